@@ -1,0 +1,31 @@
+"""Timing a call, and printing the figures."""
+
+import statistics
+import time
+
+from tabulate import tabulate
+
+BUDGET = 1.0  # Seconds of repeats for each figure.
+
+
+def seconds(run):
+    """The median time of a call, after one run to warm up. A slow call runs only that once."""
+    time.sleep(0.3)  # Lets the previous tool's threads go to sleep.
+    times = []
+    while not times or (times[0] < 3 and (len(times) < 4 or sum(times[1:]) < BUDGET)):
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:] or times)
+
+
+def milliseconds(value):
+    return (
+        ""
+        if value is None
+        else f"{value * 1000:,.{2 if value < 0.01 else 1 if value < 0.1 else 0}f}"
+    )
+
+
+def show(title, rows, headers):
+    print(f"\n{title}\n\n{tabulate(rows, headers, 'github', disable_numparse=True)}", flush=True)

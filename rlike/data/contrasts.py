@@ -1,0 +1,108 @@
+"""The matrices that code a factor's levels as columns."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.convert import to_value
+from rlike.data.values import Matrix, numbers
+from rlike.errors import ArgumentError, choose
+from rlike.settings import CONTRAST_NAMES
+
+
+class Coding(NamedTuple):
+    """`columns[j][level]` is the value of column j on a row at that level."""
+
+    columns: np.ndarray
+    suffixes: tuple[str, ...]
+
+
+def dummies(levels: Sequence[str]) -> Coding:
+    return Coding(np.eye(len(levels)), tuple(levels))
+
+
+def contrast_name(name: str) -> str:
+    """Accept `contr.sum`, `contr_sum` and `sum` alike."""
+    short = name.replace("_", ".").removeprefix("contr.")
+    return choose("contrasts", f"contr.{short}", CONTRAST_NAMES)
+
+
+def named_coding(name: str, levels: Sequence[str], base: int = 1) -> Coding:
+    """One of R's five codings. `base` is the treatment level that gets no column, from 1."""
+    count = len(levels)
+    if name in ("contr.treatment", "contr.SAS"):
+        base = count if name == "contr.SAS" else base
+        if not 1 <= base <= count:
+            raise ArgumentError(f"base must lie between 1 and {count}, not {base}.")
+        others = [place for place in range(count) if place != base - 1]
+        return Coding(np.eye(count)[others], tuple(levels[place] for place in others))
+    if name == "contr.poly":
+        suffixes = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, count))]
+        return Coding(_orthogonal_polynomials(count), tuple(suffixes[: count - 1]))
+    # Imported on first use: formulaic takes half as long to load as pandas.
+    from formulaic.transforms.contrasts import HelmertContrasts, SumContrasts
+
+    contrasts = SumContrasts() if name == "contr.sum" else HelmertContrasts()
+    matrix = Matrix(np.array(contrasts.get_coding_matrix(range(count)), dtype=float).T.copy())
+    return Coding(matrix.columns, matrix.suffixes())
+
+
+@lru_cache(maxsize=16)
+def _orthogonal_polynomials(count: int) -> np.ndarray:
+    """Arnoldi's iteration, which unlike a QR of the powers stays accurate for many levels."""
+    scores = np.arange(count) - (count - 1) / 2
+    basis = np.full((count, count), count**-0.5)
+    for degree in range(1, count):
+        column = scores * basis[degree - 1]
+        for _ in range(2):
+            column -= (basis[:degree] @ column) @ basis[:degree]
+        column += (-1) ** degree * column[::-1]  # Exact symmetry, so that zeros are exact.
+        basis[degree] = column / np.linalg.norm(column)
+    basis[np.abs(basis) < 1e-15 * (count < 20)] = 0
+    basis.flags.writeable = False
+    return basis[1:]
+
+
+class Contrast(NamedTuple):
+    """A request for a coding: by name, or as a function or a matrix."""
+
+    given: Any
+    width: int | None = None
+    base: int = 1
+
+    def coding(self, levels: Sequence[str], label: str) -> Coding:
+        if isinstance(self.given, str):
+            full = named_coding(contrast_name(self.given), levels, self.base)
+        else:
+            matrix = self.given(list(levels)) if callable(self.given) else self.given
+            full = _completed(_read_matrix(matrix, levels, f"The contrast for {label}"))
+        return Coding(full.columns[: self.width], full.suffixes[: self.width])
+
+
+def _read_matrix(matrix: Any, levels: Sequence[str], name: str) -> Matrix:
+    if isinstance(matrix, pd.DataFrame):
+        if set(matrix.index) == set(levels):
+            matrix = matrix.loc[list(levels)]
+        if not all(isinstance(column, str) for column in matrix.columns):
+            matrix = matrix.to_numpy()
+    value = to_value(matrix, name)
+    columns = np.atleast_2d(numbers(value, name)).copy()
+    if columns.shape[1] != len(levels) or not np.isfinite(columns).all():
+        raise ArgumentError(
+            f"{name} needs one row of numbers for each of its {len(levels)} levels in use; "
+            f"it has {columns.shape[1]} rows."
+        )
+    return Matrix(columns, value.names if isinstance(value, Matrix) else None)
+
+
+def _completed(given: Matrix) -> Coding:
+    """Add orthogonal columns until the coding spans all differences between levels."""
+    width, count = given.columns.shape
+    if width < count - 1:
+        basis = np.linalg.qr(np.vstack([np.ones(count), given.columns]).T, mode="complete")[0]
+        names = given.names and (*given.names, *[""] * (count - 1 - width))
+        given = Matrix(np.vstack([given.columns, basis.T[width + 1 :]]), names)
+    return Coding(given.columns[: count - 1], given.suffixes()[: count - 1])

@@ -1,0 +1,203 @@
+"""From the columns that users bring to values, and back to pandas."""
+
+import sys
+from dataclasses import replace
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from rlike.data.values import Factor, Matrix, Time, Value, is_text, logical, stored_array, text
+from rlike.errors import DataError
+from rlike.printing.numbers import number_label
+
+COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+_NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal"}
+
+
+def is_dask(data: object) -> bool:
+    return "dask.dataframe" in sys.modules and hasattr(data, "map_partitions")
+
+
+def to_value(column: Any, name: str = "the value") -> Value:
+    """Read anything that can stand for a column. The result may share the user's memory."""
+    if isinstance(column, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        return _from_pandas(column, name)
+    if isinstance(column, Factor | Matrix | Time):
+        return column
+    if isinstance(column, pd.DataFrame):
+        return Matrix(_from_array(column.to_numpy(), name).columns, tuple(map(str, column)))  # type: ignore[union-attr]
+    if isinstance(column, np.ma.MaskedArray):
+        column = column.tolist()
+    if isinstance(column, np.ndarray | np.generic):
+        return _from_array(np.atleast_1d(np.asarray(column)), name)
+    if isinstance(column, list | tuple | range):
+        return _from_array(np.array(column, dtype=object), name)
+    if pd.api.types.is_scalar(column):
+        return to_value([column], name)
+    if is_dask(column):
+        raise DataError(f"{name} is held by Dask, but this needs all its rows. Call .compute().")
+    if nw.dependencies.is_into_series(column):
+        return _from_narwhals(nw.from_native(column, series_only=True), name)
+    if hasattr(column, "__array__"):
+        return _from_array(np.atleast_1d(np.asarray(column)), name)
+    raise DataError(f"{name} is a {type(column).__name__}, not a column of values.")
+
+
+def _from_pandas(column: Any, name: str) -> Value:
+    dtype = column.dtype
+    if isinstance(dtype, np.dtype):
+        return _from_array(column.to_numpy(), name)
+    if isinstance(dtype, pd.CategoricalDtype):
+        return _from_categorical(getattr(column, "array", column))
+    if isinstance(dtype, pd.ArrowDtype):
+        arrow = pd.Series(column).array.__arrow_array__()  # type: ignore[attr-defined]
+        return to_value(arrow.to_pandas(date_as_object=False) if _is_native(arrow) else arrow, name)
+    if isinstance(dtype, pd.DatetimeTZDtype):
+        moments = pd.DatetimeIndex(column).tz_convert(None).to_numpy()
+        return replace(_from_moments(moments), zone=dtype.tz)
+    if dtype.kind in "iuf":
+        exact = dtype.kind != "f" and not pd.isna(column).any()
+        return np.asarray(
+            column.to_numpy(int) if exact else column.to_numpy(float, na_value=np.nan)
+        )
+    if dtype.kind == "b":
+        return logical(column.to_numpy(bool, na_value=False), np.asarray(pd.isna(column)))
+    return _from_labels(column, name)
+
+
+def _is_native(arrow: Any) -> bool:
+    return str(arrow.type).startswith(("dictionary", "timestamp", "null"))
+
+
+def _from_array(array: np.ndarray, name: str) -> Value:
+    kind = array.dtype.kind
+    if array.ndim > 1:
+        flat = _from_array(array.T.ravel(), name)
+        if array.ndim > 2 or not isinstance(flat, np.ndarray):
+            raise DataError(f"{name} must be one column, or a matrix of numbers.")
+        return Matrix(flat.reshape(array.T.shape))
+    if kind in "iuf":
+        return array
+    if kind == "b":
+        return logical(array)
+    if kind in "Mm":
+        return _from_moments(array)
+    if kind == "O":
+        return _from_objects(array, name)
+    if kind in "UST":
+        return _from_labels(array.astype(str) if kind == "S" else array.astype(object), name)
+    raise DataError(f"{name} holds {array.dtype} values. Convert them to real numbers or text.")
+
+
+def _from_moments(moments: np.ndarray) -> Time:
+    if moments.dtype.kind == "m":
+        return Time(moments / np.timedelta64(1, "s"), "duration")
+    if np.datetime_data(moments.dtype)[0] in ("D", "W", "M", "Y"):
+        return Time((moments - np.datetime64(0, "D")) / np.timedelta64(1, "D"), "date")
+    return Time((moments - np.datetime64(0, "s")) / np.timedelta64(1, "s"), "timestamp")
+
+
+def _from_objects(objects: np.ndarray, name: str) -> Value:
+    if len(objects) and isinstance(objects[0], str):
+        return _from_labels(objects, name)
+    missing = pd.isna(objects)
+    present = objects[~missing]
+    kind = pd.api.types.infer_dtype(present)
+    if kind.startswith("mixed") and all(map(pd.api.types.is_number, present)):
+        kind = "floating"
+    if kind in _NUMBER_KINDS:
+        whole = kind == "integer" and not missing.any() and np.abs(objects).max() < 2**63
+        return np.where(missing, np.nan, objects).astype(np.int64 if whole else float)
+    if kind in ("boolean", "empty"):
+        return logical(np.where(missing, False, objects).astype(bool), missing)
+    if kind == "date":
+        return _from_moments(pd.to_datetime(objects).to_numpy().astype("M8[D]"))
+    if kind.startswith("datetime"):
+        zone = getattr(present[0], "tzinfo", None)
+        moments = _from_moments(pd.to_datetime(objects, utc=True).tz_convert(None).to_numpy())
+        return replace(moments, zone=zone)
+    if kind.startswith("timedelta"):
+        return _from_moments(pd.to_timedelta(objects).to_numpy())
+    return _from_labels(objects, name)
+
+
+def _from_labels(column: Any, name: str) -> Factor:
+    try:
+        codes, distinct = pd.factorize(column)
+    except TypeError as error:
+        raise DataError(f"{name} holds values that are not numbers or text ({error}).") from None
+    return text(codes.astype(np.int32), [str(label) for label in distinct.tolist()])
+
+
+def _from_categorical(column: pd.Categorical) -> Factor:
+    categories = column.categories
+    numbered = categories.dtype.kind in "iufb"
+    if numbered or categories.dtype.kind == "M":
+        labels = as_factor(to_value(categories)).labels().tolist()
+    else:
+        labels = [str(category) for category in categories.tolist()]
+    kind = "ordered" if column.ordered else "factor"
+    return Factor(column.codes, (), kind, numbered=numbered).renamed(labels)  # type: ignore[arg-type]
+
+
+def _from_narwhals(column: Any, name: str) -> Value:
+    native, dtype = column.to_native(), column.dtype
+    if column.implementation.is_pyarrow() and _is_native(native):
+        return _from_pandas(native.to_pandas(), name)
+    if dtype in (nw.String, nw.Categorical, nw.Enum):
+        strings = column.cast(nw.String)
+        levels = dtype.categories if dtype == nw.Enum else strings.unique().drop_nulls().to_list()
+        codes = strings.replace_strict(levels, range(len(levels)), return_dtype=nw.Int32)
+        codes = codes.fill_null(-1).to_numpy() if levels else np.full(len(column), -1)
+        if dtype == nw.Enum:
+            return Factor(codes, tuple(levels))
+        return text(codes, levels) if dtype == nw.String else as_factor(text(codes, levels))
+    return _from_array(column.to_numpy(), name)
+
+
+def as_factor(value: Value) -> Factor:
+    """R's `as.factor`: the distinct values, in order, become the levels."""
+    if isinstance(value, Factor):
+        return value if value.kind == "ordered" else replace(value.in_order(), kind="factor")
+    if isinstance(value, Matrix) and len(value.columns) > 1:
+        raise DataError("A matrix of several columns cannot be a factor.")
+    codes, distinct = pd.factorize(stored_array(value).ravel(), sort=True)
+    if isinstance(value, Time):
+        labels = time_labels(replace(value, counts=distinct))
+    else:  # A float32 is named by its own shortest digits: 0.1, not 0.100000001490116.
+        exact = distinct.astype(str).astype(float) if distinct.dtype == np.float32 else distinct
+        labels = [number_label(number) for number in exact.tolist()]
+    return Factor(codes.astype(np.int32), ()).renamed(labels)
+
+
+def labelled(value: Value) -> Factor:
+    """A value as labels, for uses where the order of the levels does not matter."""
+    return value if isinstance(value, Factor) else as_factor(value)
+
+
+def time_labels(time: Time) -> list[str]:
+    """Dates and times as R writes them: the clock shows only if some value is not midnight."""
+    if time.kind == "duration":
+        return [number_label(seconds) for seconds in time.counts.tolist()]
+    moments = time.to_pandas().floor("D") if time.kind == "date" else time.to_pandas()
+    known = moments.dropna().tz_localize(None)
+    clock = "" if (known == known.normalize()).all() else " %H:%M:%S"
+    return list(moments.strftime("%Y-%m-%d" + clock).fillna("<NA>"))
+
+
+def to_pandas(value: Value) -> Any:
+    """One column as something that a pandas frame can hold."""
+    if isinstance(value, Time):
+        moments = value.to_pandas()
+        return moments.date if value.kind == "date" else moments
+    if not isinstance(value, Factor):
+        return stored_array(value).ravel()
+    if value.kind == "text":
+        return value.labels()
+    if is_text(value):
+        levels = pd.Index(value.levels)
+        return pd.Categorical.from_codes(value.codes, levels, ordered=value.kind == "ordered")
+    missing = value.codes < 0
+    return pd.arrays.BooleanArray(value.codes > 0, missing) if missing.any() else value.codes > 0

@@ -1,0 +1,68 @@
+"""Choosing, naming and ordering levels, for formulas and for users alike."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rlike.data.convert import as_factor
+from rlike.data.values import Factor, Value, take
+from rlike.errors import ArgumentError, DataError, listing
+
+
+def _words(value: Value) -> list[str]:
+    return [label for label in as_factor(value).labels() if label is not None]
+
+
+def make_factor(
+    factor: Factor,
+    levels: Value | None,
+    labels: Value | None,
+    exclude: Value | None,
+    ordered: bool,
+    name: str,
+) -> Factor:
+    """Put a factor on the given levels, and name them."""
+    chosen = list(factor.levels) if levels is None else _words(levels)
+    if exclude is not None:
+        chosen = [level for level in chosen if level not in _words(exclude)]
+    if len(set(chosen)) < len(chosen):
+        raise ArgumentError(f"The levels of {name} repeat: {listing(chosen)}.")
+    factor = factor.recoded(chosen)
+    if labels is not None:
+        names = _words(labels)
+        if len(names) == 1 < len(chosen):
+            names = [f"{names[0]}{place + 1}" for place in range(len(chosen))]
+        if len(names) != len(chosen):
+            raise ArgumentError(
+                f"{name} has {len(chosen)} levels ({listing(chosen)}), but {len(names)} labels."
+            )
+        factor = factor.renamed(names)
+    return replace(factor, kind="ordered" if ordered else "factor", contrast=None)
+
+
+def on_levels(
+    factor: Factor, levels: tuple[str, ...], label: str, rows: np.ndarray | None = None
+) -> Factor:
+    """Recode a factor to known levels, and refuse any other that occurs on `rows`."""
+    recoded = factor.recoded(levels)
+    if recoded is not factor and not set(levels).issuperset(factor.levels):
+        lost = replace(factor, codes=np.where(recoded.codes < 0, factor.codes, -1))
+        if new := take(lost, rows).used_levels():
+            raise DataError(
+                f"{label!r} has the new level {listing(new)}; the fit knows {listing(levels)}. "
+                "Correct the spelling, or leave those rows out."
+            )
+    return recoded
+
+
+def with_first_level(factor: Factor, first: str | int, name: str) -> Factor:
+    """Move one level to the front. A number is its position, counted from 1 as in R."""
+    if factor.kind == "ordered":
+        raise ArgumentError(f"{name} is ordered. Write factor(..., ordered = FALSE) first.")
+    level = dict(enumerate(factor.levels, start=1)).get(first) if isinstance(first, int) else first
+    if level is None or level not in factor.levels:
+        raise ArgumentError(
+            f"ref={first!r} is not a level of {name}, which has {listing(factor.levels)}. "
+            "Give the level as text, or its position from 1."
+        )
+    return factor.recoded([level, *(other for other in factor.levels if other != level)])

@@ -1,0 +1,49 @@
+"""R's example data sets, with R's factor levels and row names.
+
+Each import gives a fresh copy, so editing one changes no other:
+
+>>> from rlike.datasets import mtcars
+>>> mtcars.shape
+(32, 11)
+"""
+
+import json
+from functools import cache
+from importlib.resources import files
+
+import pandas as pd
+
+_FOLDER = files(__name__)
+_CATALOGUE = json.loads(_FOLDER.joinpath("datasets.json").read_text("utf-8"))
+__all__ = list(_CATALOGUE)
+
+
+@cache
+def _read(name: str) -> pd.DataFrame:
+    entry = _CATALOGUE[name]
+    types = {
+        column: pd.CategoricalDtype(one["levels"], one["ordered"])
+        for column, one in entry["factors"].items()
+    }
+    with _FOLDER.joinpath(f"{name}.csv.gz").open("rb") as file:
+        frame = pd.read_csv(
+            file,
+            compression="gzip",
+            dtype=types,
+            index_col=0 if entry["row_names"] else None,
+            float_precision="round_trip",
+        )
+    frame.index = frame.index.rename(None) if entry["row_names"] else frame.index + 1
+    return frame
+
+
+def __getattr__(name: str) -> pd.DataFrame:
+    if name not in _CATALOGUE:
+        raise AttributeError(f"There is no data set {name!r}, only {', '.join(_CATALOGUE)}.")
+    frame = _read(name).copy()
+    frame.index, frame.columns = frame.index.copy(deep=True), frame.columns.copy(deep=True)
+    return frame
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Making and describing data, before any model."""

@@ -1,0 +1,132 @@
+"""Factors and contrast matrices, for use outside formulas."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from rlike.data.contrasts import named_coding
+from rlike.data.convert import as_factor, to_pandas, to_value
+from rlike.data.factors import make_factor, with_first_level
+from rlike.data.values import Factor
+from rlike.errors import ArgumentError
+from rlike.formulas.algebra import check_size
+from rlike.results.tables import Column, Table
+
+
+def _like(original: Any, result: Factor) -> Column:
+    if isinstance(original, pd.Series):
+        return Column(to_pandas(result), original.index, name=original.name)
+    return Column(to_pandas(result))
+
+
+def factor(
+    x: Any, levels: Any = None, labels: Any = None, exclude: Any = None, ordered: bool | None = None
+) -> Column:
+    """Make a categorical Series. Its levels are sorted as R sorts them, unless they are given.
+
+    >>> factor([1, 0, 1], levels=[0, 1], labels=["auto", "manual"])
+    [1] manual auto   manual
+    Levels: auto manual
+    """
+    found = as_factor(to_value(x, "x"))
+    is_ordered = found.kind == "ordered" if ordered is None else ordered
+    chosen, names, left_out = (
+        one if one is None else to_value(one) for one in (levels, labels, exclude)
+    )
+    found = found.recoded(found.used_levels())
+    return _like(x, make_factor(found, chosen, names, left_out, is_ordered, "x"))
+
+
+def ordered(x: Any, levels: Any = None, labels: Any = None) -> Column:
+    """Make an ordered factor, which `lm` codes with polynomial contrasts.
+
+    >>> ordered(["low", "high"], levels=["low", "high"])
+    [1] low  high
+    Levels: low < high
+    """
+    return factor(x, levels, labels, ordered=True)
+
+
+def relevel(x: Any, ref: str | int) -> Column:
+    """Make `ref` the first level, and so the baseline. A number is a position, from 1.
+
+    >>> levels(relevel(iris["Species"], ref="virginica"))
+    ['virginica', 'setosa', 'versicolor']
+    """
+    return _like(x, with_first_level(as_factor(to_value(x, "x")), ref, "x"))
+
+
+def levels(x: Any) -> list[str]:
+    """The levels of a factor, or those that text would get, in order.
+
+    >>> levels(["b", "A", "a"])
+    ['a', 'A', 'b']
+    """
+    value = to_value(x, "x")
+    if not isinstance(value, Factor):
+        raise ArgumentError("x holds numbers, so it has no levels. Make it a factor() first.")
+    return Levels(value.in_order().levels)
+
+
+class Levels(list[str]):
+    """A list that `print` shows as R shows text."""
+
+    def __str__(self) -> str:
+        return str(Column(self, dtype=object))
+
+
+def _contrast_table(name: str, n: int | Sequence[str], base: int = 1) -> Table:
+    check_size(n if isinstance(n, int) else len(n), f"{name} is asked for that many levels.")
+    names = [str(level) for level in (range(1, n + 1) if isinstance(n, int) else n)]
+    if len(names) < 2:
+        raise ArgumentError(f"{name} needs two levels or more.")
+    coding = named_coding(name, names, base)
+    return Table(coding.columns.T.copy(), names, list(coding.suffixes))
+
+
+def contr_treatment(n: int | Sequence[str], base: int = 1) -> Table:
+    """Contrasts of each level with level number `base`, for `n` levels or for named ones.
+
+    >>> contr_treatment(["a", "b"], base=2)
+      a
+    a 1
+    b 0
+    """
+    return _contrast_table("contr.treatment", n, base)
+
+
+def contr_SAS(n: int | Sequence[str]) -> Table:
+    """Contrasts of each level with the last.
+
+    >>> list(contr_SAS(3))
+    ['1', '2']
+    """
+    return _contrast_table("contr.SAS", n)
+
+
+def contr_sum(n: int | Sequence[str]) -> Table:
+    """Contrasts that sum to zero over the levels.
+
+    >>> contr_sum(3)["1"].tolist()
+    [1.0, 0.0, -1.0]
+    """
+    return _contrast_table("contr.sum", n)
+
+
+def contr_helmert(n: int | Sequence[str]) -> Table:
+    """Contrasts of each level with the mean of those before it.
+
+    >>> contr_helmert(3)["2"].tolist()
+    [-1.0, -1.0, 2.0]
+    """
+    return _contrast_table("contr.helmert", n)
+
+
+def contr_poly(n: int | Sequence[str]) -> Table:
+    """Orthogonal polynomials on equally spaced levels.
+
+    >>> list(contr_poly(4))
+    ['.L', '.Q', '.C']
+    """
+    return _contrast_table("contr.poly", n)

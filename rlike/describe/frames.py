@@ -1,0 +1,146 @@
+"""Making data frames and looking at their ends."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.columns import Columns, is_table
+from rlike.data.convert import is_dask, to_pandas, to_value
+from rlike.describe.inputs import check_same_length, in_order_of
+from rlike.errors import ArgumentError, DataError, listing
+from rlike.results.tables import Column, Frame, Table, Vector
+
+
+def _from_one(length: int) -> pd.Index:
+    return pd.RangeIndex(1, length + 1)
+
+
+def data_frame(*tables: Any, row_names: Any = None, **columns: Any) -> pd.DataFrame:
+    """Make a plain DataFrame whose rows count from 1. Single values are repeated.
+
+    Pass a dict for names that Python cannot take as keywords. The first named vector, such as
+    `fitted(m)`, gives its labels to the rows.
+
+    >>> head(data_frame({"Solar.R": [100, 300]}, Month=5))
+      Solar.R Month
+    1     100     5
+    2     300     5
+    """
+    given = [pair for table in tables for pair in _named_columns(table)] + list(columns.items())
+    names = [name for name, _ in given]
+    if len(set(names)) < len(names):
+        raise DataError(
+            f"Column names repeat: {listing({n: 0 for n in names if names.count(n) > 1})}."
+        )
+    series = [column for _, column in given if isinstance(column, pd.Series)]
+    named = [one for one in series if isinstance(one, Vector) and not isinstance(one, Column)]
+    leader = next(iter(named + series), None)
+    arrays = {name: _plain_column(in_order_of(leader, column), name) for name, column in given}
+    lengths = {repr(name): len(array) for name, array in arrays.items() if len(array) != 1}
+    check_same_length(lengths)
+    length = next(iter(lengths.values()), min(1, len(arrays)))
+    if row_names is None:
+        is_named = named and len(named[0]) == length
+        row_names = named[0].index if is_named else _from_one(length)
+    check_same_length({"row_names": len(row_names), "each column": length})
+    full = {name: one if len(one) == length else one.repeat(length) for name, one in arrays.items()}
+    return pd.DataFrame(full, pd.Index(row_names), copy=True)
+
+
+def _named_columns(table: Any) -> list[tuple[str, Any]]:
+    if isinstance(table, pd.Series) and table.name is not None:
+        return [(str(table.name), table)]
+    if not is_table(table):
+        raise ArgumentError("Each column needs a name, as in data_frame(x=[1, 2]).")
+    if isinstance(table, Mapping | pd.DataFrame):
+        return [(str(name), column) for name, column in table.items()]
+    columns = Columns(table)
+    return [(name, columns.original(name)) for name in columns.names]
+
+
+def _plain_column(column: Any, name: str) -> Any:
+    if isinstance(column, pd.Series | pd.Index):
+        return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+    if np.ndim(column) > 1:
+        raise DataError(f"{name!r} has several columns. Pass each under its own name.")
+    return to_pandas(to_value(column, repr(name)))
+
+
+def as_data_frame(x: Any) -> pd.DataFrame:
+    """Copy any table into a plain DataFrame. A pandas frame keeps its row labels.
+
+    >>> as_data_frame(cars).shape
+    (50, 2)
+    """
+    if isinstance(x, pd.DataFrame | pd.Series):
+        return pd.DataFrame(x, copy=True)
+    if isinstance(x, np.ndarray) and x.ndim == 2:
+        x = {f"V{place + 1}": column for place, column in enumerate(x.T)}
+    return data_frame(x if is_table(x) else {"x": x})
+
+
+def _printable(x: Any) -> Any:
+    if isinstance(x, Vector | Table):
+        return x
+    if is_table(x) or np.ndim(x) == 2:
+        return Frame(x if isinstance(x, pd.DataFrame | np.ndarray) else data_frame(x))
+    return Column(x if isinstance(x, pd.Series) else _plain_column(x, "x"))
+
+
+def head(x: Any, n: int = 6) -> Any:
+    """The first `n` rows or values, in R's layout. A negative `n` leaves out the last ones.
+
+    >>> head(cars, 2)
+      speed dist
+    1     4    2
+    2     4   10
+    """
+    return _printable(x.head(n) if is_dask(x) else x).iloc[:n].copy()
+
+
+def tail(x: Any, n: int = 6) -> Any:
+    """The last `n` rows or values, in R's layout. A negative `n` leaves out the first ones.
+
+    >>> tail(cars["dist"], 3)
+    [1]  93 120  85
+    """
+    whole = _printable(x.tail(n) if is_dask(x) else x)
+    return whole.iloc[-n if n else len(whole) :].copy()
+
+
+def _as_pandas(object: Any) -> Any:
+    if isinstance(object, pd.DataFrame | pd.Series) or is_dask(object):
+        return object
+    return as_data_frame(object) if is_table(object) else _printable(object)
+
+
+def na_omit(object: Any) -> Any:
+    """The rows that have no missing value. Also `lm`'s default `na_action`.
+
+    >>> len(na_omit(airquality))
+    111
+    """
+    return _as_pandas(object).dropna()
+
+
+def na_exclude(object: Any) -> Any:
+    """As `lm`'s `na_action`: drop incomplete rows, but give them NA in results by row.
+
+    >>> len(fitted(lm("Ozone ~ Wind", data=airquality, na_action=na_exclude)))
+    153
+    """
+    return na_omit(object)
+
+
+def na_fail(object: Any) -> Any:
+    """Return the data if nothing is missing, and raise otherwise. Also an `na_action` of `lm`.
+
+    >>> na_fail(cars) is cars
+    True
+    """
+    gaps = pd.DataFrame(_as_pandas(object)).isna().any()
+    if gaps.any():
+        raise DataError(f"There are missing values in {listing(gaps.index[gaps])}.")
+    return object

@@ -1,0 +1,61 @@
+"""Reading the vectors and tables that the describing functions and the tests are given."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.columns import Columns, is_table
+from rlike.data.convert import to_value
+from rlike.data.values import numbers
+from rlike.errors import DataError, listing
+
+
+def vector(values: Any, name: str) -> np.ndarray:
+    """One column of numbers, with NaN for NA."""
+    if isinstance(label := getattr(values, "name", None), str) and label:
+        name = f"{name} ({label!r})"
+    found = numbers(to_value(values, name), name)
+    if found.ndim > 1:
+        raise DataError(f"{name} must be one column, but it has {len(found)}.")
+    return found
+
+
+def in_order_of(first: Any, second: Any) -> Any:
+    """`second`, reordered if it has the very labels of `first` in another order."""
+    labelled = pd.Series | pd.DataFrame
+    if not (isinstance(first, labelled) and isinstance(second, labelled)):
+        return second
+    if len(first) != len(second) or first.index.equals(second.index):
+        return second
+    is_shuffle = first.index.is_unique and first.index.isin(second.index).all()
+    return second.reindex(first.index) if is_shuffle else second
+
+
+def check_same_length(lengths: dict[str, int]) -> None:
+    if len(set(lengths.values())) > 1:
+        sizes = ", ".join(f"{name} has {length}" for name, length in lengths.items())
+        raise DataError(f"The lengths differ: {sizes}.")
+
+
+class NumericColumns(NamedTuple):
+    names: list[str] | None  # None for a lone vector.
+    columns: list[np.ndarray]
+
+
+def numeric_columns(data: Any, name: str) -> NumericColumns:
+    if not is_table(data):
+        if isinstance(data, np.ndarray) and data.ndim == 2:
+            return numeric_columns(pd.DataFrame(data), name)
+        return NumericColumns(None, [vector(data, name)])
+    table = Columns(data, name)
+    try:
+        columns = [numbers(table[column], f"The column {column!r}") for column in table.names]
+    except DataError as error:
+        raise DataError(
+            f"{error} Pass only numeric columns, out of {listing(table.names)}."
+        ) from None
+    if not columns:
+        raise DataError(f"{name} has no columns.")
+    check_same_length(dict(zip(table.names, map(len, columns), strict=True)))
+    return NumericColumns(list(table.names), columns)

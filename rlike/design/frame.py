@@ -1,0 +1,200 @@
+"""The model frame: every variable evaluated, and the rows that count."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.values import Factor, Value, is_text, missing_rows, numbers, stored_array, take
+from rlike.design.request import Request, passed_as_array
+from rlike.errors import DataError, listing
+from rlike.formulas.deparse import deparse
+from rlike.formulas.evaluate import Evaluator
+from rlike.formulas.operators import positions
+from rlike.formulas.syntax import Node
+from rlike.formulas.terms import Terms
+
+WEIGHTS, OFFSET = "(weights)", "(offset)"
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFrame:
+    """Variables keep their full length, so that dropping rows copies no column."""
+
+    terms: Terms
+    variables: dict[str, Value]
+    index: pd.Index
+    selected: np.ndarray | None  # The positions that `subset` picks; None for all.
+    complete: np.ndarray | None  # Which of those have no NA; None for all.
+    missing: dict[str, int]  # For each variable with NAs, how many.
+    pads: bool  # Whether results get NA back on the incomplete rows.
+
+    @cached_property
+    def rows(self) -> np.ndarray | None:
+        """The positions in use; None for all."""
+        if self.complete is None:
+            return self.selected
+        return (
+            np.flatnonzero(self.complete) if self.selected is None else self.selected[self.complete]
+        )
+
+    def __len__(self) -> int:
+        return len(self.index if self.rows is None else self.rows)
+
+    @property
+    def dropped(self) -> int:
+        return 0 if self.complete is None else len(self.complete) - len(self)
+
+    @cached_property
+    def labels(self) -> pd.Index:
+        return self.index if self.rows is None else self.index[self.rows]
+
+    @property
+    def selected_labels(self) -> pd.Index:
+        return self.index if self.selected is None else self.index[self.selected]
+
+    def value(self, label: str) -> Value:
+        """A variable on the rows in use."""
+        return take(self.variables[label], self.rows)
+
+    @cached_property
+    def weights(self) -> np.ndarray | None:
+        return numbers(self.value(WEIGHTS)) if WEIGHTS in self.variables else None
+
+    @property
+    def offset(self) -> np.ndarray | None:
+        labels = [label for label in (*self.terms.offsets, OFFSET) if label in self.variables]
+        parts = [numbers(self.value(label), label) for label in labels]
+        return reduce(np.add, parts) if parts else None
+
+    def responses(self) -> np.ndarray:
+        """One row for each response."""
+        return np.atleast_2d(numbers(self.value(str(self.terms.response))))
+
+    def prototypes(self) -> dict[str, Value]:
+        """Each variable with no rows, and with only the levels that are in use."""
+        found = {}
+        for label, value in self.variables.items():
+            found[label] = take(value, slice(0))
+            if isinstance(value, Factor) and is_text(value) and label in self.terms.predictors:
+                used = take(value, self.rows).used_levels()
+                found[label] = replace(take(value, slice(0)), levels=used)
+        return found
+
+    def padded(self, values: np.ndarray, fill: float = np.nan) -> tuple[np.ndarray, pd.Index]:
+        """Results for the rows in use, and their labels, as `na_action` wants them shown."""
+        if self.complete is None or not self.pads:
+            return values, self.labels
+        full = np.full((len(self.complete), *values.shape[1:]), fill)
+        full[self.complete] = values
+        return full, self.selected_labels
+
+
+def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> ModelFrame:
+    """Evaluate on all rows, then take the subset, then drop the rows with NA, as R does."""
+    extras = {f"({name})": node for name, node in request.extras.items() if name != "subset"}
+    variables, index = evaluated(terms.variables | extras, evaluate)
+    selected = None
+    if subset := request.extras.get("subset"):
+        selected = _selection(subset, evaluate(subset), index)
+    # Most columns are all finite, which one sum shows.
+    with np.errstate(all="ignore"):
+        suspects = [label for label, value in variables.items() if _may_have_gaps(value)]
+    frame = with_complete_rows(terms, variables, index, selected, suspects)
+    if frame.missing and request.na_action == "na.fail":
+        raise DataError(
+            f"There are missing values in {listing(frame.missing)}, and na_action is na_fail."
+        )
+    for label in suspects:
+        if not isinstance(variables[label], Factor):
+            infinite = np.atleast_2d(np.isinf(stored_array(frame.value(label)))).any(axis=0)
+            _refuse(
+                frame,
+                infinite,
+                f"{label!r} is infinite",
+                "Correct them, or leave them out with subset=.",
+            )
+    _check_numeric(frame, request)
+    return frame if request.na_action == "na.exclude" else replace(frame, pads=False)
+
+
+def evaluated(nodes: Mapping[str, Node], evaluate: Evaluator) -> tuple[dict[str, Value], pd.Index]:
+    """The values of some expressions, all of one length, and the labels of their rows."""
+    variables = {label: evaluate(node) for label, node in nodes.items()}
+    columns = evaluate.namespace.columns
+    length, source = columns.length, columns.name
+    for label, value in variables.items():
+        if length is None:
+            length, source = len(value), repr(label)
+        if len(value) != length:
+            raise DataError(
+                f"The lengths differ: {label.strip('()') if label in (WEIGHTS, OFFSET) else label!r} "
+                f"has {len(value)} values, but {source} has {length}. Each needs one per row."
+            )
+    has_labels = columns.index is not None and len(columns.index) == length
+    return variables, columns.index if has_labels else pd.RangeIndex(length or 0)  # type: ignore[return-value]
+
+
+def with_complete_rows(
+    terms: Terms,
+    variables: dict[str, Value],
+    index: pd.Index,
+    selected: np.ndarray | None,
+    suspects: Iterable[str],
+) -> ModelFrame:
+    complete, missing = None, {}
+    for label in suspects:
+        gaps = take(missing_rows(variables[label]), selected)
+        if gaps.any():
+            missing[label] = int(gaps.sum())
+            complete = ~gaps if complete is None else complete & ~gaps
+    return ModelFrame(terms, variables, index, selected, complete, missing, pads=True)
+
+
+def _may_have_gaps(value: Value) -> bool:
+    array = stored_array(value)
+    if isinstance(value, Factor):
+        return bool(array.min(initial=0) < 0)
+    return array.dtype.kind == "f" and not np.isfinite(np.add.reduce(array, axis=None))
+
+
+def _selection(node: Node, picked: Value, index: pd.Index) -> np.ndarray:
+    if isinstance(picked, Factor) and is_text(picked):
+        names, wanted = index.astype(str), picked.labels()
+        if not names.is_unique or (names.get_indexer(wanted) < 0).any():
+            raise DataError(
+                "subset is text, but not all of it names single rows. Write a condition."
+            )
+        return np.asarray(names.get_indexer(wanted))
+    if node == passed_as_array("subset"):
+        if isinstance(picked, np.ndarray) and not index.equals(pd.RangeIndex(1, len(index) + 1)):
+            raise DataError(
+                "subset is numbers, which could be labels, or positions from 0 or from 1. "
+                "Pass True/False for each row, or pass data=df.iloc[...] or df.loc[...]."
+            )
+        return positions(picked, len(index), "subset")
+    return positions(picked, len(index), f"subset = {deparse(node)}")
+
+
+def _check_numeric(frame: ModelFrame, request: Request) -> None:
+    response = frame.terms.response
+    if response and is_text(frame.variables[response]):
+        try:
+            numbers(frame.variables[response], f"The response {response!r}")
+        except DataError as error:
+            fix = 'Convert it with pd.to_numeric(), or compare it with a level: y == "yes" ~ x.'
+            raise DataError(f"{error} {fix}") from None
+    for label in (*frame.terms.offsets, OFFSET, WEIGHTS):
+        if label in frame.variables and numbers(frame.variables[label], label).ndim > 1:
+            raise DataError(f"{label} must be one column, not a matrix.")
+    if frame.weights is not None:
+        written = deparse(request.extras["weights"]).strip("`")
+        name = "weights" if written == WEIGHTS else f"weights = {written}"
+        _refuse(frame, frame.weights < 0, f"{name} is negative", "Weights must be zero or more.")
+
+
+def _refuse(frame: ModelFrame, faulty: np.ndarray, problem: str, fix: str) -> None:
+    if faulty.any():
+        raise DataError(f"{problem} on the rows {listing(frame.labels[faulty].tolist(), 5)}. {fix}")

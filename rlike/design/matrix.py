@@ -1,0 +1,156 @@
+"""The one builder of X. It makes a block of rows at a time, and never the whole."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+
+from rlike.data.convert import labelled
+from rlike.data.factors import on_levels
+from rlike.data.values import Factor, Matrix, changed_type, is_text, kind_of, stored_array
+from rlike.design.design import Design, Part, TermColumns, cross_columns
+from rlike.design.frame import ModelFrame
+from rlike.errors import DataError
+from rlike.linalg.threads import parallel_map
+
+Rows: TypeAlias = slice | np.ndarray  # Counted among the rows in use.
+_Result = TypeVar("_Result")
+_BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
+
+
+def spans(length: int, most: int) -> list[slice]:
+    """Split rows into equal runs of at most `most`; an even number, to share among cores."""
+    count = 1 if length <= most else 2 * -(-length // (2 * most))
+    return [slice(length * part // count, length * (part + 1) // count) for part in range(count)]
+
+
+def block_height(width: int) -> int:
+    return max(_BLOCK_CELLS // max(width, 8), min(5 * width, 4000), 2 * width)
+
+
+def pick(array: np.ndarray, rows: Rows) -> np.ndarray:
+    if array.ndim == 1:
+        return array[rows]
+    return array[:, rows] if isinstance(rows, slice) else array.take(rows, axis=1)
+
+
+class DesignMatrix:
+    """X for the rows of a frame. Blocks are transposed: `block[j]` is one column."""
+
+    def __init__(self, design: Design, frame: ModelFrame) -> None:
+        self.design = design
+        self.frame = frame
+        self.arrays = {label: self._conformed(label) for label in design.terms.predictors}
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return DesignMatrix, (self.design, self.frame)
+
+    def _conformed(self, label: str) -> np.ndarray:
+        """A variable as the design expects it: the same type, and codes of the same levels."""
+        value, fitted = self.frame.variables[label], self.design.prototypes[label]
+        if not len(self.frame):
+            return stored_array(fitted)
+        if isinstance(fitted, Factor):
+            if fitted.numbered or (isinstance(value, Factor) and is_text(value) == is_text(fitted)):
+                return on_levels(labelled(value), fitted.levels, label, self.frame.rows).codes
+            raise changed_type(label, fitted.kind, value)
+        if isinstance(value, Factor):
+            raise changed_type(label, kind_of(fitted), value)
+        array = stored_array(value)
+        width = len(fitted.columns) if isinstance(fitted, Matrix) else 1
+        if width != (len(array) if array.ndim > 1 else 1):
+            raise DataError(
+                f"{label!r} was fitted with {width} columns, but newdata gives another number."
+            )
+        return array
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        """The responses less the offset, on the rows in use."""
+        responses, offset = self.frame.responses(), self.frame.offset
+        return responses if offset is None else responses - offset
+
+    def positions(self, rows: Rows) -> Rows:
+        """Where some of the rows in use lie in the full columns."""
+        return rows if self.frame.rows is None else self.frame.rows[rows]
+
+    def product(self, parts: Sequence[Part], positions: Rows) -> np.ndarray | float:
+        if not parts:
+            return 1.0
+        columns = []
+        for part in parts:
+            values = pick(self.arrays[part.label], positions)
+            if part.coding is not None:
+                values = part.coding.take(values, axis=1)
+            columns.append(values if values.ndim > 1 else values[None])
+        return cross_columns(columns)
+
+    def block(
+        self, rows: Rows, layout: Sequence[TermColumns] | None = None, spare: int = 0
+    ) -> np.ndarray:
+        """Some rows of X, or of the terms in `layout`, with `spare` columns left to fill."""
+        layout = self.design.blocks if layout is None else layout
+        height = rows.stop - rows.start if isinstance(rows, slice) else len(rows)
+        block = np.empty(((layout[-1].span.stop if layout else 0) + spare, height))
+        positions = self.positions(rows)
+        for _, parts, span in layout:
+            block[span] = self.product(parts, positions)
+        return block
+
+    def whole(self) -> np.ndarray:
+        """All of X, one row per observation, for the few results that are as large."""
+        return self.block(slice(0, len(self))).T
+
+    def map_blocks(self, function: Callable[[np.ndarray, slice], _Result]) -> Iterator[_Result]:
+        """Apply a function to each block of X and its rows."""
+        runs = spans(len(self), max(256, _BLOCK_CELLS // max(self.design.width, 8)))
+        return parallel_map(lambda rows: function(self.block(rows), rows), runs)
+
+    def times(
+        self, coefficients: np.ndarray, layout: Sequence[TermColumns] | None = None
+    ) -> np.ndarray:
+        """X b. A term's factors become one table of values, so its dummies are never made."""
+        layout = self.design.blocks if layout is None else layout
+        plans = [_tabulated(parts, coefficients[span]) for _, parts, span in layout]
+        result = np.zeros(len(self))
+
+        def add_terms(rows: slice) -> None:
+            positions, total = self.positions(rows), result[rows]
+            for numeric, factors, table in plans:
+                if factors:
+                    table = table.take(self.cells(factors, positions), axis=1)
+                share = table * self.product(numeric, positions) if numeric else table
+                total += share[0] if len(share) == 1 else share.sum(axis=0)
+
+        widest = max([len(table) for *_, table in plans], default=1)
+        list(parallel_map(add_terms, spans(len(self), _BLOCK_CELLS // (5 + widest) + 1)))
+        return result
+
+    def cells(self, labels: Sequence[str], positions: Rows, dtype: type = np.intp) -> np.ndarray:
+        """A number for each combination of some factors' levels, the last varying fastest."""
+        cells: np.ndarray = self.arrays[labels[0]][positions].astype(dtype)
+        for label in labels[1:]:
+            cells *= len(self.design.factors[label].levels)
+            np.add(cells, self.arrays[label][positions], out=cells, casting="unsafe")
+        return cells
+
+
+def _tabulated(
+    parts: Sequence[Part], coefficients: np.ndarray
+) -> tuple[list[Part], list[str], np.ndarray]:
+    """A term's numeric parts, its factors, and the former's coefficients in each cell."""
+    numeric = [part for part in parts if part.coding is None]
+    if len(numeric) == len(parts):
+        return numeric, [], coefficients[:, None]
+    table = coefficients.reshape([len(part.names) for part in reversed(parts)])
+    axes, factors = list(reversed(parts)), []
+    for part in parts:
+        if part.coding is not None:
+            table = np.tensordot(table, part.coding, (axes.index(part), 0))
+            axes.remove(part)
+            factors.append(part.label)
+    return numeric, factors, table.reshape(int(np.prod(table.shape[: len(numeric)])), -1)

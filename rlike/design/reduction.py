@@ -1,0 +1,182 @@
+"""From the rows of [X Y] to their triangle.
+
+Rows that share the levels of some factors form a cell. Within a cell, every column that those
+factors touch is a constant, or a constant times one numeric column. So only the numeric columns
+are factored row by row, and each cell adds a few rows of its own. Every step is orthogonal, so
+the triangle is that of a plain QR.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+
+import numpy as np
+
+from rlike.design.design import Design, Part, TermColumns, cross_columns
+from rlike.design.matrix import DesignMatrix, Rows, block_height, pick, spans
+from rlike.linalg.threads import parallel_map, serial_blas
+from rlike.linalg.triangle import merge, sweep_cells, triangle
+
+_MAX_CELLS = 2**16 - 1  # Cell numbers of 16 bits sort in linear time.
+_SORTED_AT_ONCE = 2**20
+_TOO_SMALL_FOR_CELLS = 40_000
+
+
+def reduce_rows(matrix: DesignMatrix, factors: Sequence[str] | None = None) -> np.ndarray:
+    """The triangle of the weighted [X Y]. `factors` make the cells; by default, the best do."""
+    design, size = matrix.design, len(matrix) * matrix.design.width
+    if factors is None:
+        factors = _best_factors(design, len(matrix)) if size > _TOO_SMALL_FOR_CELLS else ()
+    reducer = _Reducer(matrix, _Plan(design, factors))
+    with serial_blas() if size > 4000 and design.width < 1000 else nullcontext():
+        result = merge(reducer.pieces())
+    if len(result):
+        result[0, reducer.targets] += reducer.shift * result[0, 0]
+    return result
+
+
+class _Plan:
+    """The columns that are factored row by row, once the cells' factors are taken out of X.
+
+    The `leading` ones interact with those factors. The others are plain columns of X.
+    """
+
+    def __init__(self, design: Design, factors: Sequence[str]) -> None:
+        self.factors = factors
+        self.layout, self.leading = design.blocks, 0
+        self.plain = np.arange(design.width)
+        if not factors:
+            return
+        self.carriers = [
+            tuple(part for part in block.parts if part.label not in factors)
+            for block in design.blocks
+        ]
+        pairs = list(zip(self.carriers, design.blocks, strict=True))
+        mixed = {carrier: None for carrier, block in pairs if 0 < len(carrier) < len(block.parts)}
+        plain = {
+            carrier: block.span for carrier, block in pairs if carrier and carrier not in mixed
+        }
+        self.layout, width = [], 0
+        for carrier in (*mixed, *plain):
+            start, width = width, width + math.prod(len(part.names) for part in carrier)
+            self.layout.append(TermColumns((), carrier, slice(start, width)))
+            self.leading = width if carrier in mixed else self.leading
+        self.plain = np.concatenate(
+            [self.plain[:0], *(self.plain[span] for span in plain.values())]
+        )
+
+
+def _best_factors(design: Design, rows: int) -> Sequence[str]:
+    """The largest factors, as many as pay. Costs are rough nanoseconds, fitted to timings."""
+
+    def dense(width: int) -> float:
+        return width * (1.5 + 0.045 * width)
+
+    levels = {label: len(factor.levels) for label, factor in design.factors.items()}
+    ranked = sorted(levels, key=levels.__getitem__, reverse=True)
+    best, lowest = 0, rows * dense(design.width)
+    for count in range(1, len(ranked) + 1):
+        cells = math.prod(levels[label] for label in ranked[:count])
+        if cells > _MAX_CELLS:
+            break
+        plan = _Plan(design, ranked[:count])
+        steps, plain = plan.leading + 1, len(plan.plain) + 1
+        per_row = 6 + dense(plain) + (plan.leading + plain) * (1 + 1.5 * steps)
+        cell_rows = min(rows, cells * (1 + rows // _SORTED_AT_ONCE)) * steps
+        if (cost := rows * per_row + 2 * cell_rows * dense(design.width)) < lowest:
+            best, lowest = count, cost
+    return ranked[:best]
+
+
+class _Reducer:
+    def __init__(self, matrix: DesignMatrix, plan: _Plan) -> None:
+        self.matrix, self.plan = matrix, plan
+        self.responses, self.weights = matrix.targets, matrix.frame.weights
+        self.width = matrix.design.width + len(self.responses)
+        # Where the plain columns and the responses belong in [X Y].
+        self.targets = np.concatenate([plan.plain, np.arange(matrix.design.width, self.width)])
+        self.shift = np.zeros(len(self.targets))
+        self.height = block_height(plan.leading + len(self.targets))
+        self.single = self.columns(slice(0, len(matrix))) if self.is_small() else None
+        if matrix.design.intercept and len(matrix):
+            self.shift = self.centres()
+
+    def is_small(self) -> bool:
+        return not self.plan.factors and len(self.matrix) <= 256
+
+    def columns(self, rows: Rows) -> np.ndarray:
+        block = self.matrix.block(rows, self.plan.layout, spare=len(self.responses))
+        block[-len(self.responses) :] = pick(self.responses, rows)
+        return block
+
+    def centres(self) -> np.ndarray:
+        """Rough means. Subtracting them first saves the digits that a large mean would cost."""
+        rows: Rows = slice(None)
+        if (sample := self.single) is None:
+            rows = np.arange(0, len(self.matrix), max(1, len(self.matrix) // 64))
+            if self.weights is not None:
+                rows[0] = self.weights.argmax()
+            sample = self.columns(rows)
+        weights = np.ones(sample.shape[1]) if self.weights is None else self.weights[rows]
+        centres = sample[self.plan.leading :] @ (weights / (weights.sum() or 1))
+        if not self.plan.factors:
+            centres[0] = 0  # The intercept itself.
+        return np.asarray(centres)
+
+    def weighted(self, rows: Rows) -> tuple[np.ndarray, np.ndarray | None]:
+        block = self.columns(rows) if self.single is None else self.single
+        block[self.plan.leading :] -= self.shift[:, None]
+        if self.weights is None:
+            return block, None
+        roots = np.sqrt(self.weights[rows])
+        block *= roots
+        return block, roots
+
+    def pieces(self) -> Iterator[np.ndarray]:
+        """Blocks of rows that, stacked, have the cross-products of [X Y]."""
+        if self.single is not None:
+            yield self.weighted(slice(None))[0].T
+        elif not self.plan.factors:
+            yield from parallel_map(self.plain_piece, spans(len(self.matrix), self.height))
+        else:
+            for slab in spans(len(self.matrix), _SORTED_AT_ONCE):
+                cells = self.matrix.cells(self.plan.factors, self.matrix.positions(slab), np.uint16)
+                order = np.argsort(cells, kind="stable")
+                cells = cells.take(order)
+                order += slab.start
+                runs = [(order[run], cells[run]) for run in spans(len(order), self.height)]
+                yield from parallel_map(self.cell_piece, runs)
+
+    def plain_piece(self, rows: slice) -> np.ndarray:
+        return triangle(self.weighted(rows)[0].T, overwrite=True)
+
+    def cell_piece(self, run: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+        rows, cells = run
+        plan = self.plan
+        block, roots = self.weighted(rows)
+        starts = np.flatnonzero(np.concatenate([[True], cells[1:] != cells[:-1]]))
+        heads = sweep_cells(block, starts, roots, plan.leading).reshape(len(block) + 1, -1)
+        within = triangle(block[plan.leading :].T, overwrite=True)
+        piece = np.zeros((self.width, heads.shape[1] + len(within)))
+        self.expand(heads, np.tile(rows[starts], plan.leading + 1), piece[:, : heads.shape[1]])
+        piece[self.targets, heads.shape[1] :] = within.T
+        return piece.T
+
+    def expand(self, heads: np.ndarray, examples: np.ndarray, out: np.ndarray) -> None:
+        """Write the cells' rows in the columns of [X Y]. `examples` has a row of each cell."""
+        positions = self.matrix.positions(examples)
+        carried = {parts: heads[1:][span] for _, parts, span in self.plan.layout} | {(): heads[:1]}
+        for (_, parts, span), carrier in zip(
+            self.matrix.design.blocks, self.plan.carriers, strict=True
+        ):
+            coded: list[Part] = [part for part in parts if part not in carrier]
+            columns = carried[carrier]
+            if coded:
+                columns = cross_columns(
+                    [columns, np.asarray(self.matrix.product(coded, positions))]
+                )
+            slowest_first = [*reversed(coded), *reversed(carrier)]
+            columns = columns.reshape(*[len(part.names) for part in slowest_first], -1)
+            in_order = [*(slowest_first.index(part) for part in reversed(parts)), len(parts)]
+            out[span] = columns.transpose(in_order).reshape(-1, len(examples))
+        out[-len(self.responses) :] = heads[-len(self.responses) :]

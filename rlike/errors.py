@@ -1,0 +1,68 @@
+"""The exceptions and the warning that rlike raises."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Collection, Iterable
+
+
+class RlikeError(Exception):
+    """The root of every error that rlike raises."""
+
+
+class FormulaError(RlikeError, ValueError):
+    """A formula, or another quoted R expression, cannot be read or evaluated."""
+
+
+class DataError(RlikeError, ValueError):
+    """The data cannot be used as they are."""
+
+
+class ArgumentError(RlikeError, ValueError):
+    """An argument is wrong, or a function does not apply to the object it was given."""
+
+
+class MissingExtraError(RlikeError, ImportError):
+    """A feature needs an optional package that is not installed."""
+
+
+class RlikeWarning(UserWarning):
+    """The result is valid, but may not be what was meant."""
+
+
+def warn(message: str) -> None:
+    """Warn at the user's own line."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("rlike."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, RlikeWarning, stacklevel=level)
+
+
+def listing(items: Iterable[object], limit: int = 12) -> str:
+    """Quote the first few items for a message."""
+    quoted = [repr(item) for item in items]
+    more = f" and {len(quoted) - limit:,} more" if len(quoted) > limit else ""
+    return ", ".join(quoted[:limit]) + more
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known names, or nothing."""
+    folded = {item.strip().casefold(): item for item in known}
+    near = difflib.get_close_matches(name.casefold(), folded)
+    return f" Did you mean {' or '.join(repr(folded[item]) for item in near)}?" if near else ""
+
+
+def choose(argument: str, value: object, choices: Collection[str]) -> str:
+    """Match an argument to one of its choices. As in R, a unique prefix is enough."""
+    if value in tuple(choices):
+        return str(value)
+    matches = [choice for choice in choices if isinstance(value, str) and choice.startswith(value)]
+    if len(matches) != 1:
+        raise ArgumentError(f"{argument} must be one of {listing(choices)}, not {value!r}.")
+    return matches[0]
+
+
+def check_level(argument: str, level: float) -> None:
+    """Refuse a confidence level that is not a probability."""
+    if isinstance(level, str) or not 0 < level < 1:
+        raise ArgumentError(f"{argument} must lie between 0 and 1, such as 0.95, not {level!r}.")

@@ -1,0 +1,1 @@
+"""R expressions: parsing, deparsing, evaluating, and expanding into terms."""

@@ -1,0 +1,161 @@
+"""Evaluating an expression on the data."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlike.data.convert import to_pandas, to_value
+from rlike.data.values import Factor, Matrix, Value, kind_of, numbers, stored_array, take
+from rlike.errors import FormulaError, RlikeError
+from rlike.formulas import bases, factor_functions, numeric_functions, operators  # noqa: F401
+from rlike.formulas.deparse import deparse
+from rlike.formulas.memory import Memory
+from rlike.formulas.namespace import Namespace, NewData
+from rlike.formulas.site import FUNCTIONS, Site, invoke
+from rlike.formulas.syntax import Call, Chain, Constant, Group, Index, Name, Node, Prefix
+from rlike.settings import CONTRAST_NAMES
+
+_CONTRAST_WORDS = {*CONTRAST_NAMES, *(name.removeprefix("contr.") for name in CONTRAST_NAMES)}
+_PROBE_ROWS = 7
+
+
+class Evaluator:
+    def __init__(self, namespace: Namespace, memory: Memory, length: int | None) -> None:
+        self.namespace = namespace
+        self.memory = memory
+        self.length = length  # The number of rows, once it is known.
+        self.per_row: dict[Node, str] = {}  # The references with a value per row, and their kind.
+        self._row_reads = 0
+
+    def __call__(self, node: Node) -> Value:
+        if isinstance(node, Name):
+            return self._reference(node)
+        with np.errstate(all="ignore"):
+            value = self._evaluate(node)
+        if value is None:
+            raise FormulaError(f"{deparse(node)} has no value.")
+        return value
+
+    def _evaluate(self, node: Node) -> Value | None:
+        if isinstance(node, Constant):
+            if isinstance(node.value, float) and node.spelling != "NA":
+                return np.array([node.value])
+            return None if node.value is None else to_value(node.value)
+        if isinstance(node, Group):
+            return self._evaluate(node.inner)
+        if self.namespace.is_reference(node):
+            return self._reference(node)
+        if node in self.memory.facts:
+            return self.memory.facts[node]  # type: ignore[no-any-return]
+        reads = self._row_reads
+        operands = [(child, self._operand(node, child)) for child in _operands(node)]
+        site = Site(node, operands, self.memory, self._row_reads > reads)
+        value = self._apply(site)
+        if site.reduces or (site.from_rows and len(value) == 1 != self.length):
+            # One number for all rows, such as a mean: new data must not change it.
+            self.memory.facts[node], self._row_reads = value, reads
+        return value
+
+    def _operand(self, parent: Node, node: Node) -> Value | None:
+        if isinstance(parent, Call) and parent.function == "C" and node is not parent.arguments[0]:
+            if isinstance(node, Name) and node.name in _CONTRAST_WORDS:
+                return to_value(node.name)
+        return self._evaluate(node)
+
+    def _reference(self, node: Node) -> Value:
+        value, namespace = self.namespace.value(node), self.namespace
+        in_data = isinstance(node, Name) and node.name in namespace.columns
+        if self.length is None and (in_data or len(value) > 1):
+            self.length = len(value)
+        if isinstance(namespace, NewData):
+            self._row_reads += node in namespace.per_row
+        elif in_data or (len(value) == self.length != 1 and not self.memory.partitioned):
+            self.per_row[node] = kind_of(value)
+            self._row_reads += 1
+        return value
+
+    def _apply(self, site: Site) -> Value:
+        node, values = site.node, [value for _, value in site.operands]
+        if isinstance(node, Call):
+            name = node.function.rpartition("::")[2]
+            if name in FUNCTIONS:
+                return invoke(FUNCTIONS[name], site, node)  # type: ignore[no-any-return]
+            return self._call_users(self.namespace.function(name, FUNCTIONS), site, node)
+        if values[0] is None or (
+            any(one is None for one in values) and not isinstance(node, Index)
+        ):
+            raise site.error("NULL cannot be used here")
+        if isinstance(node, Index):
+            return operators.index(site, *values)
+        if isinstance(node, Prefix):
+            return operators.prefix(site, node.operator, values[0])
+        assert isinstance(node, Chain)
+        result = values[0]
+        for operator, right in zip(node.operators, values[1:], strict=True):
+            result = operators.infix(site, operator, result, right)
+        return result  # type: ignore[no-any-return]
+
+    def _call_users(self, function: Callable[..., Any], site: Site, call: Call) -> Value:
+        def run(rows: slice) -> Value:
+            given = [self._for_python(value, rows, site) for _, value in site.operands]
+            named = list(zip(call.keywords, given, strict=True))
+            try:
+                result = function(
+                    *(value for keyword, value in named if not keyword),
+                    **{keyword.replace(".", "_"): value for keyword, value in named if keyword},
+                )
+            except Exception as error:
+                raise site.error(f"{type(error).__name__}: {error}".rstrip(".")) from error
+            return to_value(result, deparse(call))
+
+        value = run(slice(None))
+        key = (call, "row by row")
+        if isinstance(self.namespace, NewData):
+            if not self.memory.facts.get(key, True):
+                raise site.error(
+                    "its value on one row depends on the other rows, so it cannot be repeated "
+                    "on new data. Compute it as a column, or use scale(), mean() or sd()"
+                )
+        elif site.from_rows and self.length and self.length > 1:
+            self.memory.facts[key] = len(value) == self.length and _row_by_row(run, value)
+            if self.memory.partitioned and not self.memory.facts[key]:
+                raise site.needs_all_rows()
+            site.reduces = len(value) != self.length and len(value) < _PROBE_ROWS
+        return value
+
+    def _for_python(self, value: Value | None, rows: slice, site: Site) -> Any:
+        """A value for the user's function: a copy, so that the function cannot change the data."""
+        if value is None:
+            return None
+        per_row = site.from_rows and len(value) == self.length
+        value = take(value, rows) if per_row else value
+        if isinstance(value, Matrix | np.ndarray):
+            column = numbers(value).T.copy()
+        else:
+            column = to_pandas(value).copy()
+        return column if per_row or len(value) > 1 else column.tolist()[0]
+
+
+def _operands(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Prefix(_, operand):
+            return (operand,)
+        case Index(target, arguments):
+            return (target, *arguments)
+        case Chain(operands) | Call(_, operands):
+            return operands
+    raise AssertionError(node)
+
+
+def _row_by_row(run: Callable[[slice], Value], whole: Value) -> bool:
+    """Whether a function gives a few rows, on their own, the values that they get among all."""
+    rows = slice(len(whole) // 2, len(whole) // 2 + _PROBE_ROWS)
+    try:
+        part, expected = run(rows), take(whole, rows)
+    except RlikeError:
+        return False
+    if isinstance(part, Factor) and isinstance(expected, Factor):
+        return list(part.labels()) == list(expected.labels())
+    first, second = stored_array(part), stored_array(expected)
+    return first.shape == second.shape and np.allclose(first, second, 1e-12, 0, equal_nan=True)

@@ -1,0 +1,86 @@
+"""What terms learn from the training data: a mean, knots, levels.
+
+A fit keeps it, so that `predict` transforms new data as the training data were. Each fact is a
+reduction whose partial results merge, so it can also be learned one partition at a time.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from rlike.data.collation import collate
+from rlike.data.values import read_numbers
+
+Merge: TypeAlias = Callable[[list[Any]], Any]
+
+
+class Unsettled(Exception):  # noqa: N818
+    """One partition cannot go on until all partitions have merged their part of a fact."""
+
+    def __init__(self, key: Hashable, part: Any, merge: Merge) -> None:
+        self.key, self.part, self.merge = key, part, merge
+
+
+@dataclass
+class Memory:
+    facts: dict[Hashable, Any] = field(default_factory=dict)
+    partitioned: bool = False
+
+    def copy(self) -> "Memory":
+        return Memory(dict(self.facts), self.partitioned)
+
+
+class Moments(NamedTuple):
+    """A mergeable summary of the values that are not missing."""
+
+    size: int
+    missing: int
+    mean: float
+    squares: float  # About the mean.
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> "Moments":
+        missing = np.isnan(values)
+        present = values[~missing] if missing.any() else values.ravel()
+        if not present.size:
+            return cls(0, values.size, np.nan, 0.0, np.inf, -np.inf)
+        mean = present.mean()
+        deviations = present - mean
+        mean += deviations.mean() if np.isfinite(mean) else 0
+        squares = np.square(deviations, out=deviations).sum()
+        return cls(present.size, int(missing.sum()), mean, squares, present.min(), present.max())
+
+    @classmethod
+    def merge(cls, parts: list["Moments"]) -> "Moments":
+        missing = sum(part.missing for part in parts)
+        filled = [part for part in parts if part.size]
+        if not filled:
+            return parts[0]._replace(missing=missing)
+        sizes, _, means, squares, lows, highs = np.array(filled).T
+        mean = means[0] + np.average(means - means[0], weights=sizes)
+        spread = squares.sum() + sizes @ (means - mean) ** 2
+        return cls(int(sizes.sum()), missing, mean, spread, lows.min(), highs.max())
+
+    @property
+    def variance(self) -> float:
+        return self.squares / (self.size - 1) if self.size > 1 else np.nan
+
+
+def merge_levels(parts: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
+    """The levels of all partitions, in the order that each partition's own levels follow."""
+    union = list(dict.fromkeys(level for part in parts for level in part))
+    as_numbers = read_numbers(union)
+    orders = [list(max(parts, key=len)), collate(union), sorted(union)]
+    if not np.isnan(as_numbers).any():
+        orders.insert(1, [union[place] for place in np.argsort(as_numbers)])
+    for order in orders:
+        rank = {level: place for place, level in enumerate(order)}
+        if len(order) == len(union) and all(
+            list(p) == sorted(p, key=rank.__getitem__) for p in parts
+        ):
+            return tuple(order)
+    return tuple(union)

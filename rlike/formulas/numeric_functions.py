@@ -1,0 +1,221 @@
+"""R's functions of numbers: mathematics, summaries, and building vectors."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from rlike.data.convert import labelled
+from rlike.data.values import (
+    SECONDS_PER_DAY,
+    Factor,
+    Matrix,
+    Time,
+    Value,
+    is_text,
+    logical,
+    missing_rows,
+    read_numbers,
+    text,
+)
+from rlike.formulas.memory import Moments
+from rlike.formulas.operators import check_lengths, elementwise, read_time, sequence
+from rlike.formulas.site import FUNCTIONS, Site, r_function
+from rlike.formulas.syntax import Call, Name
+from rlike.printing.numbers import round_decimals, round_significant
+
+_SAME_IN_NUMPY = "abs sqrt exp expm1 log2 log10 log1p sign floor trunc sin cos tan sinh cosh tanh"
+_MATHEMATICS = {name: getattr(np, name) for name in _SAME_IN_NUMPY.split()} | {"ceiling": np.ceil}
+for _name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
+    _MATHEMATICS[f"a{_name}"] = getattr(np, f"arc{_name}")
+
+_SUMMARIES: dict[str, Callable[[Moments], Any]] = {
+    "mean": lambda moments: moments.mean,
+    "var": lambda moments: moments.variance,
+    "sd": lambda moments: np.sqrt(moments.variance),
+    "sum": lambda moments: moments.mean * moments.size if moments.size else 0.0,
+    "min": lambda moments: moments.low,
+    "max": lambda moments: moments.high,
+    "range": lambda moments: [moments.low, moments.high],
+}
+
+
+def _mathematics(function: Callable[..., Any], site: Site, x: Value) -> Value:
+    return elementwise(site, function, x)
+
+
+def _summary(
+    statistic: Callable[[Moments], Any], site: Site, *x: Value, na_rm: Any = False
+) -> Value:
+    if len(x) > 1 and statistic in (_SUMMARIES["mean"], _SUMMARIES["var"], _SUMMARIES["sd"]):
+        raise site.error("this takes one variable")
+    site.reduces = True
+    moments = site.moments(np.concatenate([site.numbers(part).ravel() for part in x]))
+    result = np.array(statistic(moments), dtype=float, ndmin=1)
+    if moments.missing and not site.number(na_rm):
+        result[:] = np.nan
+    return replace(x[0], counts=result) if isinstance(x[0], Time) else result
+
+
+FUNCTIONS.update({name: partial(_mathematics, one) for name, one in _MATHEMATICS.items()})
+FUNCTIONS.update({name: partial(_summary, one) for name, one in _SUMMARIES.items()})
+
+
+@r_function("I", "offset")
+def _identity(site: Site, x: Value) -> Value:
+    return x
+
+
+@r_function("log")
+def _log(site: Site, x: Value, base: Value | None = None) -> Value:
+    if base is None:
+        return elementwise(site, np.log, x)
+    exact = {2.0: np.log2, 10.0: np.log10}.get(site.number(base)) if len(base) == 1 else None
+    if exact:
+        return elementwise(site, exact, x)
+    return elementwise(site, lambda value, radix: np.log(value) / np.log(radix), x, base)
+
+
+@r_function("atan2")
+def _atan2(site: Site, y: Value, x: Value) -> Value:
+    return elementwise(site, np.arctan2, y, x)
+
+
+@r_function("round")
+def _round(site: Site, x: Value, digits: Any = 0) -> Value:
+    return elementwise(site, partial(round_decimals, decimals=round(site.number(digits))), x)
+
+
+@r_function("signif")
+def _signif(site: Site, x: Value, digits: Any = 6) -> Value:
+    return elementwise(site, partial(round_significant, digits=round(site.number(digits))), x)
+
+
+@r_function("pmin")
+def _pmin(site: Site, *x: Value, na_rm: Any = False) -> Value:
+    return reduce(partial(elementwise, site, np.fmin if site.number(na_rm) else np.minimum), x)
+
+
+@r_function("pmax")
+def _pmax(site: Site, *x: Value, na_rm: Any = False) -> Value:
+    return reduce(partial(elementwise, site, np.fmax if site.number(na_rm) else np.maximum), x)
+
+
+@r_function("quantile")
+def _quantile(site: Site, x: Value, probs: Value | None = None, na_rm: Any = False) -> Value:
+    site.reduces = True
+    shares = np.linspace(0, 1, 5) if probs is None else site.numbers(probs)
+    if not ((shares >= 0) & (shares <= 1)).all():
+        raise site.error("probs must lie between 0 and 1")
+    find = np.nanquantile if site.number(na_rm) else np.quantile
+    return np.asarray(site.learn("quantiles", lambda: find(site.numbers(x), shares), None))
+
+
+@r_function("median")
+def _median(site: Site, x: Value, na_rm: Any = False) -> Value:
+    return _quantile(site, x, np.array([0.5]), na_rm)
+
+
+@r_function("length")
+def _length(site: Site, x: Value) -> Value:
+    site.reduces = True
+    return np.array([site.learn("length", lambda: len(x), sum)], dtype=float)
+
+
+@r_function("is.na")
+def _is_na(site: Site, x: Value) -> Value:
+    return logical(missing_rows(x))
+
+
+@r_function("is.finite")
+def _is_finite(site: Site, x: Value) -> Value:
+    return logical(np.isfinite(site.numbers(x)))
+
+
+@r_function("complete.cases")
+def _complete_cases(site: Site, *x: Value) -> Value:
+    check_lengths(site, *x)
+    return logical(~reduce(np.logical_or, map(missing_rows, x)))
+
+
+@r_function("as.numeric", "as.double")
+def _as_numeric(site: Site, x: Value) -> Value:
+    if not isinstance(x, Factor) or x.kind == "logical":
+        return site.numbers(x).ravel()
+    if site.learn("is text", lambda: x.kind == "text", all):
+        return x.lookup(read_numbers(x.levels), np.nan)
+    x = site.settled(x)
+    return x.lookup(np.arange(len(x.levels)) + 1.0, np.nan)
+
+
+@r_function("as.integer")
+def _as_integer(site: Site, x: Value) -> Value:
+    return elementwise(site, np.trunc, _as_numeric(site, x))
+
+
+@r_function("as.Date")
+def _as_date(site: Site, x: Value) -> Value:
+    if is_text(x):
+        return read_time(site, x, Time(np.empty(0), "date"))
+    days = x.seconds() // SECONDS_PER_DAY if isinstance(x, Time) else site.numbers(x)
+    return Time(days, "date")
+
+
+def _common_type(site: Site, values: tuple[Value, ...], merge: Callable[..., np.ndarray]) -> Value:
+    """Merge values that are first brought to the most general of their types."""
+    if any(map(is_text, values)):
+        factors = [labelled(value) for value in values]
+        levels = list(dict.fromkeys(level for factor in factors for level in factor.levels))
+        places = np.arange(len(levels))
+        merged = merge(*(factor.recoded(levels).lookup(places, np.nan) for factor in factors))
+        return text(np.nan_to_num(merged, nan=-1).astype(np.int32), levels)
+    merged = merge(*(site.numbers(value).ravel() for value in values))
+    if all(isinstance(value, Factor) for value in values):
+        return logical(merged > 0, np.isnan(merged))
+    return replace(values[0], counts=merged) if isinstance(values[0], Time) else merged
+
+
+@r_function("c")
+def _combine(site: Site, *x: Value) -> Value:
+    return _common_type(site, x, lambda *parts: np.concatenate(parts))
+
+
+@r_function("ifelse")
+def _ifelse(site: Site, test: Value, yes: Value, no: Value) -> Value:
+    check_lengths(site, test, yes, no)
+    truth = site.numbers(test)
+
+    def pick(if_true: np.ndarray, if_false: np.ndarray) -> np.ndarray:
+        return np.where(np.isnan(truth), np.nan, np.where(truth != 0, if_true, if_false))
+
+    return _common_type(site, (yes, no), pick)
+
+
+@r_function("seq")
+def _seq(
+    site: Site, from_: Value, to: Value, by: Value | None = None, length_out: Any = None
+) -> Value:
+    start, stop = site.number(from_), site.number(to)
+    if length_out is not None:
+        return np.linspace(start, stop, len(sequence(site, 1, site.number(length_out), 1)))
+    return sequence(
+        site, start, stop, np.sign(stop - start) or 1 if by is None else site.number(by)
+    )
+
+
+@r_function("cbind")
+def _cbind(site: Site, *x: Value) -> Value:
+    assert isinstance(site.node, Call)
+    length = check_lengths(site, *x)
+    columns: list[np.ndarray] = []
+    names: list[str] = []
+    for keyword, (node, value) in zip(site.node.keywords, site.operands, strict=True):
+        block = np.atleast_2d(site.numbers(value))
+        columns.append(np.broadcast_to(block, (len(block), length)))
+        if isinstance(value, Matrix):
+            names += value.names or [""] * len(block)
+        else:
+            names.append(keyword or (node.name if isinstance(node, Name) else ""))
+    return Matrix(np.vstack(columns), tuple(names) if any(names) else None)

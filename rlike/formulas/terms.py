@@ -1,0 +1,228 @@
+"""A formula, and its expansion into terms."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import TypeAlias
+
+from rlike.errors import ArgumentError, FormulaError
+from rlike.formulas.algebra import TermSet, check_size, combine, power
+from rlike.formulas.deparse import deparse, deparse_lines
+from rlike.formulas.parse import parse
+from rlike.formulas.syntax import (
+    DOT,
+    PRECEDENCE,
+    Call,
+    Chain,
+    Constant,
+    Group,
+    Name,
+    Node,
+    Prefix,
+    binding,
+    join,
+    map_children,
+    names_in,
+)
+
+Term: TypeAlias = tuple[str, ...]  # The labels of its variables, in the formula's order.
+_TERM_OPERATORS = {"+", "-", "*", "/", ":", "^", "%in%"}
+_ONE = Constant("1", 1.0)
+
+
+@dataclass(frozen=True, repr=False)
+class Formula:
+    """A parsed model formula. It prints as R prints it."""
+
+    left: Node | None
+    right: Node
+
+    @property
+    def node(self) -> Node:
+        if self.left is None:
+            return Prefix("~", self.right)
+        return Chain((self.left, self.right), ("~",))
+
+    @cached_property
+    def has_dot(self) -> bool:
+        return "." in names_in(self.right)
+
+    def __repr__(self) -> str:
+        return "\n".join(deparse_lines(self.node))
+
+    def updated(self, change: "Formula") -> "Formula":
+        """Apply a formula in which `.` stands for the same side of this one."""
+        left = self.left
+        if change.left is not None:
+            left = _fill_dot(change.left, self.left or DOT, everywhere=True)
+        terms = expand(Formula(left, _fill_dot(change.right, self.right)))
+        return terms.written(terms.terms)
+
+
+def as_formula(object: "str | Formula") -> Formula:
+    """Parse the text of a formula.
+
+    >>> as_formula("mpg~wt+I(wt^2)")
+    mpg ~ wt + I(wt^2)
+    """
+    if isinstance(object, Formula):
+        return object
+    if not isinstance(object, str):
+        raise ArgumentError(
+            f'A formula is text, such as "y ~ x"; this is a {type(object).__name__}.'
+        )
+    return _parse_formula(object)
+
+
+@lru_cache(maxsize=256)
+def _parse_formula(text: str) -> Formula:
+    match parse(text):
+        case Prefix("~", right):
+            return Formula(None, right)
+        case Chain((left, right), ("~",)):
+            return Formula(left, right)
+    raise FormulaError(f'{text[:200]!r} is not a formula. It needs one ~, as in "y ~ x".')
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """What a formula asks for. `variables` has all that it mentions, used or removed."""
+
+    formula: Formula  # With `.` written out.
+    variables: dict[str, Node]
+    response: str | None
+    terms: tuple[Term, ...]
+    intercept: bool
+    offsets: tuple[str, ...]
+
+    @cached_property
+    def term_labels(self) -> list[str]:
+        return [":".join(term) for term in self.terms]
+
+    @cached_property
+    def predictors(self) -> tuple[str, ...]:
+        """The variables that make columns of X."""
+        return tuple(dict.fromkeys(label for term in self.terms for label in term))
+
+    def written(self, terms: Iterable[Term]) -> Formula:
+        """This formula with other terms, spelled as a plain sum."""
+        parts = [join(":", [self.variables[label] for label in term]) for term in terms]
+        parts += [self.variables[label] for label in self.offsets]
+        parts = [Group(part) if binding(part) <= PRECEDENCE["+"] else part for part in parts]
+        operands = (*(parts or [_ONE]), *([] if self.intercept else [_ONE]))
+        operators = ("+",) * (len(parts) - 1) + (() if self.intercept else ("-",))
+        return Formula(self.formula.left, Chain(operands, operators) if operators else operands[0])
+
+    def __repr__(self) -> str:
+        return repr(self.formula)
+
+
+@lru_cache(maxsize=256)
+def expand(formula: Formula, columns: tuple[str, ...] | None = None) -> Terms:
+    """Expand a formula. `.` stands for those `columns` that are not on its left."""
+    if columns is not None:
+        taken = set(names_in(formula.left)) if formula.left else set()
+        others: list[Node] = [Name(column) for column in columns if column not in taken]
+        if columns:
+            dot = join("+", others) if others else _ONE
+            formula = Formula(formula.left, _fill_dot(formula.right, dot))
+    expansion = _Expansion()
+    response = expansion.variable(formula.left) if formula.left else None
+    found = expansion.terms(formula.right, adding=True)
+    check_size(len(found), "it has too many terms.")
+    offsets = tuple(label for label, node in expansion.variables.items() if _is_offset(node))
+    place = {label: number for number, label in enumerate(expansion.variables)}
+    terms = [
+        tuple(sorted(term, key=place.__getitem__))
+        for term in sorted(found, key=len)
+        if term != {response} and term.isdisjoint(offsets)
+    ]
+    return Terms(formula, expansion.variables, response, tuple(terms), expansion.intercept, offsets)
+
+
+def _is_offset(node: Node) -> bool:
+    return isinstance(node, Call) and node.function in ("offset", "stats::offset")
+
+
+def _is_algebra(node: Node) -> bool:
+    if isinstance(node, Chain):
+        return _TERM_OPERATORS.issuperset(node.operators)
+    return isinstance(node, Group) or (isinstance(node, Prefix) and node.operator in "+-")
+
+
+def _fill_dot(node: Node, meaning: Node, *, everywhere: bool = False) -> Node:
+    def fill(child: Node, bare: bool) -> Node:
+        if child == DOT:
+            return meaning if bare or binding(meaning) > PRECEDENCE["^"] else Group(meaning)
+        if not (everywhere or _is_algebra(child)):
+            return child
+        return map_children(child, lambda inner: fill(inner, isinstance(child, Group | Call)))
+
+    return fill(node, True)
+
+
+class _Expansion:
+    def __init__(self) -> None:
+        self.variables: dict[str, Node] = {}
+        self.intercept = True
+
+    def variable(self, node: Node) -> str:
+        if node == DOT:
+            raise FormulaError("'.' stands for the other columns of the data, so pass data=.")
+        label = deparse(node)
+        self.variables.setdefault(label, node)
+        return label
+
+    def terms(self, node: Node, adding: bool) -> TermSet:
+        """`adding` is false under a minus sign, where 0 and 1 swap their meanings."""
+        match node:
+            case Group(inner) | Prefix("+", inner):
+                return self.terms(inner, adding)
+            case Prefix("-", inner):
+                self.terms(inner, not adding)
+                return {}
+            case Constant(value=0 | 1 as value):
+                self.intercept = bool(value) == adding
+                return {}
+            case Constant(spelling):
+                raise FormulaError(
+                    f"{spelling} is not a term. Put arithmetic in I(), as in I(2 * x), "
+                    "and a name that has spaces or starts with a digit in `backticks`."
+                )
+            case Chain((base, exponent), ("^",)):
+                return power(self.terms(base, adding), _exponent(exponent))
+            case Chain((Constant(value=1), *_), ("/" | "*", *_)):
+                raise FormulaError(f"For arithmetic in a formula, write I({deparse(node)}).")
+            case Chain() if _is_algebra(node):
+                return self.chain(node, adding)
+            case Chain(_, ("|", *_)) if any(_ONE == side for side in node.operands):
+                raise FormulaError(f"({deparse(node)}) is a random effect, which lm does not fit.")
+            case Call("Error"):
+                raise FormulaError(
+                    f"{deparse(node)}: rlike does not fit Error() strata. For a blocked design, "
+                    "add the block as an ordinary term; repeated measures need a mixed model."
+                )
+        return {frozenset([self.variable(node)]): None}
+
+    def chain(self, chain: Chain, adding: bool) -> TermSet:
+        result = self.terms(chain.operands[0], adding)
+        for operator, operand in zip(chain.operators, chain.operands[1:], strict=True):
+            right = self.terms(operand, adding != (operator == "-"))
+            if operator == "+":
+                result |= right
+            elif operator == "-":
+                result = {term: None for term in result if term not in right}
+            else:
+                result = combine(operator, result, right)
+            check_size(len(result), "it has too many terms.")
+        return result
+
+
+def _exponent(node: Node) -> int:
+    if isinstance(node, Constant) and isinstance(node.value, float):
+        if node.value >= 1 and node.value.is_integer():
+            return int(node.value)
+    raise FormulaError(
+        f"^{deparse(node)}: a power of terms must be a whole number, 1 or more. "
+        "For arithmetic, write I(x^0.5)."
+    )

@@ -1,0 +1,1 @@
+"""What follows a fit: diagnostics, selection, comparisons and tests."""

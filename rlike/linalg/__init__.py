@@ -1,0 +1,1 @@
+"""Least squares by QR, on arrays only."""

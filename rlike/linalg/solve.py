@@ -1,0 +1,119 @@
+"""Least squares from the triangle of [X Y], with R's rule for rank."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy
+
+from rlike.linalg.triangle import column_norms
+
+TOLERANCE = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Q'[X Y] after the aliased columns have moved behind the kept ones."""
+
+    kept: np.ndarray
+    aliased: np.ndarray
+    norms: np.ndarray  # Of the columns of X, in their own order.
+    tolerance: float
+    upper: np.ndarray  # The first `rank` rows: [R, R of the aliased columns, effects].
+    leftover: np.ndarray  # The other rows of Q'Y, whose squares sum to the RSS.
+
+    @property
+    def rank(self) -> int:
+        return len(self.kept)
+
+    @property
+    def factor(self) -> np.ndarray:
+        return self.upper[:, : self.rank]
+
+    @property
+    def effects(self) -> np.ndarray:
+        return self.upper[:, len(self.norms) :]
+
+    @property
+    def rss(self) -> np.ndarray:
+        return np.asarray(np.einsum("ij,ij->j", self.leftover, self.leftover))
+
+    def divide(self, right: np.ndarray, *, transposed: bool = False) -> np.ndarray:
+        """Solve R b = right, or R' b = right."""
+        if not right.size:
+            return right.copy()
+        return np.asarray(scipy.linalg.lapack.dtrtrs(self.factor, right, trans=transposed)[0])
+
+    def spread(self, per_kept: np.ndarray, fill: float = 0.0) -> np.ndarray:
+        """One row for every column of X, from one for each kept column."""
+        if not self.aliased.size:
+            return per_kept
+        full = np.full((len(self.norms), *per_kept.shape[1:]), fill)
+        full[self.kept] = per_kept
+        return full
+
+    @cached_property
+    def inverse(self) -> np.ndarray:
+        """The inverse of R. Times its transpose, it is the inverse of X'X."""
+        if not self.rank:
+            return np.zeros((0, 0))
+        return np.asarray(scipy.linalg.lapack.dtrtri(self.factor)[0])
+
+    @cached_property
+    def reach(self) -> np.ndarray:
+        """The row norms of the inverse: each coefficient's standard error, per unit of sigma."""
+        return column_norms(self.inverse.T)
+
+    @cached_property
+    def dependencies(self) -> np.ndarray:
+        """Each aliased column as a combination of the kept ones."""
+        return self.divide(self.upper[:, self.rank : len(self.norms)])
+
+    def whiten(self, columns: np.ndarray) -> np.ndarray:
+        """(X R⁻¹)' for a block X', whose column sums of squares are leverages."""
+        return np.asarray(self.inverse.T @ (columns[self.kept] if self.aliased.size else columns))
+
+    def estimable(self, columns: np.ndarray, mean_weight: float) -> np.ndarray:
+        """Which rows of a block X' obey the dependencies that the training rows obey."""
+        kept, aliased, relations = columns[self.kept], columns[self.aliased], self.dependencies.T
+        size = np.abs(aliased) + np.abs(relations) @ np.abs(kept)
+        size += self.norms[self.aliased, None] / np.sqrt(mean_weight)
+        slack = max(self.tolerance, 1e-10) * size
+        return ~np.asarray((np.abs(aliased - relations @ kept) > slack).any(axis=0))
+
+
+def solve(triangle: np.ndarray, width: int, tolerance: float = TOLERANCE) -> Solution:
+    """Keep the first `width` columns in order, but set aside each that adds too little.
+
+    A column is aliased when what the kept ones leave of it is under `tolerance` of its norm.
+    """
+    norms = column_norms(triangle[:, :width])
+    floors = np.maximum(tolerance * norms, 1e-300)
+    diagonal = np.abs(triangle.diagonal()[:width])
+    weak = np.flatnonzero(diagonal < floors[: len(diagonal)])
+    rank = int(weak[0]) if weak.size else len(diagonal)
+    order = np.arange(triangle.shape[1])
+    if weak.size:
+        triangle = triangle.copy()
+        kept = list(range(rank))
+        for column in range(rank, width):
+            # Below row `column` the triangle is still zero, so each reflection is short.
+            block = triangle[len(kept) : column + 1, column:]
+            if block.size and scipy.linalg.blas.dnrm2(block[:, 0]) >= floors[column]:
+                _reflect(block)
+                kept.append(column)
+        rank = len(kept)
+        order = np.concatenate([kept, np.delete(order, kept)]).astype(int)
+        triangle = triangle[:, order]
+    upper, leftover = triangle[:rank], triangle[rank:, width:]
+    return Solution(order[:rank], order[rank:width], norms, tolerance, upper, leftover)
+
+
+def _reflect(block: np.ndarray) -> None:
+    """Zero the first column below its top, by a Householder reflection of the whole block."""
+    if len(block) > 1:
+        top, tail, tau = scipy.linalg.lapack.dlarfg(len(block), block[0, 0], block[1:, 0].copy())
+        vector = np.concatenate([[1.0], tail])
+        block -= np.outer(tau * vector, vector @ block)
+        block[:, 0] = 0
+        block[0, 0] = top

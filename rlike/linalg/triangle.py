@@ -1,0 +1,60 @@
+"""The triangle R of a QR. It has the cross-products of its rows, so it can stand in for them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import scipy
+
+
+def triangle(rows: np.ndarray, *, overwrite: bool = False) -> np.ndarray:
+    """R of the QR of `rows`. With fewer rows than columns, it is a trapezoid."""
+    height, width = rows.shape
+    if not height or not width:
+        return np.zeros((0, width))
+    factored = scipy.linalg.lapack.dgeqrf(rows, lwork=64 * width, overwrite_a=overwrite)[0]
+    return np.triu(factored[:width])
+
+
+def merge(pieces: Iterable[np.ndarray]) -> np.ndarray:
+    """The triangle of all the pieces' rows together, without holding many at once."""
+    stack: list[np.ndarray] = []
+    height = 0
+    for piece in pieces:
+        if height > max(4 * piece.shape[1], 4096):
+            stack = [triangle(np.vstack(stack))]
+            height = len(stack[0])
+        stack.append(piece)
+        height += len(piece)
+    return triangle(np.vstack(stack))
+
+
+def column_norms(matrix: np.ndarray) -> np.ndarray:
+    """Euclidean norms that do not overflow."""
+    scale = np.abs(matrix).max(axis=0, initial=1e-300)
+    scaled = matrix / scale
+    return np.asarray(scale * np.sqrt(np.einsum("ij,ij->j", scaled, scaled)))
+
+
+def sweep_cells(
+    columns: np.ndarray, starts: np.ndarray, root_weights: np.ndarray | None, leading: int
+) -> np.ndarray:
+    """Within each cell, project out a constant and then the `leading` first columns.
+
+    A cell is a run of rows that begins at one of `starts`. `columns[j]` is one weighted column,
+    and is left holding what remains. This is modified Gram-Schmidt on all cells at once.
+    `heads[j, k, cell]` is row k of the cell's own triangle, at column j of [1, columns].
+    """
+    sizes = np.diff(starts, append=columns.shape[1])
+    heads = np.zeros((len(columns) + 1, leading + 1, len(starts)))
+    for step in range(leading + 1):
+        basis, rest = columns[step - 1] if step else root_weights, columns[step:]
+        norms = np.sqrt(sizes if basis is None else np.add.reduceat(basis * basis, starts))
+        heads[step, step] = norms
+        norms = np.where(norms > 0, norms, 1)
+        products = np.add.reduceat(rest if basis is None else rest * basis, starts, axis=1)
+        heads[step + 1 :, step] = products / norms
+        projection = np.repeat(heads[step + 1 :, step] / norms, sizes, axis=1)
+        if basis is not None:
+            projection *= basis
+        rest -= projection
+    return heads

@@ -1,0 +1,1 @@
+"""Fitting linear models, and what every fit can report."""

@@ -1,0 +1,1 @@
+PartitionedSample = map_new_data = None

@@ -1,0 +1,1 @@
+joined = map_and_gather = None

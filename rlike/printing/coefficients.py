@@ -1,0 +1,121 @@
+"""The one printer of coefficient and ANOVA tables, with their stars."""
+
+import math
+import sys
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import cache
+
+from rlike.printing.layout import matrix, paragraph
+from rlike.printing.numbers import (
+    format_number,
+    format_numbers,
+    format_p_values,
+    is_missing,
+    round_decimals,
+    zap_small,
+)
+from rlike.settings import settings
+
+_STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
+
+
+class Role(Enum):
+    """What a column holds, which decides how it is rounded."""
+
+    ESTIMATE = auto()  # These columns share their decimals.
+    STATISTIC = auto()
+    SUM = auto()  # Rounding noise beside the largest value shows as zero.
+    P_VALUE = auto()
+    OTHER = auto()
+
+
+COEFFICIENT_ROLES = (Role.ESTIMATE, Role.ESTIMATE, Role.STATISTIC, Role.P_VALUE)
+
+
+def anova_roles(column_names: Sequence[str]) -> list[Role]:
+    """Read the roles of an ANOVA table's columns from their names."""
+
+    def role(name: str) -> Role:
+        if name.startswith("Pr("):
+            return Role.P_VALUE
+        if name.startswith(("F value", "Cp", "Chisq")):
+            return Role.STATISTIC
+        is_sum = name.startswith(("Sum ", "Mean ", "Deviance")) or name.endswith("Df")
+        return Role.SUM if is_sum else Role.OTHER
+
+    return [role(name) for name in column_names]
+
+
+def coefficient_table(
+    row_names: Sequence[str],
+    column_names: Sequence[str],
+    columns: Sequence[list[float]],
+    roles: Sequence[Role],
+    digits: int,
+    *,
+    missing: str = "NA",
+) -> list[str]:
+    test_digits = max(1, min(5, digits - 1))
+    pairs = list(zip(columns, roles, strict=True))
+    estimates = [value for column, role in pairs if role is Role.ESTIMATE for value in column]
+    shared = iter(_format_estimates(estimates, digits))
+    cells, stars = [], []
+    vanished: list[tuple[list[str], int, float]] = []
+    for column, role in pairs:
+        if role is Role.P_VALUE:
+            texts = format_p_values(column, test_digits)
+            stars = [_stars(p) for p in column]
+        elif role is Role.ESTIMATE:
+            texts = [next(shared) for _ in column]
+        elif role is Role.STATISTIC:
+            texts = format_numbers(round_decimals(column, test_digits).tolist(), digits)
+        else:
+            texts = format_numbers(
+                zap_small(column, digits) if role is Role.SUM else column, digits
+            )
+        for row, value in enumerate(column):
+            if value != value:
+                texts[row] = missing if is_missing(value) else "NaN"
+            elif role in (Role.ESTIMATE, Role.OTHER) and value and float(texts[row]) == 0:
+                vanished.append((texts, row, value))
+        cells.append(texts)
+    # A value that is not zero never prints as zero.
+    restored = format_numbers([value for *_, value in vanished], max(1, digits - 1))
+    for (texts, row, _), text in zip(vanished, restored, strict=True):
+        texts[row] = text
+    if not (settings.show_signif_stars and any(stars)):
+        return matrix(row_names, column_names, cells)
+    widest = max(map(len, stars))
+    cells.append([star.ljust(widest) for star in stars])
+    return [*matrix(row_names, [*column_names, ""], cells), "---", *_legend()]
+
+
+def _format_estimates(values: list[float], digits: int) -> list[str]:
+    smallest = min((abs(value) for value in values if value and math.isfinite(value)), default=1)
+    decimals = max(1, digits - 1 - math.floor(math.log10(smallest)))
+    return format_numbers(round_decimals(values, decimals).tolist(), digits)
+
+
+def _stars(p_value: float) -> str:
+    for bound, stars in _STARS:
+        if p_value <= bound:
+            return stars
+    return ""
+
+
+@cache
+def _codes(scipen: int) -> str:
+    steps = (f"‘{stars}’ {format_number(bound)}" for bound, stars in (*_STARS, (1, " ")))
+    return " ".join([format_number(0), *steps])
+
+
+def _legend() -> list[str]:
+    title, legend = "Signif. codes:  ", _codes(settings.scipen)
+    if not "‘".encode(getattr(sys.stdout, "encoding", None) or "utf-8", "ignore"):
+        legend = legend.replace("‘", "'").replace("’", "'")
+    if len(title + legend) <= settings.width:
+        return [title + legend]
+    if len(legend) <= settings.width:
+        return [title, legend]
+    return [title, *paragraph(legend, settings.width - 4, prefix="  ")]

@@ -1,0 +1,162 @@
+"""The one number formatter: shared digits, fixed against scientific notation, p-values."""
+
+import math
+import struct
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rlike.settings import settings
+
+# R tells NA (missing) from NaN (undefined) by the bits of the float. In pandas every NaN means
+# missing, so here it is the undefined value that carries the mark.
+_UNDEFINED_BITS = b"\x7f\xf8\x00\x00\x00\x00\x07\xa3"
+UNDEFINED: float = struct.unpack(">d", _UNDEFINED_BITS)[0]
+
+
+def is_missing(value: float) -> bool:
+    """Whether a value is R's NA, as opposed to a number or R's NaN."""
+    return value != value and struct.pack(">d", abs(value)) != _UNDEFINED_BITS
+
+
+def nan_as_undefined(values: ArrayLike) -> np.ndarray:
+    """Mark the NaNs of a calculation so that they print as NaN, not as NA."""
+    return np.where(np.isnan(values), UNDEFINED, values)
+
+
+def format_numbers(
+    values: Sequence[float] | np.ndarray,
+    digits: int | None = None,
+    *,
+    min_decimals: int = 0,
+    first: int | None = None,
+) -> list[str]:
+    """Format numbers to one width, with the decimals that show each to `digits` digits.
+
+    With `first`, only that many are formatted, in the layout that suits them all.
+    """
+    if len(values) > 200:
+        array = np.asarray(values)
+        finite = array[np.isfinite(array)]
+        sizes, lowest = np.sort(np.abs(finite)), finite.min(initial=0)
+        sizes = sizes[np.diff(sizes, prepend=0) > 0]
+    else:
+        finite = list(filter(math.isfinite, values))  # type: ignore[assignment]
+        sizes, lowest = sorted(filter(None, map(abs, finite))), min(finite, default=0)  # type: ignore[assignment]
+    width, style = _layout(sizes, lowest, digits or settings.digits, min_decimals)
+    shown = values[:first].tolist() if isinstance(values, np.ndarray) else values[:first]
+    if len(finite) == len(values):
+        template = f"%{width}{style}"
+        return [template % (value + 0.0) for value in shown]  # Adding zero turns -0.0 into 0.0.
+    words = [f"%{style}" % (v + 0.0) if math.isfinite(v) else _word(v) for v in shown]
+    width = max([width if len(finite) else 0, *map(len, words)])
+    return [word.rjust(width) for word in words]
+
+
+def format_number(value: float, digits: int | None = None) -> str:
+    return format_numbers([value], digits)[0].lstrip()
+
+
+def format_general(value: float, digits: int) -> str:
+    """C's %g, which R uses for the statistics under a summary."""
+    return (f"{value:.{digits}g}" if math.isfinite(value) else _word(value)).rjust(digits + 1)
+
+
+def number_label(value: float) -> str:
+    """A number as the name of a level or as part of a formula: 15 digits."""
+    if isinstance(value, int):
+        return str(value)
+    return format_number(value, 15)
+
+
+def _word(value: float) -> str:
+    if math.isinf(value):
+        return "Inf" if value > 0 else "-Inf"
+    return "NA" if is_missing(value) else "NaN"
+
+
+def _layout(sizes: Any, lowest: float, digits: int, min_decimals: int) -> tuple[int, str]:
+    """The width and % conversion for rising `sizes`: fixed, unless scientific is narrower."""
+    significant, decimals, smallest_power = 1, 0, 0
+    for size in sizes:
+        needed, power = _digits_and_power(size, digits)
+        significant, decimals = max(significant, needed), max(decimals, needed - power - 1)
+        smallest_power = min(smallest_power, power)
+        if significant == digits and decimals >= digits - power - 1:
+            break  # The rest are larger, so they cannot ask for more.
+    whole = _whole_digits(sizes[-1], digits) if len(sizes) else 1
+    exponent = 3 if whole > 100 or smallest_power <= -100 else 2
+    if lowest < 0:
+        whole = max(whole, _whole_digits(-lowest, digits) + 1)
+    scientific = (lowest < 0) + significant + (significant > 1) + 2 + exponent
+    if whole + decimals + (decimals > 0) > scientific + settings.scipen:
+        return scientific, f".{significant - 1}e"
+    decimals = max(decimals, min_decimals)
+    return whole + decimals + (decimals > 0), f".{decimals}f"
+
+
+def _digits_and_power(size: float, digits: int) -> tuple[int, int]:
+    mantissa, _, power = f"{size:#.{digits - 1}e}".partition("e")
+    return len(mantissa.rstrip("0")) - 1, int(power)
+
+
+def _whole_digits(size: float, digits: int) -> int:
+    """The digits before the point, after rounding."""
+    if size < 9.5:
+        return 1
+    return len(f"{size:.{max(0, digits - len(str(int(size))))}f}".partition(".")[0])
+
+
+def round_decimals(values: ArrayLike, decimals: int) -> np.ndarray:
+    """R's `round`: the nearer of the two neighbouring decimals, and the even one on a tie."""
+    exact = np.asarray(values, dtype=float)
+    if decimals > 308:
+        return exact
+    scale = 10.0**decimals
+    with np.errstate(all="ignore"):
+        scaled = exact * scale
+        steps = np.floor(scaled)
+        below, above = steps / scale, (steps + 1) / scale
+        lean = (above - exact) - (exact - below)
+        rounded = np.where((lean > 0) | ((lean == 0) & (steps % 2 == 0)), below, above)
+    return np.where(np.abs(scaled) < 1e15, rounded, exact)
+
+
+def round_significant(values: ArrayLike, digits: int) -> np.ndarray:
+    """R's `signif`."""
+    exact = np.asarray(values, dtype=float)
+    with np.errstate(all="ignore"):
+        decimals = max(1, digits) - 1 - np.floor(np.log10(np.abs(exact)))
+        up, down = 10 ** np.maximum(decimals, 0), 10 ** np.maximum(-decimals, 0)
+        rounded = np.rint(exact * up / down) / up * down
+    return np.where(np.isfinite(rounded), rounded, exact)
+
+
+def zap_small(values: Sequence[float], digits: int) -> list[float]:
+    """Round so that what is tiny beside the largest value becomes zero."""
+    largest = max(map(abs, filter(math.isfinite, values)), default=0.0)
+    decimals = max(0, math.floor(digits - math.log10(largest) + 0.5)) if largest else digits
+    return list(round_decimals(values, decimals).tolist())
+
+
+def format_p_values(values: Sequence[float], digits: int) -> list[str]:
+    """Format p-values: the small ones apart from the rest, and the tiniest as `< 2e-16`."""
+    floor = sys.float_info.epsilon
+    smallest_fixed = 1e-4 if digits > 1 else 1e-3
+    fixed = [p for p in values if p >= smallest_fixed]
+    small = [p for p in values if floor <= p < smallest_fixed]
+    shown = {}
+    for group in filter(None, (fixed, small)):
+        shown.update(zip(group, format_numbers(group, digits), strict=True))
+    if not any(p < floor for p in values):
+        return [shown.get(p, "NA") for p in values]
+    widest = max(map(len, shown.values()), default=0)
+    floor_digits = max(1, digits - 2)
+    if shown and floor_digits + 6 > widest:
+        floor_digits = max(1, widest - 7)
+    gap = "" if floor_digits == 1 and widest <= 6 else " "
+    bound = f"<{gap}{format_number(floor, floor_digits)}"
+    return [bound if p < floor else shown.get(p, "NA") for p in values]

@@ -1,0 +1,1 @@
+"""The types that hold results and print as R does."""

@@ -1,0 +1,71 @@
+"""What all results share: one text for `print`, the prompt and a notebook."""
+
+import html
+from typing import Any, SupportsIndex
+
+from rlike.errors import listing
+from rlike.formulas.deparse import spell_name
+from rlike.printing.numbers import format_number
+
+
+class Printed:
+    def _lines(self) -> list[str]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return "\n".join(self._lines())
+
+    def __str__(self) -> str:
+        return repr(self)
+
+    def _repr_html_(self) -> str:
+        # No colours of its own, so it follows the theme. The classes keep MathJax off `d$x`.
+        return (
+            '<pre class="tex2jax_ignore mathjax_ignore" style="white-space: pre; overflow-x: auto; '
+            f'line-height: 1.3">{html.escape(repr(self)).replace("$", "<span>$</span>")}</pre>'
+        )
+
+
+class Record(Printed):
+    """A result with fields. `x.r_squared` and `x["r.squared"]` both give R's `x$r.squared`."""
+
+    def __getitem__(self, name: str) -> Any:
+        fields = [field for field in dir(self) if not field.startswith("_")]
+        if (field := str(name).replace(".", "_")) not in fields:
+            raise KeyError(f"There is no field {name!r}, only {listing(fields, 40)}.")
+        return getattr(self, field)
+
+    __iter__ = None  # Without this, Python would iterate through __getitem__(0).
+
+
+class Fields(Printed, dict[str, Any]):
+    """R's list: a dict under R's names, whose entries are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        for key, value in self.items():
+            if key.replace(".", "_") == name:
+                return value
+        raise AttributeError(f"There is no field {name!r}, only {listing(self)}.")
+
+    def __dir__(self) -> list[str]:
+        return [*(key.replace(".", "_") for key in self), *super().__dir__()]
+
+    def _lines(self) -> list[str]:
+        lines = []
+        for key, value in self.items():
+            shown = f"[1] {value}" if isinstance(value, int) else repr(value)
+            lines += [f"${spell_name(key)}", shown, ""]
+        return lines
+
+
+class Statistic(Printed, float):
+    """A float that prints as R prints one number. In any other use it is a plain float."""
+
+    def _lines(self) -> list[str]:
+        return [f"[1] {format_number(self)}"]
+
+    def __format__(self, specification: str) -> str:
+        return format(float(self), specification)
+
+    def __round__(self, digits: SupportsIndex | None = None) -> Any:
+        return round(float(self)) if digits is None else Statistic(round(float(self), digits))

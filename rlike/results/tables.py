@@ -1,0 +1,137 @@
+"""The pandas types that print as R's vectors, matrices and data frames."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from rlike.printing import layout
+from rlike.printing.coefficients import anova_roles, coefficient_table
+from rlike.results.base import Printed
+from rlike.results.cells import format_column, row_names
+from rlike.settings import settings
+
+
+class Vector(Printed, pd.Series):
+    """A Series that prints as a named vector."""
+
+    @property
+    def _constructor(self) -> Any:
+        return type(self)
+
+    @property
+    def _constructor_expanddim(self) -> Any:
+        return Table
+
+    def _names(self, shown: "Vector") -> list[str]:
+        return row_names(shown.index)
+
+    def _body(self, shown: "Vector") -> list[str]:
+        return layout.named_vector(self._names(shown), format_column(shown, quote=True))
+
+    def _lines(self) -> list[str]:
+        if self.empty:
+            return ["numeric(0)"]
+        if len(self) <= settings.max_print + 1:
+            lines = self._body(self)
+        else:
+            lines = self._body(self.iloc[: settings.max_print])
+            lines.append(layout.omitted(f"{len(self) - settings.max_print} entries"))
+        if isinstance(self.dtype, pd.CategoricalDtype):
+            lines.append(_levels_line(self.dtype))
+        return lines
+
+
+class Column(Vector):
+    """A Series that prints without its labels, as a column of R's data frame does."""
+
+    def _body(self, shown: Vector) -> list[str]:
+        is_text = shown.dtype.kind in "OU" and not pd.api.types.is_numeric_dtype(shown.dtype)
+        return layout.indexed_vector(format_column(shown, quote=True), right=not is_text)
+
+
+def _levels_line(dtype: pd.CategoricalDtype) -> str:
+    levels = layout.escape(row_names(dtype.categories))
+    separator = " < " if dtype.ordered else " "
+    ends = np.cumsum([layout.text_width(level + separator) for level in levels])
+    room = settings.width - 10
+    if len(levels) < 2 or ends[-1] <= room:
+        return "Levels: " + separator.join(levels)
+    fitting = max(1, int((ends <= room).sum()))
+    shown = [*levels[: max(1, fitting - 1)], "...", *levels[-1:][: fitting - 1]]
+    return f"{len(levels)} Levels: {separator.join(shown)}"
+
+
+class Table(Printed, pd.DataFrame):
+    """A DataFrame that prints as a matrix."""
+
+    @property
+    def _constructor(self) -> Any:
+        return type(self)
+
+    @property
+    def _constructor_sliced(self) -> Any:
+        return Vector
+
+    def _shown(self) -> tuple[int, int]:
+        """How many rows and columns fit in `max.print` cells."""
+        columns = min(self.shape[1], settings.max_print)
+        return min(len(self), settings.max_print // max(1, columns)), columns
+
+    def _grid(self, table: pd.DataFrame, rows: int, margin_width: int = 0) -> list[str]:
+        cells = [format_column(column, rows) for _, column in table.items()]
+        names = row_names(table.index[:rows])
+        return layout.matrix(names, row_names(table.columns), cells, margin_width=margin_width)
+
+    def _lines(self) -> list[str]:
+        rows, columns = self._shown()
+        if (rows, columns) == self.shape:
+            return self._grid(self, rows, 0 if rows else 4)
+        labels = self.index[[0, -1]] if isinstance(self.index, pd.RangeIndex) else self.index
+        lines = self._grid(self.iloc[:, :columns], rows, max(map(len, row_names(labels))))
+        left_out = [(len(self) - rows, "row"), (self.shape[1] - columns, "column")]
+        what = " and ".join(layout.count(*pair) for pair in left_out if pair[0])
+        return [*lines, layout.omitted(what)]
+
+
+class Frame(Table):
+    """A DataFrame that prints as R's data frame."""
+
+    @property
+    def _constructor_sliced(self) -> Any:
+        return Column
+
+    def _lines(self) -> list[str]:
+        if not self.shape[1]:
+            return [f"data frame with 0 columns and {layout.count(len(self), 'row')}"]
+        if not len(self):
+            names = layout.indexed_vector(row_names(self.columns), right=False)
+            return [*names, "<0 rows> (or 0-length row.names)"]
+        rows, _ = self._shown()
+        lines = self._grid(self.iloc[:rows], rows)
+        return lines if rows == len(self) else [*lines, layout.omitted(f"{len(self) - rows} rows")]
+
+
+class AnovaTable(Frame):
+    """A table of tests under its heading, with stars and with blanks for NA."""
+
+    _metadata: ClassVar[list[str]] = ["heading"]
+    heading: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, heading: list[str], rows: Any, columns: dict[str, Any]) -> Any:
+        values = np.array(list(columns.values()), dtype=float).T
+        table = cls(values, pd.Index(rows, dtype=object), pd.Index(list(columns), dtype=object))
+        table.heading = tuple(heading)
+        return table
+
+    def _test_lines(self, names: list[str], columns: list[list[float]]) -> list[str]:
+        rows, digits = row_names(self.index), settings.fewer_digits(2)
+        return coefficient_table(rows, names, columns, anova_roles(names), digits, missing="")
+
+    def _lines(self) -> list[str]:
+        values = self.to_numpy()
+        if values.dtype.kind not in "iuf" or not values.size:
+            return super()._lines()
+        columns = values.T.astype(float).tolist()
+        return [*self.heading, *self._test_lines(row_names(self.columns), columns)]
