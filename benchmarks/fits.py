@@ -3,6 +3,7 @@
 import importlib.util
 import math
 import os
+import sys
 import warnings
 from functools import partial
 
@@ -101,6 +102,7 @@ def _check(peer, workload, ours, theirs):
 
 def run(workloads):
     warnings.simplefilter("ignore")
+    sys.setrecursionlimit(20_000)  # The peers parse 500 terms by recursion.
     peers = {name: one for name, one in _PYTHON_PEERS.items() if importlib.util.find_spec(name)}
     for name in _PYTHON_PEERS.keys() - peers.keys():
         print(f"{name} is not installed, so it is left out.")

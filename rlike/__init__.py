@@ -32,6 +32,28 @@ from rlike.errors import (
 )
 from rlike.formulas.terms import as_formula
 from rlike.generics import summary, summary_lm
+from rlike.inference.assumption_tests import bartlett_test, bptest, shapiro_test
+from rlike.inference.collinearity import alias, vif
+from rlike.inference.correlation_tests import cor_test
+from rlike.inference.durbin_watson import dwtest
+from rlike.inference.influence import (
+    cooks_distance,
+    covratio,
+    dfbeta,
+    dfbetas,
+    dffits,
+    hatvalues,
+    influence_measures,
+    rstandard,
+    rstudent,
+)
+from rlike.inference.likelihood import AIC, BIC, extractAIC, logLik
+from rlike.inference.marginal import Anova
+from rlike.inference.mean_tests import t_test
+from rlike.inference.robust import coeftest, vcovCL, vcovHC
+from rlike.inference.single_terms import add1, drop1
+from rlike.inference.stepwise import step
+from rlike.inference.tukey import TukeyHSD
 from rlike.models.anova import anova
 from rlike.models.extract import (
     coef,
@@ -51,4 +73,93 @@ from rlike.models.extract import (
 )
 from rlike.models.lm import aov, lm, update
 from rlike.models.predict import predict
+from rlike.reports.kable import kable
+from rlike.reports.tidy import augment, glance, tidy
 from rlike.settings import options
+
+__all__ = [
+    "AIC",
+    "Anova",
+    "ArgumentError",
+    "BIC",
+    "DataError",
+    "FormulaError",
+    "MissingExtraError",
+    "RlikeError",
+    "RlikeWarning",
+    "TukeyHSD",
+    "add1",
+    "alias",
+    "anova",
+    "aov",
+    "as_data_frame",
+    "as_formula",
+    "augment",
+    "bartlett_test",
+    "bptest",
+    "coef",
+    "coefficients",
+    "coeftest",
+    "confint",
+    "contr_SAS",
+    "contr_helmert",
+    "contr_poly",
+    "contr_sum",
+    "contr_treatment",
+    "cooks_distance",
+    "cor",
+    "cor_test",
+    "cov",
+    "cov_wt",
+    "covratio",
+    "data_frame",
+    "deviance",
+    "df_residual",
+    "dfbeta",
+    "dfbetas",
+    "dffits",
+    "drop1",
+    "dwtest",
+    "extractAIC",
+    "factor",
+    "fitted",
+    "formula",
+    "glance",
+    "hatvalues",
+    "head",
+    "influence_measures",
+    "kable",
+    "levels",
+    "lm",
+    "logLik",
+    "model_frame",
+    "model_matrix",
+    "na_exclude",
+    "na_fail",
+    "na_omit",
+    "nobs",
+    "options",
+    "ordered",
+    "predict",
+    "quantile",
+    "relevel",
+    "resid",
+    "residuals",
+    "rstandard",
+    "rstudent",
+    "sd",
+    "shapiro_test",
+    "sigma",
+    "step",
+    "summary",
+    "summary_lm",
+    "t_test",
+    "tail",
+    "tidy",
+    "update",
+    "var",
+    "vcov",
+    "vcovCL",
+    "vcovHC",
+    "vif",
+]

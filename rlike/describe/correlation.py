@@ -14,7 +14,7 @@ from rlike.design.matrix import spans
 from rlike.errors import ArgumentError, DataError, choose, listing, warn
 from rlike.linalg.comoments import Comoments
 from rlike.linalg.threads import parallel_map
-from rlike.partitioned.tasks import joined, map_and_gather
+from rlike.partitioned.tasks import map_and_merge, side_by_side
 from rlike.results.base import Fields, Statistic
 from rlike.results.tables import Column, Table, Vector
 
@@ -215,8 +215,8 @@ def _partitioned_pairs(data: list[Any], labels: list[str], use: str, method: str
             'With Dask data, both sides must be Dask, method "pearson", and use not pairwise. '
             "For anything else, select the columns and call .compute()."
         )
-    parts = map_and_gather(partial(_partition_comoments, labels, use), joined(data), "Correlating")
-    return _Pairs.from_comoments(Comoments.merge(parts))
+    task = partial(_partition_comoments, labels, use)
+    return _Pairs.from_comoments(map_and_merge(task, side_by_side(data), Comoments.merge))
 
 
 def _partition_comoments(labels: list[str], use: str, partition: pd.DataFrame) -> Comoments:

@@ -7,7 +7,16 @@ from functools import cached_property, reduce
 import numpy as np
 import pandas as pd
 
-from rlike.data.values import Factor, Value, is_text, missing_rows, numbers, stored_array, take
+from rlike.data.values import (
+    Factor,
+    Value,
+    is_text,
+    kind_of,
+    missing_rows,
+    numbers,
+    stored_array,
+    take,
+)
 from rlike.design.request import Request, passed_as_array
 from rlike.errors import DataError, listing
 from rlike.formulas.deparse import deparse
@@ -98,7 +107,10 @@ def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> Model
     variables, index = evaluated(terms.variables | extras, evaluate)
     selected = None
     if subset := request.extras.get("subset"):
-        selected = _selection(subset, evaluate(subset), index)
+        picked = evaluate(subset)
+        if evaluate.memory.partitioned and kind_of(picked) != "logical":
+            raise DataError("With Dask data, subset must be a condition, not positions or names.")
+        selected = _selection(subset, picked, index)
     # Most columns are all finite, which one sum shows.
     with np.errstate(all="ignore"):
         suspects = [label for label, value in variables.items() if _may_have_gaps(value)]

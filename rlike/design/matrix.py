@@ -10,8 +10,8 @@ from rlike.data.convert import labelled
 from rlike.data.factors import on_levels
 from rlike.data.values import Factor, Matrix, changed_type, is_text, kind_of, stored_array
 from rlike.design.design import Design, Part, TermColumns, cross_columns
-from rlike.design.frame import ModelFrame
-from rlike.errors import DataError
+from rlike.design.frame import ModelFrame, with_complete_rows
+from rlike.errors import DataError, listing
 from rlike.linalg.threads import parallel_map
 
 Rows: TypeAlias = slice | np.ndarray  # Counted among the rows in use.
@@ -107,8 +107,23 @@ class DesignMatrix:
 
     def map_blocks(self, function: Callable[[np.ndarray, slice], _Result]) -> Iterator[_Result]:
         """Apply a function to each block of X and its rows."""
-        runs = spans(len(self), max(256, _BLOCK_CELLS // max(self.design.width, 8)))
-        return parallel_map(lambda rows: function(self.block(rows), rows), runs)
+        return parallel_map(lambda rows: function(self.block(rows), rows), self.runs())
+
+    def runs(self) -> list[slice]:
+        return spans(len(self), max(256, _BLOCK_CELLS // 4 // max(self.design.width, 4)))
+
+    def on_rows_of(self, other: ModelFrame) -> "DesignMatrix":
+        """This design on the rows that another frame of the same data uses."""
+        if not self.frame.index.equals(other.index):
+            raise DataError("The data must have the same rows as those that were fitted.")
+        frame = with_complete_rows(
+            self.frame.terms, self.frame.variables, other.index, other.rows, self.frame.variables
+        )
+        if frame.missing:
+            raise DataError(
+                f"Values are missing in {listing(frame.missing)} on rows that were fitted."
+            )
+        return DesignMatrix(self.design, frame)
 
     def times(
         self, coefficients: np.ndarray, layout: Sequence[TermColumns] | None = None

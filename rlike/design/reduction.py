@@ -19,7 +19,7 @@ from rlike.linalg.triangle import merge, sweep_cells, triangle
 
 _MAX_CELLS = 2**16 - 1  # Cell numbers of 16 bits sort in linear time.
 _SORTED_AT_ONCE = 2**20
-_TOO_SMALL_FOR_CELLS = 40_000
+_TOO_SMALL_FOR_CELLS = 10_000
 
 
 def reduce_rows(matrix: DesignMatrix, factors: Sequence[str] | None = None) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The training data as a fit sees them: a design, a triangle, and a way back to the rows."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,18 +10,18 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.columns import Columns
-from rlike.data.values import Factor, Value
+from rlike.data.values import Value, numbers
 from rlike.design.design import Design
 from rlike.design.frame import OFFSET, ModelFrame, evaluated, training_frame, with_complete_rows
 from rlike.design.matrix import DesignMatrix
 from rlike.design.reduction import reduce_rows
 from rlike.design.request import Request
-from rlike.design.text_checks import check_text
-from rlike.errors import DataError
+from rlike.design.text_checks import check_texts
+from rlike.errors import DataError, warn
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory
 from rlike.formulas.namespace import Captured, Namespace, NewData
-from rlike.formulas.syntax import Node
+from rlike.formulas.syntax import Name, Node
 from rlike.formulas.terms import Terms, expand
 from rlike.linalg.quantiles import QUARTILES, quantiles
 
@@ -37,16 +38,31 @@ class Recipe:
     memory: Memory
     per_row: dict[Node, str]
 
+    def columns(self) -> set[str]:
+        return {node.name for node in self.per_row if isinstance(node, Name)}
+
     def matrix(self, newdata: Columns) -> DesignMatrix:
         terms = self.design.terms
         nodes = {label: terms.variables[label] for label in (*terms.predictors, *terms.offsets)}
         if "offset" in self.request.extras:
             nodes[OFFSET] = self.request.extras["offset"]
-        namespace = NewData(newdata, self.captured, self.per_row)
-        evaluate = Evaluator(namespace, Memory(dict(self.memory.facts)), newdata.length)
-        variables, index = evaluated(nodes, evaluate)
+        variables, index = self._evaluated(nodes, newdata)
         return DesignMatrix(
             self.design, with_complete_rows(terms, variables, index, None, variables)
+        )
+
+    def response(self, newdata: Columns) -> np.ndarray:
+        label = str(self.design.terms.response)
+        return numbers(
+            self._evaluated({label: self.design.terms.variables[label]}, newdata)[0][label], label
+        )
+
+    def _evaluated(
+        self, nodes: dict[str, Node], newdata: Columns
+    ) -> tuple[dict[str, Value], pd.Index]:
+        namespace = NewData(newdata, self.captured, self.per_row)
+        return evaluated(
+            nodes, Evaluator(namespace, Memory(dict(self.memory.facts)), newdata.length)
         )
 
 
@@ -102,6 +118,12 @@ class Census(NamedTuple):
             len(frame), int(np.count_nonzero(weights)), frame.dropped, frame.missing, *extremes
         )
 
+    @classmethod
+    def merge(cls, parts: list["Census"]) -> "Census":
+        rows, observations, dropped, missing, lightest, heaviest = zip(*parts, strict=True)
+        gaps = sum(map(Counter, missing), Counter[str]())
+        return cls(sum(rows), sum(observations), sum(dropped), gaps, min(lightest), max(heaviest))
+
     @property
     def weights_vary(self) -> bool:
         return self.lightest != self.heaviest
@@ -128,10 +150,11 @@ def checked_design(
     saturated: bool = False,
 ) -> Design:
     census.check()
-    for label in terms.predictors:
-        if isinstance(value := prototypes[label], Factor) and value.kind == "text":
-            check_text(label, value)
-    return Design(terms, prototypes, request, saturated=saturated)
+    warnings = check_texts(terms.predictors, prototypes)
+    design = Design(terms, prototypes, request, saturated=saturated)
+    for warning in warnings:
+        warn(warning)
+    return design
 
 
 class Sample:
@@ -179,8 +202,8 @@ class Sample:
         """A function's result for every row."""
         return function(self._matrix)
 
-    def quartiles(self, function: Callable[[DesignMatrix], np.ndarray], size: float) -> np.ndarray:
-        """The five-number summary of a function's values, whose root mean square is `size`."""
+    def quartiles(self, function: Callable[[DesignMatrix], np.ndarray]) -> np.ndarray:
+        """The five-number summary of a function's values."""
         return quantiles(function(self._matrix), QUARTILES, overwrite=True)
 
     def same_data(
@@ -189,6 +212,11 @@ class Sample:
         """Another sample from the data as they were at this fit."""
         columns, captured = self.columns.extended(), self.recipe.captured.copy()
         return Sample(request, columns, scope, captured, saturated=saturated)
+
+    def evaluate(self, nodes: dict[str, Node], scope: Mapping[str, Any]) -> dict[str, Value]:
+        """Further variables, on all rows of the data as they were at this fit."""
+        namespace = Namespace(self.columns.extended(), scope, self.recipe.captured.copy())
+        return {label: Evaluator(namespace, Memory(), None)(node) for label, node in nodes.items()}
 
     def current_data(self) -> Any:
         """The user's data as they are now, or after unpickling, the columns that were used."""

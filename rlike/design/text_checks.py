@@ -1,10 +1,10 @@
 """Catching text that was meant as something other than a factor."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from rlike.data.values import Factor, odd_level
-from rlike.errors import DataError, listing, warn
+from rlike.data.values import Factor, Value, odd_level
+from rlike.errors import DataError, listing
 
 _MANY_LEVELS = 20
 _NUMBER = re.compile(
@@ -15,30 +15,32 @@ _DATE = re.compile(
 )
 
 
-def _mostly(pattern: re.Pattern[str], levels: Sequence[str], *, whole: bool) -> bool:
+def _mostly(test: Callable[[str], object], levels: Sequence[str]) -> bool:
     sample = levels[:: max(1, len(levels) // 200)]
-    test = pattern.fullmatch if whole else pattern.match
     return 2 * sum(test(level) is not None for level in sample) > len(sample)
 
 
-def check_text(label: str, column: Factor) -> None:
-    """Refuse numbers that were read as text, and warn where text may be mistyped."""
+def check_texts(labels: Iterable[str], prototypes: Mapping[str, Value]) -> list[str]:
+    """Check the variables that are text, and return the warnings for them."""
+    texts = {label: one for label in labels if isinstance(one := prototypes[label], Factor)}
+    found = [_check_text(label, one) for label, one in texts.items() if one.kind == "text"]
+    return list(filter(None, found))
+
+
+def _check_text(label: str, column: Factor) -> str | None:
+    """Refuse numbers that were read as text. Return a warning if the text may be mistyped."""
     levels = column.levels
     many = len(levels) > _MANY_LEVELS
     keep = f"write factor({label}) if they are categories"
-    if _mostly(_DATE, levels, whole=False):
-        if many:
-            warn(
-                f"{label!r} is text that looks like dates, such as {levels[0]!r}, so each date "
-                f"gets its own coefficient. Convert it with pd.to_datetime(), or {keep}."
-            )
-    elif _mostly(_NUMBER, levels, whole=True):
-        odd = odd_level(column)
-        cause = (
-            f"they are stored as text, such as {levels[0]!r}"
-            if odd is None
-            else f"{odd!r} is not a number"
+    if _mostly(_DATE.match, levels):
+        warning = (
+            f"{label!r} is text that looks like dates, such as {levels[0]!r}, so each date "
+            f"gets its own coefficient. Convert it with pd.to_datetime(), or {keep}."
         )
+        return warning if many else None
+    if _mostly(_NUMBER.fullmatch, levels):
+        odd = odd_level(column)
+        cause = f"{levels[0]!r} is stored as text" if odd is None else f"{odd!r} is not a number"
         message = (
             f"{label!r} is text, though most of its {len(levels):,} distinct values read as "
             f"numbers: {cause}. Convert it with pd.to_numeric() (or read the file again with "
@@ -46,14 +48,13 @@ def check_text(label: str, column: Factor) -> None:
         )
         if many:
             raise DataError(message)
-        if odd is not None:
-            warn(message)
-    elif len(levels) < 1000:
-        spellings: dict[str, list[str]] = {}
-        for level in levels:
-            spellings.setdefault(level.strip().casefold(), []).append(level)
-        if twins := [level for group in spellings.values() if len(group) > 1 for level in group]:
-            warn(
-                f"{label!r} has levels that differ only in letter case or spaces: {listing(twins)}. "
-                f"They are fitted as different groups. Clean them, or {keep}."
-            )
+        return None if odd is None else message
+    spellings: dict[str, list[str]] = {}
+    for level in levels[:1000]:
+        spellings.setdefault(level.strip().casefold(), []).append(level)
+    if twins := [level for group in spellings.values() if len(group) > 1 for level in group]:
+        return (
+            f"{label!r} has levels that differ only in letter case or spaces: {listing(twins)}. "
+            f"They are fitted as different groups. Clean them, or {keep}."
+        )
+    return None

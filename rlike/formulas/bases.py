@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import scipy
 
 from rlike.data.values import Factor, Matrix, Value
 from rlike.formulas.algebra import check_size
+from rlike.formulas.memory import settle_all
 from rlike.formulas.operators import check_lengths
 from rlike.formulas.site import Site, r_function
 from rlike.linalg.polynomials import Recurrence
@@ -38,10 +40,8 @@ def _scale(site: Site, x: Value, center: Any = True, scale: Any = True) -> Matri
 
 @r_function("poly", "polym")
 def _poly(site: Site, *x: Value, degree: Any = None, raw: Any = False) -> Matrix:
-    if degree is None and len(x) > 1:
-        # A last argument that never varies by row is the degree, as in poly(x, 2).
-        if site.learn("ends in degree", lambda: len(x[-1]) == 1, all):
-            x, degree = x[:-1], x[-1]
+    if degree is None and len(x) > 1 and site.is_constant(x[-1]):
+        x, degree = x[:-1], x[-1]
     order = _whole(site, 1 if degree is None else degree, "degree", _MAX_DEGREE)
     check_lengths(site, *x)
     variables = [column for value in x for column in np.atleast_2d(site.numbers(value))]
@@ -49,7 +49,9 @@ def _poly(site: Site, *x: Value, degree: Any = None, raw: Any = False) -> Matrix
     if site.number(raw):
         bases = [np.array([one**power for power in range(1, order + 1)]) for one in variables]
     else:
-        bases = [_orthogonal(site, one, order, place) for place, one in enumerate(variables)]
+        bases = settle_all(
+            partial(_orthogonal, site, order, *pair) for pair in enumerate(variables)
+        )
     if len(bases) == 1:
         return Matrix(bases[0])
     picks = itertools.combinations_with_replacement(range(len(bases) + 1), order)
@@ -62,7 +64,7 @@ def _poly(site: Site, *x: Value, degree: Any = None, raw: Any = False) -> Matrix
     return Matrix(np.array(columns), tuple(".".join(map(str, powers)) for powers in degrees))
 
 
-def _orthogonal(site: Site, x: np.ndarray, degree: int, place: int) -> np.ndarray:
+def _orthogonal(site: Site, degree: int, place: int, x: np.ndarray) -> np.ndarray:
     if np.isinf(x).any():
         raise site.error("the variable has infinite values")
     recurrence = site.learn(place, lambda: Recurrence.of(x[~np.isnan(x)], degree), Recurrence.merge)

@@ -1,6 +1,7 @@
 """Evaluating an expression on the data."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from rlike.data.values import Factor, Matrix, Value, kind_of, numbers, stored_ar
 from rlike.errors import FormulaError, RlikeError
 from rlike.formulas import bases, factor_functions, numeric_functions, operators  # noqa: F401
 from rlike.formulas.deparse import deparse
-from rlike.formulas.memory import Memory
+from rlike.formulas.memory import Memory, settle_all
 from rlike.formulas.namespace import Namespace, NewData
 from rlike.formulas.site import FUNCTIONS, Site, invoke
 from rlike.formulas.syntax import Call, Chain, Constant, Group, Index, Name, Node, Prefix
@@ -49,19 +50,25 @@ class Evaluator:
         if node in self.memory.facts:
             return self.memory.facts[node]  # type: ignore[no-any-return]
         reads = self._row_reads
-        operands = [(child, self._operand(node, child)) for child in _operands(node)]
-        site = Site(node, operands, self.memory, self._row_reads > reads)
+        children = _operands(node)
+        found = settle_all(partial(self._operand, node, child) for child in children)
+        operands = [(child, value) for child, (value, _) in zip(children, found, strict=True)]
+        site = Site(node, operands, self.memory, [per_row for _, per_row in found])
         value = self._apply(site)
         if site.reduces or (site.from_rows and len(value) == 1 != self.length):
             # One number for all rows, such as a mean: new data must not change it.
             self.memory.facts[node], self._row_reads = value, reads
         return value
 
-    def _operand(self, parent: Node, node: Node) -> Value | None:
-        if isinstance(parent, Call) and parent.function == "C" and node is not parent.arguments[0]:
-            if isinstance(node, Name) and node.name in _CONTRAST_WORDS:
-                return to_value(node.name)
-        return self._evaluate(node)
+    def _operand(self, parent: Node, node: Node) -> tuple[Value | None, bool]:
+        """An operand's value, and whether it has one entry per row."""
+        names_contrast = (
+            isinstance(parent, Call) and parent.function == "C" and node is not parent.arguments[0]
+        )
+        if names_contrast and isinstance(node, Name) and node.name in _CONTRAST_WORDS:
+            return to_value(node.name), False
+        reads = self._row_reads
+        return self._evaluate(node), self._row_reads > reads
 
     def _reference(self, node: Node) -> Value:
         value, namespace = self.namespace.value(node), self.namespace
@@ -109,6 +116,8 @@ class Evaluator:
                 raise site.error(f"{type(error).__name__}: {error}".rstrip(".")) from error
             return to_value(result, deparse(call))
 
+        if site.from_rows and self.length == 0:
+            return np.empty(0)
         value = run(slice(None))
         key = (call, "row by row")
         if isinstance(self.namespace, NewData):
@@ -128,7 +137,7 @@ class Evaluator:
         """A value for the user's function: a copy, so that the function cannot change the data."""
         if value is None:
             return None
-        per_row = site.from_rows and len(value) == self.length
+        per_row = not site.is_constant(value)
         value = take(value, rows) if per_row else value
         if isinstance(value, Matrix | np.ndarray):
             column = numbers(value).T.copy()

@@ -4,9 +4,9 @@ A fit keeps it, so that `predict` transforms new data as the training data were.
 reduction whose partial results merge, so it can also be learned one partition at a time.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -14,13 +14,27 @@ from rlike.data.collation import collate
 from rlike.data.values import read_numbers
 
 Merge: TypeAlias = Callable[[list[Any]], Any]
+_Result = TypeVar("_Result")
 
 
 class Unsettled(Exception):  # noqa: N818
-    """One partition cannot go on until all partitions have merged their part of a fact."""
+    """One partition cannot go on until all partitions have merged their parts of some facts."""
 
-    def __init__(self, key: Hashable, part: Any, merge: Merge) -> None:
-        self.key, self.part, self.merge = key, part, merge
+    def __init__(self, parts: dict[Hashable, tuple[Any, Merge]]) -> None:
+        self.parts = parts
+
+
+def settle_all(steps: Iterable[Callable[[], _Result]]) -> list[_Result]:
+    """Run every step even if some are unsettled, so that one pass over the data serves them all."""
+    results, parts = [], {}
+    for step in steps:
+        try:
+            results.append(step())
+        except Unsettled as unsettled:
+            parts |= unsettled.parts
+    if parts:
+        raise Unsettled(parts)
+    return results
 
 
 @dataclass

@@ -144,7 +144,8 @@ def _complete_cases(site: Site, *x: Value) -> Value:
 def _as_numeric(site: Site, x: Value) -> Value:
     if not isinstance(x, Factor) or x.kind == "logical":
         return site.numbers(x).ravel()
-    if site.learn("is text", lambda: x.kind == "text", all):
+    # The type at the fit decides, since new data may give a factor's levels as text.
+    if site.memory.facts.setdefault((site.node, "is text"), x.kind == "text"):
         return x.lookup(read_numbers(x.levels), np.nan)
     x = site.settled(x)
     return x.lookup(np.arange(len(x.levels)) + 1.0, np.nan)

@@ -40,8 +40,16 @@ class Site:
     node: Node
     operands: list[tuple[Node, Any]]  # Each argument as it was written, and its value.
     memory: Memory
-    from_rows: bool  # Whether any argument has a value per row.
+    per_row: list[bool]  # Which arguments have a value for each row.
     reduces: bool = False  # Set by a function whose result describes all rows together.
+
+    @property
+    def from_rows(self) -> bool:
+        return any(self.per_row)
+
+    def is_constant(self, value: Any) -> bool:
+        pairs = zip(self.operands, self.per_row, strict=True)
+        return not any(per_row for (_, given), per_row in pairs if given is value)
 
     def written(self, value: Any) -> str:
         return deparse(next((node for node, given in self.operands if given is value), self.node))
@@ -85,7 +93,7 @@ class Site:
         key, facts = (self.node, topic), self.memory.facts
         if key not in facts:
             if self.memory.partitioned and self.from_rows:
-                raise Unsettled(key, compute(), merge) if merge else self.needs_all_rows(advice)
+                raise Unsettled({key: (compute(), merge)}) if merge else self.needs_all_rows(advice)
             facts[key] = compute()
         return facts[key]  # type: ignore[no-any-return]
 

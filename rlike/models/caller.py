@@ -15,8 +15,19 @@ import executing
 from rlike.errors import FormulaError
 from rlike.formulas.deparse import deparse, quote
 from rlike.formulas.parse import parse
-from rlike.formulas.syntax import Call, Chain, Constant, Field, Group, Name, Node, Prefix
-from rlike.formulas.syntax import binding, call, precedence
+from rlike.formulas.syntax import (
+    Call,
+    Chain,
+    Constant,
+    Field,
+    Group,
+    Name,
+    Node,
+    Prefix,
+    binding,
+    call,
+    precedence,
+)
 
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^", ast.Mod: "%%"}
 _OPERATORS |= {ast.BitAnd: "&", ast.BitOr: "|", ast.Eq: "==", ast.NotEq: "!="}  # type: ignore[dict-item]

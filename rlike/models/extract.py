@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.columns import Columns
+from rlike.design.frame import ModelFrame, training_frame
 from rlike.design.request import Request, as_expression
-from rlike.design.sample import Sample
+from rlike.design.sample import Census, Sample, expand_in
 from rlike.errors import ArgumentError, check_level, choose, listing
-from rlike.formulas.namespace import Captured
+from rlike.formulas.evaluate import Evaluator
+from rlike.formulas.memory import Memory
+from rlike.formulas.namespace import Captured, Namespace
 from rlike.formulas.terms import Formula, as_formula
 from rlike.models.aov import AovModel
 from rlike.models.caller import Caller
@@ -177,12 +180,16 @@ def formula(x: Model | str | Formula) -> Formula:
     return x.terms.formula if isinstance(x, Model) else as_formula(x)
 
 
-def _sample(object: Any, data: Any, caller: Caller, subset: Any = None, **request: Any) -> Sample:
-    captured = Captured()
-    extras = {} if subset is None else {"subset": as_expression("subset", subset, captured)}
-    return Sample(
-        Request(as_formula(object), extras, **request), Columns(data), caller.scope, captured
+def formula_frame(formula: Formula, data: Any, subset: Any, scope: Mapping[str, Any]) -> ModelFrame:
+    """A formula's variables, with no model in view."""
+    captured, columns = Captured(), Columns(data)
+    request = Request(
+        formula, {} if subset is None else {"subset": as_expression("subset", subset, captured)}
     )
+    evaluate = Evaluator(Namespace(columns, scope, captured), Memory(), columns.length)
+    frame = training_frame(expand_in(request, columns.names), request, evaluate)
+    Census.of(frame).check()
+    return frame
 
 
 def model_matrix(
@@ -199,7 +206,8 @@ def model_matrix(
     1           1         0         0
     """
     if not isinstance(object, Model):
-        sample = _sample(object, data, Caller(model_matrix, env), contrasts=contrasts_arg or {})
+        request = Request(as_formula(object), contrasts=contrasts_arg or {})
+        sample = Sample(request, Columns(data), Caller(model_matrix, env).scope, Captured())
         matrix = sample.matrix("model_matrix()")
     elif data is None:
         matrix = object.sample.matrix("model_matrix()")
@@ -223,8 +231,11 @@ def model_frame(
     """
     if isinstance(formula, Model):
         return Frame(formula.model)
-    matrix = _sample(formula, data, Caller(model_frame, env), subset).matrix("model_frame()")
-    return Frame(frame_as_pandas(matrix.frame, matrix.design))
+    return Frame(
+        frame_as_pandas(
+            formula_frame(as_formula(formula), data, subset, Caller(model_frame, env).scope)
+        )
+    )
 
 
 coefficients = coef

@@ -13,16 +13,16 @@ from rlike.data.values import Factor, Matrix, is_text
 from rlike.design.design import INTERCEPT, Design
 from rlike.design.frame import WEIGHTS, ModelFrame
 from rlike.design.sample import Sample
-from rlike.errors import ArgumentError
-from rlike.formulas.deparse import deparse_lines
-from rlike.formulas.syntax import Call, Name
+from rlike.errors import ArgumentError, listing
+from rlike.formulas.deparse import deparse, deparse_lines
+from rlike.formulas.syntax import Call, Name, Node
 from rlike.formulas.terms import Terms
 from rlike.linalg.solve import Solution
 from rlike.models.rowwise import by_row, fitted_values, labelled_rows, residual_values
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers
 from rlike.results.base import Printed, Record
-from rlike.results.tables import Column, Table, Vector
+from rlike.results.tables import Column, Frame, Table, Vector
 from rlike.settings import settings
 
 
@@ -34,6 +34,12 @@ class ModelCall(Printed):
 
     def _lines(self) -> list[str]:
         return deparse_lines(self.node)
+
+    def one_line(self) -> str:
+        return deparse(self.node)
+
+    def arguments(self) -> dict[str, Node]:
+        return dict(zip(map(str, self.node.keywords), self.node.arguments, strict=True))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -80,7 +86,7 @@ class Model(Record):
 
     @property
     def model(self) -> pd.DataFrame:
-        return frame_as_pandas(self._frame("The model frame"), self.design)
+        return frame_as_pandas(self._frame("The model frame"))
 
     @property
     def weights(self) -> Column | None:
@@ -124,6 +130,7 @@ class LinearModel(Model):
 
     estimates: np.ndarray  # With 0 for an aliased coefficient.
     response: int = 0  # Which of the sample's responses this is.
+    anova: Frame | None = None  # The path that `step` took to this fit.
 
     @property
     def rss(self) -> float:
@@ -182,6 +189,13 @@ class LinearModel(Model):
     def kept_names(self) -> list[str]:
         return [self.design.names[column] for column in self.solution.kept]
 
+    def refuse_aliasing(self, function: str) -> None:
+        if aliased := [self.design.names[column] for column in self.solution.aliased]:
+            raise ArgumentError(
+                f"{function}() does not apply while coefficients are aliased: {listing(aliased)}. "
+                "See alias(), and remove the redundant terms."
+            )
+
     def _with_na(self) -> np.ndarray:
         return self.solution.spread(self.estimates[self.solution.kept], np.nan)
 
@@ -232,7 +246,7 @@ class MultipleModel(Model):
         )
 
 
-def frame_as_pandas(frame: ModelFrame, design: Design) -> pd.DataFrame:
+def frame_as_pandas(frame: ModelFrame) -> pd.DataFrame:
     """The model frame as users see it: one column for each variable, or more for a matrix."""
     columns = {}
     for label in frame.variables:
@@ -242,8 +256,8 @@ def frame_as_pandas(frame: ModelFrame, design: Design) -> pd.DataFrame:
             names = (f"{name}.{suffix}" for suffix in value.suffixes())
             columns.update(zip(names, value.columns, strict=True))
             continue
-        if isinstance(value, Factor) and label in design.factors:
-            value = value.recoded(design.factors[label].levels)
+        if isinstance(value, Factor) and is_text(value):
+            value = value.recoded(value.used_levels())
         columns[name] = to_pandas(value)
     return pd.DataFrame(columns, frame.labels, copy=True)
 

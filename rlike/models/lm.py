@@ -108,7 +108,7 @@ def update(
         return as_formula(object).updated(as_formula(formula or ". ~ ."))
     old, caller = require_model(object, "update"), Caller(update, env)
     request, captured = old.sample.recipe.request, old.sample.recipe.captured.copy()
-    written = dict(zip(map(str, old.call.node.keywords), old.call.node.arguments, strict=True))
+    written = old.call.arguments()
     if formula is not None:
         request = replace(request, formula=old.terms.formula.updated(as_formula(formula)))
         written["formula"] = request.formula.node

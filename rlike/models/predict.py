@@ -16,12 +16,14 @@ from rlike.errors import ArgumentError, DataError, check_level, choose, listing,
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory
 from rlike.formulas.namespace import Captured, Namespace
+from rlike.formulas.parse import parse
+from rlike.formulas.syntax import names_in
 from rlike.linalg.solve import Solution
 from rlike.models.caller import Caller
 from rlike.models.distributions import t_quantile
 from rlike.models.fit import LinearModel, Model, MultipleModel, require_model
 from rlike.models.rowwise import by_row, fitted_values
-from rlike.partitioned.sample import map_new_data
+from rlike.partitioned.tasks import map_lazily, with_columns
 from rlike.printing.numbers import nan_as_undefined
 from rlike.results.base import Fields, Statistic
 from rlike.results.tables import Table
@@ -67,10 +69,11 @@ def predict(
             raise ArgumentError("With Dask data, ask for interval=, and give weights= as R text.")
         if newdata is None and weights is None:
             return model.sample.map_rows(predictor)
-        source = model.sample.current_data() if newdata is None else newdata
-        return map_new_data(
-            partial(predictor.on_new_data, model.sample.recipe, weights, {}), source
-        )
+        if newdata is None:
+            raise ArgumentError("With Dask data, weights= needs newdata= too.")
+        needed = model.sample.recipe.columns() | set(names_in(parse(weights or "1")))
+        task = partial(predictor.on_new_data, model.sample.recipe, weights, {})
+        return map_lazily(task, with_columns(newdata, needed))
     if newdata is not None:
         return predictor.on_new_data(model.sample.recipe, weights, scope, newdata)
     matrix = model.sample.matrix("predict")

@@ -125,9 +125,7 @@ class LinearSummary(Record):
 
     @cached_property
     def _quartiles(self) -> list[float]:
-        fit = self.fit
-        size = math.sqrt(fit.rss / fit.sample.census.rows)
-        return list(fit.sample.quartiles(fit.residual_function(weighted=True), size).tolist())
+        return list(self.fit.sample.quartiles(self.fit.residual_function(weighted=True)).tolist())
 
     def _lines(self) -> list[str]:
         fit, digits = self.fit, settings.fewer_digits(3)

@@ -1,1 +1,136 @@
-PartitionedSample = map_new_data = None
+"""Training data that Dask holds."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import chain
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.columns import Columns
+from rlike.data.convert import is_dask
+from rlike.design.design import Design
+from rlike.design.matrix import DesignMatrix
+from rlike.design.request import Request, passed_as_array
+from rlike.design.sample import Recipe, Sample, checked_design, expand_in
+from rlike.errors import ArgumentError
+from rlike.formulas.evaluate import Evaluator
+from rlike.formulas.memory import Memory
+from rlike.formulas.namespace import Captured, Namespace
+from rlike.formulas.syntax import Node, names_in
+from rlike.linalg.triangle import triangle
+from rlike.partitioned.pieces import Worker, merge_parts, recoded, unsettled_parts
+from rlike.partitioned.quartiles import exact_quartiles, merge_tallies
+from rlike.partitioned.tasks import map_and_merge, map_lazily, with_columns
+
+_Result = TypeVar("_Result")
+_LEVELS_ON_TRUST = 2000  # Beyond this a variable may be an ID, so the levels are counted first.
+
+
+class PartitionedSample(Sample):
+    is_partitioned = True
+
+    def __init__(
+        self,
+        request: Request,
+        data: Any,
+        scope: Mapping[str, Any],
+        captured: Captured,
+        *,
+        saturated: bool = False,
+    ) -> None:
+        own = [str(name) for name in with_columns(data, list(map(str, data.columns))).columns]
+        terms = expand_in(request, tuple(name for name in own if name not in _ARGUMENT_COLUMNS))
+        self._live = data
+        self._all_columns = data = _with_argument_columns(data.copy(), request, captured)
+        memory = Memory(partitioned=True)
+        self._worker = worker = Worker(terms, request, captured, memory)
+        # Evaluating on no rows finds wrong names at once, and shows what must be learned first.
+        evaluate = Evaluator(Namespace(Columns(data._meta), scope, captured), memory, 0)
+        nodes = [*terms.variables.values(), *request.extras.values()]
+        while pending := [node for node in nodes if unsettled_parts(evaluate, [node])]:
+            survey = partial(worker.survey, pending)
+            learned = map_and_merge(survey, _reading(data, pending), merge_parts)
+            memory.facts.update({key: fact for key, (fact, _) in learned.items()})
+        self._data = _reading(data, nodes)
+        for limit in (_LEVELS_ON_TRUST, math.inf):
+            whole = map_and_merge(
+                partial(worker.piece, limit), self._data, partial(worker.merge, limit)
+            )
+            design = checked_design(
+                terms, whole.ordered_prototypes(), request, whole.census, saturated
+            )
+            if whole.design:
+                break
+        self.census, self.totals = whole.census, whole.totals
+        self.triangle = triangle(recoded(design, whole))
+        self.recipe = Recipe(request, design, captured, memory, evaluate.per_row)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_live": self._data, "_all_columns": self._data}
+
+    def matrix(self, purpose: str) -> NoReturn:
+        raise ArgumentError(
+            f"{purpose} needs all rows in memory, but this model was fitted to Dask data. Fit it "
+            "again to a part that fits in memory: update(model, data=data.sample(frac=0.01).compute())."
+        )
+
+    def _on_partition(
+        self, function: Callable[[DesignMatrix], _Result]
+    ) -> Callable[[Any], _Result]:
+        return partial(_apply, function, self._worker, self.recipe.design)
+
+    def collect(self, function: Callable[[DesignMatrix], _Result]) -> list[_Result]:
+        task = self._on_partition(lambda matrix: [function(matrix)])
+        return map_and_merge(task, self._data, lambda parts: list(chain(*parts)))
+
+    def map_rows(self, function: Callable[[DesignMatrix], Any]) -> Any:
+        return map_lazily(self._on_partition(function), self._data)
+
+    def quartiles(self, function: Callable[[DesignMatrix], np.ndarray]) -> np.ndarray:
+        def scan(tally: Callable[[np.ndarray], Any]) -> Any:
+            task = self._on_partition(lambda matrix: tally(function(matrix)))
+            return map_and_merge(task, self._data, merge_tallies)
+
+        return exact_quartiles(self.census.rows, scan)
+
+    def same_data(
+        self, request: Request, scope: Mapping[str, Any], *, saturated: bool = False
+    ) -> Sample:
+        captured = self.recipe.captured.copy()
+        return PartitionedSample(request, self._all_columns, scope, captured, saturated=saturated)
+
+    def current_data(self) -> Any:
+        kept = [name for name in self._all_columns.columns if name in _ARGUMENT_COLUMNS]
+        return self._live.assign(**{name: self._all_columns[name] for name in kept})
+
+
+_ARGUMENT_COLUMNS = {passed_as_array(name).name for name in ("subset", "weights", "offset")}
+
+
+def _with_argument_columns(data: Any, request: Request, captured: Captured) -> Any:
+    """Move the Dask Series that were passed as weights, offset or subset into the frame."""
+    for argument in request.extras:
+        name = passed_as_array(argument)
+        if (column := captured.objects.pop(name, None)) is not None:
+            if not is_dask(column):
+                raise ArgumentError(
+                    f'With Dask data, {argument} must be a Dask Series or text, such as "w".'
+                )
+            data = data.assign(**{name.name: column})
+    return data
+
+
+def _reading(data: Any, nodes: list[Node]) -> Any:
+    return with_columns(data, {name for node in nodes for name in names_in(node)})
+
+
+def _apply(
+    function: Callable[[DesignMatrix], _Result],
+    worker: Worker,
+    design: Design,
+    partition: pd.DataFrame,
+) -> _Result:
+    return function(DesignMatrix(design, worker.frame(partition)))

@@ -1,6 +1,6 @@
 """The pandas types that print as R's vectors, matrices and data frames."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -119,7 +119,7 @@ class AnovaTable(Frame):
     heading: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, heading: list[str], rows: Any, columns: dict[str, Any]) -> Any:
+    def of(cls, heading: list[str], rows: Any, columns: dict[str, Any]) -> Self:
         values = np.array(list(columns.values()), dtype=float).T
         table = cls(values, pd.Index(rows, dtype=object), pd.Index(list(columns), dtype=object))
         table.heading = tuple(heading)

@@ -1,0 +1,244 @@
+"""How much each row moves a fit. Nothing here is larger than X."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from rlike.errors import choose
+from rlike.inference.leverage import FitRows, leverages
+from rlike.models.fit import LinearModel, ModelCall
+from rlike.printing.abbreviate import abbreviate
+from rlike.printing.numbers import is_missing, nan_as_undefined
+from rlike.results.base import Record
+from rlike.results.tables import Frame, Table, Vector
+from rlike.settings import options, settings
+
+
+class Influence(FitRows):
+    """The deletion statistics, from leverages and residuals alone."""
+
+    @cached_property
+    def _slack(self) -> np.ndarray:
+        """1 - leverage, and NaN where a row cannot be left out."""
+        return np.where(self.hat < 1, 1 - self.hat, np.nan)
+
+    @cached_property
+    def sigma(self) -> np.ndarray:
+        """The residual standard error without each row."""
+        remaining = self.fit.rss - np.nan_to_num(self.residuals**2 / self._slack)
+        return np.asarray(np.sqrt(remaining.clip(0) / _or_nan(self.fit.df_residual - 1)))
+
+    @property
+    def predictive(self) -> np.ndarray:
+        return nan_as_undefined(self.residuals / self._slack)
+
+    @cached_property
+    def standardised(self) -> np.ndarray:
+        return _quotient(self.residuals, np.sqrt(self._slack * self.fit.variance))
+
+    @cached_property
+    def studentised(self) -> np.ndarray:
+        return _quotient(self.residuals, np.sqrt(self._slack) * self.sigma)
+
+    @property
+    def cooks(self) -> np.ndarray:
+        return _quotient(self.standardised**2 * self.hat, self._slack * self.fit.rank)
+
+    @property
+    def dffits(self) -> np.ndarray:
+        return nan_as_undefined(self.studentised * np.sqrt(self.hat / self._slack))
+
+    @property
+    def covratio(self) -> np.ndarray:
+        ratio = _quotient(self.sigma**2, np.float64(self.fit.variance))
+        return _quotient(ratio**self.fit.rank, self._slack)
+
+    def changes(self, *, scaled: bool, spare: int = 0) -> np.ndarray:
+        """One row per coefficient, and `spare` more: its change when each row is left out."""
+        solution = self.fit.solution
+        inverse = solution.inverse / solution.reach[:, None] if scaled else solution.inverse
+        result, residuals = np.empty((solution.rank + spare, len(self.matrix))), self.residuals
+
+        def fill(basis: np.ndarray, rows: slice) -> np.ndarray:
+            hat = leverages(basis)
+            basis *= residuals[rows] / np.where(hat < 1, 1 - hat, np.inf)
+            result[: solution.rank, rows] = inverse @ basis
+            return hat
+
+        self.hat = np.concatenate(list(self.map_basis(fill)))
+        if scaled:
+            result[: solution.rank] *= _quotient(np.float64(1), self.sigma)
+        return result
+
+    def by_row(self, values: np.ndarray, fill: Any = np.nan) -> tuple[np.ndarray, pd.Index]:
+        """Values and labels, without the rows of weight zero. `fill` is for `na_exclude`."""
+        padded, labels = self.frame.padded(values, fill)
+        if isinstance(self.counted, slice):
+            return padded, labels
+        shown = self.frame.padded(self.counted, True)[0].astype(bool)
+        return padded[shown], labels[shown]
+
+    def vector(self, values: np.ndarray, fill: float = np.nan) -> Vector:
+        return Vector(*self.by_row(values, fill), copy=False)
+
+    def blank_labelled(self, values: np.ndarray) -> Vector:
+        return (_BlankLabelled if self.fit.is_weighted else Vector)(self.vector(values))
+
+
+def _or_nan(df: int) -> float:
+    return df if df > 0 else np.nan
+
+
+def _quotient(numerator: Any, denominator: Any) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        quotient = numerator / denominator
+    return np.where(np.isfinite(quotient), quotient, nan_as_undefined(np.nan))
+
+
+class _BlankLabelled(Vector):
+    """For weighted fits, R prints <NA> for the label of an excluded row. The index is true."""
+
+    def _names(self, shown: Vector) -> list[str]:
+        pairs = zip(super()._names(shown), shown.tolist(), strict=True)
+        return ["<NA>" if is_missing(value) else name for name, value in pairs]
+
+
+def hatvalues(model: LinearModel) -> Vector:
+    """Each row's leverage: the diagonal of the hat matrix.
+
+    >>> head(hatvalues(lm("dist ~ speed", data=cars)), 2)
+            1         2
+    0.1148613 0.1148613
+    """
+    rows = Influence(model, "hatvalues")
+    return rows.vector(rows.hat, fill=0)
+
+
+def rstandard(model: LinearModel, type: str = "sd.1") -> Vector:
+    """Residuals over their standard errors. `type="predictive"` gives leave-one-out errors.
+
+    >>> head(rstandard(lm("dist ~ speed", data=cars)), 2)
+            1         2
+    0.2660415 0.8189327
+    """
+    rows = Influence(model, "rstandard")
+    is_standard = choose("type", type, ("sd.1", "predictive")) == "sd.1"
+    return rows.vector(rows.standardised if is_standard else rows.predictive)
+
+
+def rstudent(model: LinearModel) -> Vector:
+    """Residuals over their standard errors, with sigma estimated without the row itself.
+
+    >>> head(rstudent(lm("dist ~ speed", data=cars)), 2)
+            1         2
+    0.2634500 0.8160784
+    """
+    rows = Influence(model, "rstudent")
+    return rows.vector(rows.studentised)
+
+
+def cooks_distance(model: LinearModel) -> Vector:
+    """How far all coefficients move, together, when each row is left out.
+
+    >>> cooks_distance(lm("dist ~ speed", data=cars)).nlargest(2)
+            49         23
+    0.34039593 0.08555181
+    """
+    rows = Influence(model, "cooks_distance")
+    return rows.blank_labelled(rows.cooks)
+
+
+def dffits(model: LinearModel) -> Vector:
+    """How far each row's fitted value moves when it is left out, in standard errors.
+
+    >>> head(dffits(lm("dist ~ speed", data=cars)), 2)
+             1          2
+    0.09490289 0.29397684
+    """
+    rows = Influence(model, "dffits")
+    return rows.blank_labelled(rows.dffits)
+
+
+def covratio(model: LinearModel) -> Vector:
+    """How the determinant of the coefficients' covariance changes when each row is left out.
+
+    >>> head(covratio(lm("dist ~ speed", data=cars)), 2)
+           1        2
+    1.174881 1.145656
+    """
+    rows = Influence(model, "covratio")
+    return rows.vector(rows.covratio)
+
+
+def _changes(rows: Influence, *, scaled: bool) -> Table:
+    return Table(*rows.by_row(rows.changes(scaled=scaled).T, 0), rows.fit.kept_names(), copy=False)
+
+
+def dfbeta(model: LinearModel) -> Table:
+    """How each coefficient moves when each row is left out.
+
+    >>> dfbeta(lm("dist ~ speed", data=cars)).shape
+    (50, 2)
+    """
+    return _changes(Influence(model, "dfbeta"), scaled=False)
+
+
+def dfbetas(model: LinearModel) -> Table:
+    """`dfbeta`, in standard errors.
+
+    >>> head(dfbetas(lm("dist ~ speed", data=cars)), 1)
+      (Intercept)       speed
+    1  0.09440188 -0.08624563
+    """
+    return _changes(Influence(model, "dfbetas"), scaled=True)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class InfluenceMeasures(Record):
+    """The measures in `infmat`, and in `is_inf` whether each passes its usual cut-off."""
+
+    infmat: Table
+    is_inf: Table
+    call: ModelCall
+
+    def _lines(self) -> list[str]:
+        first, *rest = self.call._lines()
+        table = Frame(self.infmat).assign(
+            inf=np.where(self.is_inf.to_numpy().any(axis=1), "*", " ")
+        )
+        table.columns = [name if name == "inf" else _syntactic(name) for name in table.columns]
+        with options(digits=settings.fewer_digits(4)):
+            return [
+                "Influence measures of",
+                " ".join(["\t", first, *rest, ":"]),
+                "",
+                *table._lines(),
+            ]
+
+
+def _syntactic(name: str) -> str:
+    return "".join(char if char.isalnum() or char == "_" else "." for char in name)
+
+
+def influence_measures(model: LinearModel) -> InfluenceMeasures:
+    """dfbetas, dffits, covratio, Cook's distance and leverage in one table, with * on extremes.
+
+    >>> influence_measures(lm("dist ~ speed", data=cars)).is_inf.any(axis=1).sum()
+    np.int64(5)
+    """
+    rows = Influence(model, "influence_measures")
+    rank, df = model.rank, _or_nan(model.df_residual)
+    measures = rows.changes(scaled=True, spare=4)
+    measures[rank:] = rows.dffits, rows.covratio, rows.cooks, rows.hat
+    values, labels = rows.by_row(measures.T, np.array([0] * rank + [np.nan, 1, np.nan, 0]))
+    highs = [3 * np.sqrt(rank / df), 1 + 3 * rank / df, scipy.special.fdtri(rank, df, 0.5)]
+    highs = [1] * rank + highs + [3 * rank / (rank + df)]
+    lows = [-1] * rank + [-highs[rank], 1 - 3 * rank / df, -1, -1]
+    short = abbreviate([name.replace("(Intercept)", "1_") for name in model.kept_names()])
+    names = [*(f"dfb.{name}" for name in short), "dffit", "cov.r", "cook.d", "hat"]
+    flags = Table((values > highs) | (values < lows), labels, names, copy=False)
+    return InfluenceMeasures(Table(values, labels, names, copy=False), flags, model.call)

@@ -1,0 +1,1 @@
+"""Results as plain frames and as tables for documents."""

@@ -1,0 +1,98 @@
+"""The result of any classical test, and its one printer."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from rlike.printing import layout
+from rlike.printing.numbers import format_number, format_numbers, format_p_values
+from rlike.results.base import Record, Statistic
+from rlike.results.tables import Column, Vector
+from rlike.settings import settings
+
+ALTERNATIVES = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
+
+
+def _named(values: dict[str, float]) -> Vector | None:
+    return Vector(list(values.values()), list(values), dtype=float) if values else None
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class HypothesisTest(Record):
+    """R's `htest`. A field that a test does not have is None."""
+
+    method: str
+    data_name: str
+    _statistic: dict[str, float]
+    _p_value: Any
+    _parameter: dict[str, float] = field(default_factory=dict)
+    alternative: str | None = None
+    _null_value: dict[str, float] = field(default_factory=dict)
+    _estimate: dict[str, float] = field(default_factory=dict)
+    _interval: list[float] | None = None
+    conf_level: float | None = None
+    stderr: Statistic | None = None
+
+    @property
+    def statistic(self) -> Vector | None:
+        return _named(self._statistic)
+
+    @property
+    def parameter(self) -> Vector | None:
+        return _named(self._parameter)
+
+    @property
+    def p_value(self) -> Statistic:
+        return Statistic(self._p_value)
+
+    @property
+    def null_value(self) -> Vector | None:
+        return _named(self._null_value)
+
+    @property
+    def estimate(self) -> Vector | None:
+        return _named(self._estimate)
+
+    @property
+    def conf_int(self) -> Column | None:
+        if self._interval is None:
+            return None
+        interval = _Interval(self._interval)
+        interval.level = self.conf_level
+        return interval
+
+    def _lines(self) -> list[str]:
+        width = 0.9 * settings.width
+        named = (self._statistic | self._parameter).items()
+        results = [
+            f"{name} = {format_number(value, max(1, settings.digits - 2))}" for name, value in named
+        ]
+        (p_value,) = format_p_values([float(self._p_value)], max(1, settings.digits - 3))
+        results.append(f"p-value {p_value}" if p_value.startswith("<") else f"p-value = {p_value}")
+        lines = [
+            "",
+            *layout.paragraph(self.method, width, prefix="\t"),
+            "",
+            f"data:  {self.data_name}",
+        ]
+        lines += layout.paragraph(", ".join(results), width)
+        if self.alternative:
+            claims = [
+                f"true {name} is {ALTERNATIVES[self.alternative]} {format_number(value)}"
+                for name, value in self._null_value.items()
+            ]
+            lines.append(f"alternative hypothesis: {claims[0] if claims else self.alternative}")
+        if self._interval and self.conf_level:
+            lines.append(f"{format_number(100 * self.conf_level)} percent confidence interval:")
+            lines.append(" " + " ".join(format_numbers(self._interval)))
+        if self._estimate:
+            cells = format_numbers(list(self._estimate.values()))
+            lines += ["sample estimates:", *layout.named_vector(list(self._estimate), cells)]
+        return [*lines, ""]
+
+
+class _Interval(Column):
+    level: float | None = None  # Not kept by arithmetic, after which it may not hold.
+
+    def _lines(self) -> list[str]:
+        footer = ['attr(,"conf.level")', repr(Statistic(self.level))] if self.level else []
+        return [*super()._lines(), *footer]
