@@ -10,6 +10,7 @@ import pandas as pd
 from rlike.data.columns import Columns
 from rlike.data.convert import time_labels, to_value
 from rlike.data.values import Factor, Time, Value, numbers
+from rlike.linalg import precise
 from rlike.linalg.quantiles import QUARTILES, quantiles
 from rlike.printing import layout
 from rlike.printing.numbers import (
@@ -69,7 +70,7 @@ def _describe(value: Value, most: int) -> tuple[list[str], list[Any], str]:
         column, unit = in_own_unit(value)
     present = column[~np.isnan(column)]
     with np.errstate(all="ignore"):
-        mean = _mean(present)
+        mean = precise.mean(present) if len(present) else UNDEFINED
     values = quantiles(present, QUARTILES, overwrite=True).tolist()
     values.insert(3, mean)
     if isinstance(value, Time) and not unit:
@@ -78,14 +79,6 @@ def _describe(value: Value, most: int) -> tuple[list[str], list[Any], str]:
     if missing := len(column) - len(present):
         return [*_STATISTICS, _MISSING], [*values, float(missing)], unit
     return _STATISTICS, values, unit
-
-
-def _mean(values: np.ndarray) -> float:
-    """The second pass matters where the printed digit is a tie, as it is for many short columns."""
-    if not len(values):
-        return UNDEFINED
-    mean = values.sum() / len(values)
-    return float(mean + (values - mean).sum() / len(values) if np.isfinite(mean) else mean)
 
 
 def _counts(factor: Factor, most: int) -> tuple[list[str], list[Any]]:

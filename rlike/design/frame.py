@@ -96,7 +96,7 @@ class ModelFrame:
         """Results for the rows in use, and their labels, as `na_action` wants them shown."""
         if self.complete is None or not self.pads:
             return values, self.labels
-        full = np.full((len(self.complete), *values.shape[1:]), fill)
+        full = np.full((len(self.complete), *values.shape[1:]), fill, dtype=float)
         full[self.complete] = values
         return full, self.selected_labels
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from rlike.data.collation import collate
 from rlike.data.values import read_numbers
+from rlike.linalg import precise
 
 Merge: TypeAlias = Callable[[list[Any]], Any]
 _Result = TypeVar("_Result")
@@ -62,9 +63,8 @@ class Moments(NamedTuple):
         present = values[~missing] if missing.any() else values.ravel()
         if not present.size:
             return cls(0, values.size, np.nan, 0.0, np.inf, -np.inf)
-        mean = present.mean()
+        mean = precise.mean(present)
         deviations = present - mean
-        mean += deviations.mean() if np.isfinite(mean) else 0
         squares = np.square(deviations, out=deviations).sum()
         return cls(present.size, int(missing.sum()), mean, squares, present.min(), present.max())
 

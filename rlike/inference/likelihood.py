@@ -91,5 +91,5 @@ def extractAIC(fit: LinearModel, scale: float = 0, k: float = 2) -> Column:
     >>> extractAIC(lm("dist ~ speed", data=cars))
     [1]   2.0000 275.2631
     """
-    rank, rows = require_single(fit, "extractAIC").rank, fit.sample.census.rows
+    rank, rows = require_single(fit, "extractAIC").rank, fit.sample.census.observations
     return Column([rank, selection_score(fit.rss, rank, rows, scale, k)])

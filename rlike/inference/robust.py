@@ -18,7 +18,7 @@ from rlike.inference.leverage import FitRows, leverages
 from rlike.models.caller import Caller
 from rlike.models.fit import LinearModel, require_single
 from rlike.models.summary import COEFFICIENT_COLUMNS, coefficient_tests
-from rlike.printing.coefficients import COEFFICIENT_ROLES, Role, coefficient_table
+from rlike.printing.coefficients import COEFFICIENT_ROLES, anova_roles, coefficient_table
 from rlike.printing.numbers import nan_as_undefined
 from rlike.results.cells import row_names
 from rlike.results.tables import AnovaTable, Table, Vector
@@ -163,7 +163,7 @@ class CoefficientTests(AnovaTable):
         return Vector
 
     def _test_lines(self, names: list[str], columns: list[list[float]]) -> list[str]:
-        roles = COEFFICIENT_ROLES if len(names) == 4 else [Role.OTHER] * len(names)
+        roles = COEFFICIENT_ROLES if len(names) == 4 else anova_roles(names)
         return [
             *coefficient_table(
                 row_names(self.index), names, columns, roles, settings.fewer_digits(2)

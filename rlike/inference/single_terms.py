@@ -62,7 +62,7 @@ def _table(
     test: str,
     k: float,
 ) -> AnovaTable:
-    columns = score_columns(scores, census.rows, scale, k)
+    columns = score_columns(scores, census.observations, scale, k)
     df, sums, rss = columns["Df"], columns["Sum of Sq"], columns["RSS"]
     test = choose("test", test, ("none", "F", "Chisq"))
     with np.errstate(all="ignore"):
@@ -73,7 +73,9 @@ def _table(
             tests = f_tests(sums, df, np.minimum(rss, rss[0]) / larger_df, larger_df)
             columns |= dict(zip(("F value", "Pr(>F)"), tests, strict=True))
         elif test == "Chisq":
-            deviances = sums / scale if scale else census.rows * np.abs(np.log(rss / rss[0]))
+            deviances = (
+                sums / scale if scale else census.observations * np.abs(np.log(rss / rss[0]))
+            )
             columns["Pr(>Chi)"] = chi_squared_upper(deviances, np.where(df > 0, df, np.nan))
     heading = [f"Single term {title}", "", "Model:", str(fit.terms)]
     if scale:

@@ -92,7 +92,7 @@ class _Search:
         self.census = universe.sample.census
 
     def criterion(self, score: Score) -> float:
-        return selection_score(score.rss, score.rank, self.census.rows, self.scale, self.k)
+        return selection_score(score.rss, score.rank, self.census.observations, self.scale, self.k)
 
     def run(self, terms: Terms, steps: int) -> tuple[Terms, list[_Move]]:
         path: list[_Move] = []
@@ -138,7 +138,7 @@ class _Search:
         order = np.argsort([self.criterion(move.score) for move in moves], kind="stable")
         if self.trace and len(moves) > 1:
             columns = score_columns(
-                [move.score for move in moves], self.census.rows, self.scale, self.k
+                [move.score for move in moves], self.census.observations, self.scale, self.k
             )
             ranked = {name: column[order] for name, column in columns.items()}
             print(AnovaTable.of([], [moves[place].label for place in order], ranked))

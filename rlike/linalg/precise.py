@@ -1,8 +1,10 @@
-"""Residuals and X'r to twice the precision of a double, for iterative refinement.
+"""Sums beyond the precision of a double: residuals and X'r for refinement, and means.
 
 These are the error-free transformations of Knuth and Dekker. They give the same digits on every
 machine, which `np.longdouble` does not.
 """
+
+import math
 
 import numpy as np
 
@@ -55,3 +57,13 @@ def gradient(columns: np.ndarray, residuals: np.ndarray, weights: np.ndarray | N
         low = error + low * weights
     products, errors = _product(columns, high)
     return total(products.T, (errors + columns * low).T)
+
+
+def mean(values: np.ndarray) -> float:
+    """The mean. Short data often put it on a tie between printed digits, so then it is exact."""
+    size, rough = len(values), float(values.sum() / len(values))
+    if not abs(rough) < 1e300:
+        return rough
+    if size > 500:
+        return rough + float((values - rough).sum()) / size
+    return rough + math.fsum(values.tolist() + [-rough] * size) / size

@@ -9,7 +9,7 @@ from rlike.models.anova import sequential_tests
 from rlike.models.fit import LinearModel
 from rlike.models.summary import dropped_rows_note
 from rlike.printing import layout
-from rlike.printing.coefficients import Role, coefficient_table
+from rlike.printing.coefficients import anova_roles, coefficient_table
 from rlike.printing.numbers import format_number, format_numbers, zap_small
 from rlike.results.cells import row_names
 from rlike.results.tables import AnovaTable
@@ -53,10 +53,7 @@ class AovSummary(AnovaTable):
         rows = layout.pad(
             row_names(self.index), right=False, width=len("(Intercept)") * self.intercept
         )
-        roles = [
-            {"F value": Role.STATISTIC, "Pr(>F)": Role.P_VALUE}.get(name, Role.SUM)
-            for name in names
-        ]
+        roles = anova_roles(names)
         lines = coefficient_table(rows, names, columns, roles, settings.fewer_digits(3), missing="")
         return [*lines, dropped_rows_note(self.dropped)] if self.dropped else lines
 

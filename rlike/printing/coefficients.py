@@ -25,9 +25,8 @@ class Role(Enum):
 
     ESTIMATE = auto()  # These columns share their decimals.
     STATISTIC = auto()
-    SUM = auto()  # Rounding noise beside the largest value shows as zero.
     P_VALUE = auto()
-    OTHER = auto()
+    OTHER = auto()  # Rounding noise beside the largest value shows as zero.
 
 
 COEFFICIENT_ROLES = (Role.ESTIMATE, Role.ESTIMATE, Role.STATISTIC, Role.P_VALUE)
@@ -39,10 +38,7 @@ def anova_roles(column_names: Sequence[str]) -> list[Role]:
     def role(name: str) -> Role:
         if name.startswith("Pr("):
             return Role.P_VALUE
-        if name.startswith(("F value", "Cp", "Chisq")):
-            return Role.STATISTIC
-        is_sum = name.startswith(("Sum ", "Mean ", "Deviance")) or name.endswith("Df")
-        return Role.SUM if is_sum else Role.OTHER
+        return Role.STATISTIC if name in ("F value", "F", "Cp") else Role.OTHER
 
     return [role(name) for name in column_names]
 
@@ -71,13 +67,11 @@ def coefficient_table(
         elif role is Role.STATISTIC:
             texts = format_numbers(round_decimals(column, test_digits).tolist(), digits)
         else:
-            texts = format_numbers(
-                zap_small(column, digits) if role is Role.SUM else column, digits
-            )
+            texts = format_numbers(zap_small(column, digits), digits)
         for row, value in enumerate(column):
             if value != value:
                 texts[row] = missing if is_missing(value) else "NaN"
-            elif role in (Role.ESTIMATE, Role.OTHER) and value and float(texts[row]) == 0:
+            elif role is Role.ESTIMATE and value and float(texts[row]) == 0:
                 vanished.append((texts, row, value))
         cells.append(texts)
     # A value that is not zero never prints as zero.

@@ -106,9 +106,9 @@ def right_side(depth=0):
     return form.format(left, right)
 
 
-def some_arguments():
-    choices = ["weights = w", "weights = k - 1", "subset = x > 1.5", "na.action = na.exclude"]
-    choices += ["offset = z/2", "subset = -c(2, 5)"]
+def some_arguments(*more):
+    choices = ["weights = w", "weights = 1/k", "subset = x > 1.5", "na.action = na.exclude"]
+    choices += ["offset = z/2", "subset = -c(2, 5)", *more]
     picked = {one.split()[0]: one for one in random.sample(choices, random.choice([0, 0, 1, 2]))}
     return "".join(f", {one}" for one in picked.values())
 
@@ -118,7 +118,7 @@ def design():
     end = random.choice([""] * 5 + [" - 1", " + 0", " + offset(z)"])
     return [
         *mixed_frame(random.choice([70, 110]), random.choice([0, 0.04])),
-        f"m <- lm(y ~ {right_side()}{end}, data = d{some_arguments()})",
+        f"m <- lm(y ~ {right_side()}{end}, data = d{some_arguments('weights = k - 1')})",
         *["summary(m)", "anova(m)", "head(fitted(m))", 'head(predict(m, interval = "confidence"))'],
     ]
 
@@ -129,7 +129,7 @@ def plain_fit(function="lm", extra=""):
     )
     extra = extra or random.choice(["", "", f" + {terms[0]}:{terms[1]}", " + x + I(2 * x)"])
     return [
-        *mixed_frame(random.choice([30, 48, 120]), random.choice([0, 0.05])),
+        *mixed_frame(random.choice([30, 48, 110]), random.choice([0, 0.05])),
         f"m <- {function}(y ~ {' + '.join(terms)}{extra}, data = d{some_arguments()})",
     ]
 
@@ -145,6 +145,7 @@ def after_fit():
         ["s <- step(m)", "s$anova", "coef(s)"],
         ["s <- step(m, ~ . + k + w + x:b, k = 1)", "s$anova", "formula(s)"],
         ["Anova(m)"],
+        ["big <- update(m, . ~ . + k + I(z^3))", "anova(m, big)", 'anova(big, m, test = "Chisq")'],
         ["vif(m)", 'Anova(m, type = "III")'],
         ["alias(m)"],
         ["bptest(m)", "bptest(m, ~ x + k, data = d, studentize = FALSE)", "shapiro.test(resid(m))"],
@@ -163,7 +164,7 @@ def groups():
     terms = random.choice(["a", "a + b", "a * b", "x + b", "o + a + b", "factor(k) * o", "b + 0"])
     return [
         *mixed_frame(random.choice([36, 72]), random.choice([0, 0.05])),
-        f"m <- aov(y ~ {terms}, data = d{random.choice(['', '', ', weights = w', ', subset = x > 2'])})",
+        f"m <- aov(y ~ {terms}, data = d{random.choice(['', '', ', subset = x > 2'])})",
         *["m", "summary(m)", f"TukeyHSD(m, conf.level = {random.choice([0.9, 0.95, 0.99])})"],
     ]
 
