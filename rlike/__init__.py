@@ -73,6 +73,11 @@ from rlike.models.extract import (
 )
 from rlike.models.lm import aov, lm, update
 from rlike.models.predict import predict
+from rlike.plots.bands import plot_bands
+from rlike.plots.boxcox import boxcox
+from rlike.plots.distributions import hist, qqline, qqnorm
+from rlike.plots.plot import plot
+from rlike.plots.scatter import abline, pairs
 from rlike.reports.kable import kable
 from rlike.reports.tidy import augment, glance, tidy
 from rlike.settings import options
@@ -88,6 +93,7 @@ __all__ = [
     "RlikeError",
     "RlikeWarning",
     "TukeyHSD",
+    "abline",
     "add1",
     "alias",
     "anova",
@@ -96,6 +102,7 @@ __all__ = [
     "as_formula",
     "augment",
     "bartlett_test",
+    "boxcox",
     "bptest",
     "coef",
     "coefficients",
@@ -127,6 +134,7 @@ __all__ = [
     "glance",
     "hatvalues",
     "head",
+    "hist",
     "influence_measures",
     "kable",
     "levels",
@@ -140,7 +148,12 @@ __all__ = [
     "nobs",
     "options",
     "ordered",
+    "pairs",
+    "plot",
+    "plot_bands",
     "predict",
+    "qqline",
+    "qqnorm",
     "quantile",
     "relevel",
     "resid",

@@ -169,7 +169,7 @@ def as_factor(value: Value) -> Factor:
     else:  # A float32 is named by its own shortest digits: 0.1, not 0.100000001490116.
         exact = distinct.astype(str).astype(float) if distinct.dtype == np.float32 else distinct
         labels = [number_label(number) for number in exact.tolist()]
-    return Factor(codes.astype(np.int32), ()).renamed(labels)
+    return Factor(codes.astype(np.int32), (), numbered=not isinstance(value, Time)).renamed(labels)
 
 
 def labelled(value: Value) -> Factor:

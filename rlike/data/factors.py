@@ -1,16 +1,25 @@
 """Choosing, naming and ordering levels, for formulas and for users alike."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from rlike.data.convert import as_factor
-from rlike.data.values import Factor, Value, take
+from rlike.data.values import Factor, Value, read_numbers, take
 from rlike.errors import ArgumentError, DataError, listing
 
 
 def _words(value: Value) -> list[str]:
     return [label for label in as_factor(value).labels() if label is not None]
+
+
+def _spelled_as(factor: Factor, levels: Sequence[str]) -> Factor:
+    """Let 100000 find the level 1e+05: a number's name depends on its type and on scipen."""
+    if not factor.numbered or set(levels).issuperset(factor.levels):
+        return factor
+    names = dict(zip(read_numbers(levels).tolist(), levels, strict=True))
+    return factor.renamed(list(map(names.get, read_numbers(factor.levels).tolist(), factor.levels)))
 
 
 def make_factor(
@@ -27,7 +36,7 @@ def make_factor(
         chosen = [level for level in chosen if level not in _words(exclude)]
     if len(set(chosen)) < len(chosen):
         raise ArgumentError(f"The levels of {name} repeat: {listing(chosen)}.")
-    factor = factor.recoded(chosen)
+    factor = _spelled_as(factor, chosen).recoded(chosen)
     if labels is not None:
         names = _words(labels)
         if len(names) == 1 < len(chosen):
@@ -44,6 +53,7 @@ def on_levels(
     factor: Factor, levels: tuple[str, ...], label: str, rows: np.ndarray | None = None
 ) -> Factor:
     """Recode a factor to known levels, and refuse any other that occurs on `rows`."""
+    factor = _spelled_as(factor, levels)
     recoded = factor.recoded(levels)
     if recoded is not factor and not set(levels).issuperset(factor.levels):
         lost = replace(factor, codes=np.where(recoded.codes < 0, factor.codes, -1))

@@ -14,7 +14,7 @@ import numpy as np
 
 from rlike.design.design import Design, Part, TermColumns, cross_columns
 from rlike.design.matrix import DesignMatrix, Rows, block_height, pick, spans
-from rlike.linalg.threads import parallel_map, serial_blas
+from rlike.linalg.threads import WIDE, parallel_map, serial_blas
 from rlike.linalg.triangle import merge, sweep_cells, triangle
 
 _MAX_CELLS = 2**16 - 1  # Cell numbers of 16 bits sort in linear time.
@@ -28,8 +28,8 @@ def reduce_rows(matrix: DesignMatrix, factors: Sequence[str] | None = None) -> n
     if factors is None:
         factors = _best_factors(design, len(matrix)) if size > _TOO_SMALL_FOR_CELLS else ()
     reducer = _Reducer(matrix, _Plan(design, factors))
-    with serial_blas() if size > 4000 and design.width < 1000 else nullcontext():
-        result = merge(reducer.pieces())
+    with serial_blas() if size > 4000 and design.width < WIDE else nullcontext():
+        result = merge(reducer.pieces(), triangular=not factors)
     if len(result):
         result[0, reducer.targets] += reducer.shift * result[0, 0]
     return result
@@ -97,12 +97,11 @@ class _Reducer:
         self.targets = np.concatenate([plan.plain, np.arange(matrix.design.width, self.width)])
         self.shift = np.zeros(len(self.targets))
         self.height = block_height(plan.leading + len(self.targets))
-        self.single = self.columns(slice(0, len(matrix))) if self.is_small() else None
+        is_small = not plan.factors and len(matrix) * self.width <= 20_000
+        # A small matrix is built once, for both the centres and the triangle.
+        self.single = self.columns(slice(0, len(matrix))) if is_small else None
         if matrix.design.intercept and len(matrix):
             self.shift = self.centres()
-
-    def is_small(self) -> bool:
-        return not self.plan.factors and len(self.matrix) <= 256
 
     def columns(self, rows: Rows) -> np.ndarray:
         block = self.matrix.block(rows, self.plan.layout, spare=len(self.responses))
@@ -134,9 +133,7 @@ class _Reducer:
 
     def pieces(self) -> Iterator[np.ndarray]:
         """Blocks of rows that, stacked, have the cross-products of [X Y]."""
-        if self.single is not None:
-            yield self.weighted(slice(None))[0].T
-        elif not self.plan.factors:
+        if not self.plan.factors:
             yield from parallel_map(self.plain_piece, spans(len(self.matrix), self.height))
         else:
             for slab in spans(len(self.matrix), _SORTED_AT_ONCE):

@@ -181,10 +181,7 @@ class Sample:
         design = checked_design(terms, frame.prototypes(), request, self.census, saturated)
         self.recipe = Recipe(request, design, captured, evaluate.memory, evaluate.per_row)
         self._matrix = DesignMatrix(design, frame)
-
-    @cached_property
-    def triangle(self) -> np.ndarray:
-        return reduce_rows(self._matrix)
+        self.triangle = reduce_rows(self._matrix)
 
     @cached_property
     def totals(self) -> Totals:

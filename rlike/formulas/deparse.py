@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from rlike.formulas.syntax import Call, Chain, Constant, Field, Group, Index, Name, Node, Prefix
 
@@ -30,11 +31,12 @@ def deparse(node: Node) -> str:
     return deparse_lines(node, math.inf)[0]
 
 
-def deparse_lines(node: Node, cutoff: float = 60) -> list[str]:
+@lru_cache(maxsize=64)
+def deparse_lines(node: Node, cutoff: float = 60) -> tuple[str, ...]:
     """An expression that breaks at the first chance after a line has passed `cutoff` bytes."""
     writer = _Writer(cutoff)
     writer.node(node)
-    return ["".join(line) for line in writer.lines]
+    return tuple("".join(line) for line in writer.lines)
 
 
 class _Writer:

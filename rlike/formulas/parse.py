@@ -23,6 +23,7 @@ from rlike.formulas.syntax import (
     precedence,
 )
 from rlike.printing.numbers import number_label
+from rlike.settings import settings
 
 MAX_DEPTH = 50
 
@@ -57,9 +58,14 @@ class _Token(NamedTuple):
     start: int
 
 
-@lru_cache(maxsize=512)
 def parse(source: str) -> Node:
     """Parse one R expression, or raise a FormulaError that underlines the fault."""
+    return _parse(source, settings.scipen)
+
+
+@lru_cache(maxsize=512)
+def _parse(source: str, scipen: int) -> Node:
+    """`scipen` is part of the key, since it decides how numbers are spelled."""
     return _Parser(source).whole()
 
 

@@ -24,6 +24,7 @@ from rlike.formulas.syntax import (
     map_children,
     names_in,
 )
+from rlike.settings import settings
 
 Term: TypeAlias = tuple[str, ...]  # The labels of its variables, in the formula's order.
 _TERM_OPERATORS = {"+", "-", "*", "/", ":", "^", "%in%"}
@@ -71,11 +72,11 @@ def as_formula(object: "str | Formula") -> Formula:
         raise ArgumentError(
             f'A formula is text, such as "y ~ x"; this is a {type(object).__name__}.'
         )
-    return _parse_formula(object)
+    return _parse_formula(object, settings.scipen)
 
 
 @lru_cache(maxsize=256)
-def _parse_formula(text: str) -> Formula:
+def _parse_formula(text: str, scipen: int) -> Formula:
     match parse(text):
         case Prefix("~", right):
             return Formula(None, right)
@@ -103,6 +104,11 @@ class Terms:
     def predictors(self) -> tuple[str, ...]:
         """The variables that make columns of X."""
         return tuple(dict.fromkeys(label for term in self.terms for label in term))
+
+    @property
+    def in_use(self) -> tuple[str, ...]:
+        """The response, if there is one, and the predictors."""
+        return (self.response, *self.predictors) if self.response else self.predictors
 
     def written(self, terms: Iterable[Term]) -> Formula:
         """This formula with other terms, spelled as a plain sum."""

@@ -21,7 +21,7 @@ from rlike.inference.submodels import Key, Score, Universe, keeping_rows, keyed,
 from rlike.models.caller import Caller
 from rlike.models.fit import LinearModel, require_single
 from rlike.models.lm import fit_sample
-from rlike.printing.numbers import format_number, round_decimals
+from rlike.printing.numbers import format_number, round_number
 from rlike.results.tables import AnovaTable, Frame
 
 
@@ -105,7 +105,7 @@ class _Search:
                     "The model fits every row exactly, so it has no AIC. Start smaller."
                 )
             if self.trace:
-                value = format_number(float(round_decimals(self.criterion(score), 2)))
+                value = format_number(round_number(self.criterion(score), 2))
                 print("\nStep: " if path else "Start: ", f"AIC={value}\n{terms}\n")
             path.append(_Move(move.label if move else "", None, score))
             worse = len(path) > 1 and self.criterion(score) >= self.criterion(path[-2].score) + 1e-7

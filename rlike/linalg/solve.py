@@ -1,11 +1,13 @@
 """Least squares from the triangle of [X Y], with R's rule for rank."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import scipy
 
+from rlike.linalg.threads import WIDE, serial_blas
 from rlike.linalg.triangle import column_norms
 
 TOLERANCE = 1e-7
@@ -34,7 +36,7 @@ class Solution:
     def effects(self) -> np.ndarray:
         return self.upper[:, len(self.norms) :]
 
-    @property
+    @cached_property
     def rss(self) -> np.ndarray:
         return np.asarray(np.einsum("ij,ij->j", self.leftover, self.leftover))
 
@@ -57,7 +59,8 @@ class Solution:
         """The inverse of R. Times its transpose, it is the inverse of X'X."""
         if not self.rank:
             return np.zeros((0, 0))
-        return np.asarray(scipy.linalg.lapack.dtrtri(self.factor)[0])
+        with serial_blas() if 50 < self.rank < WIDE else nullcontext():
+            return np.asarray(scipy.linalg.lapack.dtrtri(self.factor)[0])
 
     @cached_property
     def reach(self) -> np.ndarray:

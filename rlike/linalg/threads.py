@@ -14,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+WIDE = 1000  # From this many columns, one matrix keeps all of BLAS's threads busy.
 _MAX_THREADS = 8  # Memory bandwidth gives out before the cores do.
 
 _lock = threading.Lock()

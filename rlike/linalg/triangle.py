@@ -15,16 +15,22 @@ def triangle(rows: np.ndarray, *, overwrite: bool = False) -> np.ndarray:
     return np.triu(factored[:width])
 
 
-def merge(pieces: Iterable[np.ndarray]) -> np.ndarray:
+def merge(pieces: Iterable[np.ndarray], *, triangular: bool = False) -> np.ndarray:
     """The triangle of all the pieces' rows together, without holding many at once."""
     stack: list[np.ndarray] = []
     height = 0
     for piece in pieces:
-        if height > max(4 * piece.shape[1], 4096):
+        width = piece.shape[1]
+        if triangular and len(stack) == 1 and height == width > 64:  # Skips the known zeros.
+            stack[0] = scipy.linalg.lapack.dtpqrt(len(piece), 32, stack[0], piece)[0]
+            continue
+        if height > max(4 * width, 4096):
             stack = [triangle(np.vstack(stack))]
             height = len(stack[0])
         stack.append(piece)
         height += len(piece)
+    if len(stack) == 1:
+        return stack[0] if triangular else triangle(stack[0])
     return triangle(np.vstack(stack))
 
 

@@ -9,8 +9,9 @@ import pandas as pd
 
 from rlike.data.columns import Columns
 from rlike.design.frame import ModelFrame, training_frame
+from rlike.design.matrix import DesignMatrix
 from rlike.design.request import Request, as_expression
-from rlike.design.sample import Census, Sample, expand_in
+from rlike.design.sample import Census, checked_design, expand_in
 from rlike.errors import ArgumentError, check_level, choose, listing
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory
@@ -207,8 +208,9 @@ def model_matrix(
     """
     if not isinstance(object, Model):
         request = Request(as_formula(object), contrasts=contrasts_arg or {})
-        sample = Sample(request, Columns(data), Caller(model_matrix, env).scope, Captured())
-        matrix = sample.matrix("model_matrix()")
+        frame = formula_frame(request.formula, data, None, Caller(model_matrix, env).scope)
+        design = checked_design(frame.terms, frame.prototypes(), request, Census.of(frame))
+        matrix = DesignMatrix(design, frame)
     elif data is None:
         matrix = object.sample.matrix("model_matrix()")
     else:

@@ -33,7 +33,7 @@ class ModelCall(Printed):
     node: Call
 
     def _lines(self) -> list[str]:
-        return deparse_lines(self.node)
+        return list(deparse_lines(self.node))
 
     def one_line(self) -> str:
         return deparse(self.node)

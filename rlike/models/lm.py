@@ -119,7 +119,7 @@ def update(
 
 
 def _fit_call(function: str, given: dict[str, Any], caller: Caller) -> Any:
-    if is_table(given["formula"]):
+    if not isinstance(given["formula"], str) and is_table(given["formula"]):
         raise ArgumentError(f'The formula comes first: {function}("y ~ x", data).')
     formula, captured = as_formula(given["formula"]), Captured()
     named = isinstance(given["formula"], Formula) and caller.written("formula", formula)

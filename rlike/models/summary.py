@@ -25,7 +25,6 @@ from rlike.printing.numbers import (
     format_p_values,
     nan_as_undefined,
     round_decimals,
-    round_significant,
     zap_small,
 )
 from rlike.results.base import Printed, Record, Statistic
@@ -129,7 +128,7 @@ class LinearSummary(Record):
 
     def _lines(self) -> list[str]:
         fit, digits = self.fit, settings.fewer_digits(3)
-        sigma = format_number(float(round_significant(self.sigma, digits)))
+        sigma = format_number(float(f"{self.sigma:.{digits}g}") if fit.df_residual else UNDEFINED)
         lines = ["", "Call:", *self.call._lines(), "", *self._residual_lines(digits), ""]
         lines += self._coefficient_lines(digits)
         lines += ["", f"Residual standard error: {sigma} on {fit.df_residual} degrees of freedom"]

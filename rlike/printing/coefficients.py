@@ -12,7 +12,7 @@ from rlike.printing.numbers import (
     format_numbers,
     format_p_values,
     is_missing,
-    round_decimals,
+    round_number,
     zap_small,
 )
 from rlike.settings import settings
@@ -65,7 +65,7 @@ def coefficient_table(
         elif role is Role.ESTIMATE:
             texts = [next(shared) for _ in column]
         elif role is Role.STATISTIC:
-            texts = format_numbers(round_decimals(column, test_digits).tolist(), digits)
+            texts = format_numbers([round_number(one, test_digits) for one in column], digits)
         else:
             texts = format_numbers(zap_small(column, digits), digits)
         for row, value in enumerate(column):
@@ -88,7 +88,7 @@ def coefficient_table(
 def _format_estimates(values: list[float], digits: int) -> list[str]:
     smallest = min((abs(value) for value in values if value and math.isfinite(value)), default=1)
     decimals = max(1, digits - 1 - math.floor(math.log10(smallest)))
-    return format_numbers(round_decimals(values, decimals).tolist(), digits)
+    return format_numbers([round_number(one, decimals) for one in values], digits)
 
 
 def _stars(p_value: float) -> str:

@@ -110,19 +110,26 @@ def _whole_digits(size: float, digits: int) -> int:
     return len(f"{size:.{max(0, digits - len(str(int(size))))}f}".partition(".")[0])
 
 
-def round_decimals(values: ArrayLike, decimals: int) -> np.ndarray:
+def round_number(value: float, decimals: int) -> float:
     """R's `round`: the nearer of the two neighbouring decimals, and the even one on a tie."""
+    scale = 10.0 ** min(decimals, 308)
+    if not abs(scaled := value * scale) < 1e15 or decimals > 308:
+        return value
+    steps = math.floor(scaled)
+    below, above = steps / scale, (steps + 1) / scale
+    lean = (above - value) - (value - below)
+    return below if lean > 0 or (lean == 0 and steps % 2 == 0) else above
+
+
+def round_decimals(values: ArrayLike, decimals: int) -> np.ndarray:
+    """`round_number` for arrays. NumPy agrees with it, except at ties and at the extremes."""
     exact = np.asarray(values, dtype=float)
-    if decimals > 308:
-        return exact
-    scale = 10.0**decimals
     with np.errstate(all="ignore"):
-        scaled = exact * scale
-        steps = np.floor(scaled)
-        below, above = steps / scale, (steps + 1) / scale
-        lean = (above - exact) - (exact - below)
-        rounded = np.where((lean > 0) | ((lean == 0) & (steps % 2 == 0)), below, above)
-    return np.where(np.abs(scaled) < 1e15, rounded, exact)
+        rounded, scaled = np.round(exact, decimals), np.abs(exact) * 10.0 ** min(decimals, 308)
+        doubtful = (np.abs(scaled % 1 - 0.5) <= 1e-15 * scaled) | np.isinf(scaled)
+    distinct, places = np.unique(exact[doubtful], return_inverse=True)
+    rounded[doubtful] = np.array([round_number(one, decimals) for one in distinct.tolist()])[places]
+    return rounded
 
 
 def round_significant(values: ArrayLike, digits: int) -> np.ndarray:
@@ -139,7 +146,7 @@ def zap_small(values: Sequence[float], digits: int) -> list[float]:
     """Round so that what is tiny beside the largest value becomes zero."""
     largest = max(map(abs, filter(math.isfinite, values)), default=0.0)
     decimals = max(0, math.floor(digits - math.log10(largest) + 0.5)) if largest else digits
-    return list(round_decimals(values, decimals).tolist())
+    return [round_number(value, decimals) for value in values]
 
 
 def format_p_values(values: Sequence[float], digits: int) -> list[str]:

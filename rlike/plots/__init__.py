@@ -1,0 +1,1 @@
+"""R's base plots, drawn by matplotlib, which is imported on first use."""

@@ -1,0 +1,169 @@
+"""The data with the fitted curve and its bands."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rlike.data.convert import as_factor
+from rlike.data.values import Factor, Matrix, Time, Value, numbers, stored_array, take
+from rlike.errors import ArgumentError, listing
+from rlike.formulas.deparse import deparse
+from rlike.formulas.syntax import Name, names_in
+from rlike.models.fit import LinearModel, require_single
+from rlike.models.predict import predict
+from rlike.plots import canvas, marks
+from rlike.plots.canvas import PLAIN_TEXT, Limits
+from rlike.plots.scatter import coordinates
+
+_GRID_POINTS = 200
+_MOST_CURVES = 12
+
+
+def plot_bands(
+    model: LinearModel,
+    x: str | None = None,
+    by: str | None = None,
+    *,
+    level: float = 0.95,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
+    col: Any = None,
+    pch: Any = None,
+    lty: int | str | None = None,
+    xlim: Limits = None,
+    ylim: Limits = None,
+    ax: Any = None,
+) -> Any:
+    """Draw the data and the fit, with confidence (dark) and prediction (light) bands.
+
+    The column `x` goes across, untransformed, and each level of the column `by` gets a curve. By
+    default they are the first numeric predictor and the first factor. Other predictors are held
+    at their mean or their commonest level, which the title states. Returns the axes.
+
+    >>> plot_bands(lm("mpg ~ log(wt) + factor(am)", data=mtcars)).get_xlabel()
+    'wt'
+    """
+    canvas.pyplot()
+    fit = require_single(model, "plot_bands")
+    frame = fit.sample.matrix("plot_bands()").frame
+    columns, grouping = _predictor_columns(fit)
+    x = x or next((name for name in columns if name not in grouping), None)
+    by = by or next(
+        (name for name, one in grouping.items() if len(one.levels) <= _MOST_CURVES), None
+    )
+    if (
+        x not in columns
+        or isinstance(columns[x], Factor | Matrix)
+        or by not in (None, *columns)
+        or x == by
+    ):
+        raise ArgumentError(
+            f"plot_bands() needs a numeric column for x, and takes another for by. The model has "
+            f'{listing(columns) or "none"}. For factors alone, try plot("y ~ group").'
+        )
+    assert x is not None
+    groups = as_factor(columns[by]) if by else Factor(np.zeros(len(frame), dtype=int), ("",))
+    groups = groups.recoded(groups.used_levels())
+    held = {
+        name: _typical(one, grouping.get(name))
+        for name, one in columns.items()
+        if name not in (x, by)
+    }
+    if col is None:
+        col = [f"C{place}" for place in range(len(groups.levels))]
+    colours = [
+        marks.colour(one) for one in np.resize(np.array(col, dtype=object), len(groups.levels))
+    ]
+    ax, response, curves = canvas.fresh_axes(ax), frame.responses()[fit.response], []
+    for place, colour in enumerate(colours):
+        rows = np.flatnonzero(groups.codes == place)
+        across = take(columns[x], rows)
+        marks.points(ax, coordinates(across), response[rows], colour, pch)
+        constants = held | ({by: take(columns[by], rows[:1])} if by else {})
+        curves.append(
+            _draw_curve(ax, fit, x, across, constants, level, marks.line_style(colour, lty, 1.8))
+        )
+    if by:
+        legend = ax.legend(
+            curves, groups.levels, title=by, loc="best" if len(frame) < 20_000 else "upper left"
+        )
+        for text in (legend.get_title(), *legend.get_texts()):
+            text.set(**PLAIN_TEXT)
+    settings = ", ".join(f"{name} = {_shown(value)}" for name, value in held.items())
+    title = f"{100 * level:g}% confidence and prediction bands" + (
+        f"\nat {settings}" if held else ""
+    )
+    titles = (title, x, str(fit.terms.response).strip("`"))
+    return canvas.annotate(ax, *map(canvas.given_or, (main, xlab, ylab), titles), xlim, ylim)
+
+
+def _predictor_columns(fit: LinearModel) -> tuple[dict[str, Value], dict[str, Factor]]:
+    """The columns behind the predictors, and those of them that stand for groups."""
+    recipe, terms = fit.sample.recipe, fit.terms
+    nodes = [terms.variables[label] for label in (*terms.predictors, *terms.offsets)]
+    nodes += [node for name, node in recipe.request.extras.items() if name == "offset"]
+    names = [name for node in nodes for name in names_in(node) if name in recipe.columns()]
+    rows = fit.sample.matrix("plot_bands()").frame.rows
+    values = fit.sample.evaluate({name: Name(name) for name in names}, {})
+    columns = {name: take(value, rows) for name, value in values.items()}
+    grouping = {name: one for name, one in columns.items() if isinstance(one, Factor)}
+    for label, factor in fit.design.factors.items():  # Such as cyl in factor(cyl).
+        for name in set(names_in(terms.variables[label])) & columns.keys():
+            if len(np.unique(stored_array(columns[name]))) <= len(factor.levels):
+                grouping[name] = as_factor(columns[name])
+    return columns, grouping
+
+
+def _with_numbers(like: Value, values: np.ndarray) -> Value:
+    return replace(like, counts=values) if isinstance(like, Time) else values
+
+
+def _typical(value: Value, groups: Factor | None) -> Value:
+    if groups is not None:
+        return take(value, np.flatnonzero(groups.codes == groups.counts().argmax())[:1])
+    means = np.nanmean(numbers(value), axis=-1, keepdims=True)
+    return (
+        Matrix(np.atleast_2d(means)) if isinstance(value, Matrix) else _with_numbers(value, means)
+    )
+
+
+def _shown(value: Value) -> str:
+    if isinstance(value, Factor | Time):
+        return str(as_factor(value).labels()[0])
+    return ", ".join(f"{number:.4g}" for number in numbers(value).ravel())
+
+
+def _draw_curve(
+    ax: Any,
+    fit: LinearModel,
+    x: str,
+    across: Value,
+    constants: dict[str, Value],
+    level: float,
+    style: dict[str, Any],
+) -> Any:
+    values = numbers(across)
+    grid = _with_numbers(across, np.linspace(np.nanmin(values), np.nanmax(values), _GRID_POINTS))
+    newdata = {
+        name: take(one, np.zeros(_GRID_POINTS, dtype=int)) for name, one in constants.items()
+    } | {x: grid}
+    weights: Any = None
+    if node := fit.sample.recipe.request.extras.get("weights"):
+        # Weights that follow from the plotted columns shape the band; others count as their mean.
+        follows = newdata.keys() >= set(names_in(node))
+        weights = (
+            deparse(node) if follows else fit.sample.totals.weights / fit.sample.census.observations
+        )
+    for interval, opacity in (("prediction", 0.12), ("confidence", 0.3)):
+        band = predict(fit, newdata, interval=interval, level=level, weights=weights)
+        ax.fill_between(
+            coordinates(grid),
+            band["lwr"],
+            band["upr"],
+            color=style["color"],
+            alpha=opacity,
+            linewidth=0,
+        )
+    return ax.plot(coordinates(grid), band["fit"].to_numpy(), **style)[0]
