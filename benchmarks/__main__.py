@@ -2,11 +2,15 @@
 
 import argparse
 
-from benchmarks import accuracy, fits, memory, workloads
+from benchmarks import accuracy, calls, fits, large_data, memory, workloads
 
 PARTS = {
     "fits": lambda: fits.run(workloads.TARGETS),
     "shapes": lambda: fits.run(workloads.SHAPES),
+    "interface": calls.interface,
+    "inference": calls.inference,
+    "plots": calls.plots,
+    "dask": large_data.run,
     "memory": memory.run,
     "import": memory.imports,
 }

@@ -59,26 +59,32 @@ def _pyfixest(workload, data):
     return run
 
 
-def _polars_ols(workload, data):
+def _polars_ols(workload, data, *, converted=False):
+    """From the pandas frame that the others get, or from one that is `converted` beforehand."""
     import polars
     import polars_ols
 
     response, *columns = workload.formula.replace("~", "+").split(" + ")
     if not all(name in data and data[name].dtype.kind in "if" for name in columns):
         return None
-    frame = polars.from_pandas(data[[response, *columns]]).cast(polars.Float64)
-    query = polars_ols.compute_least_squares(
-        response, *columns, add_intercept=True, mode="statistics"
-    )
+
+    def convert():
+        return polars.from_pandas(data[[response, *columns]])
+
+    ready = convert() if converted else None
 
     def run():
-        result = frame.select(query).item()
-        return lambda: [result["mse"] * len(frame), *result["standard_errors"]]
+        query = polars_ols.compute_least_squares(
+            response, *columns, add_intercept=True, mode="statistics"
+        )
+        result = (ready if converted else convert()).select(query).item()
+        return lambda: [result["mse"] * len(data), *result["standard_errors"]]
 
     return run
 
 
 _PYTHON_PEERS = {"statsmodels": _statsmodels, "pyfixest": _pyfixest, "polars_ols": _polars_ols}
+_CONVERTED = "polars_ols, from Polars"
 _R_PEERS = {
     "R lm": (
         "print(s <- summary(m <<- lm({0}, d, weights = {1})))",
@@ -106,6 +112,8 @@ def run(workloads):
     peers = {name: one for name, one in _PYTHON_PEERS.items() if importlib.util.find_spec(name)}
     for name in _PYTHON_PEERS.keys() - peers.keys():
         print(f"{name} is not installed, so it is left out.")
+    if "polars_ols" in peers:
+        peers[_CONVERTED] = partial(_polars_ols, converted=True)
     r = RSession.start()
     r_peers = [] if r is None else ["R lm", "fixest"][: 1 + r.has("fixest")]
     if "fixest" in r_peers:
@@ -129,7 +137,9 @@ def run(workloads):
                 last = {}
                 times[name] = seconds(lambda fit=fit, last=last: last.update(answer=fit()))
                 _check(name, workload, answer, last["answer"]())
-        ratio = f"{min(times.values()) / ours:.1f}x" if times else ""
+        same_input = [time for name, time in times.items() if name != _CONVERTED]
+        ratios = [f"{min(one) / ours:.1f}x" if one else "" for one in (same_input, times.values())]
         others = [milliseconds(times.get(name)) for name in (*r_peers, *peers)]
-        rows.append([workload.name, milliseconds(ours), *others, ratio, f"{workload.target}x"])
-    show("Fit and summary, in ms", rows, ["Workload", "rlike", *r_peers, *peers, "Ratio", "Target"])
+        rows.append([workload.name, milliseconds(ours), *others, f"{workload.target}x", *ratios])
+    headers = ["Workload", "rlike", *r_peers, *peers, "Target", "Ratio", "Ratio, any input"]
+    show("Fit and summary, in ms", rows, headers)

@@ -119,8 +119,9 @@ def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> Model
         raise DataError(
             f"There are missing values in {listing(frame.missing)}, and na_action is na_fail."
         )
+    used = {*terms.in_use, *terms.offsets, *extras}
     for label in suspects:
-        if not isinstance(variables[label], Factor):
+        if label in used and not isinstance(variables[label], Factor):
             infinite = np.atleast_2d(np.isinf(stored_array(frame.value(label)))).any(axis=0)
             _refuse(
                 frame,

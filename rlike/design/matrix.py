@@ -26,7 +26,7 @@ def spans(length: int, most: int) -> list[slice]:
 
 
 def block_height(width: int) -> int:
-    return max(_BLOCK_CELLS // max(width, 4), min(10 * width, 5000), 2 * width)
+    return max(_BLOCK_CELLS // (width + 1), min(10 * width, 5000), 2 * width)
 
 
 def pick(array: np.ndarray, rows: Rows) -> np.ndarray:

@@ -181,7 +181,8 @@ class Sample:
         design = checked_design(terms, frame.prototypes(), request, self.census, saturated)
         self.recipe = Recipe(request, design, captured, evaluate.memory, evaluate.per_row)
         self._matrix = DesignMatrix(design, frame)
-        self.triangle = reduce_rows(self._matrix)
+        if terms.response:
+            self.triangle = reduce_rows(self._matrix)
 
     @cached_property
     def totals(self) -> Totals:

@@ -80,7 +80,14 @@ def plot_bands(
     for place, colour in enumerate(colours):
         rows = np.flatnonzero(groups.codes == place)
         across = take(columns[x], rows)
-        marks.points(ax, coordinates(across), response[rows], colour, pch)
+        marks.points(
+            ax,
+            coordinates(across),
+            response[rows],
+            colour,
+            pch,
+            cex=1 if len(frame) < 2000 else 0.3,
+        )
         constants = held | ({by: take(columns[by], rows[:1])} if by else {})
         curves.append(
             _draw_curve(ax, fit, x, across, constants, level, marks.line_style(colour, lty, 1.8))
@@ -166,4 +173,7 @@ def _draw_curve(
             alpha=opacity,
             linewidth=0,
         )
-    return ax.plot(coordinates(grid), band["fit"].to_numpy(), **style)[0]
+    halo = canvas.from_extra("matplotlib.patheffects").withStroke(
+        linewidth=3.2, foreground=ax.get_facecolor()
+    )
+    return ax.plot(coordinates(grid), band["fit"].to_numpy(), path_effects=[halo], **style)[0]

@@ -88,6 +88,9 @@ def annotate(
     for setter, text in ((ax.set_title, main), (ax.set_xlabel, xlab), (ax.set_ylabel, ylab)):
         if text is not None:
             setter(text, **PLAIN_TEXT)
+    dates = from_extra("matplotlib.dates")
+    if isinstance(locator := ax.xaxis.get_major_locator(), dates.AutoDateLocator):
+        ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))  # Full dates overlap.
     for setter, limits in ((ax.set_xlim, xlim), (ax.set_ylim, ylim)):
         if limits is not None:
             setter(*limits)

@@ -97,15 +97,25 @@ class Diagnostics:
     def _mark(self, ax: Any, x: np.ndarray, y: np.ndarray, extremeness: np.ndarray) -> None:
         worst = np.argsort(-np.abs(extremeness), kind="stable")[: self.marked]
         worst = worst[~np.isnan(y[worst])]
-        middle = (np.nanmin(x) + np.nanmax(x)) / 2
-        for row, label in zip(worst, row_names(self.labels[worst]), strict=True):
-            side = -1 if x[row] > middle else 1
+        across, up = (
+            (one[worst] - np.nanmin(one)) / (np.nanmax(one) - np.nanmin(one) or 1) for one in (x, y)
+        )
+        for rank, (row, label) in enumerate(zip(worst, row_names(self.labels[worst]), strict=True)):
+            side = -1 if across[rank] > 0.5 else 1
+            near = (abs(across[:rank] - across[rank]) < 0.25) & (abs(up[:rank] - up[rank]) < 0.04)
             place = {
                 "ha": "right" if side < 0 else "left",
                 "va": "center",
                 "textcoords": "offset points",
             }
-            ax.annotate(label, (x[row], y[row]), (5 * side, 0), fontsize=8, **place, **PLAIN_TEXT)
+            ax.annotate(
+                label,
+                (x[row], y[row]),
+                (5 * side, -9 * near.sum()),
+                fontsize=8,
+                **place,
+                **PLAIN_TEXT,
+            )
 
     def against_fitted(self, ax: Any) -> Titles:
         self._scatter(ax, self.fitted, self.residuals, self.residuals, smooth=True)
