@@ -30,8 +30,8 @@ _ANOVAS = ["SiRstv", "AtmWtAg", *(f"SmLs0{number}" for number in range(1, 10))]
 def _read(folder, name):
     """A file's header, and its data."""
     header, _, rest = next(Path(folder).rglob(f"{name}.dat")).read_text().rpartition("Data:")
-    data = pd.read_csv(
-        io.StringIO(rest), sep=r"\s+", skiprows=1, header=None, float_precision="round_trip"
+    data = pd.read_csv(io.StringIO(rest), sep=r"\s+", skiprows=1, header=None, dtype=str).astype(
+        float
     )
     return header, data
 

@@ -1,8 +1,10 @@
 """`lm` on a Dask cluster of single-threaded workers, beside R's biglm."""
 
 import math
+import tempfile
 import threading
 import time
+from pathlib import Path
 
 from benchmarks.r_session import RSession
 from benchmarks.timing import show
@@ -17,24 +19,29 @@ def _partition(seed):
     return simulated(_PARTITION_ROWS, 10, (20,), seed)
 
 
-def _generated(rows):
+def _parquet(folder, rows):
+    """Twenty different files, linked under as many names as the rows need, to spare the disk."""
     import dask.dataframe
 
-    return dask.dataframe.from_map(
-        _partition, range(rows // _PARTITION_ROWS), meta=_partition(0).iloc[:0]
-    )
+    paths = [Path(folder, f"{number}.parquet") for number in range(rows // _PARTITION_ROWS)]
+    for number, path in enumerate(paths):
+        if number < 20 and not path.exists():
+            _partition(number).to_parquet(path)
+        elif not path.exists():
+            path.hardlink_to(paths[number % 20])
+    return dask.dataframe.read_parquet(list(map(str, paths)))
 
 
-def _measure(rows, workers):
+def _measure(folder, rows, workers):
     """The seconds for the fit, and for its summary, and the largest memory of any worker."""
     import distributed
     import psutil
 
     options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": "1.5GB"}
     with distributed.Client(n_workers=workers, threads_per_worker=1, **options) as client:
-        lm(_FORMULA, _generated(4 * _PARTITION_ROWS))  # Lets the workers import.
+        lm(_FORMULA, _parquet(folder, 4 * _PARTITION_ROWS))  # Lets the workers import.
         processes = list(map(psutil.Process, client.run(lambda: psutil.Process().pid).values()))
-        sizes, done = [], threading.Event()
+        data, sizes, done = _parquet(folder, rows), [], threading.Event()
 
         def watch():
             while not done.wait(0.02):
@@ -42,7 +49,7 @@ def _measure(rows, workers):
 
         threading.Thread(target=watch, daemon=True).start()
         start = time.perf_counter()
-        fit = lm(_FORMULA, _generated(rows))
+        fit = lm(_FORMULA, data)
         fitted = time.perf_counter()
         str(summary(fit))
         done.set()
@@ -65,14 +72,27 @@ def _biglm_seconds_per_row():
 
 def run():
     biglm, rows = _biglm_seconds_per_row(), []
-    for size, workers in ((10**7, 2), (10**8, 2), (10**8, 1)):
-        fit, quartiles, memory = _measure(size, workers)
-        figures = [
-            f"{fit:.1f}",
-            f"{biglm * size / fit:.1f}x",
-            f"{quartiles:.1f}",
-            f"{memory / 1e6:.0f}",
-        ]
-        rows.append([f"{size:,}", workers, *figures])
-    headers = ["Rows", "Workers", "Fit, s", "Against biglm", "Summary, s", "Peak per worker, MB"]
+    with tempfile.TemporaryDirectory() as folder:
+        for size, workers in ((10**7, 2), (10**8, 2), (10**8, 1)):
+            fit, quartiles, memory = _measure(folder, size, workers)
+            ratios = [f"{biglm * size / time:.1f}x" for time in (fit, fit + quartiles)]
+            rows.append(
+                [
+                    f"{size:,}",
+                    workers,
+                    f"{fit:.1f}",
+                    f"{fit + quartiles:.1f}",
+                    *ratios,
+                    f"{memory / 1e6:.0f}",
+                ]
+            )
+    headers = [
+        "Rows",
+        "Workers",
+        "Fit, s",
+        "With summary, s",
+        "Fit against biglm",
+        "With summary",
+        "Peak per worker, MB",
+    ]
     show(f"Dask. biglm takes {biglm * 1e6:.2f} s per million rows.", rows, headers)

@@ -1,17 +1,23 @@
 """The functions that take both fits and data."""
 
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 
 from rlike.data.columns import is_table
 from rlike.describe.summaries import summarise_column, summarise_frame
-from rlike.models.aov import AovModel, summarise_aov
-from rlike.models.fit import Model, MultipleModel, require_model
-from rlike.models.summary import summarise, summarise_each
+from rlike.models.aov import AovModel, AovSummary, summarise_aov
+from rlike.models.fit import LinearModel, Model, MultipleModel, require_model
+from rlike.models.summary import LinearSummary, summarise, summarise_each
 
 
+@overload
+def summary(object: AovModel) -> AovSummary: ...  # type: ignore[overload-overlap]
+@overload
+def summary(object: LinearModel, *, correlation: bool = False) -> LinearSummary: ...
+@overload
+def summary(object: Any, *, correlation: bool = False, maxsum: int | None = None) -> Any: ...
 def summary(object: Any, *, correlation: bool = False, maxsum: int | None = None) -> Any:
     """Summarise a fit, a data frame or a column.
 

@@ -15,11 +15,11 @@ from rlike.errors import DataError, listing, suggestion
 
 
 def is_table(data: object) -> bool:
-    return (
-        isinstance(data, pd.DataFrame | Mapping)
-        or (isinstance(data, np.ndarray) and data.dtype.names is not None)
-        or nw.dependencies.is_into_dataframe(data)
-    )
+    if isinstance(data, np.ndarray):
+        return data.dtype.names is not None
+    if data is None or isinstance(data, pd.Series | str | list):
+        return False  # Narwhals would say so too, but slowly.
+    return isinstance(data, pd.DataFrame | Mapping) or nw.dependencies.is_into_dataframe(data)
 
 
 def protected(column: Any) -> Any:
@@ -117,9 +117,8 @@ class Columns:
         return fresh
 
     def _equals(self, other: "Columns") -> bool:
-        if self.length is not None and self.index is not None and other.index is not None:
-            if not self.index.equals(other.index):
-                return False
+        if isinstance(self.data, pd.DataFrame) and not self.data.index.equals(self.index):
+            return False
         return all(name in other and _same(value, other[name]) for name, value in self.read.items())
 
     def __getstate__(self) -> dict[str, Any]:

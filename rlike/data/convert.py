@@ -2,6 +2,8 @@
 
 import sys
 from dataclasses import replace
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import narwhals as nw
@@ -105,11 +107,13 @@ def _from_objects(objects: np.ndarray, name: str) -> Value:
     missing = pd.isna(objects)
     present = objects[~missing]
     kind = pd.api.types.infer_dtype(present)
-    if kind.startswith("mixed") and all(map(pd.api.types.is_number, present)):
+    if kind.startswith("mixed") and all(isinstance(one, Real | Decimal) for one in present):
         kind = "floating"
     if kind in _NUMBER_KINDS:
         whole = kind == "integer" and not missing.any() and np.abs(objects).max() < 2**63
         return np.where(missing, np.nan, objects).astype(np.int64 if whole else float)
+    if kind == "complex":
+        return _from_array(present.astype(complex), name)
     if kind in ("boolean", "empty"):
         return logical(np.where(missing, False, objects).astype(bool), missing)
     if kind == "date":

@@ -31,7 +31,6 @@ def _read(name: str) -> pd.DataFrame:
             compression="gzip",
             dtype=types,
             index_col=0 if entry["row_names"] else None,
-            float_precision="round_trip",
         )
     frame.index = frame.index.rename(None) if entry["row_names"] else frame.index + 1
     return frame

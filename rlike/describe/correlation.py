@@ -15,6 +15,7 @@ from rlike.errors import ArgumentError, DataError, choose, listing, warn
 from rlike.linalg.comoments import Comoments
 from rlike.linalg.threads import parallel_map
 from rlike.partitioned.tasks import map_and_merge, side_by_side
+from rlike.results import tables
 from rlike.results.base import Fields, Statistic
 from rlike.results.tables import Column, Table, Vector
 
@@ -106,7 +107,12 @@ def _associate(x: Any, y: Any, use: str, method: str, *, scaled: bool, alone: bo
     values = values[: len(sides[0].columns), -len(sides[-1].columns) :]
     if all(side.names is None for side in sides):
         return Statistic(values[0, 0])
-    return Table(values, sides[0].names or ["[1,]"], sides[-1].names or ["[,1]"])
+    return Table(
+        values,
+        tables.labels(sides[0].names or ["[1,]"]),
+        tables.labels(sides[-1].names or ["[,1]"]),
+        copy=False,
+    )
 
 
 def _correlations(pairs: _Pairs, labels: list[str]) -> np.ndarray:

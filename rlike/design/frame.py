@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -84,12 +85,13 @@ class ModelFrame:
 
     def prototypes(self) -> dict[str, Value]:
         """Each variable with no rows, and with only the levels that are in use."""
-        found = {}
+        found, no_rows = {}, np.empty(0, dtype=int)  # Unlike a slice, this keeps no column alive.
         for label, value in self.variables.items():
-            found[label] = take(value, slice(0))
+            found[label] = take(value, no_rows)
             if isinstance(value, Factor) and is_text(value) and label in self.terms.predictors:
-                used = take(value, self.rows).used_levels()
-                found[label] = replace(take(value, slice(0)), levels=used)
+                found[label] = replace(
+                    take(value, no_rows), levels=take(value, self.rows).used_levels()
+                )
         return found
 
     def padded(self, values: np.ndarray, fill: float = np.nan) -> tuple[np.ndarray, pd.Index]:
@@ -142,9 +144,10 @@ def evaluated(nodes: Mapping[str, Node], evaluate: Evaluator) -> tuple[dict[str,
         if length is None:
             length, source = len(value), repr(label)
         if len(value) != length:
+            name = label.strip("()") if label in (WEIGHTS, OFFSET) else label
             raise DataError(
-                f"The lengths differ: {label.strip('()') if label in (WEIGHTS, OFFSET) else label!r} "
-                f"has {len(value)} values, but {source} has {length}. Each needs one per row."
+                f"The lengths differ: {name!r} has {len(value)} values, but {source} has {length}. "
+                "Each needs one per row."
             )
     has_labels = columns.index is not None and len(columns.index) == length
     return variables, columns.index if has_labels else pd.RangeIndex(length or 0)  # type: ignore[return-value]
@@ -208,6 +211,6 @@ def _check_numeric(frame: ModelFrame, request: Request) -> None:
         _refuse(frame, frame.weights < 0, f"{name} is negative", "Weights must be zero or more.")
 
 
-def _refuse(frame: ModelFrame, faulty: np.ndarray, problem: str, fix: str) -> None:
+def _refuse(frame: ModelFrame, faulty: Any, problem: str, fix: str) -> None:
     if faulty.any():
         raise DataError(f"{problem} on the rows {listing(frame.labels[faulty].tolist(), 5)}. {fix}")

@@ -47,6 +47,9 @@ class _Plan:
         self.plain = np.arange(design.width)
         if not factors:
             return
+        self.cells = math.prod(len(design.factors[label].levels) for label in factors)
+        # Rows that are sorted together: few, to stay in cache, but many for each cell's own rows.
+        self.slab = min(_SORTED_AT_ONCE, 4 * self.cells * design.width)
         self.carriers = [
             tuple(part for part in block.parts if part.label not in factors)
             for block in design.blocks
@@ -76,13 +79,12 @@ def _best_factors(design: Design, rows: int) -> Sequence[str]:
     ranked = sorted(levels, key=levels.__getitem__, reverse=True)
     best, lowest = 0, rows * dense(design.width)
     for count in range(1, len(ranked) + 1):
-        cells = math.prod(levels[label] for label in ranked[:count])
-        if cells > _MAX_CELLS:
-            break
         plan = _Plan(design, ranked[:count])
+        if plan.cells > _MAX_CELLS:
+            break
         steps, plain = plan.leading + 1, len(plan.plain) + 1
         per_row = 6 + dense(plain) + (plan.leading + plain) * (1 + 1.5 * steps)
-        cell_rows = min(rows, cells * (1 + rows // _SORTED_AT_ONCE)) * steps
+        cell_rows = min(rows, plan.cells * (1 + rows // max(plan.slab, 30_000))) * steps
         if (cost := rows * per_row + 2 * cell_rows * dense(design.width)) < lowest:
             best, lowest = count, cost
     return ranked[:best]
@@ -97,7 +99,7 @@ class _Reducer:
         self.targets = np.concatenate([plan.plain, np.arange(matrix.design.width, self.width)])
         self.shift = np.zeros(len(self.targets))
         self.height = block_height(plan.leading + len(self.targets))
-        is_small = not plan.factors and len(matrix) * self.width <= 20_000
+        is_small = not plan.factors and len(matrix) <= min(self.height, 2000)
         # A small matrix is built once, for both the centres and the triangle.
         self.single = self.columns(slice(0, len(matrix))) if is_small else None
         if matrix.design.intercept and len(matrix):
@@ -133,16 +135,18 @@ class _Reducer:
 
     def pieces(self) -> Iterator[np.ndarray]:
         """Blocks of rows that, stacked, have the cross-products of [X Y]."""
-        if not self.plan.factors:
-            yield from parallel_map(self.plain_piece, spans(len(self.matrix), self.height))
-        else:
-            for slab in spans(len(self.matrix), _SORTED_AT_ONCE):
-                cells = self.matrix.cells(self.plan.factors, self.matrix.positions(slab), np.uint16)
-                order = np.argsort(cells, kind="stable")
-                cells = cells.take(order)
-                order += slab.start
-                runs = [(order[run], cells[run]) for run in spans(len(order), self.height)]
-                yield from parallel_map(self.cell_piece, runs)
+        if self.plan.factors:
+            return parallel_map(self.cell_piece, self.sorted_runs())
+        return parallel_map(self.plain_piece, spans(len(self.matrix), self.height))
+
+    def sorted_runs(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Blocks of row numbers, sorted by cell, and their cells."""
+        for slab in spans(len(self.matrix), max(self.height, self.plan.slab)):
+            cells = self.matrix.cells(self.plan.factors, self.matrix.positions(slab), np.uint16)
+            order = np.argsort(cells, kind="stable")
+            cells = cells.take(order)
+            order += slab.start
+            yield from ((order[run], cells[run]) for run in spans(len(order), self.height))
 
     def plain_piece(self, rows: slice) -> np.ndarray:
         return triangle(self.weighted(rows)[0].T, overwrite=True)

@@ -54,7 +54,12 @@ class Evaluator:
         found = settle_all(partial(self._operand, node, child) for child in children)
         operands = [(child, value) for child, (value, _) in zip(children, found, strict=True)]
         site = Site(node, operands, self.memory, [per_row for _, per_row in found])
-        value = self._apply(site)
+        try:
+            value = self._apply(site)
+        except RlikeError:
+            raise
+        except (ValueError, IndexError, OverflowError) as error:  # Shapes that do not fit.
+            raise site.error(f"the arguments do not suit it ({error})") from error
         if site.reduces or (site.from_rows and len(value) == 1 != self.length):
             # One number for all rows, such as a mean: new data must not change it.
             self.memory.facts[node], self._row_reads = value, reads

@@ -18,7 +18,7 @@ Merge: TypeAlias = Callable[[list[Any]], Any]
 _Result = TypeVar("_Result")
 
 
-class Unsettled(Exception):  # noqa: N818
+class Unsettled(Exception):
     """One partition cannot go on until all partitions have merged their parts of some facts."""
 
     def __init__(self, parts: dict[Hashable, tuple[Any, Merge]]) -> None:
@@ -27,7 +27,8 @@ class Unsettled(Exception):  # noqa: N818
 
 def settle_all(steps: Iterable[Callable[[], _Result]]) -> list[_Result]:
     """Run every step even if some are unsettled, so that one pass over the data serves them all."""
-    results, parts = [], {}
+    results = []
+    parts: dict[Hashable, tuple[Any, Merge]] = {}
     for step in steps:
         try:
             results.append(step())
@@ -88,7 +89,8 @@ def merge_levels(parts: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
     """The levels of all partitions, in the order that each partition's own levels follow."""
     union = list(dict.fromkeys(level for part in parts for level in part))
     as_numbers = read_numbers(union)
-    orders = [list(max(parts, key=len)), collate(union), sorted(union)]
+    longest = max(parts, key=len)
+    orders = [list(longest), collate(union), sorted(union)]
     if not np.isnan(as_numbers).any():
         orders.insert(1, [union[place] for place in np.argsort(as_numbers)])
     for order in orders:

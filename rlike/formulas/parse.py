@@ -144,7 +144,8 @@ class _Parser:
         """Parse for as long as the operators bind more tightly than `above`."""
         node = self.operand(depth)
         while (level := self.infix()[1]) > above:
-            operands, operators = [node], []
+            operands = [node]
+            operators: list[str] = []
             while self.infix()[1] == level:
                 if operators and level == PRECEDENCE["=="]:
                     self.fail("comparisons do not chain; write a < x & x < b")

@@ -201,7 +201,7 @@ class _Expansion:
                 raise FormulaError(f"For arithmetic in a formula, write I({deparse(node)}).")
             case Chain() if _is_algebra(node):
                 return self.chain(node, adding)
-            case Chain(_, ("|", *_)) if any(_ONE == side for side in node.operands):
+            case Chain(_, ("|", *_)) if _ONE in node.operands:
                 raise FormulaError(f"({deparse(node)}) is a random effect, which lm does not fit.")
             case Call("Error"):
                 raise FormulaError(
@@ -225,9 +225,9 @@ class _Expansion:
 
 
 def _exponent(node: Node) -> int:
-    if isinstance(node, Constant) and isinstance(node.value, float):
-        if node.value >= 1 and node.value.is_integer():
-            return int(node.value)
+    value = node.value if isinstance(node, Constant) else None
+    if isinstance(value, float) and value >= 1 and value.is_integer():
+        return int(value)
     raise FormulaError(
         f"^{deparse(node)}: a power of terms must be a whole number, 1 or more. "
         "For arithmetic, write I(x^0.5)."

@@ -108,7 +108,7 @@ def _can_be_exact(wanted: bool, has_ties: bool) -> bool:
 
 
 def _spearman(x: np.ndarray, y: np.ndarray, exact: bool | None, continuity: bool) -> _RankTest:
-    size, ranked = len(x), [ranks(x), ranks(y)]
+    size, ranked = len(x), (ranks(x), ranks(y))
     rho, centre = float(cor(*ranked)), size * (size**2 - 1) / 6
     distance = centre * (1 - rho)
     wanted = exact is not False and size <= 1290

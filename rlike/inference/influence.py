@@ -168,7 +168,7 @@ def covratio(model: LinearModel) -> Vector:
 
     >>> head(covratio(lm("dist ~ speed", data=cars)), 2)
            1        2
-    1.174881 1.145656
+    1.174881 1.145655
     """
     rows = Influence(model, "covratio")
     return rows.vector(rows.covratio)

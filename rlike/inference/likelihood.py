@@ -89,7 +89,7 @@ def extractAIC(fit: LinearModel, scale: float = 0, k: float = 2) -> Column:
     """The number of coefficients, and the AIC that `step` uses.
 
     >>> extractAIC(lm("dist ~ speed", data=cars))
-    [1]   2.0000 275.2631
+    [1]   2.000 275.263
     """
     rank, rows = require_single(fit, "extractAIC").rank, fit.sample.census.observations
     return Column([rank, selection_score(fit.rss, rank, rows, scale, k)])

@@ -18,8 +18,7 @@ def Anova(
     Type III tests depend on the contrasts, and refuse aliased coefficients unless `singular_ok`.
 
     >>> Anova(lm("mpg ~ wt + hp", data=mtcars))["Sum Sq"]
-           wt        hp Residuals
-    252.62656  83.27418 195.04775
+    [1] 252.62656  83.27418 195.04775
     """
     fit = require_single(mod, "Anova")
     kind = {"2": "II", "3": "III"}.get(str(type)) or choose("type", type, ("II", "III"))

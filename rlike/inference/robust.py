@@ -76,8 +76,8 @@ def vcovCL(
 
     >>> vcovCL(lm("mpg ~ wt", data=mtcars), cluster="~ cyl").round(3)
                 (Intercept)     wt
-    (Intercept)      16.078 -3.797
-    wt               -3.797  0.940
+    (Intercept)      15.381 -3.762
+    wt               -3.762  0.922
     """
     rows = FitRows(x, "vcovCL")
     kind = choose("type", type, ("HC1", "HC0"))
@@ -144,7 +144,8 @@ def _groupings(rows: FitRows, cluster: Any, scope: Any) -> list[np.ndarray]:
         kept = take(value, frame.rows) if len(value) == len(frame.index) else value
         if (gaps := missing_rows(kept)).any():
             raise DataError(
-                f"{label!r} is missing on the fitted rows {listing(frame.labels[gaps].tolist(), 5)}."
+                f"{label!r} is missing on the fitted rows "
+                f"{listing(frame.labels[gaps].tolist(), 5)}."
             )
         groupings.append(pd.factorize(stored_array(kept).ravel())[0])
     if not groupings:
@@ -186,7 +187,7 @@ def coeftest(
 
     >>> coeftest(lm("dist ~ speed", data=cars), vcovHC, type="HC1")["Std. Error"]
     (Intercept)       speed
-      5.6561496   0.4069020
+       5.656150    0.406902
     """
     fit = require_single(x, "coeftest")
     given: Callable[..., Any] | Any = vcov if vcov_ is None else vcov_

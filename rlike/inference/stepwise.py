@@ -40,7 +40,7 @@ def step(
     trace: int = 1,
     steps: int = 1000,
     k: float = 2,
-) -> Any:
+) -> LinearModel:
     """Choose terms by AIC, one at a time, and return the last fit. Its `anova` lists the steps.
 
     `scope` is the largest model, or a dict of `lower` and `upper`. `direction` is "backward"

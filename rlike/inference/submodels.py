@@ -96,7 +96,8 @@ class Universe:
         if census.rows < fitted.rows:
             gaps = ", ".join(label for label in census.missing if label not in fitted.missing)
             warn(
-                f"Values are missing in {gaps}, so all models use {census.rows} of the {fitted.rows} rows."
+                f"Values are missing in {gaps}, so all models use "
+                f"{census.rows} of the {fitted.rows} rows."
             )
 
     def columnwise(self, terms: Terms) -> Columnwise:

@@ -3,10 +3,11 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import scipy
@@ -47,11 +48,14 @@ def _cores() -> int:
     return min(usable or 1, _MAX_THREADS)
 
 
-def parallel_map(function: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
+def parallel_map(function: Callable[[_Item], _Result], tasks: Iterable[_Item]) -> Iterator[_Result]:
     """`map`, in order, with only a few results waiting at a time."""
-    if len(items) < 2:
-        yield from map(function, items)
+    rest = iter(tasks)
+    first = list(islice(rest, 2))
+    if len(first) < 2:
+        yield from map(function, first)
         return
+    items = chain(first, rest)
     cores = _cores()
     with serial_blas():
         if cores == 1:

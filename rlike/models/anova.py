@@ -22,8 +22,7 @@ def anova(object: Model, *others: Model, test: str | None = "F") -> AnovaTable:
     For a comparison, `test` is "F", "Chisq" or None.
 
     >>> anova(lm("dist ~ speed", data=cars))["F value"]
-        speed Residuals
-     89.56711        NA
+    [1] 89.56711       NA
     """
     models: list[Any] = [require_model(model, "anova") for model in (object, *others)]
     several = isinstance(object, MultipleModel)
@@ -90,7 +89,7 @@ def check_comparable(models: list[Any], function: str) -> None:
         sums = [
             (one.sample.totals.weights, one.sample.totals.log_weights) for one in (first, other)
         ]
-        if not np.allclose(*sums, rtol=1e-10):
+        if not np.allclose(sums[0], sums[1], rtol=1e-10):
             raise DataError(f"{pair} they have different weights.")
 
 

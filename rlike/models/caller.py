@@ -11,6 +11,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 import executing
+import pandas as pd
 
 from rlike.errors import FormulaError
 from rlike.formulas.deparse import deparse, quote
@@ -52,6 +53,11 @@ class Caller:
         is_ours = isinstance(node, ast.Call) and self._is_called_by(node.func)
         self._arguments = _written_arguments(node, function) if is_ours else {}
 
+    @property
+    def keywords(self) -> list[str]:
+        """The parameters that were passed, in the order in which they were written."""
+        return [key for key in self._arguments if isinstance(key, str)]
+
     def _is_called_by(self, callee: ast.expr) -> bool:
         if isinstance(callee, ast.Name):
             return self._variables.get(callee.id) is self._function
@@ -69,12 +75,11 @@ class Caller:
                 return _in_r(ast.parse(repr(value), mode="eval").body)
             except SyntaxError:
                 pass
-        name = getattr(value, "__name__", None) or (
-            value.name if hasattr(value, "to_frame") else None
-        )
-        return (
-            _name(name) if isinstance(name, str) and name else Constant(f"<{type(value).__name__}>")
-        )
+        if inspect.isfunction(value):
+            return _name(value.__name__)
+        if isinstance(value, pd.Series) and value.name:
+            return Name(str(value.name))
+        return Constant(f"<{type(value).__name__}>")
 
     def label(self, parameter: str | int, value: Any) -> str:
         node = self.written(parameter, value)

@@ -24,8 +24,7 @@ from rlike.models.fit import Model, MultipleModel, frame_as_pandas, require_mode
 from rlike.models.summary import LinearSummary, response_labels
 from rlike.printing.numbers import UNDEFINED, format_numbers
 from rlike.results.base import Statistic
-from rlike.results.tables import Column, Frame, Table, Vector
-from rlike.settings import options
+from rlike.results.tables import Column, Frame, Table, Vector, labels
 
 
 def coef(object: Model | LinearSummary) -> Any:
@@ -156,9 +155,15 @@ def confint(
     bounds = [
         fit.estimates[solution.kept, None] + reach * math.sqrt(fit.variance) for fit in model.fits
     ]
-    with options(scipen=99):
-        columns = [f"{share.strip()} %" for share in format_numbers(100 * tails, 3)]
-    table = Table(np.vstack([solution.spread(one, np.nan) for one in bounds]), names, columns)
+    columns = [
+        f"{share.strip()} %" for share in format_numbers((100 * tails).tolist(), 3, scipen=99)
+    ]
+    table = Table(
+        np.vstack([solution.spread(one, np.nan) for one in bounds]),
+        labels(names),
+        labels(columns),
+        copy=False,
+    )
     if parm is None:
         return Table(table.iloc[solution.kept]) if isinstance(model, AovModel) else table
     places = {name: place for place, name in enumerate(names)} | {
@@ -167,7 +172,8 @@ def confint(
     wanted = [parm] if isinstance(parm, str | int) else list(parm)
     if unknown := [one for one in wanted if one not in places]:
         raise ArgumentError(
-            f"parm has {listing(unknown)}, but takes positions from 1 or the names {listing(names)}."
+            f"parm has {listing(unknown)}, but takes positions from 1 or the names "
+            f"{listing(names)}."
         )
     return Table(table.iloc[[places[one] for one in wanted]])
 

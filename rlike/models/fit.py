@@ -22,7 +22,7 @@ from rlike.models.rowwise import by_row, fitted_values, labelled_rows, residual_
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers
 from rlike.results.base import Printed, Record
-from rlike.results.tables import Column, Frame, Table, Vector
+from rlike.results.tables import Column, Frame, Table, Vector, labels
 from rlike.settings import settings
 
 
@@ -106,10 +106,10 @@ class Model(Record):
 
     def term_effects(self) -> dict[str, np.ndarray]:
         """The rows of Q'Y that belong to each term. A wholly aliased term is left out."""
-        labels = [INTERCEPT, *self.terms.term_labels]
+        names = [INTERCEPT, *self.terms.term_labels]
         found, starts = np.unique(self.design.assign[self.solution.kept], return_index=True)
         pieces = np.split(self.solution.effects, starts[1:])
-        return {labels[number]: piece for number, piece in zip(found, pieces, strict=False)}
+        return {names[number]: piece for number, piece in zip(found, pieces, strict=False)}
 
     def _frame(self, purpose: str) -> ModelFrame:
         return self.sample.matrix(purpose).frame
@@ -142,7 +142,7 @@ class LinearModel(Model):
 
     @property
     def coefficients(self) -> Vector:
-        return Vector(self._with_na(), self.design.names)
+        return Vector(self._with_na(), labels(self.design.names), copy=False)
 
     @property
     def fitted_values(self) -> Any:
@@ -248,7 +248,7 @@ class MultipleModel(Model):
 
 def frame_as_pandas(frame: ModelFrame) -> pd.DataFrame:
     """The model frame as users see it: one column for each variable, or more for a matrix."""
-    columns = {}
+    columns: dict[str, Any] = {}
     for label in frame.variables:
         value, node = frame.value(label), frame.terms.variables.get(label)
         name = node.name if isinstance(node, Name) else label

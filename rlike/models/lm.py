@@ -35,7 +35,7 @@ def lm(
     offset: Any = None,
     tol: float = TOLERANCE,
     env: Mapping[str, Any] | None = None,
-) -> Any:
+) -> LinearModel:
     """Fit a linear model by least squares.
 
     `data` is a pandas, Polars, Arrow or Dask frame, a dict or a structured array. `subset`,
@@ -61,7 +61,7 @@ def aov(
     na_action: str | Callable[..., Any] | None = None,
     offset: Any = None,
     env: Mapping[str, Any] | None = None,
-) -> Any:
+) -> AovModel:
     """Fit as `lm` does, for a model that prints and summarises as an analysis of variance.
 
     >>> summary(aov("weight ~ group", data=PlantGrowth))
@@ -95,7 +95,7 @@ def update(
     offset: Any = _KEEP,
     tol: float = _KEEP,
     env: Mapping[str, Any] | None = None,
-) -> Any:
+) -> LinearModel:
     """Fit again with some arguments changed; `None` removes one. `.` is the old side.
 
     Given a formula in place of a fit, it returns the changed formula.
@@ -105,7 +105,7 @@ def update(
     """
     given = {name: value for name, value in locals().items() if value is not _KEEP}
     if isinstance(object, str | Formula):
-        return as_formula(object).updated(as_formula(formula or ". ~ ."))
+        return as_formula(object).updated(as_formula(formula or ". ~ ."))  # type: ignore[return-value]
     old, caller = require_model(object, "update"), Caller(update, env)
     request, captured = old.sample.recipe.request, old.sample.recipe.captured.copy()
     written = old.call.arguments()
@@ -119,12 +119,14 @@ def update(
 
 
 def _fit_call(function: str, given: dict[str, Any], caller: Caller) -> Any:
-    if not isinstance(given["formula"], str) and is_table(given["formula"]):
+    if is_table(given["formula"]):
         raise ArgumentError(f'The formula comes first: {function}("y ~ x", data).')
     formula, captured = as_formula(given["formula"]), Captured()
     named = isinstance(given["formula"], Formula) and caller.written("formula", formula)
     written = {"formula": named if isinstance(named, Name) else formula.node}
-    request = _with_arguments(Request(formula), given, captured, written, caller)
+    request = _with_arguments(
+        Request(formula), dict.fromkeys(caller.keywords) | given, captured, written, caller
+    )
     sample = observe(request, given["data"], caller.scope, captured)
     labels = sample.recipe.design.terms.variables
     if unknown := [one for one in request.contrasts if not labels.keys() & {one, f"`{one}`"}]:
@@ -143,10 +145,9 @@ def _with_arguments(
 ) -> Request:
     """Apply the given arguments to a request, and note in `written` how Call: shows them."""
     extras, changes = dict(request.extras), {}
-    for name in ("data", "subset", "weights", "na_action", "contrasts", "offset", "tol"):
-        if name not in given:
+    for name, value in given.items():
+        if (keyword := name.replace("_", ".")) not in _CALL_ORDER[1:]:
             continue
-        value, keyword = given[name], name.replace("_", ".")
         if value is None or (name == "tol" and value == TOLERANCE):
             written.pop(keyword, None)
         else:

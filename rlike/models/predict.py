@@ -226,8 +226,9 @@ class _Predictor:
             for result in results:
                 result[unknown] = np.nan
             aliased = [matrix.design.names[column] for column in self.solution.aliased]
+            labels = matrix.frame.labels[unknown].tolist()
             warn(
-                f"The fit cannot estimate the rows {listing(matrix.frame.labels[unknown].tolist(), 5)}, "
+                f"The fit cannot estimate the rows {listing(labels, 5)}, "
                 f"which depend on its aliased coefficients ({listing(aliased, 5)}). They are NA."
             )
 

@@ -6,15 +6,15 @@ import numpy as np
 
 from rlike.design.frame import ModelFrame
 from rlike.design.matrix import DesignMatrix
-from rlike.results.tables import Table, Vector
+from rlike.results.tables import Table, Vector, labels
 
 
 def by_row(frame: ModelFrame, values: np.ndarray, columns: list[str] | None = None) -> Any:
     """Values for the rows in use, under their labels."""
-    padded, labels = frame.padded(values)
+    padded, index = frame.padded(values)
     if columns is None:
-        return Vector(padded, labels, copy=False)
-    return Table(padded, labels, columns, copy=False)
+        return Vector(padded, index, copy=False)
+    return Table(padded, index, labels(columns), copy=False)
 
 
 def fitted_values(estimates: np.ndarray, matrix: DesignMatrix) -> np.ndarray:

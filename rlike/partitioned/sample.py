@@ -74,7 +74,7 @@ class PartitionedSample(Sample):
     def matrix(self, purpose: str) -> NoReturn:
         raise ArgumentError(
             f"{purpose} needs all rows in memory, but this model was fitted to Dask data. Fit it "
-            "again to a part that fits in memory: update(model, data=data.sample(frac=0.01).compute())."
+            "again to a smaller part: update(model, data=data.sample(frac=0.01).compute())."
         )
 
     def _on_partition(

@@ -103,7 +103,7 @@ def plot_bands(
         f"\nat {settings}" if held else ""
     )
     titles = (title, x, str(fit.terms.response).strip("`"))
-    return canvas.annotate(ax, *map(canvas.given_or, (main, xlab, ylab), titles), xlim, ylim)
+    return canvas.annotate(ax, (main, xlab, ylab), (xlim, ylim), titles)
 
 
 def _predictor_columns(fit: LinearModel) -> tuple[dict[str, Value], dict[str, Factor]]:

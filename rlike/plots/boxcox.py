@@ -83,7 +83,7 @@ def boxcox(
         for power in (bounds[0], best, bounds[1]):
             ax.plot([power] * 2, [ax.get_ylim()[0], curve(power)], **guide)
         ax.annotate("95%", (powers[0], cut), (0, 3), textcoords="offset points")
-        canvas.annotate(ax, main, xlab, ylab, xlim, ylim)
+        canvas.annotate(ax, (main, xlab, ylab), (xlim, ylim))
     return BoxCox(Column(powers), Column(likelihoods), Statistic(best), Column(bounds), ax)
 
 

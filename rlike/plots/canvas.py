@@ -10,6 +10,7 @@ import numpy as np
 from rlike.errors import ArgumentError, MissingExtraError
 
 Limits: TypeAlias = tuple[float, float] | list[float] | None
+Titles: TypeAlias = tuple[str | None, str | None, str | None]
 PLAIN_TEXT = {"parse_math": False, "usetex": False}  # So that d$x is not read as mathematics.
 
 
@@ -48,7 +49,7 @@ def fresh_axes(ax: Any) -> Any:
     """Axes for a new plot: those given, or the current ones if still blank, or a new figure's."""
     if ax is not None:
         return ax
-    if pyplot().get_fignums() and not pyplot().gca().has_data():
+    if pyplot().get_fignums() and not (pyplot().gca().has_data() or pyplot().gca().texts):
         return pyplot().gca()
     return new_figure().add_subplot()
 
@@ -71,34 +72,25 @@ def panels(count: int, ax: Any) -> list[Any]:
         return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
     given = list(np.ravel(fresh_axes(ax)))
     if len(given) < count:
-        raise ArgumentError(
-            f"There are {count} panels to draw, but ax has {len(given)}. Pass more, or choose with which=."
-        )
+        raise ArgumentError(f"There are {count} panels to draw, but ax has {len(given)}.")
     return given[:count]
 
 
 def annotate(
-    ax: Any,
-    main: str | None,
-    xlab: str | None,
-    ylab: str | None,
-    xlim: Limits = None,
-    ylim: Limits = None,
+    ax: Any, titles: Titles, limits: tuple[Limits, Limits], defaults: Titles = (None, None, None)
 ) -> Any:
-    for setter, text in ((ax.set_title, main), (ax.set_xlabel, xlab), (ax.set_ylabel, ylab)):
-        if text is not None:
+    """Set R's (main, xlab, ylab) and (xlim, ylim)."""
+    setters = (ax.set_title, ax.set_xlabel, ax.set_ylabel)
+    for setter, given, default in zip(setters, titles, defaults, strict=True):
+        if (text := default if given is None else given) is not None:
             setter(text, **PLAIN_TEXT)
     dates = from_extra("matplotlib.dates")
     if isinstance(locator := ax.xaxis.get_major_locator(), dates.AutoDateLocator):
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))  # Full dates overlap.
-    for setter, limits in ((ax.set_xlim, xlim), (ax.set_ylim, ylim)):
-        if limits is not None:
-            setter(*limits)
+    for setter, ends in zip((ax.set_xlim, ax.set_ylim), limits, strict=True):
+        if ends is not None:
+            setter(*ends)
     return ax
-
-
-def given_or(given: str | None, default: str) -> str:
-    return default if given is None else given
 
 
 def hold_limits(ax: Any) -> None:

@@ -12,7 +12,7 @@ from rlike.inference.influence import Influence
 from rlike.models.rowwise import fitted_values
 from rlike.plots import canvas, marks
 from rlike.plots.breaks import pretty
-from rlike.plots.canvas import PLAIN_TEXT
+from rlike.plots.canvas import PLAIN_TEXT, Titles
 from rlike.plots.distributions import normal_scores, quartile_line
 from rlike.results.cells import row_names
 
@@ -22,8 +22,6 @@ _COOKS = "Cook's distance"
 _GUIDE = {"color": "0.6", "linestyle": ":", "linewidth": 1}
 _CONTOUR = {"color": "0.5", "linestyle": "--", "linewidth": 1}
 _NOTE = {"color": "0.5", "fontsize": 8, "annotation_clip": True, "textcoords": "offset points"}
-
-Titles = tuple[str, str, str]
 
 
 def lowess(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -92,6 +90,7 @@ class Diagnostics:
         if smooth:
             ax.plot(*lowess(x[shown], y[shown]), **marks.line_style(2, self.lty, 1.3))
         ax.margins(y=0.1)
+        ax.locator_params("x", nbins=6)  # Long numbers would overlap.
         self._mark(ax, x, y, extremeness)
 
     def _mark(self, ax: Any, x: np.ndarray, y: np.ndarray, extremeness: np.ndarray) -> None:
@@ -160,7 +159,7 @@ class Diagnostics:
         canvas.hold_limits(ax)
         ax.axhline(0, **_GUIDE)
         ax.axvline(0, **_GUIDE)
-        hat = np.linspace(min(self.hat.min(), highest / 100) or highest / 100, min(highest, 1), 101)
+        hat = np.linspace(highest / 104, min(highest, 1), 101)
         for distance in (0.5, 1):
             contour = np.sqrt(distance * self.fit.rank * (1 - hat) / hat)
             for heights in (contour, -contour):

@@ -61,7 +61,7 @@ def hist(
         **outline,
     )
     titles = (f"Histogram of {name}", name, "Frequency" if freq else "Density")
-    return canvas.annotate(ax, *map(canvas.given_or, (main, xlab, ylab), titles), xlim, ylim)
+    return canvas.annotate(ax, (main, xlab, ylab), (xlim, ylim), titles)
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:
@@ -102,7 +102,7 @@ def qqnorm(
     marks.points(
         ax, normal_scores(values), values, col, pch, cex=cex, rows=~np.isnan(vector(y, "y"))
     )
-    return canvas.annotate(ax, main, xlab, ylab, xlim, ylim)
+    return canvas.annotate(ax, (main, xlab, ylab), (xlim, ylim))
 
 
 def qqline(

@@ -16,8 +16,8 @@ from rlike.models.caller import Caller
 from rlike.models.extract import formula_frame
 from rlike.models.fit import Model
 from rlike.plots import canvas, marks
-from rlike.plots.canvas import PLAIN_TEXT, Limits
-from rlike.plots.diagnostics import Diagnostics, Titles
+from rlike.plots.canvas import PLAIN_TEXT, Limits, Titles
+from rlike.plots.diagnostics import Diagnostics
 from rlike.plots.scatter import draw_pair, pairs
 
 
@@ -75,7 +75,7 @@ def plot(
     shared_title = main is not None and (whole_figure or len(drawn) > 1) and ax is None
     for one, titles in drawn:
         given = (None if shared_title else main, xlab, ylab)
-        canvas.annotate(one, *map(canvas.given_or, given, titles), xlim, ylim)
+        canvas.annotate(one, given, (xlim, ylim), titles)
     if shared_title:
         one.figure.suptitle(main, **PLAIN_TEXT)
     return one.figure if whole_figure or len(drawn) > 1 else one

@@ -114,7 +114,7 @@ def _intercept_and_slope(a: Any, b: float | None) -> tuple[float, float]:
     fit = require_single(a, "abline")
     if fit.design.width > 1 + fit.design.intercept:
         warn("abline() ignores all slopes but the first. plot_bands() draws the whole fit.")
-    intercept, slope, *_ = [*[0.0] * (not fit.design.intercept), *fit.estimates, 0.0, 0.0]
+    intercept, slope = np.pad(fit.estimates, (int(not fit.design.intercept), 2))[:2]
     predictor = fit.design.prototypes[fit.terms.terms[0][0]] if fit.terms.terms else None
     # matplotlib counts days, as the model does for dates; for timestamps the model counts seconds.
     in_seconds = isinstance(predictor, Time) and predictor.kind == "timestamp"
@@ -165,7 +165,7 @@ def pairs(
             )
         else:
             marks.points(panel, values[column], values[row], col, pch, cex=0.7 * cex)
-        canvas.annotate(panel, None, None, None, xlim, ylim).tick_params(labelsize=8)
+        canvas.annotate(panel, (None, None, None), (xlim, ylim)).tick_params(labelsize=8)
     if main is not None:
         panel.figure.suptitle(main, **PLAIN_TEXT)
     return panel.figure

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 
 from rlike.settings import settings
 
@@ -30,7 +31,7 @@ def pad(texts: Sequence[str], *, right: bool = True, width: int = 0) -> list[str
     justify = str.rjust if right else str.ljust
     if "".join(texts).isascii():
         width = max(width, max(map(len, texts), default=0))
-        return [justify(text, width) for text in texts]
+        return list(map(justify, texts, repeat(width)))
     width = max(width, *map(text_width, texts))
     return [justify(text, width + len(text) - text_width(text)) for text in texts]
 

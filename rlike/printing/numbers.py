@@ -33,6 +33,7 @@ def format_numbers(
     *,
     min_decimals: int = 0,
     first: int | None = None,
+    scipen: int = 0,
 ) -> list[str]:
     """Format numbers to one width, with the decimals that show each to `digits` digits.
 
@@ -46,11 +47,13 @@ def format_numbers(
     else:
         finite = list(filter(math.isfinite, values))  # type: ignore[assignment]
         sizes, lowest = sorted(filter(None, map(abs, finite))), min(finite, default=0)  # type: ignore[assignment]
-    width, style = _layout(sizes, lowest, digits or settings.digits, min_decimals)
+    width, style = _layout(
+        sizes, lowest, digits or settings.digits, min_decimals, scipen or settings.scipen
+    )
     shown = values[:first].tolist() if isinstance(values, np.ndarray) else values[:first]
     if len(finite) == len(values):
-        template = f"%{width}{style}"
-        return [template % (value + 0.0) for value in shown]  # Adding zero turns -0.0 into 0.0.
+        cells = [value + 0.0 for value in shown] if 0 in shown else shown  # No -0.0.
+        return (f"%{width}{style}," * len(cells) % tuple(cells)).split(",")[:-1]
     words = [f"%{style}" % (v + 0.0) if math.isfinite(v) else _word(v) for v in shown]
     width = max([width if len(finite) else 0, *map(len, words)])
     return [word.rjust(width) for word in words]
@@ -78,7 +81,9 @@ def _word(value: float) -> str:
     return "NA" if is_missing(value) else "NaN"
 
 
-def _layout(sizes: Any, lowest: float, digits: int, min_decimals: int) -> tuple[int, str]:
+def _layout(
+    sizes: Any, lowest: float, digits: int, min_decimals: int, scipen: int
+) -> tuple[int, str]:
     """The width and % conversion for rising `sizes`: fixed, unless scientific is narrower."""
     significant, decimals, smallest_power = 1, 0, 0
     for size in sizes:
@@ -92,7 +97,7 @@ def _layout(sizes: Any, lowest: float, digits: int, min_decimals: int) -> tuple[
     if lowest < 0:
         whole = max(whole, _whole_digits(-lowest, digits) + 1)
     scientific = (lowest < 0) + significant + (significant > 1) + 2 + exponent
-    if whole + decimals + (decimals > 0) > scientific + settings.scipen:
+    if whole + decimals + (decimals > 0) > scientific + scipen:
         return scientific, f".{significant - 1}e"
     decimals = max(decimals, min_decimals)
     return whole + decimals + (decimals > 0), f".{decimals}f"
@@ -155,7 +160,7 @@ def format_p_values(values: Sequence[float], digits: int) -> list[str]:
     smallest_fixed = 1e-4 if digits > 1 else 1e-3
     fixed = [p for p in values if p >= smallest_fixed]
     small = [p for p in values if floor <= p < smallest_fixed]
-    shown = {}
+    shown: dict[float, str] = {}
     for group in filter(None, (fixed, small)):
         shown.update(zip(group, format_numbers(group, digits), strict=True))
     if not any(p < floor for p in values):

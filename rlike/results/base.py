@@ -19,11 +19,10 @@ class Printed:
         return repr(self)
 
     def _repr_html_(self) -> str:
-        # No colours of its own, so it follows the theme. The classes keep MathJax off `d$x`.
-        return (
-            '<pre class="tex2jax_ignore mathjax_ignore" style="white-space: pre; overflow-x: auto; '
-            f'line-height: 1.3">{html.escape(repr(self)).replace("$", "<span>$</span>")}</pre>'
-        )
+        # No colours of its own, so it follows the theme. The spans keep MathJax off `d$x`.
+        style = "font-family: Menlo, Consolas, monospace; white-space: pre; overflow-x: auto"
+        text = html.escape(repr(self)).replace("$", "<span>$</span>")
+        return f'<pre style="{style}">{text}</pre>'
 
 
 class Record(Printed):

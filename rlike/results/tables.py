@@ -1,5 +1,7 @@
 """The pandas types that print as R's vectors, matrices and data frames."""
 
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -7,9 +9,21 @@ import pandas as pd
 
 from rlike.printing import layout
 from rlike.printing.coefficients import anova_roles, coefficient_table
+from rlike.printing.numbers import format_numbers
 from rlike.results.base import Printed
 from rlike.results.cells import format_column, row_names
 from rlike.settings import settings
+
+
+@lru_cache(maxsize=256)
+def _index(names: tuple[Any, ...]) -> pd.Index:
+    return pd.Index(names)
+
+
+def labels(names: Iterable[Any]) -> pd.Index:
+    """An index of names. Making one from text costs more than most small results do."""
+    names = tuple(names)
+    return _index(names).copy() if len(names) < 100 else pd.Index(names)
 
 
 class Vector(Printed, pd.Series):
@@ -54,7 +68,7 @@ def _levels_line(dtype: pd.CategoricalDtype) -> str:
     levels = layout.escape(row_names(dtype.categories))
     separator = " < " if dtype.ordered else " "
     ends = np.cumsum([layout.text_width(level + separator) for level in levels])
-    room = settings.width - 10
+    room = settings.width - 15
     if len(levels) < 2 or ends[-1] <= room:
         return "Levels: " + separator.join(levels)
     fitting = max(1, int((ends <= room).sum()))
@@ -79,16 +93,20 @@ class Table(Printed, pd.DataFrame):
         return min(len(self), settings.max_print // max(1, columns)), columns
 
     def _grid(self, table: pd.DataFrame, rows: int, margin_width: int = 0) -> list[str]:
-        cells = [format_column(column, rows) for _, column in table.items()]
-        names = row_names(table.index[:rows])
+        values = table.to_numpy() if table.size < 10_000 and not isinstance(self, Frame) else None
+        if values is not None and values.dtype == float:  # Much quicker than a Series per column.
+            cells = [format_numbers(column, first=rows) for column in values.T.tolist()]
+        else:
+            cells = [format_column(column, rows) for _, column in table.items()]
+        names = row_names(table.index if rows == len(table) else table.index[:rows])
         return layout.matrix(names, row_names(table.columns), cells, margin_width=margin_width)
 
     def _lines(self) -> list[str]:
         rows, columns = self._shown()
         if (rows, columns) == self.shape:
             return self._grid(self, rows, 0 if rows else 4)
-        labels = self.index[[0, -1]] if isinstance(self.index, pd.RangeIndex) else self.index
-        lines = self._grid(self.iloc[:, :columns], rows, max(map(len, row_names(labels))))
+        ends = self.index[[0, -1]] if isinstance(self.index, pd.RangeIndex) else self.index
+        lines = self._grid(self.iloc[:, :columns], rows, max(map(len, row_names(ends))))
         left_out = [(len(self) - rows, "row"), (self.shape[1] - columns, "column")]
         what = " and ".join(layout.count(*pair) for pair in left_out if pair[0])
         return [*lines, layout.omitted(what)]
@@ -121,7 +139,7 @@ class AnovaTable(Frame):
     @classmethod
     def of(cls, heading: list[str], rows: Any, columns: dict[str, Any]) -> Self:
         values = np.array(list(columns.values()), dtype=float).T
-        table = cls(values, pd.Index(rows, dtype=object), pd.Index(list(columns), dtype=object))
+        table = cls(values, labels(rows), labels(columns), copy=False)
         table.heading = tuple(heading)
         return table
 

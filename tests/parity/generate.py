@@ -9,17 +9,23 @@ import random
 import sys
 
 NAMES = ["x", "z2", "income", "t", "dose", "log.rate", "surface_area_in_square_metres", "größe"]
-NUMERIC_TERMS = """x; z; w; x; z; log(x); sqrt(w); I(x^2); I(z/w); poly(x, 2); poly(z, 2, raw = TRUE)
-scale(z); exp(z/3); abs(z); pmax(z, 0); round(x, 1); ns(w, 3); bs(x, df = 4); cbind(x, w); I(x %% 2)
+NUMERIC_TERMS = """
+x; z; w; x; z; log(x); sqrt(w); I(x^2); I(z/w); poly(x, 2); poly(z, 2, raw = TRUE); scale(z)
+exp(z/3); abs(z); pmax(z, 0); round(x, 1); ns(w, 3); bs(x, df = 4); cbind(x, w); I(x %% 2)
 ifelse(z > 0, x, -w); log(w, 2); tanh(z); as.numeric(b); I(x - mean(x)); I(w/sd(w)); floor(w)
-signif(w, 2); ns(x, knots = c(3, 6)); bs(w, degree = 1, df = 3); poly(x, w, degree = 2); ns(k, 2)
-log1p(x); I(-x^-1); scale(w, center = FALSE); pmin(x, w, 4); I(x > median(x)); atan(z); `my var`"""
-FACTOR_TERMS = """a; b; o; f; a; b; factor(k); I(z > 0); cut(x, 3); cut(w, c(-Inf, 3, 6, Inf), right = FALSE)
-relevel(b, "v"); C(b, sum); C(o, helmert); ordered(k); interaction(f, b); I(k %in% c(1, 3) | !f)
-factor(k, levels = c(3, 1, 2)); ifelse(x > 5, "hi", "Lo"); C(o, poly, 1); as.factor(k == 2); I(o >= "mid")
-cut(z, 2, labels = c("low", "high")); C(b, contr.treatment(3, base = 2)); I(a == "ctl")"""
+signif(w, 2); ns(x, knots = c(3, 6)); bs(w, degree = 1, df = 3); poly(x, w, degree = 2)
+ns(k, 2); log1p(x); I(-x^-1); scale(w, center = FALSE); pmin(x, w, 4); I(x > median(x))
+atan(z); `my var`
+"""
+FACTOR_TERMS = """
+a; b; o; f; a; b; factor(k); I(z > 0); cut(x, 3); cut(w, c(-Inf, 3, 6, Inf), right = FALSE)
+relevel(b, "v"); C(b, sum); C(o, helmert); ordered(k); interaction(f, b)
+I(k %in% c(1, 3) | !f); factor(k, levels = c(3, 1, 2)); ifelse(x > 5, "hi", "Lo")
+C(o, poly, 1); as.factor(k == 2); I(o >= "mid"); cut(z, 2, labels = c("low", "high"))
+C(b, contr.treatment(3, base = 2)); I(a == "ctl")
+"""
 NUMERIC_TERMS, FACTOR_TERMS = (
-    text.replace("\n", "; ").split("; ") for text in (NUMERIC_TERMS, FACTOR_TERMS)
+    text.strip().replace("\n", "; ").split("; ") for text in (NUMERIC_TERMS, FACTOR_TERMS)
 )
 
 
@@ -123,22 +129,22 @@ def design():
     ]
 
 
-def plain_fit(function="lm", extra=""):
+def plain_fit(bare):
     terms = random.sample(
         ["x", "z", "a", "b", "f", "log(w)", "o", "poly(w, 2)"], random.randint(2, 4)
     )
-    extra = extra or random.choice(["", "", f" + {terms[0]}:{terms[1]}", " + x + I(2 * x)"])
+    extra = random.choice(["", "", f" + {terms[0]}:{terms[1]}", "" if bare else " + x + I(2 * x)"])
     return [
         *mixed_frame(random.choice([30, 48, 110]), random.choice([0, 0.05])),
-        f"m <- {function}(y ~ {' + '.join(terms)}{extra}, data = d{some_arguments()})",
+        f"m <- lm(y ~ {' + '.join(terms)}{extra}, data = d{'' if bare else some_arguments()})",
     ]
 
 
 def after_fit():
     """One function that follows a fit, crossed with weights, offsets, NAs and aliasing."""
-    influence = "hatvalues rstandard rstudent cooks.distance dffits dfbeta dfbetas covratio".split()
+    influence = "hatvalues rstandard rstudent cooks.distance dffits dfbeta dfbetas covratio"
     groups = [
-        [f"head({name}(m), 12)" for name in influence],
+        [f"head({name}(m), 12)" for name in influence.split()],
         ["influence.measures(m)"],
         ["logLik(m)", "AIC(m)", "BIC(m)", "extractAIC(m)", "summary(m, correlation = TRUE)"],
         ['drop1(m, test = "F")', 'add1(m, ~ . + k + I(z^2) + x:z, test = "Chisq")'],
@@ -156,7 +162,9 @@ def after_fit():
         ["head(as.data.frame(tidy(anova(m))))", 'head(predict(m, type = "terms"))'],
         ["predict(m, head(d), se.fit = TRUE)", "update(m, . ~ . - x + k)", "head(m$effects, 14)"],
     ]
-    return [*plain_fit(), *random.choice(groups)]
+    lines = random.choice(groups)
+    # With weights, offsets or aliasing, these two differ from R: see docs/differences.md.
+    return [*plain_fit(bare=lines[0].startswith(("bptest", "dwtest"))), *lines]
 
 
 def groups():

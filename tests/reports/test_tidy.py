@@ -1,0 +1,41 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from rlike import *
+
+
+def test_results_are_plain_frames(frame):
+    fit = lm("y ~ x", frame)
+    tables = [
+        tidy(fit),
+        glance(fit),
+        augment(fit),
+        tidy(summary(fit)),
+        glance(anova(fit)),
+        glance(bptest(fit)),
+    ]
+    assert {type(table) for table in tables} == {pd.DataFrame}
+
+
+@pytest.mark.parametrize(("na_action", "rows"), [(na_omit, 58), (na_exclude, 59)])
+def test_augment_stays_on_the_true_rows(frame, na_action, rows):
+    frame.loc[3, "x"], frame.loc[5, "w"] = np.nan, 0
+    fit = lm("y ~ log(x)", frame, subset="-1", weights="w", na_action=na_action)
+    for table in (augment(fit), augment(fit, frame), augment(fit, frame[::-1])):
+        assert len(table) == rows
+        assert table.loc[7, ["y", ".resid", ".cooksd"]].tolist() == [
+            frame["y"][7],
+            resid(fit)[7],
+            cooks_distance(fit)[7],
+        ]
+
+
+def test_augment_adds_residuals_only_if_newdata_has_the_response(frame):
+    fit = lm("log(w) ~ x", frame)
+    np.testing.assert_allclose(augment(fit, newdata=frame)[".resid"], resid(fit), atol=1e-14)
+    assert list(augment(fit, newdata=frame[["x"]])) == ["x", ".fitted"]
+
+
+def test_several_responses_are_stacked(frame):
+    assert tidy(lm("cbind(y, z) ~ x", frame))["response"].tolist() == ["y", "y", "z", "z"]

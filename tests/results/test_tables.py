@@ -1,0 +1,110 @@
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rlike import anova, coef, confint, cor, fitted, head, lm, predict, resid, summary
+from rlike.datasets import cars
+
+
+@pytest.fixture
+def fit():
+    return lm("dist ~ speed", cars)
+
+
+def test_statistic_is_a_plain_number_everywhere_but_print():
+    r = cor([1, 2, 4], [1, 3, 4])
+    assert (str(r), str(round(r, 2))) == ("[1] 0.9285714", "[1] 0.93")
+    assert f"{r}" == json.dumps(r) == repr(float(r))
+    assert type(r * 2) is float
+    assert pd.Series([r]).dtype == float
+
+
+def test_results_still_print_as_r_after_pandas_operations(fit):
+    assert (
+        str(np.exp(coef(fit) / 10).round(2)) == "(Intercept)       speed \n       0.17        1.48 "
+    )
+    assert str((confint(fit) * 2).round(1).tail(1)) == "      2.5 % 97.5 %\nspeed   6.2    9.5"
+    assert str(anova(fit).head(1).round(3)).startswith(
+        "Analysis of Variance Table\n\nResponse: dist"
+    )
+
+
+def test_any_reshaping_still_prints(fit):
+    for table in (anova(fit), confint(fit), summary(cars), head(cars)):
+        for changed in (
+            table.T,
+            table.reset_index(),
+            table.describe(),
+            table.isna(),
+            table.iloc[:0],
+        ):
+            assert str(changed)
+        assert str(table.iloc[0])
+        assert str(table.dtypes)
+    for vector in (resid(fit), summary(cars["dist"])):
+        for changed in (
+            vector > 0,
+            vector.describe(),
+            vector.to_frame(),
+            vector.astype(str),
+            vector[::-1],
+        ):
+            assert str(changed)
+
+
+def test_results_line_up_with_the_frame(frame):
+    shuffled = frame.sample(frac=1, random_state=1)
+    shuffled.loc[5, "x"] = np.nan
+    frame["fit"] = fitted(model := lm("y ~ x", shuffled))
+    assert np.isnan(frame.loc[5, "fit"])
+    assert frame.loc[6, "fit"] == pytest.approx(coef(model) @ [1, frame.loc[6, "x"]], rel=1e-14)
+
+
+def test_fields_by_attribute_and_by_rs_name(fit):
+    result = summary(fit)
+    assert result["adj.r.squared"] == result.adj_r_squared
+    assert {"r_squared", "fstatistic"} <= set(dir(result))
+    assert "se_fit" in dir(predict(fit, se_fit=True))
+    with pytest.raises(KeyError, match="r_squared"):
+        result["rsq"]
+
+
+def test_html_is_the_text_with_labels_escaped(frame):
+    frame["g"] = frame["g"].replace("b", "z<script>$x$")
+    fit = lm("y ~ g", frame)
+    for result in (
+        fit,
+        summary(fit),
+        coef(fit),
+        confint(fit),
+        head(frame),
+        summary(frame["g"].astype("category")),
+    ):
+        page = result._repr_html_()
+        assert page.startswith("<pre")
+        assert "&lt;script&gt;" in page
+        assert "<script>" not in page
+        assert "$x$" not in page
+
+
+def test_results_pickle(fit):
+    for result in (
+        summary(fit),
+        anova(fit),
+        coef(fit),
+        summary(cars),
+        summary(fit).sigma,
+        predict(fit, se_fit=True),
+    ):
+        assert str(pickle.loads(pickle.dumps(result))) == str(result)
+
+
+def test_a_million_values_stop_at_max_print():
+    x = np.arange(10**6)
+    printed = str(resid(lm("y ~ x", {"x": x, "y": np.sin(x)})))
+    assert printed.endswith(
+        """ [ reached 'max' / getOption("max.print") -- omitted 900001 entries ]"""
+    )
