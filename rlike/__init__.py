@@ -2,6 +2,7 @@
 
 from rlike.describe.correlation import cor, cov, cov_wt, sd, var
 from rlike.describe.factors import (
+    as_factor,
     contr_helmert,
     contr_poly,
     contr_SAS,
@@ -99,6 +100,7 @@ __all__ = [
     "anova",
     "aov",
     "as_data_frame",
+    "as_factor",
     "as_formula",
     "augment",
     "bartlett_test",

@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import narwhals as nw
@@ -31,7 +31,7 @@ def protected(column: Any) -> Any:
 
 
 class Columns:
-    """The columns of a table. A pickle carries only those that were read."""
+    """The columns of a table."""
 
     def __init__(self, data: Any, name: str = "data") -> None:
         self.data = data
@@ -108,10 +108,10 @@ class Columns:
     def extended(self) -> "Columns":
         """The same rows, for reading further columns after a fit."""
         if self.data is None:
-            return copy.copy(self)
+            return self.only(self.read)
         fresh = Columns(self.data, self.name)
         if isinstance(self.data, pd.DataFrame | Mapping | np.ndarray) and not self._equals(fresh):
-            fresh = copy.copy(self)
+            fresh = self.only(self.read)
             fresh.name += " as it was fitted (it has been edited since, so fit the model again)"
         fresh.read, fresh.index = dict(self.read), self.index
         return fresh
@@ -121,9 +121,16 @@ class Columns:
             return False
         return all(name in other and _same(value, other[name]) for name, value in self.read.items())
 
-    def __getstate__(self) -> dict[str, Any]:
-        kept = {"read": dict(self.read), "_keys": {name: name for name in self.read}}
-        return vars(self) | kept | {"data": None, "_table": None, "_held": []}
+    def only(self, names: Collection[str]) -> "Columns":
+        """Those of the named columns that were read, with no link to the user's table."""
+        kept = Columns(None, self.name)
+        kept.read = {name: value for name, value in self.read.items() if name in names}
+        kept.index, kept.length, kept._keys = (
+            self.index,
+            self.length,
+            {name: name for name in kept.read},
+        )
+        return kept
 
     def hints(self, name: str) -> str:
         """Sentences that help to find out why a column is not there."""

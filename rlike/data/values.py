@@ -1,6 +1,7 @@
 """The kinds of value in a formula. Plain numbers are NumPy arrays, with NaN for NA."""
 
 import datetime
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import compress
@@ -153,6 +154,8 @@ def logical(truth: np.ndarray, missing: np.ndarray | None = None) -> Factor:
 
 def text(codes: np.ndarray, distinct: Sequence[str]) -> Factor:
     """Text. Its levels are put in order only when it is used as a factor."""
+    if not "".join(distinct).isascii():  # An accent may be stored apart from its letter.
+        distinct = [unicodedata.normalize("NFC", label) for label in distinct]
     return Factor(codes, (), "text").renamed(distinct)
 
 

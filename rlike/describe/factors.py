@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from rlike.data import convert
 from rlike.data.contrasts import named_coding
-from rlike.data.convert import as_factor, to_pandas, to_value
+from rlike.data.convert import to_pandas, to_value
 from rlike.data.factors import make_factor, with_first_level
 from rlike.data.values import Factor
 from rlike.errors import ArgumentError
@@ -29,13 +30,23 @@ def factor(
     [1] manual auto   manual
     Levels: auto manual
     """
-    found = as_factor(to_value(x, "x"))
+    found = convert.as_factor(to_value(x, "x"))
     is_ordered = found.kind == "ordered" if ordered is None else ordered
     chosen, names, left_out = (
         one if one is None else to_value(one) for one in (levels, labels, exclude)
     )
     found = found.recoded(found.used_levels())
     return _like(x, make_factor(found, chosen, names, left_out, is_ordered, "x"))
+
+
+def as_factor(x: Any) -> Column:
+    """Like `factor`, but a factor keeps its unused levels.
+
+    >>> as_factor([8, 4, 8])
+    [1] 8 4 8
+    Levels: 4 8
+    """
+    return _like(x, convert.as_factor(to_value(x, "x")))
 
 
 def ordered(x: Any, levels: Any = None, labels: Any = None) -> Column:
@@ -54,7 +65,7 @@ def relevel(x: Any, ref: str | int) -> Column:
     >>> levels(relevel(iris["Species"], ref="virginica"))
     ['virginica', 'setosa', 'versicolor']
     """
-    return _like(x, with_first_level(as_factor(to_value(x, "x")), ref, "x"))
+    return _like(x, with_first_level(convert.as_factor(to_value(x, "x")), ref, "x"))
 
 
 def levels(x: Any) -> list[str]:

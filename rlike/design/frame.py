@@ -83,12 +83,29 @@ class ModelFrame:
         """One row for each response."""
         return np.atleast_2d(numbers(self.value(str(self.terms.response))))
 
+    @cached_property
+    def used(self) -> set[str]:
+        """The variables that the formula does not subtract."""
+        return {*self.terms.in_use, *self.terms.offsets, WEIGHTS, OFFSET} & self.variables.keys()
+
+    def trimmed(self) -> "ModelFrame":
+        """This frame without its subtracted variables, and without the rows outside the subset."""
+        variables = {
+            label: take(one, self.selected)
+            for label, one in self.variables.items()
+            if label in self.used
+        }
+        for label, value in variables.items():
+            if isinstance(value, Factor) and is_text(value):
+                variables[label] = value.recoded(value.used_levels())
+        return replace(self, variables=variables, index=self.selected_labels, selected=None)
+
     def prototypes(self) -> dict[str, Value]:
         """Each variable with no rows, and with only the levels that are in use."""
         found, no_rows = {}, np.empty(0, dtype=int)  # Unlike a slice, this keeps no column alive.
-        for label, value in self.variables.items():
-            found[label] = take(value, no_rows)
-            if isinstance(value, Factor) and is_text(value) and label in self.terms.predictors:
+        for label in self.used:
+            found[label] = take(value := self.variables[label], no_rows)
+            if isinstance(value, Factor) and is_text(value):
                 found[label] = replace(
                     take(value, no_rows), levels=take(value, self.rows).used_levels()
                 )
@@ -121,9 +138,8 @@ def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> Model
         raise DataError(
             f"There are missing values in {listing(frame.missing)}, and na_action is na_fail."
         )
-    used = {*terms.in_use, *terms.offsets, *extras}
     for label in suspects:
-        if label in used and not isinstance(variables[label], Factor):
+        if label in frame.used and not isinstance(variables[label], Factor):
             infinite = np.atleast_2d(np.isinf(stored_array(frame.value(label)))).any(axis=0)
             _refuse(
                 frame,

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,7 +21,7 @@ from rlike.errors import DataError, warn
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory
 from rlike.formulas.namespace import Captured, Namespace, NewData
-from rlike.formulas.syntax import Name, Node
+from rlike.formulas.syntax import Name, Node, names_in
 from rlike.formulas.terms import Terms, expand
 from rlike.linalg.quantiles import QUARTILES, quantiles
 
@@ -151,6 +151,10 @@ def checked_design(
 ) -> Design:
     census.check()
     warnings = check_texts(terms.predictors, prototypes)
+    if terms.ignores_response:
+        warnings.append(
+            f"The response {terms.response} is on the right side too, and is left out there."
+        )
     design = Design(terms, prototypes, request, saturated=saturated)
     for warning in warnings:
         warn(warning)
@@ -187,6 +191,27 @@ class Sample:
     @cached_property
     def totals(self) -> Totals:
         return Totals.of(self._matrix.frame)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle gets no column that the model does not use, and no row outside its subset."""
+        frame, recipe = self._matrix.frame, self.recipe
+        nodes = [node for label, node in frame.terms.variables.items() if label in frame.used]
+        names = {
+            name for node in (*nodes, *recipe.request.extras.values()) for name in names_in(node)
+        }
+        columns, captured = self.columns.only(names), recipe.captured
+        if frame.selected is not None:
+            columns = Columns(None, "the pickle, which keeps only the subset (pass data=)")
+            constants = {
+                node: one for node, one in captured.objects.items() if node not in recipe.per_row
+            }
+            captured = replace(captured, objects=constants)
+        return vars(self) | {
+            "totals": self.totals,
+            "columns": columns,
+            "recipe": replace(recipe, captured=captured),
+            "_matrix": DesignMatrix(recipe.design, frame.trimmed()),
+        }
 
     def matrix(self, purpose: str) -> DesignMatrix:
         """All the rows, which only data in memory can give for any `purpose`."""

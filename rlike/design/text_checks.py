@@ -1,6 +1,7 @@
 """Catching text that was meant as something other than a factor."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from rlike.data.values import Factor, Value, odd_level
@@ -52,10 +53,12 @@ def _check_text(label: str, column: Factor) -> str | None:
         return None if odd is None else message
     spellings: dict[str, list[str]] = {}
     for level in levels[:1000]:
-        spellings.setdefault(level.strip().casefold(), []).append(level)
+        spellings.setdefault(
+            " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip("."), []
+        ).append(level)
     if twins := [level for group in spellings.values() if len(group) > 1 for level in group]:
         return (
-            f"{label!r} has levels that differ only in letter case or spaces: {listing(twins)}. "
+            f"{label!r} has levels that differ only in case, spaces or dots: {listing(twins)}. "
             f"They are fitted as different groups. Clean them, or {keep}."
         )
     return None

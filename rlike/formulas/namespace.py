@@ -120,7 +120,7 @@ class Namespace:
         if name in ("True", "False", "None"):
             spelling = "NA" if name == "None" else name.upper()
             return FormulaError(f"Inside a formula it is R: write {spelling}, not {name}.")
-        if self.columns.names:
+        if self.columns.names or self.columns.name != "data":
             place = f"{self.columns.name} or in the caller's scope.{self.columns.hints(name)}"
         else:
             place = f"the caller's scope.{suggestion(name, self.scope)} Pass its frame as data=."

@@ -95,6 +95,7 @@ class Terms:
     terms: tuple[Term, ...]
     intercept: bool
     offsets: tuple[str, ...]
+    ignores_response: bool  # Whether the response is on the right too.
 
     @cached_property
     def term_labels(self) -> list[str]:
@@ -143,7 +144,15 @@ def expand(formula: Formula, columns: tuple[str, ...] | None = None) -> Terms:
         for term in sorted(found, key=len)
         if term != {response} and term.isdisjoint(offsets)
     ]
-    return Terms(formula, expansion.variables, response, tuple(terms), expansion.intercept, offsets)
+    return Terms(
+        formula,
+        expansion.variables,
+        response,
+        tuple(terms),
+        expansion.intercept,
+        offsets,
+        frozenset([response]) in found,
+    )
 
 
 def _is_offset(node: Node) -> bool:

@@ -68,8 +68,11 @@ class Caller:
         if parameter in self._arguments:
             return self._arguments[parameter]
         for name in _names_before(self._code, self._offset):
-            if self._variables.get(name) is value:
+            if (found := self._variables.get(name)) is value:
                 return _name(name)
+            is_column = isinstance(value, pd.Series) and isinstance(found, pd.DataFrame)
+            if is_column and value.equals(found.get(value.name)):
+                return Field(_name(name), str(value.name))
         if isinstance(value, str | int | float | dict | list) and len(str(value)) < 200:
             try:
                 return _in_r(ast.parse(repr(value), mode="eval").body)
@@ -77,8 +80,6 @@ class Caller:
                 pass
         if inspect.isfunction(value):
             return _name(value.__name__)
-        if isinstance(value, pd.Series) and value.name:
-            return Name(str(value.name))
         return Constant(f"<{type(value).__name__}>")
 
     def label(self, parameter: str | int, value: Any) -> str:

@@ -221,7 +221,15 @@ def model_matrix(
         matrix = object.sample.matrix("model_matrix()")
     else:
         matrix = object.sample.recipe.matrix(Columns(data))
-    return Table(matrix.whole(), matrix.frame.labels, matrix.design.names, copy=False)
+    design = matrix.design
+    table = Table(matrix.whole(), matrix.frame.labels, design.names, copy=False)
+    table.with_attribute("assign", Column(design.assign))
+    named = {
+        label.strip("`"): Column([one.given])
+        for label, one in design.contrasts.items()
+        if isinstance(one.given, str)
+    }
+    return table.with_attribute("contrasts", named) if named else table
 
 
 def model_frame(

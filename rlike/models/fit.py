@@ -129,12 +129,12 @@ class LinearModel(Model):
     """The result of `lm`."""
 
     estimates: np.ndarray  # With 0 for an aliased coefficient.
-    response: int = 0  # Which of the sample's responses this is.
+    which: int = 0  # Which of the sample's responses this is.
     anova: Frame | None = None  # The path that `step` took to this fit.
 
     @property
     def rss(self) -> float:
-        return float(self.solution.rss[self.response]) if self.df_residual else 0.0
+        return float(self.solution.rss[self.which]) if self.df_residual else 0.0
 
     @property
     def variance(self) -> float:
@@ -165,7 +165,7 @@ class LinearModel(Model):
     def effects(self) -> Vector:
         """Q'y. Its signs and its tail belong to one particular Q, so this makes R's."""
         matrix, kept = self.sample.matrix("effects"), self.solution.kept
-        rows = np.column_stack([matrix.whole()[:, kept], matrix.targets[self.response]])
+        rows = np.column_stack([matrix.whole()[:, kept], matrix.targets[self.which]])
         if (weights := matrix.frame.weights) is not None:
             rows = (rows * np.sqrt(weights)[:, None])[weights > 0]
         values = rows[:, -1:]
@@ -180,7 +180,7 @@ class LinearModel(Model):
         )
 
     def residual_function(self, *, weighted: bool) -> "partial[np.ndarray]":
-        return partial(residual_values, self.estimates, self.response, weighted)
+        return partial(residual_values, self.estimates, self.which, weighted)
 
     def covariance(self, scale: float) -> np.ndarray:
         """`scale` times the inverse of X'WX, for the kept columns."""

@@ -26,7 +26,7 @@ from rlike.models.rowwise import by_row, fitted_values
 from rlike.partitioned.tasks import map_lazily, with_columns
 from rlike.printing.numbers import nan_as_undefined
 from rlike.results.base import Fields, Statistic
-from rlike.results.tables import Table
+from rlike.results.tables import Column
 
 
 def predict(
@@ -93,16 +93,6 @@ def _row_weights(
     if len(weights) not in (1, len(matrix.frame.index)) or (weights < 0).any():
         raise DataError("weights must be one number, or one for each row, and not negative.")
     return weights if len(weights) == 1 else take(weights, matrix.frame.rows)
-
-
-class TermPredictions(Table):
-    """Each term's share of the predictions. With `constant`, a row adds up to its prediction."""
-
-    constant: Statistic | None = None
-
-    def _lines(self) -> list[str]:
-        footer = [] if self.constant is None else ['attr(,"constant")', repr(self.constant)]
-        return [*super()._lines(), *footer]
 
 
 @dataclass(frozen=True)
@@ -178,14 +168,20 @@ class _Predictor:
             "fit": results.pop("fit"),
             "se.fit": by_row(frame, np.sqrt(spread * self.variance), self.terms),
         }
+        if (
+            self.terms is None
+            and len(errors["se.fit"]) == 1
+            or not (is_new or self.terms or frame.weights is not None)
+        ):
+            errors["se.fit"] = Column(errors["se.fit"])  # R prints these without their labels.
         scale = {"df": self.df, "residual.scale": Statistic(self.variance**0.5)}
         return Fields(errors | results | scale)
 
     def _labelled(self, matrix: DesignMatrix, values: np.ndarray) -> Any:
         result = by_row(matrix.frame, values, self.terms)
         if self.centres is not None:
-            result = TermPredictions(result)
             result.constant = Statistic(self.centres @ self.estimates)
+            result.with_attribute("constant", result.constant)
         return result
 
     @property

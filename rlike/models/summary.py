@@ -194,7 +194,7 @@ def _ratio(numerator: float, denominator: float) -> float:
 
 def summarise(fit: LinearModel, correlation: bool = False) -> LinearSummary:
     solution = fit.solution
-    effects = solution.effects[:, fit.response]
+    effects = solution.effects[:, fit.which]
     errors = solution.reach * math.sqrt(fit.variance)
     tests = coefficient_tests(fit.estimates[solution.kept], errors, fit.df_residual)
     if fit.variance * fit.sample.census.rows < 1e-30 * float(effects @ effects):

@@ -76,7 +76,7 @@ def plot_bands(
     colours = [
         marks.colour(one) for one in np.resize(np.array(col, dtype=object), len(groups.levels))
     ]
-    ax, response, curves = canvas.fresh_axes(ax), frame.responses()[fit.response], []
+    ax, response, curves = canvas.fresh_axes(ax), frame.responses()[fit.which], []
     for place, colour in enumerate(colours):
         rows = np.flatnonzero(groups.codes == place)
         across = take(columns[x], rows)

@@ -88,7 +88,7 @@ def boxcox(
 
 
 def _profile(rows: FitRows, powers: np.ndarray) -> np.ndarray:
-    fit, response = rows.fit, rows.frame.responses()[rows.fit.response]
+    fit, response = rows.fit, rows.frame.responses()[rows.fit.which]
     if rows.frame.offset is not None or not fit.df_residual:
         raise ArgumentError("boxcox() needs a model with residuals and with no offset.")
     if (lowest := response.min()) <= 0:

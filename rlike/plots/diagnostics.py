@@ -48,7 +48,7 @@ class Diagnostics:
         ]
         self.labels = rows.frame.labels[counted]
         self.fitted = fitted_values(self.fit.estimates, rows.matrix)[counted]
-        self.residuals = rows.frame.responses()[self.fit.response][counted] - self.fitted
+        self.residuals = rows.frame.responses()[self.fit.which][counted] - self.fitted
         self.hat, self.cooks = rows.hat[counted], rows.cooks[counted]
         self.standardised = rows.standardised[counted]
         self.usable = self.hat < 1

@@ -1,9 +1,9 @@
 """What all results share: one text for `print`, the prompt and a notebook."""
 
 import html
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from rlike.errors import listing
+from rlike.errors import listing, suggestion
 from rlike.formulas.deparse import spell_name
 from rlike.printing.numbers import format_number
 
@@ -28,11 +28,25 @@ class Printed:
 class Record(Printed):
     """A result with fields. `x.r_squared` and `x["r.squared"]` both give R's `x$r.squared`."""
 
+    def _field(self, name: str) -> str | None:
+        """As with R's `$`, the start of a name is enough: `m.coef`."""
+        names = [
+            one
+            for one in dir(self)
+            if not (one.startswith("_") or callable(getattr(type(self), one, None)))
+        ]
+        matches = [name] if name in names else [one for one in names if one.startswith(name)]
+        return matches[0] if len(matches) == 1 else None
+
     def __getitem__(self, name: str) -> Any:
-        fields = [field for field in dir(self) if not field.startswith("_")]
-        if (field := str(name).replace(".", "_")) not in fields:
-            raise KeyError(f"There is no field {name!r}, only {listing(fields, 40)}.")
+        if (field := self._field(str(name).replace(".", "_"))) is None:
+            raise KeyError(f"There is no field {name!r}.{suggestion(str(name), dir(self))}")
         return getattr(self, field)
+
+    if not TYPE_CHECKING:  # Checkers should still catch misspelt fields.
+
+        def __getattr__(self, name: str) -> Any:
+            return object.__getattribute__(self, self._field(name) or name)
 
     __iter__ = None  # Without this, Python would iterate through __getitem__(0).
 

@@ -56,9 +56,7 @@ class HypothesisTest(Record):
     def conf_int(self) -> Column | None:
         if self._interval is None:
             return None
-        interval = _Interval(self._interval)
-        interval.level = self.conf_level
-        return interval
+        return Column(self._interval).with_attribute("conf.level", Statistic(self.conf_level or 0))
 
     def _lines(self) -> list[str]:
         width = 0.9 * settings.width
@@ -88,11 +86,3 @@ class HypothesisTest(Record):
             cells = format_numbers(list(self._estimate.values()))
             lines += ["sample estimates:", *layout.named_vector(list(self._estimate), cells)]
         return [*lines, ""]
-
-
-class _Interval(Column):
-    level: float | None = None  # Not kept by arithmetic, after which it may not hold.
-
-    def _lines(self) -> list[str]:
-        footer = ['attr(,"conf.level")', repr(Statistic(self.level))] if self.level else []
-        return [*super()._lines(), *footer]

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from rlike.formulas.deparse import spell_name
 from rlike.printing import layout
 from rlike.printing.coefficients import anova_roles, coefficient_table
 from rlike.printing.numbers import format_numbers
@@ -26,7 +27,29 @@ def labels(names: Iterable[Any]) -> pd.Index:
     return _index(names).copy() if len(names) < 100 else pd.Index(names)
 
 
-class Vector(Printed, pd.Series):
+class _WithAttributes(Printed):
+    """R prints an object's attributes under it. As in R, `head` and arithmetic drop them."""
+
+    _footer: tuple[str, ...] = ()
+
+    def with_attribute(self, name: str, value: object) -> Self:
+        title = f'attr(,"{name}")'
+        if isinstance(value, dict):
+            lines = [
+                line
+                for key, one in value.items()
+                for line in (f"{title}${spell_name(key)}", str(one), "")
+            ]
+        else:
+            lines = [str(value)]
+        object.__setattr__(self, "_footer", (*self._footer, title, *lines))
+        return self
+
+    def __repr__(self) -> str:
+        return "\n".join([*self._lines(), *self._footer])
+
+
+class Vector(_WithAttributes, pd.Series):
     """A Series that prints as a named vector."""
 
     @property
@@ -76,7 +99,7 @@ def _levels_line(dtype: pd.CategoricalDtype) -> str:
     return f"{len(levels)} Levels: {separator.join(shown)}"
 
 
-class Table(Printed, pd.DataFrame):
+class Table(_WithAttributes, pd.DataFrame):
     """A DataFrame that prints as a matrix."""
 
     @property

@@ -67,6 +67,10 @@ def test_dates_count_days_and_timestamps_seconds(column, per_day):
         predict(fit, {"t": ["2024-01-01"]})
 
 
+def test_an_accent_is_the_same_however_it_is_stored():
+    assert lm("y ~ g", {"y": [1, 2, 4], "g": ["caf\u00e9", "cafe\u0301", "tea"]}).rank == 2
+
+
 def test_a_number_finds_its_level_whatever_its_type():
     fit = lm("y ~ factor(k)", {"y": [1, 2, 3, 5], "k": [100000, 100000, 7, 7]})
     assert predict(fit, {"k": [1e5]}).item() == pytest.approx(1.5)

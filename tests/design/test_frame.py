@@ -73,7 +73,7 @@ def test_numbers_read_as_text_are_refused(frame, spell, shown):
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        (["a", "A ", "b"], "letter case or spaces: 'a', 'A '"),
+        (["a", "A ", "b"], "case, spaces or dots: 'a', 'A '"),
         (["1", "2", "n/a"], "'n/a' is not a number"),
         ([f"{day}/03/2024" for day in range(1, 31)], "looks like dates"),
     ],

@@ -57,6 +57,23 @@ def test_pickle_leaves_out_the_scope_and_unused_columns(frame):
     assert str(update(copy, ". ~ . - g")) == str(update(fit, ". ~ . - g"))
 
 
+def test_pickle_leaves_out_subtracted_columns_and_rows_outside_the_subset(frame):
+    data = frame.assign(name="private name", g=frame["g"].replace("c", "private group"))
+    fit = lm("y ~ . - name", data, subset=frame["g"] != "c")
+    stored = pickle.dumps(fit)
+    assert b"private" not in stored
+    assert frame["y"].to_numpy()[2].tobytes() not in stored
+    copy = pickle.loads(stored)
+    assert (str(summary(copy)), str(anova(copy, fit))) == (str(summary(fit)), str(anova(fit, fit)))
+    with pytest.raises(FormulaError, match="pass data="):
+        update(copy, ". ~ x")
+
+
+def test_response_on_the_right_is_left_out(frame):
+    with pytest.warns(RlikeWarning, match="right side"):
+        assert lm("y ~ y + x", frame).rank == 2
+
+
 def test_parallel_fits_agree_with_serial_ones():
     formulas = ["price ~ .", "price ~ carat * cut", "log(price) ~ poly(x, 3)", "price ~ color"] * 3
 

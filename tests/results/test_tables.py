@@ -68,8 +68,13 @@ def test_fields_by_attribute_and_by_rs_name(fit):
     assert result["adj.r.squared"] == result.adj_r_squared
     assert {"r_squared", "fstatistic"} <= set(dir(result))
     assert "se_fit" in dir(predict(fit, se_fit=True))
+    assert (result.r_sq, str(fit.coef), str(fit.res)) == (
+        result.r_squared,
+        str(coef(fit)),
+        str(resid(fit)),
+    )
     with pytest.raises(KeyError, match="r_squared"):
-        result["rsq"]
+        result["rsquared"]
 
 
 def test_html_is_the_text_with_labels_escaped(frame):

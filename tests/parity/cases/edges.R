@@ -118,3 +118,60 @@ dwtest(Employed ~ Year, data = longley)
 m <- lm(waiting ~ 1, data = head(faithful, 60))
 dwtest(m, alternative = "less")
 bptest(dist ~ speed, data = cars)
+## whole-model-matrix
+model.matrix(lm(mpg ~ wt, data = head(mtcars, 3)))
+model.matrix(~ factor(cyl) + I(wt > 3), data = head(mtcars, 5))
+head(model.frame(lm(mpg ~ poly(wt, 2) + log(hp) + factor(am), data = mtcars, weights = carb)), 2)
+## errors-of-predictions
+few <- head(cars, 4)
+m <- lm(dist ~ speed, data = few)
+predict(m, se.fit = TRUE)
+predict(m, data.frame(speed = 3), se.fit = TRUE)
+predict(m, interval = "confidence", se.fit = TRUE)$se.fit
+predict(m, type = "terms")
+predict(m, data.frame(speed = 3), type = "terms", interval = "confidence")
+predict(lm(dist ~ speed, data = few, weights = 1/speed), se.fit = TRUE)$se.fit
+predict(lm(Ozone ~ Wind, data = head(airquality), na.action = na.exclude), se.fit = TRUE)$se.fit
+## fields
+m <- lm(mpg ~ wt + I(2 * wt) + factor(am), data = head(mtcars, 8), weights = hp)
+m$call
+m$assign
+m$weights
+m$coef
+summary(m)$df
+summary(m)$aliased
+summary(m)$cov.unscaled
+summary(m)$residuals
+summary(m, correlation = TRUE)
+summary(resid(m))
+exp(confint(m, 2))
+round(coef(summary(m)), 3)
+round(anova(m), 1)
+vcov(m, complete = FALSE)
+anova(m, lm(mpg ~ 1, data = head(mtcars, 8), weights = hp), test = NULL)
+## no-degrees-of-freedom
+m <- aov(mpg ~ wt + hp, data = head(mtcars, 3))
+m
+summary(m)
+anova(m)
+confint(m)
+rstandard(m)
+## long-names
+d <- data.frame(a_really_long_name_for_the_response_variable = cars$dist, an_even_longer_name_for_the_predictor_variable = cars$speed)
+m <- lm(log(a_really_long_name_for_the_response_variable) + sqrt(a_really_long_name_for_the_response_variable) ~ an_even_longer_name_for_the_predictor_variable + I(an_even_longer_name_for_the_predictor_variable^2), data = d)
+anova(m)
+Anova(m)
+drop1(m)
+TukeyHSD(aov(a_really_long_name_for_the_response_variable ~ cut(an_even_longer_name_for_the_predictor_variable, 2), data = d))
+influence.measures(lm(a_really_long_name_for_the_response_variable ~ an_even_longer_name_for_the_predictor_variable, data = head(d, 5)))
+## small-summaries
+summary(c(1, 2, NA))
+summary(c(100000, 200000))
+summary(as.factor(c(2, 10, NA)))
+summary(data.frame(x = c(-1.5, 0, 1e6), s = c("a", NA, "b")))
+quantile(c(1.5, 2.5), 0.5)
+var(cars$speed, cars$dist)
+tail(resid(lm(dist ~ speed, cars)), -47)
+head(c(1.5, 2, NA))
+head(c("a", NA, "ccc"))
+cor(mtcars$mpg, mtcars$am > 0)
