@@ -35,6 +35,18 @@ def pick(array: np.ndarray, rows: Rows) -> np.ndarray:
     return array[:, rows] if isinstance(rows, slice) else array.take(rows, axis=1)
 
 
+def pick_into(out: np.ndarray, array: np.ndarray, rows: Rows) -> None:
+    """`pick`, with no temporary array where NumPy can do without."""
+    if isinstance(rows, slice) or array.dtype != out.dtype or not array.flags.c_contiguous:
+        out[...] = pick(array, rows)
+    else:
+        np.atleast_2d(array).take(rows, axis=1, out=out, mode="clip")
+
+
+def height_of(rows: Rows) -> int:
+    return int(rows.stop - rows.start) if isinstance(rows, slice) else len(rows)
+
+
 class DesignMatrix:
     """X for the rows of a frame. Blocks are transposed: `block[j]` is one column."""
 
@@ -89,17 +101,19 @@ class DesignMatrix:
             columns.append(values if values.ndim > 1 else values[None])
         return cross_columns(columns)
 
-    def block(
-        self, rows: Rows, layout: Sequence[TermColumns] | None = None, spare: int = 0
-    ) -> np.ndarray:
-        """Some rows of X, or of the terms in `layout`, with `spare` columns left to fill."""
-        layout = self.design.blocks if layout is None else layout
-        height = rows.stop - rows.start if isinstance(rows, slice) else len(rows)
-        block = np.empty(((layout[-1].span.stop if layout else 0) + spare, height))
+    def block(self, rows: Rows) -> np.ndarray:
+        block = np.empty((self.design.width, height_of(rows)))
+        self.fill(block, rows, self.design.blocks)
+        return block
+
+    def fill(self, block: np.ndarray, rows: Rows, layout: Sequence[TermColumns]) -> None:
+        """Write some rows of the terms in `layout` into a block."""
         positions = self.positions(rows)
         for _, parts, span in layout:
-            block[span] = self.product(parts, positions)
-        return block
+            if len(parts) == 1 and parts[0].coding is None:
+                pick_into(block[span], self.arrays[parts[0].label], positions)
+            else:
+                block[span] = self.product(parts, positions)
 
     def whole(self) -> np.ndarray:
         """All of X, one row per observation, for the few results that are as large."""
@@ -125,20 +139,24 @@ class DesignMatrix:
             )
         return DesignMatrix(self.design, frame)
 
-    def times(
-        self, coefficients: np.ndarray, layout: Sequence[TermColumns] | None = None
-    ) -> np.ndarray:
+    def times(self, coefficients: np.ndarray) -> np.ndarray:
         """X b. A term's factors become one table of values, so its dummies are never made."""
-        layout = self.design.blocks if layout is None else layout
-        plans = [_tabulated(parts, coefficients[span]) for _, parts, span in layout]
+        plans = [_tabulated(parts, coefficients[span]) for _, parts, span in self.design.blocks]
         result = np.zeros(len(self))
 
         def add_terms(rows: slice) -> None:
             positions, total = self.positions(rows), result[rows]
+            spare = np.empty((widest, len(total)))
             for numeric, factors, table in plans:
+                share = table
                 if factors:
-                    table = table.take(self.cells(factors, positions), axis=1)
-                share = table * self.product(numeric, positions) if numeric else table
+                    share = table.take(
+                        self.cells(factors, positions), 1, spare[: len(table)], "clip"
+                    )
+                if numeric:
+                    share = np.multiply(
+                        share, self.product(numeric, positions), spare[: len(table)]
+                    )
                 total += share[0] if len(share) == 1 else share.sum(axis=0)
 
         widest = max([len(table) for *_, table in plans], default=1)

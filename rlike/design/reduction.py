@@ -7,13 +7,14 @@ the triangle is that of a plain QR.
 """
 
 import math
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 
 import numpy as np
 
 from rlike.design.design import Design, Part, TermColumns, cross_columns
-from rlike.design.matrix import DesignMatrix, Rows, block_height, pick, spans
+from rlike.design.matrix import DesignMatrix, Rows, block_height, height_of, pick_into, spans
 from rlike.linalg.threads import WIDE, parallel_map, serial_blas
 from rlike.linalg.triangle import merge, sweep_cells, triangle
 
@@ -93,6 +94,9 @@ def _best_factors(design: Design, rows: int) -> Sequence[str]:
 class _Reducer:
     def __init__(self, matrix: DesignMatrix, plan: _Plan) -> None:
         self.matrix, self.plan = matrix, plan
+        # One block for each thread. Dask's workers get every new array afresh from the system,
+        # which costs more than the QR does.
+        self.scratch = threading.local()
         self.responses, self.weights = matrix.targets, matrix.frame.weights
         self.width = matrix.design.width + len(self.responses)
         # Where the plain columns and the responses belong in [X Y].
@@ -106,8 +110,12 @@ class _Reducer:
             self.shift = self.centres()
 
     def columns(self, rows: Rows) -> np.ndarray:
-        block = self.matrix.block(rows, self.plan.layout, spare=len(self.responses))
-        block[-len(self.responses) :] = pick(self.responses, rows)
+        shape = (self.plan.leading + len(self.targets), height_of(rows))
+        if len(getattr(self.scratch, "cells", ())) < math.prod(shape):
+            self.scratch.cells = np.empty(shape[0] * (shape[1] + 1))
+        block: np.ndarray = self.scratch.cells[: math.prod(shape)].reshape(shape)
+        self.matrix.fill(block, rows, self.plan.layout)
+        pick_into(block[-len(self.responses) :], self.responses, rows)
         return block
 
     def centres(self) -> np.ndarray:

@@ -94,10 +94,12 @@ class Totals(NamedTuple):
 
 
 def _hash(values: np.ndarray) -> int:
-    bits = values.view(np.uint64)
-    mixed = (bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-    mixed ^= mixed >> np.uint64(29)
-    return int((mixed >> np.uint64(24)).sum())
+    mixed = values.view(np.uint64) >> np.uint64(32)
+    mixed ^= values.view(np.uint64)
+    mixed *= np.uint64(0x9E3779B97F4A7C15)
+    mixed *= mixed
+    mixed >>= np.uint64(28)
+    return int(mixed.sum())
 
 
 class Census(NamedTuple):

@@ -52,15 +52,19 @@ def sweep_cells(
     """
     sizes = np.diff(starts, append=columns.shape[1])
     heads = np.zeros((len(columns) + 1, leading + 1, len(starts)))
+    cells, spare = np.repeat(np.arange(len(starts)), sizes), np.empty(columns.shape[1])
+
+    def cell_sums(column: np.ndarray, basis: np.ndarray | None) -> np.ndarray:
+        return np.add.reduceat(
+            column if basis is None else np.multiply(column, basis, spare), starts
+        )
+
     for step in range(leading + 1):
-        basis, rest = columns[step - 1] if step else root_weights, columns[step:]
-        norms = np.sqrt(sizes if basis is None else np.add.reduceat(basis * basis, starts))
-        heads[step, step] = norms
+        basis = columns[step - 1] if step else root_weights
+        heads[step, step] = norms = np.sqrt(sizes if basis is None else cell_sums(basis, basis))
         norms = np.where(norms > 0, norms, 1)
-        products = np.add.reduceat(rest if basis is None else rest * basis, starts, axis=1)
-        heads[step + 1 :, step] = products / norms
-        projection = np.repeat(heads[step + 1 :, step] / norms, sizes, axis=1)
-        if basis is not None:
-            projection *= basis
-        rest -= projection
+        for column, head in zip(columns[step:], heads[step + 1 :, step], strict=True):
+            head[:] = cell_sums(column, basis) / norms
+            projection = (head / norms).take(cells, out=spare, mode="clip")
+            column -= projection if basis is None else np.multiply(projection, basis, spare)
     return heads

@@ -41,8 +41,9 @@ class PartitionedSample(Sample):
         *,
         saturated: bool = False,
     ) -> None:
-        own = [str(name) for name in with_columns(data, list(map(str, data.columns))).columns]
-        terms = expand_in(request, tuple(name for name in own if name not in _ARGUMENT_COLUMNS))
+        terms = expand_in(
+            request, tuple(one for one in Columns(data._meta).names if one not in _ARGUMENT_COLUMNS)
+        )
         self._live = data
         self._all_columns = data = _with_argument_columns(data.copy(), request, captured)
         memory = Memory(partitioned=True)

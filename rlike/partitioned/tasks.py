@@ -19,9 +19,8 @@ def with_columns(data: Any, names: Collection[str]) -> Any:
     """Only the named columns, so that Dask reads no others."""
     if not isinstance(data._meta, pd.DataFrame):
         raise DataError("A Dask frame is needed here, not a single column or an array.")
-    return data[
-        [column for column in data.columns if str(column) in names] or list(data.columns[:1])
-    ]
+    wanted = [column for column in data.columns if str(column) in names]
+    return data if len(wanted) == len(data.columns) else data[wanted or list(data.columns[:1])]
 
 
 def side_by_side(collections: list[Any]) -> Any:

@@ -121,7 +121,7 @@ def test_dollars_stay_dollars_and_settings_stay_put(frame):
         plot("y ~ g", data),
         pairs(data),
         plot(TukeyHSD(fit)),
-        hist(data[odd]),
+        hist(data["y"], main=odd),
     ):
         drawn.figure.savefig(io.BytesIO(), dpi=30)
         texts = [text for text in drawn.figure.findobj(Text) if "oops" in text.get_text()]
