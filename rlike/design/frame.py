@@ -1,6 +1,6 @@
 """The model frame: every variable evaluated, and the rows that count."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
@@ -13,6 +13,7 @@ from rlike.data.values import (
     Value,
     is_text,
     kind_of,
+    logical,
     missing_rows,
     numbers,
     stored_array,
@@ -125,15 +126,20 @@ def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> Model
     extras = {f"({name})": node for name, node in request.extras.items() if name != "subset"}
     variables, index = evaluated(terms.variables | extras, evaluate)
     selected = None
+    conditions: dict[str, Value] = {}
     if subset := request.extras.get("subset"):
         picked = evaluate(subset)
         if evaluate.memory.partitioned and kind_of(picked) != "logical":
             raise DataError("With Dask data, subset must be a condition, not positions or names.")
+        if isinstance(picked, Factor) and picked.kind == "logical" and len(picked) == len(index):
+            # As in R, a row on which the condition is NA counts as an incomplete row.
+            conditions = {"subset": picked}
+            picked = logical(picked.codes != 0)
         selected = _selection(subset, picked, index)
     # Most columns are all finite, which one sum shows.
     with np.errstate(all="ignore"):
-        suspects = [label for label, value in variables.items() if _may_have_gaps(value)]
-    frame = with_complete_rows(terms, variables, index, selected, suspects)
+        suspects = {label: value for label, value in variables.items() if _may_have_gaps(value)}
+    frame = with_complete_rows(terms, variables, index, selected, suspects | conditions)
     if frame.missing and request.na_action == "na.fail":
         raise DataError(
             f"There are missing values in {listing(frame.missing)}, and na_action is na_fail."
@@ -174,11 +180,11 @@ def with_complete_rows(
     variables: dict[str, Value],
     index: pd.Index,
     selected: np.ndarray | None,
-    suspects: Iterable[str],
+    suspects: Mapping[str, Value],
 ) -> ModelFrame:
     complete, missing = None, {}
-    for label in suspects:
-        gaps = take(missing_rows(variables[label]), selected)
+    for label, value in suspects.items():
+        gaps = take(missing_rows(value), selected)
         if gaps.any():
             missing[label] = int(gaps.sum())
             complete = ~gaps if complete is None else complete & ~gaps

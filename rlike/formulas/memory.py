@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from rlike.data.collation import collate
 from rlike.data.values import read_numbers
 from rlike.linalg import precise
 
@@ -85,18 +84,21 @@ class Moments(NamedTuple):
         return self.squares / (self.size - 1) if self.size > 1 else np.nan
 
 
-def merge_levels(parts: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
-    """The levels of all partitions, in the order that each partition's own levels follow."""
+def merge_levels(
+    sort_text: Callable[[list[str]], list[str]], numbered: bool, parts: Sequence[tuple[str, ...]]
+) -> tuple[str, ...]:
+    """The levels of all partitions, in the first order that each partition's own levels follow."""
     union = list(dict.fromkeys(level for part in parts for level in part))
-    as_numbers = read_numbers(union)
     longest = max(parts, key=len)
-    orders = [list(longest), collate(union), sorted(union)]
-    if not np.isnan(as_numbers).any():
-        orders.insert(1, [union[place] for place in np.argsort(as_numbers)])
-    for order in orders:
+    natural = (
+        [union[place] for place in np.argsort(read_numbers(union))]
+        if numbered
+        else sort_text(union)
+    )
+    for order in (longest, natural, sorted(union)):
         rank = {level: place for place, level in enumerate(order)}
         if len(order) == len(union) and all(
-            list(p) == sorted(p, key=rank.__getitem__) for p in parts
+            list(one) == sorted(one, key=rank.__getitem__) for one in parts
         ):
             return tuple(order)
     return tuple(union)

@@ -11,9 +11,10 @@ import pandas as pd
 from rlike.data.collation import collate
 from rlike.data.convert import labelled, to_value
 from rlike.data.values import Factor, Matrix, Time, Value, is_text, logical, missing_rows, take
-from rlike.errors import DataError, listing
+from rlike.errors import DataError, listing, warn
 from rlike.formulas.deparse import deparse
 from rlike.formulas.site import Site
+from rlike.formulas.syntax import Call
 
 _MAX_SEQUENCE = 10**8
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
@@ -40,7 +41,14 @@ def check_lengths(site: Site, *values: Value) -> int:
 
 def elementwise(site: Site, function: Callable[..., Any], *values: Value) -> Value:
     check_lengths(site, *values)
-    result = function(*map(site.numbers, values))
+    result = function(*(operands := [site.numbers(value) for value in values]))
+    may_warn = (
+        isinstance(site.node, Call) and not site.memory.partitioned and np.isnan(result).any()
+    )
+    if may_warn and (undefined := np.count_nonzero(np.isnan(result) & ~np.isnan(sum(operands)))):
+        warn(
+            f"{deparse(site.node)} is undefined (NaN) on {undefined} rows, which count as missing."
+        )
     if result.ndim == 1:
         return np.asarray(result)
     return Matrix(result, next(value.names for value in values if isinstance(value, Matrix)))

@@ -3,12 +3,13 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from rlike.data.collation import collate
 from rlike.data.convert import as_factor
 from rlike.data.factors import on_levels
 from rlike.data.values import Factor, Value, numbers
@@ -106,9 +107,8 @@ class Site:
 
     def settled(self, factor: Factor, topic: object = "levels", *, drop: bool = False) -> Factor:
         """A factor on the levels that it had in the whole training data."""
-        levels = self.learn(
-            topic, factor.used_levels if drop else lambda: factor.levels, merge_levels
-        )
+        merge = partial(merge_levels, collate, factor.numbered)
+        levels = self.learn(topic, factor.used_levels if drop else lambda: factor.levels, merge)
         return on_levels(factor, levels, deparse(self.node))
 
 

@@ -63,7 +63,8 @@ class Piece:
             factor = self.prototypes[label]
             assert isinstance(factor, Factor)
             used = set(factor.levels)
-            levels = tuple(level for level in merge_levels(sorted(orders)) if level in used)
+            merged = merge_levels(sorted, factor.numbered, sorted(orders))  # As pandas sorts them.
+            levels = tuple(level for level in merged if level in used)
             ordered[label] = replace(factor, levels=levels)
         return ordered
 

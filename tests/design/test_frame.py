@@ -16,8 +16,8 @@ from rlike import DataError, FormulaError, RlikeWarning, coef, fitted, lm, na_fa
         ("y ~ short", {"env": {"short": [1, 2, 3]}}, "'short' has 3 values, but data has 60"),
         ("g ~ x", {}, "The response 'g' is text"),
         ("y ~ x + I(z * NA)", {}, r"no complete rows.*'I\(z \* NA\)' on 60"),
-        ("y ~ sqrt(z)", {"na_action": na_fail}, r"missing values in 'sqrt\(z\)'"),
-        ("y ~ sqrt(z)", {"na_action": "na.fail"}, "missing values"),
+        ("y ~ I(z^0.5)", {"na_action": na_fail}, r"missing values in 'I\(z\^0.5\)'"),
+        ("y ~ I(z^0.5)", {"na_action": "na.fail"}, "missing values"),
         ("y ~ x", {"subset": "x > 99"}, "no rows"),
         ("y ~ x", {"subset": [1, 2, 3]}, "labels, or positions"),
         ("y ~ x", {"subset": "0:9"}, "from 1 to 60"),
@@ -36,6 +36,12 @@ def test_arrays_and_shuffled_series_act_like_text(frame):
     ):
         fit = lm("y ~ x", frame, weights=source["w"], subset=source["z"] > 0, offset=source["z"])
         pd.testing.assert_series_equal(coef(fit), expected)
+
+
+def test_rows_lost_to_an_undefined_function_are_reported(frame):
+    lost = int((frame["z"] < 0).sum())
+    with pytest.warns(RlikeWarning, match=rf"log\(z\) is undefined \(NaN\) on {lost} rows"):
+        assert nobs(lm("y ~ log(z)", frame)) == 60 - lost
 
 
 def test_empty_rows_change_no_estimate(frame):

@@ -105,6 +105,17 @@ def test_progress_shows_only_in_a_terminal(request, on_cluster, is_terminal):
     assert ("% Completed" in stream.getvalue()) == bool(stream.getvalue()) == is_terminal
 
 
+@pytest.mark.parametrize("levels", [[9, 10, 100], ["9", "10", "100"], ["b", "C", "a"]])
+@pytest.mark.parametrize("term", ["g", "factor(g)", "category"])
+def test_one_level_in_each_partition(levels, term):
+    data = pd.DataFrame({"y": np.arange(9) ** 2, "g": np.repeat(levels, 3)})
+    fits = [
+        lm(f"y ~ {term}", one.assign(category=one["g"].astype("category")))
+        for one in (data, dd.from_pandas(data, npartitions=3))
+    ]
+    assert str(coef(fits[1])) == str(coef(fits[0]))
+
+
 def test_selection_and_correlation(capsys):
     def report(data):
         fit = lm("price ~ carat + cut + table + x + z", data)

@@ -175,3 +175,7 @@ tail(resid(lm(dist ~ speed, cars)), -47)
 head(c(1.5, 2, NA))
 head(c("a", NA, "ccc"))
 cor(mtcars$mpg, mtcars$am > 0)
+## condition-with-missing-values
+m <- lm(Wind ~ Temp, data = airquality, subset = Ozone > 30)
+summary(m)
+head(resid(m))
