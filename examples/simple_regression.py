@@ -5,7 +5,7 @@ from rlike.datasets import mtcars
 
 
 def compare(claim, left, right):
-    print(f"{claim}: {left:.6f} = {right:.6f}")
+    print(f"{claim}: {left:.4f} = {right:.4f}")
 
 
 x, y = mtcars["wt"], mtcars["mpg"]

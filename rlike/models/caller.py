@@ -70,8 +70,12 @@ class Caller:
         for name in _names_before(self._code, self._offset):
             if (found := self._variables.get(name)) is value:
                 return _name(name)
-            is_column = isinstance(value, pd.Series) and isinstance(found, pd.DataFrame)
-            if is_column and value.equals(found.get(value.name)):
+            is_series = isinstance(value, pd.Series)
+            if (
+                is_series
+                and isinstance(found, pd.DataFrame)
+                and value.equals(found.get(value.name))
+            ):
                 return Field(_name(name), str(value.name))
         if isinstance(value, str | int | float | dict | list) and len(str(value)) < 200:
             try:

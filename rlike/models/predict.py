@@ -168,11 +168,8 @@ class _Predictor:
             "fit": results.pop("fit"),
             "se.fit": by_row(frame, np.sqrt(spread * self.variance), self.terms),
         }
-        if (
-            self.terms is None
-            and len(errors["se.fit"]) == 1
-            or not (is_new or self.terms or frame.weights is not None)
-        ):
+        is_plain = not is_new and frame.weights is None
+        if self.terms is None and (is_plain or len(errors["se.fit"]) == 1):
             errors["se.fit"] = Column(errors["se.fit"])  # R prints these without their labels.
         scale = {"df": self.df, "residual.scale": Statistic(self.variance**0.5)}
         return Fields(errors | results | scale)
