@@ -47,7 +47,7 @@ def _poly(site: Site, *x: Value, degree: Any = None, raw: Any = False) -> Matrix
     variables = [column for value in x for column in np.atleast_2d(site.numbers(value))]
     check_size(math.comb(len(variables) + order, order), "lower the degree of poly().")
     if site.number(raw):
-        bases = [np.array([one**power for power in range(1, order + 1)]) for one in variables]
+        bases = [np.cumprod([one] * order, axis=0) for one in variables]
     else:
         bases = settle_all(
             partial(_orthogonal, site, order, *pair) for pair in enumerate(variables)

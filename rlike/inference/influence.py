@@ -227,8 +227,9 @@ def _syntactic(name: str) -> str:
 def influence_measures(model: LinearModel) -> InfluenceMeasures:
     """dfbetas, dffits, covratio, Cook's distance and leverage in one table, with * on extremes.
 
-    >>> influence_measures(lm("dist ~ speed", data=cars)).is_inf.any(axis=1).sum()
-    np.int64(5)
+    >>> flagged = influence_measures(lm("dist ~ speed", data=cars)).is_inf.any(axis=1)
+    >>> flagged.index[flagged].tolist()
+    [1, 2, 23, 49, 50]
     """
     rows = Influence(model, "influence_measures")
     rank, df = model.rank, _or_nan(model.df_residual)

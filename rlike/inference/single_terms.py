@@ -76,7 +76,7 @@ def _table(
             deviances = (
                 sums / scale if scale else census.observations * np.abs(np.log(rss / rss[0]))
             )
-            columns["Pr(>Chi)"] = chi_squared_upper(deviances, np.where(df > 0, df, np.nan))
+            columns["Pr(>Chi)"] = np.where(df > 0, chi_squared_upper(deviances, df), np.nan)
     heading = [f"Single term {title}", "", "Model:", str(fit.terms)]
     if scale:
         heading += ["", f"scale:  {format_number(scale)} ", ""]

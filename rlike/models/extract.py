@@ -30,8 +30,9 @@ from rlike.results.tables import Column, Frame, Table, Vector, labels
 def coef(object: Model | LinearSummary) -> Any:
     """The coefficients of a fit, or the table of a summary. `coefficients` is the same.
 
-    >>> coef(lm("dist ~ speed", data=cars))["speed"].round(4)
-    np.float64(3.9324)
+    >>> coef(lm("dist ~ speed", data=cars)).round(2)
+    (Intercept)       speed
+         -17.58        3.93
     """
     if isinstance(object, LinearSummary):
         return object.coefficients

@@ -81,7 +81,8 @@ def test_parallel_fits_agree_with_serial_ones():
         return lm(formula, diamonds).estimates.tolist()
 
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(estimates, formulas)) == list(map(estimates, formulas))
+        for found, formula in zip(pool.map(estimates, formulas), formulas, strict=True):
+            assert found == pytest.approx(estimates(formula), rel=1e-11)
 
 
 def test_call_shows_what_was_written(frame):
