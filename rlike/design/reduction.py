@@ -144,7 +144,7 @@ class _Reducer:
     def pieces(self) -> Iterator[np.ndarray]:
         """Blocks of rows that, stacked, have the cross-products of [X Y]."""
         if self.plan.factors:
-            return parallel_map(self.cell_piece, self.sorted_runs())
+            return self.cell_pieces()
         return parallel_map(self.plain_piece, spans(len(self.matrix), self.height))
 
     def sorted_runs(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -159,21 +159,27 @@ class _Reducer:
     def plain_piece(self, rows: slice) -> np.ndarray:
         return triangle(self.weighted(rows)[0].T, overwrite=True)
 
-    def cell_piece(self, run: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-        rows, cells = run
-        plan = self.plan
+    def cell_pieces(self) -> Iterator[np.ndarray]:
+        """The cells' own rows, and last the triangle of what varies within cells."""
+        within = np.zeros((0, len(self.targets)))
+        for heads, part in parallel_map(self.sweep, self.sorted_runs()):
+            within = merge([within, part], triangular=True)
+            yield heads
+        widened = np.zeros((len(within), self.width))
+        widened[:, self.targets] = within
+        yield widened
+
+    def sweep(self, run: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        (rows, cells), leading = run, self.plan.leading
         block, roots = self.weighted(rows)
         starts = np.flatnonzero(np.concatenate([[True], cells[1:] != cells[:-1]]))
-        heads = sweep_cells(block, starts, roots, plan.leading).reshape(len(block) + 1, -1)
-        within = triangle(block[plan.leading :].T, overwrite=True)
-        piece = np.zeros((self.width, heads.shape[1] + len(within)))
-        self.expand(heads, np.tile(rows[starts], plan.leading + 1), piece[:, : heads.shape[1]])
-        piece[self.targets, heads.shape[1] :] = within.T
-        return piece.T
+        heads = sweep_cells(block, starts, roots, leading).reshape(len(block) + 1, -1)
+        expanded = self.expand(heads, np.tile(rows[starts], leading + 1))
+        return expanded.T, triangle(block[leading:].T, overwrite=True)
 
-    def expand(self, heads: np.ndarray, examples: np.ndarray, out: np.ndarray) -> None:
-        """Write the cells' rows in the columns of [X Y]. `examples` has a row of each cell."""
-        positions = self.matrix.positions(examples)
+    def expand(self, heads: np.ndarray, examples: np.ndarray) -> np.ndarray:
+        """The cells' rows in the columns of [X Y]. `examples` has a row of each cell."""
+        positions, out = self.matrix.positions(examples), np.empty((self.width, len(examples)))
         carried = {parts: heads[1:][span] for _, parts, span in self.plan.layout} | {(): heads[:1]}
         for (_, parts, span), carrier in zip(
             self.matrix.design.blocks, self.plan.carriers, strict=True
@@ -189,3 +195,4 @@ class _Reducer:
             in_order = [*(slowest_first.index(part) for part in reversed(parts)), len(parts)]
             out[span] = columns.transpose(in_order).reshape(-1, len(examples))
         out[-len(self.responses) :] = heads[-len(self.responses) :]
+        return out

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,9 +22,9 @@ from rlike.settings import settings
 _LATEX = {char: "\\" + char for char in "&%$#_{}"} | {char: f"{{{char}}}" for char in "[]*"}
 _LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-_ESCAPES = {
+_ESCAPES: dict[str, Callable[[str], str]] = {
     "pipe": lambda text: re.sub(r"([\\`*_\[\]|$~^])", r"\\\1", html.escape(text, quote=False)),
-    "html": lambda text: html.escape(text).replace("$", "<span>$</span>"),
+    "html": html.escape,
     "latex": lambda text: text.translate(str.maketrans(_LATEX)),
     # At the start of a cell, much more is markup: lists, directives, comments.
     "rst": lambda text: re.sub(
@@ -43,7 +43,8 @@ class Kable(str):
         return str(self)
 
     def _repr_html_(self) -> str | None:
-        return self._html
+        # The classes keep MathJax from reading the text between two dollar signs.
+        return self._html and f'<div class="tex2jax_ignore mathjax_ignore">{self._html}</div>'
 
 
 def kable(

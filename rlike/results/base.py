@@ -19,10 +19,9 @@ class Printed:
         return repr(self)
 
     def _repr_html_(self) -> str:
-        # No colours of its own, so it follows the theme. The spans keep MathJax off `d$x`.
+        # No colours of its own, so it follows the theme.
         style = "font-family: Menlo, Consolas, monospace; white-space: pre; overflow-x: auto"
-        text = html.escape(repr(self)).replace("$", "<span>$</span>")
-        return f'<pre style="{style}">{text}</pre>'
+        return f'<pre style="{style}">{html.escape(repr(self))}</pre>'
 
 
 class Record(Printed):

@@ -8,7 +8,7 @@ from rlike.datasets import cars
     ("format", "escaped"),
     [
         ("pipe", r"\[a\]\|&lt;b&gt;&amp;\_\*\$%\\"),
-        ("html", "[a]|&lt;b&gt;&amp;_*<span>$</span>%\\"),
+        ("html", "[a]|&lt;b&gt;&amp;_*$%\\"),
         ("latex", r"{[}a{]}\textbar{}\textless{}b\textgreater{}\&\_{*}\$\%\textbackslash{}"),
         ("rst", r"[a]\|<b>&\_\*$%\\"),
     ],
@@ -38,6 +38,6 @@ def test_every_kind_of_result_becomes_a_table():
     }
     for word, result in results.items():
         assert word in kable(result)
-        assert kable(result)._repr_html_().startswith("<table>")
+        assert 'mathjax_ignore"><table>' in kable(result)._repr_html_()
     with pytest.raises(ArgumentError, match="format must be"):
         kable(fit, "word")

@@ -78,7 +78,7 @@ def test_fields_by_attribute_and_by_rs_name(fit):
 
 
 def test_html_is_the_text_with_labels_escaped(frame):
-    frame["g"] = frame["g"].replace("b", "z<script>$x$")
+    frame["g"] = frame["g"].replace("b", "z<script>")
     fit = lm("y ~ g", frame)
     for result in (
         fit,
@@ -92,7 +92,6 @@ def test_html_is_the_text_with_labels_escaped(frame):
         assert page.startswith("<pre")
         assert "&lt;script&gt;" in page
         assert "<script>" not in page
-        assert "$x$" not in page
 
 
 def test_results_pickle(fit):
