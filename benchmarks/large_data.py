@@ -1,5 +1,6 @@
 """`lm` on a Dask cluster of single-threaded workers, beside R's biglm."""
 
+import logging
 import math
 import tempfile
 import threading
@@ -71,6 +72,7 @@ def _biglm_seconds_per_row():
 
 
 def run():
+    logging.disable(logging.INFO)  # A peer may have turned on all logging.
     biglm, rows = _biglm_seconds_per_row(), []
     with tempfile.TemporaryDirectory() as folder:
         for size, workers in ((10**7, 2), (10**8, 2), (10**8, 1)):

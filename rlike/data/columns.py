@@ -125,11 +125,8 @@ class Columns:
         """Those of the named columns that were read, with no link to the user's table."""
         kept = Columns(None, self.name)
         kept.read = {name: value for name, value in self.read.items() if name in names}
-        kept.index, kept.length, kept._keys = (
-            self.index,
-            self.length,
-            {name: name for name in kept.read},
-        )
+        kept._keys = {name: name for name in kept.read}
+        kept.index, kept.length = self.index, self.length
         return kept
 
     def hints(self, name: str) -> str:

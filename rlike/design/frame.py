@@ -115,10 +115,10 @@ class ModelFrame:
     def padded(self, values: np.ndarray, fill: float = np.nan) -> tuple[np.ndarray, pd.Index]:
         """Results for the rows in use, and their labels, as `na_action` wants them shown."""
         if self.complete is None or not self.pads:
-            return values, self.labels
+            return values, self.labels.view()  # So that naming it leaves the user's alone.
         full = np.full((len(self.complete), *values.shape[1:]), fill, dtype=float)
         full[self.complete] = values
-        return full, self.selected_labels
+        return full, self.selected_labels.view()
 
 
 def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> ModelFrame:

@@ -36,9 +36,7 @@ def merge(pieces: Iterable[np.ndarray], *, triangular: bool = False) -> np.ndarr
 
 def column_norms(matrix: np.ndarray) -> np.ndarray:
     """Euclidean norms that do not overflow."""
-    scale = np.abs(matrix).max(axis=0, initial=1e-300)
-    scaled = matrix / scale
-    return np.asarray(scale * np.sqrt(np.einsum("ij,ij->j", scaled, scaled)))
+    return np.asarray(np.hypot.reduce(matrix, axis=0, initial=0))
 
 
 def sweep_cells(

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.columns import Columns
+from rlike.design.census import Census
 from rlike.design.frame import ModelFrame, training_frame
 from rlike.design.matrix import DesignMatrix
 from rlike.design.request import Request, as_expression
-from rlike.design.sample import Census, checked_design, expand_in
+from rlike.design.sample import checked_design, expand_in
 from rlike.errors import ArgumentError, check_level, choose, listing
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory

@@ -10,8 +10,8 @@ from rlike.data.columns import Columns
 from rlike.data.convert import is_dask
 from rlike.data.values import numbers, take
 from rlike.design.matrix import DesignMatrix
+from rlike.design.recipe import Recipe
 from rlike.design.request import as_expression
-from rlike.design.sample import Recipe
 from rlike.errors import ArgumentError, DataError, check_level, choose, listing, warn
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory

@@ -14,12 +14,12 @@ import pandas as pd
 
 from rlike.data.columns import Columns
 from rlike.data.values import Factor, Value, kind_of
+from rlike.design.census import Census, Totals
 from rlike.design.design import Design
 from rlike.design.frame import ModelFrame, training_frame
 from rlike.design.matrix import DesignMatrix
 from rlike.design.reduction import reduce_rows
 from rlike.design.request import Request
-from rlike.design.sample import Census, Totals
 from rlike.design.text_checks import check_texts
 from rlike.errors import DataError
 from rlike.formulas.evaluate import Evaluator

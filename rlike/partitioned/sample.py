@@ -13,8 +13,9 @@ from rlike.data.columns import Columns
 from rlike.data.convert import is_dask
 from rlike.design.design import Design
 from rlike.design.matrix import DesignMatrix
+from rlike.design.recipe import Recipe
 from rlike.design.request import Request, passed_as_array
-from rlike.design.sample import Recipe, Sample, checked_design, expand_in
+from rlike.design.sample import Sample, checked_design, expand_in
 from rlike.errors import ArgumentError
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory

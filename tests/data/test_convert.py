@@ -67,6 +67,14 @@ def test_dates_count_days_and_timestamps_seconds(column, per_day):
         predict(fit, {"t": ["2024-01-01"]})
 
 
+def test_fit_does_not_follow_edits_to_a_polars_frame(frame):
+    data = pl.from_pandas(frame).rechunk()
+    fit = lm("y ~ x", data)
+    expected = fit.residuals.tolist()
+    data[0, "x"] = data[0, "y"] = 99.0
+    assert fit.residuals.tolist() == expected
+
+
 def test_an_accent_is_the_same_however_it_is_stored():
     assert lm("y ~ g", {"y": [1, 2, 4], "g": ["caf\u00e9", "cafe\u0301", "tea"]}).rank == 2
 

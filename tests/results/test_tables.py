@@ -63,6 +63,11 @@ def test_results_line_up_with_the_frame(frame):
     assert frame.loc[6, "fit"] == pytest.approx(coef(model) @ [1, frame.loc[6, "x"]], rel=1e-14)
 
 
+def test_naming_a_results_index_leaves_the_data_alone(frame):
+    resid(lm("y ~ x", frame)).index.name = "row"
+    assert frame.index.name is None
+
+
 def test_fields_by_attribute_and_by_rs_name(fit):
     result = summary(fit)
     assert result["adj.r.squared"] == result.adj_r_squared

@@ -1,0 +1,55 @@
+"""How a fit makes X for new data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.columns import Columns
+from rlike.data.values import Value, numbers
+from rlike.design.design import Design
+from rlike.design.frame import OFFSET, evaluated, with_complete_rows
+from rlike.design.matrix import DesignMatrix
+from rlike.design.request import Request
+from rlike.formulas.evaluate import Evaluator
+from rlike.formulas.memory import Memory
+from rlike.formulas.namespace import Captured, NewData
+from rlike.formulas.syntax import Name, Node
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """All that it takes to make X from new data. It holds no rows."""
+
+    request: Request
+    design: Design
+    captured: Captured
+    memory: Memory
+    per_row: dict[Node, str]
+
+    def columns(self) -> set[str]:
+        return {node.name for node in self.per_row if isinstance(node, Name)}
+
+    def matrix(self, newdata: Columns) -> DesignMatrix:
+        terms = self.design.terms
+        nodes = {label: terms.variables[label] for label in (*terms.predictors, *terms.offsets)}
+        if "offset" in self.request.extras:
+            nodes[OFFSET] = self.request.extras["offset"]
+        variables, index = self._evaluated(nodes, newdata)
+        return DesignMatrix(
+            self.design, with_complete_rows(terms, variables, index, None, variables)
+        )
+
+    def response(self, newdata: Columns) -> np.ndarray:
+        label = str(self.design.terms.response)
+        return numbers(
+            self._evaluated({label: self.design.terms.variables[label]}, newdata)[0][label], label
+        )
+
+    def _evaluated(
+        self, nodes: dict[str, Node], newdata: Columns
+    ) -> tuple[dict[str, Value], pd.Index]:
+        namespace = NewData(newdata, self.captured, self.per_row)
+        return evaluated(
+            nodes, Evaluator(namespace, Memory(dict(self.memory.facts)), newdata.length)
+        )
