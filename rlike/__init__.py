@@ -1,5 +1,6 @@
 """R's linear modelling for Python: R's numbers, in R's layout."""
 
+from rlike import datasets as datasets
 from rlike.describe.correlation import cor, cov, cov_wt, sd, var
 from rlike.describe.factors import (
     as_factor,
@@ -83,6 +84,7 @@ from rlike.reports.kable import kable
 from rlike.reports.tidy import augment, glance, tidy
 from rlike.settings import options
 
+__version__ = "0.1.0"
 __all__ = [
     "AIC",
     "Anova",

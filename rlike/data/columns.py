@@ -140,7 +140,8 @@ class Columns:
             separators.append(" ")
         if separators and len(names) <= 2:
             return f"{hints} Was the file read with the wrong separator? Try sep={separators[0]!r}."
-        if len(names) == 1 or any(n.startswith("Unnamed: ") or n[:1].isdigit() for n in names[1:]):
+        is_title = len(names) == 1 and not names[0].replace(".", "_").isidentifier()
+        if is_title or any(one.startswith("Unnamed: ") or one[:1].isdigit() for one in names[1:]):
             return f"{hints} Was the file's header on another line? See skiprows= and header=."
         return hints
 

@@ -60,10 +60,9 @@ def _from_pandas(column: Any, name: str) -> Value:
         moments = pd.DatetimeIndex(column).tz_convert(None).to_numpy()
         return replace(_from_moments(moments), zone=dtype.tz)
     if dtype.kind in "iuf":
-        exact = dtype.kind != "f" and not pd.isna(column).any()
-        return np.asarray(
-            column.to_numpy(int) if exact else column.to_numpy(float, na_value=np.nan)
-        )
+        if dtype.kind == "f" or pd.isna(column).any():
+            return np.asarray(column.to_numpy(float, na_value=np.nan))
+        return np.asarray(column.to_numpy(f"{dtype.kind}8"))
     if dtype.kind == "b":
         return logical(column.to_numpy(bool, na_value=False), np.asarray(pd.isna(column)))
     return _from_labels(column, name)
@@ -81,7 +80,7 @@ def _from_array(array: np.ndarray, name: str) -> Value:
             raise DataError(f"{name} must be one column, or a matrix of numbers.")
         return Matrix(flat.reshape(array.T.shape))
     if kind in "iuf":
-        return array
+        return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
     if kind == "b":
         return logical(array)
     if kind in "Mm":

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlike.errors import DataError
+from rlike.errors import warn
 from rlike.models.caller import Caller
 from rlike.models.fit import LinearModel, require_single
 from rlike.printing.numbers import format_number
@@ -53,9 +53,9 @@ def _criterion(
     if len(models) == 1:
         return Statistic(values[0])
     if len(sizes := {one.nobs for one in likelihoods}) > 1:
-        raise DataError(
-            f"{name}() cannot compare models that were fitted to different rows ({sorted(sizes)}). "
-            "Fit all to the same rows, for example to na_omit(data)."
+        warn(
+            f"The models were fitted to different rows ({sorted(sizes)}), so their {name}s cannot "
+            "be compared. Fit all to the same rows, for example to na_omit(data)."
         )
     labels = [caller.label(place, model) for place, model in enumerate(models)]
     labels = [str(n) if label.startswith("<") else label for n, label in enumerate(labels, start=1)]

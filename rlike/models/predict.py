@@ -73,6 +73,7 @@ def predict(
             raise ArgumentError("With Dask data, weights= needs newdata= too.")
         needed = model.sample.recipe.columns() | set(names_in(parse(weights or "1")))
         task = partial(predictor.on_new_data, model.sample.recipe, weights, {})
+        task(newdata._meta)  # A missing column is reported now, beside all the frame's own.
         return map_lazily(task, with_columns(newdata, needed))
     if newdata is not None:
         return predictor.on_new_data(model.sample.recipe, weights, scope, newdata)

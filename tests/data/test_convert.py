@@ -75,6 +75,14 @@ def test_fit_does_not_follow_edits_to_a_polars_frame(frame):
     assert fit.residuals.tolist() == expected
 
 
+@pytest.mark.parametrize(
+    "column", [pd.array([0, 2**64 - 2048], "UInt64"), np.array([0, 2.0**64 - 2048], ">f8")]
+)
+def test_unusual_number_types_keep_their_values(column):
+    assert coef(lm("y ~ x", {"y": [0, 2.0**64], "x": column}))["x"] == pytest.approx(1)
+    assert lm("y ~ factor(x)", {"y": [0, 1], "x": column}).rank == 2
+
+
 def test_an_accent_is_the_same_however_it_is_stored():
     assert lm("y ~ g", {"y": [1, 2, 4], "g": ["caf\u00e9", "cafe\u0301", "tea"]}).rank == 2
 
