@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from functools import partial
 
 import rlike
 from benchmarks.r_session import RSession
@@ -65,10 +66,16 @@ def _time(r, calls, rows, numerics, levels=()):
         r.run(
             "; ".join(f"{name} <- {function}({text}, d)" for name, (function, text) in fits.items())
         )
+
+    def run(code):
+        for name in fits:  # A fit remembers its sums over the rows, which would flatter repeats.
+            vars(scope[name].sample).pop("totals", None)
+        return eval(code, scope)
+
     results = []
     for python, in_r in calls:
         code = compile(f"str({python})", "<benchmark>", "eval")
-        ours = seconds(lambda code=code: eval(code, scope))
+        ours = seconds(partial(run, code))
         theirs = r.seconds(f"print({in_r or python})") if r else None
         results.append(
             [milliseconds(ours), milliseconds(theirs), f"{theirs / ours:.1f}x" if r else ""]
