@@ -17,8 +17,8 @@ from rlike.results.tables import Column, Table
 
 def _like(original: Any, result: Factor) -> Column:
     if isinstance(original, pd.Series):
-        return Column(to_pandas(result), original.index, name=original.name)
-    return Column(to_pandas(result))
+        return Column(to_pandas(result), original.index, name=original.name, copy=True)
+    return Column(to_pandas(result), copy=True)
 
 
 def factor(

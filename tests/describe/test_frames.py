@@ -35,6 +35,13 @@ def test_factor_keeps_the_index():
     assert (result["Mazda RX4"], list(result.cat.categories)) == ("manual", ["auto", "manual"])
 
 
+def test_editing_a_factor_leaves_its_source_alone():
+    source = pd.Series(["a", "b"], dtype="category")
+    result = factor(source)
+    result.iloc[0] = "b"
+    assert source.tolist() == ["a", "b"]
+
+
 def test_dates_and_times_print_as_in_r():
     days = [datetime.date(2020, 1, 1), datetime.date(2020, 1, 6), None, datetime.date(2021, 2, 4)]
     times = pd.Timestamp("2020-01-01 10:00") + pd.to_timedelta([0, 1, None, 285120], unit="s")
