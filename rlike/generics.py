@@ -13,7 +13,7 @@ from rlike.models.summary import LinearSummary, summarise, summarise_each
 
 
 @overload
-def summary(object: AovModel) -> AovSummary: ...  # type: ignore[overload-overlap]
+def summary(object: AovModel) -> AovSummary: ...
 @overload
 def summary(object: LinearModel, *, correlation: bool = False) -> LinearSummary: ...
 @overload

@@ -54,7 +54,7 @@ def _from_pandas(column: Any, name: str) -> Value:
     if isinstance(dtype, pd.CategoricalDtype):
         return _from_categorical(getattr(column, "array", column))
     if isinstance(dtype, pd.ArrowDtype):
-        arrow = pd.Series(column).array.__arrow_array__()  # type: ignore[attr-defined]
+        arrow = pd.Series(column).array.__arrow_array__()
         return to_value(arrow.to_pandas(date_as_object=False) if _is_native(arrow) else arrow, name)
     if isinstance(dtype, pd.DatetimeTZDtype):
         moments = pd.DatetimeIndex(column).tz_convert(None).to_numpy()

@@ -61,6 +61,9 @@ class Factor:
             counts = self.counts()
         return self.levels if counts.all() else tuple(compress(self.levels, counts.tolist()))
 
+    def without_unused_levels(self) -> "Factor":
+        return self.recoded(self.used_levels())
+
 
 @dataclass(frozen=True, eq=False)
 class Matrix:

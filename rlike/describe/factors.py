@@ -35,7 +35,7 @@ def factor(
     chosen, names, left_out = (
         one if one is None else to_value(one) for one in (levels, labels, exclude)
     )
-    found = found.recoded(found.used_levels())
+    found = found.without_unused_levels()
     return _like(x, make_factor(found, chosen, names, left_out, is_ordered, "x"))
 
 

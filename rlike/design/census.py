@@ -22,7 +22,7 @@ class Totals(NamedTuple):
     @classmethod
     def of(cls, frame: ModelFrame) -> "Totals":
         weights, responses = frame.weights, frame.responses()[0] + 0.0
-        unused = frame.index[:0] if frame.rows is None else frame.index.delete(frame.rows)  # type: ignore[arg-type]
+        unused = frame.index[:0] if frame.rows is None else frame.index.delete(frame.rows)
         unused_hash = _hash(pd.util.hash_pandas_object(unused).to_numpy()) if len(unused) else 0
         if weights is None:
             return cls(len(frame), 0.0, _hash(responses), unused_hash, len(frame.index))

@@ -70,6 +70,10 @@ class ModelFrame:
         """A variable on the rows in use."""
         return take(self.variables[label], self.rows)
 
+    def named_values(self) -> dict[str, Value]:
+        """The formula's variables on the rows in use, named without backticks."""
+        return {label.strip("`"): self.value(label) for label in self.terms.in_use}
+
     @cached_property
     def weights(self) -> np.ndarray | None:
         return numbers(self.value(WEIGHTS)) if WEIGHTS in self.variables else None
@@ -98,7 +102,7 @@ class ModelFrame:
         }
         for label, value in variables.items():
             if isinstance(value, Factor) and is_text(value):
-                variables[label] = value.recoded(value.used_levels())
+                variables[label] = value.without_unused_levels()
         return replace(self, variables=variables, index=self.selected_labels, selected=None)
 
     def prototypes(self) -> dict[str, Value]:
@@ -172,7 +176,7 @@ def evaluated(nodes: Mapping[str, Node], evaluate: Evaluator) -> tuple[dict[str,
                 "Each needs one per row."
             )
     has_labels = columns.index is not None and len(columns.index) == length
-    return variables, columns.index if has_labels else pd.RangeIndex(length or 0)  # type: ignore[return-value]
+    return variables, columns.index if has_labels else pd.RangeIndex(length or 0)
 
 
 def with_complete_rows(

@@ -48,7 +48,7 @@ class Evaluator:
         if self.namespace.is_reference(node):
             return self._reference(node)
         if node in self.memory.facts:
-            return self.memory.facts[node]  # type: ignore[no-any-return]
+            return self.memory.facts[node]
         reads = self._row_reads
         children = _operands(node)
         found = settle_all(partial(self._operand, node, child) for child in children)
@@ -92,7 +92,7 @@ class Evaluator:
         if isinstance(node, Call):
             name = node.function.rpartition("::")[2]
             if name in FUNCTIONS:
-                return invoke(FUNCTIONS[name], site, node)  # type: ignore[no-any-return]
+                return invoke(FUNCTIONS[name], site, node)
             return self._call_users(self.namespace.function(name, FUNCTIONS), site, node)
         if values[0] is None or (
             any(one is None for one in values) and not isinstance(node, Index)
@@ -106,7 +106,7 @@ class Evaluator:
         result = values[0]
         for operator, right in zip(node.operators, values[1:], strict=True):
             result = operators.infix(site, operator, result, right)
-        return result  # type: ignore[no-any-return]
+        return result
 
     def _call_users(self, function: Callable[..., Any], site: Site, call: Call) -> Value:
         def run(rows: slice) -> Value:

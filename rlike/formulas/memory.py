@@ -14,20 +14,21 @@ from rlike.data.values import read_numbers
 from rlike.linalg import precise
 
 Merge: TypeAlias = Callable[[list[Any]], Any]
+Parts: TypeAlias = dict[Hashable, tuple[Any, Merge]]
 _Result = TypeVar("_Result")
 
 
 class Unsettled(Exception):
     """One partition cannot go on until all partitions have merged their parts of some facts."""
 
-    def __init__(self, parts: dict[Hashable, tuple[Any, Merge]]) -> None:
+    def __init__(self, parts: Parts) -> None:
         self.parts = parts
 
 
 def settle_all(steps: Iterable[Callable[[], _Result]]) -> list[_Result]:
     """Run every step even if some are unsettled, so that one pass over the data serves them all."""
     results = []
-    parts: dict[Hashable, tuple[Any, Merge]] = {}
+    parts: Parts = {}
     for step in steps:
         try:
             results.append(step())

@@ -96,7 +96,7 @@ class Site:
             if self.memory.partitioned and self.from_rows:
                 raise Unsettled({key: (compute(), merge)}) if merge else self.needs_all_rows(advice)
             facts[key] = compute()
-        return facts[key]  # type: ignore[no-any-return]
+        return facts[key]
 
     def needs_all_rows(self, advice: str = "") -> FormulaError:
         advice = advice or "Compute it first, and put the result in the formula or in a column"

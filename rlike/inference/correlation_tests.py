@@ -129,12 +129,10 @@ def _all_distances(size: int) -> np.ndarray:
 
 def _distance_at_least(distance: float, size: int) -> float:
     """By counting, or by the Edgeworth series of Best and Roberts (1975), algorithm AS 89."""
-    if size <= 9 or distance <= 0:
-        return (
-            float(_all_distances(size)[int(distance) :].sum() / math.factorial(size))
-            if distance > 0
-            else 1.0
-        )
+    if distance <= 0:
+        return 1.0
+    if size <= 9:
+        return float(_all_distances(size)[int(distance) :].sum() / math.factorial(size))
     z = (6 * (distance - 1) / (size * (size**2 - 1)) - 1) * math.sqrt(size - 1)
     # Row i has the coefficients of z^(2i), by rising powers of 1 / size.
     series = [

@@ -12,7 +12,7 @@ from rlike.errors import choose
 from rlike.inference.leverage import FitRows, leverages
 from rlike.models.fit import LinearModel, ModelCall
 from rlike.printing.abbreviate import abbreviate
-from rlike.printing.numbers import is_missing, nan_as_undefined
+from rlike.printing.numbers import UNDEFINED, is_missing, nan_as_undefined
 from rlike.results.base import Record
 from rlike.results.tables import Frame, Table, Vector
 from rlike.settings import options, settings
@@ -96,7 +96,7 @@ def _or_nan(df: int) -> float:
 def _quotient(numerator: Any, denominator: Any) -> np.ndarray:
     with np.errstate(all="ignore"):
         quotient = numerator / denominator
-    return np.where(np.isfinite(quotient), quotient, nan_as_undefined(np.nan))
+    return np.where(np.isfinite(quotient), quotient, UNDEFINED)
 
 
 class _BlankLabelled(Vector):

@@ -201,11 +201,9 @@ def coeftest(
     else:
         estimates, variances = _matched(fit, given(fit, **arguments) if callable(given) else given)
     df = fit.df_residual if df is None else df
-    letter = "t" if 0 < df < math.inf else "z"
+    letter, df = ("t", df) if 0 < df < math.inf else ("z", math.inf)
     with np.errstate(invalid="ignore"):
-        tests = coefficient_tests(
-            estimates.to_numpy(), np.sqrt(variances), df if letter == "t" else math.inf
-        )
+        tests = coefficient_tests(estimates.to_numpy(), np.sqrt(variances), df)
     tests[estimates.isna().to_numpy()] = np.nan
     names = [
         name.replace("t value", f"{letter} value").replace("|t|", f"|{letter}|")
@@ -213,7 +211,7 @@ def coeftest(
     ]
     heading = ["", f"{letter} test of coefficients:", ""]
     table = CoefficientTests.of(heading, estimates.index, dict(zip(names, tests.T, strict=True)))
-    table.df = df if letter == "t" else math.inf
+    table.df = df
     return table
 
 
@@ -223,7 +221,7 @@ def _matched(fit: LinearModel, covariance: Any) -> tuple[Vector, np.ndarray]:
     if matrix.shape not in ((len(estimates),) * 2, (fit.rank,) * 2):
         raise ArgumentError(f"vcov must be {fit.rank} by {fit.rank}, not of shape {matrix.shape}.")
     estimates = estimates if len(matrix) == len(estimates) else estimates.dropna()
-    labels = list(getattr(covariance, "index", [])) if isinstance(covariance, pd.DataFrame) else []
+    labels = list(covariance.index) if isinstance(covariance, pd.DataFrame) else []
     if not labels or labels == list(estimates.index) or not isinstance(labels[0], str):
         return estimates, matrix.diagonal()
     if set(labels) != set(estimates.index):

@@ -20,8 +20,7 @@ def is_formula(x: Any) -> bool:
 
 def formula_variables(x: str | Formula, data: Any, subset: Any, caller: Caller) -> dict[str, Value]:
     """A formula's variables, on the complete rows."""
-    frame = formula_frame(as_formula(x), data, subset, caller.scope)
-    return {label.strip("`"): frame.value(label) for label in frame.terms.in_use}
+    return formula_frame(as_formula(x), data, subset, caller.scope).named_values()
 
 
 def grouped(values: np.ndarray, groups: Value) -> dict[str, np.ndarray]:

@@ -1,4 +1,4 @@
-"""`step`. It reads the rows twice in all; every model between is fitted on a triangle."""
+"""`step`. The models that it tries are fitted on a triangle, not on the rows."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -147,12 +147,11 @@ class _Search:
     def history(self, path: list[_Move]) -> Frame:
         ranks, rss = np.array([move.score for move in path]).T
         df = self.census.observations - ranks
+        df_change = np.diff(df, prepend=np.nan)
         columns = {
             "Step": [move.label for move in path],
-            "Df": np.diff(df, prepend=np.nan),
-            "Deviance": np.where(
-                np.diff(df, prepend=np.nan) == 0, 0, np.abs(np.diff(rss, prepend=np.nan))
-            ),
+            "Df": df_change,
+            "Deviance": np.where(df_change == 0, 0, np.abs(np.diff(rss, prepend=np.nan))),
             "Resid. Df": df.astype(int),
             "Resid. Dev": rss,
             "Cp" if self.scale else "AIC": [self.criterion(move.score) for move in path],

@@ -257,7 +257,7 @@ def frame_as_pandas(frame: ModelFrame) -> pd.DataFrame:
             columns.update(zip(names, value.columns, strict=True))
             continue
         if isinstance(value, Factor) and is_text(value):
-            value = value.recoded(value.used_levels())
+            value = value.without_unused_levels()
         columns[name] = to_pandas(value)
     return pd.DataFrame(columns, frame.labels, copy=True)
 

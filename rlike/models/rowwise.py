@@ -33,4 +33,4 @@ def residual_values(
 
 
 def labelled_rows(function: Any, matrix: DesignMatrix) -> Vector:
-    return by_row(matrix.frame, function(matrix))  # type: ignore[no-any-return]
+    return by_row(matrix.frame, function(matrix))

@@ -4,7 +4,6 @@ A partition knows only its own levels. So it gives the triangle of a saturated d
 dummy for each of them, and merging recodes those columns. That makes the fit a single pass.
 """
 
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -23,13 +22,11 @@ from rlike.design.request import Request
 from rlike.design.text_checks import check_texts
 from rlike.errors import DataError
 from rlike.formulas.evaluate import Evaluator
-from rlike.formulas.memory import Memory, Merge, Unsettled, merge_levels, settle_all
+from rlike.formulas.memory import Memory, Parts, Unsettled, merge_levels, settle_all
 from rlike.formulas.namespace import Captured, Namespace
 from rlike.formulas.syntax import Node
 from rlike.formulas.terms import Terms
 from rlike.linalg.triangle import merge
-
-Parts = dict[Hashable, tuple[Any, Merge]]
 
 
 def unsettled_parts(evaluate: Evaluator, nodes: list[Node]) -> Parts:
@@ -144,6 +141,6 @@ def _union(label: str, values: list[Any]) -> Value:
             f"{label!r} has different types in different partitions: {kinds}. Convert it."
         )
     if not isinstance(values[0], Factor):
-        return values[0]  # type: ignore[no-any-return]
+        return values[0]
     levels = dict.fromkeys(level for value in values for level in value.levels)
     return replace(values[0], levels=tuple(levels))

@@ -1,4 +1,4 @@
-"""Everything that touches Dask. It is imported only once the user has passed a Dask object."""
+"""Everything that touches Dask, which is imported only once the user has passed a Dask object."""
 
 import sys
 from collections.abc import Callable, Collection
@@ -17,8 +17,6 @@ _QUIET_SECONDS = 2
 
 def with_columns(data: Any, names: Collection[str]) -> Any:
     """Only the named columns, so that Dask reads no others."""
-    if not isinstance(data._meta, pd.DataFrame):
-        raise DataError("A Dask frame is needed here, not a single column or an array.")
     wanted = [column for column in data.columns if str(column) in names]
     return data if len(wanted) == len(data.columns) else data[wanted or list(data.columns[:1])]
 

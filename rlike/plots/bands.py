@@ -65,7 +65,7 @@ def plot_bands(
         )
     assert x is not None
     groups = as_factor(columns[by]) if by else Factor(np.zeros(len(frame), dtype=int), ("",))
-    groups = groups.recoded(groups.used_levels())
+    groups = groups.without_unused_levels()
     held = {
         name: _typical(one, grouping.get(name))
         for name, one in columns.items()
@@ -111,7 +111,8 @@ def _predictor_columns(fit: LinearModel) -> tuple[dict[str, Value], dict[str, Fa
     recipe, terms = fit.sample.recipe, fit.terms
     nodes = [terms.variables[label] for label in (*terms.predictors, *terms.offsets)]
     nodes += [node for name, node in recipe.request.extras.items() if name == "offset"]
-    names = [name for node in nodes for name in names_in(node) if name in recipe.columns()]
+    in_data = recipe.columns()
+    names = [name for node in nodes for name in names_in(node) if name in in_data]
     rows = fit.sample.matrix("plot_bands()").frame.rows
     values = fit.sample.evaluate({name: Name(name) for name in names}, {})
     columns = {name: take(value, rows) for name, value in values.items()}

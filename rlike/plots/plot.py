@@ -10,7 +10,8 @@ from rlike.data.convert import as_factor, to_value
 from rlike.data.values import Value, is_text
 from rlike.describe.inputs import in_order_of
 from rlike.errors import ArgumentError
-from rlike.formulas.terms import Formula, as_formula
+from rlike.formulas.terms import as_formula
+from rlike.inference.samples import is_formula
 from rlike.inference.tukey import TukeyIntervals
 from rlike.models.caller import Caller
 from rlike.models.extract import formula_frame
@@ -85,13 +86,13 @@ def _variables(
     x: Any, y: Any, data: Any, subset: Any, caller: Caller
 ) -> tuple[dict[str, Value], tuple[str, Value | None], Any]:
     """The named values for each x axis, those for the y axis, and which rows they are."""
-    if isinstance(x, str | Formula):
+    if is_formula(x):
         frame = formula_frame(as_formula(x), y if is_table(y) else data, subset, caller.scope)
         if frame.terms.response is None or not frame.terms.predictors:
             raise ArgumentError(
                 f'plot() takes a formula such as "y ~ x", not {frame.terms}. Try pairs().'
             )
-        response, *named = ((label.strip("`"), frame.value(label)) for label in frame.terms.in_use)
+        response, *named = frame.named_values().items()
         return dict(named), response, frame.rows
     if is_table(x):
         table = Columns(x, "x")

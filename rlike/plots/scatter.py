@@ -9,8 +9,8 @@ from rlike.data.convert import as_factor
 from rlike.data.values import SECONDS_PER_DAY, Factor, Time, Value, is_text, numbers
 from rlike.describe.inputs import check_same_length, vector
 from rlike.errors import ArgumentError, choose, warn
-from rlike.formulas.terms import Formula, as_formula
-from rlike.inference.samples import grouped
+from rlike.formulas.terms import as_formula
+from rlike.inference.samples import grouped, is_formula
 from rlike.models.caller import Caller
 from rlike.models.extract import formula_frame
 from rlike.models.fit import Model, require_single
@@ -138,7 +138,7 @@ def pairs(
     >>> len(pairs(trees).axes)
     9
     """
-    if isinstance(x, str | Formula):
+    if is_formula(x):
         frame = formula_frame(as_formula(x), data, None, Caller(pairs).scope)
         columns = {label.strip("`"): frame.variables[label] for label in frame.terms.in_use}
     else:

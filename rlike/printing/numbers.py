@@ -45,7 +45,7 @@ def format_numbers(
         sizes, lowest = np.sort(np.abs(finite)), finite.min(initial=0)
         sizes = sizes[np.diff(sizes, prepend=0) > 0]
     else:
-        finite = list(filter(math.isfinite, values))  # type: ignore[assignment]
+        finite = list(filter(math.isfinite, values))
         sizes, lowest = sorted(filter(None, map(abs, finite))), min(finite, default=0)  # type: ignore[assignment]
     width, style = _layout(
         sizes, lowest, digits or settings.digits, min_decimals, scipen or settings.scipen
