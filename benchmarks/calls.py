@@ -69,7 +69,7 @@ def _time(r, calls, rows, numerics, levels=()):
 
     def run(code):
         for name in fits:  # A fit remembers its sums over the rows, which would flatter repeats.
-            vars(scope[name].sample).pop("totals", None)
+            vars(scope[name].source).pop("totals", None)
         return eval(code, scope)
 
     results = []

@@ -4,6 +4,7 @@ import difflib
 import sys
 import warnings
 from collections.abc import Collection, Iterable
+from types import FrameType
 
 
 class RlikeError(Exception):
@@ -30,12 +31,17 @@ class RlikeWarning(UserWarning):
     """The result is valid, but may not be what was meant."""
 
 
-def warn(message: str) -> None:
-    """Warn at the user's own line."""
-    frame, level = sys._getframe(), 1
+def users_frame() -> tuple[FrameType, int]:
+    """The nearest frame outside rlike, and how many calls up it is."""
+    frame, level = sys._getframe(), 0
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("rlike."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, RlikeWarning, stacklevel=level)
+    return frame, level
+
+
+def warn(message: str) -> None:
+    """Warn at the user's own line."""
+    warnings.warn(message, RlikeWarning, stacklevel=users_frame()[1])
 
 
 def listing(items: Iterable[object], limit: int = 12) -> str:

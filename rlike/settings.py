@@ -1,6 +1,8 @@
 """R's global options."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -11,18 +13,37 @@ CONTRAST_NAMES = ("contr.treatment", "contr.poly", "contr.sum", "contr.helmert",
 _RANGES = {"digits": (1, 22), "width": (10, 10000), "scipen": (-9, 9999), "max_print": (1, 2**31)}
 
 
+_PRINTING_DIGITS: ContextVar[int | None] = ContextVar("digits", default=None)
+
+
+@contextmanager
+def printing_digits(digits: int) -> Iterator[None]:
+    """Print with these digits, as R's `print(x, digits)` does. Other threads see no change."""
+    token = _PRINTING_DIGITS.set(digits)
+    try:
+        yield
+    finally:
+        _PRINTING_DIGITS.reset(token)
+
+
 @dataclass
 class Settings:
-    digits: int = 7
     width: int = 80
     scipen: int = 0
     show_signif_stars: bool = True
     max_print: int = 99999
     contrasts: tuple[str, ...] = CONTRAST_NAMES[:2]
 
+    def __post_init__(self) -> None:
+        vars(self)["digits"] = 7
+
+    @property
+    def digits(self) -> int:
+        return _PRINTING_DIGITS.get() or int(vars(self)["digits"])
+
     def fewer_digits(self, by: int) -> int:
         """The digits of R's model tables: fewer than the option, but at least three."""
-        return max(3, self.digits - by)
+        return _PRINTING_DIGITS.get() or max(3, self.digits - by)
 
 
 settings = Settings()

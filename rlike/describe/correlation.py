@@ -14,10 +14,10 @@ from rlike.design.matrix import spans
 from rlike.errors import ArgumentError, DataError, choose, listing, warn
 from rlike.linalg.comoments import Comoments
 from rlike.linalg.threads import parallel_map
-from rlike.partitioned.tasks import map_and_merge, side_by_side
 from rlike.results import tables
 from rlike.results.base import Fields, Statistic
-from rlike.results.tables import Column, Table, Vector
+from rlike.results.tables import Table, UnnamedVector, Vector
+from rlike.rows.dask_tasks import map_and_merge, side_by_side
 
 METHODS = ("pearson", "kendall", "spearman")
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
@@ -261,7 +261,7 @@ def cov_wt(
     covariances = Table(columns @ columns.T / (1 - unbiased * weights @ weights), names, names)
     result = Fields({"cov": covariances, "center": Vector(centres, names), "n.obs": len(weights)})
     if wt is not None:
-        result["wt"] = Column(weights)
+        result["wt"] = UnnamedVector(weights)
     if cor:
         deviations = np.sqrt(np.diag(covariances))
         result["cor"] = covariances / np.outer(deviations, deviations)

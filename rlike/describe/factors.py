@@ -8,22 +8,22 @@ import pandas as pd
 from rlike.data import convert
 from rlike.data.contrasts import named_coding
 from rlike.data.convert import to_pandas, to_value
-from rlike.data.factors import make_factor, with_first_level
+from rlike.data.levels import make_factor, with_first_level
 from rlike.data.values import Factor
 from rlike.errors import ArgumentError
 from rlike.formulas.algebra import check_size
-from rlike.results.tables import Column, Table
+from rlike.results.tables import Table, UnnamedVector
 
 
-def _like(original: Any, result: Factor) -> Column:
+def _like(original: Any, result: Factor) -> UnnamedVector:
     if isinstance(original, pd.Series):
-        return Column(to_pandas(result), original.index, name=original.name, copy=True)
-    return Column(to_pandas(result), copy=True)
+        return UnnamedVector(to_pandas(result), original.index, name=original.name, copy=True)
+    return UnnamedVector(to_pandas(result), copy=True)
 
 
 def factor(
     x: Any, levels: Any = None, labels: Any = None, exclude: Any = None, ordered: bool | None = None
-) -> Column:
+) -> UnnamedVector:
     """Make a categorical Series. Its levels are sorted as R sorts them, unless they are given.
 
     >>> factor([1, 0, 1], levels=[0, 1], labels=["auto", "manual"])
@@ -39,7 +39,7 @@ def factor(
     return _like(x, make_factor(found, chosen, names, left_out, is_ordered, "x"))
 
 
-def as_factor(x: Any) -> Column:
+def as_factor(x: Any) -> UnnamedVector:
     """Like `factor`, but a factor keeps its unused levels.
 
     >>> as_factor([8, 4, 8])
@@ -49,7 +49,7 @@ def as_factor(x: Any) -> Column:
     return _like(x, convert.as_factor(to_value(x, "x")))
 
 
-def ordered(x: Any, levels: Any = None, labels: Any = None) -> Column:
+def ordered(x: Any, levels: Any = None, labels: Any = None) -> UnnamedVector:
     """Make an ordered factor, which `lm` codes with polynomial contrasts.
 
     >>> ordered(["low", "high"], levels=["low", "high"])
@@ -59,7 +59,7 @@ def ordered(x: Any, levels: Any = None, labels: Any = None) -> Column:
     return factor(x, levels, labels, ordered=True)
 
 
-def relevel(x: Any, ref: str | int) -> Column:
+def relevel(x: Any, ref: str | int) -> UnnamedVector:
     """Make `ref` the first level, and so the baseline. A number is a position, from 1.
 
     >>> levels(relevel(iris["Species"], ref="virginica"))
@@ -84,7 +84,7 @@ class Levels(list[str]):
     """A list that `print` shows as R shows text."""
 
     def __str__(self) -> str:
-        return str(Column(self, dtype=object))
+        return str(UnnamedVector(self, dtype=object))
 
 
 def _contrast_table(name: str, n: int | Sequence[str], base: int = 1) -> Table:

@@ -1,16 +1,16 @@
 """Making data frames and looking at their ends."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rlike.data.columns import Columns, is_table
 from rlike.data.convert import is_dask, to_pandas, to_value
+from rlike.data.user_table import UserTable, is_table
 from rlike.describe.inputs import check_same_length, in_order_of
 from rlike.errors import ArgumentError, DataError, listing
-from rlike.results.tables import Column, Frame, Table, Vector
+from rlike.results.tables import PrintedFrame, Table, UnnamedVector, Vector
 
 
 def _from_one(length: int) -> pd.Index:
@@ -35,7 +35,9 @@ def data_frame(*tables: Any, row_names: Any = None, **columns: Any) -> pd.DataFr
             f"Column names repeat: {listing({n: 0 for n in names if names.count(n) > 1})}."
         )
     series = [column for _, column in given if isinstance(column, pd.Series)]
-    named = [one for one in series if isinstance(one, Vector) and not isinstance(one, Column)]
+    named = [
+        one for one in series if isinstance(one, Vector) and not isinstance(one, UnnamedVector)
+    ]
     leader = next(iter(named + series), None)
     arrays = {name: _plain_column(in_order_of(leader, column), name) for name, column in given}
     lengths = {repr(name): len(array) for name, array in arrays.items() if len(array) != 1}
@@ -56,7 +58,7 @@ def _named_columns(table: Any) -> list[tuple[str, Any]]:
         raise ArgumentError("Each column needs a name, as in data_frame(x=[1, 2]).")
     if isinstance(table, Mapping | pd.DataFrame):
         return [(str(name), column) for name, column in table.items()]
-    columns = Columns(table)
+    columns = UserTable(table)
     return [(name, columns.original(name)) for name in columns.names]
 
 
@@ -85,8 +87,8 @@ def _printable(x: Any) -> Any:
     if isinstance(x, Vector | Table):
         return x
     if is_table(x) or np.ndim(x) == 2:
-        return Frame(x if isinstance(x, pd.DataFrame | np.ndarray) else data_frame(x))
-    return Column(x if isinstance(x, pd.Series) else _plain_column(x, "x"))
+        return PrintedFrame(x if isinstance(x, pd.DataFrame | np.ndarray) else data_frame(x))
+    return UnnamedVector(x if isinstance(x, pd.Series) else _plain_column(x, "x"))
 
 
 def head(x: Any, n: int = 6) -> Any:
@@ -144,3 +146,9 @@ def na_fail(object: Any) -> Any:
     if gaps.any():
         raise DataError(f"There are missing values in {listing(gaps.index[gaps])}.")
     return object
+
+
+def stacked(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Frames one under another, with their rows counted from 1."""
+    whole = pd.concat(frames)
+    return whole.set_axis(_from_one(len(whole)))

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rlike.data.columns import Columns, is_table
 from rlike.data.convert import to_value
+from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import numbers
 from rlike.errors import DataError, listing
 
@@ -48,7 +48,7 @@ def numeric_columns(data: Any, name: str) -> NumericColumns:
         if isinstance(data, np.ndarray) and data.ndim == 2:
             return numeric_columns(pd.DataFrame(data), name)
         return NumericColumns(None, [vector(data, name)])
-    table = Columns(data, name)
+    table = UserTable(data, name)
     try:
         columns = [numbers(table[column], f"The column {column!r}") for column in table.names]
     except DataError as error:

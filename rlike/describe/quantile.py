@@ -7,7 +7,7 @@ import numpy as np
 from rlike.describe.inputs import vector
 from rlike.errors import ArgumentError, DataError
 from rlike.linalg.quantiles import QUARTILES, quantiles
-from rlike.results.tables import Column, Vector
+from rlike.results.tables import UnnamedVector, Vector
 
 # NumPy's names for R's types 1 to 9.
 _TYPES = "inverted_cdf averaged_inverted_cdf closest_observation interpolated_inverted_cdf hazen"
@@ -35,4 +35,4 @@ def quantile(
         found = quantiles(present, shares.tolist(), overwrite=True)
     else:
         found = np.quantile(present, shares, method=_TYPES.split()[type - 1])  # type: ignore[call-overload]
-    return (Vector if names else Column)(found, [f"{100 * share:.7g}%" for share in shares])
+    return (Vector if names else UnnamedVector)(found, [f"{100 * share:.7g}%" for share in shares])

@@ -7,9 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from rlike.data.columns import Columns
 from rlike.data.convert import time_labels, to_value
+from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import Factor, Time, Value, numbers
+from rlike.dispatch import method
+from rlike.generics import summary
 from rlike.linalg import precise
 from rlike.linalg.quantiles import QUARTILES, quantiles
 from rlike.printing import layout
@@ -100,11 +102,18 @@ def _counts(factor: Factor, most: int) -> tuple[list[str], list[Any]]:
     return [name for name, _ in pairs], [value for _, value in pairs]
 
 
+@method(summary, object)
+def _summarise_data(data: Any, maxsum: int | None = None) -> Any:
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        data = pd.DataFrame(data)
+    return summarise_frame(data, maxsum) if is_table(data) else summarise_column(data, maxsum)
+
+
 def summarise_column(column: Any, most: int | None) -> ColumnSummary:
     names, values, unit = _describe(to_value(column, "object"), most or 100)
-    summary = ColumnSummary(values, names)
-    summary.unit = unit
-    return summary
+    result = ColumnSummary(values, names)
+    result.unit = unit
+    return result
 
 
 class FrameSummary(Table):
@@ -122,7 +131,7 @@ class FrameSummary(Table):
 
 
 def summarise_frame(data: Any, most: int | None) -> FrameSummary:
-    table = Columns(data, "object")
+    table = UserTable(data, "object")
     columns, indents = [], {}
     for name in table.names:
         value = table[name]
@@ -139,10 +148,10 @@ def summarise_frame(data: Any, most: int | None) -> FrameSummary:
         indents[name] = max(0, int(label_width - layout.text_width(name) / 2))
     height = max(map(len, columns), default=0)
     grid = np.array([column + [""] * (height - len(column)) for column in columns], dtype=object)
-    summary = FrameSummary(
+    result = FrameSummary(
         grid.T.reshape(height, len(columns)),
         columns=pd.Index(table.names, dtype=object),
         dtype=object,
     )
-    summary.indents = indents  # type: ignore[misc]
-    return summary
+    result.indents = indents  # type: ignore[misc]
+    return result

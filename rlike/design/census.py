@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from rlike.data.values import Factor, is_text, numbers
 from rlike.design.frame import ModelFrame
 from rlike.errors import DataError
 
@@ -21,7 +22,10 @@ class Totals(NamedTuple):
 
     @classmethod
     def of(cls, frame: ModelFrame) -> "Totals":
-        weights, responses = frame.weights, frame.responses()[0] + 0.0
+        weights, response = frame.weights, frame.value(str(frame.terms.response))
+        if isinstance(response, Factor) and is_text(response):  # Codes differ between partitions.
+            response = response.lookup(pd.util.hash_array(np.array(response.levels, object)), 0)
+        responses = np.atleast_2d(numbers(response))[0] + 0.0
         unused = frame.index[:0] if frame.rows is None else frame.index.delete(frame.rows)
         unused_hash = _hash(pd.util.hash_pandas_object(unused).to_numpy()) if len(unused) else 0
         if weights is None:
@@ -29,6 +33,10 @@ class Totals(NamedTuple):
         positive = weights > 0
         log_weights, response_hash = np.log(weights[positive]).sum(), _hash(responses[positive])
         return cls(weights.sum(), log_weights, response_hash, unused_hash, len(frame.index))
+
+    @classmethod
+    def merge(cls, parts: list["Totals"]) -> "Totals":
+        return cls(*map(sum, zip(*parts, strict=True)))
 
     def same_rows(self, other: "Totals") -> bool:
         """Equal responses, and, out of frames of one length, the same rows left out."""

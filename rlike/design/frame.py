@@ -85,8 +85,13 @@ class ModelFrame:
         return reduce(np.add, parts) if parts else None
 
     def responses(self) -> np.ndarray:
-        """One row for each response."""
-        return np.atleast_2d(numbers(self.value(str(self.terms.response))))
+        """The response as numbers: one row for each of its columns."""
+        label = str(self.terms.response)
+        try:
+            return np.atleast_2d(numbers(self.value(label), f"The response {label!r}"))
+        except DataError as error:
+            fix = 'Convert it with pd.to_numeric(), or compare it with a level: y == "yes" ~ x.'
+            raise DataError(f"{error} {fix}") from None
 
     @cached_property
     def used(self) -> set[str]:
@@ -221,13 +226,6 @@ def _selection(node: Node, picked: Value, index: pd.Index) -> np.ndarray:
 
 
 def _check_numeric(frame: ModelFrame, request: Request) -> None:
-    response = frame.terms.response
-    if response and is_text(frame.variables[response]):
-        try:
-            numbers(frame.variables[response], f"The response {response!r}")
-        except DataError as error:
-            fix = 'Convert it with pd.to_numeric(), or compare it with a level: y == "yes" ~ x.'
-            raise DataError(f"{error} {fix}") from None
     for label in (*frame.terms.offsets, OFFSET, WEIGHTS):
         if label in frame.variables and numbers(frame.variables[label], label).ndim > 1:
             raise DataError(f"{label} must be one column, not a matrix.")

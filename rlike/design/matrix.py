@@ -7,7 +7,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from rlike.data.convert import labelled
-from rlike.data.factors import on_levels
+from rlike.data.levels import on_levels
 from rlike.data.values import Factor, Matrix, changed_type, is_text, kind_of, stored_array
 from rlike.design.design import Design, Part, TermColumns, cross_columns
 from rlike.design.frame import ModelFrame, with_complete_rows

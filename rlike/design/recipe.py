@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rlike.data.columns import Columns
+from rlike.data.user_table import UserTable
 from rlike.data.values import Value, numbers
 from rlike.design.design import Design
 from rlike.design.frame import OFFSET, evaluated, with_complete_rows
@@ -30,7 +30,7 @@ class Recipe:
     def columns(self) -> set[str]:
         return {node.name for node in self.per_row if isinstance(node, Name)}
 
-    def matrix(self, newdata: Columns) -> DesignMatrix:
+    def matrix(self, newdata: UserTable) -> DesignMatrix:
         terms = self.design.terms
         nodes = {label: terms.variables[label] for label in (*terms.predictors, *terms.offsets)}
         if "offset" in self.request.extras:
@@ -40,14 +40,14 @@ class Recipe:
             self.design, with_complete_rows(terms, variables, index, None, variables)
         )
 
-    def response(self, newdata: Columns) -> np.ndarray:
+    def response(self, newdata: UserTable) -> np.ndarray:
         label = str(self.design.terms.response)
         return numbers(
             self._evaluated({label: self.design.terms.variables[label]}, newdata)[0][label], label
         )
 
     def _evaluated(
-        self, nodes: dict[str, Node], newdata: Columns
+        self, nodes: dict[str, Node], newdata: UserTable
     ) -> tuple[dict[str, Value], pd.Index]:
         namespace = NewData(newdata, self.captured, self.per_row)
         return evaluated(

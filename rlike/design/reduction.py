@@ -8,13 +8,15 @@ the triangle is that of a plain QR.
 
 import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
+from typing import TypeAlias
 
 import numpy as np
 
 from rlike.design.design import Design, Part, TermColumns, cross_columns
 from rlike.design.matrix import DesignMatrix, Rows, block_height, height_of, pick_into, spans
+from rlike.linalg.solve import Triangle
 from rlike.linalg.threads import WIDE, parallel_map, serial_blas
 from rlike.linalg.triangle import merge, sweep_cells, triangle
 
@@ -23,17 +25,28 @@ _SORTED_AT_ONCE = 2**20
 _TOO_SMALL_FOR_CELLS = 10_000
 
 
-def reduce_rows(matrix: DesignMatrix, factors: Sequence[str] | None = None) -> np.ndarray:
+# From some rows to what is fitted on them: one row for each response, and the weights.
+WorkingResponse: TypeAlias = Callable[[DesignMatrix], tuple[np.ndarray, np.ndarray | None]]
+
+
+def less_offset(matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray | None]:
+    """The working response of least squares."""
+    return matrix.targets, matrix.frame.weights
+
+
+def reduce_rows(
+    working: WorkingResponse, matrix: DesignMatrix, factors: Sequence[str] | None = None
+) -> Triangle:
     """The triangle of the weighted [X Y]. `factors` make the cells; by default, the best do."""
     design, size = matrix.design, len(matrix) * matrix.design.width
     if factors is None:
         factors = _best_factors(design, len(matrix)) if size > _TOO_SMALL_FOR_CELLS else ()
-    reducer = _Reducer(matrix, _Plan(design, factors))
+    reducer = _Reducer(matrix, _Plan(design, factors), *working(matrix))
     with serial_blas() if size > 4000 and design.width < WIDE else nullcontext():
         result = merge(reducer.pieces(), triangular=not factors)
     if len(result):
         result[0, reducer.targets] += reducer.shift * result[0, 0]
-    return result
+    return Triangle(result, design.width)
 
 
 class _Plan:
@@ -92,12 +105,14 @@ def _best_factors(design: Design, rows: int) -> Sequence[str]:
 
 
 class _Reducer:
-    def __init__(self, matrix: DesignMatrix, plan: _Plan) -> None:
+    def __init__(
+        self, matrix: DesignMatrix, plan: _Plan, responses: np.ndarray, weights: np.ndarray | None
+    ) -> None:
         self.matrix, self.plan = matrix, plan
         # One block for each thread. Dask's workers get every new array afresh from the system,
         # which costs more than the QR does.
         self.scratch = threading.local()
-        self.responses, self.weights = matrix.targets, matrix.frame.weights
+        self.responses, self.weights = responses, weights
         self.width = matrix.design.width + len(self.responses)
         # Where the plain columns and the responses belong in [X Y].
         self.targets = np.concatenate([plan.plain, np.arange(matrix.design.width, self.width)])

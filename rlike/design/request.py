@@ -1,16 +1,21 @@
-"""What a call of `lm` asks for, apart from the data."""
+"""Which variables, rows and codings a call asks for, whatever the model."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from rlike.data.columns import protected
+from rlike.data.user_table import protected
+from rlike.errors import FormulaError
 from rlike.formulas.namespace import Captured
 from rlike.formulas.parse import parse
 from rlike.formulas.syntax import Name, Node, Prefix
-from rlike.formulas.terms import Formula
-from rlike.linalg.solve import TOLERANCE
+from rlike.formulas.terms import Formula, Terms, expand
 from rlike.settings import settings
+
+_SPECIAL_HOMES = {
+    "bar": "({0}) is a random effect, which lmer() fits. For a logical 'or', write I({0}).",
+    "Error": "{0} sets error strata, which only aov() takes.",
+}
 
 
 @dataclass(frozen=True)
@@ -21,7 +26,14 @@ class Request:
     na_action: str = "na.omit"
     contrasts: Mapping[str, Any] = field(default_factory=dict)
     default_contrasts: tuple[str, ...] = field(default_factory=lambda: settings.contrasts)
-    tol: float = TOLERANCE
+    specials: frozenset[str] = frozenset()  # The kinds of special term that the model takes.
+
+    def terms(self, columns: tuple[str, ...]) -> Terms:
+        terms = expand(self.formula, columns if self.formula.has_dot else None)
+        for label, special in terms.specials.items():
+            if special.kind not in self.specials:
+                raise FormulaError(_SPECIAL_HOMES[special.kind].format(label))
+        return terms
 
 
 def passed_as_array(argument: str) -> Name:

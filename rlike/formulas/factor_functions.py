@@ -9,7 +9,7 @@ import numpy as np
 
 from rlike.data.contrasts import Contrast, named_coding
 from rlike.data.convert import labelled
-from rlike.data.factors import make_factor, with_first_level
+from rlike.data.levels import make_factor, with_first_level
 from rlike.data.values import Factor, Matrix, Value, is_text, text
 from rlike.formulas.algebra import check_size
 from rlike.formulas.operators import cross

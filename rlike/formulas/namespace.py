@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.data.columns import Columns, is_table, protected
 from rlike.data.convert import to_value
+from rlike.data.user_table import UserTable, is_table, protected
 from rlike.data.values import SECONDS_PER_DAY, Time, Value, changed_type, kind_of
 from rlike.errors import DataError, FormulaError, suggestion
 from rlike.formulas.deparse import deparse
@@ -48,7 +48,7 @@ def _restore(objects: dict[Node, Any], functions: bytes) -> Captured:
 
 
 class Namespace:
-    def __init__(self, columns: Columns, scope: Mapping[str, Any], captured: Captured) -> None:
+    def __init__(self, columns: UserTable, scope: Mapping[str, Any], captured: Captured) -> None:
         self.columns = columns
         self.scope = scope
         self.captured = captured
@@ -98,7 +98,7 @@ class Namespace:
                 return self._member(self._follow(fit), FIT_FIELDS[function], fit)
             case Index(target, (*rows, Constant(value=key))) if rows in ([], [EMPTY]):
                 table = self._follow(target)
-                names = dict(enumerate(Columns(table).names, start=1))
+                names = dict(enumerate(UserTable(table).names, start=1))
                 return self._member(table, str(names.get(key, key)), target)
         raise FormulaError(
             f"{deparse(node)} cannot be evaluated in a formula. Compute it first and pass it "
@@ -108,7 +108,7 @@ class Namespace:
     @staticmethod
     def _member(owner: Any, name: str, owner_node: Node) -> Any:
         if is_table(owner):
-            return Columns(owner, deparse(owner_node)).original(name)
+            return UserTable(owner, deparse(owner_node)).original(name)
         attribute = name.replace(".", "_")
         is_ours = type(owner).__module__.startswith("rlike.") and not attribute.startswith("_")
         found = getattr(owner, attribute, None) if is_ours else None
@@ -152,7 +152,7 @@ def _is_builtin(function: Callable[..., Any]) -> bool:
 class NewData(Namespace):
     """Names for prediction: whatever had one value per row must come from the new data."""
 
-    def __init__(self, columns: Columns, captured: Captured, per_row: Mapping[Node, str]) -> None:
+    def __init__(self, columns: UserTable, captured: Captured, per_row: Mapping[Node, str]) -> None:
         super().__init__(columns, {}, captured)
         self.per_row = per_row
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from rlike.data.collation import collate
 from rlike.data.convert import as_factor
-from rlike.data.factors import on_levels
+from rlike.data.levels import on_levels
 from rlike.data.values import Factor, Value, numbers
 from rlike.errors import ArgumentError, FormulaError, choose, listing
 from rlike.formulas.algebra import MAX_COLUMNS, check_size
@@ -100,7 +100,9 @@ class Site:
 
     def needs_all_rows(self, advice: str = "") -> FormulaError:
         advice = advice or "Compute it first, and put the result in the formula or in a column"
-        return self.error(f"this needs all rows at once, which Dask data do not give. {advice}")
+        return self.error(
+            f"this needs all rows at once, which data in partitions do not give. {advice}"
+        )
 
     def moments(self, values: np.ndarray, topic: object = "moments") -> Moments:
         return self.learn(topic, lambda: Moments.of(values), Moments.merge)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from rlike.errors import ArgumentError, FormulaError
 from rlike.formulas.algebra import TermSet, check_size, combine, power
@@ -57,7 +57,7 @@ class Formula:
         if change.left is not None:
             left = _fill_dot(change.left, self.left or DOT, everywhere=True)
         terms = expand(Formula(left, _fill_dot(change.right, self.right)))
-        return terms.written(terms.terms)
+        return terms.written(terms.with_specials)
 
 
 def as_formula(object: "str | Formula") -> Formula:
@@ -85,6 +85,14 @@ def _parse_formula(text: str, scipen: int) -> Formula:
     raise FormulaError(f'{text[:200]!r} is not a formula. It needs one ~, as in "y ~ x".')
 
 
+class Special(NamedTuple):
+    """`(x | g)`, whose parts are its two sides, or `Error(a/b)`, which has one. Not part of X."""
+
+    kind: Literal["bar", "Error"]
+    node: Node
+    parts: tuple["Terms", ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Terms:
     """What a formula asks for. `variables` has all that it mentions, used or removed."""
@@ -96,6 +104,8 @@ class Terms:
     intercept: bool
     offsets: tuple[str, ...]
     ignores_response: bool  # Whether the response is on the right too.
+    specials: dict[str, Special]
+    with_specials: tuple[Term, ...]  # The terms and the specials, in the formula's order.
 
     @cached_property
     def term_labels(self) -> list[str]:
@@ -106,14 +116,17 @@ class Terms:
         """The variables that make columns of X."""
         return tuple(dict.fromkeys(label for term in self.terms for label in term))
 
-    @property
+    @cached_property
     def in_use(self) -> tuple[str, ...]:
-        """The response, if there is one, and the predictors."""
-        return (self.response, *self.predictors) if self.response else self.predictors
+        """The response, if there is one, the predictors, and the variables of the specials."""
+        inner = (one for s in self.specials.values() for part in s.parts for one in part.in_use)
+        return tuple(dict.fromkeys(filter(None, (self.response, *self.predictors, *inner))))
 
     def written(self, terms: Iterable[Term]) -> Formula:
         """This formula with other terms, spelled as a plain sum."""
-        parts = [join(":", [self.variables[label] for label in term]) for term in terms]
+        nodes = self.variables | {label: one.node for label, one in self.specials.items()}
+        listed = dict.fromkeys([*terms, *((label,) for label in self.specials)])
+        parts = [join(":", [nodes[label] for label in term]) for term in listed]
         parts += [self.variables[label] for label in self.offsets]
         parts = [Group(part) if binding(part) <= PRECEDENCE["+"] else part for part in parts]
         operands = (*(parts or [_ONE]), *([] if self.intercept else [_ONE]))
@@ -144,15 +157,37 @@ def expand(formula: Formula, columns: tuple[str, ...] | None = None) -> Terms:
         for term in sorted(found, key=len)
         if term != {response} and term.isdisjoint(offsets)
     ]
+    written = {label: one for label, node in expansion.variables.items() if (one := _special(node))}
+    if nested := [term for term in terms if len(term) > 1 and written.keys() & term]:
+        raise FormulaError(f"{':'.join(nested[0])}: add (x | g) and Error() with + alone.")
+    specials = {label: one for label, one in written.items() if (label,) in terms}
+    variables = {label: node for label, node in expansion.variables.items() if label not in written}
+    for part in (part for one in specials.values() for part in one.parts):
+        variables |= part.variables
     return Terms(
         formula,
-        expansion.variables,
+        variables,
         response,
-        tuple(terms),
+        tuple(term for term in terms if term[0] not in specials),
         expansion.intercept,
         offsets,
         frozenset([response]) in found,
+        specials,
+        tuple(terms),
     )
+
+
+def _special(node: Node) -> Special | None:
+    match node:
+        case Call("Error", (strata,)):
+            return Special("Error", node, (expand(Formula(None, strata)),))
+        case Chain(sides, ("|" | "||",)) if not any(map(_is_condition, sides)):
+            return Special("bar", node, tuple(expand(Formula(None, side)) for side in sides))
+    return None
+
+
+def _is_condition(node: Node) -> bool:
+    return _is_condition(node.inner) if isinstance(node, Group) else binding(node) < PRECEDENCE["+"]
 
 
 def _is_offset(node: Node) -> bool:
@@ -210,13 +245,6 @@ class _Expansion:
                 raise FormulaError(f"For arithmetic in a formula, write I({deparse(node)}).")
             case Chain() if _is_algebra(node):
                 return self.chain(node, adding)
-            case Chain(_, ("|", *_)) if _ONE in node.operands:
-                raise FormulaError(f"({deparse(node)}) is a random effect, which lm does not fit.")
-            case Call("Error"):
-                raise FormulaError(
-                    f"{deparse(node)}: rlike does not fit Error() strata. For a blocked design, "
-                    "add the block as an ordinary term; repeated measures need a mixed model."
-                )
         return {frozenset([self.variable(node)]): None}
 
     def chain(self, chain: Chain, adding: bool) -> TermSet:

@@ -6,10 +6,12 @@ from fractions import Fraction
 
 import numpy as np
 
+from rlike.dispatch import inapplicable, require
 from rlike.errors import ArgumentError, warn
+from rlike.fits.capabilities import Estimates
+from rlike.fits.fit import Fit
 from rlike.formulas.terms import Formula
 from rlike.linalg.triangle import triangle
-from rlike.models.fit import LinearModel, Model, require_model, require_single
 from rlike.printing import layout
 from rlike.printing.numbers import number_label
 from rlike.results.base import Record
@@ -49,15 +51,17 @@ def _fraction(value: float) -> str:
     return number_label(float(fraction)) if fraction.denominator == 1 else str(fraction)
 
 
-def alias(object: Model) -> Aliases:
+def alias(object: Fit) -> Aliases:
     """Show each aliased column as a combination of the others.
 
     >>> alias(lm("mpg ~ wt + I(2 * wt)", data=mtcars)).Complete
               (Intercept) wt
     I(2 * wt)           0  2
     """
-    model = require_model(object, "alias")
-    solution, formula = model.solution, model.sample.recipe.request.formula
+    model = require(object, Fit, "alias")
+    if not hasattr(model, "solution"):
+        raise inapplicable("alias", model)
+    solution, formula = model.solution, model.recipe.request.formula
     formula = model.terms.formula if formula.has_dot else formula
     if not solution.aliased.size:
         return Aliases(formula, None)
@@ -69,14 +73,14 @@ def alias(object: Model) -> Aliases:
     return Aliases(formula, Table(relations, names[solution.aliased], names[solution.kept]))
 
 
-def vif(mod: LinearModel) -> Vector | Table:
+def vif(mod: Estimates) -> Vector | Table:
     """Variance inflation factors; generalised (Fox and Monette) if a term has several columns.
 
     >>> vif(lm("mpg ~ wt + hp", data=mtcars))
           wt       hp
     1.766625 1.766625
     """
-    fit = require_single(mod, "vif")
+    fit = require(mod, Estimates, "vif")
     fit.refuse_aliasing("vif")
     if len(fit.terms.terms) < 2:
         raise ArgumentError("vif() needs a model with two terms or more.")

@@ -9,16 +9,17 @@ import pandas as pd
 import scipy
 
 from rlike.errors import choose
-from rlike.inference.leverage import FitRows, leverages
-from rlike.models.fit import LinearModel, ModelCall
+from rlike.fits.capabilities import WorkingFit
+from rlike.fits.specification import ModelCall
+from rlike.inference.working_rows import WorkingRows, leverages
 from rlike.printing.abbreviate import abbreviate
 from rlike.printing.numbers import UNDEFINED, is_missing, nan_as_undefined
 from rlike.results.base import Record
-from rlike.results.tables import Frame, Table, Vector
-from rlike.settings import options, settings
+from rlike.results.tables import PrintedFrame, Table, Vector
+from rlike.settings import printing_digits, settings
 
 
-class Influence(FitRows):
+class Influence(WorkingRows):
     """The deletion statistics, from leverages and residuals alone."""
 
     @cached_property
@@ -29,7 +30,7 @@ class Influence(FitRows):
     @cached_property
     def sigma(self) -> np.ndarray:
         """The residual standard error without each row."""
-        remaining = self.fit.rss - np.nan_to_num(self.residuals**2 / self._slack)
+        remaining = self.fit.deviance - np.nan_to_num(self.residuals**2 / self._slack)
         return np.asarray(np.sqrt(remaining.clip(0) / _or_nan(self.fit.df_residual - 1)))
 
     @property
@@ -38,7 +39,7 @@ class Influence(FitRows):
 
     @cached_property
     def standardised(self) -> np.ndarray:
-        return _quotient(self.residuals, np.sqrt(self._slack * self.fit.variance))
+        return _quotient(self.residuals, np.sqrt(self._slack * self.fit.dispersion))
 
     @cached_property
     def studentised(self) -> np.ndarray:
@@ -54,13 +55,13 @@ class Influence(FitRows):
 
     @property
     def covratio(self) -> np.ndarray:
-        ratio = _quotient(self.sigma**2, np.float64(self.fit.variance))
+        ratio = _quotient(self.sigma**2, np.float64(self.fit.dispersion))
         return _quotient(ratio**self.fit.rank, self._slack)
 
     def changes(self, *, scaled: bool, spare: int = 0) -> np.ndarray:
         """One row per coefficient, and `spare` more: its change when each row is left out."""
         solution = self.fit.solution
-        inverse = solution.inverse / solution.reach[:, None] if scaled else solution.inverse
+        inverse = solution.inverse / solution.unit_errors[:, None] if scaled else solution.inverse
         result, residuals = np.empty((solution.rank + spare, len(self.matrix))), self.residuals
 
         def fill(basis: np.ndarray, rows: slice) -> np.ndarray:
@@ -107,7 +108,7 @@ class _BlankLabelled(Vector):
         return ["<NA>" if is_missing(value) else name for name, value in pairs]
 
 
-def hatvalues(model: LinearModel) -> Vector:
+def hatvalues(model: WorkingFit) -> Vector:
     """Each row's leverage: the diagonal of the hat matrix.
 
     >>> head(hatvalues(lm("dist ~ speed", data=cars)), 2)
@@ -118,7 +119,7 @@ def hatvalues(model: LinearModel) -> Vector:
     return rows.vector(rows.hat, fill=0)
 
 
-def rstandard(model: LinearModel, type: str = "sd.1") -> Vector:
+def rstandard(model: WorkingFit, type: str = "sd.1") -> Vector:
     """Residuals over their standard errors. `type="predictive"` gives leave-one-out errors.
 
     >>> head(rstandard(lm("dist ~ speed", data=cars)), 2)
@@ -130,7 +131,7 @@ def rstandard(model: LinearModel, type: str = "sd.1") -> Vector:
     return rows.vector(rows.standardised if is_standard else rows.predictive)
 
 
-def rstudent(model: LinearModel) -> Vector:
+def rstudent(model: WorkingFit) -> Vector:
     """Residuals over their standard errors, with sigma estimated without the row itself.
 
     >>> head(rstudent(lm("dist ~ speed", data=cars)), 2)
@@ -141,7 +142,7 @@ def rstudent(model: LinearModel) -> Vector:
     return rows.vector(rows.studentised)
 
 
-def cooks_distance(model: LinearModel) -> Vector:
+def cooks_distance(model: WorkingFit) -> Vector:
     """How far all coefficients move, together, when each row is left out.
 
     >>> cooks_distance(lm("dist ~ speed", data=cars)).nlargest(2)
@@ -152,7 +153,7 @@ def cooks_distance(model: LinearModel) -> Vector:
     return rows.blank_labelled(rows.cooks)
 
 
-def dffits(model: LinearModel) -> Vector:
+def dffits(model: WorkingFit) -> Vector:
     """How far each row's fitted value moves when it is left out, in standard errors.
 
     >>> head(dffits(lm("dist ~ speed", data=cars)), 2)
@@ -163,7 +164,7 @@ def dffits(model: LinearModel) -> Vector:
     return rows.blank_labelled(rows.dffits)
 
 
-def covratio(model: LinearModel) -> Vector:
+def covratio(model: WorkingFit) -> Vector:
     """How the determinant of the coefficients' covariance changes when each row is left out.
 
     >>> head(covratio(lm("dist ~ speed", data=cars)), 2)
@@ -178,7 +179,7 @@ def _changes(rows: Influence, *, scaled: bool) -> Table:
     return Table(*rows.by_row(rows.changes(scaled=scaled).T, 0), rows.fit.kept_names(), copy=False)
 
 
-def dfbeta(model: LinearModel) -> Table:
+def dfbeta(model: WorkingFit) -> Table:
     """How each coefficient moves when each row is left out.
 
     >>> dfbeta(lm("dist ~ speed", data=cars)).shape
@@ -187,7 +188,7 @@ def dfbeta(model: LinearModel) -> Table:
     return _changes(Influence(model, "dfbeta"), scaled=False)
 
 
-def dfbetas(model: LinearModel) -> Table:
+def dfbetas(model: WorkingFit) -> Table:
     """`dfbeta`, in standard errors.
 
     >>> head(dfbetas(lm("dist ~ speed", data=cars)), 1)
@@ -207,11 +208,11 @@ class InfluenceMeasures(Record):
 
     def _lines(self) -> list[str]:
         first, *rest = self.call._lines()
-        table = Frame(self.infmat).assign(
+        table = PrintedFrame(self.infmat).assign(
             inf=np.where(self.is_inf.to_numpy().any(axis=1), "*", " ")
         )
         table.columns = [name if name == "inf" else _syntactic(name) for name in table.columns]
-        with options(digits=settings.fewer_digits(4)):
+        with printing_digits(settings.fewer_digits(4)):
             return [
                 "Influence measures of",
                 " ".join(["\t", first, *rest, ":"]),
@@ -224,7 +225,7 @@ def _syntactic(name: str) -> str:
     return "".join(char if char.isalnum() or char == "_" else "." for char in name)
 
 
-def influence_measures(model: LinearModel) -> InfluenceMeasures:
+def influence_measures(model: WorkingFit) -> InfluenceMeasures:
     """dfbetas, dffits, covratio, Cook's distance and leverage in one table, with * on extremes.
 
     >>> flagged = influence_measures(lm("dist ~ speed", data=cars)).is_inf.any(axis=1)

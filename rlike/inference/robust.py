@@ -1,41 +1,36 @@
 """Standard errors that allow unequal variances or clusters, as in sandwich and lmtest."""
 
 import math
-from collections.abc import Callable
 from itertools import combinations
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from rlike.data.columns import Columns, is_table
 from rlike.data.convert import to_value
+from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import Value, missing_rows, stored_array, take
 from rlike.errors import ArgumentError, DataError, choose, listing, warn
+from rlike.fits.capabilities import WorkingFit
+from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula, as_formula, expand
-from rlike.inference.leverage import FitRows, leverages
-from rlike.models.caller import Caller
-from rlike.models.fit import LinearModel, require_single
-from rlike.models.summary import COEFFICIENT_COLUMNS, coefficient_tests
-from rlike.printing.coefficients import COEFFICIENT_ROLES, anova_roles, coefficient_table
+from rlike.inference.working_rows import WorkingRows, leverages
 from rlike.printing.numbers import nan_as_undefined
-from rlike.results.cells import row_names
-from rlike.results.tables import AnovaTable, Table, Vector
-from rlike.settings import settings
+from rlike.results.tables import Table
 
 
-def _sandwich(fit: LinearModel, filling: np.ndarray) -> Table:
+def _sandwich(fit: WorkingFit, filling: np.ndarray) -> Table:
     """The covariance, from the cross-products of the scores in the basis Q."""
     inverse, names = fit.solution.inverse, fit.kept_names()
     return Table(nan_as_undefined(inverse @ filling @ inverse.T), names, names)
 
 
-def _df_ratio(numerator: int, fit: LinearModel) -> float:
+def _df_ratio(numerator: int, fit: WorkingFit) -> float:
     return numerator / fit.df_residual if fit.df_residual else math.nan
 
 
-def vcovHC(x: LinearModel, type: str = "HC3") -> Table:
+def vcovHC(x: WorkingFit, type: str = "HC3") -> Table:
     """The covariance of the coefficients under unequal variances: "HC0" to "HC3", or "const".
 
     >>> vcovHC(lm("dist ~ speed", data=cars), type="HC1")
@@ -43,10 +38,10 @@ def vcovHC(x: LinearModel, type: str = "HC3") -> Table:
     (Intercept)   31.992028 -2.1599931
     speed         -2.159993  0.1655692
     """
-    rows = FitRows(x, "vcovHC")
+    rows = WorkingRows(x, "vcovHC")
     kind = choose("type", "HC0" if type == "HC" else type, ("HC0", "HC1", "HC2", "HC3", "const"))
     if kind == "const":
-        return _sandwich(x, x.variance * np.eye(x.rank))
+        return _sandwich(x, x.dispersion * np.eye(x.rank))
     power, residuals = {"HC2": 0.5, "HC3": 1}.get(kind), rows.residuals
 
     def products(basis: np.ndarray, span: slice) -> np.ndarray:
@@ -61,14 +56,10 @@ def vcovHC(x: LinearModel, type: str = "HC3") -> Table:
     if np.isnan(filling).any():
         exact = listing(rows.frame.labels[rows.hat == 1].tolist(), 5)
         warn(f'{kind} is undefined, since the rows {exact} have leverage 1. Try type="HC1".')
-    return _sandwich(
-        x, filling * (_df_ratio(x.sample.census.observations, x) if kind == "HC1" else 1)
-    )
+    return _sandwich(x, filling * (_df_ratio(x.nobs, x) if kind == "HC1" else 1))
 
 
-def vcovCL(
-    x: LinearModel, cluster: Any = None, type: str = "HC1", *, cadjust: bool = True
-) -> Table:
+def vcovCL(x: WorkingFit, cluster: Any = None, type: str = "HC1", *, cadjust: bool = True) -> Table:
     """The covariance of the coefficients when errors are correlated within clusters.
 
     `cluster` is a formula such as "~ firm + year", or labels for the rows of the data or of the
@@ -79,7 +70,7 @@ def vcovCL(
     (Intercept)      15.381 -3.762
     wt               -3.762  0.922
     """
-    rows = FitRows(x, "vcovCL")
+    rows = WorkingRows(x, "vcovCL")
     kind = choose("type", type, ("HC1", "HC0"))
     groupings = _groupings(rows, cluster, Caller(vcovCL).scope)
     filling = np.zeros((x.rank, x.rank))
@@ -93,12 +84,10 @@ def vcovCL(
                 raise DataError("cluster has only one value, but two clusters or more are needed.")
             scores = _cluster_scores(rows, codes)
             filling -= (-1) ** size * (count / (count - 1) if cadjust else 1) * (scores.T @ scores)
-    return _sandwich(
-        x, filling * (_df_ratio(x.sample.census.observations - 1, x) if kind == "HC1" else 1)
-    )
+    return _sandwich(x, filling * (_df_ratio(x.nobs - 1, x) if kind == "HC1" else 1))
 
 
-def _cluster_scores(rows: FitRows, codes: np.ndarray) -> np.ndarray:
+def _cluster_scores(rows: WorkingRows, codes: np.ndarray) -> np.ndarray:
     residuals = rows.residuals
 
     def sums(basis: np.ndarray, span: slice) -> tuple[np.ndarray, np.ndarray]:
@@ -112,21 +101,21 @@ def _cluster_scores(rows: FitRows, codes: np.ndarray) -> np.ndarray:
     return scores
 
 
-def _groupings(rows: FitRows, cluster: Any, scope: Any) -> list[np.ndarray]:
+def _groupings(rows: WorkingRows, cluster: Any, scope: Any) -> list[np.ndarray]:
     """For each clustering variable, a code for each row in use."""
     if cluster is None:
         return [np.arange(len(rows.matrix))]
-    sample, frame = rows.fit.sample, rows.frame
+    source, frame = rows.fit.source, rows.frame
     values: dict[str, Value]
     if isinstance(cluster, str | Formula):
         terms = expand(as_formula(cluster if "~" in str(cluster) else f"~ {cluster}"))
-        values = sample.evaluate(
+        values = source.evaluate(
             {label: terms.variables[label] for label in terms.predictors}, scope
         )
     else:
         table, fitted = (
-            Columns(cluster if is_table(cluster) else {"cluster": cluster}),
-            Columns(None),
+            UserTable(cluster if is_table(cluster) else {"cluster": cluster}),
+            UserTable(None),
         )
         fitted.index = frame.index
         given = {name: table.original(name) for name in table.names}
@@ -151,81 +140,3 @@ def _groupings(rows: FitRows, cluster: Any, scope: Any) -> list[np.ndarray]:
     if not groupings:
         raise ArgumentError('cluster names no variable. Write it as "~ firm".')
     return groupings
-
-
-class CoefficientTests(AnovaTable):
-    """The result of `coeftest`."""
-
-    _metadata: ClassVar[list[str]] = ["heading", "df"]
-    df = math.inf
-
-    @property
-    def _constructor_sliced(self) -> Any:
-        return Vector
-
-    def _test_lines(self, names: list[str], columns: list[list[float]]) -> list[str]:
-        roles = COEFFICIENT_ROLES if len(names) == 4 else anova_roles(names)
-        return [
-            *coefficient_table(
-                row_names(self.index), names, columns, roles, settings.fewer_digits(2)
-            ),
-            "",
-        ]
-
-
-def coeftest(
-    x: LinearModel,
-    vcov: Any = None,
-    df: float | None = None,
-    *,
-    vcov_: Any = None,
-    **arguments: Any,
-) -> CoefficientTests:
-    """Test the coefficients with a given covariance: a matrix, or a function such as `vcovHC`.
-
-    Further arguments go to that function. `df=math.inf` gives z tests. `vcov_` is R's `vcov.`.
-
-    >>> coeftest(lm("dist ~ speed", data=cars), vcovHC, type="HC1")["Std. Error"]
-    (Intercept)       speed
-       5.656150    0.406902
-    """
-    fit = require_single(x, "coeftest")
-    given: Callable[..., Any] | Any = vcov if vcov_ is None else vcov_
-    if arguments and not callable(given):
-        raise ArgumentError(
-            f"coeftest() has no argument {listing(arguments)}, and vcov is not a function."
-        )
-    estimates = fit.coefficients
-    if given is None:
-        variances = fit.solution.spread(fit.solution.reach**2 * fit.variance, np.nan)
-    else:
-        estimates, variances = _matched(fit, given(fit, **arguments) if callable(given) else given)
-    df = fit.df_residual if df is None else df
-    letter, df = ("t", df) if 0 < df < math.inf else ("z", math.inf)
-    with np.errstate(invalid="ignore"):
-        tests = coefficient_tests(estimates.to_numpy(), np.sqrt(variances), df)
-    tests[estimates.isna().to_numpy()] = np.nan
-    names = [
-        name.replace("t value", f"{letter} value").replace("|t|", f"|{letter}|")
-        for name in COEFFICIENT_COLUMNS
-    ]
-    heading = ["", f"{letter} test of coefficients:", ""]
-    table = CoefficientTests.of(heading, estimates.index, dict(zip(names, tests.T, strict=True)))
-    table.df = df
-    return table
-
-
-def _matched(fit: LinearModel, covariance: Any) -> tuple[Vector, np.ndarray]:
-    """The coefficients that a covariance matrix covers, and their variances."""
-    estimates, matrix = fit.coefficients, np.asarray(covariance, dtype=float)
-    if matrix.shape not in ((len(estimates),) * 2, (fit.rank,) * 2):
-        raise ArgumentError(f"vcov must be {fit.rank} by {fit.rank}, not of shape {matrix.shape}.")
-    estimates = estimates if len(matrix) == len(estimates) else estimates.dropna()
-    labels = list(covariance.index) if isinstance(covariance, pd.DataFrame) else []
-    if not labels or labels == list(estimates.index) or not isinstance(labels[0], str):
-        return estimates, matrix.diagonal()
-    if set(labels) != set(estimates.index):
-        raise ArgumentError(
-            f"vcov is for {listing(labels)}, but the fit has {listing(estimates.index)}."
-        )
-    return estimates, matrix.diagonal()[[labels.index(name) for name in estimates.index]]

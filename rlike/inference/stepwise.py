@@ -1,28 +1,21 @@
-"""`step`. The models that it tries are fitted on a triangle, not on the rows."""
+"""`step`: choosing terms one at a time."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlike.dispatch import require
 from rlike.errors import ArgumentError, choose, listing, warn
+from rlike.fits.capabilities import Key, Score, Submodels, TermFits
+from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula, Terms, expand
-from rlike.inference.likelihood import selection_score
-from rlike.inference.single_terms import (
-    Scope,
-    addable,
-    additions,
-    deletions,
-    droppable,
-    score_columns,
-)
-from rlike.inference.submodels import Key, Score, Universe, keeping_rows, keyed, plus, scope_terms
-from rlike.models.caller import Caller
-from rlike.models.fit import LinearModel, require_single
-from rlike.models.lm import fit_sample
+from rlike.inference.single_terms import Scope, addable, additions, droppable
+from rlike.inference.submodels import Universe, keeping_rows, keyed, plus, scope_terms
 from rlike.printing.numbers import format_number, round_number
-from rlike.results.tables import AnovaTable, Frame
+from rlike.results.tables import AnovaTable, PrintedFrame
 
 
 class _Move(NamedTuple):
@@ -32,7 +25,7 @@ class _Move(NamedTuple):
 
 
 def step(
-    object: LinearModel,
+    object: Submodels,
     scope: Scope | Mapping[str, Scope] | None = None,
     *,
     scale: float = 0,
@@ -40,7 +33,7 @@ def step(
     trace: int = 1,
     steps: int = 1000,
     k: float = 2,
-) -> LinearModel:
+) -> Submodels:
     """Choose terms by AIC, one at a time, and return the last fit. Its `anova` lists the steps.
 
     `scope` is the largest model, or a dict of `lower` and `upper`. `direction` is "backward"
@@ -49,7 +42,7 @@ def step(
     >>> formula(step(lm("mpg ~ wt + qsec + disp", data=mtcars), trace=0))
     mpg ~ wt + qsec
     """
-    fit = require_single(object, "step")
+    fit = require(object, Submodels, "step")
     default = "backward" if scope is None else "both"
     direction = choose("direction", direction or default, ("both", "backward", "forward"))
     lower, upper = _bounds(fit, scope)
@@ -64,7 +57,7 @@ def step(
     )
 
 
-def _bounds(fit: LinearModel, scope: Any) -> tuple[set[Key], Terms]:
+def _bounds(fit: Submodels, scope: Any) -> tuple[set[Key], Terms]:
     bounds = dict(scope) if isinstance(scope, Mapping) else {"upper": scope}
     if unknown := bounds.keys() - {"lower", "upper"}:
         raise ArgumentError(f"scope takes 'lower' and 'upper', not {listing(unknown)}.")
@@ -89,17 +82,18 @@ class _Search:
     ) -> None:
         self.universe, self.lower, self.upper = universe, lower, upper
         self.direction, self.scale, self.k, self.trace = direction, scale, k, trace
-        self.census = universe.sample.census
+        self.census = universe.source.census
+        self.fits: TermFits
 
     def criterion(self, score: Score) -> float:
-        return selection_score(score.rss, score.rank, self.census.observations, self.scale, self.k)
+        return self.fits.criterion(score, self.scale, self.k)
 
     def run(self, terms: Terms, steps: int) -> tuple[Terms, list[_Move]]:
         path: list[_Move] = []
         move = None
         while True:
-            model = self.universe.columnwise(terms)
-            score = model.score(model.columns)
+            self.fits = self.universe.term_fits(terms)
+            score = self.fits.score(self.fits.columns)
             if score.rank >= self.census.observations and not self.scale:
                 raise ArgumentError(
                     "The model fits every row exactly, so it has no AIC. Start smaller."
@@ -108,12 +102,10 @@ class _Search:
                 value = format_number(round_number(self.criterion(score), 2))
                 print("\nStep: " if path else "Start: ", f"AIC={value}\n{terms}\n")
             path.append(_Move(move.label if move else "", None, score))
-            worse = len(path) > 1 and self.criterion(score) >= self.criterion(path[-2].score) + 1e-7
-            if (
-                worse
-                or len(path) > steps
-                or (move := self.best_move(terms, model, score)).term is None
-            ):
+            # A recoding can undo what a move promised. Only a rise beyond rounding shows that.
+            before, now = self.criterion(path[-2:][0].score), self.criterion(score)
+            worse = now > before and not math.isclose(now, before, abs_tol=1e-9)
+            if worse or len(path) > steps or (move := self.best_move(terms, score)).term is None:
                 return terms, path
             if move.label.startswith("-"):
                 formula = terms.written(one for one in terms.terms if frozenset(one) != move.term)
@@ -122,12 +114,12 @@ class _Search:
                 formula = grown.written(grown.terms)
             terms = expand(formula)
 
-    def best_move(self, terms: Terms, model: Any, score: Score) -> _Move:
+    def best_move(self, terms: Terms, score: Score) -> _Move:
         labels, moves = keyed(terms), [_Move("<none>", None, score)]
         if self.direction != "forward":
             chosen = [term for term in droppable(labels) if term not in self.lower]
             moves += map(
-                _Move, (f"- {labels[term]}" for term in chosen), chosen, deletions(model, chosen)
+                _Move, (f"- {labels[term]}" for term in chosen), chosen, self.fits.deletions(chosen)
             )
             if redundant := [move for move in moves[1:] if move.score.rank == score.rank]:
                 return redundant[-1]
@@ -137,14 +129,13 @@ class _Search:
             moves += [move for move in added if move.score.rank != score.rank]
         order = np.argsort([self.criterion(move.score) for move in moves], kind="stable")
         if self.trace and len(moves) > 1:
-            columns = score_columns(
-                [move.score for move in moves], self.census.observations, self.scale, self.k
-            )
+            scores = [move.score for move in moves]
+            columns = self.fits.change_columns(scores, self.scale, self.k, "none")
             ranked = {name: column[order] for name, column in columns.items()}
             print(AnovaTable.of([], [moves[place].label for place in order], ranked))
         return moves[order[0]]
 
-    def history(self, path: list[_Move]) -> Frame:
+    def history(self, path: list[_Move]) -> PrintedFrame:
         ranks, rss = np.array([move.score for move in path]).T
         df = self.census.observations - ranks
         df_change = np.diff(df, prepend=np.nan)
@@ -156,28 +147,23 @@ class _Search:
             "Resid. Dev": rss,
             "Cp" if self.scale else "AIC": [self.criterion(move.score) for move in path],
         }
-        return Frame(columns, range(1, len(path) + 1))
+        return PrintedFrame(columns, range(1, len(path) + 1))
 
 
-def _refit(
-    start: LinearModel, formula: Formula, universe: Universe, scope: Mapping[str, Any]
-) -> Any:
+def _refit(start: Submodels, formula: Formula, universe: Universe, scope: Mapping[str, Any]) -> Any:
     """Fit the chosen model, on the rows on which it was chosen."""
 
-    def sample_for(chosen: Formula) -> Any:
-        return start.sample.same_data(replace(universe.request, formula=chosen), scope)
+    def fitted(chosen: Formula) -> Any:
+        return start.specification.with_formula(chosen).fit_again(start.source, scope)
 
-    sample, compared = sample_for(formula), universe.sample
-    if sample.census.rows != compared.census.rows:
+    fit, compared = fitted(formula), universe.source
+    if fit.census.rows != compared.census.rows:
         variables = compared.recipe.design.terms.variables
-        absent = variables.keys() - sample.recipe.design.terms.variables.keys()
+        absent = variables.keys() - fit.terms.variables.keys()
         gaps = [label for label in compared.census.missing if label in absent]
-        formula = keeping_rows(formula, [variables[label] for label in gaps])
-        sample = sample_for(formula)
+        fit = fitted(keeping_rows(formula, [variables[label] for label in gaps]))
         warn(
-            f"The formula subtracts {', '.join(gaps)} to stay on the {sample.census.rows} rows on "
+            f"The formula subtracts {', '.join(gaps)} to stay on the {fit.census.rows} rows on "
             'which the models were compared. update(model, ". ~ .") uses all rows.'
         )
-    return fit_sample(
-        start.call.node.function, start.call.arguments() | {"formula": formula.node}, sample
-    )
+    return fit

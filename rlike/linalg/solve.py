@@ -1,14 +1,15 @@
 """Least squares from the triangle of [X Y], with R's rule for rank."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import scipy
 
 from rlike.linalg.threads import WIDE, serial_blas
-from rlike.linalg.triangle import column_norms
+from rlike.linalg.triangle import column_norms, merge, triangle
 
 TOLERANCE = 1e-7
 
@@ -40,13 +41,27 @@ class Solution:
     def rss(self) -> np.ndarray:
         return np.asarray(np.einsum("ij,ij->j", self.leftover, self.leftover))
 
+    def of_response(self, place: int) -> "Solution":
+        width = len(self.norms)
+        upper = self.upper[:, [*range(width), width + place]]
+        return replace(self, upper=upper, leftover=self.leftover[:, [place]])
+
+    @property
+    def estimates(self) -> np.ndarray:
+        """The coefficients for the first response, with 0 for the aliased ones."""
+        return self.with_aliased(self.divide(self.effects[:, 0]))
+
+    def covariance(self) -> np.ndarray:
+        """The inverse of X'WX, for the kept columns."""
+        return np.asarray(self.inverse @ self.inverse.T)
+
     def divide(self, right: np.ndarray, *, transposed: bool = False) -> np.ndarray:
         """Solve R b = right, or R' b = right."""
         if not right.size:
             return right.copy()
         return np.asarray(scipy.linalg.lapack.dtrtrs(self.factor, right, trans=transposed)[0])
 
-    def spread(self, per_kept: np.ndarray, fill: float = 0.0) -> np.ndarray:
+    def with_aliased(self, per_kept: np.ndarray, fill: float = 0.0) -> np.ndarray:
         """One row for every column of X, from one for each kept column."""
         if not self.aliased.size:
             return per_kept
@@ -63,7 +78,7 @@ class Solution:
             return np.asarray(scipy.linalg.lapack.dtrtri(self.factor)[0])
 
     @cached_property
-    def reach(self) -> np.ndarray:
+    def unit_errors(self) -> np.ndarray:
         """The row norms of the inverse: each coefficient's standard error, per unit of sigma."""
         return column_norms(self.inverse.T)
 
@@ -83,6 +98,27 @@ class Solution:
         size += self.norms[self.aliased, None] / np.sqrt(mean_weight)
         slack = max(self.tolerance, 1e-10) * size
         return ~np.asarray((np.abs(aliased - relations @ kept) > slack).any(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Triangle:
+    """Rows that have the cross-products of [X Y], of which X has the first `width` columns."""
+
+    rows: np.ndarray
+    width: int
+
+    @classmethod
+    def merge(cls, parts: list["Triangle"]) -> "Triangle":
+        return cls(merge((one.rows for one in parts), triangular=True), parts[0].width)
+
+    def of_response(self, place: int) -> "Triangle":
+        return Triangle(self.rows[:, [*range(self.width), self.width + place]], self.width)
+
+    def solve(self, tolerance: float = TOLERANCE, columns: Sequence[int] | None = None) -> Solution:
+        """Fit all columns, or some of them in the order given."""
+        if columns is None:
+            return solve(self.rows, self.width, tolerance)
+        return solve(triangle(self.rows[:, [*columns, -1]]), len(columns), tolerance)
 
 
 def solve(triangle: np.ndarray, width: int, tolerance: float = TOLERANCE) -> Solution:

@@ -1,1 +1,1 @@
-"""Fitting linear models, and what every fit can report."""
+"""One folder for each model."""

@@ -7,11 +7,12 @@ import numpy as np
 
 from rlike.data.convert import as_factor
 from rlike.data.values import Factor, Matrix, Time, Value, numbers, stored_array, take
+from rlike.dispatch import require
 from rlike.errors import ArgumentError, listing
+from rlike.fits.capabilities import LinearPredictor
 from rlike.formulas.deparse import deparse
 from rlike.formulas.syntax import Name, names_in
-from rlike.models.fit import LinearModel, require_single
-from rlike.models.predict import predict
+from rlike.inference.predict import predict
 from rlike.plots import canvas, marks
 from rlike.plots.canvas import PLAIN_TEXT, Limits
 from rlike.plots.scatter import coordinates
@@ -21,7 +22,7 @@ _MOST_CURVES = 12
 
 
 def plot_bands(
-    model: LinearModel,
+    model: LinearPredictor,
     x: str | None = None,
     by: str | None = None,
     *,
@@ -46,8 +47,8 @@ def plot_bands(
     'wt'
     """
     canvas.pyplot()
-    fit = require_single(model, "plot_bands")
-    frame = fit.sample.matrix("plot_bands()").frame
+    fit = require(model, LinearPredictor, "plot_bands")
+    frame = fit.source.in_memory("plot_bands()").frame
     columns, grouping = _predictor_columns(fit)
     x = x or next((name for name in columns if name not in grouping), None)
     by = by or next(
@@ -76,7 +77,7 @@ def plot_bands(
     colours = [
         marks.colour(one) for one in np.resize(np.array(col, dtype=object), len(groups.levels))
     ]
-    ax, response, curves = canvas.fresh_axes(ax), frame.responses()[fit.which], []
+    ax, response, curves = canvas.fresh_axes(ax), frame.responses()[0], []
     for place, colour in enumerate(colours):
         rows = np.flatnonzero(groups.codes == place)
         across = take(columns[x], rows)
@@ -106,15 +107,15 @@ def plot_bands(
     return canvas.annotate(ax, (main, xlab, ylab), (xlim, ylim), titles)
 
 
-def _predictor_columns(fit: LinearModel) -> tuple[dict[str, Value], dict[str, Factor]]:
+def _predictor_columns(fit: LinearPredictor) -> tuple[dict[str, Value], dict[str, Factor]]:
     """The columns behind the predictors, and those of them that stand for groups."""
-    recipe, terms = fit.sample.recipe, fit.terms
+    recipe, terms = fit.recipe, fit.terms
     nodes = [terms.variables[label] for label in (*terms.predictors, *terms.offsets)]
     nodes += [node for name, node in recipe.request.extras.items() if name == "offset"]
     in_data = recipe.columns()
     names = [name for node in nodes for name in names_in(node) if name in in_data]
-    rows = fit.sample.matrix("plot_bands()").frame.rows
-    values = fit.sample.evaluate({name: Name(name) for name in names}, {})
+    rows = fit.source.in_memory("plot_bands()").frame.rows
+    values = fit.source.evaluate({name: Name(name) for name in names}, {})
     columns = {name: take(value, rows) for name, value in values.items()}
     grouping = {name: one for name, one in columns.items() if isinstance(one, Factor)}
     for label, factor in fit.design.factors.items():  # Such as cyl in factor(cyl).
@@ -145,7 +146,7 @@ def _shown(value: Value) -> str:
 
 def _draw_curve(
     ax: Any,
-    fit: LinearModel,
+    fit: LinearPredictor,
     x: str,
     across: Value,
     constants: dict[str, Value],
@@ -158,12 +159,10 @@ def _draw_curve(
         name: take(one, np.zeros(_GRID_POINTS, dtype=int)) for name, one in constants.items()
     } | {x: grid}
     weights: Any = None
-    if node := fit.sample.recipe.request.extras.get("weights"):
+    if node := fit.recipe.request.extras.get("weights"):
         # Weights that follow from the plotted columns shape the band; others count as their mean.
         follows = newdata.keys() >= set(names_in(node))
-        weights = (
-            deparse(node) if follows else fit.sample.totals.weights / fit.sample.census.observations
-        )
+        weights = deparse(node) if follows else fit.source.totals.weights / fit.nobs
     for interval, opacity in (("prediction", 0.12), ("confidence", 0.3)):
         band = predict(fit, newdata, interval=interval, level=level, weights=weights)
         ax.fill_between(

@@ -6,27 +6,27 @@ from typing import Any
 import numpy as np
 import scipy
 
+from rlike.checks.tested_rows import tested_rows
 from rlike.describe.inputs import vector
 from rlike.errors import ArgumentError, DataError
+from rlike.fits.capabilities import WorkingFit
+from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
-from rlike.inference.assumption_tests import tested_rows
-from rlike.inference.leverage import FitRows
-from rlike.models.caller import Caller
-from rlike.models.fit import LinearModel
+from rlike.inference.working_rows import WorkingRows
 from rlike.plots import canvas, marks
 from rlike.plots.canvas import Limits
 from rlike.results.base import Record, Statistic
-from rlike.results.tables import Column
+from rlike.results.tables import UnnamedVector
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class BoxCox(Record):
     """The log-likelihood `y` at each power `x`, the best power, and the axes if it was drawn."""
 
-    x: Column
-    y: Column
+    x: UnnamedVector
+    y: UnnamedVector
     lambda_: Statistic
-    conf_int: Column
+    conf_int: UnnamedVector
     ax: Any
 
     def _lines(self) -> list[str]:
@@ -35,7 +35,7 @@ class BoxCox(Record):
 
 
 def boxcox(
-    object: LinearModel | str | Formula,
+    object: WorkingFit | str | Formula,
     lambda_: Any = None,
     plotit: bool = True,
     *,
@@ -84,11 +84,17 @@ def boxcox(
             ax.plot([power] * 2, [ax.get_ylim()[0], curve(power)], **guide)
         ax.annotate("95%", (powers[0], cut), (0, 3), textcoords="offset points")
         canvas.annotate(ax, (main, xlab, ylab), (xlim, ylim))
-    return BoxCox(Column(powers), Column(likelihoods), Statistic(best), Column(bounds), ax)
+    return BoxCox(
+        UnnamedVector(powers),
+        UnnamedVector(likelihoods),
+        Statistic(best),
+        UnnamedVector(bounds),
+        ax,
+    )
 
 
-def _profile(rows: FitRows, powers: np.ndarray) -> np.ndarray:
-    fit, response = rows.fit, rows.frame.responses()[rows.fit.which]
+def _profile(rows: WorkingRows, powers: np.ndarray) -> np.ndarray:
+    fit, response = rows.fit, rows.frame.responses()[0]
     if rows.frame.offset is not None or not fit.df_residual:
         raise ArgumentError("boxcox() needs a model with residuals and with no offset.")
     if (lowest := response.min()) <= 0:
@@ -108,4 +114,4 @@ def _profile(rows: FitRows, powers: np.ndarray) -> np.ndarray:
 
     totals = sum(rows.map_basis(sums), np.zeros(1))
     rss = np.maximum(totals[0] - np.square(totals[1:]).sum(axis=0), 1e-15 * totals[0])
-    return np.asarray(-fit.sample.census.observations / 2 * np.log(rss))
+    return np.asarray(-fit.nobs / 2 * np.log(rss))

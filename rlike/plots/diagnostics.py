@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from rlike.errors import ArgumentError, warn
+from rlike.fits.by_row import linear_predictor
 from rlike.formulas.deparse import deparse_lines
 from rlike.formulas.syntax import Call
 from rlike.inference.influence import Influence
-from rlike.models.rowwise import fitted_values
 from rlike.plots import canvas, marks
 from rlike.plots.breaks import pretty
 from rlike.plots.canvas import PLAIN_TEXT, Titles
-from rlike.plots.distributions import normal_scores, quartile_line
+from rlike.plots.one_variable import normal_scores, quartile_line
 from rlike.results.cells import row_names
 
 _MOST_SMOOTHED = 100_000
@@ -40,15 +40,15 @@ class Diagnostics:
     def __init__(self, model: Any, marked: int, col: Any, pch: Any, lty: Any, cex: float) -> None:
         rows = Influence(model, "plot")
         self.fit, self.matrix, counted = rows.fit, rows.matrix, rows.counted
-        if not self.fit.df_residual or not self.fit.rss:
+        if not self.fit.df_residual or not self.fit.deviance:
             raise ArgumentError("The model fits every row exactly, so it has no residuals to plot.")
         self.marked, self.col, self.pch, self.lty, self.cex = marked, col, pch, lty, cex
         self.positions = np.arange(len(rows.frame.index))[rows.matrix.positions(slice(None))][
             counted
         ]
         self.labels = rows.frame.labels[counted]
-        self.fitted = fitted_values(self.fit.estimates, rows.matrix)[counted]
-        self.residuals = rows.frame.responses()[self.fit.which][counted] - self.fitted
+        self.fitted = linear_predictor(self.fit.estimates, rows.matrix)[counted]
+        self.residuals = rows.frame.responses()[0][counted] - self.fitted
         self.hat, self.cooks = rows.hat[counted], rows.cooks[counted]
         self.standardised = rows.standardised[counted]
         self.usable = self.hat < 1

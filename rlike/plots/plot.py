@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from rlike.data.columns import Columns, is_table
 from rlike.data.convert import as_factor, to_value
+from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import Value, is_text
 from rlike.describe.inputs import in_order_of
 from rlike.errors import ArgumentError
+from rlike.fits.fit import Fit
+from rlike.formulas.caller import Caller
 from rlike.formulas.terms import as_formula
-from rlike.inference.samples import is_formula
-from rlike.inference.tukey import TukeyIntervals
-from rlike.models.caller import Caller
-from rlike.models.extract import formula_frame
-from rlike.models.fit import Model
+from rlike.htests.observations import is_formula
 from rlike.plots import canvas, marks
 from rlike.plots.canvas import PLAIN_TEXT, Limits, Titles
 from rlike.plots.diagnostics import Diagnostics
 from rlike.plots.scatter import draw_pair, pairs
+from rlike.results.intervals import TukeyIntervals
+from rlike.rows.in_memory import formula_frame
 
 
 def plot(
@@ -52,15 +52,15 @@ def plot(
     ['Residuals vs Fitted', "Cook's distance"]
     """
     canvas.pyplot()
-    whole_figure = isinstance(x, Model | TukeyIntervals)
-    if isinstance(x, Model):
+    whole_figure = isinstance(x, Fit | TukeyIntervals)
+    if isinstance(x, Fit):
         drawn = Diagnostics(x, id_n, col, pch, lty, cex).draw(which if y is None else y, ax)
     elif isinstance(x, TukeyIntervals):
         drawn = [
             (one, _draw_intervals(one, x, term, col, lty))
             for term, one in zip(x, canvas.panels(len(x), ax), strict=True)
         ]
-    elif is_table(x) and len(Columns(x).names) > 2:
+    elif is_table(x) and len(UserTable(x).names) > 2:
         return pairs(x, main=main, col=col, pch=pch, cex=cex, xlim=xlim, ylim=ylim, ax=ax)
     else:
         across, (y_name, y_value), rows = _variables(x, y, data, subset, Caller(plot))
@@ -95,7 +95,7 @@ def _variables(
         response, *named = frame.named_values().items()
         return dict(named), response, frame.rows
     if is_table(x):
-        table = Columns(x, "x")
+        table = UserTable(x, "x")
         named = [(name, table[name]) for name in table.names]
     else:
         given = {"x": x} if y is None else {"x": x, "y": in_order_of(x, y)}

@@ -4,18 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from rlike.data.columns import Columns
 from rlike.data.convert import as_factor
+from rlike.data.user_table import UserTable
 from rlike.data.values import SECONDS_PER_DAY, Factor, Time, Value, is_text, numbers
 from rlike.describe.inputs import check_same_length, vector
+from rlike.dispatch import require
 from rlike.errors import ArgumentError, choose, warn
+from rlike.fits.capabilities import Estimates
+from rlike.fits.fit import Fit
+from rlike.formulas.caller import Caller
 from rlike.formulas.terms import as_formula
-from rlike.inference.samples import grouped, is_formula
-from rlike.models.caller import Caller
-from rlike.models.extract import formula_frame
-from rlike.models.fit import Model, require_single
+from rlike.htests.observations import grouped, is_formula
 from rlike.plots import canvas, marks
 from rlike.plots.canvas import PLAIN_TEXT, Limits
+from rlike.rows.in_memory import formula_frame
 
 
 def coordinates(value: Value) -> Any:
@@ -78,7 +80,7 @@ def _box(ordered: np.ndarray) -> dict[str, Any]:
 
 
 def abline(
-    a: Model | float | None = None,
+    a: Fit | float | None = None,
     b: float | None = None,
     h: Any = None,
     v: Any = None,
@@ -109,9 +111,9 @@ def abline(
 def _intercept_and_slope(a: Any, b: float | None) -> tuple[float, float]:
     if b is not None:
         return float(a), float(b)
-    if not isinstance(a, Model):
+    if not isinstance(a, Fit):
         return tuple(vector(a, "a")[:2])
-    fit = require_single(a, "abline")
+    fit = require(a, Estimates, "abline")
     if fit.design.width > 1 + fit.design.intercept:
         warn("abline() ignores all slopes but the first. plot_bands() draws the whole fit.")
     intercept, slope = np.pad(fit.estimates, (int(not fit.design.intercept), 2))[:2]
@@ -142,7 +144,7 @@ def pairs(
         frame = formula_frame(as_formula(x), data, None, Caller(pairs).scope)
         columns = {label.strip("`"): frame.variables[label] for label in frame.terms.in_use}
     else:
-        table = Columns(x, "x")
+        table = UserTable(x, "x")
         columns = {name: table[name] for name in table.names}
     size = len(columns)
     if not 2 <= size <= 20:

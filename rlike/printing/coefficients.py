@@ -32,15 +32,10 @@ class Role(Enum):
 COEFFICIENT_ROLES = (Role.ESTIMATE, Role.ESTIMATE, Role.STATISTIC, Role.P_VALUE)
 
 
-def anova_roles(column_names: Sequence[str]) -> list[Role]:
-    """Read the roles of an ANOVA table's columns from their names."""
-
-    def role(name: str) -> Role:
-        if name.startswith("Pr("):
-            return Role.P_VALUE
-        return Role.STATISTIC if name in ("F value", "F", "Cp") else Role.OTHER
-
-    return [role(name) for name in column_names]
+def usual_role(column: str) -> Role:
+    if column.startswith("Pr("):
+        return Role.P_VALUE
+    return Role.STATISTIC if column in ("F value", "F", "Cp", "Chisq") else Role.OTHER
 
 
 def coefficient_table(

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from tabulate import tabulate
 
-from rlike.data.columns import is_table
+from rlike.data.user_table import is_table
 from rlike.describe.frames import as_data_frame
 from rlike.errors import ArgumentError, choose
-from rlike.models.summary import LinearSummary
+from rlike.fits.fit import FitSummary
+from rlike.generics import tidy
 from rlike.printing.numbers import round_decimals
-from rlike.reports.tidy import tidy
 from rlike.results.cells import format_column, row_names
 from rlike.results.tables import AnovaTable
 from rlike.settings import settings
@@ -75,7 +75,7 @@ def kable(
 
 
 def _as_table(x: Any) -> pd.DataFrame:
-    if isinstance(x, LinearSummary):
+    if isinstance(x, FitSummary):
         return x.coefficients
     if isinstance(x, pd.Series):
         return x.to_frame("x" if x.name is None else x.name)

@@ -1,7 +1,7 @@
 """What all results share: one text for `print`, the prompt and a notebook."""
 
 import html
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex
 
 from rlike.errors import listing, suggestion
 from rlike.formulas.deparse import spell_name
@@ -27,9 +27,11 @@ class Printed:
 class Record(Printed):
     """A result with fields. `x.r_squared` and `x["r.squared"]` both give R's `x$r.squared`."""
 
+    _fields: ClassVar[tuple[str, ...]] = ()  # R's fields, where there are other attributes too.
+
     def _field(self, name: str) -> str | None:
         """As with R's `$`, the start of a name is enough: `m.coef`."""
-        names = [
+        names = self._fields or [
             one
             for one in dir(self)
             if not (one.startswith("_") or callable(getattr(type(self), one, None)))

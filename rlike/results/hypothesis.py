@@ -6,7 +6,7 @@ from typing import Any
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers, format_p_values
 from rlike.results.base import Record, Statistic
-from rlike.results.tables import Column, Vector
+from rlike.results.tables import UnnamedVector, Vector
 from rlike.settings import settings
 
 ALTERNATIVES = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
@@ -53,10 +53,12 @@ class HypothesisTest(Record):
         return _named(self._estimate)
 
     @property
-    def conf_int(self) -> Column | None:
+    def conf_int(self) -> UnnamedVector | None:
         if self._interval is None:
             return None
-        return Column(self._interval).with_attribute("conf.level", Statistic(self.conf_level or 0))
+        return UnnamedVector(self._interval).with_attribute(
+            "conf.level", Statistic(self.conf_level or 0)
+        )
 
     def _lines(self) -> list[str]:
         width = 0.9 * settings.width

@@ -1,6 +1,6 @@
 """The pandas types that print as R's vectors, matrices and data frames."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, ClassVar, Self
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from rlike.formulas.deparse import spell_name
 from rlike.printing import layout
-from rlike.printing.coefficients import anova_roles, coefficient_table
+from rlike.printing.coefficients import Role, coefficient_table, usual_role
 from rlike.printing.numbers import format_numbers
 from rlike.results.base import Printed
 from rlike.results.cells import format_column, row_names
@@ -79,7 +79,7 @@ class Vector(_WithAttributes, pd.Series):
         return lines
 
 
-class Column(Vector):
+class UnnamedVector(Vector):
     """A Series that prints without its labels, as a column of R's data frame does."""
 
     def _body(self, shown: Vector) -> list[str]:
@@ -116,7 +116,9 @@ class Table(_WithAttributes, pd.DataFrame):
         return min(len(self), settings.max_print // max(1, columns)), columns
 
     def _grid(self, table: pd.DataFrame, rows: int, margin_width: int = 0) -> list[str]:
-        values = table.to_numpy() if table.size < 10_000 and not isinstance(self, Frame) else None
+        values = (
+            table.to_numpy() if table.size < 10_000 and not isinstance(self, PrintedFrame) else None
+        )
         if values is not None and values.dtype == float:  # Much quicker than a Series per column.
             cells = [format_numbers(column, first=rows) for column in values.T.tolist()]
         else:
@@ -135,12 +137,12 @@ class Table(_WithAttributes, pd.DataFrame):
         return [*lines, layout.omitted(what)]
 
 
-class Frame(Table):
+class PrintedFrame(Table):
     """A DataFrame that prints as R's data frame."""
 
     @property
     def _constructor_sliced(self) -> Any:
-        return Column
+        return UnnamedVector
 
     def _lines(self) -> list[str]:
         if not self.shape[1]:
@@ -153,22 +155,34 @@ class Frame(Table):
         return lines if rows == len(self) else [*lines, layout.omitted(f"{len(self) - rows} rows")]
 
 
-class AnovaTable(Frame):
+class AnovaTable(PrintedFrame):
     """A table of tests under its heading, with stars and with blanks for NA."""
 
-    _metadata: ClassVar[list[str]] = ["heading"]
+    _metadata: ClassVar[list[str]] = ["heading", "roles", "models"]
     heading: tuple[str, ...] = ()
+    roles: Mapping[str, Role] = {}  # Of the columns, where a name does not say.
+    models: tuple[str, ...] = ()  # In a comparison, the model on each row.
 
     @classmethod
-    def of(cls, heading: list[str], rows: Any, columns: dict[str, Any]) -> Self:
+    def of(
+        cls,
+        heading: list[str],
+        rows: Any,
+        columns: dict[str, Any],
+        roles: Mapping[str, Role] | None = None,
+        models: Iterable[str] = (),
+    ) -> Self:
         values = np.array(list(columns.values()), dtype=float).T
         table = cls(values, labels(rows), labels(columns), copy=False)
-        table.heading = tuple(heading)
+        table.heading, table.roles, table.models = tuple(heading), roles or {}, tuple(models)
         return table
+
+    def _roles(self, names: list[str]) -> list[Role]:
+        return [self.roles.get(name) or usual_role(name) for name in names]
 
     def _test_lines(self, names: list[str], columns: list[list[float]]) -> list[str]:
         rows, digits = row_names(self.index), settings.fewer_digits(2)
-        return coefficient_table(rows, names, columns, anova_roles(names), digits, missing="")
+        return coefficient_table(rows, names, columns, self._roles(names), digits, missing="")
 
     def _lines(self) -> list[str]:
         values = self.to_numpy()

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from rlike import lm, model_matrix, summary
 from rlike.design import reduction
-from rlike.linalg.solve import solve
 
 FORMULAS = [
     "x + z + a + b",
@@ -52,21 +51,23 @@ def test_any_cells_and_blocks_give_the_dense_fit(seed, right, factors, weighted,
     data["w"] = random.choice([0, 0.01, 1, 30], 1500)
     data.loc[(data["a"] == "q") & (data["b"] == "v"), "y"] = np.nan  # An empty cell.
     fit = lm(f"y ~ {right}", data, weights="w" if weighted else None)
-    matrix = fit.sample.matrix("")
+    matrix = fit.source.in_memory("")
     roots = np.sqrt(matrix.frame.weights) if weighted else np.ones(len(matrix))
     x = model_matrix(fit).to_numpy() * roots[:, None]
     kept, expected, rss = dense_fit(x, matrix.targets[0] * roots)
 
     with mock.patch.multiple(reduction, block_height=lambda _: height, _SORTED_AT_ONCE=600):
-        triangle = reduction.reduce_rows(matrix, [one for one in factors if one in fit.xlevels])
-    solution = solve(triangle, fit.design.width)
+        triangle = reduction.reduce_rows(
+            reduction.less_offset, matrix, [one for one in factors if one in fit.xlevels]
+        )
+    solution = triangle.solve()
     for found, estimates in (
         (solution, solution.divide(solution.effects[:, 0])),
         (fit.solution, fit.estimates[kept]),
     ):
         assert found.kept.tolist() == kept
         assert found.rss[0] == pytest.approx(rss, rel=1e-11)
-        assert (np.abs(estimates - expected) < 1e-9 * found.reach * rss**0.5).all()
+        assert (np.abs(estimates - expected) < 1e-9 * found.unit_errors * rss**0.5).all()
     np.testing.assert_allclose(matrix.times(fit.estimates) * roots, x @ fit.estimates, atol=1e-9)
 
 

@@ -5,9 +5,9 @@ import pytest
 import scipy.stats
 
 from rlike import *
+from rlike.checks.durbin_watson import _chance_negative
 from rlike.design import matrix
-from rlike.inference import studentized_range
-from rlike.inference.durbin_watson import _chance_negative
+from rlike.distributions import studentized_range
 
 
 @pytest.mark.parametrize(("means", "df"), [(2, 1), (3, 3), (5, 21), (30, 10), (100, 400)])

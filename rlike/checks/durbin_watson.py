@@ -1,0 +1,104 @@
+"""The Durbin-Watson test."""
+
+import math
+from typing import Any
+
+import numpy as np
+import scipy
+
+from rlike.checks.tested_rows import tested_rows
+from rlike.errors import ArgumentError
+from rlike.fits.capabilities import WorkingFit
+from rlike.formulas.caller import Caller
+from rlike.formulas.terms import Formula
+from rlike.htests import observations
+from rlike.inference.working_rows import WorkingRows
+from rlike.linalg.threads import parallel_map
+from rlike.results.hypothesis import HypothesisTest
+
+_CLAIMS = {"greater": "greater than", "less": "less than", "two.sided": "not"}
+_MOST_EXACT_ROWS = 5000
+
+
+def dwtest(
+    formula: WorkingFit | str | Formula,
+    *,
+    alternative: str = "greater",
+    exact: bool | None = None,
+    data: Any = None,
+) -> HypothesisTest:
+    """Test the residuals, in the order of the rows, for autocorrelation.
+
+    The p-value is exact below 100 rows, or if `exact`; otherwise it is a normal approximation.
+
+    >>> dwtest(lm("dist ~ speed", data=cars)).p_value
+    [1] 0.09521709
+    """
+    rows, name = tested_rows(formula, data, Caller(dwtest), "dwtest")
+    alternative, size = observations.side(alternative), len(rows.matrix)
+    if rows.roots is not None and (rows.roots != 1).any():
+        raise ArgumentError("dwtest() does not apply to a weighted fit.")
+    if rows.fit.df_residual < 2 or not rows.fit.deviance:
+        raise ArgumentError("dwtest() needs residuals with two degrees of freedom or more.")
+    if exact and size > _MOST_EXACT_ROWS:
+        raise ArgumentError(
+            f"exact=True takes at most {_MOST_EXACT_ROWS:,} rows; beyond that it changes nothing."
+        )
+    statistic = float(np.square(np.diff(rows.residuals)).sum() / np.square(rows.residuals).sum())
+    low, high = (_exact_tails if (size < 100 if exact is None else exact) else _normal_tails)(
+        rows, statistic
+    )
+    # Positive autocorrelation makes the statistic small.
+    p_value = observations.tail(alternative, below=high, above=low)
+    claim = f"true autocorrelation is {_CLAIMS[alternative]} 0"
+    return HypothesisTest("Durbin-Watson test", name, {"DW": statistic}, p_value, alternative=claim)
+
+
+def _normal_tails(rows: WorkingRows, statistic: float) -> Any:
+    """From the exact mean and variance of the statistic (Durbin and Watson, 1971)."""
+    size, df = len(rows.matrix), rows.fit.df_residual
+
+    def sums(span: slice) -> tuple[np.ndarray, float]:
+        # One row more on each side; at the ends of the data, a repeat makes the difference zero.
+        wider = slice(max(span.start - 1, 0), min(span.stop + 1, size))
+        basis = rows.whitened(rows.matrix.block(wider), wider)
+        ends = ((0, 0), (int(span.start == 0), int(span.stop == size)))
+        steps = np.diff(np.pad(basis, ends, "edge") if any(ends[1]) else basis)
+        bends = np.diff(steps)
+        return steps[:, 1:] @ steps[:, 1:].T, np.einsum("ij,ij", bends, bends)
+
+    products, bending = map(sum, zip(*parallel_map(sums, rows.matrix.runs()), strict=True))
+    first = 2 * (size - 1) - np.trace(products)
+    second = 2 * (3 * size - 4) - 2 * bending + np.square(products).sum()
+    z = (statistic - first / df) / math.sqrt(2 * (second - first**2 / df) / (df * (df + 2)))
+    return scipy.special.ndtr([z, -z])
+
+
+def _exact_tails(rows: WorkingRows, statistic: float) -> tuple[float, float]:
+    kept = rows.matrix.whole()[:, rows.fit.solution.kept]
+    residual_space = np.linalg.qr(kept, mode="complete")[0][:, rows.fit.rank :]
+    weights = scipy.linalg.svdvals(np.diff(residual_space, axis=0)) ** 2
+    weights = np.pad(weights, (0, rows.fit.df_residual - len(weights))) - statistic
+    smaller = _chance_negative(weights if weights.sum() > 0 else -weights)
+    return (smaller, 1 - smaller) if weights.sum() > 0 else (1 - smaller, smaller)
+
+
+def _chance_negative(weights: np.ndarray) -> float:
+    """The chance that a weighted sum of independent squared normals is negative.
+
+    It inverts the Laplace transform along the line through the saddle point, where nothing
+    cancels, so that even tiny p-values get all their digits.
+    """
+    if weights.min() >= 0:
+        return 0.0
+
+    def log_integrand(points: np.ndarray) -> np.ndarray:
+        return np.asarray(-np.log1p(2 * np.outer(points, weights)).sum(axis=1) / 2 - np.log(points))
+
+    pole = -0.5 / weights.min()
+    trials = pole * np.linspace(0.002, 0.998, 200)
+    saddle = trials[log_integrand(trials).argmin()]
+    scale, step = min(saddle, pole - saddle), 0.02
+    places = np.arange(step / 2, 6 + 80 / len(weights), step)
+    values = np.exp(log_integrand(saddle + 1j * scale * np.sinh(places))).real
+    return float(np.clip(step * scale / math.pi * (values @ np.cosh(places)), 0, 1))

@@ -1,0 +1,21 @@
+"""The rows that a check of least-squares residuals looks at."""
+
+from typing import Any
+
+from rlike.dispatch import inapplicable
+from rlike.formulas.caller import Caller
+from rlike.formulas.terms import as_formula
+from rlike.htests.observations import is_formula
+from rlike.inference.working_rows import WorkingRows
+from rlike.models.lm.fit import lm
+
+
+def tested_rows(model: Any, data: Any, caller: Caller, function: str) -> tuple[WorkingRows, str]:
+    """The rows of a fit, or of a formula that is fitted now, and the name to print for it."""
+    if is_formula(model):
+        name, model = " ".join(str(as_formula(model)).split()), lm(model, data, env=caller.scope)
+    else:
+        name = caller.label("formula", model)
+    if not getattr(model, "is_least_squares", False):
+        raise inapplicable(function, model)
+    return WorkingRows(model, function), name

@@ -1,0 +1,35 @@
+"""What all models share: the specification, the capabilities, and reading a fit."""
+
+from rlike.fits.extract import (
+    coef,
+    coefficients,
+    deviance,
+    df_residual,
+    fitted,
+    formula,
+    model_frame,
+    model_matrix,
+    nobs,
+    resid,
+    residuals,
+    sigma,
+    vcov,
+)
+from rlike.fits.update import update
+
+__all__ = [
+    "coef",
+    "coefficients",
+    "deviance",
+    "df_residual",
+    "fitted",
+    "formula",
+    "model_frame",
+    "model_matrix",
+    "nobs",
+    "resid",
+    "residuals",
+    "sigma",
+    "update",
+    "vcov",
+]

@@ -1,0 +1,183 @@
+"""What a fit may offer. Each function that follows a fit is written once, on one of these."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from rlike.design.design import Design
+from rlike.design.matrix import DesignMatrix
+from rlike.design.request import Request
+from rlike.errors import ArgumentError, listing
+from rlike.fits.by_row import labelled_rows, linear_predictor
+from rlike.fits.fit import Fit
+from rlike.fits.links import IDENTITY, Link
+from rlike.formulas.terms import Terms
+from rlike.linalg.solve import Solution
+from rlike.results.tables import Vector, labels
+from rlike.rows.source import RowSource
+
+Key = frozenset[str]  # A term, whatever the order of its variables. The intercept is empty.
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Estimates(Fit, ABC):
+    """Coefficients, whose covariance is the dispersion times that of the solution."""
+
+    solution: Solution
+    estimates: np.ndarray  # With 0 for an aliased coefficient.
+
+    shows_aliased: ClassVar[bool] = True
+
+    @property
+    @abstractmethod
+    def dispersion(self) -> float: ...
+
+    @property
+    def test_df(self) -> Any:
+        """For tests of the kept coefficients: one number or one for each. Infinity gives z."""
+        return self.df_residual
+
+    def contrast_df(self, contrasts: np.ndarray) -> np.ndarray:
+        """The degrees of freedom of each row, which has an entry for each kept coefficient."""
+        return np.full(len(contrasts), self.test_df, dtype=float)
+
+    def joint_df(self, contrasts: np.ndarray) -> float:
+        """The denominator's degrees of freedom, for testing all those rows at once."""
+        return float(self.test_df)
+
+    @property
+    def rank(self) -> int:
+        return self.solution.rank
+
+    @property
+    def df_residual(self) -> int:
+        return self.nobs - self.rank
+
+    @property
+    def coefficients(self) -> Vector:
+        return Vector(self.estimates_with_na(), labels(self.design.names), copy=False)
+
+    @property
+    def standard_errors(self) -> np.ndarray:
+        return np.asarray(self.solution.unit_errors * self.dispersion**0.5)
+
+    def covariance(self) -> np.ndarray:
+        return self.dispersion * self.solution.covariance()
+
+    def estimates_with_na(self) -> np.ndarray:
+        return self.solution.with_aliased(self.estimates[self.solution.kept], np.nan)
+
+    def kept_names(self) -> list[str]:
+        return [self.design.names[column] for column in self.solution.kept]
+
+    def refuse_aliasing(self, function: str) -> None:
+        if aliased := [self.design.names[column] for column in self.solution.aliased]:
+            raise ArgumentError(
+                f"{function}() does not apply while coefficients are aliased: {listing(aliased)}. "
+                "See alias(), and remove the redundant terms."
+            )
+
+
+class LinearPredictor(Estimates):
+    """A mean that is a function of X b, for the rows that `recipe.matrix` makes of new data."""
+
+    @property
+    def link(self) -> Link:
+        return IDENTITY
+
+    @property
+    def fitted_values(self) -> Any:
+        return self.source.map_rows(
+            partial(labelled_rows, partial(_means, self.link, self.estimates))
+        )
+
+    @property
+    def mean_weight(self) -> float:
+        """What `solution.estimable` needs, to put its norms on the scale of a row."""
+        needed = self.is_weighted and self.solution.aliased.size
+        return self.source.totals.weights / self.census.rows if needed else 1.0
+
+
+def _means(link: Link, estimates: np.ndarray, matrix: DesignMatrix) -> np.ndarray:
+    return link.inverse(linear_predictor(estimates, matrix))
+
+
+class WorkingValues(NamedTuple):
+    roots: np.ndarray | None  # Of the weights; None if all are 1.
+    residuals: np.ndarray  # Times those roots.
+
+
+class WorkingFit(LinearPredictor):
+    """A fit that is, or ended in, weighted least squares."""
+
+    @property
+    def is_least_squares(self) -> bool:
+        """Whether it fits the response itself, with errors that are taken to be normal."""
+        return False
+
+    @property
+    @abstractmethod
+    def deviance(self) -> float: ...
+
+    @abstractmethod
+    def working_values(self) -> Callable[[DesignMatrix], WorkingValues]:
+        """A function that holds no rows, so that Dask can ship it."""
+
+
+class Score(NamedTuple):
+    rank: int
+    deviance: float
+
+
+@dataclass(frozen=True)
+class TermFits(ABC):
+    """Fits of any selection of a design's terms, and how the model judges them."""
+
+    design: Design
+    nobs: int
+
+    @cached_property
+    def columns(self) -> dict[Key, range]:
+        blocks = self.design.blocks
+        return {frozenset(one.term): range(one.span.start, one.span.stop) for one in blocks}
+
+    @abstractmethod
+    def score(self, terms: Iterable[Key]) -> Score: ...
+
+    @abstractmethod
+    def criterion(self, score: Score, scale: float, k: float) -> float:
+        """AIC, up to a constant."""
+
+    @abstractmethod
+    def change_columns(
+        self, scores: list[Score], scale: float, k: float, test: str
+    ) -> dict[str, np.ndarray]:
+        """The table of `drop1`, `add1` and `step`, whose first row is the unchanged model."""
+
+    def deletions(self, terms: Iterable[Key]) -> list[Score]:
+        return [self.score(kept for kept in self.columns if kept != term) for term in terms]
+
+    def additions(self, base: list[Key], terms: Iterable[Key]) -> list[Score]:
+        return [self.score([*base, term]) for term in terms]
+
+    def gain(self, before: list[Key], term: Key) -> Score:
+        """The rank that a term adds to some others, and the deviance that it explains."""
+        small, large = self.score(before), self.score([*before, term])
+        return Score(large.rank - small.rank, small.deviance - large.deviance)
+
+
+class Submodels(Estimates):
+    """A fit that can be compared with fits of fewer or more terms."""
+
+    @abstractmethod
+    def term_fits(self) -> TermFits: ...
+
+    @abstractmethod
+    def universe(
+        self, request: Request, scope: Mapping[str, Any]
+    ) -> tuple[RowSource, Callable[[Terms], TermFits]]:
+        """The rows for the largest model in view, and the fits of any smaller one on them."""

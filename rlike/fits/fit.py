@@ -1,0 +1,158 @@
+"""What every fitted model has: what was asked, the rows, and R's fields about them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.convert import to_pandas
+from rlike.data.values import Factor, Matrix, is_text
+from rlike.design.census import Census
+from rlike.design.design import Design
+from rlike.design.frame import WEIGHTS, ModelFrame
+from rlike.design.recipe import Recipe
+from rlike.fits.by_row import by_row
+from rlike.fits.specification import ModelCall, Specification
+from rlike.formulas.syntax import Name
+from rlike.formulas.terms import Terms
+from rlike.results.base import Record
+from rlike.results.tables import PrintedFrame, UnnamedVector, Vector
+from rlike.rows.source import RowSource
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Fit(Record):
+    specification: Specification
+    source: RowSource
+    anova: PrintedFrame | None = field(default=None, kw_only=True)  # The path that `step` took.
+
+    _fields: ClassVar[tuple[str, ...]] = (
+        *("coefficients", "residuals", "fitted_values", "rank", "df_residual", "weights", "offset"),
+        *("assign", "call", "terms", "model", "xlevels", "contrasts", "na_action", "anova"),
+    )
+
+    if TYPE_CHECKING:  # Each model gives these in its own way.
+
+        @property
+        def coefficients(self) -> Any: ...
+        @property
+        def fitted_values(self) -> Any: ...
+        @property
+        def residuals(self) -> Any: ...
+        @property
+        def df_residual(self) -> int: ...
+
+    @property
+    def description(self) -> str:
+        """For the message that a function does not apply."""
+        return f"a fit from {self.specification.kind.name}()"
+
+    @cached_property
+    def call(self) -> ModelCall:
+        return self.specification.call
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.source.recipe
+
+    @property
+    def census(self) -> Census:
+        return self.source.census
+
+    @property
+    def nobs(self) -> int:
+        return self.source.census.observations
+
+    @property
+    def design(self) -> Design:
+        return self.source.recipe.design
+
+    @property
+    def terms(self) -> Terms:
+        return self.design.terms
+
+    @property
+    def is_weighted(self) -> bool:
+        return WEIGHTS in self.design.prototypes
+
+    @property
+    def assign(self) -> UnnamedVector:
+        return UnnamedVector(self.design.assign.copy(), self.design.names)
+
+    @property
+    def xlevels(self) -> dict[str, list[str]]:
+        return {
+            label: list(one.levels) for label, one in self.design.factors.items() if is_text(one)
+        }
+
+    @property
+    def contrasts(self) -> dict[str, Any]:
+        return {label: contrast.given for label, contrast in self.design.contrasts.items()}
+
+    @property
+    def model(self) -> pd.DataFrame:
+        return frame_as_pandas(self._frame("The model frame"))
+
+    @property
+    def weights(self) -> UnnamedVector | None:
+        return self._column("weights") if self.is_weighted else None
+
+    @property
+    def offset(self) -> UnnamedVector | None:
+        return self._column("offset")
+
+    @property
+    def na_action(self) -> Vector | None:
+        """The positions, from 1, of the rows that were dropped for missing values."""
+        frame = self._frame("na_action")
+        if frame.complete is None:
+            return None
+        return Vector(np.flatnonzero(~frame.complete) + 1, frame.selected_labels[~frame.complete])
+
+    def _frame(self, purpose: str) -> ModelFrame:
+        return self.source.in_memory(purpose).frame
+
+    def _column(self, name: str) -> UnnamedVector | None:
+        frame = self._frame(name)
+        values = getattr(frame, name)
+        return None if values is None else UnnamedVector(by_row(frame, values.copy()))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class FitSummary(Record):
+    """The summary of any fit. Its `coefficients` are a table of tests."""
+
+    fit: Any
+
+    if TYPE_CHECKING:
+
+        @property
+        def coefficients(self) -> Any: ...
+        @property
+        def residuals(self) -> Any: ...
+
+    @property
+    def call(self) -> ModelCall:
+        return self.fit.call
+
+    @property
+    def terms(self) -> Terms:
+        return self.fit.terms
+
+
+def frame_as_pandas(frame: ModelFrame) -> pd.DataFrame:
+    """The model frame as users see it: one column for each variable, or more for a matrix."""
+    columns: dict[str, Any] = {}
+    for label in frame.variables:
+        value, node = frame.value(label), frame.terms.variables.get(label)
+        name = node.name if isinstance(node, Name) else label
+        if isinstance(value, Matrix) and len(value.columns) > 1:
+            names = (f"{name}.{suffix}" for suffix in value.suffixes())
+            columns.update(zip(names, value.columns, strict=True))
+            continue
+        if isinstance(value, Factor) and is_text(value):
+            value = value.without_unused_levels()
+        columns[name] = to_pandas(value)
+    return pd.DataFrame(columns, frame.labels, copy=True)

@@ -1,0 +1,147 @@
+"""What a call asked for. `update` and `step` change it, and fit again."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rlike.data.user_table import is_table, protected
+from rlike.design.reduction import WorkingResponse
+from rlike.design.request import Request, as_expression
+from rlike.errors import ArgumentError, FormulaError, choose, listing
+from rlike.formulas.caller import Caller
+from rlike.formulas.deparse import deparse, deparse_lines
+from rlike.formulas.namespace import Captured
+from rlike.formulas.syntax import Call, Name, Node
+from rlike.formulas.terms import Formula, as_formula
+from rlike.results.base import Printed
+from rlike.rows.opening import open_rows
+from rlike.rows.source import RowSource
+
+_NA_ACTIONS = ("na.omit", "na.exclude", "na.fail")
+
+
+@dataclass(frozen=True, repr=False)
+class ModelCall(Printed):
+    """The call that made a fit, in R's spelling."""
+
+    node: Call
+
+    def _lines(self) -> list[str]:
+        return list(deparse_lines(self.node))
+
+    def one_line(self) -> str:
+        return deparse(self.node)
+
+
+@dataclass(frozen=True)
+class ModelKind:
+    """What a model's folder tells the rest of rlike about its fitting function."""
+
+    name: str  # As R spells it.
+    call_order: tuple[str, ...]  # In Call:, other arguments follow these as they were given.
+    fit: Callable[["Specification", RowSource], Any]
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # Of the model's own arguments.
+    specials: frozenset[str] = frozenset()
+    working: WorkingResponse | None = None  # If it is known before the rows are seen.
+
+
+@dataclass(frozen=True)
+class Specification:
+    kind: ModelKind
+    request: Request
+    options: Mapping[str, Any]  # The model's own arguments.
+    written: Mapping[str, Node]  # The arguments as Call: shows them.
+
+    @property
+    def call(self) -> ModelCall:
+        first = [key for key in self.kind.call_order if key in self.written]
+        keywords = tuple(dict.fromkeys([*first, *self.written]))
+        return ModelCall(
+            Call(self.kind.name, tuple(map(self.written.__getitem__, keywords)), keywords)
+        )
+
+    def with_formula(self, formula: Formula) -> "Specification":
+        written = {**self.written, "formula": formula.node}
+        return replace(self, request=replace(self.request, formula=formula), written=written)
+
+    def with_arguments(
+        self, given: Mapping[str, Any], captured: Captured, caller: Caller
+    ) -> "Specification":
+        """Apply arguments, of which None removes one. Arrays among them go into `captured`."""
+        written, options = dict(self.written), dict(self.options)
+        extras = dict(self.request.extras)
+        changes: dict[str, Any] = {"extras": extras}
+        for name, value in given.items():
+            keyword = name.replace("_", ".")
+            if value is None:
+                written.pop(keyword, None)
+            else:
+                written[keyword] = caller.written(name, value)
+            if name in ("subset", "weights", "offset"):
+                extras.pop(name, None)
+                if value is not None:
+                    extras[name] = as_expression(name, value, captured)
+                if isinstance(value, str | Formula):
+                    written[keyword] = extras[name]
+            elif name in _SHARED:
+                changes[name] = _SHARED[name](value)
+            elif name in options:
+                options[name] = self.kind.defaults[name] if value is None else protected(value)
+            elif name != "data":
+                raise ArgumentError(f"{self.kind.name}() has no argument {name!r}.")
+        return Specification(self.kind, replace(self.request, **changes), options, written)
+
+    def fit(self, data: Any, scope: Mapping[str, Any], captured: Captured) -> Any:
+        if self.request.formula.left is None:
+            raise FormulaError(
+                f'{self.request.formula} has no response. Write it before the ~, as in "y ~ x".'
+            )
+        return self.kind.fit(
+            self, open_rows(self.request, data, scope, captured, self.kind.working)
+        )
+
+    def fit_again(self, source: RowSource, scope: Mapping[str, Any]) -> Any:
+        """Fit to the data as they were when `source` was opened."""
+        return self.kind.fit(self, source.reopened(self.request, scope, self.kind.working))
+
+
+def fit_call(kind: ModelKind, caller: Caller, formula: Any, data: Any, **arguments: Any) -> Any:
+    """What every fitting function does with its arguments."""
+    if is_table(formula):
+        raise ArgumentError(f'The formula comes first: {kind.name}("y ~ x", data).')
+    parsed, captured, typed = as_formula(formula), Captured(), caller.keywords
+    named = isinstance(formula, Formula) and caller.written("formula", formula)
+    written = {"formula": named if isinstance(named, Name) else parsed.node}
+    given = {"data": data} | {
+        name: arguments[name]
+        for name in (*typed, *arguments)
+        if name in arguments and (name in typed or arguments[name] is not kind.defaults.get(name))
+    }
+    bare = Specification(kind, Request(parsed, specials=kind.specials), kind.defaults, written)
+    return checked_contrasts(
+        bare.with_arguments(given, captured, caller).fit(data, caller.scope, captured),
+        given.get("contrasts"),
+    )
+
+
+def checked_contrasts(fit: Any, contrasts: Mapping[str, Any] | None) -> Any:
+    labels = fit.terms.variables
+    if unknown := [one for one in contrasts or () if not labels.keys() & {one, f"`{one}`"}]:
+        raise ArgumentError(
+            f"contrasts names {listing(unknown)}, but the formula has {listing(labels)}."
+        )
+    return fit
+
+
+def _na_action(value: Any) -> str:
+    name = getattr(value, "__name__", value or "na.omit")
+    return choose("na_action", str(name).replace("_", "."), _NA_ACTIONS)
+
+
+def _contrasts(value: Any) -> dict[str, Any]:
+    if value is not None and not isinstance(value, Mapping):
+        raise ArgumentError('contrasts takes a dict, such as dict(group="contr.sum").')
+    return {str(label): protected(contrast) for label, contrast in (value or {}).items()}
+
+
+_SHARED: dict[str, Callable[[Any], Any]] = {"na_action": _na_action, "contrasts": _contrasts}

@@ -1,0 +1,88 @@
+"""Comparing a fit with a smaller one: `anova`, and the one test behind every such table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlike.dispatch import generic, require
+from rlike.distributions.tails import chi_squared_upper, f_upper
+from rlike.errors import ArgumentError, DataError
+from rlike.fits.fit import Fit
+from rlike.formulas.deparse import deparse_lines
+from rlike.formulas.syntax import Name
+from rlike.printing.numbers import nan_as_undefined
+
+
+@generic
+def anova(object: Fit, *others: Fit, test: str | bool | None = "default", **options: Any) -> Any:
+    """Test one model's terms in sequence, or compare models that were fitted to the same rows.
+
+    For a comparison, `test` is "F", "Chisq" or None.
+
+    >>> anova(lm("dist ~ speed", data=cars))["F value"]
+    [1] 89.56711       NA
+    """
+
+
+def nested_test(
+    gained: Any, df: Any, dispersion: Any = 1.0, df_residual: Any = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The statistic and p-value for deviance that is gained with `df` more coefficients.
+
+    It is F if the dispersion has `df_residual`, and otherwise chi-squared. With no `df`, NA.
+    """
+    gained, df = np.asarray(gained, dtype=float), np.asarray(df, dtype=float)
+    with np.errstate(all="ignore"):
+        if df_residual is None:
+            statistics = gained * np.sign(df) / dispersion
+            p_values = chi_squared_upper(statistics, np.abs(df))
+        else:
+            statistics = gained / df / dispersion
+            p_values = f_upper(statistics, np.abs(df), df_residual)
+    tests = nan_as_undefined([statistics, p_values])
+    tests[:, ~(np.abs(df) > 0) | (statistics < 0)] = np.nan
+    return tests[0], tests[1]
+
+
+def response_lines(model: Fit) -> list[str]:
+    node = model.terms.variables[str(model.terms.response)]
+    return [
+        f"Response: {line}"
+        for line in ([node.name] if isinstance(node, Name) else deparse_lines(node))
+    ]
+
+
+def model_lines(models: Sequence[Fit]) -> list[str]:
+    width = len(str(len(models)))
+    return [f"Model {place:{width}}: {one.terms}" for place, one in enumerate(models, start=1)]
+
+
+def model_labels(models: Sequence[Fit]) -> list[str]:
+    return [" ".join(str(one.terms).split()) for one in models]
+
+
+def check_comparable(models: Sequence[Any], function: str) -> None:
+    first = models[0]
+    for place, other in enumerate(models[1:], start=2):
+        pair = f"{function}() cannot compare models 1 and {place}:"
+        kinds = type(first), type(require(other, Fit, function))
+        if not (issubclass(*kinds) or issubclass(*kinds[::-1])):
+            raise ArgumentError(f"{pair} they are {first.description} and {other.description}.")
+        if other.terms.response != first.terms.response:
+            raise ArgumentError(
+                f"{pair} their responses differ, {first.terms.response} and {other.terms.response}."
+            )
+        counts = first.nobs, other.nobs
+        if counts[0] != counts[1] or not first.source.totals.same_rows(other.source.totals):
+            missing = {*first.census.missing, *other.census.missing}
+            cause = f" Values are missing in {', '.join(sorted(missing))}." if missing else ""
+            raise DataError(
+                f"{pair} they were fitted to different rows ({counts[0]} and {counts[1]}).{cause} "
+                "Fit both to the same rows, for example to na_omit(data)."
+            )
+        sums = [
+            (one.source.totals.weights, one.source.totals.log_weights) for one in (first, other)
+        ]
+        if not np.allclose(sums[0], sums[1], rtol=1e-10):
+            raise DataError(f"{pair} they have different weights.")

@@ -1,0 +1,78 @@
+"""The one Wald table, and the one Wald interval."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlike.dispatch import generic, method
+from rlike.distributions.tails import t_quantile, t_two_sided
+from rlike.errors import ArgumentError, check_level, listing
+from rlike.fits.capabilities import Estimates
+from rlike.printing.numbers import format_numbers, nan_as_undefined
+from rlike.results.tables import Table, labels
+
+Parm = str | int | Sequence[str | int] | None
+
+
+def wald_names(df: Any) -> list[str]:
+    letter = "z" if np.isinf(df).all() else "t"
+    return ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]
+
+
+def wald_tests(estimates: np.ndarray, errors: np.ndarray, df: Any) -> np.ndarray:
+    """One row for each estimate, in the order of `wald_names`."""
+    with np.errstate(all="ignore"):
+        statistics = estimates / errors
+    return nan_as_undefined(
+        np.array([estimates, errors, statistics, t_two_sided(statistics, df)]).T
+    )
+
+
+def wald_interval(estimates: np.ndarray, errors: np.ndarray, df: Any, level: float) -> np.ndarray:
+    """The lower bounds, and the upper bounds."""
+    margin = t_quantile((1 + level) / 2, df) * errors
+    margin = margin if np.all(df) else nan_as_undefined(margin)
+    return np.array([estimates - margin, estimates + margin])
+
+
+def interval_table(bounds: np.ndarray, names: Sequence[str], level: float) -> Table:
+    tails = format_numbers([100 * ((1 - level) / 2), 100 * ((1 + level) / 2)], 3, scipen=99)
+    return Table(bounds, labels(names), labels(f"{one.strip()} %" for one in tails), copy=False)
+
+
+def chosen_places(parm: Parm, names: Sequence[str]) -> list[int]:
+    """Where the coefficients in `parm` are: all, or by name, or by position from 1."""
+    if parm is None:
+        return list(range(len(names)))
+    places = {name: place for place, name in enumerate(names)} | {
+        n + 1: n for n in range(len(names))
+    }
+    wanted = [parm] if isinstance(parm, str | int) else list(parm)
+    if unknown := [one for one in wanted if one not in places]:
+        raise ArgumentError(
+            f"parm has {listing(unknown)}, but takes positions from 1 or the names "
+            f"{listing(names)}."
+        )
+    return [places[one] for one in wanted]
+
+
+@generic
+def confint(object: Any, parm: Parm = None, level: float = 0.95, **options: Any) -> Any:
+    """Confidence intervals for the coefficients in `parm`: names, or positions from 1.
+
+    >>> confint(lm("dist ~ speed", data=cars), "speed", level=0.9)
+               5 %     95 %
+    speed 3.235501 4.629317
+    """
+
+
+@method(confint, Estimates)
+def wald_confint(fit: Estimates, parm: Parm = None, level: float = 0.95) -> Table:
+    check_level("level", level)
+    solution = fit.solution
+    bounds = wald_interval(fit.estimates[solution.kept], fit.standard_errors, fit.test_df, level)
+    if parm is None and not fit.shows_aliased:
+        return interval_table(bounds.T, fit.kept_names(), level)
+    table = interval_table(solution.with_aliased(bounds.T, np.nan), fit.design.names, level)
+    return table if parm is None else Table(table.iloc[chosen_places(parm, fit.design.names)])

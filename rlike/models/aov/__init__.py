@@ -1,0 +1,6 @@
+"""Analysis of variance."""
+
+from rlike.models.aov.fit import aov
+from rlike.models.aov.tukey import TukeyHSD
+
+__all__ = ["TukeyHSD", "aov"]

@@ -1,0 +1,150 @@
+"""A fitted linear model, with R's fields."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import scipy
+
+from rlike.design.design import INTERCEPT, Design
+from rlike.design.matrix import DesignMatrix
+from rlike.design.reduction import less_offset
+from rlike.design.request import Request
+from rlike.dispatch import method
+from rlike.errors import choose
+from rlike.fits.by_row import labelled_rows
+from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValues
+from rlike.fits.extract import residuals
+from rlike.fits.fit import Fit
+from rlike.formulas.terms import Terms
+from rlike.inference.likelihood import LogLik, logLik
+from rlike.linalg.solve import Solution, Triangle
+from rlike.models.lm.term_fits import TriangleFits, log_or_minus_infinity
+from rlike.printing import layout
+from rlike.printing.numbers import UNDEFINED, format_numbers
+from rlike.results.tables import Table, Vector
+from rlike.rows.source import RowSource
+from rlike.settings import settings
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class LinearModel(WorkingFit, Submodels):
+    """The result of `lm`."""
+
+    triangle: Triangle
+
+    _fields = (*Fit._fields, "effects", "qr")
+    is_least_squares = True
+
+    @property
+    def rss(self) -> float:
+        return float(self.solution.rss[0]) if self.df_residual else 0.0
+
+    deviance = rss
+
+    @property
+    def dispersion(self) -> float:
+        return self.rss / self.df_residual if self.df_residual else UNDEFINED
+
+    @property
+    def residuals(self) -> Any:
+        return _residuals(self)
+
+    @property
+    def qr(self) -> Table:
+        """The triangle R of the kept columns, in place of R's packed QR."""
+        return Table(self.solution.factor.copy(), self.kept_names(), self.kept_names())
+
+    @property
+    def effects(self) -> Vector:
+        """Q'y. Its signs and its tail belong to one particular Q, so this makes R's."""
+        matrix, kept = self.source.in_memory("effects"), self.solution.kept
+        rows = np.column_stack([matrix.whole()[:, kept], matrix.targets[0]])
+        if (weights := matrix.frame.weights) is not None:
+            rows = (rows * np.sqrt(weights)[:, None])[weights > 0]
+        values = rows[:, -1:]
+        if self.rank:
+            packed, tau = scipy.linalg.qr(rows[:, :-1], mode="raw")[0]
+            values = scipy.linalg.lapack.dormqr("L", "T", packed, tau, values, 64)[0]
+        return Vector(values[:, 0], self.kept_names() + [""] * self.df_residual)
+
+    def term_effects(self) -> dict[str, np.ndarray]:
+        return term_effects(self.design, self.solution)
+
+    def residual_function(self, *, weighted: bool) -> Callable[[DesignMatrix], np.ndarray]:
+        return partial(_residual_values, self.estimates, weighted)
+
+    def working_values(self) -> Callable[[DesignMatrix], WorkingValues]:
+        return partial(_working_values, self.estimates)
+
+    def term_fits(self) -> TermFits:
+        return TriangleFits(self.design, self.nobs, self.triangle, self.solution.tolerance)
+
+    def universe(
+        self, request: Request, scope: Mapping[str, Any]
+    ) -> tuple[RowSource, Callable[[Terms], TermFits]]:
+        """One triangle with a dummy for every level, which is recoded for each model."""
+        source = self.source.reopened(request, scope, less_offset, saturated=True)
+        saturated, rows = source.recipe.design, source.triangle(less_offset).rows
+
+        def term_fits(terms: Terms) -> TermFits:
+            design = Design(terms, saturated.prototypes, request)
+            triangle = Triangle(design.recoding(saturated, rows), design.width)
+            return TriangleFits(
+                design, source.census.observations, triangle, self.solution.tolerance
+            )
+
+        return source, term_fits
+
+    def _lines(self) -> list[str]:
+        cells = format_numbers(self.estimates_with_na(), settings.fewer_digits(3))
+        return printed(self, layout.named_vector(self.design.names, cells, gap=2) if cells else [])
+
+
+def printed(fit: Fit, coefficients: list[str]) -> list[str]:
+    body = ["Coefficients:", *coefficients] if fit.design.width else ["No coefficients"]
+    return ["", "Call:", *fit.call._lines(), "", *body, ""]
+
+
+def term_effects(design: Design, solution: Solution) -> dict[str, np.ndarray]:
+    """The rows of Q'Y that belong to each term. A wholly aliased term is left out."""
+    names = [INTERCEPT, *design.terms.term_labels]
+    found, starts = np.unique(design.assign[solution.kept], return_index=True)
+    pieces = np.split(solution.effects, starts[1:])
+    return {names[number]: piece for number, piece in zip(found, pieces, strict=False)}
+
+
+def _residual_values(estimates: np.ndarray, weighted: bool, matrix: DesignMatrix) -> np.ndarray:
+    values = matrix.times(estimates)
+    np.subtract(matrix.targets[0], values, out=values)
+    if weighted and matrix.frame.weights is not None:
+        values *= np.sqrt(matrix.frame.weights)
+    return values
+
+
+def _working_values(estimates: np.ndarray, matrix: DesignMatrix) -> WorkingValues:
+    weights = matrix.frame.weights
+    roots = None if weights is None else np.sqrt(weights)
+    return WorkingValues(roots, _residual_values(estimates, True, matrix))
+
+
+@method(residuals, LinearModel)
+def _residuals(fit: LinearModel, type: str = "working") -> Any:
+    kind = choose("type", type, ("working", "response", "deviance", "pearson"))
+    function = fit.residual_function(weighted=kind in ("deviance", "pearson"))
+    return fit.source.map_rows(partial(labelled_rows, function))
+
+
+@method(logLik, LinearModel)
+def _log_likelihood(fit: LinearModel, REML: bool = False) -> LogLik:
+    size = fit.df_residual if REML else fit.nobs
+    log_weights = fit.source.totals.log_weights if fit.is_weighted else 0.0
+    value = (
+        log_weights - size * (1 + log_or_minus_infinity(2 * math.pi * fit.rss / max(size, 1)))
+    ) / 2
+    if REML:
+        value -= np.log(np.abs(fit.solution.factor.diagonal())).sum()
+    return LogLik.of(value, fit.rank + 1, size)

@@ -1,0 +1,55 @@
+"""Winning back the digits that an ill-conditioned fit loses."""
+
+from functools import partial
+
+import numpy as np
+
+from rlike.design.matrix import DesignMatrix
+from rlike.linalg import precise
+from rlike.linalg.solve import Solution
+from rlike.rows.source import RowSource
+
+_STEPS = 3
+
+
+def estimates(source: RowSource, solution: Solution) -> np.ndarray:
+    """The coefficients, with 0 for the aliased ones."""
+    kept = solution.divide(solution.effects[:, 0])
+    size = source.census.rows * solution.rank
+    # A step costs several fits. So the larger the data, the more must be at stake.
+    if size and _error_growth(source, solution, kept) > min(max(300, size**1.5), 1e9):
+        for _ in range(_STEPS):
+            parts = source.collect(partial(_gradient, solution.with_aliased(kept)))
+            gradient = precise.total(*np.array(parts).swapaxes(0, 1))[0][solution.kept]
+            step = solution.divide(solution.divide(gradient, transposed=True))
+            if not np.isfinite(step).all():
+                break
+            kept = kept + step
+            if (np.abs(step) <= 1e-13 * np.abs(kept)).all():
+                break
+    return solution.with_aliased(kept)
+
+
+def _error_growth(source: RowSource, solution: Solution, kept: np.ndarray) -> float:
+    """How many rounding errors the worst coefficient may be off, by first-order bounds."""
+    norms, errors = solution.norms[solution.kept], solution.unit_errors
+    misfit = float(solution.rss[0]) ** 0.5
+    condition = float((norms * errors).max())
+    if condition > 1e14:
+        return 0.0  # Refinement would not converge.
+    # A coefficient far inside its standard error needs no digits of its own.
+    sizes = np.maximum(np.abs(kept) / errors, misfit / source.census.observations**0.5)
+    return float(np.abs(kept) @ norms + condition * misfit) / max(float(sizes.min()), 1e-300)
+
+
+def _gradient(coefficients: np.ndarray, matrix: DesignMatrix) -> np.ndarray:
+    target, weights = matrix.targets[0], matrix.frame.weights
+
+    def of_block(columns: np.ndarray, rows: slice) -> np.ndarray:
+        if not columns.size:
+            return np.zeros((2, len(columns)))
+        with np.errstate(all="ignore"):
+            residuals = precise.residual(columns, target[rows], coefficients)
+            return precise.gradient(columns, residuals, None if weights is None else weights[rows])
+
+    return precise.total(*np.array(list(matrix.map_blocks(of_block))).swapaxes(0, 1))

@@ -1,0 +1,211 @@
+"""The summary of a linear model."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlike.describe.frames import data_frame
+from rlike.design.matrix import DesignMatrix
+from rlike.dispatch import method
+from rlike.distributions.tails import f_upper
+from rlike.errors import warn
+from rlike.fits.extract import residuals
+from rlike.fits.fit import FitSummary
+from rlike.generics import glance, summary
+from rlike.inference.likelihood import AIC, BIC, logLik
+from rlike.inference.wald import wald_names, wald_tests
+from rlike.models.lm.model import LinearModel
+from rlike.printing import layout
+from rlike.printing.coefficients import COEFFICIENT_ROLES, coefficient_table
+from rlike.printing.numbers import (
+    UNDEFINED,
+    format_general,
+    format_number,
+    format_numbers,
+    format_p_values,
+    round_decimals,
+    zap_small,
+)
+from rlike.results.base import Statistic
+from rlike.results.cells import row_names
+from rlike.results.tables import Table, UnnamedVector, Vector
+from rlike.settings import settings
+
+
+def dropped_rows_note(dropped: int) -> str:
+    return f"{layout.count(dropped, 'observation')} deleted due to missingness"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class LinearSummary(FitSummary):
+    """The result of `summary` of a fit."""
+
+    fit: LinearModel
+    _tests: np.ndarray
+    _explained: float  # The sum of squares beyond the intercept and the offset.
+    _shows_correlation: bool
+
+    _fields = (
+        *("call", "terms", "residuals", "weights", "coefficients", "aliased", "sigma", "df"),
+        *("r_squared", "adj_r_squared", "fstatistic", "cov_unscaled", "correlation"),
+    )
+
+    @property
+    def residuals(self) -> Any:
+        """Weighted, if the fit is."""
+        return residuals(self.fit, "pearson")
+
+    @property
+    def weights(self) -> UnnamedVector | None:
+        return self.fit.weights
+
+    @property
+    def coefficients(self) -> Table:
+        return Table(self._tests.copy(), self.fit.kept_names(), wald_names(0))
+
+    @property
+    def aliased(self) -> Vector:
+        return self.fit.coefficients.isna()
+
+    @property
+    def sigma(self) -> Statistic:
+        return Statistic(math.sqrt(self.fit.dispersion))
+
+    @property
+    def df(self) -> UnnamedVector:
+        return UnnamedVector([self.fit.rank, self.fit.df_residual, self.fit.design.width])
+
+    @property
+    def r_squared(self) -> Statistic:
+        return Statistic(
+            _ratio(self._explained, self._explained + self.fit.rss) if self._model_df else 0
+        )
+
+    @property
+    def adj_r_squared(self) -> Statistic:
+        shrinkage = _ratio(self._model_df + self.fit.df_residual, self.fit.df_residual)
+        return Statistic(
+            1 - (1 - self.r_squared) * shrinkage if self.fit.df_residual else UNDEFINED
+        )
+
+    @property
+    def fstatistic(self) -> Vector | None:
+        return Vector(self._f_test, ["value", "numdf", "dendf"]) if self._model_df else None
+
+    @property
+    def cov_unscaled(self) -> Table:
+        return Table(self.fit.solution.covariance(), self.fit.kept_names(), self.fit.kept_names())
+
+    @property
+    def correlation(self) -> Table:
+        errors = self.fit.solution.unit_errors
+        return self.cov_unscaled / np.outer(errors, errors)
+
+    @property
+    def _model_df(self) -> int:
+        return self.fit.rank - self.fit.design.intercept
+
+    @property
+    def _f_test(self) -> tuple[float, int, int]:
+        value = _ratio(self._explained / self._model_df, self.fit.dispersion)
+        return value, self._model_df, self.fit.df_residual
+
+    @cached_property
+    def _quartiles(self) -> list[float]:
+        return list(self.fit.source.quartiles(self.fit.residual_function(weighted=True)).tolist())
+
+    def _lines(self) -> list[str]:
+        fit, digits = self.fit, settings.fewer_digits(3)
+        sigma = format_number(float(f"{self.sigma:.{digits}g}") if fit.df_residual else UNDEFINED)
+        lines = ["", "Call:", *self.call._lines(), "", *self._residual_lines(digits), ""]
+        lines += self._coefficient_lines(digits)
+        lines += ["", f"Residual standard error: {sigma} on {fit.df_residual} degrees of freedom"]
+        if fit.census.dropped:
+            lines.append(f"  ({dropped_rows_note(fit.census.dropped)})")
+        if self._model_df:
+            value, numerator, denominator = self._f_test
+            (p_value,) = format_p_values([float(f_upper(*self._f_test))], digits)
+            lines += [
+                f"Multiple R-squared:  {format_general(self.r_squared, digits)},\t"
+                f"Adjusted R-squared:  {format_general(self.adj_r_squared, digits)} ",
+                f"F-statistic: {format_general(value, digits)} on {numerator} and {denominator} DF,"
+                f"  p-value: {p_value}",
+            ]
+        if self._shows_correlation and fit.rank > 1:
+            lines += ["", "Correlation of Coefficients:", *self._correlation_lines(digits)]
+        return [*lines, ""]
+
+    def _residual_lines(self, digits: int) -> list[str]:
+        fit = self.fit
+        title = "Weighted Residuals:" if fit.census.weights_vary else "Residuals:"
+        if fit.df_residual > 5:
+            cells = format_numbers(zap_small(self._quartiles, digits + 1), digits)
+            return [title, *layout.named_vector(["Min", "1Q", "Median", "3Q", "Max"], cells)]
+        if not fit.df_residual:
+            return [title, f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
+        function = fit.residual_function(weighted=True)
+
+        def listed(matrix: DesignMatrix) -> tuple[list[str], np.ndarray]:
+            return row_names(matrix.frame.labels), function(matrix)
+
+        names, values = zip(*fit.source.collect(listed), strict=True)
+        cells = format_numbers(np.concatenate(values), digits)
+        return [title, *layout.named_vector([name for part in names for name in part], cells)]
+
+    def _coefficient_lines(self, digits: int) -> list[str]:
+        design, solution = self.fit.design, self.fit.solution
+        if not design.width:
+            return ["No Coefficients"]
+        aliased = len(solution.aliased)
+        note = f" ({aliased} not defined because of singularities)" if aliased else ""
+        columns = solution.with_aliased(self._tests, np.nan).T.tolist()
+        table = coefficient_table(design.names, wald_names(0), columns, COEFFICIENT_ROLES, digits)
+        return [f"Coefficients:{note}", *table]
+
+    def _correlation_lines(self, digits: int) -> list[str]:
+        names, size = self.fit.kept_names(), self.fit.rank
+        cells = format_numbers(round_decimals(self.correlation, 2).ravel(), digits, min_decimals=2)
+        columns = [
+            [cells[row * size + column] if row > column else "" for row in range(1, size)]
+            for column in range(size - 1)
+        ]
+        return layout.matrix(names[1:], names[:-1], columns, right=False)
+
+
+def _ratio(numerator: float, denominator: float) -> float:
+    if denominator:
+        return numerator / denominator
+    return math.inf if numerator > 0 else UNDEFINED
+
+
+@method(summary, LinearModel)
+def summarise(fit: LinearModel, correlation: bool = False) -> LinearSummary:
+    effects = fit.solution.effects[:, 0]
+    tests = wald_tests(fit.estimates[fit.solution.kept], fit.standard_errors, fit.df_residual)
+    # Residuals within a few rounding errors (2e-16) of the fitted values are only noise.
+    if fit.dispersion * fit.census.rows < 1e-30 * float(effects @ effects):
+        warn("The fit is essentially perfect, so its standard errors and tests mean little.")
+    beyond = effects[fit.design.intercept :]
+    return LinearSummary(fit, tests, float(beyond @ beyond), correlation)
+
+
+@method(glance, LinearSummary)
+def _glance_summary(result: LinearSummary, likelihood: Any = None) -> pd.DataFrame:
+    fit = result.fit
+    statistic, df, _ = [np.nan] * 3 if result.fstatistic is None else result.fstatistic.tolist()
+    return data_frame(
+        {name: result[name] for name in ("r.squared", "adj.r.squared", "sigma")},
+        {"statistic": statistic, "p.value": f_upper(statistic, df, fit.df_residual), "df": df},
+        likelihood or {},
+        {"df.residual": fit.df_residual, "nobs": fit.nobs},
+    )
+
+
+@method(glance, LinearModel)
+def glance_fit(fit: LinearModel) -> pd.DataFrame:
+    likelihood = {"logLik": logLik(fit), "AIC": AIC(fit), "BIC": BIC(fit), "deviance": fit.rss}
+    return _glance_summary(summarise(fit), likelihood)

@@ -1,1 +1,0 @@
-"""Data held by Dask: the same frames, blocks and triangles, one partition at a time."""

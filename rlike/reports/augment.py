@@ -1,0 +1,75 @@
+"""A fit's rows with its results beside them, under the column names of the R package broom."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.user_table import UserTable
+from rlike.describe.frames import as_data_frame
+from rlike.describe.inputs import in_order_of
+from rlike.dispatch import require
+from rlike.errors import DataError
+from rlike.fits.capabilities import WorkingFit
+from rlike.fits.fit import frame_as_pandas
+from rlike.formulas.syntax import names_in
+from rlike.inference.influence import Influence
+from rlike.inference.predict import predict
+from rlike.results.cells import row_names
+
+
+def augment(
+    x: WorkingFit,
+    data: Any = None,
+    newdata: Any = None,
+    *,
+    se_fit: bool = False,
+    interval: str = "none",
+    conf_level: float = 0.95,
+) -> pd.DataFrame:
+    """The model frame, or the fitted `data`, with fitted values, residuals and influence added.
+
+    With `newdata`, it adds predictions. The rows keep their labels.
+
+    >>> augment(lm("dist ~ speed", data=cars)).columns.tolist()
+    ['dist', 'speed', '.fitted', '.resid', '.hat', '.sigma', '.cooksd', '.std.resid']
+    """
+    fit = require(x, WorkingFit, "augment")
+    rows = Influence(fit, "augment") if newdata is None else None
+    base = as_data_frame(newdata) if rows is None else _fitted_rows(rows, data)
+    result = predict(fit, newdata, se_fit=se_fit, interval=interval, level=conf_level)
+    predictions = np.asarray(result.fit if se_fit else result).reshape(len(base), -1).T
+    columns = dict(zip((".fitted", ".lower", ".upper"), predictions, strict=False))
+    if se_fit:
+        columns[".se.fit"] = result.se_fit.to_numpy()
+    if rows is not None:
+        padded = rows.frame.padded
+        columns |= {".resid": fit.residuals.to_numpy(), ".hat": padded(rows.hat, 0)[0]}
+        columns[".sigma"] = padded(rows.sigma, fit.dispersion**0.5)[0]
+        columns |= {".cooksd": padded(rows.cooks)[0], ".std.resid": padded(rows.standardised)[0]}
+    elif set(names_in(fit.terms.variables[str(fit.terms.response)])) & fit.recipe.columns() <= set(
+        map(str, base)
+    ):
+        columns[".resid"] = fit.recipe.response(UserTable(newdata, "newdata")) - columns[".fitted"]
+    if not isinstance(base.index, pd.RangeIndex) or base.index.step != 1:
+        base.insert(0, ".rownames", row_names(base.index))
+    return base.assign(**columns)
+
+
+def _fitted_rows(rows: Influence, data: Any) -> pd.DataFrame:
+    """The rows that results by row are given for."""
+    frame = rows.frame
+    if data is None:
+        shown = replace(frame, complete=None) if frame.pads else frame
+        return frame_as_pandas(shown)
+    table = as_data_frame(data)
+    positions = frame.selected if frame.pads else frame.rows
+    if len(table) == len(frame.index):
+        table = in_order_of(pd.Series(index=frame.index), table)
+        return table if positions is None else table.iloc[positions].copy()
+    if positions is None or len(table) != len(positions):
+        raise DataError(
+            f"data has {len(table)} rows, but the fitted data had {len(frame.index)}. Use newdata=."
+        )
+    return table

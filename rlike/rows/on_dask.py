@@ -1,0 +1,148 @@
+"""Rows that Dask holds."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, NoReturn, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.convert import is_dask
+from rlike.data.user_table import UserTable
+from rlike.design.design import Design
+from rlike.design.matrix import DesignMatrix
+from rlike.design.recipe import Recipe
+from rlike.design.reduction import WorkingResponse
+from rlike.design.request import Request, passed_as_array
+from rlike.errors import ArgumentError
+from rlike.formulas.evaluate import Evaluator
+from rlike.formulas.memory import Memory
+from rlike.formulas.namespace import Captured, Namespace
+from rlike.formulas.syntax import Node, names_in
+from rlike.formulas.terms import Terms
+from rlike.linalg.solve import Triangle
+from rlike.linalg.triangle import triangle
+from rlike.rows.dask_tasks import map_and_merge, map_lazily, with_columns
+from rlike.rows.partitions import Worker, merge_parts, recoded, unsettled_parts
+from rlike.rows.quartiles import exact_quartiles, merge_tallies
+from rlike.rows.source import RowSource, checked_design
+
+_Result = TypeVar("_Result")
+
+
+class DaskRows(RowSource):
+    """The pass that finds the levels also makes the triangle for `working`, if that is given."""
+
+    is_lazy = True
+
+    def __init__(
+        self,
+        request: Request,
+        data: Any,
+        scope: Mapping[str, Any],
+        captured: Captured,
+        working: WorkingResponse | None = None,
+        *,
+        saturated: bool = False,
+    ) -> None:
+        terms = request.terms(
+            tuple(one for one in UserTable(data._meta).names if one not in _ARGUMENT_COLUMNS)
+        )
+        self._live = data
+        self._all_columns = data = _with_argument_columns(data.copy(), request, captured)
+        memory = Memory(partitioned=True)
+        self._worker = worker = Worker(terms, request, captured, memory, working)
+        # Evaluating on no rows finds wrong names at once, and shows what must be learned first.
+        evaluate = Evaluator(Namespace(UserTable(data._meta), scope, captured), memory, 0)
+        nodes = [*terms.variables.values(), *request.extras.values()]
+        while pending := [node for node in nodes if unsettled_parts(evaluate, [node])]:
+            survey = partial(worker.survey, pending)
+            learned = map_and_merge(survey, _reading(data, pending), merge_parts)
+            memory.facts.update({key: fact for key, (fact, _) in learned.items()})
+        self._data = _reading(data, nodes)
+        whole = map_and_merge(worker.piece, self._data, worker.merge)
+        design = checked_design(terms, whole.ordered_prototypes(), request, whole.census, saturated)
+        self.census, self.totals = whole.census, whole.totals
+        self._triangles = {}
+        if whole.design:
+            self._triangles[working] = Triangle(triangle(recoded(design, whole)), design.width)
+        self.recipe = Recipe(request, design, captured, memory, evaluate.per_row)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_live": self._data, "_all_columns": self._data}
+
+    def in_memory(self, purpose: str) -> NoReturn:
+        raise ArgumentError(
+            f"{purpose} needs all rows in memory, but this model was fitted to Dask data. Fit it "
+            "again to a smaller part: update(model, data=data.sample(frac=0.01).compute())."
+        )
+
+    def _on_partition(
+        self, function: Callable[[DesignMatrix], _Result]
+    ) -> Callable[[Any], _Result]:
+        return partial(_apply, function, self._worker, self.recipe.design)
+
+    def evaluate(self, nodes: dict[str, Node], scope: Mapping[str, Any]) -> NoReturn:
+        self.in_memory(f"Reading {', '.join(nodes)}")
+
+    def reduce(
+        self, function: Callable[[DesignMatrix], _Result], merge: Callable[[list[_Result]], _Result]
+    ) -> _Result:
+        return map_and_merge(self._on_partition(function), self._data, merge)
+
+    def triangle(self, working: WorkingResponse) -> Triangle:
+        return self._triangles.pop(working, None) or super().triangle(working)
+
+    def map_rows(self, function: Callable[[DesignMatrix], Any]) -> Any:
+        return map_lazily(self._on_partition(function), self._data)
+
+    def quartiles(self, function: Callable[[DesignMatrix], np.ndarray]) -> np.ndarray:
+        def scan(tally: Callable[[np.ndarray], Any]) -> Any:
+            return self.reduce(lambda matrix: tally(function(matrix)), merge_tallies)
+
+        return exact_quartiles(self.census.rows, scan)
+
+    def reopened(
+        self, request: Request, scope: Mapping[str, Any], working: Any = None, **design: bool
+    ) -> RowSource:
+        captured = self.recipe.captured.copy()
+        return DaskRows(request, self._all_columns, scope, captured, working, **design)
+
+    def of_response(self, terms: Terms, place: int) -> Self:
+        source = super().of_response(terms, place)
+        source._worker = replace(self._worker, terms=terms)
+        return source
+
+    def current_data(self) -> Any:
+        kept = [name for name in self._all_columns.columns if name in _ARGUMENT_COLUMNS]
+        return self._live.assign(**{name: self._all_columns[name] for name in kept})
+
+
+_ARGUMENT_COLUMNS = {passed_as_array(name).name for name in ("subset", "weights", "offset")}
+
+
+def _with_argument_columns(data: Any, request: Request, captured: Captured) -> Any:
+    """Move the Dask Series that were passed as weights, offset or subset into the frame."""
+    for argument in request.extras:
+        name = passed_as_array(argument)
+        if (column := captured.objects.pop(name, None)) is not None:
+            if not is_dask(column):
+                raise ArgumentError(
+                    f'With Dask data, {argument} must be a Dask Series or text, such as "w".'
+                )
+            data = data.assign(**{name.name: column})
+    return data
+
+
+def _reading(data: Any, nodes: list[Node]) -> Any:
+    return with_columns(data, {name for node in nodes for name in names_in(node)})
+
+
+def _apply(
+    function: Callable[[DesignMatrix], _Result],
+    worker: Worker,
+    design: Design,
+    partition: pd.DataFrame,
+) -> _Result:
+    return function(DesignMatrix(design, worker.frame(partition)))
