@@ -85,6 +85,7 @@ class Design:
             start, self.width = self.width, self.width + math.prod([len(one.names) for one in own])
             self.blocks.append(TermColumns(term, own, slice(start, self.width)))
         self.intercept = terms.intercept or saturated
+        self.absorbed: TermColumns | None = None  # A factor too large for dense columns.
 
     def _with_all_dummies(self, saturated: bool) -> set[tuple[Term, str]]:
         """A factor gets contrasts only if the rest of its term is within an earlier term."""

@@ -15,9 +15,10 @@ from rlike.design.census import Census, Totals
 from rlike.design.design import Design
 from rlike.design.matrix import DesignMatrix
 from rlike.design.recipe import Recipe
-from rlike.design.reduction import WorkingResponse, reduce_rows
+from rlike.design.reduction import WorkingResponse
 from rlike.design.request import Request
 from rlike.design.text_checks import check_texts
+from rlike.design.triangles import merge_triangles, triangle_of
 from rlike.errors import warn
 from rlike.formulas.syntax import Node
 from rlike.formulas.terms import Terms
@@ -75,7 +76,7 @@ class RowSource(ABC):
         return self.reduce(lambda matrix: [function(matrix)], lambda parts: list(chain(*parts)))
 
     def triangle(self, working: WorkingResponse) -> Triangle:
-        return self.reduce(partial(reduce_rows, working), Triangle.merge)
+        return self.reduce(partial(triangle_of, working), merge_triangles)
 
     @cached_property
     def totals(self) -> Totals:
