@@ -18,8 +18,8 @@ def test_levels_and_row_names_are_rs():
     assert datasets.mtcars.index[0] == "Mazda RX4"
 
 
-def test_all_nineteen_load():
-    assert [len(getattr(datasets, name)) > 10 for name in datasets.__all__] == [True] * 19
+def test_every_set_loads():
+    assert [len(getattr(datasets, name)) > 10 for name in datasets.__all__] == [True] * 34
 
 
 def test_unknown_name_lists_the_sets():
