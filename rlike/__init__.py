@@ -17,8 +17,11 @@ from rlike.generics import summary as summary
 from rlike.generics import tidy as tidy
 from rlike.htests import *
 from rlike.inference import *
+from rlike.means import *
 from rlike.models.aov import *
+from rlike.models.glm import *
 from rlike.models.lm import *
+from rlike.models.lmer import *
 from rlike.plots import *
 from rlike.reports import *
 from rlike.settings import options as options

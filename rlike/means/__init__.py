@@ -1,0 +1,3 @@
+"""Marginal means, and comparisons among them."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Linear mixed models."""
+
+__all__: list[str] = []
