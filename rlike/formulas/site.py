@@ -7,14 +7,12 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from rlike.data.collation import collate
 from rlike.data.convert import as_factor
 from rlike.data.levels import on_levels
 from rlike.data.values import Factor, Value, numbers
 from rlike.errors import ArgumentError, FormulaError, choose, listing
-from rlike.formulas.algebra import MAX_COLUMNS, check_size
 from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Memory, Merge, Moments, Unsettled, merge_levels
 from rlike.formulas.syntax import Call, Node
@@ -75,13 +73,6 @@ class Site:
         return str(value.labels()[0])
 
     def factor(self, value: Value) -> Factor:
-        if len(value) > MAX_COLUMNS:  # Refuse an ID before sorting and naming all its values.
-            count = len(
-                value.levels
-                if isinstance(value, Factor)
-                else pd.unique(self.numbers(value).ravel())
-            )
-            check_size(count, f"{deparse(self.node)} has {count:,} levels. Is it an ID?")
         return as_factor(value)
 
     def error(self, problem: str) -> FormulaError:

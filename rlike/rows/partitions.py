@@ -28,7 +28,7 @@ from rlike.formulas.syntax import Node
 from rlike.formulas.terms import Terms
 from rlike.linalg.triangle import merge
 
-_LEVELS_ON_TRUST = 2000  # Beyond this a variable may be an ID, so the levels are counted first.
+_LEVELS_ON_TRUST = 256  # Beyond this a saturated design is costly, so levels are counted first.
 
 
 def unsettled_parts(evaluate: Evaluator, nodes: list[Node]) -> Parts:
