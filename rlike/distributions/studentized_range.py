@@ -1,74 +1,127 @@
-"""The distribution of the studentized range, after Copenhaver and Holland (1988).
+"""The distribution of the studentized range: the range of normal values over an estimate of sigma.
 
-SciPy has it too, but takes milliseconds for each value, and a table can have thousands.
+Each tail is a double integral of positive terms, summed in logarithms, so a tiny tail keeps its
+digits. Both integrands are smooth and fall away quickly, so the trapezoid rule converges
+geometrically. SciPy takes milliseconds for each value, and a table can have thousands.
 """
 
 import math
-from functools import cache
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import scipy
 
-_INFINITE_DF = 25_000  # Above this, R treats sigma as known.
+from rlike.distributions.tails import log_complement, log_sum, t_quantile
+
+_KNOWN_SIGMA = 25_000  # Above these df R takes sigma as known, as the case on diamonds shows.
+_NEGLIGIBLE = 36  # exp(-36) is the precision of a double.
+# Two pairs of values are both w apart about exp(-w^2 / 12) times as often as one pair is, which is
+# negligible from 24 on. Up to there, the inner integral is interpolated piece by piece.
+_WIDEST, _PIECES, _DEGREE = 24, 64, 11
 
 
-@cache
-def _gauss_rule(pieces: int, order: int) -> tuple[np.ndarray, np.ndarray]:
-    """Gauss-Legendre nodes and weights on equal pieces of (0, 1)."""
-    nodes, weights = np.polynomial.legendre.leggauss(order)
-    places = (np.arange(pieces)[:, None] + (nodes + 1) / 2) / pieces
-    return places.ravel(), np.tile(weights / (2 * pieces), pieces)
+def _log_range_tail(widths: np.ndarray, means: int, groups: int, upper: bool) -> np.ndarray:
+    """With sigma known: an integral over the highest of the values."""
+    # The highest value has a spread of about 1 / sqrt(2 log n); one of n close values, 1 / sqrt(n).
+    step = 0.25 / math.sqrt(math.log(means) + 1) if upper else 0.5 / math.sqrt(means + 1)
+    highest = np.arange(-9, 9, step) + (widths[:, None] / 2 if upper else 0)
+    log_below = scipy.special.log_ndtr(highest)
+    log_within = log_complement(scipy.special.log_ndtr(highest - widths[:, None]) - log_below)
+    all_within = (means - 1) * log_within
+    terms = (means - 1) * log_below + (log_complement(all_within) if upper else all_within)
+    one = log_sum(terms - highest**2 / 2) + math.log(means * step / math.sqrt(2 * math.pi))
+    return log_complement(groups * log_complement(one.clip(max=0))) if upper else groups * one
 
 
-def _normal_range(width: np.ndarray, means: int) -> np.ndarray:
-    """The chance that the range of standard normal values is below `width`, by Hartley's form."""
-    half = np.minimum(width / 2, 8)[..., None]
-    places, weights = _gauss_rule(3, 12)
-    highest = half + (8 - half) * places
-    between = scipy.special.ndtr(highest) - scipy.special.ndtr(highest - 2 * half)
-    integral = (8 - half) * np.exp(-(highest**2) / 2) * between ** (means - 1) @ weights
-    inside = (2 * scipy.special.ndtr(half[..., 0]) - 1) ** means
-    return np.asarray(inside + 2 * means * integral / math.sqrt(2 * math.pi))
+def _log_outline(widths: np.ndarray, means: int, groups: int, upper: bool) -> Any:
+    """The tail if it came from separate pairs. The true one is a smooth multiple of this."""
+    if upper:
+        return scipy.special.log_ndtr(-widths / math.sqrt(2))
+    return groups * (means - 1) * np.log(scipy.special.erf(widths / 2))
 
 
-def probability(ranges: np.ndarray, means: int, df: float) -> np.ndarray:
-    """The distribution function: the normal range's, averaged over the estimate of sigma."""
-    if df > _INFINITE_DF:
-        return _normal_range(ranges, means).clip(0, 1)
-    low, high = np.log(scipy.special.chdtri(df, [1 - 1e-14, 1e-14]) / df) / 2
-    places, weights = _gauss_rule(4 if df > 20 else 24, 16)
-    logs = low + (high - low) * places
-    weights = weights * np.exp(df * (logs - np.expm1(2 * logs) / 2))
-    batches = np.array_split(ranges, len(ranges) // 100 + 1)
-    values = [_normal_range(np.outer(batch, np.exp(logs)), means) @ weights for batch in batches]
-    return np.asarray(np.concatenate(values) / weights.sum()).clip(0, 1)
+@lru_cache(maxsize=64)
+def _polynomials(*shape: Any) -> np.ndarray:
+    """The log of that multiple: a column of coefficients for each piece, highest power first."""
+    nodes = np.polynomial.chebyshev.chebpts1(_DEGREE + 1)
+    widths = ((np.arange(_PIECES) + (nodes[:, None] + 1) / 2) * (_WIDEST / _PIECES)).ravel()
+    multiples = _log_range_tail(widths, *shape) - _log_outline(widths, *shape)
+    return np.linalg.solve(np.vander(nodes), multiples.reshape(-1, _PIECES))
 
 
-def quantile(level: float, means: int, df: float) -> float:
-    """The root by secant steps, stopped where R stops, since its last printed digit shows that."""
+def _interpolated_tail(widths: np.ndarray, *shape: Any) -> np.ndarray:
+    places = np.fmin(widths * (_PIECES / _WIDEST), _PIECES - 0.5)
+    pieces = places.astype(np.intp)
+    within, total = 2 * (places - pieces) - 1, np.zeros(widths.shape)
+    for coefficients in _polynomials(*shape):
+        total *= within
+        total += coefficients.take(pieces)
+    return np.asarray(total + _log_outline(widths, *shape))
 
-    def gap(width: float) -> float:
-        return float(probability(np.array([width]), means, df)[0]) - level
 
-    previous = _first_guess(level, means, df)
-    previous_gap = gap(previous)
-    current = previous - 1 if previous_gap > 0 and previous > 1 else previous + 1
-    for _ in range(30):
-        if current <= 0 or (current_gap := gap(current)) == previous_gap:
+def _log_tail(ranges: np.ndarray, means: int, df: float, groups: int, upper: bool) -> np.ndarray:
+    """The tail with sigma known, averaged over the log of its estimate."""
+    if df > _KNOWN_SIGMA:
+        return _interpolated_tail(ranges, means, groups, upper)
+    # The log of the estimate has a spread of 1 / sqrt(2 df), and that of the range 1 / (2 log n).
+    count = means * groups
+    sharpness = 2 * df + (4 * math.log(count) + 2) ** 2 + (0 if upper else 2 * count)
+    step, depth = 0.6 / math.sqrt(sharpness), (_NEGLIGIBLE + 2 * math.log(count)) / df
+    # Beyond these bounds the density of the estimate has fallen by `depth`. A large range comes
+    # from a small estimate, so the upper tail moves them down; the lower one reaches further up.
+    low, high = -depth - math.sqrt(depth), math.log1p(2 * depth + 2 * math.sqrt(depth)) / 2
+    grid = np.arange(low, high + (0 if upper else math.log1p(count / df) / 2), step)
+
+    def log_density(logs: np.ndarray) -> np.ndarray:
+        return np.asarray(df * (logs - np.expm1(2 * logs) / 2))
+
+    found = []
+    for batch in np.array_split(ranges[:, None], len(ranges) * len(grid) // 16_000 + 1):
+        logs = grid - np.log(np.hypot(1, batch / math.sqrt(2 * df))) if upper else grid
+        tails = _interpolated_tail(batch * np.exp(logs), means, groups, upper)
+        found.append(log_sum(log_density(logs) + tails))
+    return np.asarray(np.concatenate(found) - log_sum(log_density(grid)))
+
+
+def log_tail(ranges: Any, means: int, df: Any, groups: int = 1, upper: bool = True) -> np.ndarray:
+    """The log of a tail of the largest range among some `groups`, each of so many `means`."""
+    ranges, dfs = np.broadcast_arrays(np.asarray(ranges, dtype=float), df)
+    logs = np.where((ranges > 0) == upper, -np.inf, 0.0)
+    logs[np.isnan(ranges) | ~(dfs > 0)] = np.nan
+    inside = (ranges > 0) & (ranges < np.inf) & (dfs > 0)
+    with np.errstate(all="ignore"):
+        for one in set(dfs[inside].tolist()) if np.ndim(df) else [df] * int(inside.any()):
+            rows = inside & (dfs == one)
+            logs[rows] = _log_tail(ranges[rows], means, one, groups, upper).clip(max=0)
+    return logs
+
+
+def upper_tail(ranges: Any, means: int, df: Any) -> np.ndarray:
+    """The chance of a larger range. `df` is one number, or one for each range."""
+    return np.asarray(np.exp(log_tail(ranges, means, df)))
+
+
+def root(logs: np.ndarray, means: int, df: float, groups: int, upper: bool) -> np.ndarray:
+    """The ranges whose tails have these logs, by Newton's steps on the log of the range.
+
+    A log tail is concave in that, so the steps cannot stray. They start from Bonferroni's bound.
+    """
+    share = np.exp(logs).clip(1e-100) / (groups * means * (means - 1))
+    ranges = -math.sqrt(2) * t_quantile(share, df) if upper else np.ones(len(logs))
+    nudge = 1e-6
+    for _ in range(100):
+        here, beside = log_tail([ranges, ranges * math.exp(nudge)], means, df, groups, upper)
+        steps = (logs - here) * nudge / (beside - here)
+        ranges = ranges * np.exp(steps)
+        if not (np.abs(steps) > 1e-8).any():  # The error that is left is the step times the nudge.
             break
-        change = current_gap * (current - previous) / (current_gap - previous_gap)
-        previous, previous_gap, current = current, current_gap, current - change
-        if abs(change) < 1e-4 and abs(current_gap) < 1e-4:
-            return current
-    return float(scipy.optimize.brentq(gap, 0, 1e7))  # The secant strays when df is tiny.
+    return np.asarray(ranges)
 
 
-def _first_guess(level: float, means: int, df: float) -> float:
-    """The formula of algorithm AS 190. The cubic is fitted so that the steps end on R's output."""
-    t = float(
-        np.polyval([-0.005153, 0.065456, 0.613912, 0.159471], scipy.special.ndtri((1 + level) / 2))
-    )
-    inverse_df = 1 / df if df < 120 else 0
-    t += (t + t**3) * inverse_df / 4
-    slope = 0.8832 - 0.2368 * t + (1.208 * t - 1.214) * inverse_df
-    return t * (slope * math.log(means - 1) + 1.4142)
+def quantile(level: float, means: int, df: Any) -> Any:
+    """The range that has `level` below it. `df` is one number, or an array."""
+    if np.ndim(df):
+        distinct, places = np.unique(df, return_inverse=True)
+        return np.array([quantile(level, means, one) for one in distinct])[places]
+    return float(root(np.log([min(level, 1 - level)]), means, df, 1, level > 0.5)[0])

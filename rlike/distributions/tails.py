@@ -20,3 +20,16 @@ def f_upper(statistic: Any, numerator: Any, denominator: Any) -> Any:
 
 def chi_squared_upper(statistic: Any, df: Any) -> Any:
     return scipy.special.chdtrc(df, statistic)
+
+
+def log_complement(logs: Any) -> Any:
+    """log(1 - p) from log(p), accurate at both ends (Mächler 2012)."""
+    with np.errstate(all="ignore"):
+        return np.where(logs > -np.log(2), np.log(-np.expm1(logs)), np.log1p(-np.exp(logs)))
+
+
+def log_sum(logs: np.ndarray) -> Any:
+    """The log of the sum along the last axis. SciPy's costs more than most of these sums do."""
+    largest = logs.max(axis=-1, initial=np.finfo(float).min)
+    with np.errstate(divide="ignore"):
+        return largest + np.log(np.exp(logs - largest[..., None]).sum(axis=-1))

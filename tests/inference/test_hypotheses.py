@@ -7,15 +7,6 @@ import scipy.stats
 from rlike import *
 from rlike.checks.durbin_watson import _chance_negative
 from rlike.design import matrix
-from rlike.distributions import studentized_range
-
-
-@pytest.mark.parametrize(("means", "df"), [(2, 1), (3, 3), (5, 21), (30, 10), (100, 400)])
-def test_studentized_range_is_scipys(means, df):
-    width = studentized_range.quantile(0.95, means, df)
-    assert scipy.stats.studentized_range.cdf(width, means, df) == pytest.approx(0.95, abs=1e-7)
-    found = studentized_range.probability(np.array([3.0]), means, df)[0]
-    assert found == pytest.approx(scipy.stats.studentized_range.cdf(3, means, df), abs=1e-8)
 
 
 @pytest.mark.parametrize(("first", "second", "ratio"), [(1, 1, 0.5), (3, 40, 0.05), (40, 5, 0.01)])

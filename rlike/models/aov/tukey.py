@@ -82,7 +82,7 @@ def _compare(
     errors = np.sqrt(fit.dispersion / 2 * (1 / sizes[first] + 1 / sizes[second]))
     margins = studentized_range.quantile(level, len(means), fit.df_residual) * errors
     with np.errstate(all="ignore"):
-        p_values = 1 - studentized_range.probability(
+        p_values = studentized_range.upper_tail(
             np.abs(differences) / errors, len(means), fit.df_residual
         )
     columns = {
@@ -91,4 +91,5 @@ def _compare(
         "upr": differences + margins,
         "p adj": p_values,
     }
-    return Table(columns, [f"{names[b]}-{names[a]}" for a, b in zip(first, second, strict=True)])
+    pairs = zip(first.tolist(), second.tolist(), strict=True)
+    return Table(columns, [f"{names[b]}-{names[a]}" for a, b in pairs])
