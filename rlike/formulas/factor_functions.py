@@ -115,7 +115,8 @@ def _interval_names(edges: np.ndarray, digits: int, right: bool, closed_ends: bo
         ends = [f"{edge + 0.0:.{shown}g}".replace("inf", "Inf") for edge in edges]
         if len(set(ends)) == len(ends):
             break
-    ends = [" Inf" if end == "Inf" else end for end in ends]
+    if ends[0] == "-Inf" and ends[-1] == "Inf":
+        ends[-1] = " Inf"  # R pads the two to one width.
     names = [f"({low},{high}]" if right else f"[{low},{high})" for low, high in pairwise(ends)]
     if closed_ends:
         outer = 0 if right else -1
