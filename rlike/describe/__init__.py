@@ -2,6 +2,7 @@
 
 from rlike.describe import summaries as summaries  # For its methods.
 from rlike.describe.correlation import cor, cov, cov_wt, sd, var
+from rlike.describe.counts import table, xtabs
 from rlike.describe.factors import (
     as_factor,
     contr_helmert,
@@ -23,9 +24,11 @@ from rlike.describe.frames import (
     na_omit,
     tail,
 )
+from rlike.describe.margins import addmargins, prop_table
 from rlike.describe.quantile import quantile
 
 __all__ = [
+    "addmargins",
     "as_data_frame",
     "as_factor",
     "contr_SAS",
@@ -44,9 +47,12 @@ __all__ = [
     "na_fail",
     "na_omit",
     "ordered",
+    "prop_table",
     "quantile",
     "relevel",
     "sd",
+    "table",
     "tail",
     "var",
+    "xtabs",
 ]

@@ -1,0 +1,84 @@
+"""Sorting rows into the cells that several factors make."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.convert import as_factor
+from rlike.data.values import Factor, Value
+from rlike.errors import DataError
+
+MAX_CELLS = 10**8  # 800 MB of doubles.
+
+
+def grouping(value: Value) -> Factor:
+    """A factor as it is, and anything else on the values that occur."""
+    if isinstance(value, Factor) and value.kind in ("text", "logical"):
+        value = value.without_unused_levels()
+    return as_factor(value)
+
+
+def with_missing_level(factor: Factor, label: str) -> Factor:
+    """Make NA the last level."""
+    if label in factor.levels:
+        raise DataError(f"There is a level {label!r} already, so NA cannot be one. Rename it.")
+    codes = np.where(factor.codes < 0, np.int32(len(factor.levels)), factor.codes)
+    return replace(factor, codes=codes, levels=(*factor.levels, label), numbered=False)
+
+
+class Cells(NamedTuple):
+    """The cell of each row, counted from 1 with the first factor fastest; 0 where one is NA."""
+
+    codes: np.ndarray
+    size: int
+
+    @classmethod
+    def of_all(cls, factors: Sequence[Factor]) -> "Cells":
+        """A cell for each combination of levels."""
+        shape = [len(factor.levels) for factor in factors]
+        if (size := math.prod(shape)) > MAX_CELLS:
+            raise DataError(
+                f"A table of {' x '.join(f'{one:,}' for one in shape)} levels is too large. "
+                "Is one of them an ID or a measurement? Group it with cut(), or use aggregate()."
+            )
+        kind = np.min_scalar_type(-size - 1)
+        codes, stride = np.add(factors[0].codes, 1, dtype=kind, casting="unsafe"), shape[0]
+        for factor in factors[1:] if size else ():
+            codes += np.multiply(factor.codes, stride, dtype=kind, casting="unsafe")
+            stride *= len(factor.levels)
+        for factor in factors:
+            if factor.codes.min(initial=0) < 0:
+                codes *= factor.codes >= 0
+        return cls(codes, size)
+
+    @classmethod
+    def of_used(cls, factors: Sequence[Factor]) -> "Cells":
+        """No more cells than rows, in the same order, however many combinations there are."""
+        if math.prod(len(factor.levels) for factor in factors) <= len(factors[0]):
+            return cls.of_all(factors)
+        present = np.logical_and.reduce([factor.codes >= 0 for factor in factors])
+        ranks, size = np.zeros(np.count_nonzero(present), dtype=np.int64), 1
+        for factor in factors:
+            ranks, used = pd.factorize(factor.codes[present] * np.int64(size) + ranks, sort=True)
+            size = len(used)
+        codes = np.zeros(len(present), dtype=np.int64)
+        codes[present] = ranks + 1
+        return cls(codes, size)
+
+    def totals(self, weights: np.ndarray | None = None) -> np.ndarray:
+        """The number of rows in each cell, or the sum of their weights."""
+        return np.bincount(self.codes, weights, self.size + 1)[1:]
+
+    def split(self, values: np.ndarray) -> dict[int, np.ndarray]:
+        """The values in each cell that has any, by its place from 0."""
+        order = np.argsort(self.codes, kind="stable")
+        ends = np.searchsorted(
+            self.codes, np.arange(self.size + 1, dtype=self.codes.dtype), "right", order
+        )
+        ordered, used = values.take(order), np.flatnonzero(np.diff(ends))
+        spans = map(slice, ends[used].tolist(), ends[used + 1].tolist())
+        return dict(zip(used.tolist(), map(ordered.__getitem__, spans), strict=True))

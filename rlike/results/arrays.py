@@ -1,0 +1,184 @@
+"""R's tables, and its arrays with named dimensions.
+
+Two dimensions are a DataFrame. One is a Series, and three or more a Series with a MultiIndex. The
+names of the dimensions are those of the indexes, so they last through pandas' own operations.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.convert import to_value
+from rlike.data.user_table import UserTable, is_table
+from rlike.data.values import Factor, Value, numbers, stored_array
+from rlike.errors import DataError
+from rlike.printing import layout
+from rlike.results.cells import format_column, row_names
+from rlike.results.tables import Table, Vector, labels
+from rlike.settings import settings
+
+MISSING_LEVEL = "<NA>"
+_INDENT = 2  # Of the row labels, under the name of their dimension.
+
+
+class Array(NamedTuple):
+    """Cells, with the labels and the name of each dimension. A name is None or may be ""."""
+
+    values: np.ndarray
+    levels: Sequence[Sequence[str]]
+    names: Sequence[str | None]
+
+    @classmethod
+    def of(cls, x: Any, name: str = "x") -> "Array":
+        """Read the numbers of a table, a frame, a Series, an array or nested lists."""
+        if isinstance(x, pd.Series):
+            if not (array := _cells_of(x)):
+                raise DataError(f"{name} lacks some combinations of its labels. Use .unstack().")
+            return array._replace(values=_counts(to_value(x, name), name).reshape(array.shape))
+        if is_table(x):
+            frame = UserTable(x, name)
+            columns = [_counts(frame[key], f"The column {key!r} of {name}") for key in frame.names]
+            values = np.array(columns).reshape(len(columns), frame.length or -1).T
+            if isinstance(x, pd.DataFrame):
+                return cls(values, *_dimensions(x.axes))
+            return cls(values, [positions(len(values), 0), frame.names], [None, None])
+        cells = np.array(x, dtype=object) if isinstance(x, list | tuple) else np.atleast_1d(x)
+        values = _counts(to_value(cells.ravel(), name), name).reshape(cells.shape)
+        levels = [positions(size, axis, cells.ndim) for axis, size in enumerate(cells.shape)]
+        return cls(values, levels, [None] * cells.ndim)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.levels))
+
+    def as_table(self) -> Any:
+        """As R's table, whose cells share one format."""
+        return self._as_pandas(Counts, CrossTable)
+
+    def as_matrix(self) -> Any:
+        """As R's array or matrix, in which each column has a format of its own."""
+        return self._as_pandas(NamedArray, NamedMatrix)
+
+    def _as_pandas(self, series: type, frame: type) -> Any:
+        axes = [labels(one).rename(name) for one, name in zip(self.levels, self.names, strict=True)]
+        if len(axes) == 2:
+            return frame(self.values, *axes)
+        index = axes[0] if len(axes) == 1 else pd.MultiIndex.from_product(axes)
+        return series(self.values.ravel(), index)
+
+    def long(self) -> pd.DataFrame:
+        """R's `as.data.frame` of a table: one row for each cell, with its count in Freq."""
+        codes = np.unravel_index(np.arange(self.values.size), self.shape, order="F")
+        columns = [*map(pd.Categorical.from_codes, codes, self.levels), self.values.ravel("F")]
+        names = [name or f"Var{place}" for place, name in enumerate(self.names, start=1)]
+        frame = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(1, self.values.size + 1))
+        return frame.set_axis([*names, "Freq"], axis=1)
+
+
+def positions(size: int, axis: int, dimensions: int = 2) -> list[str]:
+    """What R prints along a dimension that has no labels."""
+    pattern = ("[{},]", "[,{}]", "{}")[min(axis, 2) if dimensions > 1 else 2]
+    return list(map(pattern.format, range(1, size + 1)))
+
+
+def _counts(value: Value, name: str) -> np.ndarray:
+    return numbers(value, name) if isinstance(value, Factor) else stored_array(value)
+
+
+def _dimensions(axes: Sequence[pd.Index]) -> tuple[list[list[str]], list[str | None]]:
+    names = [None if axis.name is None else str(axis.name) for axis in axes]
+    return list(map(row_names, axes)), names
+
+
+def _cells_of(series: pd.Series) -> Array | None:
+    """A Series as an array, if it has each combination of its labels, in order."""
+    axes = [series.index]
+    if series.index.nlevels > 1:
+        axes = [series.index.unique(level) for level in range(series.index.nlevels)]
+        is_full = math.prod(map(len, axes)) == len(series)
+        if not (is_full and series.index.equals(pd.MultiIndex.from_product(axes))):
+            return None
+    return Array(series.to_numpy().reshape(list(map(len, axes))), *_dimensions(axes))
+
+
+def _text(values: np.ndarray, is_counts: bool) -> np.ndarray:
+    """The cells of a row or of a matrix. A table leaves NA blank."""
+    if is_counts:
+        cells = np.array(layout.pad(format_column(values.ravel())), dtype=object)
+        cells[pd.isna(values.ravel())] = " " * layout.text_width(cells[0])
+        return cells.reshape(values.shape)
+    columns = [format_column(column, quote=True) for column in np.atleast_2d(values.T)]
+    return np.array(columns, dtype=object).T.reshape(values.shape)
+
+
+def _row_lines(cells: np.ndarray, array: Array) -> list[str]:
+    lines = layout.named_vector(array.levels[0], cells.tolist())
+    title = [] if array.names[0] is None else layout.escape([array.names[0]])
+    return [line for pair in zip(lines[::2], lines[1::2], strict=True) for line in (*title, *pair)]
+
+
+def _matrix_lines(cells: np.ndarray, array: Array) -> list[str]:
+    rows, columns = array.levels[:2]
+    if all(name is None for name in array.names):
+        return layout.matrix(rows, columns, cells.T.tolist())
+    down, across = layout.escape(name or "" for name in array.names[:2])
+    widest = max(map(layout.text_width, layout.escape(rows)))
+    indent = max(_INDENT, layout.text_width(down) - widest)
+    margin = widest + indent
+    lines = layout.matrix([" " * indent + row for row in rows], columns, cells.T.tolist())
+    for place in range(0, len(lines), len(rows) + 1):
+        corner = layout.pad([down], right=False, width=margin)[0]
+        lines[place] = f"{' ' * margin}{across}\n{corner}{lines[place][margin:]}"
+    return lines
+
+
+def _array_lines(array: Array, is_counts: bool) -> list[str]:
+    values = array.values
+    if not values.size:
+        return [f"< table of extent {' x '.join(map(str, array.shape))} >"]
+    if values.ndim < 3:
+        return (_row_lines, _matrix_lines)[values.ndim - 1](_text(values, is_counts), array)
+    shared, lines = _text(values, is_counts) if is_counts else None, []
+    for backwards in product(*map(range, array.shape[:1:-1])):
+        place = backwards[::-1]
+        titles = [
+            ("" if name is None else f"{name} = ") + levels[code].replace(MISSING_LEVEL, "NA")
+            for name, levels, code in zip(array.names[2:], array.levels[2:], place, strict=True)
+        ]
+        cells = _text(values[:, :, *place], False) if shared is None else shared[:, :, *place]
+        lines += [", , " + ", ".join(layout.escape(titles)), "", *_matrix_lines(cells, array), ""]
+    return lines
+
+
+class NamedArray(Vector):
+    """A Series that prints as an array of one dimension, or of several if it has a MultiIndex."""
+
+    @property
+    def _constructor_expanddim(self) -> Any:
+        return CrossTable if isinstance(self, Counts) else NamedMatrix
+
+    def _lines(self) -> list[str]:
+        array = _cells_of(self) if len(self) <= settings.max_print else None
+        return _array_lines(array, isinstance(self, Counts)) if array else super()._lines()
+
+
+class Counts(NamedArray):
+    """A table of one dimension, or of three or more."""
+
+
+class NamedMatrix(Table):
+    """A DataFrame that prints as a matrix, under the names of its two dimensions."""
+
+    def _lines(self) -> list[str]:
+        values = self.to_numpy()
+        if self.size > settings.max_print or (values.dtype == object and len(set(self.dtypes)) > 1):
+            return super()._lines()
+        return _array_lines(Array(values, *_dimensions(self.axes)), isinstance(self, CrossTable))
+
+
+class CrossTable(NamedMatrix):
+    """A table of two dimensions."""
