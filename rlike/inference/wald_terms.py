@@ -1,0 +1,115 @@
+"""Type II and type III Wald tests of terms, with any covariance."""
+
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlike.design.design import INTERCEPT, Design, TermColumns
+from rlike.fits.capabilities import Estimates
+from rlike.inference.chosen_covariance import ChosenCovariance, chosen_covariance
+from rlike.inference.hypotheses import standardised
+from rlike.linalg.solve import Solution, solve
+from rlike.linalg.triangle import triangle
+
+
+class WaldTerms(NamedTuple):
+    labels: list[str]
+    df: np.ndarray
+    chi_squared: np.ndarray  # NaN for a term that adds nothing.
+
+
+def wald_term_tests(fit: Estimates, kind: str, vcov: Any = None) -> WaldTerms:
+    """`kind` is "II" or "III". Type III includes the intercept.
+
+    Where a factor is in an interaction, type III is as if all contrasts summed to zero.
+    """
+    covariance, design = chosen_covariance(fit, vcov), fit.design
+    blocks = design.term_blocks if kind == "II" else design.blocks
+    is_averaged = kind == "III" and any(
+        len(term) > 1 and design.factors.keys() & term for term in design.terms.terms
+    )
+    tests = []
+    for block in blocks:
+        relatives = [one for one in blocks if kind == "II" and set(one.term) > set(block.term)]
+        if is_averaged:
+            given, tested = np.zeros((0, design.width)), averaged_term(design, block)
+        else:
+            given, tested = _rows(design, relatives), _rows(design, [block])
+        if fit.solution.aliased.size:
+            given, tested = _estimable_parts(fit.solution, given, tested)
+        tests.append(_test(covariance, given, tested))
+    df, chi_squared = np.array(tests).reshape(-1, 2).T
+    return WaldTerms([":".join(block.term) or INTERCEPT for block in blocks], df, chi_squared)
+
+
+def _test(covariance: ChosenCovariance, given: np.ndarray, tested: np.ndarray) -> list[float]:
+    """What `tested` adds to the Wald statistic of `given`."""
+    if not len(tested):
+        return [0, np.nan]
+    both = np.vstack([given, tested])
+    scores = standardised(both @ covariance.fit.estimates, covariance.of(both))[len(given) :]
+    return [len(tested), scores @ scores]
+
+
+def _rows(design: Design, blocks: list[TermColumns]) -> np.ndarray:
+    """The hypotheses that the coefficients of some terms are zero."""
+    columns = [column for one in blocks for column in range(one.span.start, one.span.stop)]
+    rows = np.zeros((len(columns), design.width))
+    rows[np.arange(len(columns)), columns] = 1
+    return rows
+
+
+def averaged_term(design: Design, block: TermColumns) -> np.ndarray:
+    """The hypotheses that a term is zero, averaged evenly over the levels of other factors."""
+    own = {part.label: part for part in block.parts}
+    numeric = own.keys() - design.factors.keys()
+    rows = np.zeros((block.span.stop - block.span.start, design.width))
+    for other in design.blocks:
+        parts = {part.label: part for part in other.parts}
+        if parts.keys() - design.factors.keys() != numeric:
+            continue
+        shares = [np.ones((1, 1))]  # For each variable, from the other's columns to the term's.
+        for label in design.terms.variables:
+            coding = parts[label].coding if label in parts else None
+            if label in numeric:
+                shares.append(np.eye(len(own[label].names)))
+            elif label in own:
+                levels = np.ones((1, len(design.factors[label].levels)))
+                shares.append(
+                    _coordinates(own[label].coding) @ (levels if coding is None else coding).T
+                )
+            elif coding is not None:
+                shares.append(coding.mean(axis=1)[None])
+        rows[:, other.span] = reduce(np.kron, shares[::-1])
+    return rows
+
+
+def _coordinates(coding: Any) -> np.ndarray:
+    """From a value at each level to the coefficients. Contrasts disregard the mean."""
+    if len(coding) == coding.shape[1]:
+        return np.eye(len(coding))
+    return np.asarray(np.linalg.pinv((coding - coding.mean(axis=1, keepdims=True)).T))
+
+
+def _estimable_parts(
+    solution: Solution, given: np.ndarray, tested: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """What the data can say of `given`, and what more of `tested`, when columns are aliased.
+
+    The coefficients that the hypotheses leave free are fitted first, then those of `tested`, then
+    those of `given`. The effects of the last two groups are the estimable combinations.
+    """
+    width = len(solution.norms)
+    upper = solution.upper[:, np.argsort(np.concatenate([solution.kept, solution.aliased]))]
+    both = np.vstack([tested, given])
+    free = np.flatnonzero(~both.any(axis=0))
+    bound = np.flatnonzero(both.any(axis=0))
+    basis = np.linalg.qr(both[:, bound].T, mode="complete")[0]
+    moves = np.hstack([basis[:, len(both) :], np.linalg.pinv(both[:, bound])])
+    moves[np.abs(moves) < 1e-12] = 0  # Rounding must not make a column of zeros look real.
+    columns = np.hstack([upper[:, free], upper[:, bound] @ moves, upper])
+    refit = solve(triangle(columns), width, solution.tolerance)
+    is_given = refit.kept >= width - len(given)
+    is_tested = ~is_given & (refit.kept >= width - len(both))
+    return refit.effects[is_given], refit.effects[is_tested]

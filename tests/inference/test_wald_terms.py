@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+from rlike import *
+from rlike.datasets import mtcars
+from rlike.inference.wald_terms import wald_term_tests
+
+CARS = mtcars.astype(dict.fromkeys(["cyl", "gear", "am"], "category"))
+
+
+@pytest.mark.parametrize("kind", ["II", "III"])
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "mpg ~ cyl*am*wt",
+        "mpg ~ cyl*gear",
+        "mpg ~ cyl/am + poly(hp, 2)*am",
+        "mpg ~ wt + I(2*wt) + hp",
+    ],
+)
+def test_with_the_usual_covariance_they_are_the_f_tests_of_sum_contrasts(formula, kind):
+    sums = {name: "contr.sum" for name in ("cyl", "gear", "am") if name in formula}
+    expected = Anova(lm(formula, CARS, contrasts=sums), kind, singular_ok=True).iloc[:-1]
+    tests = wald_term_tests(lm(formula, CARS), kind)
+    assert tests.labels == list(expected.index)
+    np.testing.assert_array_equal(tests.df, expected["Df"])
+    np.testing.assert_allclose(tests.chi_squared, expected["F value"] * expected["Df"], rtol=1e-8)
