@@ -1,6 +1,7 @@
 """R's modelling for Python: R's numbers, in R's layout."""
 
 from rlike import datasets as datasets
+from rlike.arguments import matching as _matching
 from rlike.checks import *
 from rlike.describe import *
 from rlike.distributions import *
@@ -28,3 +29,4 @@ from rlike.settings import options as options
 
 __version__ = "0.1.0"
 __all__ = [name for name, value in globals().items() if callable(value)]
+globals().update({name: _matching.exported(name, globals()[name]) for name in __all__})

@@ -2,21 +2,15 @@
 
 import inspect
 from collections.abc import Callable
-from functools import singledispatch, wraps
+from functools import cache, singledispatch, wraps
 from typing import Any, TypeVar
 
+from rlike.arguments.matching import Parameters, full_name, parameters_of
 from rlike.errors import ArgumentError, listing
+from rlike.errors import inapplicable as inapplicable
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Kind = TypeVar("_Kind")
-_METHODS: dict[str, Any] = {}
-
-
-def inapplicable(function: str, object: Any) -> ArgumentError:
-    if hasattr(type(object), "description"):
-        return ArgumentError(f"{function}() does not apply to {object.description}.")
-    what = type(object).__name__
-    return ArgumentError(f"{function}() takes a fit or a result that suits it, not a {what}.")
 
 
 def require(object: Any, capability: Callable[..., _Kind], function: str) -> _Kind:
@@ -31,35 +25,71 @@ def generic(declaration: _Function) -> _Function:
 
     The method gets, by name, only the options that were given. One that it lacks is refused.
     """
-    name, parameters = declaration.__name__, inspect.signature(declaration).parameters
-    positional = [key for key, one in parameters.items() if one.kind is one.POSITIONAL_OR_KEYWORD]
-    defaults = {key: one.default for key, one in parameters.items()}
-    _METHODS[name] = methods = singledispatch(declaration)
+    name, methods = declaration.__name__, singledispatch(declaration)
 
     @wraps(declaration)
     def call(*arguments: Any, **keywords: Any) -> Any:
-        given = dict(zip(positional, arguments, strict=False), **keywords)
-        subject = given.pop(positional[0], None)
-        chosen: Any = methods.dispatch(type(subject))
+        declared = parameters_of(declaration)
+        if not arguments:
+            keywords = {declared.name_of(key): value for key, value in keywords.items()}
+            if (first := declared.positional[0]) not in keywords:
+                raise ArgumentError(f"{name}() needs the argument {first!r}.")
+            arguments = (keywords.pop(first),)
+        chosen = methods.dispatch(type(arguments[0]))
         if chosen is declaration:
-            raise inapplicable(name, subject)
-        given = {key: one for key, one in given.items() if one is not defaults.get(key, call)}
-        if unused := given.keys() - (chosen.accepted or given.keys()):
+            raise inapplicable(name, arguments[0])
+        if len(arguments) == 1 and not keywords and len(parameters_of(chosen).required) < 2:
+            return chosen(*arguments)
+        own, both = parameters_of(chosen), _combined(declaration, chosen)
+        keywords = _in_full(keywords, own, both)
+        (subject, *values), given = both.matched(arguments, keywords)
+        given.update(zip(both.positional[1:], values, strict=False))
+        for key in given.keys() & declared.named.keys():
+            if given[key] is declared.by_name[key].default:
+                del given[key]
+        if not own.open and (unused := given.keys() - own.named.keys()):
             raise ArgumentError(f"{name}() has no use for {listing(unused)} with this object.")
-        return chosen(subject, *arguments[len(positional) :], **given)
+        for key in own.required[1:]:
+            if key not in given and not own.further:
+                raise ArgumentError(f"{name}() needs the argument {key!r} with this object.")
+        return chosen(subject, *values[len(both.positional) - 1 :], **given)
 
+    call.methods = methods  # type: ignore[attr-defined]
     return call  # type: ignore[return-value]
 
 
-def method(function: Callable[..., Any], *kinds: type) -> Callable[[_Function], _Function]:
+def _in_full(keywords: dict[str, Any], own: Parameters, both: Parameters) -> dict[str, Any]:
+    """As in R, a shortened name is first sought among the method's own arguments."""
+    if keywords.keys() <= both.named.keys():
+        return keywords
+    names = list(own.named)[1:]
+    full = {
+        key if key in both.named else full_name(key, names, both.function) or key: value
+        for key, value in keywords.items()
+    }
+    return full if len(full) == len(keywords) else keywords
+
+
+@cache
+def _combined(declaration: Callable[..., Any], chosen: Callable[..., Any]) -> Parameters:
+    """The generic's arguments and the method's. The method knows best what types it takes."""
+    subject, *declared = parameters_of(declaration).by_name.values()
+    merged = {one.name: one for one in declared if one.kind is not one.VAR_KEYWORD}
+    for one in list(parameters_of(chosen).by_name.values())[1:]:
+        if one.name not in merged and one.kind is not one.VAR_POSITIONAL:
+            kind = max(one.kind, inspect.Parameter.KEYWORD_ONLY)
+            merged[one.name] = one.replace(kind=kind)
+        elif one.name in merged and one.annotation not in (Any, one.empty):
+            merged[one.name] = merged[one.name].replace(annotation=one.annotation)
+    return Parameters(declaration.__name__, [subject.replace(annotation=Any), *merged.values()])
+
+
+def method(function: Any, *kinds: type) -> Callable[[_Function], _Function]:
     """Make a function the method of a generic for some kinds of object."""
 
-    def register(implementation: Any) -> Any:
-        code = implementation.__code__
-        names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        implementation.accepted = None if code.co_flags & inspect.CO_VARKEYWORDS else set(names)
+    def register(implementation: _Function) -> _Function:
         for kind in kinds:
-            _METHODS[function.__name__].register(kind, implementation)
+            function.methods.register(kind, implementation)
         return implementation
 
     return register

@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Collection, Iterable
 from types import FrameType
+from typing import Any
 
 
 class RlikeError(Exception):
@@ -29,6 +30,13 @@ class MissingExtraError(RlikeError, ImportError):
 
 class RlikeWarning(UserWarning):
     """The result is valid, but may not be what was meant."""
+
+
+def inapplicable(function: str, object: Any) -> ArgumentError:
+    if hasattr(type(object), "description"):
+        return ArgumentError(f"{function}() does not apply to {object.description}.")
+    what = type(object).__name__
+    return ArgumentError(f"{function}() takes a fit or a result that suits it, not a {what}.")
 
 
 def users_frame() -> tuple[FrameType, int]:
@@ -60,7 +68,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def choose(argument: str, value: object, choices: Collection[str]) -> str:
     """Match an argument to one of its choices. As in R, a unique prefix is enough."""
-    if value in tuple(choices):
+    if isinstance(value, str | int | None) and value in tuple(choices):
         return str(value)
     matches = [choice for choice in choices if isinstance(value, str) and choice.startswith(value)]
     if len(matches) != 1:

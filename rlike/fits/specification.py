@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from rlike.arguments.matching import full_name, no_such_argument, parameters_of
 from rlike.data.user_table import is_table, protected
 from rlike.design.reduction import WorkingResponse
 from rlike.design.request import Request, as_expression
@@ -51,6 +52,7 @@ class Specification:
     request: Request
     options: Mapping[str, Any]  # The model's own arguments.
     written: Mapping[str, Node]  # The arguments as Call: shows them.
+    function: Callable[..., Any] | None = None  # Its signature gives the types of `options`.
 
     @property
     def call(self) -> ModelCall:
@@ -71,12 +73,13 @@ class Specification:
         written, options = dict(self.written), dict(self.options)
         extras = dict(self.request.extras)
         changes: dict[str, Any] = {"extras": extras}
-        for name, value in given.items():
+        for typed, value in given.items():
+            name, value = self._matched(typed, value)
             keyword = name.replace("_", ".")
             if value is None:
                 written.pop(keyword, None)
             else:
-                written[keyword] = caller.written(name, value)
+                written[keyword] = caller.written(typed, value)
             if name in ("subset", "weights", "offset"):
                 extras.pop(name, None)
                 if value is not None:
@@ -87,9 +90,19 @@ class Specification:
                 changes[name] = _SHARED[name](value)
             elif name in options:
                 options[name] = self.kind.defaults[name] if value is None else protected(value)
-            elif name != "data":
-                raise ArgumentError(f"{self.kind.name}() has no argument {name!r}.")
-        return Specification(self.kind, replace(self.request, **changes), options, written)
+        request = replace(self.request, **changes)
+        return replace(self, request=request, options=options, written=written)
+
+    def _matched(self, keyword: str, value: Any) -> tuple[str, Any]:
+        """An argument that `update` passes on, checked as the fitting function checks it."""
+        if keyword in ("data", "subset", "weights", "offset", *_SHARED):
+            return keyword, value
+        name = full_name(keyword, self.options, self.kind.name)
+        if name is None:
+            raise no_such_argument(self.kind.name, keyword, self.options)
+        takes = self.function and parameters_of(self.function)
+        is_declared = takes and name in takes.named and value is not None
+        return name, takes.read(name, value) if takes and is_declared else value
 
     def fit(self, data: Any, scope: Mapping[str, Any], captured: Captured) -> Any:
         if self.request.formula.left is None:
@@ -117,7 +130,8 @@ def fit_call(kind: ModelKind, caller: Caller, formula: Any, data: Any, **argumen
         for name in (*typed, *arguments)
         if name in arguments and (name in typed or arguments[name] is not kind.defaults.get(name))
     }
-    bare = Specification(kind, Request(parsed, specials=kind.specials), kind.defaults, written)
+    request = Request(parsed, specials=kind.specials)
+    bare = Specification(kind, request, kind.defaults, written, caller.function)
     return checked_contrasts(
         bare.with_arguments(given, captured, caller).fit(data, caller.scope, captured),
         given.get("contrasts"),

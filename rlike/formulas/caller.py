@@ -6,6 +6,7 @@ import inspect
 import sys
 from collections import ChainMap
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
@@ -13,7 +14,8 @@ from typing import Any
 import executing
 import pandas as pd
 
-from rlike.errors import FormulaError, users_frame
+from rlike.arguments.matching import parameters_of
+from rlike.errors import ArgumentError, FormulaError, users_frame
 from rlike.formulas.deparse import deparse, quote
 from rlike.formulas.parse import parse
 from rlike.formulas.syntax import (
@@ -42,7 +44,7 @@ class Caller:
 
     def __init__(self, function: Callable[..., Any], env: Mapping[str, Any] | None = None) -> None:
         frame = users_frame()[0]
-        self._function = function
+        self.function = function
         self._code, self._offset = frame.f_code, frame.f_lasti
         self._variables = _variables(frame)
         self.scope = self._variables if env is None else env
@@ -62,9 +64,9 @@ class Caller:
         if isinstance(callee, ast.Name):
             found = self._variables.get(callee.id)
             return getattr(found, "__code__", None) is not None and (
-                inspect.unwrap(found) is inspect.unwrap(self._function)  # type: ignore[arg-type]
+                inspect.unwrap(found) is inspect.unwrap(self.function)  # type: ignore[arg-type]
             )
-        return isinstance(callee, ast.Attribute) and callee.attr == self._function.__name__
+        return isinstance(callee, ast.Attribute) and callee.attr == self.function.__name__
 
     def written(self, parameter: str | int, value: Any) -> Node:
         """An argument as the user wrote it. A number is a place among the positional ones."""
@@ -114,12 +116,17 @@ def _names_before(code: CodeType, offset: int) -> list[str]:
 @lru_cache(maxsize=256)
 def _written_arguments(node: ast.Call, function: Callable[..., Any]) -> dict[str | int, Node]:
     written: dict[str | int, Node] = {}
-    parameters = list(inspect.signature(function).parameters)
+    takes = parameters_of(function)
+    parameters = list(takes.by_name)
     for place, argument in enumerate(node.args):
         if isinstance(argument, ast.Starred):
             break
         written[place] = written[parameters[min(place, len(parameters) - 1)]] = _in_r(argument)
-    return written | {one.arg: _in_r(one.value) for one in node.keywords if one.arg}
+    for one in node.keywords:
+        if one.arg:
+            with suppress(ArgumentError):  # A generic's method may know more names.
+                written[takes.name_of(one.arg)] = _in_r(one.value)
+    return written
 
 
 def _name(name: str) -> Node:
