@@ -8,6 +8,7 @@ from functools import cache
 
 from rlike.printing.layout import matrix, paragraph
 from rlike.printing.numbers import (
+    EPSILON,
     format_number,
     format_numbers,
     format_p_values,
@@ -46,6 +47,7 @@ def coefficient_table(
     digits: int,
     *,
     missing: str = "NA",
+    p_floor: float = EPSILON,
 ) -> list[str]:
     test_digits = max(1, min(5, digits - 1))
     pairs = list(zip(columns, roles, strict=True))
@@ -55,7 +57,7 @@ def coefficient_table(
     vanished: list[tuple[list[str], int, float]] = []
     for column, role in pairs:
         if role is Role.P_VALUE:
-            texts = format_p_values(column, test_digits)
+            texts = format_p_values(column, test_digits, p_floor)
             stars = [_stars(p) for p in column]
         elif role is Role.ESTIMATE:
             texts = [next(shared) for _ in column]

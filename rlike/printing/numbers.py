@@ -15,6 +15,7 @@ from rlike.settings import settings
 # missing, so here it is the undefined value that carries the mark.
 _UNDEFINED_BITS = b"\x7f\xf8\x00\x00\x00\x00\x07\xa3"
 UNDEFINED: float = struct.unpack(">d", _UNDEFINED_BITS)[0]
+EPSILON = sys.float_info.epsilon
 
 
 def is_missing(value: float) -> bool:
@@ -154,9 +155,8 @@ def zap_small(values: Sequence[float], digits: int) -> list[float]:
     return [round_number(value, decimals) for value in values]
 
 
-def format_p_values(values: Sequence[float], digits: int) -> list[str]:
+def format_p_values(values: Sequence[float], digits: int, floor: float = EPSILON) -> list[str]:
     """Format p-values: the small ones apart from the rest, and the tiniest as `< 2e-16`."""
-    floor = sys.float_info.epsilon
     smallest_fixed = 1e-4 if digits > 1 else 1e-3
     fixed = [p for p in values if p >= smallest_fixed]
     small = [p for p in values if floor <= p < smallest_fixed]
