@@ -5,14 +5,63 @@ from collections.abc import Iterable
 import numpy as np
 import scipy
 
+# Python hears Ctrl-C only between calls of BLAS, so no call gets more than about a second's work.
+_FLOPS_AT_ONCE = 10**10
+
+
+def _runs(height: int, flops_per_row: int) -> list[slice]:
+    step = max(64, _FLOPS_AT_ONCE // max(1, flops_per_row))
+    return [slice(start, start + step) for start in range(0, height, step)]
+
+
+def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left @ right`, in steps that can be interrupted."""
+    result = np.empty((len(left), right.shape[1]))
+    for run in _runs(len(left), 2 * right.size):
+        np.matmul(left[run], right, out=result[run])
+    return result
+
+
+def cross_products(rows: np.ndarray) -> np.ndarray:
+    """`rows.T @ rows`, in steps that can be interrupted."""
+    result = np.zeros((rows.shape[1],) * 2)
+    for run in _runs(len(rows), rows.shape[1] ** 2):
+        result += rows[run].T @ rows[run]
+    return result
+
+
+def extended(square: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The triangle of a square triangle and further rows."""
+    result, width = np.array(square, order="F"), len(square)
+    for run in _runs(len(rows), 2 * width**2):
+        result = scipy.linalg.lapack.dtpqrt(0, min(32, width), result, rows[run], True)[0]
+    return result
+
 
 def triangle(rows: np.ndarray, *, overwrite: bool = False) -> np.ndarray:
     """R of the QR of `rows`. With fewer rows than columns, it is a trapezoid."""
     height, width = rows.shape
     if not height or not width:
         return np.zeros((0, width))
+    if height * width * min(height, width) > _FLOPS_AT_ONCE:
+        return _by_panels(np.array(rows, order="F"))
     factored = scipy.linalg.lapack.dgeqrf(rows, lwork=64 * width, overwrite_a=overwrite)[0]
     return np.triu(factored[:width])
+
+
+def _by_panels(rows: np.ndarray) -> np.ndarray:
+    """Householder's QR, a few columns at a time."""
+    height, width = rows.shape
+    if height > 2 * width:
+        return extended(triangle(rows[:width]), rows[width:])
+    lapack = scipy.linalg.lapack
+    for start in range(0, min(height, width), 64):
+        stop = min(start + 64, height, width)
+        panel, factors = lapack.dgeqrt(stop - start, rows[start:, start:stop])[:2]
+        rows[start:, start:stop] = panel
+        if stop < width:
+            rows[start:, stop:] = lapack.dgemqrt(panel, factors, rows[start:, stop:], "L", "T")[0]
+    return np.triu(rows[:width])
 
 
 def merge(pieces: Iterable[np.ndarray], *, triangular: bool = False) -> np.ndarray:
@@ -36,6 +85,12 @@ def merge(pieces: Iterable[np.ndarray], *, triangular: bool = False) -> np.ndarr
 
 def column_norms(matrix: np.ndarray) -> np.ndarray:
     """Euclidean norms that do not overflow."""
+    if matrix.size > 1000:
+        squares = np.einsum("ij,ij->j", matrix, matrix)
+        unsafe = ~((squares > 1e-280) & (squares < 1e280))
+        norms = np.sqrt(squares)
+        norms[unsafe] = np.hypot.reduce(matrix[:, unsafe], axis=0, initial=0)
+        return np.asarray(norms)
     return np.asarray(np.hypot.reduce(matrix, axis=0, initial=0))
 
 
@@ -52,6 +107,10 @@ def sweep_cells(
     heads = np.zeros((len(columns) + 1, leading + 1, len(starts)))
     cells, spare = np.repeat(np.arange(len(starts)), sizes), np.empty(columns.shape[1])
 
+    # Powers of two bring each leading column near 1, exactly, so that its squares stay in range.
+    units = np.ldexp(1.0, np.frexp(np.abs(columns[:leading]).max(axis=1, initial=0))[1])
+    columns[:leading] /= units[:, None]
+
     def cell_sums(column: np.ndarray, basis: np.ndarray | None) -> np.ndarray:
         return np.add.reduceat(
             column if basis is None else np.multiply(column, basis, spare), starts
@@ -65,4 +124,5 @@ def sweep_cells(
             head[:] = cell_sums(column, basis) / norms
             projection = (head / norms).take(cells, out=spare, mode="clip")
             column -= projection if basis is None else np.multiply(projection, basis, spare)
+    heads[1 : leading + 1] *= units[:, None, None]
     return heads
