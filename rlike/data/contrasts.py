@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
+from rlike.data.level_columns import MANY_LEVELS, LevelColumns
 from rlike.data.values import Matrix, numbers
 from rlike.errors import ArgumentError, choose
 from rlike.settings import CONTRAST_NAMES
@@ -16,12 +17,13 @@ from rlike.settings import CONTRAST_NAMES
 class Coding(NamedTuple):
     """`columns[j][level]` is the value of column j on a row at that level."""
 
-    columns: np.ndarray
+    columns: Any  # An array, or LevelColumns.
     suffixes: tuple[str, ...]
 
 
 def dummies(levels: Sequence[str]) -> Coding:
-    return Coding(np.eye(len(levels)), tuple(levels))
+    count = len(levels)
+    return Coding(LevelColumns(count) if count > MANY_LEVELS else np.eye(count), tuple(levels))
 
 
 def contrast_name(name: str) -> str:
@@ -73,7 +75,20 @@ class Contrast(NamedTuple):
     width: int | None = None
     base: int = 1
 
+    def level_columns(self, count: int) -> LevelColumns | None:
+        """The coding without its matrix, if there are many levels and it has such a form."""
+        if count <= MANY_LEVELS or not isinstance(self.given, str) or self.width is not None:
+            return None
+        name = contrast_name(self.given)
+        base = {"contr.treatment": self.base, "contr.SAS": count, "contr.sum": count}.get(name, 0)
+        return LevelColumns(count, base - 1, name == "contr.sum") if 1 <= base <= count else None
+
     def coding(self, levels: Sequence[str], label: str) -> Coding:
+        if columns := self.level_columns(len(levels)):
+            assert columns.base is not None
+            if columns.sums_to_zero:
+                return Coding(columns, tuple(map(str, range(1, len(levels)))))
+            return Coding(columns, (*levels[: columns.base], *levels[columns.base + 1 :]))
         if isinstance(self.given, str):
             full = named_coding(contrast_name(self.given), levels, self.base)
         else:
