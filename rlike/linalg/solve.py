@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import scipy
@@ -51,9 +52,28 @@ class Solution:
         """The coefficients for the first response, with 0 for the aliased ones."""
         return self.with_aliased(self.divide(self.effects[:, 0]))
 
-    def covariance(self) -> np.ndarray:
-        """The inverse of X'WX, for the kept columns."""
-        return np.asarray(self.inverse @ self.inverse.T)
+    @property
+    def log_volume(self) -> float:
+        """Half the log of the determinant of X'WX."""
+        return float(np.log(np.abs(self.factor.diagonal())).sum())
+
+    def covariance(self, places: np.ndarray | None = None) -> np.ndarray:
+        """The inverse of X'WX, for the kept columns or those at some places among them."""
+        inverse = self.inverse if places is None else self.inverse[places]
+        return np.asarray(inverse @ inverse.T)
+
+    def times_covariance(self, columns: Any) -> np.ndarray:
+        """The inverse of X'WX, times columns that have an entry for each column of X."""
+        return self.with_aliased(self.inverse @ self.whiten(columns))
+
+    def unit_variances(self, columns: Any) -> np.ndarray:
+        """The variance of x'b per unit of dispersion, for each x in a dense or sparse block X'."""
+        basis = self.whiten(columns)
+        return np.asarray(np.einsum("ij,ij->j", basis, basis))
+
+    def sums_of_squares(self, starts: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """The rank and the sum of squares that each run of columns adds to those before it."""
+        return sums_by_run(starts, self.kept, self.effects[:, 0] ** 2)
 
     def divide(self, right: np.ndarray, *, transposed: bool = False) -> np.ndarray:
         """Solve R b = right, or R' b = right."""
@@ -87,11 +107,11 @@ class Solution:
         """Each aliased column as a combination of the kept ones."""
         return self.divide(self.upper[:, self.rank : len(self.norms)])
 
-    def whiten(self, columns: np.ndarray) -> np.ndarray:
+    def whiten(self, columns: Any) -> np.ndarray:
         """(X R⁻¹)' for a block X', whose column sums of squares are leverages."""
         return np.asarray(self.inverse.T @ (columns[self.kept] if self.aliased.size else columns))
 
-    def estimable(self, columns: np.ndarray, mean_weight: float) -> np.ndarray:
+    def estimable(self, columns: Any, mean_weight: float) -> np.ndarray:
         """Which rows of a block X' obey the dependencies that the training rows obey."""
         kept, aliased, relations = columns[self.kept], columns[self.aliased], self.dependencies.T
         size = np.abs(aliased) + np.abs(relations) @ np.abs(kept)
@@ -114,19 +134,30 @@ class Triangle:
     def of_response(self, place: int) -> "Triangle":
         return Triangle(self.rows[:, [*range(self.width), self.width + place]], self.width)
 
-    def solve(self, tolerance: float = TOLERANCE, columns: Sequence[int] | None = None) -> Solution:
+    def solve(self, tolerance: float = TOLERANCE, columns: Any = None) -> Solution:
         """Fit all columns, or some of them in the order given."""
         if columns is None:
             return solve(self.rows, self.width, tolerance)
-        return solve(triangle(self.rows[:, [*columns, -1]]), len(columns), tolerance)
+        return solve(
+            triangle(self.rows[:, np.append(columns, -1).astype(int)]), len(columns), tolerance
+        )
 
 
-def solve(triangle: np.ndarray, width: int, tolerance: float = TOLERANCE) -> Solution:
+def sums_by_run(
+    starts: Sequence[int], columns: np.ndarray, squares: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    runs = np.searchsorted(starts, columns, "right") - 1
+    return np.bincount(runs, None, len(starts)), np.bincount(runs, squares, len(starts))
+
+
+def solve(
+    triangle: np.ndarray, width: int, tolerance: float = TOLERANCE, norms: np.ndarray | None = None
+) -> Solution:
     """Keep the first `width` columns in order, but set aside each that adds too little.
 
     A column is aliased when what the kept ones leave of it is under `tolerance` of its norm.
     """
-    norms = column_norms(triangle[:, :width])
+    norms = column_norms(triangle[:, :width]) if norms is None else norms
     floors = np.maximum(tolerance * norms, 1e-300)
     diagonal = np.abs(triangle.diagonal()[:width])
     weak = np.flatnonzero(diagonal < floors[: len(diagonal)])

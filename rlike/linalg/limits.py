@@ -1,0 +1,15 @@
+"""The sizes up to which everything works in 6 GB of memory."""
+
+from rlike.errors import DataError
+
+MAX_DENSE_COLUMNS = 5_000  # A triangle then takes 200 MB, and a fit holds several.
+MAX_LEVELS = 2_000_000  # Of an absorbed factor. Their names take about 1 GB.
+MAX_CELLS = 125_000_000  # Of one matrix: 1 GB, since a few copies are made on the way to a result.
+
+
+def check_cells(height: int, width: int, what: str, most: int = MAX_CELLS) -> None:
+    if height * width > most:
+        raise DataError(
+            f"{what} would be {height:,} by {width:,}, or {8e-9 * height * width:,.1f} GB, which "
+            f"passes the limit of {8e-9 * most:.1f} GB. A factor has too many levels for this."
+        )
