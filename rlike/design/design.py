@@ -2,19 +2,22 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from itertools import product as combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 
 from rlike.data.collation import collate
 from rlike.data.contrasts import Coding, Contrast, dummies
+from rlike.data.level_columns import MANY_LEVELS, sparse_coding
 from rlike.data.values import Factor, Matrix, Value
 from rlike.design.request import Request
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.formulas.algebra import MAX_COLUMNS, check_size
 from rlike.formulas.terms import Term, Terms
+from rlike.linalg.limits import MAX_LEVELS, check_cells
 
 INTERCEPT = "(Intercept)"
 
@@ -25,7 +28,7 @@ class Part:
 
     label: str
     names: tuple[str, ...]
-    coding: np.ndarray | None = None
+    coding: Any = None  # An array, or LevelColumns.
 
 
 class TermColumns(NamedTuple):
@@ -68,15 +71,17 @@ class Design:
             if isinstance(value := prototypes[label], Factor)
         }
         full = self._with_all_dummies(saturated)
-        self._check_width(full)
+        self.contrasts = {} if saturated else self._contrasts(request)
+        largest = self._factor_to_absorb(full)
+        self._check_width(full, largest)
         for label, factor in self.factors.items():
             if factor.kind == "text":
                 factor = replace(factor, levels=tuple(collate(factor.levels)))
                 self.factors[label] = self.prototypes[label] = factor
-        self.contrasts = {} if saturated else self._contrasts(request)
         parts: dict[tuple[str, bool], Part] = {}
         self.blocks: list[TermColumns] = []
         self.width = 0
+        self._cell_codings: dict[tuple[Part, ...], Any] = {}
         for term in [()] * (terms.intercept or saturated) + list(terms.terms):
             keys = [(label, (term, label) in full) for label in term]
             for key in keys:
@@ -85,7 +90,8 @@ class Design:
             start, self.width = self.width, self.width + math.prod([len(one.names) for one in own])
             self.blocks.append(TermColumns(term, own, slice(start, self.width)))
         self.intercept = terms.intercept or saturated
-        self.absorbed: TermColumns | None = None  # A factor too large for dense columns.
+        # A factor with so many levels that its columns are never made.
+        self.absorbed = next((one for one in self.blocks if one.term == (largest,)), None)
 
     def _with_all_dummies(self, saturated: bool) -> set[tuple[Term, str]]:
         """A factor gets contrasts only if the rest of its term is within an earlier term."""
@@ -104,7 +110,18 @@ class Design:
             earlier.add(frozenset(term))
         return full
 
-    def _check_width(self, full: set[tuple[Term, str]]) -> None:
+    def _factor_to_absorb(self, full: set[tuple[Term, str]]) -> str | None:
+        """The largest factor of many levels that is a term on its own, and in no other."""
+        sizes = {
+            label: count
+            for label, factor in self.factors.items()
+            if (count := len(factor.levels)) > MANY_LEVELS
+            and [term for term in self.terms.terms if label in term] == [(label,)]
+            and (((label,), label) in full or self.contrasts[label].level_columns(count))
+        }
+        return max(sizes, key=sizes.__getitem__, default=None)
+
+    def _check_width(self, full: set[tuple[Term, str]], absorbed: str | None) -> None:
         def width(term: Term, label: str) -> int:
             value = self.prototypes[label]
             if isinstance(value, Factor):
@@ -114,10 +131,16 @@ class Design:
         widths = {
             term: math.prod([width(term, label) for label in term]) for term in self.terms.terms
         }
+        advice = "Is a variable in it an ID? Remove it, or group its levels."
+        levels = widths.pop((absorbed,)) if absorbed else 0
         if (total := sum(widths.values()) + self.terms.intercept) > MAX_COLUMNS:
             widest = max(widths, key=widths.__getitem__)
-            advice = "Is a variable in it an ID? Remove it, or group its levels."
+            if any(getattr(self.prototypes[label], "kind", "") == "ordered" for label in widest):
+                advice += " An ordered factor can have more levels once it is unordered."
             check_size(total, f"{':'.join(widest)} alone has {widths[widest]:,}. {advice}")
+        if levels > MAX_LEVELS:
+            raise DataError(f"{absorbed} passes the limit of {MAX_LEVELS:,} levels. {advice}")
+        check_cells(levels, total, f"The table of the levels of {absorbed} by the other columns")
 
     def _contrasts(self, request: Request) -> dict[str, Contrast]:
         chosen = {}
@@ -141,18 +164,21 @@ class Design:
             coding: Coding = (
                 dummies(levels) if all_dummies else self.contrasts[label].coding(levels, label)
             )
-            return Part(label, tuple(label + suffix for suffix in coding.suffixes), coding.columns)
+            return Part(
+                label, tuple([label + suffix for suffix in coding.suffixes]), coding.columns
+            )
         if isinstance(value, Matrix) and len(value.columns) > 1:
             return Part(label, tuple(label + suffix for suffix in value.suffixes()))
         return Part(label, (label,))
 
     @cached_property
     def names(self) -> list[str]:
-        return [
-            ":".join(reversed(names)) or INTERCEPT
-            for block in self.blocks
-            for names in combinations(*[part.names for part in reversed(block.parts)])
-        ]
+        names: list[str] = []
+        for block in self.blocks:
+            parts = [part.names for part in reversed(block.parts)] or [(INTERCEPT,)]
+            crossed = (":".join(reversed(one)) for one in combinations(*parts))
+            names += parts[0] if len(parts) == 1 else crossed
+        return names
 
     @cached_property
     def assign(self) -> np.ndarray:
@@ -164,12 +190,22 @@ class Design:
     def term_blocks(self) -> list[TermColumns]:
         return self.blocks[self.intercept :]
 
+    def cell_coding(self, parts: tuple[Part, ...]) -> tuple[list[str], Any]:
+        """For a term of factors: the labels that number its cells, and each cell's sparse row."""
+        if parts not in self._cell_codings:
+            codings = [sparse_coding(part.coding) for part in reversed(parts)]
+            self._cell_codings[parts] = reduce(partial(scipy.sparse.kron, format="csr"), codings)
+        return [part.label for part in reversed(parts)], self._cell_codings[parts]
+
     def recoding(self, saturated: "Design", rows: np.ndarray) -> np.ndarray:
         """Rewrite rows of [X Y] from a saturated design's columns into this design's."""
         sources = {frozenset(block.term): block for block in saturated.blocks}
         pieces = []
         for block in self.blocks:
             source = sources[frozenset(block.term)]
+            if block.term == source.term and not self.factors.keys() & block.term:
+                pieces.append(rows[:, source.span])
+                continue
             sizes = [len(part.names) for part in source.parts]
             grid = np.indices(sizes[::-1]).reshape(len(sizes), math.prod(sizes))
             picks = dict(zip(source.term[::-1], grid, strict=True))
@@ -180,7 +216,7 @@ class Design:
                 else:
                     codes = Factor(picks[part.label], saturated.factors[part.label].levels)
                     maps.append(
-                        part.coding[:, codes.recoded(self.factors[part.label].levels).codes]
+                        part.coding.take(codes.recoded(self.factors[part.label].levels).codes, 1)
                     )
             pieces.append(rows[:, source.span] @ cross_columns(maps).T)
         return np.hstack([*pieces, rows[:, saturated.width :]])

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+import scipy
 
 from rlike.data.convert import labelled
+from rlike.data.level_columns import LevelColumns
 from rlike.data.levels import on_levels
 from rlike.data.values import Factor, Matrix, changed_type, is_text, kind_of, stored_array
 from rlike.design.design import Design, Part, TermColumns, cross_columns
 from rlike.design.frame import ModelFrame, with_complete_rows
 from rlike.errors import DataError, listing
+from rlike.linalg.limits import check_cells
 from rlike.linalg.threads import parallel_map
 
 Rows: TypeAlias = slice | np.ndarray  # Counted among the rows in use.
@@ -117,13 +120,35 @@ class DesignMatrix:
 
     def whole(self) -> np.ndarray:
         """All of X, one row per observation, for the few results that are as large."""
+        if self.design.absorbed:
+            check_cells(len(self), self.design.width, "The model matrix")
         return self.block(slice(0, len(self))).T
 
     def map_blocks(self, function: Callable[[np.ndarray, slice], _Result]) -> Iterator[_Result]:
         """Apply a function to each block of X and its rows."""
         return parallel_map(lambda rows: function(self.block(rows), rows), self.runs())
 
+    def map_compact(self, function: Callable[[Any, slice], _Result]) -> Iterator[_Result]:
+        """`map_blocks`, with sparse blocks if a factor is absorbed."""
+        if not self.design.absorbed:
+            return self.map_blocks(function)
+        others = self.design.width - len(self.design.absorbed.parts[0].names)
+        runs = spans(len(self), max(4 * _BLOCK_CELLS // (others + 8), 2000))
+        return parallel_map(lambda rows: function(self._sparse_block(rows), rows), runs)
+
+    def _sparse_block(self, rows: slice) -> Any:
+        positions, pieces = self.positions(rows), []
+        for _, parts, span in self.design.blocks:
+            if parts and all(part.coding is not None for part in parts):
+                labels, coding = self.design.cell_coding(parts)
+                pieces.append(coding[self.cells(labels, positions)])
+            else:
+                shape = span.stop - span.start, height_of(rows)
+                pieces.append(_every_entry(np.broadcast_to(self.product(parts, positions), shape)))
+        return scipy.sparse.hstack(pieces, "csr").T
+
     def runs(self) -> list[slice]:
+        check_cells(min(256, len(self)), self.design.width, "A block of the model matrix")
         return spans(len(self), max(256, _BLOCK_CELLS // 4 // max(self.design.width, 4)))
 
     def on_rows_of(self, other: ModelFrame) -> "DesignMatrix":
@@ -172,6 +197,16 @@ class DesignMatrix:
         return cells
 
 
+def _every_entry(columns: np.ndarray) -> Any:
+    """Dense columns as sparse rows, without the search for zeros."""
+    width, height = columns.shape
+    places = np.tile(np.arange(width, dtype=np.int32), height)
+    starts = np.arange(height + 1, dtype=np.int32) * width
+    return scipy.sparse.csr_array(
+        (columns.T.astype(float).ravel(), places, starts), (height, width)
+    )
+
+
 def _tabulated(
     parts: Sequence[Part], coefficients: np.ndarray
 ) -> tuple[list[Part], list[str], np.ndarray]:
@@ -183,7 +218,10 @@ def _tabulated(
     axes, factors = list(reversed(parts)), []
     for part in parts:
         if part.coding is not None:
-            table = np.tensordot(table, part.coding, (axes.index(part), 0))
+            if isinstance(part.coding, LevelColumns):
+                table = part.coding.per_level(np.moveaxis(table, axes.index(part), -1))
+            else:
+                table = np.tensordot(table, part.coding, (axes.index(part), 0))
             axes.remove(part)
             factors.append(part.label)
     return numeric, factors, table.reshape(int(np.prod(table.shape[: len(numeric)])), -1)

@@ -6,8 +6,10 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from rlike.errors import FormulaError
+from rlike.linalg.limits import MAX_DENSE_COLUMNS
 
-MAX_COLUMNS = 20_000
+MAX_COLUMNS = MAX_DENSE_COLUMNS
+_TOO_MANY = "its interactions expand to too many terms. Use fewer variables or a lower power."
 
 # A term is the set of its variables' labels. A dict keeps terms in order, without repeats.
 TermSet: TypeAlias = dict[frozenset[str], None]
@@ -37,8 +39,17 @@ def _formulaic_operator(symbol: str) -> Callable[[TermSet, TermSet], TermSet]:
 def _check_bound(bound: int, *sides: TermSet) -> None:
     """Refuse a product before making it. `bound` can count a term twice, as a:b and b:a."""
     variables = frozenset().union(*(term for side in sides for term in side))
-    cause = "its interactions expand to too many terms. Use fewer variables or a lower power."
-    check_size(min(bound // 2, 2 ** len(variables) - 1), cause)
+    check_size(min(bound // 2, 2 ** len(variables) - 1), _TOO_MANY)
+
+
+def check_crossing(sides: list[TermSet]) -> None:
+    """Refuse a*b*c... before making any of it. Sides that share no variable multiply in full."""
+    seen, count = set[str](), 1
+    for side in sides:
+        variables = set[str]().union(*side)
+        if seen.isdisjoint(variables):
+            seen, count = seen | variables, count * (len(side) + 1)
+    check_size(count - 1, _TOO_MANY)
 
 
 def combine(operator: str, left: TermSet, right: TermSet) -> TermSet:

@@ -19,9 +19,10 @@ from rlike.design.reduction import WorkingResponse
 from rlike.design.request import Request
 from rlike.design.text_checks import check_texts
 from rlike.design.triangles import merge_triangles, triangle_of
-from rlike.errors import warn
+from rlike.errors import FormulaError, warn
 from rlike.formulas.syntax import Node
 from rlike.formulas.terms import Terms
+from rlike.linalg.limits import MAX_DENSE_COLUMNS
 from rlike.linalg.solve import Triangle
 
 _Result = TypeVar("_Result")
@@ -99,6 +100,7 @@ def checked_design(
     saturated: bool = False,
 ) -> Design:
     census.check()
+    _refuse_identifiers(terms, prototypes, census)
     warnings = check_texts(terms.predictors, prototypes)
     if terms.ignores_response:
         warnings.append(
@@ -108,3 +110,13 @@ def checked_design(
     for warning in warnings:
         warn(warning)
     return design
+
+
+def _refuse_identifiers(terms: Terms, prototypes: dict[str, Value], census: Census) -> None:
+    for label in terms.predictors:
+        count = len(getattr(prototypes[label], "levels", ()))
+        if count > max(MAX_DENSE_COLUMNS, 0.9 * census.rows):
+            raise FormulaError(
+                f"{label} has {count:,} levels on {census.rows:,} rows, so nearly every row would "
+                "get a coefficient of its own. Is it an ID? Remove it, or group its levels."
+            )

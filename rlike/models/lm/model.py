@@ -13,6 +13,7 @@ from rlike.design.design import INTERCEPT, Design
 from rlike.design.matrix import DesignMatrix
 from rlike.design.reduction import less_offset
 from rlike.design.request import Request
+from rlike.design.triangles import merge_triangles, triangle_of
 from rlike.dispatch import method
 from rlike.errors import choose
 from rlike.fits.by_row import labelled_rows
@@ -74,6 +75,15 @@ class LinearModel(WorkingFit, Submodels):
     def term_effects(self) -> dict[str, np.ndarray]:
         return term_effects(self.design, self.solution)
 
+    def term_sums(self) -> dict[str, tuple[int, float]]:
+        """Each term's rank and sequential sum of squares. A wholly aliased term is left out."""
+        blocks = self.design.blocks
+        ranks, sums = self.solution.sums_of_squares([block.span.start for block in blocks])
+        found = zip(blocks, ranks.tolist(), sums.tolist(), strict=True)
+        return {
+            ":".join(one.term): (rank, total) for one, rank, total in found if rank and one.term
+        }
+
     def residual_function(self, *, weighted: bool) -> Callable[[DesignMatrix], np.ndarray]:
         return partial(_residual_values, self.estimates, weighted)
 
@@ -86,13 +96,20 @@ class LinearModel(WorkingFit, Submodels):
     def universe(
         self, request: Request, scope: Mapping[str, Any]
     ) -> tuple[RowSource, Callable[[Terms], TermFits]]:
-        """One triangle with a dummy for every level, which is recoded for each model."""
+        """One triangle with a dummy for every level, which is recoded for each model.
+
+        With an absorbed factor, reading the rows for each model costs less.
+        """
         source = self.source.reopened(request, scope, less_offset, saturated=True)
-        saturated, rows = source.recipe.design, source.triangle(less_offset).rows
+        saturated = source.recipe.design
+        rows = None if saturated.absorbed else source.triangle(less_offset).rows
 
         def term_fits(terms: Terms) -> TermFits:
             design = Design(terms, saturated.prototypes, request)
-            triangle = Triangle(design.recoding(saturated, rows), design.width)
+            if rows is None:
+                triangle = source.reduce(partial(_triangle_for, design), merge_triangles)
+            else:
+                triangle = Triangle(design.recoding(saturated, rows), design.width)
             return TriangleFits(
                 design, source.census.observations, triangle, self.solution.tolerance
             )
@@ -115,6 +132,10 @@ def term_effects(design: Design, solution: Solution) -> dict[str, np.ndarray]:
     found, starts = np.unique(design.assign[solution.kept], return_index=True)
     pieces = np.split(solution.effects, starts[1:])
     return {names[number]: piece for number, piece in zip(found, pieces, strict=False)}
+
+
+def _triangle_for(design: Design, matrix: DesignMatrix) -> Triangle:
+    return triangle_of(less_offset, DesignMatrix(design, matrix.frame))
 
 
 def _residual_values(estimates: np.ndarray, weighted: bool, matrix: DesignMatrix) -> np.ndarray:
@@ -146,5 +167,5 @@ def _log_likelihood(fit: LinearModel, REML: bool = False) -> LogLik:
         log_weights - size * (1 + log_or_minus_infinity(2 * math.pi * fit.rss / max(size, 1)))
     ) / 2
     if REML:
-        value -= np.log(np.abs(fit.solution.factor.diagonal())).sum()
+        value -= fit.solution.log_volume
     return LogLik.of(value, fit.rank + 1, size)

@@ -14,6 +14,8 @@ _STEPS = 3
 
 def estimates(source: RowSource, solution: Solution) -> np.ndarray:
     """The coefficients, with 0 for the aliased ones."""
+    if source.recipe.design.absorbed:
+        return solution.estimates  # A step would need the factor's dummies.
     kept = solution.divide(solution.effects[:, 0])
     size = source.census.rows * solution.rank
     # A step costs several fits. So the larger the data, the more must be at stake.

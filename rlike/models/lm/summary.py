@@ -184,13 +184,12 @@ def _ratio(numerator: float, denominator: float) -> float:
 
 @method(summary, LinearModel)
 def summarise(fit: LinearModel, correlation: bool = False) -> LinearSummary:
-    effects = fit.solution.effects[:, 0]
+    of_mean, explained = fit.solution.sums_of_squares([0, fit.design.intercept])[1].tolist()
     tests = wald_tests(fit.estimates[fit.solution.kept], fit.standard_errors, fit.df_residual)
     # Residuals within a few rounding errors (2e-16) of the fitted values are only noise.
-    if fit.dispersion * fit.census.rows < 1e-30 * float(effects @ effects):
+    if fit.dispersion * fit.census.rows < 1e-30 * (of_mean + explained):
         warn("The fit is essentially perfect, so its standard errors and tests mean little.")
-    beyond = effects[fit.design.intercept :]
-    return LinearSummary(fit, tests, float(beyond @ beyond), correlation)
+    return LinearSummary(fit, tests, explained, correlation)
 
 
 @method(glance, LinearSummary)
