@@ -3,13 +3,16 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import scipy
 
 from rlike.errors import choose
 from rlike.fits.capabilities import Key, Score, TermFits
 from rlike.inference.nested import nested_test
-from rlike.linalg.solve import Solution, Triangle
+from rlike.linalg.solve import Solution, Triangle, solve
+from rlike.linalg.triangle import column_norms, triangle
 
 
 def log_or_minus_infinity(value: float) -> float:
@@ -21,21 +24,58 @@ class TriangleFits(TermFits):
     triangle: Triangle
     tolerance: float
 
-    def _solve(self, terms: Iterable[Key]) -> Solution:
-        chosen = [column for term in terms for column in self.columns[term]]
-        return self.triangle.solve(self.tolerance, chosen)
+    def _columns(self, terms: Iterable[Key]) -> np.ndarray:
+        spans = [self.columns[term] for term in terms]
+        return np.concatenate([np.arange(0), *(np.arange(one.start, one.stop) for one in spans)])
+
+    def _score(self, rank: int, rss: float) -> Score:
+        return Score(rank, float(rss) if rank < self.nobs else 0.0)
+
+    @cached_property
+    def _whole(self) -> Solution:
+        return self.triangle.solve(self.tolerance, np.arange(self.design.width))
 
     def score(self, terms: Iterable[Key]) -> Score:
-        solution = self._solve(terms)
-        return Score(solution.rank, float(solution.rss[0]) if solution.rank < self.nobs else 0.0)
+        terms = list(terms)
+        is_whole = terms == list(self.columns)
+        fit = self._whole if is_whole else self.triangle.solve(self.tolerance, self._columns(terms))
+        return self._score(fit.rank, fit.rss[0])
+
+    def deletions(self, terms: Iterable[Key]) -> list[Score]:
+        """Without aliasing, what a term explains follows from its estimates and their errors."""
+        whole = self._whole
+        if whole.aliased.size or self.design.absorbed:
+            return super().deletions(terms)
+        estimates, scores = whole.estimates, []
+        for span in map(self.columns.__getitem__, terms):
+            own = slice(span.start, span.stop)
+            if len(span) == 1:
+                effects = estimates[own] / whole.unit_errors[own]
+            else:
+                root = triangle(whole.inverse[own].T)
+                effects = scipy.linalg.lapack.dtrtrs(root, estimates[own], trans=True)[0]
+            scores.append(self._score(whole.rank - len(span), whole.rss[0] + effects @ effects))
+        return scores
+
+    def additions(self, base: list[Key], terms: Iterable[Key]) -> list[Score]:
+        """The base is projected out once, and each term is fitted to what that leaves."""
+        if self.design.absorbed:
+            return super().additions(base, terms)
+        columns, rows = self._columns(base), self.triangle.rows
+        joint = solve(triangle(np.hstack([rows[:, columns], rows])), len(columns), self.tolerance)
+        norms, scores = column_norms(rows), []
+        for span in map(self.columns.__getitem__, terms):
+            left = triangle(joint.leftover[:, [*span, -1]])
+            added = solve(left, len(span), self.tolerance, norms[span.start : span.stop])
+            scores.append(self._score(joint.rank + added.rank, added.rss[0]))
+        return scores
 
     def gain(self, before: list[Key], term: Key) -> Score:
         """From the term's own effects, which keep the digits that a difference would lose."""
-        solution = self._solve([*before, term])
-        effects = solution.effects[
-            solution.kept >= len(solution.norms) - len(self.columns[term]), 0
-        ]
-        return Score(len(effects), effects @ effects)
+        columns = self._columns([*before, term])
+        start = len(columns) - len(self.columns[term])
+        ranks, sums = self.triangle.solve(self.tolerance, columns).sums_of_squares([0, start])
+        return Score(int(ranks[1]), float(sums[1]))
 
     def criterion(self, score: Score, scale: float, k: float) -> float:
         """Mallows's Cp, if the variance is known to be `scale`."""
