@@ -1,0 +1,19 @@
+"""Values that belong to no rows, such as a sequence."""
+
+from typing import Any
+
+import numpy as np
+
+from rlike.results.base import Printed
+from rlike.results.tables import UnnamedVector
+
+
+class BareVector(Printed, np.ndarray):
+    """An array that prints as R's vector. With no labels, it joins any frame by position."""
+
+    def _lines(self) -> list[str]:
+        plain = self.view(np.ndarray)
+        return [repr(UnnamedVector(plain) if self.ndim == 1 else plain)]
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array.view(BareVector) if array.ndim else array[()]
