@@ -16,7 +16,7 @@ from rlike.design.matrix import DesignMatrix, block_height, spans
 from rlike.linalg.bordered import BorderedTriangle, Layout
 from rlike.linalg.limits import MAX_CELLS
 from rlike.linalg.threads import parallel_map
-from rlike.linalg.triangle import cross_products, merge, triangle
+from rlike.linalg.triangle import blas_for, cross_products, merge, triangle
 
 _FEWEST_COUNTED = 4  # A term with fewer columns costs less as numbers than as tables of counts.
 # What rounding can leave of a column's sum of squares; a real pivot is at least 1 / (2 rows) of it.
@@ -34,7 +34,9 @@ class _Counted(NamedTuple):
 def absorb(
     matrix: DesignMatrix, responses: np.ndarray, weights: np.ndarray | None
 ) -> BorderedTriangle:
-    return _Absorber(matrix, responses, weights).triangle()
+    absorber = _Absorber(matrix, responses, weights)
+    with blas_for(len(absorber.layout.others)):
+        return absorber.triangle()
 
 
 class _Absorber:
@@ -172,11 +174,8 @@ class _Absorber:
             coefficients = np.zeros_like(products)
             coefficients[kept] = _divided(upper, effects, False)
             top = np.hstack([rows, effects])
-            corner[start : start + len(rows), start:] = (
-                top
-                if len(kept) == self.factor_width and (np.diff(kept) > 0).all()
-                else triangle(top)
-            )
+            in_order = np.array_equal(kept, np.arange(self.factor_width))
+            corner[start : start + len(rows), start:] = top if in_order else triangle(top)
         by_level = (numbers - factors @ coefficients) * scales + shift
         within = merge(self.leftovers(by_level, coefficients), triangular=True)
         corner[middle : middle + len(within), middle:] = within

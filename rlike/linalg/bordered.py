@@ -16,7 +16,7 @@ import numpy as np
 from rlike.linalg.bordered_solution import BorderedSolution
 from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.linalg.solve import TOLERANCE, Solution, Triangle, solve
-from rlike.linalg.triangle import column_norms, extended, triangle
+from rlike.linalg.triangle import blas_for, column_norms, extended, triangle
 
 _NOISE = 1e-6  # Times the tolerance, the share of a column that may be rounding error.
 
@@ -117,7 +117,8 @@ class BorderedTriangle(Triangle):
         if columns is not None and len(self.corner) > len(self.layout.others) + 1:
             fitted = self.of_response(len(self.corner) - len(self.layout.others) - 1)
         columns = np.arange(self.width) if columns is None else np.asarray(columns, dtype=int)
-        return fitted._solve(tolerance, columns)
+        with blas_for(len(self.corner)):
+            return fitted._solve(tolerance, columns)
 
     def _solve(self, tolerance: float, columns: np.ndarray) -> Solution:
         is_dummy, layout = self.places[columns] < 0, self.layout

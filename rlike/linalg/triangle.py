@@ -1,9 +1,12 @@
 """The triangle R of a QR. It has the cross-products of its rows, so it can stand in for them."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 import scipy
+
+from rlike.linalg.threads import WIDE, serial_blas
 
 # Python hears Ctrl-C only between calls of BLAS, so no call gets more than about a second's work.
 _FLOPS_AT_ONCE = 10**10
@@ -14,11 +17,17 @@ def _runs(height: int, flops_per_row: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, height, step)]
 
 
+def blas_for(width: int) -> AbstractContextManager[None]:
+    """Below some width, BLAS's threads cost more than they gain."""
+    return serial_blas() if width < WIDE else nullcontext()
+
+
 def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """`left @ right`, in steps that can be interrupted."""
     result = np.empty((len(left), right.shape[1]))
-    for run in _runs(len(left), 2 * right.size):
-        np.matmul(left[run], right, out=result[run])
+    with blas_for(len(right)):
+        for run in _runs(len(left), 2 * right.size):
+            np.matmul(left[run], right, out=result[run])
     return result
 
 
@@ -33,8 +42,9 @@ def cross_products(rows: np.ndarray) -> np.ndarray:
 def extended(square: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The triangle of a square triangle and further rows."""
     result, width = np.array(square, order="F"), len(square)
-    for run in _runs(len(rows), 2 * width**2):
-        result = scipy.linalg.lapack.dtpqrt(0, min(32, width), result, rows[run], True)[0]
+    with blas_for(width):
+        for run in _runs(len(rows), 2 * width**2):
+            result = scipy.linalg.lapack.dtpqrt(0, min(32, width), result, rows[run], True)[0]
     return result
 
 
