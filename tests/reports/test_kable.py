@@ -22,7 +22,7 @@ def test_anova_has_blanks_and_digits_go_by_column():
     assert kable(anova(lm("dist ~ speed", cars)), digits=[0, 0, 1, 2, 3]).splitlines() == [
         "|           |   Df |   Sum Sq |   Mean Sq |   F value |   Pr(&gt;F) |",
         "|:----------|-----:|---------:|----------:|----------:|------------:|",
-        "| speed     |    1 |    21185 |   21185.5 |     89.57 |           0 |",
+        "| speed     |    1 |    21185 |   21185.5 |     89.57 |   &lt;0.001 |",
         "| Residuals |   48 |    11354 |     236.5 |           |             |",
     ]
 
@@ -41,3 +41,30 @@ def test_every_kind_of_result_becomes_a_table():
         assert 'mathjax_ignore"><table>' in kable(result)._repr_html_()
     with pytest.raises(ArgumentError, match="format must be"):
         kable(fit, "word")
+
+
+@pytest.mark.parametrize("kind", [str, "category"])
+def test_a_backslash_stays_one_backslash(kind):
+    table = kable(data_frame(path=["C:\\d", "a\nb"]).astype(kind), "html")
+    assert "C:\\d" in table and "\\\\" not in table and "a b" in table
+
+
+@pytest.mark.parametrize("name", ["p.value", "adj.p.value", "p adj", "Pr(>|t|)", "p", "P_value"])
+def test_a_tiny_p_value_is_never_zero(name):
+    table = kable(data_frame({name: [0.0, 3e-20, 0.25], "hp": [0.0, 1e-9, 1]}), "simple", 4)
+    assert table.split()[-6:] == ["<0.0001", "0", "<0.0001", "0", "0.2500", "1"]
+
+
+def test_caption_and_alignment():
+    table = data_frame(a=["*x*"], b=[1.5])
+    assert kable(table, align="rc", caption="1 < 2_").splitlines() == [
+        r"Table: 1 &lt; 2\_",
+        "",
+        "|     a |  b  |",
+        "|------:|:---:|",
+        r"| \*x\* | 1.5 |",
+    ]
+    assert "<caption>&lt;b&gt;</caption>" in kable(table, "html", caption="<b>")
+    assert r"\caption{5\%}" in kable(table, "latex", caption="5%")
+    with pytest.raises(ArgumentError, match="align"):
+        kable(table, align="lrl")

@@ -1,0 +1,83 @@
+"""Cells as a table in plain text, Markdown, HTML, LaTeX or reStructuredText. Text stays text."""
+
+import html
+import re
+import textwrap
+from collections.abc import Callable
+from typing import NamedTuple
+
+_LATEX = {char: "\\" + char for char in "&%$#_{}"} | {char: f"{{{char}}}" for char in "[]*"}
+_LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+_ESCAPES: dict[str, Callable[[str], str]] = {
+    "simple": str,
+    "pipe": lambda text: re.sub(r"([\\`*_\[\]|$~^])", r"\\\1", html.escape(text, quote=False)),
+    "html": html.escape,
+    "latex": lambda text: text.translate(str.maketrans(_LATEX)),
+    # At the start of a cell, much more is markup: lists, directives, comments.
+    "rst": lambda text: re.sub(
+        r"([\\`*_|]|^(?=\W+(?: |$)|\w+[.)] |[:>(]\S*[:>)] )|:(?=:$))", r"\\\1", text
+    ),
+}
+FORMATS = tuple(_ESCAPES)
+_TABULATE_FORMATS = {"html": "unsafehtml", "latex": "latex_raw"}
+
+
+_MOST_ROWS_SHOWN = 1000  # Beyond this, a notebook gets the text, which it can cut short.
+_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?")
+
+
+class MarkupTable(str):
+    """The text of a table. A notebook shows it as a table."""
+
+    _html: str | None = None
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str | None:
+        # The classes keep MathJax from reading the text between two dollar signs.
+        return self._html and f'<div class="tex2jax_ignore mathjax_ignore">{self._html}</div>'
+
+
+class Grid(NamedTuple):
+    titles: list[str]
+    columns: list[list[str]]
+    alignments: list[str]
+    caption: str | None = None
+    note: str | None = None
+
+
+def markup_table(grid: Grid, format: str, *, shows_html: bool) -> MarkupTable:
+    result = MarkupTable(_render(grid, format))
+    if format == "html" or (shows_html and len(grid.columns[0]) <= _MOST_ROWS_SHOWN):
+        result._html = str(result) if format == "html" else _render(grid, "html")
+    return result
+
+
+def _render(grid: Grid, format: str) -> str:
+    from tabulate import tabulate  # On first use: it takes a tenth as long to load as pandas.
+
+    def safe(text: str) -> str:
+        return text if _PLAIN_NUMBER.fullmatch(text) else _ESCAPES[format](" ".join(text.split()))
+
+    rows = list(zip(*(map(safe, column) for column in grid.columns), strict=True))
+    table = tabulate(
+        rows,
+        list(map(safe, grid.titles)),
+        _TABULATE_FORMATS.get(format, format),
+        disable_numparse=True,
+        colalign=grid.alignments if rows else None,
+    )
+    caption, note = (text and safe(text) for text in (grid.caption, grid.note))
+    if format == "html":
+        table = table.replace("<table>", f"<table>\n<caption>{caption}</caption>", bool(caption))
+        return f"{table}\n<p>{note}</p>" if note else table
+    table = f"{table}\n\n{note}" if note else table
+    if not caption:
+        return table
+    if format == "latex":
+        return f"\\begin{{table}}\n\\centering\n\\caption{{{caption}}}\n{table}\n\\end{{table}}"
+    if format == "rst":
+        return f".. table:: {caption}\n\n{textwrap.indent(table, '   ')}"
+    return f"{'Table: ' * (format == 'pipe')}{caption}\n\n{table}"
