@@ -44,7 +44,7 @@ def _field_of_coefficients(object: Fit | FitSummary) -> Any:
 
 
 def fitted(object: Fit) -> Any:
-    """The fitted values, under the labels of their rows.
+    """The fitted values, under the labels of their rows. `fitted_values` is the same.
 
     >>> head(fitted(lm("dist ~ speed", data=cars)), 3)
             1         2         3
@@ -206,4 +206,5 @@ def model_frame(
 
 
 coefficients = coef
+fitted_values = fitted
 resid = residuals
