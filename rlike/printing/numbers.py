@@ -156,7 +156,11 @@ def zap_small(values: Sequence[float], digits: int) -> list[float]:
 
 
 def format_p_values(values: Sequence[float], digits: int, floor: float = EPSILON) -> list[str]:
-    """Format p-values: the small ones apart from the rest, and the tiniest as `< 2e-16`."""
+    """Format p-values: the small ones apart from the rest, and the tiniest as `< 2e-16`.
+
+    The bound keeps two digits fewer, unless that would make it the widest entry. These rules are
+    those that R's output shows in tests/printing/p_values.tsv.
+    """
     smallest_fixed = 1e-4 if digits > 1 else 1e-3
     fixed = [p for p in values if p >= smallest_fixed]
     small = [p for p in values if floor <= p < smallest_fixed]

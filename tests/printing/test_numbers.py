@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -52,3 +53,10 @@ def test_arrays_round_as_single_numbers_do(thousandths, decimals):
     values = np.array(thousandths) / 1000
     expected = [round_number(value, decimals) for value in values.tolist()]
     assert round_decimals(values, decimals).tolist() == pytest.approx(expected, rel=1e-15)
+
+
+def test_p_values_are_those_that_r_formatted():
+    for line in (Path(__file__).parent / "p_values.tsv").read_text().splitlines():
+        digits, values, shown = line.split("\t")
+        found = format_p_values([float(one) for one in values.split(",")], int(digits))
+        assert found == shown.split(","), line
