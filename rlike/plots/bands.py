@@ -1,7 +1,7 @@
 """The data with the fitted curve and its bands."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -13,29 +13,25 @@ from rlike.fits.capabilities import LinearPredictor
 from rlike.formulas.deparse import deparse
 from rlike.formulas.syntax import Name, names_in
 from rlike.inference.predict import predict
-from rlike.plots import canvas, marks
-from rlike.plots.canvas import PLAIN_TEXT, Limits
-from rlike.plots.scatter import coordinates
+from rlike.plots import by_item, canvas, marks
+from rlike.plots.canvas import PLAIN_TEXT
+from rlike.plots.coordinates import on_axis
+from rlike.plots.device import styled
+from rlike.plots.frame import finish
+from rlike.plots.keywords import Style, SymbolPlot, graphical
 
 _GRID_POINTS = 200
 _MOST_CURVES = 12
 
 
+@graphical
 def plot_bands(
     model: LinearPredictor,
     x: str | None = None,
     by: str | None = None,
     *,
     level: float = 0.95,
-    main: str | None = None,
-    xlab: str | None = None,
-    ylab: str | None = None,
-    col: Any = None,
-    pch: Any = None,
-    lty: int | str | None = None,
-    xlim: Limits = None,
-    ylim: Limits = None,
-    ax: Any = None,
+    **graphics: Unpack[SymbolPlot],
 ) -> Any:
     """Draw the data and the fit, with confidence (dark) and prediction (light) bands.
 
@@ -72,27 +68,16 @@ def plot_bands(
         for name, one in columns.items()
         if name not in (x, by)
     }
-    if col is None:
-        col = [f"C{place}" for place in range(len(groups.levels))]
-    colours = [
-        marks.colour(one) for one in np.resize(np.array(col, dtype=object), len(groups.levels))
-    ]
-    ax, response, curves = canvas.fresh_axes(ax), frame.responses()[0], []
-    for place, colour in enumerate(colours):
+    colours = [f"C{place}" for place in range(len(groups.levels))]
+    style = styled(graphics, col=colours, cex=1 if len(frame) < 2000 else 0.3)
+    ax, response, curves = canvas.fresh_axes(style), frame.responses()[0], []
+    for place, look in enumerate(by_item.styles(style, len(colours))):
         rows = np.flatnonzero(groups.codes == place)
         across = take(columns[x], rows)
-        marks.points(
-            ax,
-            coordinates(across),
-            response[rows],
-            colour,
-            pch,
-            cex=1 if len(frame) < 2000 else 0.3,
-        )
+        marks.points(ax, on_axis(ax.xaxis, across), response[rows], look | {"lwd": 1})
         constants = held | ({by: take(columns[by], rows[:1])} if by else {})
-        curves.append(
-            _draw_curve(ax, fit, x, across, constants, level, marks.line_style(colour, lty, 1.8))
-        )
+        line = marks.line_style({"lwd": 1.8} | look)
+        curves.append(_draw_curve(ax, fit, x, across, constants, level, line))
     if by:
         legend = ax.legend(
             curves, groups.levels, title=by, loc="best" if len(frame) < 20_000 else "upper left"
@@ -104,7 +89,7 @@ def plot_bands(
         f"\nat {settings}" if held else ""
     )
     titles = (title, x, str(fit.terms.response).strip("`"))
-    return canvas.annotate(ax, (main, xlab, ylab), (xlim, ylim), titles)
+    return finish(ax, style, titles)
 
 
 def _predictor_columns(fit: LinearPredictor) -> tuple[dict[str, Value], dict[str, Factor]]:
@@ -151,7 +136,7 @@ def _draw_curve(
     across: Value,
     constants: dict[str, Value],
     level: float,
-    style: dict[str, Any],
+    style: Style,
 ) -> Any:
     values = numbers(across)
     grid = _with_numbers(across, np.linspace(np.nanmin(values), np.nanmax(values), _GRID_POINTS))
@@ -166,7 +151,7 @@ def _draw_curve(
     for interval, opacity in (("prediction", 0.12), ("confidence", 0.3)):
         band = predict(fit, newdata, interval=interval, level=level, weights=weights)
         ax.fill_between(
-            coordinates(grid),
+            on_axis(ax.xaxis, grid),
             band["lwr"],
             band["upr"],
             color=style["color"],
@@ -176,4 +161,4 @@ def _draw_curve(
     halo = canvas.from_extra("matplotlib.patheffects").withStroke(
         linewidth=3.2, foreground=ax.get_facecolor()
     )
-    return ax.plot(coordinates(grid), band["fit"].to_numpy(), path_effects=[halo], **style)[0]
+    return ax.plot(on_axis(ax.xaxis, grid), band["fit"].to_numpy(), path_effects=[halo], **style)[0]

@@ -1,7 +1,7 @@
 """The Box-Cox profile likelihood for a power of the response."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import scipy
@@ -13,8 +13,9 @@ from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
 from rlike.inference.working_rows import WorkingRows
-from rlike.plots import canvas, marks
-from rlike.plots.canvas import Limits
+from rlike.plots import canvas, frame, marks
+from rlike.plots.device import styled
+from rlike.plots.keywords import LinePlot, graphical
 from rlike.results.base import Record, Statistic
 from rlike.results.tables import UnnamedVector
 
@@ -34,6 +35,7 @@ class BoxCox(Record):
         return [f"Box-Cox: best lambda {self.lambda_:.3f}, 95% interval {low:.3f} to {high:.3f}"]
 
 
+@graphical
 def boxcox(
     object: WorkingFit | str | Formula,
     lambda_: Any = None,
@@ -41,14 +43,7 @@ def boxcox(
     *,
     interp: bool | None = None,
     data: Any = None,
-    main: str | None = None,
-    xlab: str = "λ",
-    ylab: str = "log-Likelihood",
-    col: Any = None,
-    lty: int | str | None = None,
-    xlim: Limits = None,
-    ylim: Limits = None,
-    ax: Any = None,
+    **graphics: Unpack[LinePlot],
 ) -> BoxCox:
     """Find the power of the response that suits the model best, and plot the profile.
 
@@ -75,15 +70,17 @@ def boxcox(
     if plotit and len(powers) < 100 if interp is None else interp:
         powers = np.linspace(powers[0], powers[-1], 100)
         likelihoods = curve(powers)
+    ax = None
     if plotit:
-        ax, guide = canvas.fresh_axes(ax), marks.line_style(None, "dotted")
-        ax.plot(powers, likelihoods, **marks.line_style(col, lty, 1.3))
+        style, guide = styled(graphics, lwd=1.3), marks.line_style({"lty": "dotted"})
+        ax = canvas.fresh_axes(style)
+        marks.line(ax, powers, likelihoods, style)
         ax.axhline(cut, **guide)
         canvas.hold_limits(ax)
         for power in (bounds[0], best, bounds[1]):
             ax.plot([power] * 2, [ax.get_ylim()[0], curve(power)], **guide)
         ax.annotate("95%", (powers[0], cut), (0, 3), textcoords="offset points")
-        canvas.annotate(ax, (main, xlab, ylab), (xlim, ylim))
+        frame.finish(ax, style, (None, "λ", "log-Likelihood"))
     return BoxCox(
         UnnamedVector(powers),
         UnnamedVector(likelihoods),
@@ -113,5 +110,6 @@ def _profile(rows: WorkingRows, powers: np.ndarray) -> np.ndarray:
         return np.vstack([np.square(values).sum(axis=1), basis @ values.T])
 
     totals = sum(rows.map_basis(sums), np.zeros(1))
-    rss = np.maximum(totals[0] - np.square(totals[1:]).sum(axis=0), 1e-15 * totals[0])
+    # A difference below the rounding error of its terms is that of an exact fit.
+    rss = np.maximum(totals[0] - np.square(totals[1:]).sum(axis=0), np.spacing(totals[0]))
     return np.asarray(-fit.nobs / 2 * np.log(rss))

@@ -1,184 +1,189 @@
 """R's six diagnostic panels for a fit."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from rlike.errors import ArgumentError, warn
-from rlike.fits.by_row import linear_predictor
+from rlike.data.convert import to_value
+from rlike.data.values import take
+from rlike.dispatch import method
+from rlike.errors import ArgumentError, DataError, warn
+from rlike.fits.fit import Fit
+from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse_lines
 from rlike.formulas.syntax import Call
-from rlike.inference.influence import Influence
-from rlike.plots import canvas, marks
-from rlike.plots.breaks import pretty
-from rlike.plots.canvas import PLAIN_TEXT, Titles
-from rlike.plots.one_variable import normal_scores, quartile_line
-from rlike.results.cells import row_names
+from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots.device import styled
+from rlike.plots.fitted_rows import FittedRows, largest
+from rlike.plots.frame import Titles
+from rlike.plots.histogram import pretty
+from rlike.plots.keywords import Style, SymbolPlot, graphical
+from rlike.plots.lowess import smooth
+from rlike.plots.normal import normal_scores, through_quartiles
+from rlike.plots.plot import plot
+from rlike.plots.row_labels import label_points
 
-_MOST_SMOOTHED = 100_000
-_STANDARDISED = "Standardized residuals"
 _COOKS = "Cook's distance"
 _GUIDE = {"color": "0.6", "linestyle": ":", "linewidth": 1}
 _CONTOUR = {"color": "0.5", "linestyle": "--", "linewidth": 1}
 _NOTE = {"color": "0.5", "fontsize": 8, "annotation_clip": True, "textcoords": "offset points"}
+# R takes leverages for equal if they differ by 1e-10, but not by 1e-9: see tests/plots/record.R.
+_EQUAL_LEVERAGES = 1e-10
+_MOST_MARKED = 200  # More labels than a panel has room for.
 
 
-def lowess(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The smoother's x and y, with R's settings. Huge data are first thinned evenly along x."""
-    order = np.argsort(x, kind="stable")
-    if len(order) > _MOST_SMOOTHED:
-        order = order[np.linspace(0, len(order) - 1, _MOST_SMOOTHED).astype(int)]
-    smooth = canvas.from_extra("statsmodels.nonparametric.smoothers_lowess").lowess
-    with np.errstate(all="ignore"):
-        return np.asarray(smooth(y[order], x[order], 2 / 3, 3, 0.01 * np.ptp(x), is_sorted=True).T)
+@method(plot, Fit)
+@graphical
+def _plot_fit(
+    x: Fit,
+    y: Any = None,
+    which: int | Sequence[int] = (1, 2, 3, 5),
+    id_n: int | None = 3,
+    labels_id: Any = None,
+    cex_id: float = 0.8,
+    caption: Sequence[str] | None = None,
+    sub_caption: str | None = None,
+    add_smooth: bool = True,
+    cook_levels: Sequence[float] = (0.5, 1),
+    **graphics: Unpack[SymbolPlot],
+) -> Any:
+    canvas.pyplot()
+    chosen = np.ravel(which if y is None else y).tolist()  # R has `which` in second place.
+    if not chosen or not all(number in range(1, 7) for number in chosen):
+        raise ArgumentError(f"which takes panel numbers from 1 to 6, not {chosen!r}.")
+    if not 0 <= (id_n or 0) <= _MOST_MARKED or min(cook_levels, default=1) <= 0:
+        raise ArgumentError(f"id_n must lie in 0..{_MOST_MARKED}, and cook_levels be positive.")
+    options = {"id_n": id_n or 0, "labels_id": labels_id, "cex_id": cex_id}
+    options |= {"add_smooth": add_smooth, "cook_levels": cook_levels}
+    panels = Diagnostics(x, styled(graphics) | options, Caller(plot))
+    numbers, style = sorted(set(map(int, chosen))), panels.style
+    drawn = panels.draw(numbers)
+    if caption is not None:
+        captions = [*caption, *[""] * 6]
+        drawn = [
+            (ax, (captions[n - 1], *own[1:])) for n, (ax, own) in zip(numbers, drawn, strict=True)
+        ]
+    if sub_caption is not None or canvas.has_own_figure(style):
+        text = _short_call(x) if sub_caption is None else sub_caption
+        drawn[0][0].figure.supxlabel(text, **frame.font())
+    return frame.finish_panels(drawn, style)
 
 
-class Diagnostics:
-    """The rows of a fit that have weight, and one method to draw each panel."""
+def _short_call(fit: Fit) -> str:
+    call = deparse_lines(Call(fit.call.node.function, fit.call.node.arguments[:1], (None,)), 80)
+    return call[0][:75] + " ..." * (len(call) > 1 or len(call[0]) > 75)
 
-    def __init__(self, model: Any, marked: int, col: Any, pch: Any, lty: Any, cex: float) -> None:
-        rows = Influence(model, "plot")
-        self.fit, self.matrix, counted = rows.fit, rows.matrix, rows.counted
+
+class Diagnostics(FittedRows):
+    """One method to draw each panel."""
+
+    def __init__(self, model: Any, style: Style, caller: Caller) -> None:
+        super().__init__(model, "plot", style, caller)
         if not self.fit.df_residual or not self.fit.deviance:
             raise ArgumentError("The model fits every row exactly, so it has no residuals to plot.")
-        self.marked, self.col, self.pch, self.lty, self.cex = marked, col, pch, lty, cex
-        self.positions = np.arange(len(rows.frame.index))[rows.matrix.positions(slice(None))][
-            counted
-        ]
-        self.labels = rows.frame.labels[counted]
-        self.fitted = linear_predictor(self.fit.estimates, rows.matrix)[counted]
-        self.residuals = rows.frame.responses()[0][counted] - self.fitted
+        rows, counted = self.influence, self.counted
         self.hat, self.cooks = rows.hat[counted], rows.cooks[counted]
         self.standardised = rows.standardised[counted]
         self.usable = self.hat < 1
+        self.own_labels = self._given_labels(style["labels_id"])
+        self.residuals, self.fitted_name = self.working_residuals, "Fitted values"
+        self.residual_name, self.standard_name = "Residuals", "Standardized residuals"
 
-    def draw(self, which: int | Sequence[int], ax: Any) -> list[tuple[Any, Titles]]:
-        panels = [
-            self.against_fitted,
-            self.normal,
-            self.scale,
-            self.distances,
-            self.leverage,
-            self.both,
-        ]
-        chosen = sorted(set(np.ravel(which).tolist()))
-        if not chosen or not set(chosen) <= set(range(1, 7)):
-            raise ArgumentError(f"which takes panel numbers from 1 to 6, not {which!r}.")
-        if not self.usable.all() and set(chosen) != {1}:
-            exact = ", ".join(row_names(self.labels[~self.usable][:10]))
+    def _given_labels(self, given: Any) -> Any:
+        if given is None:
+            return None
+        index = self.matrix.frame.index
+        if isinstance(given, str):
+            given = self.read(given)
+        value = to_value(by_item.matched(given, index), "labels_id")
+        for rows, count in ((self.positions, len(index)), (self.counted, len(self.matrix))):
+            if len(value) == count:
+                return take(value, rows)
+        raise DataError(f"labels_id has {len(value)} values, but there are {len(index)} rows.")
+
+    def draw(self, numbers: Sequence[int]) -> list[tuple[Any, Titles]]:
+        panels = (self.against_fitted, self.normal, self.scale)
+        panels += (self.distances, self.leverage, self.both)
+        if not self.usable.all() and list(numbers) != [1]:
+            exact = ", ".join(self.names(np.flatnonzero(~self.usable)[:10]))
             warn(f"Rows of leverage 1 have no standardized residual, and are not plotted: {exact}.")
-        axes = canvas.panels(len(chosen), ax)
-        drawn = [
-            (one, panels[int(number) - 1](one)) for number, one in zip(chosen, axes, strict=True)
-        ]
-        if ax is None:
-            call = deparse_lines(
-                Call(self.fit.call.node.function, self.fit.call.node.arguments[:1], (None,)), 80
-            )
-            caption = call[0][:75] + " ..." * (len(call) > 1 or len(call[0]) > 75)
-            axes[0].figure.supxlabel(caption, fontsize=10, **PLAIN_TEXT)
-        return drawn
+        axes = canvas.panels(len(numbers), self.style)
+        return [(ax, panels[number - 1](ax)) for number, ax in zip(numbers, axes, strict=True)]
 
     def _scatter(
-        self, ax: Any, x: np.ndarray, y: np.ndarray, extremeness: np.ndarray, *, smooth: bool
+        self, ax: Any, x: np.ndarray, y: np.ndarray, extremeness: np.ndarray, smoothed: bool = True
     ) -> None:
-        shown = ~np.isnan(y)
-        marks.points(
-            ax, x[shown], y[shown], self.col, self.pch, cex=self.cex, rows=self.positions[shown]
-        )
-        if smooth:
-            ax.plot(*lowess(x[shown], y[shown]), **marks.line_style(2, self.lty, 1.3))
+        shown = slice(None) if self.usable.all() else np.flatnonzero(~np.isnan(y))
+        marks.points(ax, x[shown], y[shown], by_item.at(self.style, shown, len(x)))
+        if smoothed and self.style["add_smooth"]:
+            passes = 3 if self.fit.is_least_squares else 0
+            marks.line(ax, *smooth(x, y, passes=passes), {"lwd": 1.3} | self.style | {"col": 2})
         ax.margins(y=0.1)
         ax.locator_params("x", nbins=6)  # Long numbers would overlap.
         self._mark(ax, x, y, extremeness)
 
     def _mark(self, ax: Any, x: np.ndarray, y: np.ndarray, extremeness: np.ndarray) -> None:
-        worst = np.argsort(-np.abs(extremeness), kind="stable")[: self.marked]
-        worst = worst[~np.isnan(y[worst])]
-        across, up = (
-            (one[worst] - np.nanmin(one)) / (np.nanmax(one) - np.nanmin(one) or 1) for one in (x, y)
-        )
-        for rank, (row, label) in enumerate(zip(worst, row_names(self.labels[worst]), strict=True)):
-            side = -1 if across[rank] > 0.5 else 1
-            near = (abs(across[:rank] - across[rank]) < 0.25) & (abs(up[:rank] - up[rank]) < 0.04)
-            place = {
-                "ha": "right" if side < 0 else "left",
-                "va": "center",
-                "textcoords": "offset points",
-            }
-            ax.annotate(
-                label,
-                (x[row], y[row]),
-                (5 * side, -9 * near.sum()),
-                fontsize=8,
-                **place,
-                **PLAIN_TEXT,
-            )
+        rows = largest(extremeness, self.style["id_n"])
+        if self.own_labels is None:
+            names = self.names(rows)
+        else:
+            names = frame.words(take(self.own_labels, rows), "labels_id")
+        label_points(ax, x[rows], y[rows], names, self.style["cex_id"])
 
     def against_fitted(self, ax: Any) -> Titles:
-        self._scatter(ax, self.fitted, self.residuals, self.residuals, smooth=True)
+        self._scatter(ax, self.linear, self.residuals, self.residuals)
         ax.axhline(0, **_GUIDE)
-        return "Residuals vs Fitted", "Fitted values", "Residuals"
+        return "Residuals vs Fitted", self.fitted_name, self.residual_name
 
     def normal(self, ax: Any) -> Titles:
         scores = np.full(len(self.hat), np.nan)
         scores[self.usable] = normal_scores(self.standardised[self.usable])
-        self._scatter(ax, scores, self.standardised, self.standardised, smooth=False)
-        quartile_line(ax, self.standardised[self.usable], _GUIDE | {"color": "0.5"})
-        return "Q-Q Residuals", "Theoretical Quantiles", _STANDARDISED
+        self._scatter(ax, scores, self.standardised, self.standardised, smoothed=False)
+        line = through_quartiles(self.standardised[self.usable])
+        marks.straight_line(ax, *line, {"col": "gray50", "lty": "dotted"})
+        return "Q-Q Residuals", "Theoretical Quantiles", self.standard_name
 
     def scale(self, ax: Any) -> Titles:
-        self._scatter(
-            ax, self.fitted, np.sqrt(np.abs(self.standardised)), self.standardised, smooth=True
-        )
+        self._scatter(ax, self.linear, np.sqrt(np.abs(self.standardised)), self.standardised)
         ax.set_ylim(bottom=0)
-        return "Scale-Location", "Fitted values", f"√|{_STANDARDISED}|"
+        return "Scale-Location", self.fitted_name, f"√|{self.standard_name}|"
 
     def distances(self, ax: Any) -> Titles:
-        numbers, heights = np.arange(len(self.cooks)) + 1.0, np.nan_to_num(self.cooks)
-        # Among very many rows, a pixel shows only its tallest spike.
-        groups = np.array_split(np.arange(len(heights)), min(len(heights), 5000))
-        tallest = [group[heights[group].argmax()] for group in groups]
-        ax.vlines(
-            numbers[tallest],
-            0,
-            heights[tallest],
-            linewidth=0.8,
-            color=marks.colour(None if np.ndim(self.col) else self.col),
-        )
+        numbers = np.arange(len(self.cooks)) + 1.0
+        marks.spikes(ax, numbers, self.cooks, {"lwd": 0.8} | self.style)
         self._mark(ax, numbers, self.cooks, self.cooks)
         return _COOKS, "Obs. number", _COOKS
 
     def leverage(self, ax: Any) -> Titles:
-        if np.ptp(self.hat) <= 1e-10 * self.hat.mean() and self.fit.design.factors:
+        if np.ptp(self.hat) <= _EQUAL_LEVERAGES * self.hat.mean() and self.fit.design.factors:
             return self._by_level(ax)
-        self._scatter(ax, self.hat, self.standardised, self.cooks, smooth=True)
+        self._scatter(ax, self.hat, self.standardised, self.cooks)
         highest = 1.04 * self.hat[self.usable].max() or 1
         ax.set_xlim(-0.04 * highest, highest)
         canvas.hold_limits(ax)
         ax.axhline(0, **_GUIDE)
         ax.axvline(0, **_GUIDE)
         hat = np.linspace(highest / 104, min(highest, 1), 101)
-        for distance in (0.5, 1):
+        for distance in self.style["cook_levels"]:
             contour = np.sqrt(distance * self.fit.rank * (1 - hat) / hat)
             for heights in (contour, -contour):
                 ax.plot(hat, heights, **_CONTOUR)
                 ax.annotate(f"{distance:g}", (hat[-1], heights[-1]), (3, 0), va="center", **_NOTE)
-        ax.legend(
-            ax.lines[-1:], [_COOKS], loc="lower left", frameon=False, fontsize=8, labelcolor="0.5"
-        )
-        return "Residuals vs Leverage", "Leverage", _STANDARDISED
+        if self.style["cook_levels"]:
+            look = {"frameon": False, "fontsize": 8, "labelcolor": "0.5"}
+            ax.legend(ax.lines[-1:], [_COOKS], loc="lower left", **look)
+        return "Residuals vs Leverage", "Leverage", self.standard_name
 
     def _by_level(self, ax: Any) -> Titles:
         """In a balanced design all leverages are equal, so the factors' levels take their place."""
         factors = self.fit.design.factors
         cells = self.matrix.cells(list(factors), self.positions).astype(float)
-        self._scatter(ax, cells, self.standardised, self.standardised, smooth=True)
+        self._scatter(ax, cells, self.standardised, self.standardised)
         name, first = next(iter(factors.items()))
         width = np.prod([len(factor.levels) for factor in factors.values()]) / len(first.levels)
         starts = width * np.arange(len(first.levels) + 1) - 0.5
-        ax.set_xticks(starts[:-1] + width / 2, first.levels, **PLAIN_TEXT)
+        frame.name_ticks(ax.xaxis, starts[:-1] + width / 2, first.levels)
         ax.set_xlim(starts[0], starts[-1])
         ax.axhline(0, **_GUIDE)
         for start in starts[1:-1]:
@@ -186,12 +191,12 @@ class Diagnostics:
         return (
             "Constant Leverage:\n Residuals vs Factor Levels",
             f"Factor Level Combinations ({name})",
-            _STANDARDISED,
+            self.standard_name,
         )
 
     def both(self, ax: Any) -> Titles:
         odds = self.hat / np.where(self.usable, 1 - self.hat, np.nan)
-        self._scatter(ax, odds, self.cooks, self.cooks, smooth=True)
+        self._scatter(ax, odds, self.cooks, self.cooks)
         right, top = 1.04 * np.nanmax(odds), 1.08 * np.nanmax(self.cooks)
         ax.set(xlim=(-0.04 * right, right), ylim=(-0.04 * top, top))
         ticks = pretty(0, self.hat[self.usable].max(), 5)

@@ -1,112 +1,191 @@
-"""Points and lines, from R's `col`, `pch` and `lty`."""
+"""Points and lines, in the style that R's arguments ask for."""
 
 import re
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from rlike.data.convert import as_factor, to_value
-from rlike.data.values import Factor, take
 from rlike.errors import ArgumentError, choose
-from rlike.plots.canvas import from_extra, hold_limits, ink
+from rlike.plots import by_item
+from rlike.plots.canvas import from_extra, hold_limits
+from rlike.plots.colours import colour
+from rlike.plots.frame import size
+from rlike.plots.keywords import Style
 
-PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
-_OWN_COLOURS = {"green": "#00FF00", "gray": "#BEBEBE", "grey": "#BEBEBE", "purple": "#A020F0"}
-# For pch 0 to 25. matplotlib lacks R's compound symbols, 7 to 14, so others stand in.
-_MARKERS = [*"so^+xDvX", (8, 2, 0), *"dP*phH", *"so^Do.osD^v"]
-_LINE_TYPES = {"blank": "none", "solid": "-", "dashed": "--", "dotted": ":", "dotdash": "-."}
-_LINE_TYPES |= {"longdash": (0, (7, 3)), "twodash": (0, (2, 2, 6, 2))}  # type: ignore[dict-item]
-_MANY_POINTS = 20_000
+# For pch 0 to 25, as ?points shows them. Several markers make a compound symbol.
+_MARKERS = ["s", "o", "^", "+", "x", "D", "v", "sx", "+x", "D+", "o+", "^v", "s+", "ox", "s^"]
+_MARKERS += [*"so^Do.osD^v"]
+_LINE_TYPES: dict[str, Any] = {"blank": "none", "solid": "-", "dashed": "--", "dotted": ":"}
+_LINE_TYPES |= {"dotdash": "-.", "longdash": (0, (7, 3)), "twodash": (0, (2, 2, 6, 2))}
+_TYPES = ("p", "l", "b", "o", "c", "h", "s", "S", "n")
+_CLEAR = np.zeros((1, 4))
+MANY = 20_000  # Above this, vector files get the marks as an image, and hidden marks are skipped.
+_STRIPS = 5000  # More than the pixels across any plot.
 
 
-def colour(col: Any) -> Any:
-    """One colour: a number in R's palette, an R name such as "gray50", or matplotlib's own."""
-    if col is None:
-        return ink()
-    if isinstance(col, int | float | np.number):
-        return PALETTE[(int(col) - 1) % len(PALETTE)] if col > 0 else "none"
-    if (found := _named_colour(col) if isinstance(col, str) else col) is None:
-        raise ArgumentError(
-            f"col={col!r} is not a colour. To colour by group, pass the column itself."
-        )
+def clipping(style: Style) -> Style:
+    return {"clip_on": not style.get("xpd", False)}
+
+
+def line_style(style: Style) -> Style:
+    """matplotlib's properties of a line. Of several values, R takes the first."""
+    (one,) = by_item.styles(style, 1)
+    lty, names = one.get("lty", 1), list(_LINE_TYPES)
+    if isinstance(lty, str) and re.fullmatch(r"([1-9A-Fa-f]{2}){1,4}", lty):
+        dashes: Any = (0, tuple(int(digit, 16) for digit in lty))
+    elif isinstance(lty, str):
+        dashes = lty if lty in _LINE_TYPES.values() else _LINE_TYPES[choose("lty", lty, names)]
+    else:
+        number = 0 if lty is None else int(size("lty", lty))
+        dashes = _LINE_TYPES[names[number and (number - 1) % 6 + 1]]
+    width = size("lwd", one.get("lwd", 1) or 0)
+    return {"color": colour(one.get("col", True)), "linestyle": dashes, "linewidth": width}
+
+
+def area_style(style: Style, count: int | None = None) -> Style:
+    """matplotlib's properties of an area, or of so many: `col` fills, and `border` edges."""
+    found = line_style(style | {"col": True})
+    del found["color"]
+    for key, name in (("facecolor", "col"), ("edgecolor", "border")):
+        paints = by_item.rgba(name, style.get(name), count or 1)
+        found[key] = paints if count else tuple(paints[0])
     return found
 
 
-def _named_colour(given: str) -> Any:
-    name, colours = given.lower().replace(" ", ""), from_extra("matplotlib.colors")
-    if grey := re.fullmatch(r"gr[ae]y(\d\d?|100)", name):
-        return str(int(grey[1]) / 100)
-    if (shade := re.fullmatch(r"([a-z]{3,})([1-4])", name)) and _named_colour(shade[1]):
-        base = np.array(colours.to_rgb(_named_colour(shade[1])))
-        return tuple(base / (base.max() or 1) * (1, 0.932, 0.804, 0.548)[int(shade[2]) - 1])
-    return next(filter(colours.is_color_like, (_OWN_COLOURS.get(name, name), given)), None)
+def line(ax: Any, x: Any, y: Any, style: Style, **more: Any) -> Any:
+    return ax.plot(x, y, **line_style(style), **clipping(style), **more)[0]
 
 
-def by_item(given: Any, count: int, rows: Any = None) -> tuple[list[Any], np.ndarray]:
-    """The distinct values of `col` or `pch`, and which of them each of `count` items has."""
-    if np.ndim(given) == 0 or (isinstance(given, tuple) and isinstance(given[0], float)):
-        return [given], np.zeros(count, dtype=int)
-    value = to_value(given, "col or pch")
-    if rows is not None and len(value) > count:
-        value = take(value, rows)
-    factor = as_factor(value)
-    if not isinstance(value, Factor):
-        distinct: list[Any] = [float(level) for level in factor.levels]
-    elif value.kind == "text" and all(len(one) > 1 and _named_colour(one) for one in factor.levels):
-        distinct = list(factor.levels)
-    else:
-        distinct = list(range(1, len(factor.levels) + 1))
-    return distinct, np.resize(factor.codes, count)
-
-
-def colours_of(col: Any, count: int, rows: Any = None) -> np.ndarray:
-    distinct, picks = by_item(col, count, rows)
-    table = from_extra("matplotlib.colors").to_rgba_array([*map(colour, distinct), "none"])
-    return np.asarray(table[:1] if len(distinct) == 1 else table[picks])
-
-
-def points(
-    ax: Any, x: Any, y: Any, col: Any = None, pch: Any = None, *, cex: float = 1, rows: Any = None
-) -> None:
-    """`rows` picks the plotted ones out of a `col` or `pch` that has an entry for every row."""
-    colours = colours_of(col, len(x), rows)
-    symbols, picks = by_item(1 if pch is None else pch, len(x), rows)
-    for place, symbol in enumerate(symbols):
-        chosen = slice(None) if len(symbols) == 1 else picks == place
-        own = colours if len(colours) == 1 else colours[chosen]
-        if isinstance(symbol, str):
-            marker, filled = (
-                symbol if symbol in ".+x*o" else rf"$\mathrm{{{symbol[0]}}}$",
-                symbol != "o",
-            )
-        elif 0 <= symbol < len(_MARKERS):
-            marker, filled = _MARKERS[int(symbol)], 15 <= symbol <= 20 or symbol in (3, 4, 8)  # type: ignore[assignment]
-        else:
-            raise ArgumentError(
-                f"pch must be a character, or a number from 0 to 25, not {symbol!r}."
-            )
-        paint = {"color": own} if filled else {"edgecolors": own, "facecolors": [(0, 0, 0, 0)]}
-        ax.scatter(
-            x[chosen],
-            y[chosen],
-            22 * cex**2,
-            marker=marker,
-            linewidths=0.7,
-            rasterized=len(x) > _MANY_POINTS,
-            **paint,
-        )
-
-
-def line_style(col: Any, lty: int | str | None, lwd: float = 1) -> dict[str, Any]:
-    names = list(_LINE_TYPES)
-    if isinstance(lty, str):
-        style = lty if lty in _LINE_TYPES.values() else _LINE_TYPES[choose("lty", lty, names)]
-    else:
-        style = _LINE_TYPES[names[1 if lty is None else lty and (lty - 1) % 6 + 1]]
-    return {"color": colour(col), "linestyle": style, "linewidth": lwd}
-
-
-def straight_line(ax: Any, intercept: float, slope: float, style: dict[str, Any]) -> Any:
+def straight_line(ax: Any, intercept: float, slope: float, style: Style) -> Any:
+    """A line across the plot. As in R, on a logarithmic axis it holds for the logarithms."""
     hold_limits(ax)
     ends = np.array(ax.get_xlim())
-    return ax.plot(ends, intercept + slope * ends, **style)[0]
+    heights = intercept + slope * (np.log10(ends) if ax.get_xscale() == "log" else ends)
+    with np.errstate(over="ignore"):
+        return line(ax, ends, 10**heights if ax.get_yscale() == "log" else heights, style)
+
+
+def trace(ax: Any, x: np.ndarray, y: np.ndarray, style: Style) -> None:
+    """Points, lines, spikes or steps, as R's `type` says."""
+    kind = choose("type", style.get("type", "p"), _TYPES)
+    if kind == "h":
+        spikes(ax, x, y, style)
+    elif kind != "p":
+        steps = {"s": "steps-post", "S": "steps-pre"}.get(kind, "default")
+        line(ax, x, y, style, drawstyle=steps, visible=kind != "n", zorder=1)
+    if kind in "bc" and len(x) <= MANY:  # The line stops short of each point.
+        gap = 9 * _sizes(style, len(x)).max()
+        ax.plot(x, y, "o", color=ax.figure.get_facecolor(), markersize=gap, zorder=1)
+    if kind in "pbo":
+        points(ax, x, y, style)
+
+
+def spikes(ax: Any, x: np.ndarray, y: np.ndarray, style: Style, base: float = 0) -> Any:
+    """Vertical lines from a base."""
+    shown = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    if len(shown) > MANY:  # A narrow strip shows only its highest spike and its lowest.
+        strips = ((x[shown] - x[shown].min()) / (np.ptp(x[shown]) or 1) * _STRIPS).astype(int)
+        high, low = np.full(_STRIPS + 1, -np.inf), np.full(_STRIPS + 1, np.inf)
+        np.maximum.at(high, strips, y[shown])
+        np.minimum.at(low, strips, y[shown])
+        ends = np.full((2, _STRIPS + 1), -1)
+        for picked, extreme in zip(ends, (high, low), strict=True):
+            reaches = y[shown] == extreme[strips]
+            picked[strips[reaches]] = shown[reaches]
+        shown = np.unique(ends[ends >= 0])
+    paint = _on(by_item.rgba("col", style.get("col", True), len(x)), shown)
+    return ax.vlines(x[shown], base, y[shown], **line_style(style) | {"color": paint})
+
+
+def _on(values: np.ndarray, rows: Any) -> np.ndarray:
+    return values if len(values) == 1 else values[rows]
+
+
+def _sizes(style: Style, count: int) -> np.ndarray:
+    given = style.get("cex", 1)
+    if isinstance(given, np.ndarray) and given.dtype.kind in "iuf" and given.size:
+        return np.resize(np.nan_to_num(given), count)
+    values, picks = by_item.distinct("cex", given)
+    sizes = np.array([size("cex", one or 0) for one in values])
+    return sizes if len(sizes) == 1 else sizes[np.resize(picks, count)]
+
+
+def symbol(pch: Any) -> tuple[Any, str | None]:
+    """matplotlib's marker, and the argument that fills it, if any does."""
+    if not isinstance(pch, str) and pch in range(32, 127):
+        pch = chr(int(pch))
+    if isinstance(pch, str) and len(pch) == 1:
+        if pch in ".+xo":
+            return pch, "col" if pch == "." else None
+        letter = from_extra("matplotlib.textpath").TextPath((0, 0), pch, usetex=False)
+        middle = letter.get_extents().get_points().mean(axis=0) if pch.strip() else 0
+        return from_extra("matplotlib.path").Path(letter.vertices - middle, letter.codes), "col"
+    if not isinstance(pch, int | float | np.number) or not 0 <= pch < len(_MARKERS):
+        raise ArgumentError(
+            f"pch must be a character, a number from 0 to 25, or a column, not {pch!r}."
+        )
+    marker: Any = _MARKERS[int(pch)]
+    if len(marker) > 1:
+        parts = map(from_extra("matplotlib.markers").MarkerStyle, marker)
+        paths = [part.get_path().transformed(part.get_transform()) for part in parts]
+        marker = paths[0].make_compound_path(*paths)
+    return marker, None if pch < 15 else "col" if pch <= 20 else "bg"
+
+
+def points(ax: Any, x: Any, y: Any, style: Style, scale: float = 1) -> None:
+    x, y, count = np.asarray(x), np.asarray(y), len(x)
+    paints = {
+        "col": by_item.rgba("col", style.get("col", True), count),
+        "bg": by_item.rgba("bg", style.get("bg"), count),
+        None: _CLEAR,
+    }
+    symbols, picks = by_item.distinct("pch", style.get("pch", 1))
+    sizes, width = _sizes(style, count), 0.7 * line_style(style | {"col": True})["linewidth"]
+    for place, pch in enumerate(symbols):
+        if pch is None:
+            continue
+        rows = slice(None) if len(symbols) == 1 else np.resize(picks, count) == place
+        (marker, fill), edge = symbol(pch), _on(paints["col"], rows)
+        is_stroke = marker in ("+", "x")  # matplotlib gives these one colour only.
+        paint = {"edgecolors": edge, "facecolors": _on(paints[fill], rows)}
+        area = 1 if not isinstance(pch, str) or pch in "+xo" else 0.15 if pch == "." else 2
+        drawn = ax.scatter(
+            x[rows],
+            y[rows],
+            22 * area * (scale * _on(sizes, rows)) ** 2,
+            marker=marker,
+            linewidths=width if area == 1 else 0,
+            rasterized=count > MANY,
+            **({"color": edge} if is_stroke else paint),
+            **clipping(style),
+        )
+        if count > MANY and np.isin(edge[:, 3], (0, 1)).all() and len(sizes) == 1:
+            skip_hidden(drawn)
+
+
+def skip_hidden(drawn: Any) -> None:
+    """Of opaque points on one pixel, paint only the last. The plot still holds them all."""
+    drawn.draw = partial(_draw_topmost, drawn)
+
+
+def _draw_topmost(drawn: Any, renderer: Any) -> None:
+    whole = {
+        name: getattr(drawn, f"get_{name}")() for name in ("offsets", "edgecolor", "facecolor")
+    }
+    with np.errstate(all="ignore"):
+        across, up = (
+            drawn.get_offset_transform().transform(np.ma.filled(whole["offsets"], np.nan)).T
+        )
+        # Points off the figure, and missing ones, share the pixels of its rim.
+        width, height = (int(side) + 3 for side in drawn.figure.bbox.size)
+        column = np.fmin(np.fmax(across + 1.5, 0), width - 1).astype(int)
+        row = np.fmin(np.fmax(up + 1.5, 0), height - 1).astype(int)
+    topmost = np.full(width * height, -1)
+    topmost[row * width + column] = np.arange(len(row))
+    shown = np.sort(topmost[topmost >= 0])
+    drawn.set(**{name: one[shown] for name, one in whole.items() if len(one) == len(row)})
+    try:
+        type(drawn).draw(drawn, renderer)
+    finally:
+        drawn.set(**{name: one for name, one in whole.items() if len(one) == len(row)})

@@ -1,0 +1,194 @@
+"""Box plots."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from rlike.data.groups import Cells, grouping
+from rlike.data.user_table import UserTable, is_table
+from rlike.data.values import Value
+from rlike.describe.inputs import vector
+from rlike.errors import ArgumentError, DataError
+from rlike.formulas.caller import Caller
+from rlike.htests.observations import is_formula
+from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots.coordinates import variables
+from rlike.plots.device import styled
+from rlike.plots.drawn import Plotted
+from rlike.plots.keywords import Style, SymbolPlot, graphical
+from rlike.results.arrays import Array
+from rlike.results.tables import UnnamedVector
+
+_MOST_BOXES = 1000
+_NOTCH = 1.58  # ?boxplot.stats: notches reach so many box lengths over the root of n.
+
+
+class Box(NamedTuple):
+    stats: np.ndarray  # Whisker, hinge, median, hinge, whisker.
+    size: int
+    outliers: np.ndarray
+
+    @classmethod
+    def of(cls, values: np.ndarray, reach: float = 1.5) -> "Box":
+        """R's box runs between Tukey's hinges, the medians of the two halves."""
+        ordered = np.sort(values := values[~np.isnan(values)])
+        if not (size := len(ordered)):
+            return cls(np.full(5, np.nan), 0, values)
+        hinge = ((size + 1) // 2 - 1) / 2
+        places = np.array([hinge, (size - 1) / 2, size - 1 - hinge])
+        with np.errstate(invalid="ignore"):
+            low, median, high = (
+                ordered[places.astype(int)] + ordered[(places + 0.5).astype(int)]
+            ) / 2
+            margin = reach * (high - low) if reach else np.inf
+            is_out = (values < low - margin) | (values > high + margin)
+        inside = values[~is_out]
+        return cls(np.array([inside.min(), low, median, high, inside.max()]), size, values[is_out])
+
+    @property
+    def notch(self) -> np.ndarray:
+        with np.errstate(invalid="ignore"):
+            margin = _NOTCH * (self.stats[3] - self.stats[1]) / np.sqrt(self.size)
+            return np.asarray(self.stats[2] + np.array([-margin, margin]))
+
+
+def by_levels(values: np.ndarray, groups: Sequence[Value]) -> tuple[list[str], list[np.ndarray]]:
+    """The name and the values of each combination of levels, even if it has none."""
+    factors, names = list(map(grouping, groups)), [""]
+    if (cells := Cells.of_all(factors)).size > _MOST_BOXES:
+        raise DataError(
+            f"That would be {cells.size:,} boxes. Is a grouping an ID or a measurement?"
+        )
+    for place, factor in enumerate(factors):
+        names = [f"{name}{'.' * bool(place)}{level}" for level in factor.levels for name in names]
+    pieces = cells.split(values)
+    return names, [pieces.get(place, values[:0]) for place in range(cells.size)]
+
+
+def draw_boxes(
+    ax: Any, names: Sequence[str], boxes: Sequence[Box], style: Style, **shape: Any
+) -> None:
+    """`shape` has matplotlib's positions, widths, orientation and so on, where not the usual."""
+    shape = {"positions": np.arange(len(boxes)) + 1.0, "widths": np.full(len(boxes), 0.8)} | shape
+    keys = ("whislo", "q1", "med", "q3", "whishi", "cilo", "cihi", "fliers")
+    drawn = ax.bxp(
+        [dict(zip(keys, (*box.stats, *box.notch, []), strict=True)) for box in boxes],
+        patch_artist=True,
+        manage_ticks=False,
+        **shape,
+    )
+    is_upright = shape.get("orientation", "vertical") == "vertical"
+    looks = by_item.styles({"col": "lightgray", "border": True} | style, len(boxes))
+    for place, (box, look) in enumerate(zip(boxes, looks, strict=True)):
+        edge = look | {"col": look["border"]}
+        outline, ends = marks.line_style(edge), slice(2 * place, 2 * place + 2)
+        drawn["boxes"][place].set(**marks.area_style(look))
+        canvas.pyplot().setp(drawn["caps"][ends], **outline)
+        canvas.pyplot().setp(drawn["whiskers"][ends], **marks.line_style({"lty": 2} | edge))
+        thick = {"linewidth": 3 * outline["linewidth"], "solid_capstyle": "butt"}
+        drawn["medians"][place].set(**outline | thick)
+        if len(box.outliers):
+            points = np.full(len(box.outliers), shape["positions"][place]), box.outliers
+            marks.points(ax, *(points if is_upright else points[::-1]), edge)
+    if not style.get("add"):
+        frame.name_ticks(ax.xaxis if is_upright else ax.yaxis, shape["positions"], names)
+        ends = shape["positions"].min() - 0.6, shape["positions"].max() + 0.6
+        (ax.set_xlim if is_upright else ax.set_ylim)(ends)
+
+
+@graphical
+def boxplot(
+    x: Any,
+    *others: Any,
+    data: Any = None,
+    subset: Any = None,
+    range: float = 1.5,
+    names: Any = None,
+    horizontal: bool = False,
+    notch: bool = False,
+    varwidth: bool = False,
+    outline: bool = True,
+    boxwex: float = 0.8,
+    at: Any = None,
+    border: Any = True,
+    add: bool = False,
+    plot: bool = True,
+    **graphics: Unpack[SymbolPlot],
+) -> Plotted:
+    """Draw a box for each group of a formula, each column of a frame, or each vector.
+
+    Whiskers reach the last value within `range` box lengths, and `outline` shows those beyond.
+    Returns R's list: stats, n, conf, out, group and names. The axes are its `ax`.
+
+    >>> boxplot("weight ~ feed", data=chickwts, col="lightblue").out
+    [1] 423 392 226
+    """
+    if range < 0:
+        raise ArgumentError("range must not be negative.")
+    own, samples, titles = _samples(x, others, data, subset, Caller(boxplot))
+    boxes = [Box.of(sample, range) for sample in samples]
+    if not any(box.size for box in boxes):
+        raise DataError("There are no values to plot.")
+    names = own if names is None else frame.words(names, "names")
+    places = np.arange(len(boxes)) + 1.0 if at is None else vector(at, "at")
+    if not len(names) == len(places) == len(boxes):
+        raise ArgumentError(f"names and at need an entry for each of the {len(boxes)} boxes.")
+    result = _as_list(names, boxes)
+    if not plot:
+        return result
+    style = styled(graphics, col="lightgray", add=add) | {"border": border}
+    ax, sizes = canvas.fresh_axes(style), np.sqrt(result["n"].to_numpy())
+    spacing = np.diff(np.unique(places)).min(initial=np.inf) if at is not None else 1
+    widths = boxwex * min(spacing, 1) * (sizes / sizes.max() if varwidth else np.ones(len(boxes)))
+    draw_boxes(
+        ax,
+        names if len(boxes) > 1 or names != ["1"] else [""],
+        boxes if outline else [box._replace(outliers=box.outliers[:0]) for box in boxes],
+        style,
+        positions=places,
+        widths=widths / (2 if len(boxes) == 1 else 1),
+        shownotches=notch,
+        orientation="horizontal" if horizontal else "vertical",
+    )
+    if horizontal:  # As in R, the limits and the scale turn with the boxes.
+        turned = {"xlim": "ylim", "ylim": "xlim"}
+        style = {turned.get(name, name): one for name, one in style.items()}
+    return result.on(frame.finish(ax, style, (None, *(titles[::-1] if horizontal else titles))))
+
+
+def _samples(
+    x: Any, others: Sequence[Any], data: Any, subset: Any, caller: Caller
+) -> tuple[list[str], list[np.ndarray], tuple[Any, Any]]:
+    """The name and the values of each box, and the titles of the axes."""
+    if is_formula(x):
+        if len(others) + (data is not None) > 1:
+            raise ArgumentError("boxplot() takes one formula and its data.")
+        across, up, _ = variables(x, None, others[0] if others else data, subset, caller, {})
+        if up is None:
+            raise ArgumentError('boxplot() takes a formula such as "y ~ group".')
+        groups = by_levels(vector(up.value, repr(up.name)), [one.value for one in across])
+        return *groups, (" : ".join(one.name for one in across), up.name)
+    if data is not None or subset is not None:
+        raise ArgumentError('data= and subset= need a formula, such as "y ~ group".')
+    if is_table(x) and not others:
+        table = UserTable(x, "x")
+        samples = [vector(table[name], f"The column {name!r}") for name in table.names]
+        return list(table.names), samples, (None, None)
+    if isinstance(x, np.ndarray) and x.ndim == 2 and not others:
+        x = list(x.T)
+    is_nested = isinstance(x, list | tuple) and len(x) and not by_item.is_single(x[0])
+    samples = [vector(one, "x") for one in (*(x if is_nested else [x]), *others)]
+    return [str(place) for place, _ in enumerate(samples, start=1)], samples, (None, None)
+
+
+def _as_list(names: Sequence[str], boxes: Sequence[Box]) -> Plotted:
+    counts = [len(box.outliers) for box in boxes]
+    return Plotted(
+        stats=Array.of(np.column_stack([box.stats for box in boxes])).as_matrix(),
+        n=UnnamedVector([float(box.size) for box in boxes]),
+        conf=Array.of(np.column_stack([box.notch for box in boxes])).as_matrix(),
+        out=UnnamedVector(np.concatenate([box.outliers for box in boxes])),
+        group=UnnamedVector(np.repeat(np.arange(len(boxes)) + 1, counts)),
+        names=UnnamedVector(names),
+    )

@@ -1,0 +1,140 @@
+"""Reading what users plot: two columns, a formula, a frame, or a result with an x and a y."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlike.data.convert import as_factor, to_value
+from rlike.data.user_table import UserTable, is_table
+from rlike.data.values import SECONDS_PER_DAY, Factor, Matrix, Time, Value, is_text, numbers, take
+from rlike.describe.inputs import check_same_length, in_order_of
+from rlike.errors import ArgumentError, FormulaError
+from rlike.formulas.caller import Caller
+from rlike.formulas.evaluate import Evaluator
+from rlike.formulas.memory import Memory
+from rlike.formulas.namespace import Captured, Namespace
+from rlike.formulas.parse import parse
+from rlike.formulas.syntax import Name, Node
+from rlike.formulas.terms import as_formula
+from rlike.htests.observations import is_formula
+from rlike.plots import by_item, frame
+from rlike.plots.canvas import from_extra
+from rlike.plots.keywords import Style
+from rlike.results.base import Record
+from rlike.rows.in_memory import formula_frame
+
+
+class Variable(NamedTuple):
+    name: str
+    value: Value
+
+
+class Variables(NamedTuple):
+    """What goes across and what goes up, with the style of the rows that are plotted."""
+
+    across: list[Variable]
+    up: Variable | None
+    style: Style
+
+    def pairs(self) -> list[tuple[Variable, Variable]]:
+        """Each x with its y. A lone variable goes up, against its positions."""
+        if self.up is not None:
+            return [(one, self.up) for one in self.across]
+        if len(self.across) > 2:
+            raise ArgumentError(f"There are {len(self.across)} variables, but only two axes.")
+        index = Variable("Index", np.arange(len(self.across[0].value)) + 1.0)
+        return [tuple([index, *self.across][-2:])]  # type: ignore[list-item]
+
+    def pair(self) -> tuple[Variable, Variable]:
+        if len(found := self.pairs()) > 1:
+            raise ArgumentError('This takes a formula with one predictor, such as "y ~ x".')
+        return found[0]
+
+
+def on_axis(axis: Any, value: Any) -> np.ndarray:
+    """Where values go on an axis. A factor goes by its codes, from 1. Times keep their zone."""
+    value = to_value(value, f"the {axis.axis_name} coordinate")
+    if isinstance(value, Time) and value.kind != "duration":
+        dates = from_extra("matplotlib.dates")
+        if not isinstance(axis.get_major_locator(), dates.DateLocator) and not axis.axes.has_data():
+            axis.axis_date(value.zone)
+        return np.asarray(value.seconds() / SECONDS_PER_DAY + dates.date2num(np.datetime64(0, "s")))
+    return as_numbers(value)
+
+
+def as_numbers(value: Value) -> np.ndarray:
+    if isinstance(value, Factor) and is_text(value):
+        return value.in_order().lookup(np.arange(len(value.levels)) + 1.0, np.nan)
+    if (values := numbers(value)).ndim > 1:
+        raise ArgumentError("Several columns cannot go on one axis. Try matplot() or plot_bands().")
+    return values
+
+
+def name_levels(axis: Any, value: Value) -> None:
+    if is_text(value):
+        levels = as_factor(value).levels
+        frame.name_ticks(axis, np.arange(len(levels)) + 1, levels)
+
+
+def column_reader(evaluate: Callable[[Node, Any], Value], scope: Any) -> Callable[[str], Value]:
+    """Reads a column's name, or R text. A bare name is never one of the user's variables."""
+
+    def read(text: str) -> Value:
+        try:
+            return evaluate(Name(text), {})
+        except FormulaError:
+            if text.isidentifier():
+                raise
+        return evaluate(parse(text), scope)
+
+    return read
+
+
+def _in_table(table: UserTable, node: Node, scope: Any) -> Value:
+    return Evaluator(Namespace(table, scope, Captured()), Memory(), None)(node)
+
+
+def variables(x: Any, y: Any, data: Any, subset: Any, caller: Caller, style: Style) -> Variables:
+    if is_formula(x) and data is None:
+        data, y = y, None
+    if y is not None and (is_formula(x) or is_table(x) or isinstance(x, Record)):
+        raise ArgumentError("x gives both coordinates, so y has no use.")
+    if subset is not None and not is_formula(x):
+        raise ArgumentError('subset= needs a formula, such as "y ~ x".')
+    table, rows, up = UserTable(x if data is None and is_table(x) else data), None, None
+    if is_formula(x):
+        model = formula_frame(as_formula(x), data, subset, caller.scope)
+        # A line breaks where a value is missing.
+        rows, index = model.rows if style.get("type", "p") == "p" else model.selected, model.index
+        across = [
+            Variable(label.strip("`"), take(model.variables[label], rows))
+            for label in model.terms.in_use
+        ]
+        if model.terms.response is not None and len(across) > 1:
+            up, *across = across
+    else:
+        across = _columns(x, y, caller)
+        check_same_length({key: len(one.value) for key, one in zip("xy", across, strict=False)})
+    if not across:
+        raise ArgumentError("There is no variable to plot.")
+    if not is_formula(x):
+        index = by_item.index_of(x, y, across[0].value)
+    read = column_reader(partial(_in_table, table), caller.scope)
+    return Variables(across, up, by_item.on_rows(style, index, rows, read))
+
+
+def _columns(x: Any, y: Any, caller: Caller) -> list[Variable]:
+    if isinstance(x, Record) and hasattr(x, "x") and hasattr(x, "y"):
+        x = {"x": x.x, "y": x.y}
+    if is_table(x):
+        table = UserTable(x, "x")
+        return [Variable(name, table[name]) for name in table.names]
+    first = Variable(caller.label("x", x), to_value(x, "x"))
+    if y is not None:
+        return [first, Variable(caller.label("y", y), to_value(in_order_of(x, y), "y"))]
+    if isinstance(first.value, Matrix) and len(first.value.columns) > 1:
+        columns = enumerate(first.value.columns, start=1)
+        return [Variable(f"{first.name}[,{place}]", column) for place, column in columns]
+    return [first]

@@ -1,0 +1,24 @@
+"""Results that come with a plot."""
+
+from typing import Any
+
+from rlike.plots.device import is_open
+from rlike.results.base import Fields
+
+
+class Quiet:
+    """R returns these invisibly. A notebook shows them only once their plot has been shown."""
+
+    ax: Any = None
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str] | None:
+        is_pending = self.ax is not None and is_open(self.ax.figure)
+        return {"text/plain": "", "text/html": ""} if is_pending else None
+
+
+class Plotted(Quiet, Fields):
+    """R's list of what a function plots, and in `ax` the axes, if it did."""
+
+    def on(self, ax: Any) -> "Plotted":
+        self.ax = ax
+        return self

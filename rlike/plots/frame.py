@@ -1,0 +1,167 @@
+"""What surrounds the marks: titles, limits, scales, ticks and the box."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rlike.data.convert import labelled, to_value
+from rlike.errors import ArgumentError, choose, warn
+from rlike.plots import canvas
+from rlike.plots.canvas import PLAIN_TEXT, from_extra, pyplot
+from rlike.plots.colours import colour
+from rlike.plots.device import device
+from rlike.plots.keywords import Style
+
+Titles: TypeAlias = tuple[str | None, str | None, str | None]  # R's main, xlab and ylab.
+SIDES = ("bottom", "left", "top", "right")  # R's sides 1 to 4.
+# Each letter of bty looks like the sides that it draws.
+_BOXES = {
+    "o": "bltr",
+    "l": "bl",
+    "7": "tr",
+    "c": "blt",
+    "[": "blt",
+    "u": "blr",
+    "]": "btr",
+    "n": "",
+}
+_MOST_NAMES = 60  # More than a side has room for, even when they are turned.
+
+
+def font(cex: Any = None, col: Any = None, face: Any = None, base: str = "font.size") -> Style:
+    """matplotlib's properties of text, from R's size, colour and font number."""
+    if face not in (None, 1, 2, 3, 4):
+        raise ArgumentError(f"A font is 1 (plain), 2 (bold), 3 (italic) or 4 (both), not {face!r}.")
+    usual = from_extra("matplotlib.font_manager").FontProperties(size=pyplot().rcParams[base])
+    found = PLAIN_TEXT | {"fontsize": usual.get_size() * _text_scale(cex)}
+    if face is not None:
+        found |= {"weight": "normal" if face % 2 else "bold"}
+        found |= {"style": "italic" if face > 2 else "normal"}
+    return found if col is None else found | {"color": colour(col)}
+
+
+def _text_scale(cex: Any) -> float:
+    return size("cex", 1 if cex is None else cex) * float(device().settings.get("cex", 1))
+
+
+def size(name: str, value: Any) -> float:
+    if not isinstance(value, int | float | np.number) or not 0 <= value < 1000:
+        raise ArgumentError(f"{name} must be a size, such as 1.5, not {value!r}.")
+    return float(value)
+
+
+def lettering(style: Style, part: str, base: str = "axes.labelsize") -> Style:
+    return font(*(style.get(f"{name}_{part}") for name in ("cex", "col", "font")), base)
+
+
+def set_titles(ax: Any, style: Style) -> None:
+    if "main" in style:
+        ax.set_title(style["main"], **lettering(style, "main", "axes.titlesize"))
+    for name, setter in (("xlab", ax.set_xlabel), ("ylab", ax.set_ylabel)):
+        if name in style:
+            setter(style[name], **lettering(style, "lab"))
+    if "sub" in style:
+        under = {"xycoords": ("axes fraction", ax.xaxis.label), "textcoords": "offset points"}
+        type_face = lettering(style, "sub")
+        ax.annotate(style["sub"], (0.5, 0), (0, -4), ha="center", va="top", **under, **type_face)
+
+
+def words(given: Any, name: str) -> list[str]:
+    """Labels as text. Numbers are written as R writes them, and NA is blank."""
+    if isinstance(given, list | tuple) and all(isinstance(one, str) for one in given):
+        return list(given)
+    factor = labelled(to_value(given, name))
+    return list(factor.lookup(np.array(factor.levels, dtype=object), ""))
+
+
+def name_ticks(axis: Any, places: Any, names: Sequence[Any]) -> None:
+    """Put the user's own words at places on an axis."""
+    step = math.ceil(len(names) / _MOST_NAMES) or 1
+    axis.set_ticks(np.asarray(places)[::step], list(map(str, names[::step])), **PLAIN_TEXT)
+
+
+def style_ticks(axis: Any, style: Style) -> None:
+    if (las := style.get("las")) is not None:
+        if las not in range(4):
+            raise ArgumentError(f"las must be 0, 1, 2 or 3, not {las!r}.")
+        is_upright = las in ((2, 3) if axis.axis_name == "x" else (0, 3))
+        axis.set_tick_params(labelrotation=90 * is_upright)
+        if axis.axis_name == "y" and is_upright:
+            pyplot().setp(axis.get_ticklabels(), va="center")
+    if style.keys() & {"cex_axis", "col_axis", "font_axis"} or "cex" in device().settings:
+        type_face = lettering(style, "axis", "xtick.labelsize")
+        axis.set_tick_params(labelsize=type_face["fontsize"])
+        pyplot().setp(axis.get_ticklabels(), **type_face)
+
+
+def set_scales(ax: Any, style: Style) -> None:
+    if set(log := style.get("log", "")) - set("xy"):
+        raise ArgumentError(f'log must be "x", "y" or "xy", not {log!r}.')
+    for name in sorted(set(log)):
+        if getattr(ax.dataLim, f"{name}1") <= 0:
+            raise ArgumentError(f"log={log!r} needs positive values of {name}.")
+        if getattr(ax.dataLim, f"{name}0") < 0:
+            warn(f"Values of {name} that are not positive are left out of the logarithmic plot.")
+        getattr(ax, f"set_{name}scale")("log")
+        ticker, axis = from_extra("matplotlib.ticker"), getattr(ax, f"{name}axis")
+        low, high = axis.get_view_interval()
+        if high < 1000 * low:  # Up to three decades have room for 2 and 5 as well.
+            axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_locator(ticker.NullLocator())
+
+
+def _set_axis(ax: Any, name: str, style: Style) -> None:
+    axis, dates = getattr(ax, f"{name}axis"), from_extra("matplotlib.dates")
+    if isinstance(locator := axis.get_major_locator(), dates.AutoDateLocator):
+        axis.set_major_formatter(
+            dates.ConciseDateFormatter(locator, locator.tz)
+        )  # Or they overlap.
+    if choose(f"{name}axs", style.get(f"{name}axs", "r"), "ri") == "i":
+        ax.margins(**{name: 0})
+    if (ends := style.get(f"{name}lim")) is not None:
+        try:
+            low, high = ends
+            getattr(ax, f"set_{name}lim")(low, high)
+        except (TypeError, ValueError):
+            raise ArgumentError(f"{name}lim takes two finite limits, not {ends!r}.") from None
+    style_ticks(axis, style)
+    is_hidden = choose(f"{name}axt", style.get(f"{name}axt", "s"), "sltn") == "n"
+    if is_hidden or not style.get("axes", True):
+        side = "bottom" if name == "x" else "left"
+        axis.set_tick_params(which="both", **{side: False, f"label{side}": False})
+        axis.offsetText.set_visible(False)
+
+
+def finish(ax: Any, style: Style, titles: Titles = (None, None, None)) -> Any:
+    """Apply the arguments that every new plot takes. `titles` are the plot's own defaults."""
+    if style.get("add"):
+        return ax
+    set_scales(ax, style)
+    for name in "xy":
+        _set_axis(ax, name, style)
+    if style.get("ann", True):
+        own = zip(("main", "xlab", "ylab"), titles, strict=True)
+        set_titles(ax, {name: text for name, text in own if text is not None} | style)
+    box = choose("bty", style.get("bty", "o").lower(), _BOXES)
+    if not style.get("frame_plot", style.get("axes", True)):
+        ax.spines[:].set_visible(False)
+    elif box != "o":  # The axes' own lines stay.
+        for side in ("top", "right"):
+            ax.spines[side].set_visible(side[0] in _BOXES[box])
+    if "asp" in style:
+        ax.set_aspect(size("asp", style["asp"]) or "auto", adjustable="datalim")
+    return ax
+
+
+def finish_panels(drawn: Sequence[tuple[Any, Titles]], style: Style) -> Any:
+    """Finish several panels and return their figure. If it is theirs, `main` heads it once."""
+    figure = drawn[-1][0].figure
+    if "main" in style and canvas.has_own_figure(style):
+        figure.suptitle(style["main"], **lettering(style, "main", "figure.titlesize"))
+        style = {name: one for name, one in style.items() if name != "main"}
+    for ax, titles in drawn:
+        finish(ax, style, titles)
+    return figure

@@ -1,0 +1,155 @@
+"""Histograms, on R's round breaks."""
+
+import math
+from typing import Any, Unpack
+
+import numpy as np
+
+from rlike.describe.inputs import vector
+from rlike.dispatch import method
+from rlike.errors import ArgumentError, DataError, choose
+from rlike.formulas.caller import Caller
+from rlike.linalg.quantiles import quantiles
+from rlike.plots import canvas, frame, marks
+from rlike.plots.device import styled
+from rlike.plots.keywords import LinePlot, Style, graphical
+from rlike.plots.plot import plot as plot_generic
+from rlike.results.base import Fields
+from rlike.results.tables import UnnamedVector
+
+_FUZZ = 1e-7  # ?hist: so much of a bin is taken for rounding error.
+_MOST_BINS = 10**6  # As in ?hist.
+_MOST_BARS = 1000  # More are thinner than a pixel, and are drawn as one outline.
+
+
+class Histogram(Fields):
+    """R's list: breaks, counts, density, mids, xname and equidist."""
+
+    def _lines(self) -> list[str]:
+        scalars = {name: UnnamedVector([self[name]]) for name in ("xname", "equidist")}
+        return [*Fields(self | scalars)._lines(), 'attr(,"class")', '[1] "histogram"']
+
+
+def pretty(low: float, high: float, intervals: float) -> np.ndarray:
+    """About so many intervals of 1, 2 or 5 times a power of ten, with the defaults of ?pretty."""
+    cell = (high - low) / int(intervals) or 0.75 * abs(low) or 1  # 0.75 is its shrink.sml.
+    unit = base = 10.0 ** math.floor(math.log10(cell))
+    for multiple, bias in ((2, 1.5), (5, 2.75), (10, 1.5)):  # Its high.u.bias and u5.bias.
+        if multiple * base - cell < bias * (cell - unit):
+            unit = multiple * base
+    # 0.3 / 0.1 falls just short of 3, which must not add an interval.
+    slack = 4 * np.finfo(float).eps * max(abs(low), abs(high)) / unit
+    first, last = math.floor(low / unit + slack), math.ceil(high / unit - slack)
+    return np.arange(min(first, last - 1), last + 1) * unit
+
+
+def _bins(values: np.ndarray, rule: str) -> int:
+    """The number of bins, by the rules of ?nclass.Sturges."""
+    rule = choose("breaks", rule.lower(), ("sturges", "scott", "fd", "freedman-diaconis"))
+    if rule == "sturges":
+        return math.ceil(math.log2(len(values)) + 1)
+    width = 0.0
+    if rule != "scott":  # The quartiles, to five digits, or if they coincide, outer quantiles.
+        units = 10.0 ** (np.floor(np.log10(np.abs(values) + (values == 0))) - 4)
+        rounded, tail = np.round(values / units) * units, 1 / 4
+        while not width and tail >= 1 / 512:
+            width = np.ptp(quantiles(rounded, [tail, 1 - tail])) / (1 - 2 * tail)
+            tail /= 2
+    width = (width or 3.5 * values.std(ddof=len(values) > 1)) / len(values) ** (1 / 3)
+    return min(max(1, math.ceil(np.ptp(values) / width)), _MOST_BINS) if width else 1
+
+
+def _histogram(values: np.ndarray, breaks: Any, right: bool, lowest: bool, name: str) -> Histogram:
+    low, high = values.min(), values.max()
+    breaks = breaks(values) if callable(breaks) else breaks
+    edges = np.sort(vector(_bins(values, breaks) if isinstance(breaks, str) else breaks, "breaks"))
+    if len(edges) == 1 and 1 <= edges[0] <= _MOST_BINS:
+        edges, lowest = pretty(low, high, edges[0]), True
+    if len(edges) < 2 or not (np.isfinite(edges).all() and (np.diff(edges) > 0).all()):
+        raise ArgumentError("breaks must be a number of bins, or distinct and finite edges.")
+    widths = np.diff(edges)
+    fuzz = _FUZZ * np.median(widths)
+    fuzzy = edges + (fuzz if right else -fuzz)
+    if lowest:
+        fuzzy[[0, -1]] = edges[0] - fuzz, edges[-1] + fuzz
+    if low < fuzzy[0] or high > fuzzy[-1]:
+        raise ArgumentError(f"breaks must span the data, which run from {low:g} to {high:g}.")
+    counts = np.histogram(values, fuzzy)[0]
+    return Histogram(
+        breaks=UnnamedVector(edges),
+        counts=UnnamedVector(counts),
+        density=UnnamedVector(counts / (len(values) * widths)),
+        mids=UnnamedVector((edges[:-1] + edges[1:]) / 2),
+        xname=name,
+        equidist=bool(np.ptp(widths) < _FUZZ * np.ptp(edges)),
+    )
+
+
+@graphical
+def hist(
+    x: Any,
+    breaks: Any = "Sturges",
+    freq: bool | None = None,
+    *,
+    probability: bool | None = None,
+    include_lowest: bool = True,
+    right: bool = True,
+    nclass: int | None = None,
+    labels: Any = False,
+    border: Any = True,
+    add: bool = False,
+    plot: bool = True,
+    **graphics: Unpack[LinePlot],
+) -> Any:
+    """Draw a histogram on R's breaks, and return its axes. `plot=False` returns R's list.
+
+    `breaks` is "Sturges", "Scott", "FD", a rough number of bins, or the edges. Bars show counts
+    if they are equally wide, unless `freq=False` asks for densities. The axes have the list's
+    entries too: breaks, counts, density and mids.
+
+    >>> hist(cars["dist"], plot=False).counts
+    [1] 10 18 11  6  4  1
+    """
+    values = vector(x, "x")
+    if not len(values := values[np.isfinite(values)]):
+        raise DataError("x has no finite values to plot.")
+    if freq is not None and freq == probability:
+        raise ArgumentError("probability is the opposite of freq, so give only one.")
+    name = Caller(hist).label("x", x)
+    result = _histogram(values, breaks if nclass is None else nclass, right, include_lowest, name)
+    if not plot:
+        return result
+    freq = freq if probability is None else not probability
+    ax = _plot_histogram(result, freq, labels, border, add, **graphics)
+    vars(ax).update(result)
+    return ax
+
+
+@method(plot_generic, Histogram)
+@graphical
+def _plot_histogram(
+    x: Histogram,
+    freq: bool | None = None,
+    labels: Any = False,
+    border: Any = True,
+    add: bool = False,
+    **graphics: Unpack[LinePlot],
+) -> Any:
+    style: Style = styled(graphics, col="lightgray", lwd=0.8, add=add) | {"border": border}
+    freq = x.equidist if freq is None else freq
+    edges, heights = x.breaks.to_numpy(), x["counts" if freq else "density"].to_numpy()
+    ax = canvas.fresh_axes(style)
+    if len(heights) > _MOST_BARS:
+        paint = marks.area_style(style)
+        ax.fill_between(edges, np.append(heights, 0), step="post", **paint)
+    else:
+        paint = marks.area_style(style, len(heights))
+        ax.bar(edges[:-1], heights, np.diff(edges), align="edge", **paint)
+    if labels is not False:
+        texts = frame.words(heights.round(3) if labels is True else labels, "labels")
+        for middle, height, text in zip(
+            x.mids, heights, np.resize(texts, len(heights)), strict=True
+        ):
+            ax.text(middle, height, text, ha="center", va="bottom", **frame.font())
+    titles = (f"Histogram of {x.xname}", x.xname, "Frequency" if freq else "Density")
+    return frame.finish(ax, style, titles)

@@ -1,0 +1,110 @@
+"""R's graphical arguments, in the groups that plots take them in.
+
+A function ends in `**graphics: Unpack[Group]`, which editors read, and is marked `@graphical`,
+which spells the group out for `help()` and for the check of arguments.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeAlias, TypedDict, TypeVar, get_args
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+Style: TypeAlias = dict[str, Any]  # The arguments that have a value; see `device.styled`.
+
+
+class Target(TypedDict, total=False):
+    ax: Any
+
+
+class Lettering(TypedDict, total=False):
+    cex_main: float
+    cex_sub: float
+    cex_lab: float
+    col_main: Any
+    col_sub: Any
+    col_lab: Any
+    font_main: int
+    font_sub: int
+    font_lab: int
+
+
+class Ticks(TypedDict, total=False):
+    las: int
+    cex_axis: float
+    col_axis: Any
+    font_axis: int
+    mgp: Any  # It only spaces R's margins, which matplotlib fits to their content.
+
+
+class Frame(Lettering, Ticks, total=False):
+    """What `par` can set for the frames of all plots."""
+
+    ann: bool
+    bty: str
+    xaxt: str
+    yaxt: str
+    xaxs: str
+    yaxs: str
+
+
+class Page(Frame, Target, total=False):
+    """What every new plot takes."""
+
+    main: str
+    sub: str
+    xlab: str
+    ylab: str
+    xlim: Any
+    ylim: Any
+    log: str
+    axes: bool
+    frame_plot: bool
+    asp: float
+
+
+class Stroke(TypedDict, total=False):
+    col: Any
+    lty: Any
+    lwd: Any
+
+
+class Symbols(Stroke, total=False):
+    pch: Any
+    cex: Any
+    bg: Any
+
+
+class AddedLines(Stroke, Target, total=False):
+    xpd: bool | None
+
+
+class AddedSymbols(Symbols, AddedLines, total=False):
+    pass
+
+
+class LinePlot(Page, Stroke, total=False):
+    pass
+
+
+class SymbolPlot(Page, Symbols, total=False):
+    pass
+
+
+@cache
+def _keywords(group: Any) -> list[inspect.Parameter]:
+    return [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, declared in reversed(group.__annotations__.items())
+        for kind in [declared if declared is Any else declared | None]
+    ]
+
+
+def graphical(function: _Function) -> _Function:
+    """Show the function's group as keywords. A generic, with `**options`, stays open to others."""
+    signature = inspect.signature(function)
+    *own, rest = signature.parameters.values()
+    keywords = _keywords(*get_args(rest.annotation))
+    tail = [rest.replace(annotation=Any)] if rest.name == "options" else []
+    function.__signature__ = signature.replace(parameters=[*own, *keywords, *tail])  # type: ignore[attr-defined]
+    return function

@@ -1,0 +1,80 @@
+"""The normal Q-Q plot."""
+
+from typing import Any, Unpack
+
+import numpy as np
+import scipy
+
+from rlike.describe.inputs import vector
+from rlike.errors import DataError
+from rlike.htests.observations import finite
+from rlike.linalg.quantiles import quantiles
+from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots.device import styled
+from rlike.plots.keywords import AddedLines, Style, SymbolPlot, graphical
+from rlike.results.base import Fields
+from rlike.results.tables import UnnamedVector
+
+
+def sample(x: Any, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """The values that are not missing, and their positions."""
+    values = finite(vector(x, name), name)
+    if not len(rows := np.flatnonzero(~np.isnan(values))):
+        raise DataError(f"{name} has no values to plot.")
+    return values[rows], rows
+
+
+def plotting_shares(size: int) -> np.ndarray:
+    """The probability that goes with each rank, as in ?ppoints."""
+    offset = 3 / 8 if size <= 10 else 1 / 2
+    return (np.arange(1, size + 1) - offset) / (size + 1 - 2 * offset)
+
+
+def by_rank(values: np.ndarray, ascending: np.ndarray) -> np.ndarray:
+    """For each value, the entry of `ascending` at its rank."""
+    found = np.empty(len(values))
+    found[np.argsort(values, kind="stable")] = ascending
+    return found
+
+
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    return by_rank(values, scipy.special.ndtri(plotting_shares(len(values))))
+
+
+def through_quartiles(values: np.ndarray, quantile: Any = None) -> tuple[float, float]:
+    """The intercept and slope of the line through a sample's and a distribution's quartiles."""
+    low, high = quantiles(values, [0.25, 0.75])
+    left, right = (quantile or scipy.special.ndtri)(np.array([0.25, 0.75]))
+    slope = (high - low) / (right - left)
+    return low - slope * left, slope
+
+
+@graphical
+def qqnorm(y: Any, *, plot_it: bool = True, **graphics: Unpack[SymbolPlot]) -> Any:
+    """Plot values against the quantiles of the normal distribution, and return the axes.
+
+    `plot_it=False` returns the coordinates, `x` and `y`.
+
+    >>> qqnorm(cars["dist"]).get_title()
+    'Normal Q-Q Plot'
+    """
+    values, rows = sample(y, "y")
+    if not plot_it:
+        padded = np.full((2, len(vector(y, "y"))), np.nan)
+        padded[:, rows] = normal_scores(values), values
+        return Fields(x=UnnamedVector(padded[0]), y=UnnamedVector(padded[1]))
+    style: Style = by_item.on_rows(styled(graphics), by_item.index_of(y), rows)
+    ax = canvas.fresh_axes(style)
+    marks.points(ax, normal_scores(values), values, style)
+    titles = ("Normal Q-Q Plot", "Theoretical Quantiles", "Sample Quantiles")
+    return frame.finish(ax, style, titles)
+
+
+@graphical
+def qqline(y: Any, **graphics: Unpack[AddedLines]) -> Any:
+    """Add the line through the quartiles to a Q-Q plot, and return it.
+
+    >>> line = qqline(cars["dist"], col="red", ax=qqnorm(cars["dist"]))
+    """
+    style, line = styled(graphics), through_quartiles(sample(y, "y")[0])
+    return marks.straight_line(canvas.current_axes(style, "qqline()"), *line, style)

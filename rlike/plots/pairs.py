@@ -1,0 +1,71 @@
+"""`pairs`: a matrix of scatter plots, unless the object has a method of its own."""
+
+from typing import Any, Unpack
+
+import numpy as np
+
+from rlike.dispatch import generic, method
+from rlike.errors import ArgumentError
+from rlike.formulas.caller import Caller
+from rlike.plots import canvas, frame, marks
+from rlike.plots.coordinates import Variables, on_axis, variables
+from rlike.plots.device import styled
+from rlike.plots.keywords import SymbolPlot, graphical
+
+_MOST_COLUMNS = 20
+
+
+@generic
+@graphical
+def pairs(
+    x: Any,
+    data: Any = None,
+    *,
+    subset: Any = None,
+    labels: Any = None,
+    **options: Unpack[SymbolPlot],
+) -> Any:
+    """Plot each column of a frame, or of a formula, against each other, and return the figure.
+
+    For marginal means, compare each with each other instead.
+
+    >>> len(pairs(trees).axes)
+    9
+    """
+
+
+@method(pairs, object)
+@graphical
+def _pairs(
+    x: Any, data: Any = None, subset: Any = None, labels: Any = None, **graphics: Unpack[SymbolPlot]
+) -> Any:
+    return draw_matrix(variables(x, None, data, subset, Caller(pairs), styled(graphics)), labels)
+
+
+def draw_matrix(found: Variables, labels: Any = None) -> Any:
+    columns = [*([found.up] if found.up else []), *found.across]
+    size, style = len(columns), found.style
+    if not 2 <= size <= _MOST_COLUMNS:
+        raise ArgumentError(f"pairs() takes 2 to {_MOST_COLUMNS} columns, not {size}.")
+    names = [one.name for one in columns] if labels is None else frame.words(labels, "labels")
+    if len(names) != size:
+        raise ArgumentError(f"labels needs an entry for each of the {size} columns.")
+    if "ax" in style:
+        grid = np.reshape(canvas.panels(size * size, style), (size, size))
+    else:  # As in R, it takes a whole page.
+        figure = canvas.new_figure((min(2.2 * size, 11),) * 2)
+        grid = figure.subplots(size, size, sharex="col", sharey="row")
+    whole = {name: style.pop(name) for name in ("main", "sub") if name in style}
+    middle = {"ha": "center", "va": "center"} | frame.font()
+    for (row, column), panel in np.ndenumerate(grid):
+        x, y = on_axis(panel.xaxis, columns[column].value), on_axis(panel.yaxis, columns[row].value)
+        if row == column:
+            panel.text(0.5, 0.5, names[row], transform=panel.transAxes, **middle)
+        else:
+            marks.points(panel, x, y, style, scale=0.7)
+    for panel in grid.flat:
+        frame.finish(panel, {"cex_axis": 0.8} | style)
+    for part, setter in (("main", panel.figure.suptitle), ("sub", panel.figure.supxlabel)):
+        if part in whole:
+            setter(whole[part], **frame.lettering(style, part, "figure.titlesize"))
+    return panel.figure
