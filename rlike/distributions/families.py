@@ -1,0 +1,329 @@
+"""The table of distributions. Each function takes a point inside the support, then parameters."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+
+from rlike.distributions import studentized_range
+from rlike.distributions.incomplete import (
+    beta_tail,
+    far_beta_tail,
+    far_gamma_tail,
+    gamma_tail,
+    log_beta_kernel,
+    log_binomial,
+    log_poisson,
+    patched,
+    stirling_error,
+)
+
+_Function = Callable[..., Any]
+_LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
+INFINITE_DF = 1e30  # As good as infinity, and safe in arithmetic.
+
+
+class Family(NamedTuple):
+    rule: str  # What the parameters must satisfy, for a message.
+    valid: _Function
+    support: _Function  # Its two ends.
+    log_density: _Function
+    tail: _Function  # Of the point, whether the upper tail is meant, and the parameters.
+    far_tail: _Function | None = None  # Its log, where the tail itself underflows.
+    inverse: _Function | None = None  # Of `tail`. Counts have none, and are searched for.
+    moments: _Function | None = None  # The mean and variance, of counts only.
+    noncentral: "Family | None" = None  # Takes over, with one more parameter, unless ncp is 0.
+
+
+def _whole_line(*parameters: Any) -> tuple[float, float]:
+    return -np.inf, np.inf
+
+
+def _half_line(*parameters: Any) -> tuple[float, float]:
+    return 0.0, np.inf
+
+
+def _unit_interval(*parameters: Any) -> tuple[float, float]:
+    return 0.0, 1.0
+
+
+def _mirrored(x: Any, upper: bool) -> Any:
+    return -x if upper else x
+
+
+def _symmetric(spread: str, log_density: _Function, *names: str) -> Family:
+    """With a location and a scale, from SciPy's names for the lower tail, its log and inverse."""
+
+    def tail(name: str) -> _Function:
+        return lambda x, upper, centre, scale: getattr(scipy.special, name)(
+            _mirrored((x - centre) / scale, upper)
+        )
+
+    return Family(
+        f"{spread} must not be negative",
+        lambda centre, scale: scale >= 0,
+        lambda centre, scale: tuple(np.where(scale == 0, centre, end) for end in _whole_line()),
+        lambda x, centre, scale: log_density((x - centre) / scale) - np.log(scale),
+        tail(names[0]),
+        tail(names[1]),
+        lambda p, upper, centre, scale: (
+            centre + _mirrored(scale, upper) * getattr(scipy.special, names[2])(p)
+        ),
+    )
+
+
+def _normal_log_density(z: Any) -> Any:
+    return -0.5 * z * z - _LOG_ROOT_TWO_PI
+
+
+def _logistic_log_density(z: Any) -> Any:
+    return -np.abs(z) - 2 * np.log1p(np.exp(-np.abs(z)))
+
+
+NORMAL: Any = _symmetric("sd", _normal_log_density, "ndtr", "log_ndtr", "ndtri")
+LOGISTIC = _symmetric("scale", _logistic_log_density, "expit", "log_expit", "logit")
+
+LOGNORMAL = Family(
+    "sdlog must not be negative",
+    NORMAL.valid,
+    lambda *normal: tuple(map(np.exp, NORMAL.support(*normal))),
+    lambda x, *normal: np.where(x > 0, NORMAL.log_density(np.log(x), *normal) - np.log(x), -np.inf),
+    lambda x, *rest: NORMAL.tail(np.log(x), *rest),
+    lambda x, *rest: NORMAL.far_tail(np.log(x), *rest),
+    lambda *given: np.exp(NORMAL.inverse(*given)),
+)
+
+UNIFORM = Family(
+    "min and max must be finite and in order",
+    lambda low, high: (low <= high) & np.isfinite(high - low),
+    lambda low, high: (low, high),
+    lambda x, low, high: -np.log(high - low),
+    lambda x, upper, low, high: (high - x if upper else x - low) / (high - low),
+    inverse=lambda p, upper, low, high: (high if upper else low) + _mirrored(high - low, upper) * p,
+)
+
+EXPONENTIAL = Family(
+    "rate must be positive",
+    lambda rate: rate > 0,
+    _half_line,
+    lambda x, rate: np.log(rate) - rate * x,
+    lambda x, upper, rate: np.exp(-rate * x) if upper else -np.expm1(-rate * x),
+    lambda x, upper, rate: -rate * x if upper else np.log(rate) + np.log(x),
+    lambda p, upper, rate: (np.log(p) if upper else np.log1p(-p)) / -rate,
+)
+
+
+def _noncentral(name: str, rule: str, valid: _Function, support: _Function) -> Family:
+    def function(method: str) -> Any:
+        return getattr(getattr(scipy.stats, name), method)
+
+    return Family(
+        rule,
+        valid,
+        support,
+        lambda *given: np.log(function("pdf")(*given)),
+        lambda x, upper, *parameters: function("sf" if upper else "cdf")(x, *parameters),
+        inverse=lambda p, upper, *parameters: function("isf" if upper else "ppf")(p, *parameters),
+    )
+
+
+def _all_positive(*parameters: Any) -> Any:
+    *shapes, ncp = np.broadcast_arrays(*parameters)
+    return (np.min(shapes, axis=0) > 0) & (ncp >= 0) & np.isfinite(sum(shapes) + ncp)
+
+
+_RULE = "the shapes or degrees of freedom must be positive and finite, and ncp not negative"
+_NONCENTRAL_T = _noncentral("nct", "df must be positive", lambda df, ncp: df > 0, _whole_line)
+_NONCENTRAL_CHI_SQUARED = _noncentral("ncx2", _RULE, _all_positive, _half_line)
+_NONCENTRAL_F: Any = _noncentral("ncf", _RULE, _all_positive, _half_line)
+_NONCENTRAL_BETA = Family(
+    _RULE,
+    _all_positive,
+    _unit_interval,
+    lambda x, a, b, ncp: (
+        _NONCENTRAL_F.log_density(b / a * x / (1 - x), 2 * a, 2 * b, ncp)
+        + np.log(b / a / (1 - x) ** 2)
+    ),
+    lambda x, upper, a, b, ncp: _NONCENTRAL_F.tail(b / a * x / (1 - x), upper, 2 * a, 2 * b, ncp),
+    inverse=lambda p, upper, a, b, ncp: (
+        1 / (1 + b / a / _NONCENTRAL_F.inverse(p, upper, 2 * a, 2 * b, ncp))
+    ),
+)
+
+
+def _at_zero(power: Any, log_height: Any) -> Any:
+    """The log at 0 of a density that starts as height * x^(power - 1)."""
+    return scipy.special.xlogy(power - 1, 0) + log_height
+
+
+def _gamma_log_density(x: Any, shape: Any, scale: Any) -> Any:
+    logs = log_poisson(shape, x / scale) + (np.log(shape) - np.log(x))
+    return patched(logs, x == 0, _at_zero, shape, -np.log(scale))
+
+
+GAMMA: Any = Family(
+    "shape, rate and scale must be positive",
+    lambda shape, scale: (shape >= 0) & (scale > 0),
+    lambda shape, scale: (0.0, np.where(shape == 0, 0, np.inf)),
+    _gamma_log_density,
+    lambda x, upper, shape, scale: gamma_tail(x / scale, upper, shape),
+    lambda x, upper, shape, scale: far_gamma_tail(x / scale, upper, shape),
+    lambda p, upper, shape, scale: (
+        scale * (scipy.special.gammainccinv if upper else scipy.special.gammaincinv)(shape, p)
+    ),
+)
+
+
+def _of_df(function: _Function) -> _Function:
+    return lambda *given: function(*given[:-1], given[-1] / 2, 2.0)
+
+
+CHI_SQUARED = Family(
+    "df must not be negative",
+    _of_df(GAMMA.valid),
+    _of_df(GAMMA.support),
+    _of_df(GAMMA.log_density),
+    _of_df(GAMMA.tail),
+    _of_df(GAMMA.far_tail),
+    _of_df(GAMMA.inverse),
+    noncentral=_NONCENTRAL_CHI_SQUARED,
+)
+
+
+def _beta_log_density(x: Any, a: Any, b: Any) -> Any:
+    logs = log_beta_kernel(x, 1 - x, a, b) - np.log(x * (1 - x))
+    return patched(patched(logs, x == 0, _at_zero, a, np.log(b)), x == 1, _at_zero, b, np.log(a))
+
+
+def _beta_inverse(p: Any, upper: bool, a: Any, b: Any) -> Any:
+    return (scipy.special.betainccinv if upper else scipy.special.betaincinv)(a, b, p)
+
+
+BETA = Family(
+    "shape1 and shape2 must be positive and finite",
+    lambda a, b: (a > 0) & (b > 0) & (a + b < np.inf),
+    _unit_interval,
+    _beta_log_density,
+    lambda x, *rest: beta_tail(x, 1 - x, *rest),
+    lambda x, *rest: far_beta_tail(x, 1 - x, *rest),
+    _beta_inverse,
+    noncentral=_NONCENTRAL_BETA,
+)
+
+
+def _halves(*dfs: Any) -> list[Any]:
+    return [np.minimum(df, INFINITE_DF) / 2 for df in dfs]
+
+
+def _f_as_beta(function: _Function) -> _Function:
+    def of_f(x: Any, upper: bool, *dfs: Any) -> Any:
+        a, b = _halves(*dfs)
+        return function(x / (x + b / a), b / a / (x + b / a), upper, a, b)
+
+    return of_f
+
+
+def _f_log_density(x: Any, df1: Any, df2: Any) -> Any:
+    kernel = _f_as_beta(lambda x, rest, _, a, b: log_beta_kernel(x, rest, a, b))(x, False, df1, df2)
+    return patched(kernel - np.log(x), x == 0, _at_zero, df1 / 2, 0)
+
+
+def _f_inverse(p: Any, upper: bool, *dfs: Any) -> Any:
+    def from_rest(p: Any, a: Any, b: Any) -> Any:
+        return 1 / _beta_inverse(p, not upper, b, a) - 1
+
+    a, b = _halves(*dfs)
+    share = _beta_inverse(p, upper, a, b)
+    return b / a * patched(share / (1 - share), share > 0.99, from_rest, p, a, b)
+
+
+F = Family(
+    "df1 and df2 must be positive",
+    lambda df1, df2: (df1 > 0) & (df2 > 0),
+    _half_line,
+    _f_log_density,
+    _f_as_beta(beta_tail),
+    _f_as_beta(far_beta_tail),
+    _f_inverse,
+    noncentral=_NONCENTRAL_F,
+)
+
+
+def _t_log_density(x: Any, df: Any) -> Any:
+    (half,) = _halves(df)
+    height = stirling_error(half + 0.5) - stirling_error(half) + half * np.log1p(0.5 / half) - 0.5
+    ratio = np.abs(x) / np.sqrt(2 * half)
+    fall = patched(np.log1p(ratio**2), ratio > 1e100, lambda ratio: 2 * np.log(ratio), ratio)
+    return height - _LOG_ROOT_TWO_PI - (half + 0.5) * fall
+
+
+def _far_t_tail(x: Any, upper: bool, df: Any) -> Any:
+    def as_power(x: Any, df: Any) -> Any:
+        return _t_log_density(x, df) + np.log(np.abs(x) / df)
+
+    logs = _f_as_beta(far_beta_tail)(x * x, True, 1, df) - math.log(2)
+    logs = patched(logs, np.abs(x) > 1e100, as_power, x, df)
+    return patched(logs, df > 1e15, lambda x: scipy.special.log_ndtr(-np.abs(x)), x)
+
+
+T = Family(
+    "df must be positive",
+    lambda df: df > 0,
+    _whole_line,
+    _t_log_density,
+    lambda x, upper, df: scipy.special.stdtr(df, _mirrored(x, upper)),
+    _far_t_tail,
+    lambda p, upper, df: _mirrored(scipy.special.stdtrit(df, p), upper),
+    noncentral=_NONCENTRAL_T,
+)
+
+BINOMIAL = Family(
+    "size must be a count, and prob must lie between 0 and 1",
+    lambda size, prob: (size >= 0) & (size % 1 == 0) & (prob >= 0) & (prob <= 1),
+    lambda size, prob: (size * (prob == 1), size * (prob > 0)),
+    lambda k, size, prob: log_binomial(k, size - k, prob, 1 - prob),
+    lambda k, upper, size, prob: beta_tail(prob, 1 - prob, not upper, k + 1, size - k),
+    lambda k, upper, size, prob: far_beta_tail(prob, 1 - prob, not upper, k + 1, size - k),
+    moments=lambda size, prob: (size * prob, size * prob * (1 - prob)),
+)
+
+POISSON = Family(
+    "lambda_ must be finite and not negative",
+    lambda mean: (mean >= 0) & (mean < np.inf),
+    lambda mean: (0.0, np.where(mean == 0, 0, np.inf)),
+    log_poisson,
+    lambda k, upper, mean: gamma_tail(mean, not upper, k + 1),
+    lambda k, upper, mean: far_gamma_tail(mean, not upper, k + 1),
+    moments=lambda mean: (mean, mean),
+)
+
+
+def _for_each_shape(function: _Function) -> _Function:
+    """The studentized range works on many values at once, but for one set of parameters."""
+
+    def apply(x: Any, upper: bool, *parameters: Any) -> Any:
+        if not any(map(np.ndim, parameters)):
+            means, df, groups = map(float, parameters)
+            return function(np.atleast_1d(x), means, df, groups, upper).reshape(np.shape(x))
+        x, *columns = np.broadcast_arrays(x, *parameters)
+        shapes, places = np.unique(columns, axis=1, return_inverse=True)
+        values = np.empty(len(x))
+        for place, shape in enumerate(shapes.T):
+            values[rows] = apply(x[rows := places.ravel() == place], upper, *shape)
+        return values
+
+    return apply
+
+
+_log_range_tail = _for_each_shape(studentized_range.log_tail)
+STUDENTIZED_RANGE = Family(
+    "nmeans must be 2 to 100,000, and df and nranges 1 or more",
+    lambda means, df, groups: (means >= 2) & (means * groups <= 1e5) & (df >= 1) & (groups >= 1),
+    _half_line,
+    NotImplemented,  # R has no dtukey.
+    lambda *given: np.exp(_log_range_tail(*given)),
+    _log_range_tail,
+    lambda p, *rest: _for_each_shape(studentized_range.root)(np.log(p), *rest),
+)

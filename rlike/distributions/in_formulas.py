@@ -1,0 +1,41 @@
+"""The d, p and q functions inside formulas, as in `qlogis(share) ~ x`."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlike.data.values import Value
+from rlike.distributions import counts, measurements, normal_theory
+from rlike.formulas.operators import elementwise
+from rlike.formulas.site import FUNCTIONS, Site
+
+_FLAGS = ("log", "lower_tail", "log_p")
+
+
+class _InFormula:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        site = inspect.Parameter("site", inspect.Parameter.POSITIONAL_ONLY)
+        return inspect.Signature([site, *inspect.signature(self._function).parameters.values()])
+
+    def __call__(self, site: Site, **given: Value) -> Value:
+        flags = {name: bool(site.number(given.pop(name))) for name in _FLAGS if name in given}
+
+        def of_arrays(*arrays: np.ndarray) -> np.ndarray:
+            named = dict(zip(given, np.broadcast_arrays(*arrays), strict=True))
+            return np.asarray(self._function(**named, **flags))
+
+        return elementwise(site, of_arrays, *given.values())
+
+
+FUNCTIONS.update(
+    (name, _InFormula(function))
+    for module in (counts, measurements, normal_theory)
+    for name, function in vars(module).items()
+    if name[0] in "dpq" and getattr(function, "__module__", None) == module.__name__
+)

@@ -1,0 +1,109 @@
+"""The gamma and beta integrals, on which most families rest, and their logs where they underflow.
+
+Densities follow Loader (2000), who cancels the large terms of Stirling's formula by algebra.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import scipy
+
+_STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)  # DLMF 5.11.1; exact from 15 on.
+_DEPTH = 40  # Of the continued fractions: enough from four standard deviations out.
+
+
+def patched(values: Any, rows: Any, function: Callable[..., Any], *arguments: Any) -> Any:
+    """The values, with a function of the arguments in their place on some rows."""
+    if not (count := np.count_nonzero(rows)):
+        return values
+    if count == np.size(rows):
+        return function(*arguments)
+    values, rows = np.full(rows.shape, values, dtype=float), np.flatnonzero(rows)
+    values[rows] = function(*(one.take(rows) if np.ndim(one) else one for one in arguments))
+    return values
+
+
+def stirling_error(n: Any) -> Any:
+    """log(n!) less Stirling's approximation to it."""
+
+    def directly(n: Any) -> Any:
+        return scipy.special.gammaln(n + 1) - (n + 0.5) * np.log(n) + n - math.log(2 * math.pi) / 2
+
+    return patched(np.polyval(_STIRLING, 1 / (n * n)) / n, n < 15, directly, n)
+
+
+def log_poisson(count: Any, mean: Any) -> Any:
+    """log(mean^count exp(-mean) / count!), for any count that is not negative."""
+    excess = mean - count
+    log_ratio = patched(
+        np.log1p(excess / count), mean < count / 2, lambda k, m: np.log(m) - np.log(k), count, mean
+    )
+    logs = count * log_ratio - excess - (stirling_error(count) + np.log(2 * math.pi * count) / 2)
+    return patched(logs, (count == 0) | (mean == np.inf), np.negative, mean)
+
+
+def log_binomial(successes: Any, failures: Any, chance: Any, rest: Any) -> Any:
+    """Two Poisson counts, given their total. `rest` is 1 - chance, at its own precision."""
+    total = successes + failures
+    both = log_poisson(successes, total * chance) + log_poisson(failures, total * rest)
+    return both - log_poisson(total, total)
+
+
+def log_beta_kernel(x: Any, rest: Any, a: Any, b: Any) -> Any:
+    """log(x^a (1 - x)^b / B(a, b))."""
+    return log_binomial(a, b, x, rest) + np.log(a / (a + b) * b)
+
+
+def _fraction(numerator: Callable[[int], Any], denominator: Callable[[int], Any]) -> Any:
+    """b0 + a1 / (b1 + a2 / (b2 + ...)), from the inside out."""
+    value = denominator(2 * _DEPTH)
+    for level in range(2 * _DEPTH, 0, -1):
+        value = denominator(level - 1) + numerator(level) / value
+    return value
+
+
+def _lower_fraction(a: Any, x: Any, scaled: Any) -> Any:
+    """DLMF 8.17.22, where `scaled` is b x. As x goes to 0 it becomes the gamma integral's."""
+
+    def numerator(level: int) -> Any:
+        m = level // 2
+        top = -(a + m) * (scaled + (a + m) * x) if level % 2 else m * (scaled - m * x)
+        return top / (a + level - 1) / (a + level)
+
+    return _fraction(numerator, lambda level: 1)
+
+
+def far_gamma_tail(x: Any, upper: bool, shape: Any) -> Any:
+    """The log of a small tail. The upper one is Legendre's continued fraction."""
+    if upper:
+        fraction = _fraction(lambda k: k * (shape - k), lambda k: x + 2 * k + 1 - shape) / shape
+    else:
+        fraction = _lower_fraction(shape, 0, x)
+    return log_poisson(shape, x) - np.log(fraction)
+
+
+def gamma_tail(x: Any, upper: bool, shape: Any) -> Any:
+    def lower(x: Any, shape: Any) -> Any:
+        logs = far_gamma_tail(x, False, shape)
+        return -np.expm1(logs) if upper else np.exp(logs)
+
+    tail = (scipy.special.gammaincc if upper else scipy.special.gammainc)(shape, x)
+    # Here SciPy sums a series, and stops it too soon.
+    return patched(tail, (shape > 1e5) & (x < shape - 4 * np.sqrt(shape)), lower, x, shape)
+
+
+def far_beta_tail(x: Any, rest: Any, upper: bool, a: Any, b: Any) -> Any:
+    """The log of a small tail."""
+    if upper:
+        return far_beta_tail(rest, x, False, b, a)
+    return log_beta_kernel(x, rest, a, b) - np.log(a * _lower_fraction(a, x, b * x))
+
+
+def beta_tail(x: Any, rest: Any, upper: bool, a: Any, b: Any) -> Any:
+    if upper:
+        return beta_tail(rest, x, False, b, a)
+    close = rest < 1e-3  # Three digits of `rest` are lost in x. Elsewhere betainc is quicker.
+    tail = scipy.special.betainc(a, b, np.where(close, 1, x))
+    return patched(tail, close, scipy.special.betaincc, b, a, rest)
