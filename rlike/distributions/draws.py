@@ -1,0 +1,156 @@
+"""The r functions. All draw from one stream, and some give R's very values: see docs/tests.md."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlike.distributions import families, samplers
+from rlike.distributions.evaluation import as_numbers, check_labels, missing
+from rlike.distributions.incomplete import patched
+from rlike.distributions.measurements import gamma_scale
+from rlike.distributions.stream import as_count, drawing
+from rlike.errors import ArgumentError
+from rlike.results.unlabelled import unlabelled
+
+
+def _draw(method: Callable[..., Any], family: Any, n: Any, **arguments: Any) -> Any:
+    """As in R, parameters are recycled, and a certain value takes nothing from the stream."""
+    check_labels(arguments)
+    is_count = pd.api.types.is_scalar(n) or np.size(n) == 1
+    count = as_count(as_numbers(n, "n").item() if is_count else len(as_numbers(n, "n")), "n")
+    given = [as_numbers(one, name).ravel("F") for name, one in arguments.items()]
+    if count and not all(map(len, given)):
+        raise ArgumentError(f"{' and '.join(arguments)} must not be empty.")
+    parameters = [one[0] if len(one) == 1 else np.resize(one, count) for one in given]
+    is_noncentral = family.noncentral and np.any(parameters[-1])
+    family = family.noncentral if is_noncentral else family
+    own = parameters[:-1] if family.noncentral else parameters
+    with drawing() as stream, np.errstate(all="ignore"):
+        gaps = missing(parameters)
+        if not np.all(family.valid(*own) | gaps):
+            raise ArgumentError(f"Nothing can be drawn: {family.rule}.")
+        low, high = family.support(*own)
+        is_random = ~gaps & (low < high)
+        size = np.count_nonzero(is_random) if np.ndim(is_random) else count * int(is_random)
+        certain = np.where(gaps, np.nan, low)
+        values = patched(certain, is_random, lambda *rows: method(stream, size, *rows), *parameters)
+    values = values if np.ndim(values) else np.full(count, values)
+    is_whole = family.moments and not np.any(gaps)
+    return unlabelled(values.astype(np.int64, copy=False) if is_whole else values)
+
+
+def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> Any:
+    """Draw `n` normal values, as R does. A column `n` stands for its length.
+
+    >>> set_seed(1)
+    >>> rnorm(3)
+    [1] -0.6264538  0.1836433 -0.8356286
+    """
+    return _draw(samplers.normal, families.NORMAL, n, mean=mean, sd=sd)
+
+
+def runif(n: Any, min: Any = 0, max: Any = 1) -> Any:
+    """Draw `n` uniform values, as R does.
+
+    >>> set_seed(1)
+    >>> runif(3)
+    [1] 0.2655087 0.3721239 0.5728534
+    """
+    return _draw(samplers.uniform, families.UNIFORM, n, min=min, max=max)
+
+
+def rlnorm(n: Any, meanlog: Any = 0, sdlog: Any = 1) -> Any:
+    """Draw `n` log-normal values, as R does.
+
+    >>> set_seed(1)
+    >>> rlnorm(3)
+    [1] 0.5344838 1.2015872 0.4336018
+    """
+    return _draw(samplers.lognormal, families.LOGNORMAL, n, meanlog=meanlog, sdlog=sdlog)
+
+
+def rlogis(n: Any, location: Any = 0, scale: Any = 1) -> Any:
+    """Draw `n` logistic values, as R does.
+
+    >>> set_seed(1)
+    >>> rlogis(3)
+    [1] -1.0175307 -0.5231160  0.2935024
+    """
+    return _draw(samplers.logistic, families.LOGISTIC, n, location=location, scale=scale)
+
+
+def rexp(n: Any, rate: Any = 1) -> Any:
+    """Draw `n` exponential values, as R does.
+
+    >>> set_seed(1)
+    >>> rexp(3, rate=2)
+    [1] 0.37759092 0.59082139 0.07285336
+    """
+    return _draw(samplers.exponential, families.EXPONENTIAL, n, rate=rate)
+
+
+def rbinom(n: Any, size: Any, prob: Any) -> Any:
+    """Draw `n` binomial counts: R's own while the rarer outcome has a mean below 30.
+
+    >>> set_seed(1)
+    >>> rbinom(3, size=10, prob=0.3)
+    [1] 2 2 3
+    """
+    return _draw(samplers.binomial, families.BINOMIAL, n, size=size, prob=prob)
+
+
+def rpois(n: Any, lambda_: Any) -> Any:
+    """Draw `n` Poisson counts: R's own while the mean is below 10.
+
+    >>> set_seed(1)
+    >>> rpois(3, lambda_=4)
+    [1] 3 3 4
+    """
+    return _draw(samplers.poisson, families.POISSON, n, lambda_=lambda_)
+
+
+def rgamma(n: Any, shape: Any, rate: Any = None, scale: Any = None) -> Any:
+    """Draw `n` gamma values, which are not R's own. Give `rate` or `scale`.
+
+    >>> len(rgamma(3, shape=3, rate=2))
+    3
+    """
+    return _draw(samplers.gamma, families.GAMMA, n, shape=shape, scale=gamma_scale(rate, scale))
+
+
+def rbeta(n: Any, shape1: Any, shape2: Any, ncp: Any = 0) -> Any:
+    """Draw `n` beta values, which are not R's own.
+
+    >>> len(rbeta(3, 2, 5))
+    3
+    """
+    return _draw(samplers.beta, families.BETA, n, shape1=shape1, shape2=shape2, ncp=ncp)
+
+
+def rchisq(n: Any, df: Any, ncp: Any = 0) -> Any:
+    """Draw `n` chi-squared values, which are not R's own.
+
+    >>> len(rchisq(3, df=4))
+    3
+    """
+    return _draw(samplers.chi_squared, families.CHI_SQUARED, n, df=df, ncp=ncp)
+
+
+def rt(n: Any, df: Any, ncp: Any = 0) -> Any:
+    """Draw `n` values of t, which are not R's own.
+
+    >>> len(rt(3, df=10))
+    3
+    """
+    return _draw(samplers.t, families.T, n, df=df, ncp=ncp)
+
+
+def rf(n: Any, df1: Any, df2: Any, ncp: Any = 0) -> Any:
+    """Draw `n` values of F, which are not R's own.
+
+    >>> len(rf(3, df1=2, df2=20))
+    3
+    """
+    return _draw(samplers.f, families.F, n, df1=df1, df2=df2, ncp=ncp)

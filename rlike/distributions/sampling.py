@@ -1,0 +1,241 @@
+"""Samples and permutations, drawn from the stream as R draws them."""
+
+import math
+from collections import deque
+from numbers import Real
+from operator import length_hint
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from rlike.data.convert import to_pandas, to_value
+from rlike.data.user_table import is_table
+from rlike.data.values import Matrix
+from rlike.distributions.evaluation import as_numbers
+from rlike.distributions.stream import BLOCK, Stream, as_count, as_uniform, draw_starts, drawing
+from rlike.errors import ArgumentError, DataError
+from rlike.results.unlabelled import unlabelled
+
+_MOST_LISTED, _MOST_SEARCHED = 10**7, 200  # Where R changes its method: see ?sample.
+_ONE_BY_ONE = 256  # Below this many draws, a loop is quicker than arrays are.
+
+
+def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any = None) -> Any:
+    """Draw `size` of the values in `x`, by default all. One number `x` stands for 1, 2, ..., x.
+
+    The result has no labels, so `d["y"] = sample(d["y"])` does shuffle. `prob` gives weights.
+
+    >>> set_seed(1)
+    >>> sample(10, 4)
+    [1] 9 4 7 1
+    """
+    if isinstance(x, Real) and x >= 1:
+        return sample_int(float(x), size, replace, prob)
+    if is_table(x) or isinstance(value := to_value(x, "x"), Matrix):
+        raise DataError("x must be one column. To draw rows, write d.iloc[sample(len(d)) - 1].")
+    values = x.array if isinstance(x, pd.Series | pd.Index) else to_pandas(value)
+    drawn = values.take(_places(len(values), size, replace, _weights(prob, len(values))))
+    return unlabelled(pd.Series(drawn) if hasattr(drawn, "to_numpy") else drawn)
+
+
+def sample_int(n: float, size: float | None = None, replace: bool = False, prob: Any = None) -> Any:
+    """Draw from the numbers 1, 2, ..., n. The other arguments are those of `sample`.
+
+    >>> set_seed(1)
+    >>> sample_int(6, 5, replace=True)
+    [1] 1 4 1 2 5
+    """
+    if not 0 <= n <= 2**52:
+        raise ArgumentError(f"The number of values to draw from must be 0 to 2^52, not {n!r}.")
+    return unlabelled(_places(int(n), size, replace, _weights(prob, int(n))) + 1)
+
+
+def _weights(prob: Any, count: int) -> np.ndarray | None:
+    if prob is None:
+        return None
+    weights = as_numbers(prob, "prob").ravel()
+    if len(weights) != count:
+        raise DataError(f"prob has {len(weights)} weights, for {count} values.")
+    if not ((weights >= 0).all() and 0 < weights.sum() < np.inf):
+        raise DataError("prob must be finite, not negative, and not all zero.")
+    return np.asarray(weights / weights.sum())
+
+
+def _places(count: int, size: float | None, replace: bool, weights: Any) -> np.ndarray:
+    """Positions, from 0."""
+    size = as_count(count if size is None else size, "size")
+    available = count if weights is None else np.count_nonzero(weights)
+    if size > available and not (replace and available):
+        raise ArgumentError(
+            f"{size:,} values cannot be drawn from {available:,}"
+            + (". Pass replace=True." if available else ".")
+        )
+    if not size:
+        return np.empty(0, np.int64)
+    with drawing() as stream:
+        if weights is not None:
+            if replace and np.count_nonzero(weights * count > 0.1) > _MOST_SEARCHED:
+                return _by_alias(stream, weights, size)
+            return _weighted(stream.uniform(size), weights, replace)
+        if replace:
+            return _below(stream, count, size)
+        if count > _MOST_LISTED and size <= count / 2:
+            return _distinct(stream, count, size)
+        return _from_pool(count, _below_falling(stream, count, size))
+
+
+def _candidates(
+    stream: Stream, bits: int, count: int, overlapping: bool = False
+) -> tuple[np.ndarray, int]:
+    """The next numbers of so many bits, and the words in each. A word gives its upper half."""
+    width = bits // 16 + 1
+    step = 1 if overlapping else width
+    halves = stream.peek((count - 1) * step + width) >> 16
+    values = halves[::step][:count].astype(np.uint32 if width <= 2 else np.int64, copy=False)
+    for place in range(1, width):
+        values = values << 16 | halves[place::step][:count]
+    return values & (2**bits - 1), width
+
+
+def _below(stream: Stream, limit: int, size: int) -> np.ndarray:
+    """Numbers below a limit, by rejecting the candidates that reach it."""
+    bits, parts = (limit - 1).bit_length(), []
+    while size:
+        values, width = _candidates(stream, bits, min(2 * size + 16, BLOCK))
+        accepted = np.flatnonzero(values < limit)[:size]
+        parts.append(values.take(accepted))
+        size -= len(accepted)
+        stream.skip(width * (len(values) if size else accepted[-1] + 1))
+    return np.concatenate(parts, dtype=np.int64)
+
+
+def _below_falling(stream: Stream, limit: int, size: int) -> np.ndarray:
+    """The same, under a limit that falls by one with each draw."""
+    parts = []
+    while size:
+        bits = (limit - 1).bit_length()
+        most = min(size, limit - 2**bits // 2)  # After these, a candidate has one bit fewer.
+        if most < _ONE_BY_ONE:
+            values, width = _candidates(stream, bits, 2 * most + 8)
+            taken: Any = []
+            rest = iter(values.tolist())
+            for value in rest:
+                if value < limit - len(taken):
+                    taken.append(value)
+                    if len(taken) == most:
+                        break
+            used = len(values) - length_hint(rest)
+        else:
+            values, width = _candidates(stream, bits, used := min(most, BLOCK))
+            taken = values.take(np.flatnonzero(_accepted(values, limit)))
+        stream.skip(width * used)
+        parts.append(np.asarray(taken, dtype=np.int64))
+        limit, size = limit - len(taken), size - len(taken)
+    return np.concatenate(parts)
+
+
+def _accepted(values: np.ndarray, limit: int) -> np.ndarray:
+    """Most candidates pass wherever the limit has got to. The rest are settled by iteration."""
+    accepted = values <= limit - len(values)
+    unsure = np.flatnonzero(~accepted & (values < limit))
+    room = limit - values[unsure] - np.cumsum(accepted, dtype=np.int32)[unsure]
+    guess = room > 0
+    while (guess != (better := room > np.cumsum(guess) - guess)).any():
+        guess = better
+    accepted[unsure] = guess
+    return accepted
+
+
+def _from_pool(count: int, picks: np.ndarray) -> np.ndarray:
+    """Each pick leaves the pool, and the last in the pool takes its place.
+
+    With the pool reversed these are row interchanges, which LAPACK applies in order.
+    """
+    pool = np.arange(count - 1, -1, -1, dtype=np.int32)
+    rows = pool.view(np.float32)[:, None]  # LAPACK only moves them, so any bits will do.
+    scipy.linalg.lapack.slaswp(rows, count - 1 - picks, overwrite_a=True)
+    return pool[: len(picks)].astype(np.int64)
+
+
+def _distinct(stream: Stream, count: int, size: int) -> np.ndarray:
+    """For a pool too large to list: draw again for each repeat."""
+    found: dict[int, None] = {}
+    while len(found) < size:
+        found |= dict.fromkeys(_below(stream, count, size - len(found)).tolist())
+    return np.fromiter(found, np.int64, size)
+
+
+def _weighted(uniform: np.ndarray, weights: np.ndarray, replace: bool) -> np.ndarray:
+    order = _heaviest_first(weights)
+    if replace:
+        return order.take(np.cumsum(weights[order])[:-1].searchsorted(uniform))
+    # In rows of a square, so that a draw searches one row and the rows' totals.
+    side = math.isqrt(len(order)) + 1
+    square = np.append(weights[order], np.zeros(side**2 - len(order))).reshape(side, side)
+    totals, places = square.sum(axis=1), []
+    for share in uniform.tolist():
+        ends = totals.cumsum()
+        row = ends.searchsorted(share * ends[-1])
+        within = square[row].cumsum()
+        column = within.searchsorted(min(share * ends[-1] - ends[row] + totals[row], within[-1]))
+        places.append(row * side + column)
+        square[row, column] = 0
+        totals[row] = square[row].sum()
+    return order.take(places)
+
+
+def _heaviest_first(weights: np.ndarray) -> np.ndarray:
+    """Equal weights come out in the order that heapsort leaves (Knuth 5.2.3, Algorithm H)."""
+    order = np.argsort(-weights)
+    if np.diff(weights[order]).all():
+        return order
+    keys, heap = weights.tolist(), list(range(len(weights)))
+
+    def sift(item: int, place: int, end: int) -> None:
+        while (child := 2 * place + 1) < end:
+            child += child + 1 < end and keys[heap[child + 1]] < keys[heap[child]]
+            if keys[item] <= keys[heap[child]]:
+                break
+            heap[place], place = heap[child], child
+        heap[place] = item
+
+    for place in reversed(range(len(heap) // 2)):
+        sift(heap[place], place, len(heap))
+    for end in reversed(range(1, len(heap))):
+        item, heap[end] = heap[end], heap[0]
+        sift(item, 0, end)
+    return np.array(heap)
+
+
+def _alias_table(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Walker's method: equal cells, each shared by a light value and one that fills it up."""
+    shares = weights * len(weights)
+    light, heavy = deque(np.flatnonzero(shares < 1).tolist()), np.flatnonzero(shares >= 1).tolist()
+    kept, aliases = shares.tolist(), list(range(len(weights)))
+    while light and heavy:
+        cell = light.popleft()
+        aliases[cell] = giver = heavy[-1]
+        kept[giver] += kept[cell] - 1
+        if kept[giver] < 1:
+            light.append(heavy.pop())
+    return np.array(kept), np.array(aliases)
+
+
+def _by_alias(stream: Stream, weights: np.ndarray, size: int) -> np.ndarray:
+    """The word after an accepted cell chooses between its two values."""
+    (kept, aliases), limit, parts = _alias_table(weights), len(weights), []
+    bits = (limit - 1).bit_length()
+    while size:
+        values, width = _candidates(stream, bits, min(4 * size + 16, BLOCK), overlapping=True)
+        lengths = width + (values < limit)
+        starts = draw_starts(lengths)
+        starts = starts[lengths.take(starts) > width][:size]
+        if not len(starts):
+            stream.skip(width)
+            continue
+        cells, coins = values.take(starts), stream.words(starts[-1] + width + 1)[starts + width]
+        parts.append(np.where(as_uniform(coins) < kept.take(cells), cells, aliases.take(cells)))
+        size -= len(starts)
+    return np.concatenate(parts)
