@@ -1,10 +1,17 @@
-"""The Breusch-Pagan test."""
+"""The Breusch-Pagan test, and its version for the fitted values."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rlike.checks.tested_rows import tested_rows
+from rlike.checks.added_columns import variance_regression
+from rlike.checks.tested_rows import least_squares_rows, tested_rows
+from rlike.fits.by_row import linear_predictor
+from rlike.formulas.deparse import deparse
+from rlike.printing.numbers import format_number, format_p_values
+from rlike.results.base import Record, Statistic
+from rlike.settings import settings
 from rlike.data.user_table import UserTable
 from rlike.design.request import Request
 from rlike.distributions.tails import chi_squared_upper
@@ -39,43 +46,72 @@ def bptest(
     rows, name = tested_rows(formula, data, caller, "bptest")
     squares = rows.residuals**2
     moments = Moments.of(squares[rows.counted])
-    if varformula is None and rows.roots is None and rows.fit.design.intercept:
-        squares -= moments.mean
-        effects, rank = (
-            sum(rows.map_basis(lambda basis, span: basis @ squares[span])),
-            rows.fit.rank,
-        )
+    squares -= moments.mean
+    design = rows.fit.design
+    if varformula is None and rows.roots is None and design.intercept and not design.absorbed:
+        effects = sum(rows.map_basis(lambda basis, span: basis @ squares[span]))
+        df, explained = rows.fit.rank - 1, float(np.sum(np.square(effects)))
     else:
-        solution = _variance_regression(rows, squares - moments.mean, varformula, data, caller)
-        effects, rank = solution.effects[:, 0], solution.rank
-    if rank < 2 or not rows.fit.df_residual:
-        raise ArgumentError(
-            "bptest() needs residuals, and a predictor for their variance to depend on."
-        )
-    scale = moments.squares / moments.size if studentize else 2 * moments.mean**2
-    statistic = float(np.sum(np.square(effects)) / scale)
+        df, explained = variance_regression(rows, squares, varformula, data, caller.scope)
+    _check_testable(rows, df, "bptest")
+    statistic = explained / (moments.squares / moments.size if studentize else 2 * moments.mean**2)
     title = "studentized " * studentize + "Breusch-Pagan test"
-    return HypothesisTest(
-        title, name, {"BP": statistic}, chi_squared_upper(statistic, rank - 1), {"df": rank - 1}
+    return HypothesisTest(title, name, {"BP": statistic}, chi_squared_upper(statistic, df), {"df": df})
+
+
+def _check_testable(rows: WorkingRows, df: int, function: str) -> None:
+    if df < 1 or not rows.fit.deviance:
+        raise ArgumentError(
+            f"{function}() needs residuals, and a predictor for their variance to depend on."
+        )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class VarianceScoreTest(Record):
+    """The result of `ncvTest`."""
+
+    formula: Formula
+    ChiSquare: Statistic
+    Df: int
+    p: Statistic
+    test: str = "Non-constant Variance Score Test"
+
+    def _lines(self) -> list[str]:
+        (p_value,) = format_p_values([self.p], max(1, settings.digits - 2))
+        return [
+            f"{self.test} ",
+            f"Variance formula: ~ {deparse(self.formula.right)} ",
+            f"Chisquare = {format_number(self.ChiSquare)}, Df = {self.Df}, p = {p_value}",
+        ]
+
+
+def ncvTest(
+    model: WorkingFit, var_formula: str | Formula | None = None, *, data: Any = None
+) -> VarianceScoreTest:
+    """Cook and Weisberg's score test that the variance does not change with the fitted values.
+
+    `var_formula` gives other variables for it to change with, from `data` or the fit's data.
+
+    >>> ncvTest(lm("dist ~ speed", data=cars)).p
+    [1] 0.03104933
+    """
+    rows = least_squares_rows(model, "ncvTest")
+    squares = rows.residuals**2
+    mean = squares[rows.counted].mean()
+    squares -= mean
+    if var_formula is not None:
+        formula = Formula(None, as_formula(var_formula).right)
+        df, explained = variance_regression(rows, squares, formula, data, Caller(ncvTest).scope)
+    elif data is not None:
+        raise ArgumentError("ncvTest() has no use for data without var_formula.")
+    else:
+        formula = as_formula("~ fitted.values")
+        fitted = linear_predictor(model.estimates, rows.matrix)[rows.counted]
+        level, fitted = fitted.mean(), fitted - fitted.mean()
+        df = int(np.abs(fitted).max() > 1e-13 * abs(level))  # Less is rounding.
+        explained = (fitted @ squares[rows.counted]) ** 2 / (fitted @ fitted) if df else 0
+    _check_testable(rows, df, "ncvTest")
+    statistic = explained / (2 * mean**2)
+    return VarianceScoreTest(
+        formula, Statistic(statistic), df, Statistic(chi_squared_upper(statistic, df))
     )
-
-
-def _variance_regression(
-    rows: WorkingRows, target: np.ndarray, varformula: Any, data: Any, caller: Caller
-) -> Solution:
-    """An unweighted regression with an intercept, on the rows of the fit."""
-    matrix, source = rows.matrix, rows.fit.source
-    if varformula is not None:
-        request = Request(Formula(None, as_formula(varformula).right))
-        if data is None:
-            other = source.reopened(request, caller.scope)
-        else:
-            other = MemoryRows(request, UserTable(data), caller.scope, Captured())
-        matrix = other.in_memory("bptest()").on_rows_of(rows.frame)
-
-    def piece(block: np.ndarray, span: slice) -> np.ndarray:
-        columns = np.vstack([np.ones(block.shape[1]), block, target[span]])
-        counted = rows.counted if isinstance(rows.counted, slice) else rows.counted[span]
-        return triangle(columns[:, counted].T)
-
-    return solve(merge(matrix.map_blocks(piece)), matrix.design.width + 1)

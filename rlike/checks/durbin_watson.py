@@ -1,6 +1,7 @@
 """The Durbin-Watson test."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
 from rlike.htests import observations
-from rlike.inference.working_rows import WorkingRows
+from rlike.inference.row_codes import row_order
+from rlike.design.matrix import DesignMatrix
 from rlike.linalg.threads import parallel_map
 from rlike.results.hypothesis import HypothesisTest
 
@@ -22,19 +24,22 @@ _MOST_EXACT_ROWS = 5000
 
 def dwtest(
     formula: WorkingFit | str | Formula,
-    *,
+    order_by: Any = None,
     alternative: str = "greater",
+    *,
     exact: bool | None = None,
     data: Any = None,
 ) -> HypothesisTest:
-    """Test the residuals, in the order of the rows, for autocorrelation.
+    """Test the residuals for autocorrelation, in the order of the rows or of `order_by`.
 
+    `order_by` is a formula such as "~ year", or a column.
     The p-value is exact below 100 rows, or if `exact`; otherwise it is a normal approximation.
 
     >>> dwtest(lm("dist ~ speed", data=cars)).p_value
     [1] 0.09521709
     """
-    rows, name = tested_rows(formula, data, Caller(dwtest), "dwtest")
+    caller = Caller(dwtest)
+    rows, name = tested_rows(formula, data, caller, "dwtest")
     alternative, size = observations.side(alternative), len(rows.matrix)
     if rows.roots is not None and (rows.roots != 1).any():
         raise ArgumentError("dwtest() does not apply to a weighted fit.")
@@ -44,41 +49,48 @@ def dwtest(
         raise ArgumentError(
             f"exact=True takes at most {_MOST_EXACT_ROWS:,} rows; beyond that it changes nothing."
         )
-    statistic = float(np.square(np.diff(rows.residuals)).sum() / np.square(rows.residuals).sum())
-    low, high = (_exact_tails if (size < 100 if exact is None else exact) else _normal_tails)(
-        rows, statistic
-    )
+    matrix, residuals = rows.matrix, rows.residuals
+    if order_by is not None:
+        order = row_order(rows.fit.source, order_by, caller.scope, data)
+        frame = replace(matrix.frame, selected=matrix.positions(order), complete=None)
+        matrix, residuals = DesignMatrix(matrix.design, frame), residuals[order]
+    statistic = float(np.square(np.diff(residuals)).sum() / np.square(residuals).sum())
+    tails = _exact_tails if (size < 100 if exact is None else exact) else _normal_tails
+    low, high = tails(rows.fit, matrix, statistic)
     # Positive autocorrelation makes the statistic small.
     p_value = observations.tail(alternative, below=high, above=low)
     claim = f"true autocorrelation is {_CLAIMS[alternative]} 0"
     return HypothesisTest("Durbin-Watson test", name, {"DW": statistic}, p_value, alternative=claim)
 
 
-def _normal_tails(rows: WorkingRows, statistic: float) -> Any:
+def _normal_tails(fit: WorkingFit, matrix: DesignMatrix, statistic: float) -> Any:
     """From the exact mean and variance of the statistic (Durbin and Watson, 1971)."""
-    size, df = len(rows.matrix), rows.fit.df_residual
+    size, df = len(matrix), fit.df_residual
 
     def sums(span: slice) -> tuple[np.ndarray, float]:
         # One row more on each side; at the ends of the data, a repeat makes the difference zero.
         wider = slice(max(span.start - 1, 0), min(span.stop + 1, size))
-        basis = rows.whitened(rows.matrix.block(wider), wider)
+        basis = fit.solution.whiten(matrix.block(wider))
         ends = ((0, 0), (int(span.start == 0), int(span.stop == size)))
         steps = np.diff(np.pad(basis, ends, "edge") if any(ends[1]) else basis)
         bends = np.diff(steps)
         return steps[:, 1:] @ steps[:, 1:].T, np.einsum("ij,ij", bends, bends)
 
-    products, bending = map(sum, zip(*parallel_map(sums, rows.matrix.runs()), strict=True))
+    products, bending = np.zeros_like(fit.solution.inverse), 0.0
+    for own_products, own_bending in parallel_map(sums, matrix.runs()):
+        products += own_products
+        bending += own_bending
     first = 2 * (size - 1) - np.trace(products)
     second = 2 * (3 * size - 4) - 2 * bending + np.square(products).sum()
     z = (statistic - first / df) / math.sqrt(2 * (second - first**2 / df) / (df * (df + 2)))
     return scipy.special.ndtr([z, -z])
 
 
-def _exact_tails(rows: WorkingRows, statistic: float) -> tuple[float, float]:
-    kept = rows.matrix.whole()[:, rows.fit.solution.kept]
-    residual_space = np.linalg.qr(kept, mode="complete")[0][:, rows.fit.rank :]
+def _exact_tails(fit: WorkingFit, matrix: DesignMatrix, statistic: float) -> tuple[float, float]:
+    kept = matrix.whole()[:, fit.solution.kept]
+    residual_space = np.linalg.qr(kept, mode="complete")[0][:, fit.rank :]
     weights = scipy.linalg.svdvals(np.diff(residual_space, axis=0)) ** 2
-    weights = np.pad(weights, (0, rows.fit.df_residual - len(weights))) - statistic
+    weights = np.pad(weights, (0, fit.df_residual - len(weights))) - statistic
     smaller = _chance_negative(weights if weights.sum() > 0 else -weights)
     return (smaller, 1 - smaller) if weights.sum() > 0 else (1 - smaller, smaller)
 

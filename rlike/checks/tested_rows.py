@@ -16,6 +16,10 @@ def tested_rows(model: Any, data: Any, caller: Caller, function: str) -> tuple[W
         name, model = " ".join(str(as_formula(model)).split()), lm(model, data, env=caller.scope)
     else:
         name = caller.label("formula", model)
+    return least_squares_rows(model, function), name
+
+
+def least_squares_rows(model: Any, function: str) -> WorkingRows:
     if not getattr(model, "is_least_squares", False):
         raise inapplicable(function, model)
-    return WorkingRows(model, function), name
+    return WorkingRows(model, function)

@@ -1,6 +1,6 @@
 """What follows a fit, written once on its capabilities."""
 
-from rlike.inference.coeftest import coeftest
+from rlike.inference.coeftest import coefci, coeftest
 from rlike.inference.collinearity import alias, vif
 from rlike.inference.influence import (
     cooks_distance,
@@ -16,7 +16,11 @@ from rlike.inference.influence import (
 from rlike.inference.likelihood import AIC, BIC, extractAIC, logLik
 from rlike.inference.nested import anova
 from rlike.inference.predict import predict
-from rlike.inference.robust import vcovCL, vcovHC
+from rlike.inference.robust import sandwich, vcovHC
+from rlike.inference.clustered import vcovCL
+from rlike.inference.newey_west import NeweyWest, bwNeweyWest
+from rlike.inference.linear_hypothesis import linearHypothesis, matchCoefs
+from rlike.inference.model_tests import lrtest, waldtest
 from rlike.inference.single_terms import add1, drop1
 from rlike.inference.stepwise import step
 from rlike.inference.term_tests import Anova
@@ -26,9 +30,12 @@ __all__ = [
     "AIC",
     "Anova",
     "BIC",
+    "NeweyWest",
     "add1",
     "alias",
     "anova",
+    "bwNeweyWest",
+    "coefci",
     "coeftest",
     "confint",
     "cooks_distance",
@@ -40,12 +47,17 @@ __all__ = [
     "extractAIC",
     "hatvalues",
     "influence_measures",
+    "linearHypothesis",
     "logLik",
+    "lrtest",
+    "matchCoefs",
     "predict",
     "rstandard",
     "rstudent",
+    "sandwich",
     "step",
     "vcovCL",
     "vcovHC",
     "vif",
+    "waldtest",
 ]

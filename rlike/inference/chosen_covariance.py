@@ -28,8 +28,8 @@ class ChosenCovariance:
     def of(self, combinations: np.ndarray) -> np.ndarray:
         """The covariance of combinations, each with a weight for every column of X."""
         if self.given is None:
-            root = self.fit.solution.whiten(combinations.T)
-            return np.asarray(self.fit.dispersion * (root.T @ root))
+            moves = self.fit.solution.times_covariance(combinations.T)
+            return np.asarray(self.fit.dispersion * (combinations @ moves))
         used = np.setdiff1d(np.flatnonzero(combinations.any(axis=0)), self.fit.solution.aliased)
         if (lacking := np.setdiff1d(used, self.columns)).size:
             names = self.fit.design.names
@@ -70,6 +70,13 @@ def _by_label(fit: Estimates, given: pd.DataFrame, matrix: np.ndarray) -> Chosen
     columns = names.get_indexer(rows)
     order = columns.argsort()
     return ChosenCovariance(fit, columns[order], matrix[np.ix_(order, order)])
+
+
+def unit_rows(columns: Any, width: int) -> np.ndarray:
+    """The combinations that are each one coefficient."""
+    rows = np.zeros((len(columns), width))
+    rows[np.arange(len(columns)), columns] = 1
+    return rows
 
 
 def either_vcov(vcov: Any, vcov_: Any) -> Any:

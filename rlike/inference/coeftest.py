@@ -7,13 +7,14 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from rlike.dispatch import require
-from rlike.errors import ArgumentError, listing
-from rlike.fits.capabilities import Estimates
-from rlike.inference.wald import wald_names, wald_tests
+from rlike.dispatch import method, require
+from rlike.errors import ArgumentError, check_level
+from rlike.fits.capabilities import Estimates, WorkingFit
+from rlike.inference.chosen_covariance import ChosenCovariance, chosen_covariance, either_vcov
+from rlike.inference.wald import Parm, chosen_places, confint, interval_table, wald_interval, wald_names, wald_tests
 from rlike.printing.coefficients import COEFFICIENT_ROLES, coefficient_table
 from rlike.results.cells import row_names
-from rlike.results.tables import AnovaTable, Vector
+from rlike.results.tables import AnovaTable, Table, Vector
 from rlike.settings import settings
 
 
@@ -21,7 +22,14 @@ class CoefficientTests(AnovaTable):
     """The result of `coeftest`."""
 
     _metadata: ClassVar[list[str]] = [*AnovaTable._metadata, "df"]
-    df = math.inf
+    df: Any = math.inf  # One number, or one under each coefficient's name.
+
+    def bounds(self, level: float) -> np.ndarray:
+        if self.columns[:2].tolist() != wald_names(0)[:2]:
+            raise ArgumentError("Intervals need the columns Estimate and Std. Error.")
+        df = [self.df[name] for name in self.index] if isinstance(self.df, dict) else self.df
+        estimates, errors = self.to_numpy()[:, :2].T
+        return wald_interval(estimates, errors, df, level)
 
     @property
     def _constructor_sliced(self) -> Any:
@@ -48,49 +56,67 @@ def coeftest(
     """Test the coefficients with a given covariance: a matrix, or a function such as `vcovHC`.
 
     Further arguments go to that function. `df=math.inf` gives z tests. `vcov_` is R's `vcov.`.
+    A matrix with labels may cover only some of the coefficients.
 
     >>> coeftest(lm("dist ~ speed", data=cars), vcovHC, type="HC1")["Std. Error"]
     (Intercept)       speed
        5.656150    0.406902
     """
     fit = require(x, Estimates, "coeftest")
-    given: Callable[..., Any] | Any = vcov if vcov_ is None else vcov_
-    if arguments and not callable(given):
-        raise ArgumentError(
-            f"coeftest() has no argument {listing(arguments)}, and vcov is not a function."
-        )
-    estimates = fit.coefficients
-    if given is None:
-        variances = fit.solution.with_aliased(fit.standard_errors**2, np.nan)
-    else:
-        estimates, variances = _matched(fit, given(fit, **arguments) if callable(given) else given)
-    df = fit.test_df if df is None else df
-    df = df if df > 0 else math.inf
-    with np.errstate(invalid="ignore"):
-        tests = wald_tests(estimates.to_numpy(), np.sqrt(variances), df)
-    tests[estimates.isna().to_numpy()] = np.nan
+    return coefficient_tests(chosen_covariance(fit, either_vcov(vcov, vcov_), arguments), _df(fit, df))
+
+
+def _df(fit: Estimates, df: float | None) -> Any:
+    """As in lmtest, a generalised linear model gets z tests even if its dispersion is estimated."""
+    if df is None:
+        return math.inf if isinstance(fit, WorkingFit) and not fit.is_least_squares else fit.test_df
+    return df
+
+
+def coefficient_tests(covariance: ChosenCovariance, df: Any) -> CoefficientTests:
+    """`df` is one number, or one for each kept coefficient. Without any, the tests are z."""
+    fit, columns = covariance.fit, covariance.columns
+    if np.ndim(df):
+        df = fit.solution.with_aliased(df, math.inf)[columns]
+    elif not df > 0:
+        df = math.inf
+    estimates = fit.estimates_with_na()[columns]
+    tests = wald_tests(estimates, covariance.errors, df)
+    tests[np.isnan(estimates)] = np.nan
     names = wald_names(df)
     table = CoefficientTests.of(
         ["", f"{names[2][0]} test of coefficients:", ""],
-        estimates.index,
+        map(fit.design.names.__getitem__, columns.tolist()),
         dict(zip(names, tests.T, strict=True)),
         dict(zip(names, COEFFICIENT_ROLES, strict=True)),
     )
-    table.df = df
+    table.df = dict(zip(table.index, df, strict=True)) if np.ndim(df) else df
     return table
 
 
-def _matched(fit: Estimates, covariance: Any) -> tuple[Vector, np.ndarray]:
-    """The coefficients that a covariance matrix covers, and their variances."""
-    estimates, matrix = fit.coefficients, np.asarray(covariance, dtype=float)
-    if matrix.shape not in ((len(estimates),) * 2, (fit.rank,) * 2):
-        raise ArgumentError(f"vcov must be {fit.rank} by {fit.rank}, not of shape {matrix.shape}.")
-    estimates = estimates if len(matrix) == len(estimates) else estimates.dropna()
-    labels = list(covariance.index) if isinstance(covariance, pd.DataFrame) else []
-    if not labels or labels == list(estimates.index) or not isinstance(labels[0], str):
-        return estimates, matrix.diagonal()
-    if set(labels) != set(estimates.index):
-        raise ArgumentError(
-            f"vcov is for {listing(labels)}, but the fit has {listing(estimates.index)}."
-        )
-    return estimates, matrix.diagonal()[[labels.index(name) for name in estimates.index]]
+def coefci(
+    x: Estimates,
+    parm: Parm = None,
+    level: float = 0.95,
+    vcov: Any = None,
+    df: float | None = None,
+    *,
+    vcov_: Any = None,
+    **arguments: Any,
+) -> Table:
+    """Wald intervals for the coefficients, with a covariance and `df` as in `coeftest`.
+
+    >>> coefci(lm("dist ~ speed", data=cars), "speed", vcov=vcovHC).round(3)
+          2.5 % 97.5 %
+    speed 3.073  4.792
+    """
+    tests = coeftest(require(x, Estimates, "coefci"), vcov, df, vcov_=vcov_, **arguments)
+    return _intervals(tests, parm, level)
+
+
+@method(confint, CoefficientTests)
+def _intervals(tests: CoefficientTests, parm: Parm = None, level: float = 0.95) -> Table:
+    check_level("level", level)
+    names = tests.index.tolist()
+    places = chosen_places(parm, names)
+    return interval_table(tests.bounds(level).T[places], [names[one] for one in places], level)

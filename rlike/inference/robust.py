@@ -1,142 +1,125 @@
-"""Standard errors that allow unequal variances or clusters, as in sandwich and lmtest."""
+"""Covariances that allow unequal variances, as in the R package sandwich."""
 
-import math
-from itertools import combinations
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import scipy
 
-from rlike.data.convert import to_value
-from rlike.data.user_table import UserTable, is_table
-from rlike.data.values import Value, missing_rows, stored_array, take
-from rlike.errors import ArgumentError, DataError, choose, listing, warn
+from rlike.design.matrix import DesignMatrix
+from rlike.dispatch import require
+from rlike.errors import choose, listing, warn
 from rlike.fits.capabilities import WorkingFit
-from rlike.formulas.caller import Caller
-from rlike.formulas.terms import Formula, as_formula, expand
-from rlike.inference.working_rows import WorkingRows, leverages
-from rlike.printing.numbers import nan_as_undefined
+from rlike.inference.scores import FULL_LEVERAGE, ScoreBlock, Scoring, per_residual_df
+from rlike.inference.working_rows import leverages
+from rlike.linalg.limits import MAX_DENSE_COLUMNS
+from rlike.linalg.triangle import cross_products
 from rlike.results.tables import Table
 
+_TYPES = ("HC0", "HC1", "HC2", "HC3", "HC4", "HC4m", "HC5", "const")
 
-def _sandwich(fit: WorkingFit, filling: np.ndarray) -> Table:
-    """The covariance, from the cross-products of the scores in the basis Q."""
-    inverse, names = fit.solution.inverse, fit.kept_names()
-    return Table(nan_as_undefined(inverse @ filling @ inverse.T), names, names)
+# From the leverages over their mean to the power of 1 - leverage that divides a squared residual.
+_OfLeverages = Callable[[np.ndarray], Any]
+_POWERS: dict[str, _OfLeverages] = {
+    "HC2": lambda _: 1,
+    "HC3": lambda _: 2,
+    "HC4": lambda ratios: np.minimum(ratios, 4),  # Cribari-Neto (2004).
+    # Cribari-Neto and da Silva (2011).
+    "HC4m": lambda ratios: np.minimum(ratios, 1) + np.minimum(ratios, 1.5),
+}
 
 
-def _df_ratio(numerator: int, fit: WorkingFit) -> float:
-    return numerator / fit.df_residual if fit.df_residual else math.nan
+def vcovHC(x: WorkingFit, type: str = "HC3", *, complete: bool = False) -> Table:
+    """The covariance of the coefficients under unequal variances.
 
-
-def vcovHC(x: WorkingFit, type: str = "HC3") -> Table:
-    """The covariance of the coefficients under unequal variances: "HC0" to "HC3", or "const".
+    `type` is "HC0" to "HC5", "HC4m", or "const" for the usual covariance. Beyond 2,000
+    coefficients, those of a large factor are left out unless `complete`.
 
     >>> vcovHC(lm("dist ~ speed", data=cars), type="HC1")
                 (Intercept)      speed
     (Intercept)   31.992028 -2.1599931
     speed         -2.159993  0.1655692
     """
-    rows = WorkingRows(x, "vcovHC")
-    kind = choose("type", "HC0" if type == "HC" else type, ("HC0", "HC1", "HC2", "HC3", "const"))
+    fit = require(x, WorkingFit, "vcovHC")
+    kind = choose("type", "HC0" if type == "HC" else type, _TYPES)
+    scoring = Scoring.of(fit, complete)
     if kind == "const":
-        return _sandwich(x, x.dispersion * np.eye(x.rank))
-    power, residuals = {"HC2": 0.5, "HC3": 1}.get(kind), rows.residuals
-
-    def products(basis: np.ndarray, span: slice) -> np.ndarray:
-        scale = residuals[span]
-        if power:
-            hat = leverages(basis)
-            scale = scale / np.where(hat < 1, 1 - hat, np.nan) ** power
-        basis *= scale
-        return np.asarray(basis @ basis.T)
-
-    filling = sum(rows.map_basis(products), np.zeros((x.rank, x.rank)))
-    if np.isnan(filling).any():
-        exact = listing(rows.frame.labels[rows.hat == 1].tolist(), 5)
-        warn(f'{kind} is undefined, since the rows {exact} have leverage 1. Try type="HC1".')
-    return _sandwich(x, filling * (_df_ratio(x.nobs, x) if kind == "HC1" else 1))
+        unscaled = np.eye(fit.rank) if scoring.moves is None else scoring.moves[scoring.columns]
+        return scoring.covariance(fit, fit.dispersion * unscaled)
+    filling = row_products(fit, scoring, kind)
+    return scoring.covariance(fit, filling * (per_residual_df(fit, fit.nobs) if kind == "HC1" else 1))
 
 
-def vcovCL(x: WorkingFit, cluster: Any = None, type: str = "HC1", *, cadjust: bool = True) -> Table:
-    """The covariance of the coefficients when errors are correlated within clusters.
+def sandwich(x: WorkingFit, *, adjust: bool = False, complete: bool = False) -> Table:
+    """White's covariance, HC0. With `adjust` it is scaled by n / (n - k), which is HC1.
 
-    `cluster` is a formula such as "~ firm + year", or labels for the rows of the data or of the
-    fit. `type` is "HC1" or "HC0"; `cadjust` scales by G / (G - 1) for G clusters.
-
-    >>> vcovCL(lm("mpg ~ wt", data=mtcars), cluster="~ cyl").round(3)
-                (Intercept)     wt
-    (Intercept)      15.381 -3.762
-    wt               -3.762  0.922
+    >>> sandwich(lm("dist ~ speed", data=cars)).round(2)
+                (Intercept) speed
+    (Intercept)       30.71 -2.07
+    speed             -2.07  0.16
     """
-    rows = WorkingRows(x, "vcovCL")
-    kind = choose("type", type, ("HC1", "HC0"))
-    groupings = _groupings(rows, cluster, Caller(vcovCL).scope)
-    filling = np.zeros((x.rank, x.rank))
-    # Inclusion and exclusion, so that rows that share several clusters count once.
-    for size in range(1, len(groupings) + 1):
-        for codes, *others in combinations(groupings, size):
-            for other in others:
-                codes = pd.factorize(codes * (other.max() + 1) + other)[0]
-            count = np.count_nonzero(np.bincount(codes[rows.counted]))
-            if count < 2:
-                raise DataError("cluster has only one value, but two clusters or more are needed.")
-            scores = _cluster_scores(rows, codes)
-            filling -= (-1) ** size * (count / (count - 1) if cadjust else 1) * (scores.T @ scores)
-    return _sandwich(x, filling * (_df_ratio(x.nobs - 1, x) if kind == "HC1" else 1))
+    return vcovHC(require(x, WorkingFit, "sandwich"), "HC1" if adjust else "HC0", complete=complete)
 
 
-def _cluster_scores(rows: WorkingRows, codes: np.ndarray) -> np.ndarray:
-    residuals = rows.residuals
-
-    def sums(basis: np.ndarray, span: slice) -> tuple[np.ndarray, np.ndarray]:
-        local, present = pd.factorize(codes[span])
-        members = scipy.sparse.csc_array((residuals[span], local, np.arange(len(local) + 1)))
-        return present, members @ basis.T
-
-    scores = np.zeros((codes.max() + 1, rows.fit.rank))
-    for present, part in rows.map_basis(sums):
-        scores[present] += part
-    return scores
+def white_covariance(white_adjust: bool | str) -> Callable[[WorkingFit], Table] | None:
+    """The covariance that car's `white.adjust` asks for."""
+    if not isinstance(white_adjust, str):
+        return vcovHC if white_adjust else None
+    kind = choose("white_adjust", white_adjust.lower(), ("hc0", "hc1", "hc2", "hc3", "hc4"))
+    return partial(vcovHC, type=kind.upper())
 
 
-def _groupings(rows: WorkingRows, cluster: Any, scope: Any) -> list[np.ndarray]:
-    """For each clustering variable, a code for each row in use."""
-    if cluster is None:
-        return [np.arange(len(rows.matrix))]
-    source, frame = rows.fit.source, rows.frame
-    values: dict[str, Value]
-    if isinstance(cluster, str | Formula):
-        terms = expand(as_formula(cluster if "~" in str(cluster) else f"~ {cluster}"))
-        values = source.evaluate(
-            {label: terms.variables[label] for label in terms.predictors}, scope
-        )
+def row_products(fit: WorkingFit, scoring: Scoring, kind: str) -> np.ndarray:
+    """The cross-products of the rows' scores, each made larger for its leverage as `kind` says."""
+    source, mean = fit.source, max(fit.rank, 1) / fit.nobs
+    power = _POWERS.get(kind)
+    if kind == "HC5":
+        highest = source.reduce(lambda matrix: scoring.leverages(matrix).max(initial=0), max)
+        power = partial(_hc5_power, max(4, 0.7 * highest / mean))
+    inflation = power and partial(_inflation, power, mean)
+    if scoring.moves is not None and len(scoring.columns) == fit.rank <= MAX_DENSE_COLUMNS:
+        # Weighted by the squared residuals, X has a triangle that stands in for all its scores.
+        rows = source.triangle(partial(_squared_residuals, scoring, inflation)).rows
+        filling = cross_products(rows[:, : fit.design.width] @ scoring.moves)
     else:
-        table, fitted = (
-            UserTable(cluster if is_table(cluster) else {"cluster": cluster}),
-            UserTable(None),
+        filling = source.reduce(partial(_products, scoring, inflation), sum)
+    if power and np.isnan(filling).any():
+        exact = source.collect(
+            lambda matrix: matrix.frame.labels[scoring.leverages(matrix) > FULL_LEVERAGE].tolist()
         )
-        fitted.index = frame.index
-        given = {name: table.original(name) for name in table.names}
-        values = {
-            name: to_value(fitted.aligned(one, name, partial=True), name)
-            for name, one in given.items()
-        }
-    groupings = []
-    for label, value in values.items():
-        if len(value) not in (len(frame.index), len(frame)):
-            raise DataError(
-                f"{label!r} has {len(value)} labels, but the data have {len(frame.index)} rows "
-                f"and the fit uses {len(frame)}."
-            )
-        kept = take(value, frame.rows) if len(value) == len(frame.index) else value
-        if (gaps := missing_rows(kept)).any():
-            raise DataError(
-                f"{label!r} is missing on the fitted rows "
-                f"{listing(frame.labels[gaps].tolist(), 5)}."
-            )
-        groupings.append(pd.factorize(stored_array(kept).ravel())[0])
-    if not groupings:
-        raise ArgumentError('cluster names no variable. Write it as "~ firm".')
-    return groupings
+        labels = listing(chain(*exact), 5)
+        warn(f'{kind} is undefined, since the rows {labels} have leverage 1. Try type="HC1".')
+    return filling
+
+
+def _hc5_power(cap: float, ratios: np.ndarray) -> np.ndarray:
+    """Cribari-Neto, Souza and Vasconcellos (2007)."""
+    return np.asarray(np.minimum(ratios, cap) / 2)
+
+
+def _inflation(power: _OfLeverages, mean: float, hat: np.ndarray) -> np.ndarray:
+    slack = np.where(hat > FULL_LEVERAGE, np.nan, 1 - hat)
+    return np.asarray(slack ** (-power(hat / mean) / 2))
+
+
+def _products(scoring: Scoring, inflation: _OfLeverages | None, matrix: DesignMatrix) -> np.ndarray:
+    hat = scoring.leverages(matrix) if inflation and scoring.moves is not None else None
+
+    def products(block: ScoreBlock) -> np.ndarray:
+        scores, scale = block.basis, block.residuals
+        if inflation:
+            scale = scale * inflation(leverages(scores) if hat is None else hat[block.rows])
+        scores *= scale
+        return np.asarray(scores @ scores.T)
+
+    return sum(scoring.map(products, matrix), np.zeros((len(scoring.columns),) * 2))
+
+
+def _squared_residuals(
+    scoring: Scoring, inflation: _OfLeverages | None, matrix: DesignMatrix
+) -> tuple[np.ndarray, np.ndarray]:
+    roots, scale = scoring.working(matrix)
+    scale = scale if roots is None else scale * roots
+    scale = scale * inflation(scoring.leverages(matrix)) if inflation else scale
+    return np.zeros((1, len(matrix))), scale**2

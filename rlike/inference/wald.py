@@ -41,7 +41,7 @@ def interval_table(bounds: np.ndarray, names: Sequence[str], level: float) -> Ta
     return Table(bounds, labels(names), labels(f"{one.strip()} %" for one in tails), copy=False)
 
 
-def chosen_places(parm: Parm, names: Sequence[str]) -> list[int]:
+def chosen_places(parm: Parm, names: Sequence[str], argument: str = "parm") -> list[int]:
     """Where the coefficients in `parm` are: all, or by name, or by position from 1."""
     if parm is None:
         return list(range(len(names)))
@@ -51,7 +51,7 @@ def chosen_places(parm: Parm, names: Sequence[str]) -> list[int]:
     wanted = [parm] if isinstance(parm, str | int) else list(parm)
     if unknown := [one for one in wanted if one not in places]:
         raise ArgumentError(
-            f"parm has {listing(unknown)}, but takes positions from 1 or the names "
+            f"{argument} has {listing(unknown)}, but takes positions from 1 or the names "
             f"{listing(names)}."
         )
     return [places[one] for one in wanted]

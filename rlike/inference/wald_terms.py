@@ -7,8 +7,9 @@ import numpy as np
 
 from rlike.design.design import INTERCEPT, Design, TermColumns
 from rlike.fits.capabilities import Estimates
-from rlike.inference.chosen_covariance import ChosenCovariance, chosen_covariance
+from rlike.inference.chosen_covariance import ChosenCovariance, chosen_covariance, unit_rows
 from rlike.inference.hypotheses import standardised
+from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.linalg.solve import Solution, solve
 from rlike.linalg.triangle import triangle
 
@@ -24,7 +25,9 @@ def wald_term_tests(fit: Estimates, kind: str, vcov: Any = None) -> WaldTerms:
 
     Where a factor is in an interaction, type III is as if all contrasts summed to zero.
     """
-    covariance, design = chosen_covariance(fit, vcov), fit.design
+    design = fit.design
+    check_cells(design.width, design.width, "The tested covariance", MAX_DENSE_COLUMNS**2)
+    covariance = chosen_covariance(fit, vcov)
     blocks = design.term_blocks if kind == "II" else design.blocks
     is_averaged = kind == "III" and any(
         len(term) > 1 and design.factors.keys() & term for term in design.terms.terms
@@ -55,9 +58,7 @@ def _test(covariance: ChosenCovariance, given: np.ndarray, tested: np.ndarray) -
 def _rows(design: Design, blocks: list[TermColumns]) -> np.ndarray:
     """The hypotheses that the coefficients of some terms are zero."""
     columns = [column for one in blocks for column in range(one.span.start, one.span.stop)]
-    rows = np.zeros((len(columns), design.width))
-    rows[np.arange(len(columns)), columns] = 1
-    return rows
+    return unit_rows(columns, design.width)
 
 
 def averaged_term(design: Design, block: TermColumns) -> np.ndarray:
@@ -71,13 +72,14 @@ def averaged_term(design: Design, block: TermColumns) -> np.ndarray:
             continue
         shares = [np.ones((1, 1))]  # For each variable, from the other's columns to the term's.
         for label in design.terms.variables:
-            coding = parts[label].coding if label in parts else None
+            is_coded = label in parts and label not in numeric
+            coding = np.asarray(parts[label].coding) if is_coded else None
             if label in numeric:
                 shares.append(np.eye(len(own[label].names)))
             elif label in own:
                 levels = np.ones((1, len(design.factors[label].levels)))
                 shares.append(
-                    _coordinates(own[label].coding) @ (levels if coding is None else coding).T
+                    _coordinates(np.asarray(own[label].coding)) @ (levels if coding is None else coding).T
                 )
             elif coding is not None:
                 shares.append(coding.mean(axis=1)[None])
@@ -85,7 +87,7 @@ def averaged_term(design: Design, block: TermColumns) -> np.ndarray:
     return rows
 
 
-def _coordinates(coding: Any) -> np.ndarray:
+def _coordinates(coding: np.ndarray) -> np.ndarray:
     """From a value at each level to the coefficients. Contrasts disregard the mean."""
     if len(coding) == coding.shape[1]:
         return np.eye(len(coding))

@@ -1,0 +1,55 @@
+"""The summary of `influence_measures`: only the rows that pass a cut-off."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from rlike.dispatch import method
+from rlike.fits.specification import ModelCall
+from rlike.generics import summary
+from rlike.inference.influence import InfluenceMeasures
+from rlike.printing import layout
+from rlike.printing.numbers import format_numbers, round_decimals
+from rlike.results.cells import row_names
+from rlike.results.tables import Table
+from rlike.settings import settings
+
+
+class InfluentialRows(Table):
+    """It prints with `_*` beside each measure that passes its cut-off."""
+
+    _metadata: ClassVar[list[str]] = ["call", "marks", "decimals"]
+    call: ModelCall
+    marks: np.ndarray
+    decimals: int
+
+    @property
+    def _constructor(self) -> type[Table]:
+        return Table
+
+    def _lines(self) -> list[str]:
+        if self.shape != self.marks.shape:
+            return super()._lines()
+        heading = ["Potentially influential observations of", " ".join(["\t", *self.call._lines(), ":"])]
+        if self.empty:
+            return [*heading, "NONE"]
+        rows = self._shown()[0]
+        cells = format_numbers(round_decimals(self.to_numpy(), self.decimals).ravel(), first=rows * self.shape[1])
+        marked = [
+            cell + "_*" * mark for cell, mark in zip(cells, self.marks.ravel().tolist(), strict=False)
+        ]
+        width = self.shape[1]
+        columns = [marked[place::width] for place in range(width)]
+        lines = layout.matrix(row_names(self.index[:rows]), row_names(self.columns), columns, right=False)
+        omitted = [layout.omitted(layout.count(len(self) - rows, "row"))] * (rows < len(self))
+        return [*heading, "", *lines, *omitted]
+
+
+@method(summary, InfluenceMeasures)
+def _influential_rows(measures: InfluenceMeasures, digits: int | None = None) -> InfluentialRows:
+    marks, table = measures.is_inf.to_numpy(), measures.infmat
+    rows = np.flatnonzero(marks.any(axis=1))
+    result = InfluentialRows(table.to_numpy()[rows], table.index[rows], table.columns, copy=False)
+    result.call, result.marks = measures.call, marks[rows]
+    result.decimals = max(2, settings.digits - 5) if digits is None else digits
+    return result

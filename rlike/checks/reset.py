@@ -1,0 +1,96 @@
+"""Ramsey's RESET test."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlike.checks.added_columns import added_columns
+from rlike.checks.tested_rows import tested_rows
+from rlike.data.values import numbers
+from rlike.distributions.tails import f_upper
+from rlike.errors import ArgumentError, choose
+from rlike.fits.by_row import linear_predictor
+from rlike.fits.capabilities import WorkingFit
+from rlike.formulas.caller import Caller
+from rlike.formulas.terms import Formula
+from rlike.inference.chosen_covariance import chosen_covariance, unit_rows
+from rlike.inference.hypotheses import wald_statistic
+from rlike.inference.working_rows import WorkingRows
+from rlike.models.lm.fit import lm
+from rlike.results.hypothesis import HypothesisTest
+
+
+def resettest(
+    formula: WorkingFit | str | Formula,
+    power: int | Sequence[int] = (2, 3),
+    type: str = "fitted",
+    data: Any = None,
+    vcov: Any = None,
+    **arguments: Any,
+) -> HypothesisTest:
+    """Test the form of a model, by whether some powers would add to it.
+
+    `type` says of what: the "fitted" values, each numeric "regressor", or their first principal
+    component, "princomp". `vcov` is a function such as `vcovHC`, which takes further arguments.
+
+    >>> resettest(lm("dist ~ speed", data=cars)).p_value
+    [1] 0.2
+    """
+    rows, name = tested_rows(formula, data, Caller(resettest), "resettest")
+    powers = [power] if isinstance(power, int) else list(power)
+    if not powers or min(powers) < 2:
+        raise ArgumentError(f"power takes whole numbers from 2, not {power!r}.")
+    if not (callable(vcov) or (vcov is None and not arguments)):
+        raise ArgumentError("vcov must be a function, such as vcovHC. Other arguments go to it.")
+    bases = _bases(rows, choose("type", type, ("fitted", "regressor", "princomp")))
+    # All powers up to the last span the same about any centre, and about the mean lose no digits.
+    is_complete = sorted(powers) == list(range(2, len(powers) + 2))
+    if is_complete and _spans_lines(rows, type):
+        bases -= bases.mean(axis=1, keepdims=True)
+    bases /= np.abs(bases).max(axis=1, keepdims=True, initial=1e-300)
+    raised = np.cumprod(np.broadcast_to(bases, (max(powers), *bases.shape)), axis=0)
+    columns = np.vstack([*(raised[one - 1] for one in powers), rows.matrix.targets[0]])
+    added = added_columns(rows.matrix, columns, rows.frame.weights, "resettest")
+    if vcov is None:
+        statistic = added.explained / added.df / (added.rss / added.df_residual)
+    else:
+        statistic = _robust_statistic(rows, columns, vcov, arguments) / added.df
+    df = {"df1": added.df, "df2": added.df_residual}
+    return HypothesisTest(
+        "RESET test", name, {"RESET": statistic}, f_upper(statistic, *df.values()), {**df}
+    )
+
+
+def _numeric_labels(rows: WorkingRows) -> list[str]:
+    return [label for label in rows.fit.terms.predictors if label not in rows.fit.design.factors]
+
+
+def _spans_lines(rows: WorkingRows, kind: str) -> bool:
+    """Whether the model has a constant, and whatever is raised to the powers."""
+    if "fitted".startswith(kind):
+        return rows.fit.design.intercept and rows.frame.offset is None
+    terms = rows.fit.terms
+    return terms.intercept and all((label,) in terms.terms for label in _numeric_labels(rows))
+
+
+def _bases(rows: WorkingRows, kind: str) -> np.ndarray:
+    if kind == "fitted":
+        return linear_predictor(rows.fit.estimates, rows.matrix)[None]
+    if not (labels := _numeric_labels(rows)):
+        raise ArgumentError(f'resettest(type="{kind}") needs a numeric predictor.')
+    regressors = np.vstack([numbers(rows.frame.value(label)) for label in labels])
+    if kind == "regressor":
+        return regressors
+    covariance = np.atleast_2d(np.cov(regressors[:, rows.counted]))
+    return np.asarray(np.linalg.eigh(covariance)[1][:, -1:].T @ regressors)
+
+
+def _robust_statistic(rows: WorkingRows, columns: np.ndarray, vcov: Any, arguments: Any) -> float:
+    """The user's function needs a fit that has the powers."""
+    kept = rows.matrix.whole()[:, rows.fit.solution.kept]
+    variables = {"y": columns[-1], "X": np.hstack([kept, columns[:-1].T])}
+    fit = lm("y ~ 0 + X", weights=rows.frame.weights, env=variables)
+    tested = fit.solution.kept[rows.fit.rank :]
+    covariance = chosen_covariance(fit, vcov, arguments).of(unit_rows(tested, fit.design.width))
+    return wald_statistic(fit.estimates[tested], covariance)

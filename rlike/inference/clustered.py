@@ -1,0 +1,119 @@
+"""The covariance when errors are correlated within clusters, as in the R package sandwich."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from rlike.data.convert import as_factor
+from rlike.design.matrix import DesignMatrix
+from rlike.dispatch import require
+from rlike.errors import ArgumentError, DataError, choose, listing
+from rlike.fits.capabilities import WorkingFit
+from rlike.formulas.caller import Caller
+from rlike.formulas.deparse import deparse
+from rlike.formulas.syntax import call
+from rlike.formulas.terms import Formula
+from rlike.inference.cluster_scores import Clustering, cluster_products
+from rlike.inference.robust import row_products
+from rlike.inference.row_codes import named_variables, row_codes
+from rlike.inference.scores import ScoreBlock, Scoring, per_residual_df
+from rlike.inference.submodels import keeping_rows
+from rlike.results.tables import Table
+from rlike.rows.source import RowSource
+
+
+
+def vcovCL(
+    x: WorkingFit,
+    cluster: Any = None,
+    type: str | None = None,
+    *,
+    fix: bool = False,
+    cadjust: bool = True,
+    multi0: bool = False,
+    complete: bool = False,
+) -> Table:
+    """The covariance of the coefficients when errors are correlated within clusters.
+
+    `cluster` is a formula such as "~ firm + year", or labels for the rows of the data or of the
+    fit. `type` is "HC0" to "HC3": by default "HC1" for `lm`, and "HC0" for other models.
+    `cadjust` scales by G / (G - 1) for G clusters. With several clusterings, `multi0` takes HC0
+    for the intersection of them all, and `fix` sets negative eigenvalues to zero. `complete` is as
+    in `vcovHC`.
+
+    >>> vcovCL(lm("mpg ~ wt", data=mtcars), cluster="~ cyl").round(3)
+                (Intercept)     wt
+    (Intercept)      15.381 -3.762
+    wt               -3.762  0.922
+    """
+    fit = require(x, WorkingFit, "vcovCL")
+    usual = "HC1" if fit.specification.kind.name == "lm" else "HC0"
+    kind = choose("type", "HC0" if type == "HC" else type or usual, ("HC0", "HC1", "HC2", "HC3"))
+    if cluster is None:
+        scoring = Scoring.of(fit, complete)
+        filling = row_products(fit, scoring, kind) * _scale(fit, kind, fit.nobs, cadjust)
+        return scoring.covariance(fit, filling)
+    scoring = Scoring.in_q(fit) if kind in ("HC2", "HC3") else Scoring.of(fit, complete)
+    source, ways = _clusterings(fit, cluster, Caller(vcovCL).scope)
+    filling = np.zeros((len(scoring.columns),) * 2)
+    # Inclusion and exclusion, so that rows that share several clusters count once.
+    for size in range(1, len(ways) + 1):
+        for chosen in combinations(ways, size):
+            if multi0 and size == len(ways) > 1:
+                part = row_products(fit, scoring, "HC0")
+            else:
+                part, count = cluster_products(fit, scoring, source, chosen, kind)
+                part *= _scale(fit, kind, count, cadjust)
+            filling -= (-1) ** size * part
+    covariance = scoring.covariance(fit, filling)
+    return _without_negatives(covariance) if fix else covariance
+
+
+def _scale(fit: WorkingFit, kind: str, clusters: int, cadjust: bool) -> float:
+    if clusters < 2:
+        raise DataError("cluster has only one value, but two clusters or more are needed.")
+    share = (clusters - 1) / clusters
+    by_kind = {"HC0": 1.0, "HC1": per_residual_df(fit, fit.nobs - 1)}.get(kind, share)
+    return by_kind / share if cadjust else by_kind
+
+
+def _without_negatives(covariance: Table) -> Table:
+    if not np.isfinite(covariance.to_numpy()).all():
+        return covariance
+    values, vectors = np.linalg.eigh(covariance.to_numpy())
+    if (values >= 0).all():
+        return covariance
+    return Table(vectors * values.clip(0) @ vectors.T, covariance.index, covariance.columns)
+
+
+def _clusterings(
+    fit: WorkingFit, cluster: Any, scope: Mapping[str, Any]
+) -> tuple[RowSource, list[Clustering]]:
+    """The fit's rows, and each way of clustering them."""
+    if not fit.source.is_lazy:
+        found = row_codes(fit.source, cluster, "cluster", scope)
+        return fit.source, [partial(_known, codes) for codes in found]
+    if not isinstance(cluster, str | Formula):
+        raise ArgumentError('With Dask data, cluster must name columns, as in "~ firm".')
+    variables = named_variables(cluster, "cluster")
+    factors = [call("factor", node) for node in variables.values()]
+    request = replace(fit.recipe.request, formula=keeping_rows(fit.terms.formula, [*factors]))
+    source = fit.source.reopened(replace(request, na_action="na.omit"), scope)
+    if lost := fit.census.rows - source.census.rows:
+        raise DataError(f"{listing(variables)} is missing on {lost:,} of the fitted rows.")
+    return source, [partial(_labels, deparse(node)) for node in factors]
+
+
+def _known(codes: np.ndarray, _: DesignMatrix) -> np.ndarray:
+    return codes
+
+
+def _labels(variable: str, matrix: DesignMatrix) -> np.ndarray:
+    """Not the codes, since each partition has levels of its own."""
+    return as_factor(matrix.frame.value(variable)).labels()

@@ -1,0 +1,123 @@
+"""Wald and likelihood-ratio tests between nested fits, as in the R package lmtest."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from rlike.dispatch import require
+from rlike.errors import ArgumentError, choose, listing
+from rlike.fits.capabilities import Estimates, WorkingFit
+from rlike.fits.fit import Fit
+from rlike.formulas.caller import Caller
+from rlike.formulas.terms import Formula, as_formula
+from rlike.inference.chosen_covariance import chosen_covariance, unit_rows
+from rlike.inference.hypotheses import wald_statistic
+from rlike.inference.likelihood import logLik
+from rlike.inference.linear_hypothesis import wald_columns
+from rlike.inference.nested import check_comparable, model_labels
+from rlike.inference.submodels import keeping_rows
+from rlike.inference.wald import chosen_places
+from rlike.results.tables import AnovaTable
+
+
+def waldtest(
+    object: WorkingFit,
+    *others: Any,
+    vcov: Any = None,
+    test: str = "F",
+    name: Callable[[Any], str] | None = None,
+) -> AnovaTable:
+    """Compare nested models in turn, each pair by the coefficients of its larger one.
+
+    Each of `others` is a fit, a formula for `update`, or terms to drop, by name or by position
+    from 1. With none, all terms are dropped. `vcov` is a function such as `vcovHC` or, for two
+    models, the larger one's matrix. `test` is "F" or "Chisq". `name` gives a fit's label.
+
+    >>> waldtest(lm("mpg ~ wt + hp", data=mtcars), "hp", vcov=vcovHC)["F"].round(3)
+    [1]     NA 11.461
+    """
+    kind = choose("test", test, ("F", "Chisq"))
+    first = require(object, WorkingFit, "waldtest")
+    fits, names = _sequence(first, others, Caller(waldtest).scope, name)
+    check_comparable(fits, "waldtest")
+    if len(fits) > 2 and not (vcov is None or callable(vcov)):
+        raise ArgumentError("For more than two models, vcov must be a function, such as vcovHC.")
+    pairs = [sorted(pair, key=lambda fit: fit.rank) for pair in pairwise(fits)]
+    statistics = [np.nan, *(_dropped_statistic(*pair, vcov) for pair in pairs)]
+    df = np.array([fit.df_residual for fit in fits], dtype=float)
+    larger_df = [np.nan, *(large.df_residual for _, large in pairs)]
+    tests = wald_columns(kind, statistics, -np.diff(df, prepend=np.nan), larger_df)
+    return _table("Wald test", names, {"Res.Df": df} | tests)
+
+
+def lrtest(object: Fit, *others: Any, name: Callable[[Any], str] | None = None) -> AnovaTable:
+    """Compare nested models in turn by their likelihoods. `others` are as in `waldtest`.
+
+    >>> lrtest(lm("mpg ~ wt + hp", data=mtcars), "hp")["Chisq"].round(3)
+    [1]     NA 11.377
+    """
+    first = require(object, Estimates, "lrtest")
+    fits, names = _sequence(first, others, Caller(lrtest).scope, name)
+    check_comparable(fits, "lrtest")
+    likelihoods = [logLik(fit) for fit in fits]
+    df = [one.df for one in likelihoods]
+    statistics = 2 * np.abs(np.diff(likelihoods, prepend=np.nan))
+    tests = wald_columns("Chisq", statistics, np.diff(df, prepend=np.nan), None)
+    return _table("Likelihood ratio test", names, {"#Df": df, "LogLik": likelihoods} | tests)
+
+
+def _table(title: str, names: list[str], columns: dict[str, Any]) -> AnovaTable:
+    width = len(str(len(names)))
+    lines = [f"Model {place:{width}}: {name}" for place, name in enumerate(names, start=1)]
+    models = [" ".join(name.split()) for name in names]
+    return AnovaTable.of([title, "", *lines], range(1, len(names) + 1), columns, models=models)
+
+
+def _sequence(
+    first: Any, others: Sequence[Any], scope: Mapping[str, Any], name: Any
+) -> tuple[list[Any], list[str]]:
+    """The fits and their labels. Each change applies to the fit before it, on the same rows."""
+    fits, formulas = [first], [first.terms.formula]
+    for other in others or [range(1, len(first.terms.terms) + 1)]:
+        if isinstance(other, Fit):
+            fits.append(other)
+            formulas.append(other.terms.formula)
+            continue
+        last = fits[-1]
+        formulas.append(_changed(formulas[-1], last, other))
+        fits.append(_refitted(last, formulas[-1], scope))
+    return fits, [str(name(fit) if name else one) for fit, one in zip(fits, formulas, strict=True)]
+
+
+def _changed(formula: Formula, fit: Fit, change: Any) -> Formula:
+    if isinstance(change, Formula) or (isinstance(change, str) and "~" in change):
+        return formula.updated(as_formula(change))
+    if not isinstance(change, str | int | list | tuple | range):
+        raise ArgumentError(f"A model to compare is a fit, a formula or terms, not {change!r}.")
+    labels = fit.terms.term_labels
+    dropped = [labels[place] for place in chosen_places(change, labels, "The list of terms to drop")]
+    return formula.updated(as_formula(" - ".join([". ~ .", *dropped])))
+
+
+def _refitted(fit: Fit, formula: Formula, scope: Mapping[str, Any]) -> Any:
+    gapped = [node for label, node in fit.terms.variables.items() if label in fit.census.missing]
+    gapped = [node for node in gapped if node != formula.left]
+    specification = fit.specification.with_formula(keeping_rows(formula, gapped) if gapped else formula)
+    return specification.fit_again(fit.source, scope)
+
+
+def _dropped_statistic(small: Estimates, large: Estimates, vcov: Any) -> float:
+    """For the hypothesis that the coefficients that only the larger model has are zero."""
+    shared, names = set(small.kept_names()), large.design.names
+    if small.rank == large.rank or not shared.issubset(large.kept_names()):
+        raise ArgumentError(
+            f"waldtest() needs one model's coefficients to be among the other's, and fewer, which "
+            f"those of {small.terms} and {large.terms} are not. anova() compares other nested fits."
+        )
+    dropped = [column for column in large.solution.kept if names[column] not in shared]
+    rows = unit_rows(dropped, large.design.width)
+    return wald_statistic(large.estimates[dropped], chosen_covariance(large, vcov).of(rows))
