@@ -14,7 +14,7 @@ import scipy
 from rlike.design.design import TermColumns
 from rlike.design.matrix import DesignMatrix, block_height, spans
 from rlike.linalg.bordered import BorderedTriangle, Layout
-from rlike.linalg.limits import MAX_CELLS
+from rlike.linalg.limits import MAX_BORDER
 from rlike.linalg.threads import parallel_map
 from rlike.linalg.triangle import blas_for, cross_products, merge, triangle
 
@@ -75,7 +75,7 @@ class _Absorber:
         if any(part.coding is None for part in block.parts):
             return False
         cells = np.prod([part.coding.shape[1] for part in block.parts], dtype=float)
-        fits = cells * max(cells, self.count) <= MAX_CELLS
+        fits = cells * max(cells, self.count) <= MAX_BORDER
         return block.span.stop - block.span.start >= _FEWEST_COUNTED and bool(fits)
 
     def numbers(self, rows: Any) -> np.ndarray:

@@ -17,7 +17,7 @@ from rlike.design.request import Request
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.formulas.algebra import MAX_COLUMNS, check_size
 from rlike.formulas.terms import Term, Terms
-from rlike.linalg.limits import MAX_LEVELS, check_cells
+from rlike.linalg.limits import MAX_BORDER, MAX_LEVELS, check_cells
 
 INTERCEPT = "(Intercept)"
 
@@ -140,7 +140,8 @@ class Design:
             check_size(total, f"{':'.join(widest)} alone has {widths[widest]:,}. {advice}")
         if levels > MAX_LEVELS:
             raise DataError(f"{absorbed} passes the limit of {MAX_LEVELS:,} levels. {advice}")
-        check_cells(levels, total, f"The table of the levels of {absorbed} by the other columns")
+        table = f"The table of the levels of {absorbed} by the other columns"
+        check_cells(levels, total, table, MAX_BORDER)
 
     def _contrasts(self, request: Request) -> dict[str, Contrast]:
         chosen = {}

@@ -16,6 +16,7 @@ from rlike.design.frame import ModelFrame, with_complete_rows
 from rlike.errors import DataError, listing
 from rlike.linalg.limits import check_cells
 from rlike.linalg.threads import parallel_map
+from rlike.linalg.triangle import FLOPS_AT_ONCE
 
 Rows: TypeAlias = slice | np.ndarray  # Counted among the rows in use.
 _Result = TypeVar("_Result")
@@ -29,7 +30,9 @@ def spans(length: int, most: int) -> list[slice]:
 
 
 def block_height(width: int) -> int:
-    return max(_BLOCK_CELLS // (width + 1), min(10 * width, 5000), 2 * width)
+    """Tall enough to be worth a merge, but quick enough for a thread to stop at Ctrl-C."""
+    tall = max(_BLOCK_CELLS // (width + 1), min(10 * width, 5000))
+    return min(tall, FLOPS_AT_ONCE // (width + 1) ** 2)
 
 
 def pick(array: np.ndarray, rows: Rows) -> np.ndarray:

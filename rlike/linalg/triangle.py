@@ -9,11 +9,11 @@ import scipy
 from rlike.linalg.threads import WIDE, serial_blas
 
 # Python hears Ctrl-C only between calls of BLAS, so no call gets more than about a second's work.
-_FLOPS_AT_ONCE = 10**10
+FLOPS_AT_ONCE = 10**10
 
 
 def _runs(height: int, flops_per_row: int) -> list[slice]:
-    step = max(64, _FLOPS_AT_ONCE // max(1, flops_per_row))
+    step = max(64, FLOPS_AT_ONCE // max(1, flops_per_row))
     return [slice(start, start + step) for start in range(0, height, step)]
 
 
@@ -53,7 +53,7 @@ def triangle(rows: np.ndarray, *, overwrite: bool = False) -> np.ndarray:
     height, width = rows.shape
     if not height or not width:
         return np.zeros((0, width))
-    if height * width * min(height, width) > _FLOPS_AT_ONCE:
+    if height * width * min(height, width) > FLOPS_AT_ONCE:
         return _by_panels(np.array(rows, order="F"))
     factored = scipy.linalg.lapack.dgeqrf(rows, lwork=64 * width, overwrite_a=overwrite)[0]
     return np.triu(factored[:width])
@@ -77,9 +77,13 @@ def _by_panels(rows: np.ndarray) -> np.ndarray:
 def merge(pieces: Iterable[np.ndarray], *, triangular: bool = False) -> np.ndarray:
     """The triangle of all the pieces' rows together, without holding many at once."""
     stack: list[np.ndarray] = []
-    height = 0
+    height, is_square = 0, False
     for piece in pieces:
         width = piece.shape[1]
+        if width**3 > FLOPS_AT_ONCE and height >= width:
+            square = stack[0] if is_square else triangle(np.vstack(stack))
+            stack, height, is_square = [extended(square, piece)], width, True
+            continue
         if triangular and len(stack) == 1 and height == width > 64:  # Skips the known zeros.
             stack[0] = scipy.linalg.lapack.dtpqrt(len(piece), 32, stack[0], piece)[0]
             continue
@@ -89,7 +93,7 @@ def merge(pieces: Iterable[np.ndarray], *, triangular: bool = False) -> np.ndarr
         stack.append(piece)
         height += len(piece)
     if len(stack) == 1:
-        return stack[0] if triangular else triangle(stack[0])
+        return stack[0] if triangular or is_square else triangle(stack[0])
     return triangle(np.vstack(stack))
 
 

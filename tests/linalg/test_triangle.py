@@ -12,8 +12,10 @@ from rlike.linalg import triangle
 def test_a_triangle_made_in_short_steps_is_the_same(shape):
     rows = np.random.default_rng(0).normal(size=shape)
     expected = triangle.triangle(rows)
-    with mock.patch.object(triangle, "_FLOPS_AT_ONCE", 1000):
+    with mock.patch.object(triangle, "FLOPS_AT_ONCE", 1000):
         np.testing.assert_allclose(np.abs(triangle.triangle(rows)), np.abs(expected), atol=1e-11)
+        merged = triangle.merge(np.array_split(rows, 9))
+        np.testing.assert_allclose(np.abs(merged), np.abs(expected), atol=1e-11)
         np.testing.assert_allclose(triangle.cross_products(rows), rows.T @ rows, atol=1e-11)
         np.testing.assert_allclose(triangle.product(rows, rows.T), rows @ rows.T, atol=1e-11)
 
