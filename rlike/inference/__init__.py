@@ -1,5 +1,7 @@
 """What follows a fit, written once on its capabilities."""
 
+from rlike.inference import simulation as simulation
+from rlike.inference.clustered import vcovCL
 from rlike.inference.coeftest import coefci, coeftest
 from rlike.inference.collinearity import alias, vif
 from rlike.inference.influence import (
@@ -14,13 +16,12 @@ from rlike.inference.influence import (
     rstudent,
 )
 from rlike.inference.likelihood import AIC, BIC, extractAIC, logLik
-from rlike.inference.nested import anova
-from rlike.inference.predict import predict
-from rlike.inference.robust import sandwich, vcovHC
-from rlike.inference.clustered import vcovCL
-from rlike.inference.newey_west import NeweyWest, bwNeweyWest
 from rlike.inference.linear_hypothesis import linearHypothesis, matchCoefs
 from rlike.inference.model_tests import lrtest, waldtest
+from rlike.inference.nested import anova
+from rlike.inference.newey_west import NeweyWest, bwNeweyWest
+from rlike.inference.predict import predict
+from rlike.inference.robust import sandwich, vcovHC
 from rlike.inference.single_terms import add1, drop1
 from rlike.inference.stepwise import step
 from rlike.inference.term_tests import Anova

@@ -13,7 +13,7 @@ from rlike.errors import ArgumentError, DataError, listing
 from rlike.fits.capabilities import Estimates
 from rlike.inference.chosen_covariance import numeric_matrix
 from rlike.inference.equations import EquationReader, spelled_equation
-from rlike.linalg.solve import TOLERANCE, solve
+from rlike.linalg.solve import TOLERANCE, Solution, solve
 from rlike.linalg.triangle import triangle
 
 # Below this share of a variance, what other estimates leave of it is mostly rounding.
@@ -66,7 +66,7 @@ def read_hypotheses(
     if (aliased := fit.solution.aliased).size:
         unusable = matrix[:, aliased].any(axis=1)
         result.refuse(
-            np.flatnonzero(unusable if singular_ok else ~estimable(fit, matrix)),
+            np.flatnonzero(unusable if singular_ok else ~estimable(fit.solution, matrix)),
             f"cannot be estimated, since {listing(names[one] for one in aliased)} "
             f"{'is' if len(aliased) == 1 else 'are'} aliased. See alias(), and remove the "
             "redundant terms.",
@@ -104,9 +104,8 @@ def _weights(fit: Estimates, given: Any) -> np.ndarray:
     return matrix if matrix.shape[1] == len(names) else fit.solution.with_aliased(matrix.T).T
 
 
-def estimable(fit: Estimates, matrix: np.ndarray) -> np.ndarray:
+def estimable(solution: Solution, matrix: np.ndarray) -> np.ndarray:
     """Which rows have the same value whichever columns are set aside as aliased."""
-    solution = fit.solution
     kept, aliased = matrix[:, solution.kept], matrix[:, solution.aliased]
     sizes = np.abs(kept / solution.norms[solution.kept]).sum(axis=1)
     slack = max(solution.tolerance, TOLERANCE) * np.outer(sizes, solution.norms[solution.aliased])
