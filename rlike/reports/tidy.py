@@ -11,36 +11,42 @@ from rlike.errors import ArgumentError, check_level
 from rlike.fits.capabilities import Estimates
 from rlike.fits.fit import FitSummary
 from rlike.generics import glance, tidy
-from rlike.inference.coeftest import CoefficientTests, coeftest
-from rlike.inference.wald import wald_interval
+from rlike.inference.chosen_covariance import chosen_covariance
+from rlike.inference.coeftest import CoefficientTests, coefficient_tests
+from rlike.inference.linear_hypothesis import JointTest
 from rlike.results.hypothesis import HypothesisTest
 from rlike.results.intervals import TukeyIntervals
 from rlike.results.tables import AnovaTable
 
-_ANOVA_NAMES = {
-    "Df": "df",
-    "Sum Sq": "sumsq",
-    "Mean Sq": "meansq",
-    "Sum of Sq": "sumsq",
-    "RSS": "rss",
+_BROOM_NAMES = {
+    "df": ("Df", "Chi Df"),
+    "sumsq": ("Sum Sq", "Sum of Sq"),
+    "meansq": ("Mean Sq",),
+    "rss": ("RSS",),
+    "statistic": ("F value", "F", "approx F", "Chisq", "LR Chisq"),
+    "p.value": ("Pr(>F)", "Pr(>Chi)", "Pr(>Chisq)"),
+    "df.residual": ("Res.Df", "Resid. Df"),
+    "num.df": ("num Df",),
+    "den.df": ("den Df",),
+    "deviance": ("Deviance",),
+    "residual.deviance": ("Resid. Dev",),
+    "X.Df": ("#Df",),
+    "minus2logL": ("-2*log(L)",),
 }
-_ANOVA_NAMES |= {
-    "F value": "statistic",
-    "F": "statistic",
-    "approx F": "statistic",
-    "Res.Df": "df.residual",
-}
-_ANOVA_NAMES |= {"Pr(>F)": "p.value", "Pr(>Chi)": "p.value", "num Df": "num.df", "den Df": "den.df"}
+_ANOVA_NAMES = {column: name for name, columns in _BROOM_NAMES.items() for column in columns}
 
 
 @method(tidy, Estimates)
-def _tidy_fit(fit: Estimates, **options: Any) -> pd.DataFrame:
-    return tidy(coeftest(fit), **options)
+def _tidy_fit(
+    fit: Estimates, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+) -> pd.DataFrame:
+    tests = coefficient_tests(chosen_covariance(fit), fit.test_df)
+    return _tidy_coefficients(tests, conf_int, conf_level, exponentiate)
 
 
 @method(tidy, FitSummary)
 def _tidy_summary(summary: FitSummary, **options: Any) -> pd.DataFrame:
-    return stacked([_tidy_fit(summary.fit, **options).dropna(subset="estimate")])
+    return stacked([tidy(summary.fit, **options).dropna(subset="estimate")])
 
 
 @method(tidy, AnovaTable)
@@ -50,6 +56,19 @@ def _tidy_table(table: AnovaTable) -> pd.DataFrame:
     )
     return data_frame(
         {"term": terms}, {_ANOVA_NAMES.get(name, name): table[name].to_numpy() for name in table}
+    )
+
+
+@method(tidy, JointTest)
+def _tidy_joint_test(test: JointTest) -> pd.DataFrame:
+    """One row for each hypothesis, each with the one joint test."""
+    sides, rhs, departures, covariance = test.tested
+    joint = {_ANOVA_NAMES.get(name, name): value for name, value in test.iloc[-1].items()}
+    order = ("statistic", "p.value", "df.residual", "rss", "df", "sumsq")
+    return data_frame(
+        {"term": sides, "null.value": rhs, "estimate": departures + rhs},
+        {"std.error": np.sqrt(covariance.diagonal())},
+        {name: joint[name] for name in order if name in joint},
     )
 
 
@@ -77,7 +96,7 @@ def _tidy_coefficients(
         zip(("estimate", "std.error", "statistic", "p.value"), tests.to_numpy().T, strict=True)
     )
     if conf_int:
-        bounds = wald_interval(columns["estimate"], columns["std.error"], tests.df, conf_level)
+        bounds = tests.bounds(conf_level)
         columns |= {"conf.low": bounds[0], "conf.high": bounds[1]}
     for name in columns.keys() & {"estimate", "conf.low", "conf.high"} if exponentiate else ():
         columns[name] = np.exp(columns[name])
