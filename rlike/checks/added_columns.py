@@ -61,7 +61,9 @@ def variance_regression(
             other = MemoryRows(request, UserTable(data), scope, Captured())
         matrix = other.in_memory("A variance formula").on_rows_of(rows.frame)
     counted = None if isinstance(rows.counted, slice) else rows.counted.astype(float)
-    responses = target[None] if matrix.design.intercept else np.array([np.ones_like(target), target])
+    responses = (
+        target[None] if matrix.design.intercept else np.array([np.ones_like(target), target])
+    )
     solution = triangle_of(lambda _: (responses, counted), matrix).solve()
     last = solution.of_response(len(responses) - 1) if len(responses) > 1 else solution
     explained = float(last.sums_of_squares([0])[1][0])

@@ -30,7 +30,7 @@ def bgtest(
     stands in for the residuals before the first; with None, the rows that need it are left out.
 
     >>> bgtest(lm("dist ~ speed", data=cars), order=2).p_value
-    [1] 0.5
+    [1] 0.2485065
     """
     caller = Caller(bgtest)
     rows, name = tested_rows(formula, data, caller, "bgtest")

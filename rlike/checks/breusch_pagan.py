@@ -7,25 +7,19 @@ import numpy as np
 
 from rlike.checks.added_columns import variance_regression
 from rlike.checks.tested_rows import least_squares_rows, tested_rows
-from rlike.fits.by_row import linear_predictor
-from rlike.formulas.deparse import deparse
-from rlike.printing.numbers import format_number, format_p_values
-from rlike.results.base import Record, Statistic
-from rlike.settings import settings
-from rlike.data.user_table import UserTable
-from rlike.design.request import Request
 from rlike.distributions.tails import chi_squared_upper
 from rlike.errors import ArgumentError
+from rlike.fits.by_row import linear_predictor
 from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
+from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Moments
-from rlike.formulas.namespace import Captured
 from rlike.formulas.terms import Formula, as_formula
 from rlike.inference.working_rows import WorkingRows
-from rlike.linalg.solve import Solution, solve
-from rlike.linalg.triangle import merge, triangle
+from rlike.printing.numbers import format_number, format_p_values
+from rlike.results.base import Record, Statistic
 from rlike.results.hypothesis import HypothesisTest
-from rlike.rows.in_memory import MemoryRows
+from rlike.settings import settings
 
 
 def bptest(
@@ -56,7 +50,9 @@ def bptest(
     _check_testable(rows, df, "bptest")
     statistic = explained / (moments.squares / moments.size if studentize else 2 * moments.mean**2)
     title = "studentized " * studentize + "Breusch-Pagan test"
-    return HypothesisTest(title, name, {"BP": statistic}, chi_squared_upper(statistic, df), {"df": df})
+    return HypothesisTest(
+        title, name, {"BP": statistic}, chi_squared_upper(statistic, df), {"df": df}
+    )
 
 
 def _check_testable(rows: WorkingRows, df: int, function: str) -> None:

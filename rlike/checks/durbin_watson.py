@@ -8,13 +8,13 @@ import numpy as np
 import scipy
 
 from rlike.checks.tested_rows import tested_rows
+from rlike.design.matrix import DesignMatrix
 from rlike.errors import ArgumentError
 from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
 from rlike.htests import observations
 from rlike.inference.row_codes import row_order
-from rlike.design.matrix import DesignMatrix
 from rlike.linalg.threads import parallel_map
 from rlike.results.hypothesis import HypothesisTest
 

@@ -30,17 +30,25 @@ class InfluentialRows(Table):
     def _lines(self) -> list[str]:
         if self.shape != self.marks.shape:
             return super()._lines()
-        heading = ["Potentially influential observations of", " ".join(["\t", *self.call._lines(), ":"])]
+        heading = [
+            "Potentially influential observations of",
+            " ".join(["\t", *self.call._lines(), ":"]),
+        ]
         if self.empty:
             return [*heading, "NONE"]
         rows = self._shown()[0]
-        cells = format_numbers(round_decimals(self.to_numpy(), self.decimals).ravel(), first=rows * self.shape[1])
+        cells = format_numbers(
+            round_decimals(self.to_numpy(), self.decimals).ravel(), first=rows * self.shape[1]
+        )
         marked = [
-            cell + "_*" * mark for cell, mark in zip(cells, self.marks.ravel().tolist(), strict=False)
+            cell + "_*" * mark
+            for cell, mark in zip(cells, self.marks.ravel().tolist(), strict=False)
         ]
         width = self.shape[1]
         columns = [marked[place::width] for place in range(width)]
-        lines = layout.matrix(row_names(self.index[:rows]), row_names(self.columns), columns, right=False)
+        lines = layout.matrix(
+            row_names(self.index[:rows]), row_names(self.columns), columns, right=False
+        )
         omitted = [layout.omitted(layout.count(len(self) - rows, "row"))] * (rows < len(self))
         return [*heading, "", *lines, *omitted]
 

@@ -1,7 +1,6 @@
 """The Bonferroni test of the largest studentized residuals."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd

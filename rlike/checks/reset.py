@@ -35,7 +35,7 @@ def resettest(
     component, "princomp". `vcov` is a function such as `vcovHC`, which takes further arguments.
 
     >>> resettest(lm("dist ~ speed", data=cars)).p_value
-    [1] 0.2
+    [1] 0.2220036
     """
     rows, name = tested_rows(formula, data, Caller(resettest), "resettest")
     powers = [power] if isinstance(power, int) else list(power)

@@ -1,14 +1,12 @@
 """The covariance when errors are correlated within clusters, as in the R package sandwich."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
-import scipy
 
 from rlike.data.convert import as_factor
 from rlike.design.matrix import DesignMatrix
@@ -22,11 +20,10 @@ from rlike.formulas.terms import Formula
 from rlike.inference.cluster_scores import Clustering, cluster_products
 from rlike.inference.robust import row_products
 from rlike.inference.row_codes import named_variables, row_codes
-from rlike.inference.scores import ScoreBlock, Scoring, per_residual_df
+from rlike.inference.scores import Scoring, per_residual_df
 from rlike.inference.submodels import keeping_rows
 from rlike.results.tables import Table
 from rlike.rows.source import RowSource
-
 
 
 def vcovCL(

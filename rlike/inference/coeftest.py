@@ -1,17 +1,23 @@
 """Tests of coefficients with a covariance of the user's choice, as in lmtest."""
 
 import math
-from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 
 from rlike.dispatch import method, require
 from rlike.errors import ArgumentError, check_level
 from rlike.fits.capabilities import Estimates, WorkingFit
 from rlike.inference.chosen_covariance import ChosenCovariance, chosen_covariance, either_vcov
-from rlike.inference.wald import Parm, chosen_places, confint, interval_table, wald_interval, wald_names, wald_tests
+from rlike.inference.wald import (
+    Parm,
+    chosen_places,
+    confint,
+    interval_table,
+    wald_interval,
+    wald_names,
+    wald_tests,
+)
 from rlike.printing.coefficients import COEFFICIENT_ROLES, coefficient_table
 from rlike.results.cells import row_names
 from rlike.results.tables import AnovaTable, Table, Vector
@@ -63,7 +69,9 @@ def coeftest(
        5.656150    0.406902
     """
     fit = require(x, Estimates, "coeftest")
-    return coefficient_tests(chosen_covariance(fit, either_vcov(vcov, vcov_), arguments), _df(fit, df))
+    return coefficient_tests(
+        chosen_covariance(fit, either_vcov(vcov, vcov_), arguments), _df(fit, df)
+    )
 
 
 def _df(fit: Estimates, df: float | None) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rlike.dispatch import inapplicable, require
+from rlike.dispatch import require
 from rlike.errors import ArgumentError, choose
 from rlike.fits.capabilities import Estimates, WorkingFit
 from rlike.inference.chosen_covariance import chosen_covariance, either_vcov
@@ -52,7 +52,7 @@ def linearHypothesis(
 
     >>> fit = lm("mpg ~ wt + hp + qsec", data=mtcars)
     >>> linearHypothesis(fit, ["wt = -4", "100*hp + qsec = 0"])["Pr(>F)"].round(4)
-    [1]     NA 0.2000
+    [1]     NA 0.2819
     """
     fit = require(model, Estimates, "linearHypothesis")
     is_linear = isinstance(fit, WorkingFit) and fit.is_least_squares
@@ -115,6 +115,8 @@ def matchCoefs(model: Estimates, pattern: str) -> list[str]:
     ['factor(cyl)6', 'factor(cyl)8']
     """
     try:
-        return list(filter(re.compile(pattern).search, require(model, Estimates, "matchCoefs").design.names))
+        return list(
+            filter(re.compile(pattern).search, require(model, Estimates, "matchCoefs").design.names)
+        )
     except re.error as error:
         raise ArgumentError(f"pattern is not a regular expression: {error}.") from None

@@ -1,15 +1,13 @@
 """Wald and likelihood-ratio tests between nested fits, as in the R package lmtest."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from itertools import pairwise
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from rlike.dispatch import require
-from rlike.errors import ArgumentError, choose, listing
+from rlike.errors import ArgumentError, choose
 from rlike.fits.capabilities import Estimates, WorkingFit
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
@@ -18,7 +16,7 @@ from rlike.inference.chosen_covariance import chosen_covariance, unit_rows
 from rlike.inference.hypotheses import wald_statistic
 from rlike.inference.likelihood import logLik
 from rlike.inference.linear_hypothesis import wald_columns
-from rlike.inference.nested import check_comparable, model_labels
+from rlike.inference.nested import check_comparable
 from rlike.inference.submodels import keeping_rows
 from rlike.inference.wald import chosen_places
 from rlike.results.tables import AnovaTable
@@ -99,14 +97,18 @@ def _changed(formula: Formula, fit: Fit, change: Any) -> Formula:
     if not isinstance(change, str | int | list | tuple | range):
         raise ArgumentError(f"A model to compare is a fit, a formula or terms, not {change!r}.")
     labels = fit.terms.term_labels
-    dropped = [labels[place] for place in chosen_places(change, labels, "The list of terms to drop")]
+    dropped = [
+        labels[place] for place in chosen_places(change, labels, "The list of terms to drop")
+    ]
     return formula.updated(as_formula(" - ".join([". ~ .", *dropped])))
 
 
 def _refitted(fit: Fit, formula: Formula, scope: Mapping[str, Any]) -> Any:
     gapped = [node for label, node in fit.terms.variables.items() if label in fit.census.missing]
     gapped = [node for node in gapped if node != formula.left]
-    specification = fit.specification.with_formula(keeping_rows(formula, gapped) if gapped else formula)
+    specification = fit.specification.with_formula(
+        keeping_rows(formula, gapped) if gapped else formula
+    )
     return specification.fit_again(fit.source, scope)
 
 

@@ -39,8 +39,8 @@ def NeweyWest(
 
     >>> NeweyWest(lm("dist ~ speed", data=cars), lag=2, prewhite=False).round(2)
                 (Intercept) speed
-    (Intercept)       40.25 -2.78
-    speed             -2.78  0.22
+    (Intercept)       41.28 -2.98
+    speed             -2.98  0.24
     """
     fit = require(x, WorkingFit, "NeweyWest")
     if lag is not None and not 0 <= lag < math.inf:
@@ -48,7 +48,7 @@ def NeweyWest(
     scoring = _scoring(fit, complete)
     with serial_blas():
         scores = _ordered_scores(fit, scoring, order_by, data, Caller(NeweyWest))
-        scores, recolouring = _prewhitened(scores, prewhite)
+        scores, recolouring = _prewhitened(scores, int(prewhite))
         if lag is None:
             lag = math.floor(_bandwidth(fit, scoring, scores, prewhite))
         filling = recolouring @ _bartlett_products(scores, lag) @ recolouring.T
@@ -63,12 +63,12 @@ def bwNeweyWest(
     """The bandwidth for Bartlett's kernel. Rounded down, it is the default lag of `NeweyWest`.
 
     >>> bwNeweyWest(lm("dist ~ speed", data=cars))
-    [1] 1.0
+    [1] 3.032204
     """
     fit = require(x, WorkingFit, "bwNeweyWest")
     scoring = _scoring(fit, complete=False)
     scores = _ordered_scores(fit, scoring, order_by, data, Caller(bwNeweyWest))
-    return Statistic(_bandwidth(fit, scoring, _prewhitened(scores, prewhite)[0], prewhite))
+    return Statistic(_bandwidth(fit, scoring, _prewhitened(scores, int(prewhite))[0], prewhite))
 
 
 def _scoring(fit: WorkingFit, complete: bool) -> Scoring:
@@ -76,7 +76,9 @@ def _scoring(fit: WorkingFit, complete: bool) -> Scoring:
     return Scoring.in_q(fit) if is_whole else Scoring.of(fit, complete)
 
 
-def _ordered_scores(fit: WorkingFit, scoring: Scoring, order_by: Any, data: Any, caller: Caller) -> np.ndarray:
+def _ordered_scores(
+    fit: WorkingFit, scoring: Scoring, order_by: Any, data: Any, caller: Caller
+) -> np.ndarray:
     """One row for each coefficient, and a column for each time."""
     matrix = fit.source.in_memory("NeweyWest()")
     check_cells(len(matrix), len(scoring.columns), "The table of scores")
@@ -100,7 +102,7 @@ def _prewhitened(scores: np.ndarray, order: int) -> tuple[np.ndarray, np.ndarray
         return scores, np.eye(rank)
     if order < 0 or size - order <= order * rank:
         raise ArgumentError(
-            f"prewhite={int(order)} needs an order of 0 or more that {size} rows can estimate "
+            f"prewhite={order} needs an order of 0 or more that {size} rows can estimate "
             f"for {rank} coefficients. Try prewhite=False."
         )
     lags = [scores[:, order - lag : size - lag] for lag in range(1, order + 1)]

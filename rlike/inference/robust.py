@@ -48,7 +48,9 @@ def vcovHC(x: WorkingFit, type: str = "HC3", *, complete: bool = False) -> Table
         unscaled = np.eye(fit.rank) if scoring.moves is None else scoring.moves[scoring.columns]
         return scoring.covariance(fit, fit.dispersion * unscaled)
     filling = row_products(fit, scoring, kind)
-    return scoring.covariance(fit, filling * (per_residual_df(fit, fit.nobs) if kind == "HC1" else 1))
+    return scoring.covariance(
+        fit, filling * (per_residual_df(fit, fit.nobs) if kind == "HC1" else 1)
+    )
 
 
 def sandwich(x: WorkingFit, *, adjust: bool = False, complete: bool = False) -> Table:

@@ -54,7 +54,10 @@ def row_codes(
         table = UserTable(given if is_table(given) else {argument: given})
         for name in table.names:
             column = table.original(name)
-            found[name] = _exact(column, name), column.index if isinstance(column, pd.Series) else None
+            found[name] = (
+                _exact(column, name),
+                column.index if isinstance(column, pd.Series) else None,
+            )
     if not found:
         raise ArgumentError(f"{argument} has no columns.")
     return [

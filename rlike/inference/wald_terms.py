@@ -79,7 +79,8 @@ def averaged_term(design: Design, block: TermColumns) -> np.ndarray:
             elif label in own:
                 levels = np.ones((1, len(design.factors[label].levels)))
                 shares.append(
-                    _coordinates(np.asarray(own[label].coding)) @ (levels if coding is None else coding).T
+                    _coordinates(np.asarray(own[label].coding))
+                    @ (levels if coding is None else coding).T
                 )
             elif coding is not None:
                 shares.append(coding.mean(axis=1)[None])
