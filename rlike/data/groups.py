@@ -76,9 +76,14 @@ class Cells(NamedTuple):
     def split(self, values: np.ndarray) -> dict[int, np.ndarray]:
         """The values in each cell that has any, by its place from 0."""
         order = np.argsort(self.codes, kind="stable")
-        ends = np.searchsorted(
-            self.codes, np.arange(self.size + 1, dtype=self.codes.dtype), "right", order
-        )
+        cells = np.arange(self.size + 1, dtype=self.codes.dtype)
+        ends = np.searchsorted(self.codes, cells, "right", order)
         ordered, used = values.take(order), np.flatnonzero(np.diff(ends))
         spans = map(slice, ends[used].tolist(), ends[used + 1].tolist())
         return dict(zip(used.tolist(), map(ordered.__getitem__, spans), strict=True))
+
+    def examples(self) -> np.ndarray:
+        """One row of each cell, or -1 for a cell that has none."""
+        rows = np.full(self.size + 1, -1)
+        rows[self.codes] = np.arange(len(self.codes))
+        return rows[1:]

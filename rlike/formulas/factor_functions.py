@@ -9,12 +9,16 @@ import numpy as np
 
 from rlike.data.contrasts import Contrast, named_coding
 from rlike.data.convert import labelled
+from rlike.data.groups import with_missing_level
 from rlike.data.levels import make_factor, with_first_level
-from rlike.data.values import Factor, Matrix, Value, is_text, text
+from rlike.data.values import Factor, Matrix, Value, is_text, missing_rows, text
+from rlike.formulas import group_functions, summary_functions, text_functions  # noqa: F401
 from rlike.formulas.algebra import check_size
 from rlike.formulas.operators import cross
 from rlike.formulas.site import FUNCTIONS, Site, r_function
 from rlike.settings import CONTRAST_NAMES
+
+_FEW_BREAKS = 64  # Up to here a pass for each break is quicker than a search for each value.
 
 
 @r_function("factor")
@@ -60,6 +64,14 @@ def _relevel(site: Site, x: Value, ref: Value) -> Factor:
     return with_first_level(_as_factor(site, x), first, site.written(x))
 
 
+@r_function("addNA")
+def _add_na(site: Site, x: Value, ifany: Any = False) -> Factor:
+    factor = site.settled(site.factor(x), drop=not is_text(x))
+    if site.number(ifany) and not site.learn("gaps", lambda: missing_rows(factor).any(), any):
+        return factor
+    return with_missing_level(factor, "NA")
+
+
 @r_function("interaction")
 def _interaction(
     site: Site, *x: Value, sep: Any = ".", drop: Any = False, lex_order: Any = False
@@ -80,21 +92,34 @@ def _cut(
     ordered_result: Any = False,
 ) -> Value:
     values = site.numbers(x)
+    if values.ndim > 1:
+        raise site.error(f"{site.written(x)} must be one column")
     edges = (
         _even_breaks(site, values, breaks) if len(breaks) == 1 else np.sort(site.numbers(breaks))
     )
-    if not (edges[1:] > edges[:-1]).all():
+    if len(edges) < 2 or not (edges[1:] > edges[:-1]).all():
         raise site.error("the breaks must be different numbers")
     closed_right, closed_ends = bool(site.number(right)), bool(site.number(include_lowest))
     count = len(edges) - 1
-    codes = np.searchsorted(edges, values, side="left" if closed_right else "right") - 1
+    codes = _interval_codes(values, edges, closed_right)
     if closed_ends:
         codes[values == edges[0 if closed_right else -1]] = 0 if closed_right else count - 1
     names = _interval_names(edges, int(site.number(dig_lab)), closed_right, closed_ends)
-    factor = Factor(np.where(codes < count, codes, -1), tuple(names))
+    codes[codes == count] = -1
+    factor = Factor(codes, tuple(names))
     if isinstance(labels, Factor) and labels.kind == "logical":
         return factor.lookup(np.arange(count) + 1.0, np.nan)
     return make_factor(factor, None, labels, None, bool(site.number(ordered_result)), "cut()")
+
+
+def _interval_codes(values: np.ndarray, edges: np.ndarray, closed_right: bool) -> np.ndarray:
+    """How many edges lie below each value, less one."""
+    if len(edges) > _FEW_BREAKS:
+        return np.searchsorted(edges, values, side="left" if closed_right else "right") - 1
+    codes = np.full(len(values), -1, dtype=np.int8)
+    for edge in edges:
+        codes += (values > edge if closed_right else values >= edge).view(np.int8)
+    return codes
 
 
 def _even_breaks(site: Site, values: np.ndarray, count: Value) -> np.ndarray:

@@ -1,6 +1,6 @@
-"""R's functions of numbers: mathematics, summaries, and building vectors."""
+"""R's functions of numbers, row by row, and those that build vectors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
@@ -20,47 +20,25 @@ from rlike.data.values import (
     read_numbers,
     text,
 )
-from rlike.formulas.memory import Moments
 from rlike.formulas.operators import check_lengths, elementwise, read_time, sequence
+from rlike.formulas.row_functions import seq_along
 from rlike.formulas.site import FUNCTIONS, Site, r_function
 from rlike.formulas.syntax import Call, Name
 from rlike.printing.numbers import round_decimals, round_significant
 
+LOGICAL_WORDS = dict.fromkeys(("T", "TRUE", "True", "true"), True)
+LOGICAL_WORDS |= dict.fromkeys(("F", "FALSE", "False", "false"), False)
 _SAME_IN_NUMPY = "abs sqrt exp expm1 log2 log10 log1p sign floor trunc sin cos tan sinh cosh tanh"
 _MATHEMATICS = {name: getattr(np, name) for name in _SAME_IN_NUMPY.split()} | {"ceiling": np.ceil}
 for _name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
     _MATHEMATICS[f"a{_name}"] = getattr(np, f"arc{_name}")
-
-_SUMMARIES: dict[str, Callable[[Moments], Any]] = {
-    "mean": lambda moments: moments.mean,
-    "var": lambda moments: moments.variance,
-    "sd": lambda moments: np.sqrt(moments.variance),
-    "sum": lambda moments: moments.mean * moments.size if moments.size else 0.0,
-    "min": lambda moments: moments.low,
-    "max": lambda moments: moments.high,
-    "range": lambda moments: [moments.low, moments.high],
-}
 
 
 def _mathematics(function: Callable[..., Any], site: Site, x: Value) -> Value:
     return elementwise(site, function, x)
 
 
-def _summary(
-    statistic: Callable[[Moments], Any], site: Site, *x: Value, na_rm: Any = False
-) -> Value:
-    if len(x) > 1 and statistic in (_SUMMARIES["mean"], _SUMMARIES["var"], _SUMMARIES["sd"]):
-        raise site.error("this takes one variable")
-    site.reduces = True
-    moments = site.moments(np.concatenate([site.numbers(part).ravel() for part in x]))
-    result = np.array(statistic(moments), dtype=float, ndmin=1)
-    if moments.missing and not site.number(na_rm):
-        result[:] = np.nan
-    return replace(x[0], counts=result) if isinstance(x[0], Time) else result
-
-
 FUNCTIONS.update({name: partial(_mathematics, one) for name, one in _MATHEMATICS.items()})
-FUNCTIONS.update({name: partial(_summary, one) for name, one in _SUMMARIES.items()})
 
 
 @r_function("I", "offset")
@@ -103,25 +81,17 @@ def _pmax(site: Site, *x: Value, na_rm: Any = False) -> Value:
     return reduce(partial(elementwise, site, np.fmax if site.number(na_rm) else np.maximum), x)
 
 
-@r_function("quantile")
-def _quantile(site: Site, x: Value, probs: Value | None = None, na_rm: Any = False) -> Value:
-    site.reduces = True
-    shares = np.linspace(0, 1, 5) if probs is None else site.numbers(probs)
-    if not ((shares >= 0) & (shares <= 1)).all():
-        raise site.error("probs must lie between 0 and 1")
-    find = np.nanquantile if site.number(na_rm) else np.quantile
-    return np.asarray(site.learn("quantiles", lambda: find(site.numbers(x), shares), None))
+def _across_columns(is_mean: bool, site: Site, x: Value, na_rm: Any = False) -> Value:
+    if not isinstance(x, Matrix):
+        raise site.error("this takes several columns, such as cbind(a, b)")
+    columns = np.asarray(x.columns, dtype=float)
+    counted = ~np.isnan(columns) if site.number(na_rm) else np.ones((len(columns), 1), dtype=bool)
+    totals = columns.sum(axis=0, where=counted)
+    return np.asarray(totals / counted.sum(axis=0) if is_mean else totals)
 
 
-@r_function("median")
-def _median(site: Site, x: Value, na_rm: Any = False) -> Value:
-    return _quantile(site, x, np.array([0.5]), na_rm)
-
-
-@r_function("length")
-def _length(site: Site, x: Value) -> Value:
-    site.reduces = True
-    return np.array([site.learn("length", lambda: len(x), sum)], dtype=float)
+FUNCTIONS["rowMeans"] = partial(_across_columns, True)
+FUNCTIONS["rowSums"] = partial(_across_columns, False)
 
 
 @r_function("is.na")
@@ -137,7 +107,11 @@ def _is_finite(site: Site, x: Value) -> Value:
 @r_function("complete.cases")
 def _complete_cases(site: Site, *x: Value) -> Value:
     check_lengths(site, *x)
-    return logical(~reduce(np.logical_or, map(missing_rows, x)))
+    return logical(complete_rows(x))
+
+
+def complete_rows(values: Sequence[Value]) -> np.ndarray:
+    return ~reduce(np.logical_or, map(missing_rows, values))
 
 
 @r_function("as.numeric", "as.double")
@@ -154,6 +128,13 @@ def _as_numeric(site: Site, x: Value) -> Value:
 @r_function("as.integer")
 def _as_integer(site: Site, x: Value) -> Value:
     return elementwise(site, np.trunc, _as_numeric(site, x))
+
+
+@r_function("as.logical")
+def _as_logical(site: Site, x: Value) -> Value:
+    if isinstance(x, Factor) and is_text(x):
+        x = x.lookup([LOGICAL_WORDS.get(level, np.nan) for level in x.levels], np.nan)
+    return logical(site.numbers(x).ravel() != 0, missing_rows(x))
 
 
 @r_function("as.Date")
@@ -196,14 +177,34 @@ def _ifelse(site: Site, test: Value, yes: Value, no: Value) -> Value:
 
 @r_function("seq")
 def _seq(
-    site: Site, from_: Value, to: Value, by: Value | None = None, length_out: Any = None
+    site: Site, from_: Any = None, to: Any = None, by: Any = None, length_out: Any = None
 ) -> Value:
-    start, stop = site.number(from_), site.number(to)
-    if length_out is not None:
-        return np.linspace(start, stop, len(sequence(site, 1, site.number(length_out), 1)))
-    return sequence(
-        site, start, stop, np.sign(stop - start) or 1 if by is None else site.number(by)
-    )
+    if from_ is not None and to is None and by is None and length_out is None:
+        if len(from_) != 1 or not site.is_constant(from_):
+            return seq_along(site, from_)
+        from_, to = 1, from_
+    start, stop, step = (one if one is None else site.number(one) for one in (from_, to, by))
+    if not np.isfinite([one for one in (start, stop, step) if one is not None]).all():
+        raise site.error("from, to and by must be finite")
+    if length_out is None:
+        start, stop = (1.0 if one is None else one for one in (start, stop))
+        if step is None or start == stop:
+            step = 1 if stop >= start else -1
+        found = sequence(site, start, stop, step)
+        if by is not None:  # Rounding must not carry it past the end.
+            found[-1] = min(found[-1], stop) if step > 0 else max(found[-1], stop)
+        return found
+    if None not in (start, stop, step):
+        raise site.error("give at most three of from, to, by and length.out")
+    count = np.ceil(site.number(length_out))
+    steps = sequence(site, 0, count - 1, 1) if count else np.empty(0)
+    if start is not None and stop is not None:
+        steps *= (stop - start) / max(1, count - 1)
+        steps += start
+        steps[1:][-1:] = stop
+        return steps
+    steps *= 1 if step is None else step
+    return stop - steps[::-1] if stop is not None else (1 if start is None else start) + steps
 
 
 @r_function("cbind")

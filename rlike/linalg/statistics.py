@@ -1,0 +1,75 @@
+"""Statistics of one array. Each is NaN if a value is missing."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rlike.linalg import precise
+from rlike.linalg.quantiles import quantiles
+from rlike.printing.numbers import UNDEFINED
+
+MAD_TO_SD = 1.4826  # One over the normal's upper quartile, to the digits that R documents.
+_LONG = 10_000
+
+
+def present(values: np.ndarray) -> np.ndarray:
+    return values[~np.isnan(values)] if has_gaps(values) else values
+
+
+def has_gaps(values: np.ndarray) -> bool:
+    return values.dtype.kind == "f" and math.isnan(values.min(initial=0))
+
+
+def mean(values: np.ndarray, trim: float = 0) -> float:
+    """`trim` is the share to leave out at each end."""
+    if trim >= 0.5:
+        return median(values)
+    if (cut := math.floor(len(values) * trim)) > 0 and not has_gaps(values):
+        values = np.partition(values, cut)[cut:]
+        values.partition(len(values) - cut - 1)
+        values = values[:-cut]
+    with np.errstate(all="ignore"):
+        if len(values) > _LONG:
+            # A pairwise sum is good to a few bits, and those show only if the values are constant.
+            rough = float(values.sum(dtype=float)) / len(values)
+            if not math.isclose(rough, values[0]):
+                return rough
+        return precise.mean(values.astype(float, copy=False)) if len(values) else UNDEFINED
+
+
+def sample_quantiles(values: np.ndarray, shares: ArrayLike) -> np.ndarray:
+    return quantiles(values[:0] if has_gaps(values) else values, np.ravel(shares).tolist())
+
+
+def median(values: np.ndarray) -> float:
+    return float(sample_quantiles(values, 0.5)[0])
+
+
+def interquartile_range(values: np.ndarray) -> float:
+    low, high = sample_quantiles(values, [0.25, 0.75]).tolist()
+    return high - low
+
+
+def mad(values: np.ndarray, centre: float | None = None, constant: float = MAD_TO_SD) -> float:
+    with np.errstate(all="ignore"):
+        distances = values - (median(values) if centre is None else centre)
+    return constant * median(np.abs(distances, out=distances))
+
+
+def variance(values: np.ndarray) -> float:
+    with np.errstate(all="ignore"):
+        deviations = values - mean(values)
+        squares = float(np.square(deviations, out=deviations).sum())
+    return squares / (len(values) - 1) if len(values) > 1 else math.nan
+
+
+def weighted_mean(values: np.ndarray, weights: np.ndarray, skip_gaps: bool = False) -> float:
+    """A value of weight zero does not count, even if it is missing or infinite."""
+    with np.errstate(all="ignore"):
+        total = (values * weights).sum()
+        if np.isnan(total):
+            counted = (weights != 0) & ~(np.isnan(values) & skip_gaps)
+            values, weights = values[counted], weights[counted]
+            total = (values * weights).sum()
+        return float(total / weight) if (weight := weights.sum()) or total else UNDEFINED
