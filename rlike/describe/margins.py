@@ -14,7 +14,8 @@ from rlike.data.values import Factor, is_text, numbers
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, listing
 from rlike.generics import summary
-from rlike.printing.numbers import format_number, nan_as_undefined
+from rlike.printing.numbers import format_number, nan_as_undefined, zap_small
+from rlike.settings import settings
 from rlike.results.arrays import Array, Counts, CrossTable
 from rlike.results.base import Record, Statistic
 from rlike.results.tables import UnnamedVector
@@ -56,9 +57,8 @@ def prop_table(x: Any, margin: Any = None) -> Any:
     kept = [] if margin is None else _axes(array, margin)
     with np.errstate(all="ignore"):
         totals = array.values.sum(_others(array, kept), float, keepdims=True)
-        shares = np.where(
-            totals == 0, nan_as_undefined(array.values / totals), array.values / totals
-        )
+        shares = array.values / totals
+    shares = np.where(totals == 0, nan_as_undefined(shares), shares)
     if shares.ndim == 1 and not isinstance(x, pd.Series):
         return UnnamedVector(shares)
     result = _like(x, array._replace(values=shares))
@@ -118,7 +118,9 @@ class TableSummary(Record):
         lines = [f"Number of cases in table: {self.n_cases} ", f"Number of factors: {self.n_vars} "]
         if self.statistic is None or self.p_value is None:
             return lines
-        statistic, p_value = format_number(self.statistic, 4), format_number(self.p_value, 4)
+        digits = settings.fewer_digits(3)
+        statistic = format_number(zap_small([self.statistic], digits)[0])
+        p_value = format_number(self.p_value, digits)
         return [
             *lines,
             "Test for independence of all factors:",
@@ -138,6 +140,6 @@ def _summarise_table(x: Any) -> TableSummary:
         expected = total * reduce(np.multiply.outer, shares)
         statistic = nan_as_undefined(((counts - expected) ** 2 / expected).sum())
     df = math.prod(counts.shape) - 1 - sum(size - 1 for size in counts.shape)
-    p_value = Statistic(scipy.special.chdtrc(df, statistic))
+    p_value = Statistic(scipy.special.chdtrc(df, statistic) if df else 1)
     is_large = bool((expected >= 5).all())
     return TableSummary(counts.ndim, total, Statistic(statistic), df, p_value, is_large)

@@ -82,7 +82,8 @@ class Array(NamedTuple):
 def positions(size: int, axis: int, dimensions: int = 2) -> list[str]:
     """What R prints along a dimension that has no labels."""
     pattern = ("[{},]", "[,{}]", "{}")[min(axis, 2) if dimensions > 1 else 2]
-    return list(map(pattern.format, range(1, size + 1)))
+    marks = list(map(pattern.format, range(1, size + 1)))
+    return layout.pad(marks, width=len(f"[{size + 1},]")) if pattern.endswith(",]") else marks
 
 
 def _counts(value: Value, name: str) -> np.ndarray:

@@ -17,3 +17,13 @@ class BareVector(Printed, np.ndarray):
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array.view(BareVector) if array.ndim else array[()]
+
+    # R has no scalars, so one value, such as rnorm(1), serves as a number.
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __format__(self, specification: str) -> str:
+        return format(self.item() if self.size == 1 else repr(self), specification)
