@@ -8,28 +8,15 @@ import numpy as np
 from rlike.data.convert import as_factor, to_value
 from rlike.data.groups import Cells, grouping, with_missing_level
 from rlike.data.levels import make_factor
-from rlike.data.user_table import UserTable, is_table
+from rlike.data.user_table import is_table
 from rlike.data.values import Factor, Matrix, Value, missing_rows, numbers, stored_array, take
-from rlike.describe.inputs import check_same_length, in_order_of
+from rlike.describe.shared_functions import named_columns, same_rows
 from rlike.errors import ArgumentError, choose
 from rlike.formulas.caller import Caller
 from rlike.formulas.syntax import Name, call
 from rlike.formulas.terms import Formula, as_formula
 from rlike.results.arrays import MISSING_LEVEL, Array
 from rlike.rows.in_memory import formula_frame
-
-
-def same_rows(columns: Sequence[tuple[str, Any]]) -> list[Value]:
-    """Read named columns that must have one value for each of the same rows."""
-    labelled = next((column for _, column in columns if hasattr(column, "reindex")), None)
-    values = [to_value(in_order_of(labelled, column), name) for name, column in columns]
-    check_same_length({name: len(one) for (name, _), one in zip(columns, values, strict=True)})
-    return values
-
-
-def named_columns(data: Any, name: str) -> list[tuple[str, Any]]:
-    columns = UserTable(data, name)
-    return [(key, columns.original(key)) for key in columns.names]
 
 
 def tabulated(factors: Sequence[Factor], names: Sequence[str | None]) -> Array:

@@ -1,21 +1,24 @@
 """Factors and contrast matrices, for use outside formulas."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 
 from rlike.data import convert
-from rlike.data.contrasts import named_coding
+from rlike.data.contrasts import dummies, named_coding
 from rlike.data.convert import to_pandas, to_value
 from rlike.data.levels import make_factor, with_first_level
-from rlike.data.values import Factor
-from rlike.errors import ArgumentError
+from rlike.data.values import Factor, Value, kind_of
+from rlike.describe.shared_functions import call_outside
+from rlike.errors import ArgumentError, DataError
 from rlike.formulas.algebra import check_size
+from rlike.results.arrays import positions
 from rlike.results.tables import Table, UnnamedVector
+from rlike.settings import settings
 
 
-def _like(original: Any, result: Factor) -> UnnamedVector:
+def _like(original: Any, result: Value) -> UnnamedVector:
     if isinstance(original, pd.Series):
         return UnnamedVector(to_pandas(result), original.index, name=original.name, copy=True)
     return UnnamedVector(to_pandas(result), copy=True)
@@ -87,13 +90,76 @@ class Levels(list[str]):
         return str(UnnamedVector(self, dtype=object))
 
 
+def cut(
+    x: Any,
+    breaks: Any,
+    labels: Any = None,
+    include_lowest: bool = False,
+    right: bool = True,
+    dig_lab: int = 3,
+    ordered_result: bool = False,
+) -> UnnamedVector:
+    """Make a factor of the intervals that numbers fall in. Unlike `pd.cut`'s, it is not ordered.
+
+    `breaks` is the ends of the intervals, or how many of equal width. `labels=False` numbers them.
+
+    >>> cut([1, 5, 9], [0, 5, 10])
+    [1] (0,5]  (0,5]  (5,10]
+    Levels: (0,5] (5,10]
+    """
+    if getattr(getattr(x, "dtype", None), "kind", "") in ("M", "m"):
+        raise DataError("x holds times, and cut() takes numbers. Use .dt.to_period() or pd.cut().")
+    if breaks is None or labels is True or not 1 <= dig_lab <= 22:
+        raise ArgumentError(
+            "cut() needs breaks, labels that are names or False, and dig_lab 1..22."
+        )
+    options = {"include_lowest": include_lowest, "right": right, "dig_lab": dig_lab}
+    found = call_outside(
+        "cut", x=x, breaks=breaks, labels=labels, ordered_result=ordered_result, **options
+    )
+    return _like(x, found)
+
+
+class _Contrasts(Table):
+    """R leaves the columns of some codings unnamed, and the rows of polynomial ones."""
+
+    _metadata: ClassVar[list[str]] = ["coding"]
+    coding = ""
+
+    def _lines(self) -> list[str]:
+        shown = Table(self)
+        if self.coding in ("contr.sum", "contr.helmert"):
+            shown = shown.set_axis(positions(self.shape[1], 1), axis=1)
+        if self.coding == "contr.poly":
+            shown = shown.set_axis(positions(len(self), 0))
+        return shown._lines()
+
+
 def _contrast_table(name: str, n: int | Sequence[str], base: int = 1) -> Table:
     check_size(n if isinstance(n, int) else len(n), f"{name} is asked for that many levels.")
     names = [str(level) for level in (range(1, n + 1) if isinstance(n, int) else n)]
     if len(names) < 2:
         raise ArgumentError(f"{name} needs two levels or more.")
     coding = named_coding(name, names, base)
-    return Table(coding.columns.T.copy(), names, list(coding.suffixes))
+    table = _Contrasts(coding.columns.T.copy(), names, list(coding.suffixes))
+    table.coding = name
+    return table
+
+
+def contrasts(x: Any, contrasts: bool = True) -> Table:
+    """The columns that code a factor in a model, under the current `options`.
+
+    `contrasts=False` gives a dummy for every level.
+
+    >>> contrasts(warpbreaks["tension"])
+      M H
+    L 0 0
+    M 1 0
+    H 0 1
+    """
+    names = list(levels(x))
+    table = _contrast_table(settings.contrasts[kind_of(to_value(x)) == "ordered"], names)
+    return table if contrasts else Table(dummies(names).columns, names, names)
 
 
 def contr_treatment(n: int | Sequence[str], base: int = 1) -> Table:

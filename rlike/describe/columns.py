@@ -1,0 +1,110 @@
+"""Whole columns and matrices: their gaps, and their scales."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.user_table import is_table
+from rlike.data.values import Matrix
+from rlike.describe.inputs import numeric_columns
+from rlike.describe.shared_functions import named_columns, outside_site, same_rows
+from rlike.errors import ArgumentError, DataError, listing, warn
+from rlike.formulas.numeric_functions import complete_rows
+from rlike.formulas.summary_functions import scaled, scaling
+from rlike.results.arrays import Array, positions
+from rlike.results.bare import BareVector
+from rlike.results.tables import Table, UnnamedVector, Vector
+
+
+def complete_cases(*x: Any) -> Any:
+    """Whether each row has no missing value, in some frames or columns.
+
+    >>> sum(complete_cases(airquality))
+    111
+    """
+    given: list[tuple[str, Any]] = []
+    for place, one in enumerate(x, start=1):
+        name = f"argument {place}"
+        if isinstance(one, pd.DataFrame):
+            given += [(str(key), column) for key, column in one.items()]
+        else:
+            given += named_columns(one, name) if is_table(one) else [(name, one)]
+    if not given:
+        raise ArgumentError("complete_cases() needs at least one column.")
+    complete = complete_rows(same_rows([(name, _gaps_only(one)) for name, one in given]))
+    index = next((one.index for _, one in given if isinstance(one, pd.Series)), None)
+    return complete.view(BareVector) if index is None else UnnamedVector(complete, index)
+
+
+def _gaps_only(column: Any) -> Any:
+    """Text as a column with the same gaps, which saves finding its levels."""
+    if isinstance(column, pd.Series) and pd.api.types.is_string_dtype(column.dtype):
+        gaps = column.isna().to_numpy()
+        return pd.Series(pd.arrays.BooleanArray(gaps, gaps), column.index, copy=False)
+    return column
+
+
+class _Column(Vector):
+    """A Series that prints as a matrix of one column."""
+
+    def _lines(self) -> list[str]:
+        return Table(self.to_numpy(), positions(len(self), 0), positions(1, 1))._lines()
+
+
+def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
+    """Subtract each column's mean, and divide by its standard deviation.
+
+    `center` and `scale` may be False, or the numbers to use. Those used are in `.attrs`.
+
+    >>> scale([1, 2, 3], scale=False)
+         [,1]
+    [1,]   -1
+    [2,]    0
+    [3,]    1
+    attr(,"scaled:center")
+    [1] 2
+    """
+    names, columns = numeric_columns(x, "x")
+    arguments = {"center": False if center is None else center}
+    arguments["scale"] = False if scale is None else scale
+    matrix = Matrix(
+        columns[0][None] if len(columns) == 1 else np.array(columns), names and tuple(names)
+    )
+    site, values = outside_site("scale", {"x": matrix, **arguments})
+    with np.errstate(all="ignore"):
+        amounts, found = scaling(site, **values), scaled(site, **values).columns
+    index = x.index if isinstance(x, pd.Series | pd.DataFrame) else None
+    if names is None:
+        result = _Column(found[0], index, name=getattr(x, "name", None), copy=False)
+    else:
+        result = Table(found.T, index, x.columns if index is not None else names, copy=False)
+    for (key, given), numbers in zip(arguments.items(), amounts, strict=True):
+        if given is not False:
+            shown = Vector(numbers, names) if names else UnnamedVector(numbers)
+            result.with_attribute(f"scaled:{key}", shown)
+            result.attrs[f"scaled:{key}"] = numbers.tolist() if names else numbers.item()
+    return result
+
+
+def cov2cor(V: Any) -> Table:
+    """The correlations that a matrix of covariances implies.
+
+    >>> cov2cor(cov(cars))
+              speed      dist
+    speed 1.0000000 0.8068949
+    dist  0.8068949 1.0000000
+    """
+    array = Array.of(V, "V")
+    if len(array.shape) != 2 or array.shape[0] != array.shape[1]:
+        raise DataError(f"V must be a square matrix, but its shape is {array.shape}.")
+    variances = array.values.diagonal()
+    if faulty := [
+        name for name, one in zip(array.levels[0], variances, strict=True) if not one > 0
+    ]:
+        warn(f"The variance of {listing(faulty)} is not positive, so its correlations are NA.")
+    deviations = np.sqrt(np.where(variances > 0, variances, np.nan))
+    values = array.values / deviations[:, None]
+    values /= deviations
+    np.fill_diagonal(values, 1)
+    return Table(values, *(V.axes if isinstance(V, pd.DataFrame) else array.levels), copy=False)

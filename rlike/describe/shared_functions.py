@@ -1,0 +1,55 @@
+"""Calling a formula's function on the user's own columns, so that it is written only once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.convert import to_value
+from rlike.data.user_table import UserTable
+from rlike.data.values import Value
+from rlike.describe.inputs import check_same_length, in_order_of
+from rlike.errors import ArgumentError
+from rlike.formulas import evaluate  # noqa: F401  It fills the table of functions.
+from rlike.formulas.memory import Memory
+from rlike.formulas.site import FUNCTIONS, Site
+from rlike.formulas.syntax import Name, call
+
+
+class _Outside(Site):
+    def error(self, problem: str) -> Any:
+        return ArgumentError(f"In {getattr(self.node, 'function', '')}(): {problem}.")
+
+
+def outside_site(name: str, arguments: dict[str, Any]) -> tuple[Site, dict[str, Value]]:
+    """A place to call a function from, and the values of those arguments that are not None."""
+    x = arguments.get("x")
+    values = {
+        key: to_value(in_order_of(x, one) if key == "w" else one, key)
+        for key, one in arguments.items()
+        if one is not None or key == "x"
+    }
+    column = x.name if isinstance(x, pd.Series) and isinstance(x.name, str) else "x"
+    nodes = [Name(column if key == "x" else key) for key in values]
+    operands: list[Any] = list(zip(nodes, values.values(), strict=True))
+    return _Outside(call(name, *nodes), operands, Memory(), [False] * len(nodes)), values
+
+
+def call_outside(name: str, **arguments: Any) -> Value:
+    site, values = outside_site(name, arguments)
+    with np.errstate(all="ignore"):
+        return FUNCTIONS[name](site, **values)  # type: ignore[no-any-return]
+
+
+def same_rows(columns: Sequence[tuple[str, Any]]) -> list[Value]:
+    """Read named columns that must have one value for each of the same rows."""
+    labelled = next((column for _, column in columns if hasattr(column, "reindex")), None)
+    values = [to_value(in_order_of(labelled, column), name) for name, column in columns]
+    check_same_length({name: len(one) for (name, _), one in zip(columns, values, strict=True)})
+    return values
+
+
+def named_columns(data: Any, name: str) -> list[tuple[str, Any]]:
+    columns = UserTable(data, name)
+    return [(key, columns.original(key)) for key in columns.names]
