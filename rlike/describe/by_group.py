@@ -1,0 +1,246 @@
+"""A function of each group of rows: `tapply` and `aggregate`."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from operator import getitem
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.convert import to_pandas, to_value
+from rlike.data.groups import Cells, grouping
+from rlike.data.user_table import UserTable, is_table
+from rlike.data.values import Factor, Matrix, Time, Value, is_text, numbers, stored_array, take
+from rlike.describe.correlation import sd, var
+from rlike.describe.shared_functions import named_columns, same_rows
+from rlike.describe.single_numbers import mean, median
+from rlike.errors import ArgumentError, DataError, RlikeError, choose
+from rlike.formulas.caller import Caller
+from rlike.formulas.group_functions import STATISTICS, by_group
+from rlike.formulas.syntax import DOT, Name, call, names_in
+from rlike.formulas.terms import Formula, as_formula
+from rlike.printing.numbers import format_numbers
+from rlike.results.arrays import Array
+from rlike.results.base import Fields, Printed
+from rlike.results.cells import row_names
+from rlike.results.tables import PrintedFrame, UnnamedVector, Vector
+from rlike.rows.in_memory import formula_frame
+
+# Python's own `max` and `min` would give an answer that depends on where a gap is.
+_KNOWN = {"mean": mean, "median": median, "sd": sd, "var": var}
+_KNOWN |= {"sum": sum, "min": min, "max": max, "length": len}
+
+
+def _statistic_name(function: Any) -> str | None:
+    if isinstance(function, str):
+        return choose("FUN", function, STATISTICS)
+    if not callable(function):
+        raise ArgumentError(f"FUN must be a function, such as mean, not {function!r}.")
+    return next((name for name, one in _KNOWN.items() if one is inspect.unwrap(function)), None)
+
+
+def _applied(
+    function: Any, arguments: dict[str, Any], value: Value, cells: Cells, name: str
+) -> np.ndarray | dict[int, Any]:
+    """A number for each cell, or whatever the function gives for each cell that has rows."""
+    if isinstance(value, Matrix) and len(value.columns) > 1:
+        raise DataError(f"{name} must be one column. For several, use aggregate().")
+    statistic = _statistic_name(function)
+    if statistic == "length" and not arguments:
+        return np.where(counts := cells.totals(), counts, np.nan)
+    is_plain = statistic != "length" and arguments.keys() <= {"na_rm"}
+    if (
+        statistic
+        and is_plain
+        and not (isinstance(value, Time) or (statistic in ("min", "max") and is_text(value)))
+    ):
+        return by_group(statistic, numbers(value, name), cells, bool(arguments.get("na_rm")))
+    function, column = _KNOWN[statistic] if statistic else function, to_pandas(value)
+    try:
+        return {cell: function(part, **arguments) for cell, part in cells.split(column).items()}
+    except RlikeError:
+        raise
+    except Exception as error:
+        raise ArgumentError(f"FUN failed on {name}: {type(error).__name__}: {error}") from error
+
+
+def _as_vector(result: Any) -> Any:
+    if isinstance(result, Printed):
+        return result
+    if isinstance(result, Mapping | pd.Series):
+        return Vector(result)
+    return UnnamedVector(to_pandas(to_value(result, "FUN's result")))
+
+
+def _is_single(result: Any) -> bool:
+    return pd.api.types.is_scalar(result) or (
+        isinstance(result, pd.Series | np.ndarray | list) and np.size(result) == 1
+    )
+
+
+def _column(results: Sequence[Any]) -> Any:
+    singles = [one if pd.api.types.is_scalar(one) else np.ravel(one)[0] for one in results]
+    return to_pandas(to_value(singles, "FUN's result"))
+
+
+def _whole_if_exact(found: np.ndarray, function: Any, value: Value) -> np.ndarray:
+    """Counts, and sums and extremes of whole numbers, are whole."""
+    name = _statistic_name(function)
+    keeps_type = name in ("sum", "min", "max") and stored_array(value).dtype.kind in "iu"
+    is_whole = (name == "length" or keeps_type) and (np.abs(found) < 2**53).all()
+    return found.astype(np.int64) if is_whole else found
+
+
+def _groupings(groups: Any, name: str) -> list[tuple[str | None, Any]]:
+    if is_table(groups):
+        return list(named_columns(groups, name))
+    is_list = isinstance(groups, list | tuple) and groups and not pd.api.types.is_scalar(groups[0])
+    return [(None, one) for one in (groups if is_list else [groups])]
+
+
+def tapply(X: Any, INDEX: Any, FUN: Any, *, default: float | None = None, **arguments: Any) -> Any:
+    """Apply a function to the values in each group. `INDEX` is a column, or a list or dict of them.
+
+    `FUN` gets an array and the other `arguments`. A group with no rows gets `default`, or NA. If
+    `FUN` gives several numbers, the result is a dict.
+
+    >>> tapply(airquality["Ozone"], airquality["Month"], median, na_rm=True)
+     5  6  7  8  9
+    18 23 60 52 23
+    """
+    groups = _groupings(INDEX, "INDEX")
+    titles = [name or f"INDEX {place}" for place, (name, _) in enumerate(groups, start=1)]
+    value, *keys = same_rows([("X", X), *zip(titles, (one for _, one in groups), strict=True)])
+    if not keys:
+        raise ArgumentError("INDEX has no columns.")
+    factors = list(map(grouping, keys))
+    cells = Cells.of_all(factors)
+    array = Array(np.empty(0), [one.levels for one in factors], [name for name, _ in groups])
+    found = _applied(FUN, arguments, value, cells, "X")
+    if isinstance(found, dict):
+        if not all(map(_is_single, found.values())):
+            places = np.transpose(np.unravel_index(list(found), array.shape, order="F"))
+            names = [".".join(map(getitem, array.levels, one)) for one in places]
+            return Fields(zip(names, map(_as_vector, found.values()), strict=True))
+        column = pd.Series(_column(list(found.values())), list(found))
+        found = column.reindex(range(cells.size), fill_value=default).to_numpy()
+    else:
+        if default is not None:
+            found[cells.totals() == 0] = default
+        found = _whole_if_exact(found, FUN, value) if not (default or 0) % 1 else found
+    return array._replace(values=found.reshape(array.shape, order="F")).as_matrix()
+
+
+class Aggregated(PrintedFrame):
+    """In R, the several results of one variable are a matrix, so they share one format."""
+
+    _metadata: ClassVar[list[str]] = ["blocks"]
+    blocks: Sequence[Sequence[str]] = ()
+
+    def _lines(self) -> list[str]:
+        shown = PrintedFrame(self, copy=True)
+        for block in self.blocks:
+            names = [name for name in block if name in self and self[name].dtype.kind == "f"]
+            if names and len(self):
+                cells = format_numbers(self[names].to_numpy().ravel())
+                shown[names] = np.reshape(cells, (len(self), -1)).astype(object)
+        return shown._lines()
+
+
+def aggregate(
+    x: Any,
+    by: Any = None,
+    FUN: Any = None,
+    *,
+    data: Any = None,
+    subset: Any = None,
+    env: Mapping[str, Any] | None = None,
+    **arguments: Any,
+) -> pd.DataFrame:
+    """Apply a function to each group, and return a frame with a row for each.
+
+    Give a formula and `data`, which drops incomplete rows; or a column or a frame, and the groups
+    as a list or a dict in `by`. `FUN` gets an array and the other `arguments`.
+
+    >>> aggregate("cbind(mpg, wt) ~ am", data=mtcars, FUN=median)
+      am  mpg   wt
+    1  0 17.3 3.52
+    2  1 22.8 2.32
+    """
+    if isinstance(by, str | Formula) and is_table(x):
+        x, by = by, x
+    if isinstance(x, str | Formula):
+        if by is not None and data is not None:
+            raise ArgumentError("With a formula, give the data once, and the function as FUN=.")
+        scope = Caller(aggregate, env).scope
+        responses, keys = _from_formula(as_formula(x), by if data is None else data, subset, scope)
+    elif by is None or not (data is None and subset is None and env is None):
+        raise ArgumentError("aggregate() takes a formula with data and subset, or x with by.")
+    else:
+        responses, keys = _from_columns(x, by)
+    everyone = Factor(np.zeros(len(responses[0][1]), dtype=np.int8), ("",))
+    cells = Cells.of_used([grouping(key) for _, key in keys] or [everyone])
+    rows = cells.examples()
+    columns = [(name, to_pandas(take(key, rows[rows >= 0]))) for name, key in keys]
+    blocks = []
+    for name, value in responses:
+        found = _applied(FUN, arguments, value, cells, repr(name))
+        if not isinstance(found, dict):
+            columns.append((name, _whole_if_exact(found[rows >= 0], FUN, value)))
+        elif all(map(_is_single, found.values())):
+            columns.append((name, _column(list(found.values()))))
+        else:
+            block = _several(name, list(found.values()))
+            columns += block.items()
+            blocks.append(list(block))
+    index = pd.RangeIndex(1, np.count_nonzero(rows >= 0) + 1)
+    result = Aggregated(dict(enumerate(column for _, column in columns)), index)
+    result.columns, result.blocks = [name for name, _ in columns], blocks
+    return result
+
+
+def _several(name: str, results: list[Any]) -> dict[str, np.ndarray]:
+    """A column for each of the numbers that a function gives."""
+    vectors = list(map(_as_vector, results))
+    if not all(isinstance(one, pd.Series) for one in vectors):
+        raise ArgumentError("FUN must give numbers. For other results, use tapply().")
+    if any(not one.index.equals(vectors[0].index) for one in vectors):
+        raise ArgumentError(f"FUN gives the groups of {name!r} unlike results. Use tapply().")
+    first = vectors[0]
+    suffixes = (
+        range(1, len(first) + 1) if isinstance(first, UnnamedVector) else row_names(first.index)
+    )
+    columns = np.array([one.to_numpy() for one in vectors]).T
+    return {f"{name}.{suffix}": one for suffix, one in zip(suffixes, columns, strict=True)}
+
+
+_Named = list[tuple[str, Value]]
+
+
+def _from_columns(x: Any, by: Any) -> tuple[_Named, _Named]:
+    responses = named_columns(x, "x") if is_table(x) else [("x", x)]
+    if not responses:
+        raise DataError("x has no columns.")
+    groups = enumerate(_groupings(by, "by"), start=1)
+    given = [*responses, *((name or f"Group.{place}", one) for place, (name, one) in groups)]
+    values = list(zip((name for name, _ in given), same_rows(given), strict=True))
+    return values[: len(responses)], values[len(responses) :]
+
+
+def _from_formula(
+    formula: Formula, data: Any, subset: Any, scope: Mapping[str, Any]
+) -> tuple[_Named, _Named]:
+    if formula.left is None:
+        raise ArgumentError(f"The formula must be response ~ groups, not {formula}.")
+    if formula.left == DOT:
+        taken = set(names_in(formula.right))
+        if not (others := [Name(name) for name in UserTable(data).names if name not in taken]):
+            raise DataError("'.' stands for the other columns of the data, but there are none.")
+        formula = Formula(call("cbind", *others), formula.right)
+    (name, response), *keys = formula_frame(formula, data, subset, scope).named_values().items()
+    if not isinstance(response, Matrix):
+        return [(name, response)], keys
+    names = response.names or [""] * len(response.columns)
+    titles = [one or f"V{place}" for place, one in enumerate(names, start=1)]
+    return list(zip(titles, response.columns, strict=True)), keys
