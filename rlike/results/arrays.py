@@ -106,52 +106,57 @@ def _cells_of(series: pd.Series) -> Array | None:
     return Array(series.to_numpy().reshape(list(map(len, axes))), *_dimensions(axes))
 
 
-def _text(values: np.ndarray, is_counts: bool) -> np.ndarray:
-    """The cells of a row or of a matrix. A table leaves NA blank."""
-    if is_counts:
-        cells = np.array(layout.pad(format_column(values.ravel())), dtype=object)
-        cells[pd.isna(values.ravel())] = " " * layout.text_width(cells[0])
-        return cells.reshape(values.shape)
-    columns = [format_column(column, quote=True) for column in np.atleast_2d(values.T)]
-    return np.array(columns, dtype=object).T.reshape(values.shape)
+def _formatted(array: Array, is_counts: bool) -> Array:
+    """The cells as text. A table leaves NA blank."""
+    values = array.values
+    cells = np.empty(values.shape, dtype=object)
+    if is_counts and values.size:
+        cells.flat = layout.pad(format_column(values.ravel()))
+        cells[pd.isna(values)] = " " * layout.text_width(cells.flat[0])
+    elif values.size:
+        for place in np.ndindex(values.shape[1:]):
+            cells[:, *place] = format_column(values[:, *place], quote=True)
+    return array._replace(values=cells)
 
 
-def _row_lines(cells: np.ndarray, array: Array) -> list[str]:
-    lines = layout.named_vector(array.levels[0], cells.tolist())
+def _row_lines(array: Array) -> list[str]:
+    lines = layout.named_vector(array.levels[0], array.values.tolist())
     title = [] if array.names[0] is None else layout.escape([array.names[0]])
     return [line for pair in zip(lines[::2], lines[1::2], strict=True) for line in (*title, *pair)]
 
 
-def _matrix_lines(cells: np.ndarray, array: Array) -> list[str]:
+def _matrix_lines(cells: np.ndarray, array: Array, right: bool) -> list[str]:
     rows, columns = array.levels[:2]
     if all(name is None for name in array.names):
-        return layout.matrix(rows, columns, cells.T.tolist())
+        return layout.matrix(rows, columns, cells.T.tolist(), right=right)
     down, across = layout.escape(name or "" for name in array.names[:2])
     widest = max(map(layout.text_width, layout.escape(rows)))
     indent = max(_INDENT, layout.text_width(down) - widest)
-    margin = widest + indent
-    lines = layout.matrix([" " * indent + row for row in rows], columns, cells.T.tolist())
-    for place in range(0, len(lines), len(rows) + 1):
-        corner = layout.pad([down], right=False, width=margin)[0]
-        lines[place] = f"{' ' * margin}{across}\n{corner}{lines[place][margin:]}"
+    margin, indented = widest + indent, [" " * indent + row for row in rows]
+    corner = layout.pad([down], right=False, width=margin)[0]
+    lines = []
+    for place, line in enumerate(layout.matrix(indented, columns, cells.T.tolist(), right=right)):
+        is_heading = place % (len(rows) + 1) == 0
+        lines += [" " * margin + across, corner + line[margin:]] if is_heading else [line]
     return lines
 
 
-def _array_lines(array: Array, is_counts: bool) -> list[str]:
-    values = array.values
-    if not values.size:
+def text_lines(array: Array, *, right: bool = True) -> list[str]:
+    """Lay out an array whose cells are text already."""
+    if not array.values.size:
         return [f"< table of extent {' x '.join(map(str, array.shape))} >"]
-    if values.ndim < 3:
-        return (_row_lines, _matrix_lines)[values.ndim - 1](_text(values, is_counts), array)
-    shared, lines = _text(values, is_counts) if is_counts else None, []
+    if len(array.shape) < 3:
+        is_row = len(array.shape) == 1
+        return _row_lines(array) if is_row else _matrix_lines(array.values, array, right)
+    lines = []
     for backwards in product(*map(range, array.shape[:1:-1])):
         place = backwards[::-1]
         titles = [
             ("" if name is None else f"{name} = ") + levels[code].replace(MISSING_LEVEL, "NA")
             for name, levels, code in zip(array.names[2:], array.levels[2:], place, strict=True)
         ]
-        cells = _text(values[:, :, *place], False) if shared is None else shared[:, :, *place]
-        lines += [", , " + ", ".join(layout.escape(titles)), "", *_matrix_lines(cells, array), ""]
+        matrix = _matrix_lines(array.values[:, :, *place], array, right)
+        lines += [", , " + ", ".join(layout.escape(titles)), "", *matrix, ""]
     return lines
 
 
@@ -164,7 +169,9 @@ class NamedArray(Vector):
 
     def _lines(self) -> list[str]:
         array = _cells_of(self) if len(self) <= settings.max_print else None
-        return _array_lines(array, isinstance(self, Counts)) if array else super()._lines()
+        if not array:
+            return super()._lines()
+        return text_lines(_formatted(array, isinstance(self, Counts)))
 
 
 class Counts(NamedArray):
@@ -178,7 +185,8 @@ class NamedMatrix(Table):
         values = self.to_numpy()
         if self.size > settings.max_print or (values.dtype == object and len(set(self.dtypes)) > 1):
             return super()._lines()
-        return _array_lines(Array(values, *_dimensions(self.axes)), isinstance(self, CrossTable))
+        array = Array(values, *_dimensions(self.axes))
+        return text_lines(_formatted(array, isinstance(self, CrossTable)))
 
 
 class CrossTable(NamedMatrix):
