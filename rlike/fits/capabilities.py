@@ -31,6 +31,8 @@ class Estimates(Fit, ABC):
     estimates: np.ndarray  # With 0 for an aliased coefficient.
 
     shows_aliased: ClassVar[bool] = True
+    df_method: ClassVar[str | None] = None  # Named under means, where contrast_df is approximate.
+    means_caveat: ClassVar[str | None] = None  # Printed under marginal means.
 
     @property
     @abstractmethod
@@ -72,7 +74,8 @@ class Estimates(Fit, ABC):
         return self.solution.with_aliased(self.estimates[self.solution.kept], np.nan)
 
     def kept_names(self) -> list[str]:
-        return [self.design.names[column] for column in self.solution.kept]
+        names = self.design.names
+        return [names[at] for at in self.solution.kept] if self.solution.aliased.size else names[:]
 
     def refuse_aliasing(self, function: str) -> None:
         if aliased := [self.design.names[column] for column in self.solution.aliased]:
@@ -127,6 +130,25 @@ class WorkingFit(LinearPredictor):
     def working_values(self) -> Callable[[DesignMatrix], WorkingValues]:
         """A function that holds no rows, so that Dask can ship it."""
 
+    def residuals_of_type(self, type: str) -> Callable[[DesignMatrix], np.ndarray]:
+        """Such a function for "deviance", "pearson", "working" or "response" residuals."""
+        if type in ("deviance", "pearson"):
+            return partial(_weighted_residuals, self.working_values())
+        return partial(_plain_residuals, self.estimates)
+
+    @property
+    def has_unit_scale(self) -> bool:
+        """Whether residuals are on a known scale, so that studentising them needs no sigma."""
+        return False
+
+
+def _plain_residuals(estimates: np.ndarray, matrix: DesignMatrix) -> np.ndarray:
+    return matrix.targets[0] - matrix.times(estimates)
+
+
+def _weighted_residuals(values: Callable[..., WorkingValues], matrix: DesignMatrix) -> np.ndarray:
+    return values(matrix).residuals
+
 
 class Score(NamedTuple):
     rank: int
@@ -157,6 +179,14 @@ class TermFits(ABC):
         self, scores: list[Score], scale: float, k: float, test: str
     ) -> dict[str, np.ndarray]:
         """The table of `drop1`, `add1` and `step`, whose first row is the unchanged model."""
+
+    def refitting(self) -> "TermFits":
+        """Fits that estimate afresh whatever these hold fixed, as `stepAIC` wants them."""
+        return self
+
+    def widened(self, wider: "TermFits") -> "TermFits":
+        """The fits of a design with more terms, keeping what these hold fixed beside the terms."""
+        return wider
 
     def deletions(self, terms: Iterable[Key]) -> list[Score]:
         return [self.score(kept for kept in self.columns if kept != term) for term in terms]

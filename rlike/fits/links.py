@@ -1,9 +1,19 @@
-"""Links between a mean and a linear predictor."""
+"""Links between a mean and a linear predictor.
 
+As in R, an inverse stays one rounding error inside the range of its mean, and a slope stays
+that far above zero, so that no row's weight vanishes.
+"""
+
+import math
+import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import scipy
+
+_EPSILON = sys.float_info.epsilon
+_LARGEST_EXPONENT = 700.0  # exp() of more would overflow.
 
 
 class Link(NamedTuple):
@@ -11,6 +21,115 @@ class Link(NamedTuple):
     function: Callable[[np.ndarray], np.ndarray]
     inverse: Callable[[np.ndarray], np.ndarray]
     slope: Callable[[np.ndarray], np.ndarray]  # Of the inverse.
+    lowest: float = -math.inf  # The linear predictor of a fit must lie above this.
+
+
+def _probability(values: np.ndarray) -> np.ndarray:
+    return np.minimum(np.maximum(values, _EPSILON), 1 - _EPSILON)
+
+
+def _positive(values: np.ndarray) -> np.ndarray:
+    return np.maximum(values, _EPSILON)
+
+
+def _bounded_exp(eta: np.ndarray) -> np.ndarray:
+    return np.exp(np.minimum(eta, _LARGEST_EXPONENT))
+
+
+def _logit(mu: np.ndarray) -> np.ndarray:
+    return np.log(mu / (1 - mu))
+
+
+def _logistic(eta: np.ndarray) -> np.ndarray:
+    bound = -math.log(_EPSILON)
+    odds = np.exp(np.asarray(eta).clip(-bound, bound))
+    odds /= 1 + odds
+    return odds
+
+
+def _logistic_slope(eta: np.ndarray) -> np.ndarray:
+    odds = np.exp(-np.abs(eta))
+    return _positive(odds / (1 + odds) ** 2)
+
+
+def _probit(mu: np.ndarray) -> np.ndarray:
+    return scipy.special.ndtri(mu)
+
+
+def _normal(eta: np.ndarray) -> np.ndarray:
+    return _probability(scipy.special.ndtr(eta))
+
+
+def _normal_slope(eta: np.ndarray) -> np.ndarray:
+    return _positive(np.exp(-0.5 * np.square(eta)) / math.sqrt(2 * math.pi))
+
+
+def _cauchit(mu: np.ndarray) -> np.ndarray:
+    with np.errstate(divide="ignore"):
+        return np.sign(mu - 0.5) / np.tan(np.pi * np.minimum(mu, 1 - mu))
+
+
+def _cauchy(eta: np.ndarray) -> np.ndarray:
+    return _probability(np.arctan2(1, np.negative(eta)) / np.pi)
+
+
+def _cauchy_slope(eta: np.ndarray) -> np.ndarray:
+    return _positive(1 / (np.pi * (1 + np.square(eta))))
+
+
+def _cloglog(mu: np.ndarray) -> np.ndarray:
+    return np.log(-np.log1p(np.negative(mu)))
+
+
+def _gumbel(eta: np.ndarray) -> np.ndarray:
+    return _probability(-np.expm1(-_bounded_exp(eta)))
+
+
+def _gumbel_slope(eta: np.ndarray) -> np.ndarray:
+    rate = _bounded_exp(eta)
+    return _positive(rate * np.exp(-rate))
+
+
+def _exp(eta: np.ndarray) -> np.ndarray:
+    return _positive(np.exp(eta))
+
+
+def _twice(eta: np.ndarray) -> np.ndarray:
+    return np.multiply(eta, 2.0)
+
+
+def _reciprocal(values: np.ndarray) -> np.ndarray:
+    return np.divide(1.0, values)
+
+
+def _reciprocal_slope(eta: np.ndarray) -> np.ndarray:
+    return -1 / np.square(eta)
+
+
+def _inverse_square(mu: np.ndarray) -> np.ndarray:
+    return 1 / np.square(mu)
+
+
+def _inverse_root(eta: np.ndarray) -> np.ndarray:
+    return 1 / np.sqrt(eta)
+
+
+def _inverse_root_slope(eta: np.ndarray) -> np.ndarray:
+    return -0.5 / (eta * np.sqrt(eta))
 
 
 IDENTITY = Link("identity", np.asarray, np.asarray, np.ones_like)
+LINKS = {
+    link.name: link
+    for link in (
+        IDENTITY,
+        Link("logit", _logit, _logistic, _logistic_slope),
+        Link("probit", _probit, _normal, _normal_slope),
+        Link("cauchit", _cauchit, _cauchy, _cauchy_slope),
+        Link("cloglog", _cloglog, _gumbel, _gumbel_slope),
+        Link("log", np.log, _exp, _exp),
+        Link("sqrt", np.sqrt, np.square, _twice, lowest=0),
+        Link("inverse", _reciprocal, _reciprocal, _reciprocal_slope),
+        Link("1/mu^2", _inverse_square, _inverse_root, _inverse_root_slope, lowest=0),
+    )
+}
