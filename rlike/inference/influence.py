@@ -12,9 +12,10 @@ from rlike.errors import choose
 from rlike.fits.capabilities import WorkingFit
 from rlike.fits.specification import ModelCall
 from rlike.inference.working_rows import WorkingRows, leverages
+from rlike.linalg.limits import check_cells
 from rlike.printing.abbreviate import abbreviate
 from rlike.printing.numbers import UNDEFINED, is_missing, nan_as_undefined
-from rlike.results.base import Record
+from rlike.results.base import Fields, Record
 from rlike.results.tables import PrintedFrame, Table, Vector
 from rlike.settings import printing_digits, settings
 
@@ -23,15 +24,30 @@ class Influence(WorkingRows):
     """The deletion statistics, from leverages and residuals alone."""
 
     @cached_property
+    def deviances(self) -> np.ndarray:
+        """The deviance residuals. In least squares these, and Pearson's, are the weighted ones."""
+        return self.residuals_of_type("deviance")
+
+    @cached_property
+    def pearson(self) -> np.ndarray:
+        return self.residuals_of_type("pearson")
+
+    @cached_property
     def _slack(self) -> np.ndarray:
         """1 - leverage, and NaN where a row cannot be left out."""
-        return np.where(self.hat < 1, 1 - self.hat, np.nan)
+        slack = 1 - self.hat
+        slack[slack == 0] = np.nan
+        return slack
+
+    @property
+    def mean_deviance(self) -> float:
+        return self.fit.deviance / _or_nan(self.fit.df_residual)
 
     @cached_property
     def sigma(self) -> np.ndarray:
         """The residual standard error without each row."""
-        remaining = self.fit.deviance - np.nan_to_num(self.residuals**2 / self._slack)
-        return np.asarray(np.sqrt(remaining.clip(0) / _or_nan(self.fit.df_residual - 1)))
+        remaining = self.fit.deviance - np.fmax(self.deviances**2 / self._slack, 0)
+        return np.sqrt(np.maximum(remaining, 0) / _or_nan(self.fit.df_residual - 1))
 
     @property
     def predictive(self) -> np.ndarray:
@@ -39,30 +55,42 @@ class Influence(WorkingRows):
 
     @cached_property
     def standardised(self) -> np.ndarray:
-        return _quotient(self.residuals, np.sqrt(self._slack * self.fit.dispersion))
+        return _quotient(self.deviances, np.sqrt(self._slack * self.fit.dispersion))
+
+    @cached_property
+    def standardised_pearson(self) -> np.ndarray:
+        return _quotient(self.pearson, np.sqrt(self._slack * self.fit.dispersion))
 
     @cached_property
     def studentised(self) -> np.ndarray:
-        return _quotient(self.residuals, np.sqrt(self._slack) * self.sigma)
+        if self.fit.is_least_squares:
+            return _quotient(self.residuals, np.sqrt(self._slack) * self.sigma)
+        # The fall in deviance without the row, after one step (Williams 1987).
+        fall = self.deviances**2 + self.hat * self.pearson**2 / self._slack
+        scale = 1 if self.fit.has_unit_scale else self.sigma
+        return _quotient(np.sign(self.deviances) * np.sqrt(fall), scale)
 
     @property
     def cooks(self) -> np.ndarray:
-        return _quotient(self.standardised**2 * self.hat, self._slack * self.fit.rank)
+        scale = self.fit.dispersion * self.fit.rank
+        return _quotient((self.pearson / self._slack) ** 2 * self.hat, scale)
 
     @property
     def dffits(self) -> np.ndarray:
-        return nan_as_undefined(self.studentised * np.sqrt(self.hat / self._slack))
+        return _quotient(self.deviances * np.sqrt(self.hat), self._slack * self.sigma)
 
     @property
     def covratio(self) -> np.ndarray:
-        ratio = _quotient(self.sigma**2, np.float64(self.fit.dispersion))
+        ratio = _quotient(self.sigma**2, self.mean_deviance)
         return _quotient(ratio**self.fit.rank, self._slack)
 
     def changes(self, *, scaled: bool, spare: int = 0) -> np.ndarray:
         """One row per coefficient, and `spare` more: its change when each row is left out."""
         solution = self.fit.solution
+        if self.fit.design.absorbed:
+            check_cells(len(self.matrix), solution.rank, "The table of changes in coefficients")
         inverse = solution.inverse / solution.unit_errors[:, None] if scaled else solution.inverse
-        result, residuals = np.empty((solution.rank + spare, len(self.matrix))), self.residuals
+        result, residuals = np.empty((solution.rank + spare, len(self.matrix))), self.deviances
 
         def fill(basis: np.ndarray, rows: slice) -> np.ndarray:
             hat = leverages(basis)
@@ -86,8 +114,8 @@ class Influence(WorkingRows):
     def vector(self, values: np.ndarray, fill: float = np.nan) -> Vector:
         return Vector(*self.by_row(values, fill), copy=False)
 
-    def blank_labelled(self, values: np.ndarray) -> Vector:
-        return (_BlankLabelled if self.fit.is_weighted else Vector)(self.vector(values))
+    def blank_labelled(self, values: np.ndarray, is_weighted: bool) -> Vector:
+        return (_BlankLabelled if is_weighted else Vector)(*self.by_row(values), copy=False)
 
 
 def _or_nan(df: int) -> float:
@@ -119,16 +147,20 @@ def hatvalues(model: WorkingFit) -> Vector:
     return rows.vector(rows.hat, fill=0)
 
 
-def rstandard(model: WorkingFit, type: str = "sd.1") -> Vector:
+def rstandard(model: WorkingFit, type: str | None = None) -> Vector:
     """Residuals over their standard errors. `type="predictive"` gives leave-one-out errors.
+
+    For `glm`, `type` is "deviance" or "pearson".
 
     >>> head(rstandard(lm("dist ~ speed", data=cars)), 2)
             1         2
     0.2660415 0.8189327
     """
     rows = Influence(model, "rstandard")
-    is_standard = choose("type", type, ("sd.1", "predictive")) == "sd.1"
-    return rows.vector(rows.standardised if is_standard else rows.predictive)
+    kinds = ("sd.1", "predictive") if model.is_least_squares else ("deviance", "pearson")
+    if type is None or choose("type", type, kinds) == kinds[0]:
+        return rows.vector(rows.standardised)
+    return rows.vector(rows.predictive if model.is_least_squares else rows.standardised_pearson)
 
 
 def rstudent(model: WorkingFit) -> Vector:
@@ -150,7 +182,7 @@ def cooks_distance(model: WorkingFit) -> Vector:
     0.34039593 0.08555181
     """
     rows = Influence(model, "cooks_distance")
-    return rows.blank_labelled(rows.cooks)
+    return rows.blank_labelled(rows.cooks, model.is_weighted and model.is_least_squares)
 
 
 def dffits(model: WorkingFit) -> Vector:
@@ -161,7 +193,7 @@ def dffits(model: WorkingFit) -> Vector:
     0.09490289 0.29397684
     """
     rows = Influence(model, "dffits")
-    return rows.blank_labelled(rows.dffits)
+    return rows.blank_labelled(rows.dffits, model.is_weighted or not model.is_least_squares)
 
 
 def covratio(model: WorkingFit) -> Vector:
@@ -196,6 +228,20 @@ def dfbetas(model: WorkingFit) -> Table:
     1  0.09440188 -0.08624563
     """
     return _changes(Influence(model, "dfbetas"), scaled=True)
+
+
+def lm_influence(model: WorkingFit, do_coef: bool = True) -> Fields:
+    """R's list: `hat`, `coefficients` (as in `dfbeta`), `sigma` without each row, and `wt_res`.
+
+    >>> head(lm_influence(lm("dist ~ speed", data=cars)).sigma, 2)
+           1        2
+    15.53088 15.43338
+    """
+    rows = Influence(model, "lm_influence")
+    changes = {"coefficients": _changes(rows, scaled=False)} if do_coef else {}
+    sigma = rows.vector(rows.sigma, rows.mean_deviance**0.5)
+    hat, residuals = rows.vector(rows.hat, fill=0), rows.vector(rows.deviances)
+    return Fields({"hat": hat, **changes, "sigma": sigma, "wt.res": residuals})
 
 
 @dataclass(frozen=True, repr=False, eq=False)

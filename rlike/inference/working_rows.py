@@ -20,8 +20,13 @@ class WorkingRows:
         self.matrix = self.fit.source.in_memory(f"{function}()")
         self.frame = self.matrix.frame
         self.roots, self.residuals = self.fit.working_values()(self.matrix)
-        weights = self.frame.weights
-        self.counted = slice(None) if weights is None or weights.all() else weights > 0
+        self.counted = slice(None) if self.fit.nobs == len(self.matrix) else self.roots > 0
+
+    def residuals_of_type(self, type: str) -> np.ndarray:
+        """Any of "deviance", "pearson", "working" and "response". The last two are unweighted."""
+        if self.fit.is_least_squares and type in ("deviance", "pearson"):
+            return self.residuals
+        return self.fit.residuals_of_type(type)(self.matrix)
 
     def whitened(self, block: np.ndarray, rows: slice) -> np.ndarray:
         """A block of Q', the orthonormal basis of the weighted X, from that block of X'."""
@@ -37,10 +42,15 @@ class WorkingRows:
 
     @cached_property
     def hat(self) -> np.ndarray:
-        return np.concatenate(list(self.map_basis(lambda basis, _: leverages(basis))))
+        variances = self.fit.solution.unit_variances
+        hat = np.concatenate(list(self.matrix.map_compact(lambda block, _: variances(block))))
+        return _rounded(hat if self.roots is None else hat * self.roots**2)
 
 
 def leverages(basis: np.ndarray) -> np.ndarray:
-    hat = np.einsum("ij,ij->j", basis, basis)
+    return _rounded(np.einsum("ij,ij->j", basis, basis))
+
+
+def _rounded(hat: np.ndarray) -> np.ndarray:
     hat[hat > 1 - 1e-11] = 1  # The fit passes through such a row, whatever its response.
-    return np.asarray(hat)
+    return hat

@@ -10,7 +10,7 @@ from rlike.data.user_table import UserTable
 from rlike.describe.frames import as_data_frame
 from rlike.describe.inputs import in_order_of
 from rlike.dispatch import require
-from rlike.errors import DataError
+from rlike.errors import ArgumentError, DataError, choose
 from rlike.fits.capabilities import WorkingFit
 from rlike.fits.fit import frame_as_pandas
 from rlike.formulas.syntax import names_in
@@ -27,34 +27,46 @@ def augment(
     se_fit: bool = False,
     interval: str = "none",
     conf_level: float = 0.95,
+    type_predict: str | None = None,
+    type_residuals: str | None = None,
 ) -> pd.DataFrame:
     """The model frame, or the fitted `data`, with fitted values, residuals and influence added.
 
-    With `newdata`, it adds predictions. The rows keep their labels.
+    With `newdata`, it adds predictions. The rows keep their labels. For `glm`, `type_predict` is
+    "link" or "response", and `type_residuals` is "deviance" or "pearson".
 
     >>> augment(lm("dist ~ speed", data=cars)).columns.tolist()
     ['dist', 'speed', '.fitted', '.resid', '.hat', '.sigma', '.cooksd', '.std.resid']
     """
     fit = require(x, WorkingFit, "augment")
+    if fit.is_least_squares and (type_predict or type_residuals):
+        raise ArgumentError("augment() takes type_predict and type_residuals only for glm().")
+    scale = type_predict and choose("type_predict", type_predict, ("link", "response"))
+    kind = choose("type_residuals", type_residuals or "deviance", ("deviance", "pearson"))
     rows = Influence(fit, "augment") if newdata is None else None
     base = as_data_frame(newdata) if rows is None else _fitted_rows(rows, data)
-    result = predict(fit, newdata, se_fit=se_fit, interval=interval, level=conf_level)
+    result = predict(fit, newdata, se_fit=se_fit, interval=interval, level=conf_level, type=scale)
     predictions = np.asarray(result.fit if se_fit else result).reshape(len(base), -1).T
     columns = dict(zip((".fitted", ".lower", ".upper"), predictions, strict=False))
     if se_fit:
         columns[".se.fit"] = result.se_fit.to_numpy()
     if rows is not None:
         padded = rows.frame.padded
-        columns |= {".resid": fit.residuals.to_numpy(), ".hat": padded(rows.hat, 0)[0]}
-        columns[".sigma"] = padded(rows.sigma, fit.dispersion**0.5)[0]
-        columns |= {".cooksd": padded(rows.cooks)[0], ".std.resid": padded(rows.standardised)[0]}
-    elif set(names_in(fit.terms.variables[str(fit.terms.response)])) & fit.recipe.columns() <= set(
-        map(str, base)
-    ):
+        residuals = rows.residuals_of_type("response" if fit.is_least_squares else kind)
+        standardised = rows.standardised if kind == "deviance" else rows.standardised_pearson
+        columns |= {".resid": padded(residuals)[0], ".hat": padded(rows.hat, 0)[0]}
+        columns[".sigma"] = padded(rows.sigma, rows.mean_deviance**0.5)[0]
+        columns |= {".cooksd": padded(rows.cooks)[0], ".std.resid": padded(standardised)[0]}
+    elif fit.is_least_squares and _has_response(fit, base):
         columns[".resid"] = fit.recipe.response(UserTable(newdata, "newdata")) - columns[".fitted"]
     if not isinstance(base.index, pd.RangeIndex) or base.index.step != 1:
         base.insert(0, ".rownames", row_names(base.index))
     return base.assign(**columns)
+
+
+def _has_response(fit: WorkingFit, table: pd.DataFrame) -> bool:
+    names = names_in(fit.terms.variables[str(fit.terms.response)])
+    return set(names) & fit.recipe.columns() <= set(map(str, table))
 
 
 def _fitted_rows(rows: Influence, data: Any) -> pd.DataFrame:
