@@ -1,5 +1,6 @@
 """Comparing a fit with a smaller one: `anova`, and the one test behind every such table."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,7 +19,8 @@ from rlike.printing.numbers import nan_as_undefined
 def anova(object: Fit, *others: Fit, test: str | bool | None = "default", **options: Any) -> Any:
     """Test one model's terms in sequence, or compare models that were fitted to the same rows.
 
-    For a comparison, `test` is "F", "Chisq" or None.
+    For a comparison, `test` is "F", "Chisq", "Cp" or False. A fit from `glm` also takes "Rao",
+    and a known `dispersion`.
 
     >>> anova(lm("dist ~ speed", data=cars))["F value"]
     [1] 89.56711       NA
@@ -45,6 +47,25 @@ def nested_test(
     return tests[0], tests[1]
 
 
+def comparison_tests(
+    test: str,
+    gained: np.ndarray,
+    df: np.ndarray,
+    deviances: np.ndarray,
+    ranks: np.ndarray,
+    dispersion: float,
+    dispersion_df: float,
+) -> dict[str, np.ndarray]:
+    """The last columns of a table of fits, each of which gains on the one before."""
+    if test == "Cp":
+        return {"Cp": deviances + 2 * dispersion * ranks}
+    chi_squared = nested_test(gained, df, dispersion)[1]
+    if test != "F":
+        return {"Pr(>Chi)": chi_squared}
+    statistics, p_values = nested_test(gained, df, dispersion, dispersion_df)
+    return {"F": statistics, "Pr(>F)": chi_squared if math.isinf(dispersion_df) else p_values}
+
+
 def response_lines(model: Fit) -> list[str]:
     node = model.terms.variables[str(model.terms.response)]
     return [
@@ -62,12 +83,12 @@ def model_labels(models: Sequence[Fit]) -> list[str]:
     return [" ".join(str(one.terms).split()) for one in models]
 
 
-def check_comparable(models: Sequence[Any], function: str) -> None:
+def check_comparable(models: Sequence[Any], function: str, *, same_kind: bool = True) -> None:
     first = models[0]
     for place, other in enumerate(models[1:], start=2):
         pair = f"{function}() cannot compare models 1 and {place}:"
         kinds = type(first), type(require(other, Fit, function))
-        if not (issubclass(*kinds) or issubclass(*kinds[::-1])):
+        if same_kind and not (issubclass(*kinds) or issubclass(*kinds[::-1])):
             raise ArgumentError(f"{pair} they are {first.description} and {other.description}.")
         if other.terms.response != first.terms.response:
             raise ArgumentError(

@@ -1,33 +1,46 @@
 """Analysis of variance: of one linear model's terms in order, or between such models."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from rlike.design.design import Design
+from rlike.design.reduction import less_offset
+from rlike.design.selection import triangle_on
+from rlike.design.triangles import merge_triangles
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
 from rlike.inference.nested import (
     anova,
     check_comparable,
+    comparison_tests,
     model_labels,
     model_lines,
     nested_test,
     response_lines,
 )
-from rlike.inference.term_tests import Anova, term_gains
+from rlike.inference.robust import white_covariance
+from rlike.inference.term_tests import Anova, TermTests
+from rlike.inference.wald_terms import wald_term_tests
 from rlike.models.lm.model import LinearModel
+from rlike.models.lm.term_fits import TriangleFits
 from rlike.results.tables import AnovaTable
 
 TITLE = ["Analysis of Variance Table", ""]
 
 
 @method(anova, LinearModel)
-def _anova(first: LinearModel, *others: LinearModel, test: str | None = "F") -> AnovaTable:
-    test = test and choose("test", test, ("F", "Chisq", "LRT"))
+def _anova(
+    first: LinearModel, *others: LinearModel, test: str | bool | None = "F", scale: float = 0
+) -> AnovaTable:
+    test = test and choose("test", test, ("F", "Chisq", "LRT", "Rao", "Cp"))
     if not others:
+        if test not in ("F", "Chisq", "LRT", None) or scale:
+            raise ArgumentError("For one linear model, anova() gives F tests. Compare several.")
         return AnovaTable.of([*TITLE, *response_lines(first)], *sequential_tests(first))
     check_comparable(models := [first, *others], "anova")
-    return comparison_table(models, _comparison(models, test))
+    return comparison_table(models, _comparison(models, test, scale))
 
 
 def comparison_table(models: list[Any], columns: dict[str, Any]) -> AnovaTable:
@@ -36,12 +49,10 @@ def comparison_table(models: list[Any], columns: dict[str, Any]) -> AnovaTable:
 
 
 def sequential_tests(model: LinearModel) -> tuple[list[str], dict[str, Any]]:
-    effects = model.term_effects()
-    effects.pop("(Intercept)", None)
-    df = [len(rows) for rows in effects.values()]
-    sums = [float(rows[:, 0] @ rows[:, 0]) for rows in effects.values()]
+    terms = model.term_sums()
+    df, sums = [rank for rank, _ in terms.values()], [total for _, total in terms.values()]
     statistics, p_values = nested_test([*sums, 0], [*df, 0], model.dispersion, model.df_residual)
-    return [*effects, "Residuals"], {
+    return [*terms, "Residuals"], {
         "Df": [*df, model.df_residual],
         "Sum Sq": [*sums, model.rss],
         "Mean Sq": [*np.divide(sums, df), model.dispersion],
@@ -50,7 +61,7 @@ def sequential_tests(model: LinearModel) -> tuple[list[str], dict[str, Any]]:
     }
 
 
-def _comparison(models: list[LinearModel], test: str | None) -> dict[str, Any]:
+def _comparison(models: list[LinearModel], test: Any, scale: float) -> dict[str, Any]:
     df = np.array([model.df_residual for model in models], dtype=float)
     rss = np.array([model.rss for model in models])
     gained_df, gained = -np.diff(df, prepend=np.nan), -np.diff(rss, prepend=np.nan)
@@ -60,21 +71,36 @@ def _comparison(models: list[LinearModel], test: str | None) -> dict[str, Any]:
     if not test:
         return columns
     largest = models[int(df.argmin())]
-    if test != "F":
-        return columns | {"Pr(>Chi)": nested_test(gained, gained_df, largest.dispersion)[1]}
-    statistics, p_values = nested_test(gained, gained_df, largest.dispersion, largest.df_residual)
-    return columns | {"F": statistics, "Pr(>F)": p_values}
+    variance = scale or largest.dispersion
+    ranks = largest.nobs - df
+    return columns | comparison_tests(
+        test, gained, gained_df, rss, ranks, variance, largest.df_residual
+    )
 
 
 @method(Anova, LinearModel)
 def _term_tests(
-    fit: LinearModel, type: str | int = "II", singular_ok: bool | None = None
+    fit: LinearModel,
+    type: str | int = "II",
+    singular_ok: bool | None = None,
+    white_adjust: bool | str = False,
+    vcov_: Any = None,
 ) -> AnovaTable:
     if not fit.df_residual:
         raise ArgumentError(
             "The model has no residual degrees of freedom, so nothing can be tested."
         )
-    kind, labels, (df, sums) = term_gains(fit, type, singular_ok)
+    tests = TermTests.of(fit, type, singular_ok)
+    if white_adjust and vcov_ is not None:
+        raise ArgumentError("Give white_adjust or vcov_, not both.")
+    if white_adjust or vcov_ is not None:
+        return _wald_tests(tests, white_covariance(white_adjust) or vcov_)
+
+    def fits_of(design: Design) -> TriangleFits:
+        triangle = fit.source.reduce(partial(triangle_on, design, less_offset), merge_triangles)
+        return TriangleFits(design, fit.nobs, triangle, fit.solution.tolerance)
+
+    labels, (df, sums) = tests.gains(fits_of, intercept=True)
     sums[df == 0] = np.nan
     statistics, p_values = nested_test([*sums, 0], [*df, 0], fit.dispersion, fit.df_residual)
     columns = {
@@ -83,5 +109,12 @@ def _term_tests(
         "F value": statistics,
         "Pr(>F)": p_values,
     }
-    heading = [f"Anova Table (Type {kind} tests)", "", *response_lines(fit)]
+    return AnovaTable.of(tests.heading("Anova Table"), [*labels, "Residuals"], columns)
+
+
+def _wald_tests(tests: TermTests, covariance: Any) -> AnovaTable:
+    labels, df, squares = wald_term_tests(tests.fit, tests.kind, covariance)
+    statistics, p_values = nested_test([*squares, 0], [*df, 0], 1, tests.fit.df_residual)
+    columns = {"Df": [*df, tests.fit.df_residual], "F": statistics, "Pr(>F)": p_values}
+    heading = tests.heading("Analysis of Deviance Table")
     return AnovaTable.of(heading, [*labels, "Residuals"], columns)
