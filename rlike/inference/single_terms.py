@@ -5,7 +5,7 @@ from typing import Any
 
 from rlike.dispatch import generic, method, require
 from rlike.errors import ArgumentError, listing
-from rlike.fits.capabilities import Key, Score, Submodels
+from rlike.fits.capabilities import Key, Score, Submodels, TermFits
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula, Terms, expand
@@ -28,11 +28,10 @@ def addable(terms: Collection[Key], upper: Iterable[Key]) -> list[Key]:
     return [term for term in absent if len(term) == 1 or not any(other < term for other in absent)]
 
 
-def additions(universe: Universe, current: Terms, upper: Terms, terms: list[Key]) -> list[Score]:
-    """The score of the model as it is, and then with each term."""
-    extended = universe.term_fits(expand(plus(current, upper, terms)))
-    base = [term for term in extended.columns if term not in terms]
-    return [extended.score(base), *extended.additions(base, terms)]
+def additions(universe: Universe, fits: TermFits, upper: Terms, terms: list[Key]) -> list[Score]:
+    """The scores of the design of `fits` with each term added."""
+    extended = fits.widened(universe.term_fits(expand(plus(fits.design.terms, upper, terms))))
+    return extended.additions([term for term in extended.columns if term in fits.columns], terms)
 
 
 def _table(title: str, fit: Fit, labels: list[str], scale: float, columns: Any) -> AnovaTable:
@@ -54,11 +53,23 @@ def drop1(
 ) -> Any:
     """The fit without each term in `scope`: by default, each that no interaction contains.
 
-    `test` is "F" or "Chisq". A known variance in `scale` gives Cp in place of AIC.
+    `test` is "F" or "Chisq", or for `glm` also "Rao". For `lm`, a known variance in `scale` gives
+    Cp in place of AIC.
 
     >>> drop1(lm("mpg ~ wt * hp", data=mtcars)).index.tolist()
     ['<none>', 'wt:hp']
     """
+
+
+def chosen_terms(fit: Fit, scope: Scope | None) -> list[Key]:
+    """The terms that `drop1` is to leave out."""
+    labels = keyed(fit.terms)
+    chosen = droppable(labels) if scope is None else list(keyed(scope_terms(fit, scope)))
+    if absent := [":".join(sorted(term)) for term in chosen if term not in labels]:
+        raise ArgumentError(
+            f"scope has {listing(absent)}, but the terms are {listing(labels.values())}."
+        )
+    return chosen
 
 
 @method(drop1, Submodels)
@@ -66,11 +77,7 @@ def _drop1(
     fit: Submodels, scope: Scope | None = None, scale: float = 0, test: str = "none", k: float = 2
 ) -> AnovaTable:
     labels, fits = keyed(fit.terms), fit.term_fits()
-    chosen = droppable(labels) if scope is None else list(keyed(scope_terms(fit, scope)))
-    if absent := [":".join(sorted(term)) for term in chosen if term not in labels]:
-        raise ArgumentError(
-            f"scope has {listing(absent)}, but the terms are {listing(labels.values())}."
-        )
+    chosen = chosen_terms(fit, scope)
     columns = fits.change_columns(
         [fits.score(fits.columns), *fits.deletions(chosen)], scale, k, test
     )
@@ -93,6 +100,7 @@ def add1(
         raise ArgumentError(f"scope has no term that can be added to {fit.terms}.")
     candidates = expand(upper.written(term for term in upper.terms if frozenset(term) in chosen))
     universe = Universe(fit, candidates, Caller(add1).scope)
-    scores = additions(universe, fit.terms, upper, chosen)
-    columns = universe.term_fits(fit.terms).change_columns(scores, scale, k, test)
+    fits = universe.term_fits(fit.terms)
+    scores = [fits.score(fits.columns), *additions(universe, fits, upper, chosen)]
+    columns = fits.change_columns(scores, scale, k, test)
     return _table("additions", fit, [labels[term] for term in chosen], scale, columns)

@@ -1,4 +1,4 @@
-"""`step`: choosing terms one at a time."""
+"""`step` and `stepAIC`: choosing terms one at a time."""
 
 import math
 from collections.abc import Mapping
@@ -15,6 +15,7 @@ from rlike.formulas.terms import Formula, Terms, expand
 from rlike.inference.single_terms import Scope, addable, additions, droppable
 from rlike.inference.submodels import Universe, keeping_rows, keyed, plus, scope_terms
 from rlike.printing.numbers import format_number, round_number
+from rlike.results.headed import HeadedFrame
 from rlike.results.tables import AnovaTable, PrintedFrame
 
 
@@ -30,31 +31,71 @@ def step(
     *,
     scale: float = 0,
     direction: str | None = None,
-    trace: int = 1,
+    trace: int | bool = 1,
     steps: int = 1000,
     k: float = 2,
+    test: str = "none",
 ) -> Submodels:
     """Choose terms by AIC, one at a time, and return the last fit. Its `anova` lists the steps.
 
     `scope` is the largest model, or a dict of `lower` and `upper`. `direction` is "backward"
     (the default with no scope), "forward" or "both". `k=log(n)` gives BIC; `trace=0` is silent.
+    `test` adds the tests of `drop1` to the trace.
 
     >>> formula(step(lm("mpg ~ wt + qsec + disp", data=mtcars), trace=0))
     mpg ~ wt + qsec
     """
-    fit = require(object, Submodels, "step")
+    rules = _Rules(scale, k, test, bool(trace), steps, as_in_mass=False)
+    return _chosen(require(object, Submodels, "step"), scope, direction, rules, Caller(step).scope)
+
+
+def stepAIC(
+    object: Submodels,
+    scope: Scope | Mapping[str, Scope] | None = None,
+    *,
+    scale: float = 0,
+    direction: str | None = None,
+    trace: int | bool = 1,
+    steps: int = 1000,
+    k: float = 2,
+    test: str = "none",
+) -> Submodels:
+    """`step`, in the layout of the R package MASS. For `glm_nb`, each model gets its own theta.
+
+    >>> formula(stepAIC(glm("carb ~ wt + hp", poisson, mtcars), trace=False))
+    carb ~ hp
+    """
+    fit = require(object, Submodels, "stepAIC")
+    rules = _Rules(scale, k, test, bool(trace), steps, as_in_mass=True)
+    return _chosen(fit, scope, direction, rules, Caller(stepAIC).scope)
+
+
+class _Rules(NamedTuple):
+    scale: float
+    k: float
+    test: str
+    trace: bool
+    steps: int
+    as_in_mass: bool
+
+
+def _chosen(
+    fit: Submodels, scope: Any, direction: str | None, rules: _Rules, variables: Mapping[str, Any]
+) -> Submodels:
     default = "backward" if scope is None else "both"
     direction = choose("direction", direction or default, ("both", "backward", "forward"))
     lower, upper = _bounds(fit, scope)
-    variables = Caller(step).scope
     upper = fit.terms if direction == "backward" else upper
-    search = _Search(
-        Universe(fit, upper, variables), lower, upper, direction, scale, k, bool(trace)
-    )
-    terms, path = search.run(fit.terms, steps)
-    return replace(
-        _refit(fit, terms.formula, search.universe, variables), anova=search.history(path)
-    )
+    search = _Search(Universe(fit, upper, variables), lower, upper, direction, rules)
+    terms = search.run(fit.terms)
+    history = search.history()
+    if rules.as_in_mass:
+        history = HeadedFrame(history)
+        history.heading = (
+            *("Stepwise Model Path ", "Analysis of Deviance Table", ""),
+            *("Initial Model:", str(fit.terms), "", "Final Model:", str(terms), "", ""),
+        )
+    return replace(_refit(fit, terms.formula, search.universe, variables), anova=history)
 
 
 def _bounds(fit: Submodels, scope: Any) -> tuple[set[Key], Terms]:
@@ -71,42 +112,41 @@ def _bounds(fit: Submodels, scope: Any) -> tuple[set[Key], Terms]:
 
 class _Search:
     def __init__(
-        self,
-        universe: Universe,
-        lower: set[Key],
-        upper: Terms,
-        direction: str,
-        scale: float,
-        k: float,
-        trace: bool,
+        self, universe: Universe, lower: set[Key], upper: Terms, direction: str, rules: _Rules
     ) -> None:
         self.universe, self.lower, self.upper = universe, lower, upper
-        self.direction, self.scale, self.k, self.trace = direction, scale, k, trace
-        self.census = universe.source.census
+        self.direction, self.rules = direction, rules
+        self.path: list[tuple[str, int, float, float]] = []  # Step, residual df, deviance, AIC.
         self.fits: TermFits
 
     def criterion(self, score: Score) -> float:
-        return self.fits.criterion(score, self.scale, self.k)
+        return self.fits.criterion(score, self.rules.scale, self.rules.k)
 
-    def run(self, terms: Terms, steps: int) -> tuple[Terms, list[_Move]]:
-        path: list[_Move] = []
-        move = None
+    def run(self, terms: Terms) -> Terms:
+        label, before = "", math.inf
         while True:
             self.fits = self.universe.term_fits(terms)
+            if self.rules.as_in_mass:
+                self.fits = self.fits.refitting()
             score = self.fits.score(self.fits.columns)
-            if score.rank >= self.census.observations and not self.scale:
+            now = self.criterion(score)
+            if not math.isfinite(now):
                 raise ArgumentError(
                     "The model fits every row exactly, so it has no AIC. Start smaller."
+                    if now < 0
+                    else "The model has no AIC, as with a quasi family. Use drop1(test=) instead."
                 )
-            if self.trace:
-                value = format_number(round_number(self.criterion(score), 2))
-                print("\nStep: " if path else "Start: ", f"AIC={value}\n{terms}\n")
-            path.append(_Move(move.label if move else "", None, score))
+            if self.rules.trace:
+                value = format_number(round_number(now, 2))
+                print("\nStep: " if self.path else "Start: ", f"AIC={value}\n{terms}\n")
+            self.path.append((label, self.fits.nobs - score.rank, score.deviance, now))
             # A recoding can undo what a move promised. Only a rise beyond rounding shows that.
-            before, now = self.criterion(path[-2:][0].score), self.criterion(score)
             worse = now > before and not math.isclose(now, before, abs_tol=1e-9)
-            if worse or len(path) > steps or (move := self.best_move(terms, score)).term is None:
-                return terms, path
+            if worse or len(self.path) > self.rules.steps:
+                return terms
+            if (move := self.best_move(terms, score)).term is None:
+                return terms
+            label, before = move.label, now
             if move.label.startswith("-"):
                 formula = terms.written(one for one in terms.terms if frozenset(one) != move.term)
             else:
@@ -124,30 +164,37 @@ class _Search:
             if redundant := [move for move in moves[1:] if move.score.rank == score.rank]:
                 return redundant[-1]
         if self.direction != "backward" and (chosen := addable(labels, names := keyed(self.upper))):
-            scores = additions(self.universe, terms, self.upper, chosen)[1:]
+            scores = additions(self.universe, self.fits, self.upper, chosen)
             added = map(_Move, (f"+ {names[term]}" for term in chosen), chosen, scores)
             moves += [move for move in added if move.score.rank != score.rank]
         order = np.argsort([self.criterion(move.score) for move in moves], kind="stable")
-        if self.trace and len(moves) > 1:
-            scores = [move.score for move in moves]
-            columns = self.fits.change_columns(scores, self.scale, self.k, "none")
+        if self.rules.trace and len(moves) > 1:
+            columns = self.fits.change_columns([move.score for move in moves], *self.rules[:3])
+            if self.rules.as_in_mass:
+                columns = _mass_columns(columns)
             ranked = {name: column[order] for name, column in columns.items()}
             print(AnovaTable.of([], [moves[place].label for place in order], ranked))
         return moves[order[0]]
 
-    def history(self, path: list[_Move]) -> PrintedFrame:
-        ranks, rss = np.array([move.score for move in path]).T
-        df = self.census.observations - ranks
+    def history(self) -> PrintedFrame:
+        steps, df, deviances, criteria = zip(*self.path, strict=True)
         df_change = np.diff(df, prepend=np.nan)
         columns = {
-            "Step": [move.label for move in path],
-            "Df": df_change,
-            "Deviance": np.where(df_change == 0, 0, np.abs(np.diff(rss, prepend=np.nan))),
-            "Resid. Df": df.astype(int),
-            "Resid. Dev": rss,
-            "Cp" if self.scale else "AIC": [self.criterion(move.score) for move in path],
+            "Step": steps,
+            "Df": np.abs(df_change) if self.rules.as_in_mass else df_change,
+            "Deviance": np.where(df_change == 0, 0, np.abs(np.diff(deviances, prepend=np.nan))),
+            "Resid. Df": df,
+            "Resid. Dev": deviances,
+            "Cp" if self.rules.scale else "AIC": criteria,
         }
-        return PrintedFrame(columns, range(1, len(path) + 1))
+        return PrintedFrame(columns, range(1, len(steps) + 1))
+
+
+def _mass_columns(columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    names = {"Pr(>F)": "Pr(F)", "Pr(>Chi)": "Pr(Chi)"}
+    if "RSS" in columns:
+        names["F value"] = "F Value"
+    return {names.get(name, name): column for name, column in columns.items()}
 
 
 def _refit(start: Submodels, formula: Formula, universe: Universe, scope: Mapping[str, Any]) -> Any:

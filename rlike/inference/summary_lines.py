@@ -1,0 +1,34 @@
+"""The parts that the printed summaries of several models share."""
+
+import numpy as np
+
+from rlike.fits.capabilities import Estimates
+from rlike.printing import layout
+from rlike.printing.coefficients import COEFFICIENT_ROLES, coefficient_table
+from rlike.printing.numbers import format_numbers, round_decimals
+from rlike.results.tables import Table
+
+
+def coefficient_lines(
+    fit: Estimates, tests: np.ndarray, titles: list[str], digits: int
+) -> list[str]:
+    """`tests` has a row for each kept coefficient."""
+    design, solution = fit.design, fit.solution
+    if not design.width:
+        return ["No Coefficients"]
+    aliased = len(solution.aliased)
+    note = f" ({aliased} not defined because of singularities)" if aliased else ""
+    columns = solution.with_aliased(tests, np.nan).T.tolist()
+    table = coefficient_table(design.names, titles, columns, COEFFICIENT_ROLES, digits)
+    return [f"Coefficients:{note}", *table]
+
+
+def correlation_lines(correlation: Table, digits: int) -> list[str]:
+    names, size = list(correlation.index), len(correlation)
+    cells = format_numbers(round_decimals(correlation, 2).ravel(), digits, min_decimals=2)
+    columns = [
+        [cells[row * size + column] if row > column else "" for row in range(1, size)]
+        for column in range(size - 1)
+    ]
+    table = layout.matrix(names[1:], names[:-1], columns, right=False)
+    return ["", "Correlation of Coefficients:", *table]
