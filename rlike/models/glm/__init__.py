@@ -1,3 +1,36 @@
 """Generalised linear models."""
 
-__all__: list[str] = []
+from rlike.inference.influence import lm_influence
+from rlike.inference.stepwise import stepAIC
+from rlike.models.glm import simulation as simulation  # For its method.
+from rlike.models.glm.extract import family, weights
+from rlike.models.glm.families import (
+    Gamma,
+    binomial,
+    gaussian,
+    inverse_gaussian,
+    poisson,
+    quasibinomial,
+    quasipoisson,
+)
+from rlike.models.glm.fit import glm, glm_control
+from rlike.models.glm.negative_binomial import glm_nb
+from rlike.models.glm.profile import confint_default
+
+__all__ = [
+    "Gamma",
+    "binomial",
+    "confint_default",
+    "family",
+    "gaussian",
+    "glm",
+    "glm_control",
+    "glm_nb",
+    "inverse_gaussian",
+    "poisson",
+    "quasibinomial",
+    "quasipoisson",
+    "weights",
+    "stepAIC",
+    "lm_influence",
+]

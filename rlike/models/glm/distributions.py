@@ -1,0 +1,232 @@
+"""What a family knows of its response: the variance, the deviance and the likelihood."""
+
+import math
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from rlike.models.lm.term_fits import log_or_minus_infinity
+
+
+class Observed(NamedTuple):
+    """The response on some rows. For counts of successes, it is their proportion."""
+
+    y: np.ndarray
+    weights: np.ndarray | None  # The prior weights, times the trials.
+    trials: np.ndarray | None
+    offset: np.ndarray | None
+    is_binary: bool
+
+    def part(self, rows: slice) -> "Observed":
+        if rows.stop - rows.start == len(self.y):
+            return self
+        return Observed(*[None if one is None else one[rows] for one in self[:4]], self.is_binary)  # type: ignore[arg-type, call-arg]
+
+    def total(self, values: np.ndarray) -> float:
+        """The weighted sum."""
+        return float(np.add.reduce(values) if self.weights is None else values @ self.weights)
+
+
+class Tally(NamedTuple):
+    """Sums that depend on the response alone."""
+
+    observations: float
+    weight: float
+    response: float
+    exposure: float  # Of exp(offset).
+    fractional: float  # How many counts are not whole numbers.
+
+    @classmethod
+    def merge(cls, parts: Iterable["Tally"]) -> "Tally":
+        return cls(*map(sum, zip(*parts, strict=True)))
+
+
+def _log_ratio(y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+    """y log(y / mu), which is 0 where y is."""
+    return y * np.log(np.fmax(y / mu, sys.float_info.min))
+
+
+def _fractional(counts: np.ndarray, tolerance: float) -> int:
+    return int(np.count_nonzero(np.abs(counts - np.rint(counts)) > tolerance))
+
+
+class Distribution(ABC):
+    lowest, highest = 0.0, math.inf  # Means lie strictly between these.
+    reaches_bounds = False  # Whether a response may lie on them.
+    natural_link = ""  # A link whose slope is the variance, and whose means are always valid.
+    scale_parameters = 1  # How many the likelihood has beside the coefficients.
+    allowed = "above 0"
+
+    @abstractmethod
+    def variance(self, mu: np.ndarray) -> np.ndarray: ...
+
+    @abstractmethod
+    def deviances(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        """Each row's deviance, for a weight of 1."""
+
+    @abstractmethod
+    def likelihood_terms(self, observed: Observed, mu: np.ndarray) -> float:
+        """The sum over rows that `log_likelihood` needs beside the deviance."""
+
+    def log_likelihood(self, deviance: float, terms: float, tally: Tally) -> float:
+        return terms - deviance / 2
+
+    def deviance(self, observed: Observed, mu: np.ndarray) -> float:
+        return observed.total(self.deviances(observed.y, mu))
+
+    def start(self, observed: Observed) -> np.ndarray:
+        """The first means: the response, moved off the bounds."""
+        return observed.y
+
+    def fractional(self, observed: Observed) -> int:
+        return 0
+
+
+def _normal_likelihood(deviance: float, size: float) -> float:
+    return -size / 2 * (1 + log_or_minus_infinity(2 * math.pi * deviance / size))
+
+
+class Gaussian(Distribution):
+    lowest = -math.inf
+
+    def variance(self, mu: np.ndarray) -> np.ndarray:
+        return np.ones_like(mu, dtype=float)
+
+    def deviances(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        return np.square(y - mu)
+
+    def likelihood_terms(self, observed: Observed, mu: np.ndarray) -> float:
+        weights = observed.weights
+        return 0.0 if weights is None else float(np.log(weights[weights > 0]).sum())
+
+    def log_likelihood(self, deviance: float, terms: float, tally: Tally) -> float:
+        return _normal_likelihood(deviance, tally.observations) + terms / 2
+
+
+class Gamma(Distribution):
+    def variance(self, mu: np.ndarray) -> np.ndarray:
+        return np.square(mu)
+
+    def deviances(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        return 2 * ((y - mu) / mu - np.log(y / mu))
+
+    def likelihood_terms(self, observed: Observed, mu: np.ndarray) -> float:
+        return observed.total(np.log(observed.y))
+
+    def log_likelihood(self, deviance: float, terms: float, tally: Tally) -> float:
+        """As in R, the shape is estimated from the mean deviance."""
+        if deviance <= 0:
+            return math.inf
+        shape = tally.weight / deviance
+        return tally.weight * (shape * (math.log(shape) - 1) - math.lgamma(shape) - 0.5) - terms
+
+
+class InverseGaussian(Gamma):
+    def variance(self, mu: np.ndarray) -> np.ndarray:
+        return np.square(mu) * mu
+
+    def deviances(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        return np.square((y - mu) / mu) / y
+
+    def log_likelihood(self, deviance: float, terms: float, tally: Tally) -> float:
+        return _normal_likelihood(deviance, tally.weight) - 1.5 * terms
+
+
+class Poisson(Distribution):
+    reaches_bounds, natural_link, scale_parameters, allowed = True, "log", 0, "0 or more"
+
+    def variance(self, mu: np.ndarray) -> np.ndarray:
+        return mu
+
+    def deviances(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        return 2 * (_log_ratio(y, mu) - (y - mu))
+
+    def start(self, observed: Observed) -> np.ndarray:
+        return observed.y + 0.1
+
+    def fractional(self, observed: Observed) -> int:
+        return _fractional(observed.y, 1e-7)
+
+    def likelihood_terms(self, observed: Observed, mu: np.ndarray) -> float:
+        """The likelihood of means that equal the counts."""
+        y = observed.y
+        if self.fractional(observed):
+            return self._of_fractions(observed)
+        if (largest := y.max(initial=0)) < len(y) / 4:  # Then a table saves time.
+            return observed.total(self._saturated(np.arange(largest + 2))[(y + 0.5).astype(int)])
+        return observed.total(self._saturated(y))
+
+    def _of_fractions(self, observed: Observed) -> float:
+        return -math.inf
+
+    def _saturated(self, y: np.ndarray) -> np.ndarray:
+        return scipy.special.xlogy(y, y) - y - scipy.special.gammaln(y + 1)
+
+
+@dataclass(frozen=True)
+class NegativeBinomial(Poisson):
+    theta: float
+    natural_link = ""
+
+    def variance(self, mu: np.ndarray) -> np.ndarray:
+        return mu + np.square(mu) / self.theta
+
+    def deviances(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        return 2 * (_log_ratio(y, mu) - (y + self.theta) * np.log1p((y - mu) / (mu + self.theta)))
+
+    def _of_fractions(self, observed: Observed) -> float:
+        return observed.total(self._saturated(observed.y))
+
+    def _saturated(self, y: np.ndarray) -> np.ndarray:
+        theta = self.theta
+        ways = -scipy.special.betaln(theta, y + 1) - np.log(theta + y)
+        return ways + scipy.special.xlogy(y, y / (theta + y)) - theta * np.log1p(y / theta)
+
+
+class Binomial(Distribution):
+    highest, allowed = 1.0, "from 0 to 1"
+    reaches_bounds, natural_link, scale_parameters = True, "logit", 0
+
+    def variance(self, mu: np.ndarray) -> np.ndarray:
+        return mu * (1 - mu)
+
+    def deviances(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        return 2 * (_log_ratio(y, mu) + _log_ratio(1 - y, 1 - mu))
+
+    def deviance(self, observed: Observed, mu: np.ndarray) -> float:
+        if not observed.is_binary:
+            return super().deviance(observed, mu)
+        chances = observed.y - 1
+        chances += mu
+        return -2 * observed.total(np.log(np.abs(chances, out=chances), out=chances))
+
+    def start(self, observed: Observed) -> np.ndarray:
+        """Half a success and half a failure are added."""
+        trials = observed.weights if observed.trials is None else observed.trials
+        return (
+            (observed.y + 0.5) / 2 if trials is None else (trials * observed.y + 0.5) / (trials + 1)
+        )
+
+    def fractional(self, observed: Observed) -> int:
+        trials = observed.weights if observed.trials is None else observed.trials
+        if trials is None and observed.is_binary:
+            return 0
+        # Proportions are often given to a few decimals only.
+        return _fractional(observed.y if trials is None else trials * observed.y, 1e-3)
+
+    def likelihood_terms(self, observed: Observed, mu: np.ndarray) -> float:
+        """As in R, the counts are rounded."""
+        if observed.weights is None and observed.is_binary:
+            return 0.0
+        weights = np.ones_like(mu) if observed.weights is None else observed.weights
+        trials = weights if observed.trials is None else observed.trials
+        size, successes = np.rint(trials), np.rint(trials * observed.y)
+        ways = -scipy.special.betaln(successes + 1, size - successes + 1) - np.log1p(size)
+        logs = ways + successes * np.log(mu) + (size - successes) * np.log1p(-mu)
+        repeats = weights / np.where(trials > 0, trials, 1)
+        return float(repeats @ logs) + self.deviance(observed, mu) / 2

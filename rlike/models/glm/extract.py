@@ -1,0 +1,84 @@
+"""Taking things out of a generalised linear model: its family, residuals and predictions."""
+
+import math
+from typing import Any
+
+from rlike.dispatch import method, require
+from rlike.errors import ArgumentError, choose
+from rlike.fits.capabilities import WorkingFit
+from rlike.fits.extract import residuals, sigma
+from rlike.inference.likelihood import LogLik, logLik
+from rlike.inference.predict import partial_residuals, predict, predictions
+from rlike.inference.predictor import Predictor
+from rlike.models.glm.families import Family, gaussian
+from rlike.models.glm.model import GeneralisedModel
+from rlike.models.glm.summary import chosen_dispersion
+from rlike.results.base import Statistic
+
+
+def family(object: WorkingFit) -> Family:
+    """The family and link of a fit.
+
+    >>> family(glm("am ~ wt", binomial, mtcars)).link
+    'logit'
+    """
+    fit = require(object, WorkingFit, "family")
+    return fit.family if isinstance(fit, GeneralisedModel) else gaussian()
+
+
+def weights(object: WorkingFit, type: str = "prior") -> Any:
+    """The weights that were given, times the trials; or the "working" ones of the last step.
+
+    >>> head(weights(glm("cbind(Menarche, Total - Menarche) ~ Age", binomial, menarche)), 2)
+      1   2
+    376 200
+    """
+    fit, kind = require(object, WorkingFit, "weights"), choose("type", type, ("prior", "working"))
+    return (
+        fit.prior_weights if isinstance(fit, GeneralisedModel) and kind == "prior" else fit.weights
+    )
+
+
+@method(residuals, GeneralisedModel)
+def _residuals(fit: GeneralisedModel, type: str = "deviance") -> Any:
+    kind = choose("type", type, ("deviance", "pearson", "working", "response", "partial"))
+    if kind == "partial":
+        return partial_residuals(fit, fit.residuals_of_type("working"))
+    return fit.by_row(fit.residuals_of_type(kind))
+
+
+@method(sigma, GeneralisedModel)
+def _sigma(fit: GeneralisedModel) -> Statistic:
+    return Statistic(math.sqrt(fit.dispersion))
+
+
+@method(logLik, GeneralisedModel)
+def _log_likelihood(fit: GeneralisedModel) -> LogLik:
+    scale = fit.family.estimates_dispersion + fit.has_theta
+    return LogLik.of(fit.outcome.log_likelihood, fit.rank + scale, fit.nobs)
+
+
+@method(predict, GeneralisedModel)
+def _predict(
+    fit: GeneralisedModel,
+    newdata: Any = None,
+    se_fit: bool = False,
+    interval: str = "none",
+    level: float = 0.95,
+    type: str = "link",
+    terms: str | list[str] | None = None,
+    weights: Any = None,
+    dispersion: float | None = None,
+) -> Any:
+    kind = choose("type", type, ("link", "response", "terms"))
+    predictor = Predictor.of(fit, se_fit, interval, level)
+    is_normal = (fit.family.family, fit.family.link) == ("gaussian", "identity")
+    if predictor.interval == "prediction" and not is_normal:
+        raise ArgumentError(
+            f"A prediction interval needs normal errors, but the family is {fit.family.family} "
+            f'with the {fit.family.link} link. For the mean, ask for interval="confidence".'
+        )
+    variance, df = chosen_dispersion(fit, dispersion)
+    link = fit.link if kind == "response" else None
+    predictor = predictor._replace(variance=variance, df=df, link=link, is_generalised=True)
+    return predictions(fit, predictor.of_terms(fit, terms, kind == "terms"), newdata, weights)

@@ -1,0 +1,239 @@
+"""A fitted generalised linear model, with R's fields."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from rlike.design.design import Design
+from rlike.design.matrix import DesignMatrix
+from rlike.design.request import Request
+from rlike.design.selection import selected
+from rlike.errors import listing
+from rlike.fits.by_row import labelled_rows, linear_predictor
+from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValues
+from rlike.fits.fit import Fit
+from rlike.fits.links import Link
+from rlike.formulas.terms import Terms
+from rlike.models.glm.distributions import Poisson
+from rlike.models.glm.families import Family
+from rlike.models.glm.outcome import Outcome
+from rlike.models.glm.passes import Problem
+from rlike.models.glm.scoring import Control, Scoring
+from rlike.models.glm.term_fits import ScoredFits
+from rlike.models.lm.summary import dropped_rows_note
+from rlike.printing import layout
+from rlike.printing.numbers import format_number, format_numbers
+from rlike.results.base import Fields, Statistic
+from rlike.results.tables import Table
+from rlike.rows.source import RowSource
+from rlike.settings import settings
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class GeneralisedModel(WorkingFit, Submodels):
+    """The result of `glm`."""
+
+    outcome: Outcome
+    limits: Control
+    infinite: list[str]  # The coefficients that separation leaves without a finite estimate.
+
+    _fields = (
+        *Fit._fields,
+        *("family", "linear_predictors", "deviance", "aic", "null_deviance", "iter", "df_null"),
+        *("prior_weights", "y", "converged", "boundary", "formula", "control", "R", "qr"),
+        "infinite",
+    )
+    has_theta: ClassVar[bool] = False  # A parameter of the family that is estimated too.
+
+    @classmethod
+    def estimate(cls, problem: Problem, control: Control, start: Any = None) -> Outcome:
+        return Outcome.of(problem, Scoring.of(problem, control, in_full=True).fit(start))
+
+    @property
+    def family(self) -> Family:
+        return self.outcome.family
+
+    @property
+    def link(self) -> Link:
+        return self.family.link_record
+
+    @property
+    def formula(self) -> Any:
+        return self.specification.request.formula
+
+    @property
+    def control(self) -> Fields:
+        return control_fields(self.limits)
+
+    @property
+    def nobs(self) -> int:
+        return self.outcome.nobs
+
+    @property
+    def dispersion(self) -> float:
+        return self.outcome.dispersion
+
+    @property
+    def test_df(self) -> float:
+        return self.df_residual if self.family.estimates_dispersion else math.inf
+
+    @property
+    def has_unit_scale(self) -> bool:
+        return self.family.family in ("binomial", "poisson")
+
+    @property
+    def deviance(self) -> Statistic:
+        return Statistic(self.outcome.deviance)
+
+    @property
+    def aic(self) -> Statistic:
+        return Statistic(self.outcome.criterion(2) + 2 * self.has_theta)
+
+    @property
+    def df_null(self) -> int:
+        return self.nobs - self.design.intercept
+
+    @cached_property
+    def null_deviance(self) -> Statistic:
+        has_offset = self.terms.offsets or "offset" in self.recipe.request.extras
+        is_rate = type(self.family.distribution) is Poisson and self.family.link == "log"
+        known = self.outcome.path.closing.null_deviance
+        if not (has_offset and self.design.intercept) or (is_rate and math.isfinite(known)):
+            return Statistic(known)
+        problem = Problem(self.source, selected(self.design, [frozenset()]), self.family)
+        control = self.limits._replace(maxit=max(self.limits.maxit, Control().maxit))
+        return Statistic(Scoring.of(problem, control).fit().closing.deviance)
+
+    @property
+    def iter(self) -> int:
+        return len(self.outcome.path.deviances) if self.design.width else 0
+
+    @property
+    def converged(self) -> bool:
+        return self.outcome.path.converged
+
+    @property
+    def boundary(self) -> bool:
+        return self.outcome.path.boundary
+
+    @property
+    def R(self) -> Table:
+        """The triangle of the weighted X, in place of R's packed QR too."""
+        return Table(self.solution.factor.copy(), self.kept_names(), self.kept_names())
+
+    qr = R
+
+    def by_row(self, function: Callable[[DesignMatrix], np.ndarray]) -> Any:
+        return self.source.map_rows(partial(labelled_rows, function))
+
+    @property
+    def linear_predictors(self) -> Any:
+        return self.by_row(partial(linear_predictor, self.estimates))
+
+    @property
+    def residuals(self) -> Any:
+        """As in R, the field has the working residuals, and `residuals()` the deviance ones."""
+        return self.by_row(self.residuals_of_type("working"))
+
+    @property
+    def weights(self) -> Any:
+        """The working weights."""
+        return self.by_row(self.outcome.rows.weights)
+
+    @property
+    def prior_weights(self) -> Any:
+        return self.by_row(self.outcome.rows.prior_weights)
+
+    @property
+    def y(self) -> Any:
+        return self.by_row(self.outcome.rows.y)
+
+    @property
+    def mean_weight(self) -> float:
+        if not self.solution.aliased.size:
+            return 1.0
+        weights = self.outcome.rows.weights
+        return float(sum(self.source.collect(lambda rows: weights(rows).sum())) / self.census.rows)
+
+    def working_values(self) -> Callable[[DesignMatrix], WorkingValues]:
+        return self.outcome.rows.working_values
+
+    def residuals_of_type(self, type: str) -> Callable[[DesignMatrix], np.ndarray]:
+        return partial(self.outcome.rows.residuals, type)
+
+    def term_fits(self) -> ScoredFits:
+        return self.fits_of(self.design, self.source, self.nobs)
+
+    def fits_of(self, design: Design, source: RowSource, nobs: int) -> ScoredFits:
+        def estimate(one: Design) -> Outcome:
+            if one is self.design:
+                return self.outcome
+            return self.estimate(Problem(source, one, self.family), self.limits)
+
+        return ScoredFits(design, nobs, source, self.limits, estimate, self.has_theta)
+
+    def universe(
+        self, request: Request, scope: Mapping[str, Any]
+    ) -> tuple[RowSource, Callable[[Terms], TermFits]]:
+        source = self.source.reopened(request, scope, saturated=True)
+        saturated, nobs = source.recipe.design, self.nobs
+        if source.census.rows != self.census.rows:
+            nobs = int(Problem(source, selected(saturated, []), self.family).counted().observations)
+
+        def term_fits(terms: Terms) -> TermFits:
+            return self.fits_of(Design(terms, saturated.prototypes, request), source, nobs)
+
+        return source, term_fits
+
+    def cautions(self) -> list[str]:
+        """What R leaves unsaid. Each is a warning at the fit, and a note in its printouts."""
+        notes = []
+        if self.infinite:
+            notes.append(
+                f"Separation: there is no finite estimate of {listing(self.infinite)}. The values "
+                "shown are only where the iterations stopped; their errors and tests mean nothing."
+            )
+        if not self.converged:
+            advice = "" if self.infinite else " Its numbers are not final: raise maxit=."
+            notes.append(
+                f"The fit did not converge in {layout.count(self.iter, 'iteration')}.{advice}"
+            )
+        if self.boundary:
+            notes.append(
+                "The fit stopped at the boundary of the valid means, where errors and tests are "
+                "not reliable."
+            )
+        return notes
+
+    def caution_lines(self) -> list[str]:
+        return [line for note in self.cautions() for line in layout.paragraph(note, settings.width)]
+
+    def dropped_lines(self) -> list[str]:
+        return [f"  ({dropped_rows_note(self.census.dropped)})"] if self.census.dropped else []
+
+    def _lines(self) -> list[str]:
+        digits, (first, *rest) = settings.fewer_digits(3), self.call._lines()
+        body = ["No coefficients", ""]
+        if self.design.width:
+            cells = format_numbers(self.estimates_with_na(), digits)
+            body = ["Coefficients:", *layout.named_vector(self.design.names, cells, gap=2)]
+        null, residual, aic = (
+            format_number(float(f"{one:.{digits}g}"))
+            for one in (self.null_deviance, self.deviance, self.aic)
+        )
+        return [
+            *("", f"Call:  {first}", *rest, "", *body, ""),
+            f"Degrees of Freedom: {self.df_null} Total (i.e. Null);  {self.df_residual} Residual",
+            *self.dropped_lines(),
+            f"Null Deviance:\t    {null} ",
+            f"Residual Deviance: {residual} \tAIC: {aic}",
+            *self.caution_lines(),
+        ]
+
+
+def control_fields(control: Control) -> Fields:
+    return Fields(control._asdict(), epsilon=Statistic(control.epsilon))

@@ -1,0 +1,204 @@
+"""`glm_nb`: counts whose variance is mu + mu^2 / theta, with theta by maximum likelihood."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rlike.dispatch import method
+from rlike.errors import ArgumentError, choose, warn
+from rlike.fits.specification import ModelKind, Specification, fit_call
+from rlike.formulas.caller import Caller
+from rlike.formulas.deparse import deparse
+from rlike.formulas.syntax import Constant, Name
+from rlike.formulas.terms import Formula
+from rlike.generics import summary
+from rlike.inference.nested import anova, nested_test, response_lines
+from rlike.models.glm.anova import check_same_family, deviance_table
+from rlike.models.glm.distributions import NegativeBinomial, Poisson
+from rlike.models.glm.families import Family
+from rlike.models.glm.fit import SCORING_DEFAULTS, fit_family
+from rlike.models.glm.model import GeneralisedModel
+from rlike.models.glm.outcome import Outcome
+from rlike.models.glm.passes import Problem
+from rlike.models.glm.scoring import Control, Scoring
+from rlike.models.glm.summary import GeneralisedSummary, chosen_dispersion
+from rlike.models.glm.theta import Likelihood
+from rlike.printing.numbers import format_number, number_label, round_number
+from rlike.results.base import Statistic
+from rlike.results.headed import HeadedFrame
+from rlike.results.tables import AnovaTable
+from rlike.rows.source import RowSource
+
+
+def _family(theta: float, link: str) -> Family:
+    name = f"Negative Binomial({number_label(round_number(theta, 4))})"
+    return Family(name, link, Poisson() if math.isinf(theta) else NegativeBinomial(theta), False)
+
+
+def _theta(family: Family) -> float:
+    return getattr(family.distribution, "theta", math.inf)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class NegativeBinomialModel(GeneralisedModel):
+    """The result of `glm_nb`."""
+
+    _fields = (*GeneralisedModel._fields, "theta", "SE_theta", "twologlik")
+    has_theta = True
+
+    @classmethod
+    def estimate(cls, problem: Problem, control: Control, start: Any = None) -> Outcome:
+        """Fit the coefficients for a given theta, and theta for the given means, in turn."""
+        scoring, likelihood = Scoring.of(problem, control), Likelihood(problem)
+        path, has_settled = scoring.fit(start), False
+        for _ in range(4 * control.maxit):
+            before, theta = (
+                _theta(problem.family),
+                likelihood.best(path.estimates, _theta(problem.family)),
+            )
+            problem.family = _family(theta, problem.family.link)
+            if has_settled := math.isclose(theta, before, rel_tol=control.epsilon / 100):
+                break
+            path = scoring.fit(path.estimates)
+        path = Scoring.of(problem, control, in_full=True).fit(path.estimates)
+        return Outcome.of(problem, path._replace(converged=path.converged and has_settled))
+
+    @property
+    def theta(self) -> Statistic:
+        return Statistic(_theta(self.family))
+
+    @cached_property
+    def SE_theta(self) -> Statistic:
+        likelihood = Likelihood(Problem(self.source, self.design, self.family))
+        return Statistic(likelihood.standard_error(self.estimates, self.theta))
+
+    @property
+    def twologlik(self) -> Statistic:
+        return Statistic(2 * self.outcome.log_likelihood)
+
+    def cautions(self) -> list[str]:
+        if math.isfinite(self.theta):
+            return super().cautions()
+        note = "The counts vary no more than Poisson counts do, so theta is infinite."
+        return [*super().cautions(), f"{note} This is the Poisson fit."]
+
+
+def glm_nb(
+    formula: str | Formula,
+    data: Any = None,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: str | Callable[..., Any] | None = None,
+    start: Any = None,
+    *,
+    offset: Any = None,
+    control: Mapping[str, Any] | None = None,
+    contrasts: Mapping[str, Any] | None = None,
+    epsilon: float | None = None,
+    maxit: int | None = None,
+    trace: bool | None = None,
+    init_theta: float | None = None,
+    link: Any = "log",
+    env: Mapping[str, Any] | None = None,
+) -> NegativeBinomialModel:
+    """Fit overdispersed counts by a negative binomial, as in the R package MASS.
+
+    `link` is "log", "sqrt" or "identity". The search for theta begins at `init_theta`, or else
+    from a Poisson fit. The other arguments are as for `glm`.
+
+    >>> round(glm_nb("breaks ~ wool + tension", warpbreaks).theta, 3)
+    [1] 9.944
+    """
+    given = {"weights": weights, "subset": subset, "na_action": na_action, "offset": offset}
+    given |= {"start": start, "control": control, "contrasts": contrasts, "link": link}
+    given |= {"epsilon": epsilon, "maxit": maxit, "trace": trace, "init_theta": init_theta}
+    return fit_call(GLM_NB, Caller(glm_nb, env), formula, data, **given)
+
+
+def _fit(specification: Specification, source: RowSource) -> Any:
+    link, theta = specification.options["link"], specification.options["init_theta"]
+    link = choose("link", getattr(link, "__name__", link), ("log", "sqrt", "identity"))
+    if theta is not None and not theta > 0:
+        raise ArgumentError(f"init_theta must be above 0, not {theta!r}.")
+    fit = fit_family(NegativeBinomialModel, _family(theta or math.inf, link), specification, source)
+    # As in R, the call shows the theta that was found, and always the link.
+    found = Constant(number_label(float(f"{fit.theta:.10g}")))
+    written = {**specification.written, "init.theta": found}
+    written["link"] = written.pop("link", Name(link))
+    return replace(fit, specification=replace(specification, written=written))
+
+
+GLM_NB = ModelKind(
+    "glm.nb",
+    (
+        *("formula", "data", "weights", "subset", "na.action", "start", "control", "contrasts"),
+        *("offset", "epsilon", "maxit", "trace"),
+    ),
+    _fit,
+    {"link": "log", "init_theta": None, **SCORING_DEFAULTS},
+)
+
+
+class NegativeBinomialSummary(GeneralisedSummary):
+    _fields = (*GeneralisedSummary._fields, "theta", "SE_theta", "twologlik")
+
+    def _lines(self) -> list[str]:
+        theta, error = self.theta, self.SE_theta
+        # The error decides the decimals: it gets three digits.
+        decimals = max(2 - math.floor(math.log10(error)), 0) if 0 < error < math.inf else 0
+        shown = [
+            f"{one:.{decimals}f}" if math.isfinite(one) else format_number(one)
+            for one in (theta, error)
+        ]
+        return [
+            *super()._lines(),
+            "",
+            f"              Theta:  {shown[0]} ",
+            f"          Std. Err.:  {shown[1]} ",
+            "",
+            f" 2 x log-likelihood:  {round_number(self.twologlik, 3):.{max(decimals, 3)}f} ",
+        ]
+
+
+@method(summary, NegativeBinomialModel)
+def _summarise(
+    fit: NegativeBinomialModel, dispersion: float | None = None, correlation: bool = False
+) -> NegativeBinomialSummary:
+    dispersion, df = chosen_dispersion(fit, dispersion)
+    return NegativeBinomialSummary(fit, Statistic(dispersion), df, correlation)
+
+
+@method(anova, NegativeBinomialModel)
+def _anova(
+    first: NegativeBinomialModel, *others: NegativeBinomialModel, test: str | bool | None = "Chisq"
+) -> AnovaTable:
+    if not others:
+        warn("The smaller models keep this one's theta. To estimate each, compare several fits.")
+        return deviance_table(first, test=test)
+    check_same_family([first, *others])
+    choose("test", test, ("Chisq", "LRT"))
+    models = sorted([first, *others], key=lambda one: -one.df_residual)
+    df = np.array([one.df_residual for one in models])
+    likelihoods = np.array([one.twologlik for one in models])
+    gained_df, gained = -np.diff(df, prepend=np.nan), np.diff(likelihoods, prepend=np.nan)
+    columns = {
+        "Model": [deparse(one.terms.formula.right) for one in models],
+        "theta": [float(one.theta) for one in models],
+        "Resid. df": df,
+        "   2 x log-lik.": likelihoods,
+        "Test": ["", *(f"{place} vs {place + 1}" for place in range(1, len(models)))],
+        "   df": gained_df,
+        "LR stat.": gained,
+        "Pr(Chi)": nested_test(gained, gained_df)[1],
+    }
+    table = HeadedFrame(columns, range(1, len(models) + 1))
+    table.heading = (
+        "Likelihood ratio tests of Negative Binomial Models",
+        "",
+        *response_lines(first),
+    )
+    return table

@@ -1,0 +1,111 @@
+"""What scoring found for one design: in total, and on each row."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlike.design.design import Design
+from rlike.design.matrix import DesignMatrix
+from rlike.fits.capabilities import WorkingValues
+from rlike.models.glm.distributions import Observed, Tally
+from rlike.models.glm.families import Family
+from rlike.models.glm.passes import Point, Problem, means
+from rlike.models.glm.response import observe
+from rlike.models.glm.scoring import Path
+from rlike.printing.numbers import UNDEFINED
+
+
+@dataclass(frozen=True, eq=False)
+class RowValues:
+    """Functions of the rows, which hold none, so that Dask can ship them."""
+
+    family: Family
+    design: Design
+    estimates: np.ndarray
+    previous: Point
+
+    def _at(self, point: Point, matrix: DesignMatrix) -> tuple[Observed, np.ndarray, np.ndarray]:
+        matrix = matrix if matrix.design is self.design else DesignMatrix(self.design, matrix.frame)
+        observed = observe(self.family, matrix)
+        values = None if point is None else matrix.times(point)
+        return observed, *means(self.family, observed, values)
+
+    def y(self, matrix: DesignMatrix) -> np.ndarray:
+        return observe(self.family, matrix).y.copy()
+
+    def prior_weights(self, matrix: DesignMatrix) -> np.ndarray:
+        weights = observe(self.family, matrix).weights
+        return np.ones(len(matrix)) if weights is None else weights.copy()
+
+    def weights(self, matrix: DesignMatrix) -> np.ndarray:
+        """The working weights of the last step."""
+        return self.family.working(*self._at(self.previous, matrix))[0]
+
+    def residuals(self, type: str, matrix: DesignMatrix) -> np.ndarray:
+        observed, eta, mu = self._at(self.estimates, matrix)
+        if type == "working":
+            return self.family.working(observed, eta, mu)[1]
+        distribution, differences = self.family.distribution, observed.y - mu
+        if type == "response":
+            return differences
+        weights = 1.0 if observed.weights is None else observed.weights
+        if type == "pearson":
+            return differences * np.sqrt(weights / distribution.variance(mu))
+        sizes = np.sqrt(np.maximum(weights * distribution.deviances(observed.y, mu), 0))
+        return np.copysign(sizes, differences)
+
+    def working_values(self, matrix: DesignMatrix) -> WorkingValues:
+        roots = np.sqrt(self.weights(matrix))
+        return WorkingValues(roots, roots * self.residuals("working", matrix))
+
+    def working_residuals(self, matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
+        """As a response to regress on more columns, with its weights."""
+        return self.residuals("working", matrix)[None], self.weights(matrix)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    family: Family
+    design: Design
+    tally: Tally
+    path: Path
+
+    @classmethod
+    def of(cls, problem: Problem, path: Path) -> "Outcome":
+        return cls(problem.family, problem.design, problem.tally, path)
+
+    @property
+    def rows(self) -> RowValues:
+        return RowValues(self.family, self.design, self.path.estimates, self.path.previous)
+
+    @property
+    def nobs(self) -> int:
+        return int(self.tally.observations)
+
+    @property
+    def rank(self) -> int:
+        return self.path.solution.rank
+
+    @property
+    def deviance(self) -> float:
+        return self.path.closing.deviance
+
+    @property
+    def dispersion(self) -> float:
+        if not self.family.estimates_dispersion:
+            return 1.0
+        df = self.nobs - self.rank
+        return self.path.closing.pearson / df if df else UNDEFINED
+
+    @property
+    def log_likelihood(self) -> float:
+        if not self.family.has_likelihood:
+            return math.nan
+        terms = self.path.closing.likelihood_terms
+        return self.family.distribution.log_likelihood(self.deviance, terms, self.tally)
+
+    def criterion(self, k: float) -> float:
+        """AIC with `k` for each coefficient. The theta of `glm_nb` is not counted."""
+        scale = self.family.distribution.scale_parameters
+        return 2 * scale - 2 * self.log_likelihood + k * self.rank

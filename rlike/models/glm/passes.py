@@ -1,0 +1,182 @@
+"""The passes over the rows from which a fit is made, in memory or on Dask."""
+
+import math
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from rlike.design.design import Design
+from rlike.design.matrix import DesignMatrix
+from rlike.design.reweighting import Reweighting
+from rlike.design.triangles import merge_triangles
+from rlike.errors import DataError
+from rlike.linalg.solve import Triangle
+from rlike.linalg.threads import WIDE, serial_blas
+from rlike.models.glm.distributions import Observed, Tally
+from rlike.models.glm.families import Family
+from rlike.models.glm.response import observe, tally
+from rlike.rows.source import RowSource
+
+_Result = TypeVar("_Result")
+Point: TypeAlias = np.ndarray | None  # Coefficients; or None for the family's first means.
+
+
+class Step(NamedTuple):
+    """The least squares problem at a point."""
+
+    deviance: float  # NaN if the point is not valid.
+    squares: float  # Of the weighted working residuals.
+    triangle: Triangle | None
+    tally: Tally
+
+    @classmethod
+    def merge(cls, parts: list["Step"]) -> "Step":
+        deviances, squares, triangles, tallies = zip(*parts, strict=True)
+        triangle = merge_triangles(list(triangles)) if all(triangles) else None
+        return cls(sum(deviances), sum(squares), triangle, Tally.merge(tallies))
+
+
+class Closing(NamedTuple):
+    """What is wanted of the last point, which needs no triangle."""
+
+    deviance: float
+    pearson: float = 0.0  # With the weights of the last step, as in R.
+    likelihood_terms: float = 0.0
+    null_deviance: float = 0.0
+    move: float = 0.0  # The most that the last step changed a linear predictor.
+
+    @classmethod
+    def merge(cls, parts: list["Closing"]) -> "Closing":
+        *sums, moves = zip(*parts, strict=True)
+        return cls(*map(sum, sums), max(moves))  # type: ignore[call-arg]
+
+
+def means(
+    family: Family, observed: Observed, values: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The linear predictor and the means: from X b, or else the family's first ones."""
+    if values is None:
+        mu = family.distribution.start(observed)
+        return family.link_record.function(mu), mu
+    eta = values if observed.offset is None else values + observed.offset
+    return eta, family.link_record.inverse(eta)
+
+
+class Partition:
+    """Rows that are held together. Its methods are the passes."""
+
+    def __init__(self, family: Family, design: Design, matrix: DesignMatrix) -> None:
+        self.matrix = matrix if matrix.design is design else DesignMatrix(design, matrix.frame)
+        self.observed = observe(family, self.matrix)
+        self.tally = tally(family, self.observed)
+
+    @cached_property
+    def blocks(self) -> Reweighting:
+        return Reweighting(self.matrix)
+
+    def step(self, family: Family, point: Point) -> Step:
+        @np.errstate(all="ignore")
+        def weigh(rows: slice, values: np.ndarray) -> Any:
+            observed = self.observed.part(rows)
+            eta, mu = means(family, observed, None if point is None else values)
+            weights, residuals = family.working(observed, eta, mu)
+            if point is None:
+                residuals += eta if observed.offset is None else eta - observed.offset
+            squares = (weights * residuals) @ residuals
+            return weights, residuals, (family.deviance(observed, eta, mu), squares)
+
+        coefficients = np.zeros(self.matrix.design.width) if point is None else point
+        triangle, sums = self.blocks.triangle(coefficients, weigh)
+        deviance, squares = sums.tolist()
+        return Step(deviance if triangle else math.nan, squares, triangle, self.tally)
+
+    def deviance(self, family: Family, point: np.ndarray) -> Closing:
+        @np.errstate(all="ignore")
+        def close(rows: slice, values: np.ndarray) -> float:
+            observed = self.observed.part(rows)
+            return family.deviance(observed, *means(family, observed, values))
+
+        return Closing(sum(self.blocks.map_times(close, point)))
+
+    def close(self, family: Family, point: np.ndarray, previous: Point, null: float) -> Closing:
+        """`null` is the intercept of the null model."""
+        distribution = family.distribution
+
+        @np.errstate(all="ignore")
+        def close(rows: slice, values: np.ndarray, before: np.ndarray | None = None) -> Closing:
+            observed, pearson = self.observed.part(rows), 0.0
+            eta, mu = means(family, observed, values)
+            if family.estimates_dispersion:
+                weights = family.working(observed, *means(family, observed, before))[0]
+                pearson = float(weights @ np.square(family.working(observed, eta, mu)[1]))
+            return Closing(
+                family.deviance(observed, eta, mu),
+                pearson,
+                distribution.likelihood_terms(observed, mu) if family.has_likelihood else 0.0,
+                distribution.deviance(observed, means(family, observed, np.array([null]))[1]),
+                math.inf if before is None else np.abs(values - before).max(initial=0),
+            )
+
+        points = [point] if previous is None else [point, previous]
+        return Closing.merge(list(self.blocks.map_times(close, *points)))
+
+
+def _on_partition(
+    family: Family, design: Design, function: Callable[..., _Result], matrix: DesignMatrix
+) -> _Result:
+    return function(Partition(family, design, matrix))
+
+
+class Problem:
+    """A family and some columns, on the rows of a source. In memory, these are prepared once."""
+
+    tally: Tally  # Known from the first step on.
+
+    def __init__(self, source: RowSource, design: Design, family: Family) -> None:
+        self.source, self.design, self.family = source, design, family
+        self._held = None
+        if not source.is_lazy:
+            self._held = Partition(family, design, source.in_memory("glm()"))
+
+    def threads(self) -> AbstractContextManager[None]:
+        """To hold around many passes, each of which would else set BLAS's threads itself."""
+        is_tall = self.source.census.rows * self.design.width > 4000 and self.design.width < WIDE
+        return serial_blas() if is_tall and self._held else nullcontext()
+
+    def run(
+        self,
+        function: Callable[..., _Result],
+        merge: Callable[[list[_Result]], _Result],
+        **given: Any,
+    ) -> _Result:
+        """One pass. The function gets a partition, the family, and what is given."""
+        if self._held:
+            return function(self._held, self.family, **given)
+        bound = partial(function, family=self.family, **given)
+        return self.source.reduce(partial(_on_partition, self.family, self.design, bound), merge)
+
+    def counted(self) -> Tally:
+        return self.run(lambda partition, family: partition.tally, Tally.merge)
+
+    def step(self, point: Point) -> Step:
+        step = self.run(Partition.step, Step.merge, point=point)
+        self.tally = step.tally
+        if not step.tally.observations:
+            raise DataError(f"The response {self.design.terms.response!r} has no trials to fit.")
+        return step
+
+    def deviance(self, point: np.ndarray, previous: Point = None) -> Closing:
+        return self.run(Partition.deviance, Closing.merge, point=point)
+
+    def close(self, point: np.ndarray, previous: Point) -> Closing:
+        null = self.null_intercept() if self.design.intercept else 0.0
+        return self.run(Partition.close, Closing.merge, point=point, previous=previous, null=null)
+
+    def null_intercept(self) -> float:
+        """The null model's intercept if there is no offset, or if means are Poisson rates."""
+        size = self.tally.exposure if self.family.link == "log" else self.tally.weight
+        with np.errstate(all="ignore"):
+            return float(self.family.link_record.function(np.float64(self.tally.response) / size))

@@ -1,0 +1,80 @@
+"""Reading a response as a family needs it, and refusing one outside its range."""
+
+import numpy as np
+
+from rlike.data.values import Factor, is_text
+from rlike.design.matrix import DesignMatrix
+from rlike.errors import DataError, listing
+from rlike.models.glm.distributions import Binomial, Observed, Tally
+from rlike.models.glm.families import Family
+
+
+def observe(family: Family, matrix: DesignMatrix) -> Observed:
+    frame, distribution = matrix.frame, family.distribution
+    label, weights, trials = str(frame.terms.response), frame.weights, None
+    is_binomial = isinstance(distribution, Binomial)
+    if is_binomial and is_text(fitted := matrix.design.prototypes[label]):
+        return Observed(_successes(family, fitted, matrix), weights, None, frame.offset, True)  # type: ignore[arg-type]
+    columns = frame.responses()
+    if len(columns) > 1 + is_binomial:
+        wanted = "one, or two as in cbind(successes, failures)" if is_binomial else "one"
+        raise DataError(
+            f"The response {label!r} has {len(columns)} columns, but "
+            f"{family.family} takes {wanted}."
+        )
+    y = columns[0]
+    if len(columns) == 2:
+        _refuse(
+            matrix,
+            (columns < 0).any(axis=0),
+            "counts successes and failures, so none may be negative",
+        )
+        trials = y + columns[1]
+        y = y / np.where(trials > 0, trials, 1)
+        weights = trials if weights is None else weights * trials
+    is_binary = is_binomial and np.count_nonzero(y == 1) + np.count_nonzero(y == 0) == len(y)
+    if not is_binary and (outside := _outside(family, y)).any():
+        if weights is not None and is_binomial:  # As in R, a row without trials may be anything.
+            y, outside = np.where(weights > 0, y, 0), outside & (weights > 0)
+        fix = " For counts, write cbind(successes, failures)." if is_binomial else ""
+        _refuse(matrix, outside, f"must be {distribution.allowed} for {family.family}", fix)
+    return Observed(y, weights, trials, frame.offset, is_binary)
+
+
+def _outside(family: Family, y: np.ndarray) -> np.ndarray:
+    lowest, highest = family.distribution.lowest, family.distribution.highest
+    return (y < lowest) | (y > highest) if family.distribution.reaches_bounds else y <= lowest
+
+
+def _refuse(matrix: DesignMatrix, faulty: np.ndarray, rule: str, fix: str = "") -> None:
+    if faulty.any():
+        frame = matrix.frame
+        raise DataError(
+            f"The response {frame.terms.response!r} {rule}. "
+            f"See the rows {listing(frame.labels[faulty].tolist(), 5)}.{fix}"
+        )
+
+
+def _successes(family: Family, fitted: Factor, matrix: DesignMatrix) -> np.ndarray:
+    """1 at the second of two levels."""
+    label, levels = str(matrix.frame.terms.response), fitted.in_order().levels
+    if len(levels) != 2:
+        raise DataError(
+            f"The response {label!r} has the levels {listing(levels)} on the rows in use, but "
+            f'{family.family} needs exactly two. Name the success: {label} == "{levels[-1]}".'
+        )
+    value = matrix.frame.value(label)
+    if not isinstance(value, Factor):  # A partition without rows has no type of its own.
+        return np.zeros(len(value))
+    return value.lookup([float(level == levels[1]) for level in value.levels], np.nan)
+
+
+def tally(family: Family, observed: Observed) -> Tally:
+    y, weights, _, offset, _ = observed
+    count = len(y) if weights is None else np.count_nonzero(weights)
+    weight = count if weights is None else float(weights.sum())
+    with np.errstate(all="ignore"):
+        exposure = weight if offset is None else observed.total(np.exp(offset))
+    return Tally(
+        count, weight, observed.total(y), exposure, family.distribution.fractional(observed)
+    )

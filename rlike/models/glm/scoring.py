@@ -1,0 +1,196 @@
+"""Fisher scoring.
+
+The first attempt takes R's steps from R's start, and so gives R's digits and count of iterations.
+If that finds no valid point, or wanders, a second starts from equal means and halves each step
+until the deviance falls.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rlike.design.matrix import DesignMatrix
+from rlike.design.triangles import triangle_of
+from rlike.errors import DataError
+from rlike.linalg.solve import TOLERANCE, Solution
+from rlike.models.glm.families import Family
+from rlike.models.glm.passes import Closing, Partition, Point, Problem, Step
+
+_RANK = 1e-3  # Times epsilon, R's tolerance for rank.
+_FINEST = 1e-13  # Below this, rounding would pass for rank.
+_HALVINGS = 50  # After these, a step is lost in rounding.
+_PATIENCE = 8  # Short steps gain less, so the second attempt may take this many times `maxit`.
+
+
+class Control(NamedTuple):
+    epsilon: float = 1e-8
+    maxit: int = 25
+    trace: bool = False
+
+    def slack(self, deviance: float) -> float:
+        """A change in the deviance below this is convergence."""
+        return self.epsilon * (abs(deviance) + 0.1)
+
+
+class Path(NamedTuple):
+    """Where the steps ended. As in R, the solution is that of the last step, from `previous`."""
+
+    estimates: np.ndarray
+    previous: Point
+    solution: Solution
+    closing: Closing
+    deviances: list[float]  # After each step.
+    converged: bool
+    boundary: bool  # Whether the last step was cut short to keep the means in range.
+
+
+@dataclass(frozen=True)
+class Scoring:
+    problem: Problem
+    control: Control
+    close: Callable[[np.ndarray, Point], Closing]
+    tolerance: float  # For rank.
+    held: tuple[int, float] | None = None  # A coefficient, and the value that it must keep.
+
+    @classmethod
+    def of(cls, problem: Problem, control: Control, *, in_full: bool = False) -> "Scoring":
+        """Unless `in_full`, the path's closing has only the deviance."""
+        # The triangle of a large factor cannot tell rank as finely as R's tolerance asks.
+        tolerance = (
+            TOLERANCE if problem.design.absorbed else min(TOLERANCE, _RANK * control.epsilon)
+        )
+        return cls(
+            problem,
+            control,
+            problem.close if in_full else problem.deviance,
+            max(tolerance, _FINEST),
+        )
+
+    def solve(self, step: Step) -> Solution:
+        assert step.triangle
+        return step.triangle.solve(self.tolerance)
+
+    def target(self, step: Step, solution: Solution) -> tuple[np.ndarray, float]:
+        """Where a full step leads, and the fall in deviance that it promises."""
+        estimates, promised = solution.estimates, step.squares - float(solution.rss[0])
+        if self.held is None:
+            return estimates, promised
+        place, value = self.held
+        direction, gap = covariances(solution, place), value - estimates[place]
+        share = gap / direction[place] if direction[place] else 0.0
+        estimates = estimates + share * direction
+        estimates[place] = value
+        return estimates, promised - share * gap
+
+    def fit(self, start: Point = None) -> Path:
+        with self.problem.threads():
+            first = self.iterate(start, careful=False)
+            if first and self._is_sound(first):
+                return first
+            for point in self._starts(start):
+                if second := self.iterate(point, careful=True):
+                    slack = self.control.slack(second.closing.deviance)
+                    is_worse = first and first.closing.deviance + slack < second.closing.deviance
+                    return first if first and is_worse else second
+        if first:
+            return first
+        family = self.problem.family
+        raise DataError(
+            f"No coefficients were found that give valid means for {family.family} with the "
+            f"{family.link} link. Add an intercept, choose another link, or pass start=."
+        )
+
+    def _is_sound(self, path: Path) -> bool:
+        """Whether it ended on its lowest deviance; and converged, or else never rose."""
+        slack, deviances = self.control.slack(path.closing.deviance), path.deviances
+        if path.converged:
+            return not path.boundary and deviances[-1] <= min(deviances) + 10 * slack
+        return not path.boundary and deviances == sorted(deviances, reverse=True)
+
+    def iterate(self, point: Point, *, careful: bool) -> Path | None:
+        """None if there is no valid point to step from."""
+        here, deviances = self.problem.step(point), list[float]()
+        if not here.triangle:
+            return None
+        while True:
+            solution = self.solve(here)
+            target, promised = self.target(here, solution)
+            if point is not None and abs(promised) < self.control.slack(here.deviance):
+                closing = self.close(target, point)  # Most likely no triangle is needed there.
+                if self._has_settled(here.deviance, closing.deviance):
+                    deviances.append(closing.deviance)
+                    return Path(target, point, solution, closing, deviances, True, False)
+            if not (move := self._move(point, here, target, promised if careful else None)):
+                return None
+            target, there, boundary = move
+            deviances.append(there.deviance)
+            converged = self._has_settled(here.deviance, there.deviance)
+            if converged or len(deviances) >= self.control.maxit * (_PATIENCE if careful else 1):
+                closing = self.close(target, point)
+                return Path(target, point, solution, closing, deviances, converged, boundary)
+            point, here = target, there
+
+    def _has_settled(self, before: float, after: float) -> bool:
+        return math.isfinite(after) and abs(after - before) < self.control.slack(after)
+
+    def _move(
+        self, point: Point, here: Step, target: np.ndarray, promised: float | None
+    ) -> tuple[np.ndarray, Step, bool] | None:
+        """Halve a step until it is valid, and gains half of what it promised, if that is given."""
+        was_invalid = False
+        for halvings in range(_HALVINGS):
+            there = self.problem.step(target)
+            if there.triangle:
+                if promised is None or there.deviance <= here.deviance - promised / 2 ** (
+                    halvings + 1
+                ):
+                    return target, there, was_invalid
+            elif point is None:
+                return None
+            was_invalid |= not there.triangle
+            target = (target + point) / 2
+        return None if point is None else (point, here, was_invalid)
+
+    def _starts(self, given: Point) -> Iterator[np.ndarray]:
+        """Points whose means are about equal, on either side of the offset."""
+        problem = self.problem
+        family, tally = problem.family, problem.tally
+        mean = tally.response / tally.weight
+        if family.distribution.reaches_bounds:
+            mean = (tally.response + 0.5) / (tally.weight + 1)
+        with np.errstate(all="ignore"):
+            level = float(family.link_record.function(np.float64(mean)))
+        unit = problem.run(_constant_fit, Step.merge)
+        solution = self.solve(unit)
+        ends = np.concatenate(problem.source.collect(_offset_range))
+        points = [
+            solution.estimates * (level - end) for end in (ends.mean(), ends.max(), ends.min())
+        ]
+        for point in [*points, *([] if given is None else [given])]:
+            if self.held:
+                point = point.copy()
+                point[self.held[0]] = self.held[1]
+            yield point
+
+
+def _constant_fit(partition: Partition, family: Family) -> Step:
+    """The triangle for a response of ones, whose fit is the intercept or its nearest stand-in."""
+    ones, matrix = np.ones((1, len(partition.matrix))), partition.matrix
+    return Step(0, 0, triangle_of(lambda _: (ones, None), matrix), partition.tally)
+
+
+def _offset_range(matrix: DesignMatrix) -> list[float]:
+    if not len(matrix):
+        return []
+    offset = matrix.frame.offset
+    return [0.0] if offset is None else [offset.min(), offset.max()]
+
+
+def covariances(solution: Solution, place: int) -> np.ndarray:
+    """One column of the inverse of X'WX, with zeros for the aliased coefficients."""
+    unit = np.zeros((len(solution.norms), 1))
+    unit[place] = 1
+    return solution.times_covariance(unit)[:, 0]

@@ -1,0 +1,73 @@
+"""New responses from a generalised linear model."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.values import Factor, Matrix, is_text
+from rlike.dispatch import method
+from rlike.distributions.draws import rbinom, rgamma, rnorm, rpois, runif
+from rlike.distributions.simulation import simulate, simulated
+from rlike.errors import ArgumentError
+from rlike.models.glm import distributions
+from rlike.models.glm.model import GeneralisedModel
+from rlike.results.tables import PrintedFrame
+
+
+@method(simulate, GeneralisedModel)
+def _simulate(fit: GeneralisedModel, nsim: int = 1, seed: float | None = None) -> Any:
+    fit.source.in_memory("simulate()")
+    if not fit.family.has_likelihood:
+        raise ArgumentError(f"{fit.family.family} has no distribution to draw from.")
+    means, weights = fit.fitted_values, fit.prior_weights.to_numpy()
+    is_binomial = isinstance(fit.family.distribution, distributions.Binomial)
+    if is_binomial and (weights % 1 > 0).any():
+        raise ArgumentError("simulate() needs whole numbers of trials, but the weights are not.")
+
+    @np.errstate(all="ignore")
+    def draw(count: int) -> np.ndarray:
+        mu, prior = (np.resize(one, count) for one in (means.to_numpy(), weights))
+        values, known = np.full(count, np.nan), ~np.isnan(mu)
+        values[known] = _drawn(fit, mu[known], prior[known])
+        return values
+
+    table = simulated(draw, means.index, nsim, seed)
+    return _as_response(fit, table, weights) if is_binomial else table
+
+
+def _drawn(fit: GeneralisedModel, mu: np.ndarray, weights: np.ndarray) -> Any:
+    count, variances = len(mu), fit.dispersion / np.where(weights > 0, weights, np.nan)
+    match fit.family.distribution:
+        case distributions.Binomial():
+            return rbinom(count, weights, mu)
+        case distributions.NegativeBinomial(theta):
+            return rpois(count, rgamma(count, theta, scale=mu / theta))
+        case distributions.Poisson():
+            return rpois(count, mu)
+        case distributions.InverseGaussian():  # Michael, Schucany and Haas (1976).
+            half = mu * variances * np.square(rnorm(count)) / 2
+            ratio = 1 + half + np.sqrt(half * (2 + half))
+            return np.where(runif(count) < ratio / (1 + ratio), mu / ratio, mu * ratio)
+        case distributions.Gamma():
+            return rgamma(count, 1 / variances, scale=mu * variances)
+    return rnorm(count, mu, np.sqrt(variances))
+
+
+def _as_response(fit: GeneralisedModel, successes: PrintedFrame, trials: np.ndarray) -> Any:
+    """Levels, two columns of counts, or proportions: as the response was given."""
+    response = fit.design.prototypes[str(fit.terms.response)]
+    if isinstance(response, Factor) and is_text(response) and np.nanmax(trials) == 1:
+        levels = response.in_order().levels
+        codes = successes.fillna(-1).astype(int)
+        return codes.apply(lambda one: pd.Categorical.from_codes(one, levels))
+    if not isinstance(response, Matrix) or len(response.columns) < 2:
+        return successes.div(trials, axis=0)
+    columns = {
+        f"{name}.{suffix or place}": counts
+        for name, one in successes.items()
+        for place, suffix, counts in zip(
+            (1, 2), response.suffixes(), (one, trials - one), strict=True
+        )
+    }
+    return PrintedFrame(columns)

@@ -1,0 +1,161 @@
+"""Fits of some of a generalised model's terms. Each is a fit of its own, by scoring."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from rlike.design.design import Design
+from rlike.design.reduction import WorkingResponse
+from rlike.design.selection import selected, triangle_on
+from rlike.design.triangles import merge_triangles
+from rlike.errors import choose, warn
+from rlike.fits.capabilities import Key, Score, TermFits
+from rlike.inference.nested import nested_test
+from rlike.models.glm.families import Family
+from rlike.models.glm.outcome import Outcome
+from rlike.models.glm.passes import Problem
+from rlike.models.glm.scoring import Control, Scoring
+from rlike.rows.source import RowSource
+
+
+class Scored(Score):
+    """A score, with the fit that it came from."""
+
+    outcome: Outcome
+
+    @classmethod
+    def of(cls, outcome: Outcome) -> "Scored":
+        score = cls(outcome.rank, outcome.deviance)
+        score.outcome = outcome
+        return score
+
+
+def score_statistic(source: RowSource, residuals: WorkingResponse, larger: Outcome) -> float:
+    """Rao's statistic: what a larger design explains of a smaller fit's working residuals."""
+    design = larger.design
+    triangle = source.reduce(partial(triangle_on, design, residuals), merge_triangles)
+    solution = triangle.solve(larger.path.solution.tolerance)
+    return float(solution.sums_of_squares([0, design.intercept])[1][1])
+
+
+def warn_of_f_test(family: Family) -> None:
+    if not family.estimates_dispersion:
+        warn(
+            f"The dispersion of {family.family} is 1, so an F test does not suit it. "
+            'Use test="Chisq", or a quasi family.'
+        )
+
+
+@dataclass(frozen=True)
+class ScoredFits(TermFits):
+    source: RowSource
+    control: Control
+    estimate: Callable[[Design], Outcome]  # Fits a design in full.
+    has_theta: bool
+    held: Family | None = None  # The family of the fits, if not that of the whole.
+
+    @cached_property
+    def whole(self) -> Outcome:
+        return self.estimate(self.design)
+
+    def refitting(self) -> TermFits:
+        given = (getattr(self, one.name) for one in fields(self))
+        return ThetaFits(*given) if self.has_theta else self
+
+    def widened(self, wider: TermFits) -> TermFits:
+        assert isinstance(wider, ScoredFits)
+        return replace(wider, held=self.whole.family)
+
+    def score(self, terms: Iterable[Key]) -> Scored:
+        chosen = frozenset(terms)
+        if len(chosen) == len(self.columns) and not self.held:
+            return Scored.of(self.whole)
+        design = selected(self.design, chosen)
+        problem = Problem(self.source, design, self.held or self.whole.family)
+        path = Scoring.of(problem, self.control).fit()
+        if not path.converged:
+            labels = " + ".join(":".join(block.term) or "1" for block in design.blocks)
+            warn(f"The fit of ~ {labels} did not converge, so its deviance may be too high.")
+        return Scored.of(Outcome.of(problem, path))
+
+    def _scaled(self, deviance: float, scale: float) -> float:
+        """Minus twice the likelihood, up to a constant."""
+        if scale or self.whole.family.family != "gaussian":
+            return deviance / (scale or self.whole.dispersion)
+        with np.errstate(divide="ignore"):
+            return float(self.nobs * np.log(deviance))
+
+    def criterion(self, score: Score, scale: float, k: float) -> float:
+        """As in R, the whole's own AIC, changed as its dispersion says that it would change."""
+        whole = self.whole
+        if score.deviance == whole.deviance and score.rank == whole.rank:
+            return whole.criterion(k)
+        change = self._scaled(score.deviance, scale) - self._scaled(whole.deviance, scale)
+        return whole.criterion(k) + change + k * (score.rank - whole.rank)
+
+    def change_columns(
+        self, scores: list[Score], scale: float, k: float, test: str
+    ) -> dict[str, np.ndarray]:
+        test, family = choose("test", test, ("none", "Rao", "LRT", "Chisq", "F")), self.whole.family
+        ranks, deviances = np.array(scores, dtype=float).T
+        df, signs = np.abs(ranks - ranks[0]), np.sign(ranks[0] - ranks)
+        df[0] = signs[0] = np.nan
+        columns = {"Df": df, "Deviance": deviances}
+        if family.has_likelihood:
+            columns["AIC"] = np.array([self.criterion(one, scale, k) for one in scores])
+        dispersion = scale or self.whole.dispersion
+        if test == "F":
+            warn_of_f_test(family)
+            larger_df = self.nobs - np.maximum(ranks, ranks[0])
+            with np.errstate(all="ignore"):
+                variances = np.where(signs < 0, deviances, deviances[0]) / larger_df
+            gained = np.maximum(signs * (deviances - deviances[0]), 0)
+            tests = nested_test(gained, df, variances, larger_df)
+            return columns | dict(zip(("F value", "Pr(>F)"), tests, strict=True))
+        if test == "none":
+            return columns
+        if test == "Rao":
+            name = "Rao score" if dispersion == 1 else "scaled Rao sc."
+            gained = np.array([np.nan, *(self.rao(scores[0], one) for one in scores[1:])])
+            gained /= dispersion
+        else:
+            name = "LRT" if dispersion == 1 else "scaled dev."
+            scaled = np.array([self._scaled(one, scale) for one in deviances])
+            gained = np.maximum(signs * (scaled - scaled[0]), 0) + 0.0
+        return columns | {name: gained, "Pr(>Chi)": nested_test(gained, df)[1]}
+
+    def rao(self, first: Score, second: Score) -> float:
+        assert isinstance(first, Scored) and isinstance(second, Scored)
+        if first.rank == second.rank:
+            return 0.0
+        small, large = sorted((first.outcome, second.outcome), key=lambda one: one.rank)
+        return score_statistic(self.source, small.rows.working_residuals, large)
+
+
+class ThetaFits(ScoredFits):
+    """Negative binomial fits that each have their own theta. Only their likelihoods compare."""
+
+    def score(self, terms: Iterable[Key]) -> Scored:
+        chosen = frozenset(terms)
+        is_whole = len(chosen) == len(self.columns)
+        return Scored.of(self.whole if is_whole else self.estimate(selected(self.design, chosen)))
+
+    def widened(self, wider: TermFits) -> TermFits:
+        return wider.refitting()
+
+    def criterion(self, score: Score, scale: float, k: float) -> float:
+        assert isinstance(score, Scored)
+        return score.outcome.criterion(k)
+
+    def change_columns(
+        self, scores: list[Score], scale: float, k: float, test: str
+    ) -> dict[str, np.ndarray]:
+        df = np.array([np.nan, *(abs(one.rank - scores[0].rank) for one in scores[1:])])
+        columns = {"Df": df, "AIC": np.array([self.criterion(one, scale, k) for one in scores])}
+        if choose("test", test, ("none", "Chisq")) == "none":
+            return columns
+        misfits = np.array([self.criterion(one, scale, 0) for one in scores])
+        ratios = np.where(df > 0, np.abs(misfits - misfits[0]), np.nan)
+        return columns | {"LRT": ratios, "Pr(>Chi)": nested_test(ratios, df)[1]}

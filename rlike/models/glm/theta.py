@@ -1,0 +1,82 @@
+"""The likelihood of a negative binomial's theta, for given means."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from rlike.models.glm.families import Family
+from rlike.models.glm.passes import Partition, Problem, means
+
+_STEPS = 60
+_LARGEST = 1e7  # Times the mean count. Beyond it, the variance is Poisson's to seven digits.
+
+
+class Likelihood:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        # The gamma functions, which are slow, are needed only once for each distinct count.
+        counts = problem.run(_frequencies, lambda parts: pd.concat(parts).groupby(level=0).sum())
+        self.counts, self.frequencies = counts.index.to_numpy(), counts.to_numpy()
+
+    def _derivatives(self, point: np.ndarray, theta: float) -> tuple[float, float]:
+        """The score, and the observed information."""
+        score, information = self.problem.run(_of_means, sum, point=point, theta=theta)  # type: ignore[misc]
+        digamma, trigamma = scipy.special.digamma, lambda x: scipy.special.zeta(2, x)
+        score += self.frequencies @ (digamma(theta + self.counts) - digamma(theta))
+        information += self.frequencies @ (trigamma(theta) - trigamma(theta + self.counts))
+        return float(score), float(information)
+
+    def best(self, point: np.ndarray, theta: float) -> float:
+        """Newton's steps in log(theta), from a moment estimate if `theta` is infinite."""
+        mean = float(np.average(self.counts, weights=self.frequencies))
+        if math.isinf(theta):
+            excess, squares = self.problem.run(_moments, sum, point=point)  # type: ignore[misc]
+            if excess <= 0:  # This is the sign of the score of 1 / theta, at 0.
+                return math.inf
+            theta = float(squares / excess)
+        for _ in range(_STEPS):
+            score, information = self._derivatives(point, theta)
+            curvature = theta * information - score
+            step = min(max(score / curvature, -2), 2) if curvature > 0 else math.copysign(1, score)
+            theta *= math.exp(step)
+            if theta > _LARGEST * mean:
+                return math.inf
+            if abs(step) < 1e-6:  # What is left is its square.
+                break
+        return theta
+
+    def standard_error(self, point: np.ndarray, theta: float) -> float:
+        information = self._derivatives(point, theta)[1] if math.isfinite(theta) else 0
+        return information**-0.5 if information > 0 else math.inf
+
+
+def _frequencies(partition: Partition, family: Family) -> Any:
+    codes, counts = pd.factorize(partition.observed.y)
+    return pd.Series(np.bincount(codes, partition.observed.weights), counts)
+
+
+def _summed(partition: Partition, family: Family, point: np.ndarray, function: Any) -> Any:
+    """The weighted sums of what a function makes of the counts and their means."""
+
+    def of_run(rows: slice, values: np.ndarray) -> np.ndarray:
+        observed = partition.observed.part(rows)
+        terms = function(observed.y, means(family, observed, values)[1])
+        return np.array([observed.total(one) for one in terms])
+
+    return sum(partition.blocks.map_times(of_run, point))
+
+
+def _moments(partition: Partition, family: Family, point: np.ndarray) -> Any:
+    return _summed(partition, family, point, lambda y, mu: ((y - mu) ** 2 - y, mu**2))
+
+
+def _of_means(partition: Partition, family: Family, point: np.ndarray, theta: float) -> Any:
+    def terms(y: np.ndarray, mu: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        total = theta + mu
+        surplus = (mu - y) / total
+        return surplus - np.log1p(mu / theta), (surplus - mu / theta) / total
+
+    return _summed(partition, family, point, terms)
