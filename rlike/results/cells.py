@@ -11,6 +11,7 @@ from rlike.errors import DataError
 from rlike.printing.layout import escape
 from rlike.printing.numbers import format_numbers
 
+_FLOAT = np.dtype(float)
 _UNITS = (("days", 86400), ("hours", 3600), ("mins", 60), ("secs", 1))
 
 
@@ -34,6 +35,11 @@ def in_own_unit(duration: Time) -> tuple[np.ndarray, str]:
 
 def format_column(column: Any, first: int | None = None, *, quote: bool = False) -> list[str]:
     """The first cells of a column. Numbers take the layout that suits the whole of it."""
+    if (
+        getattr(column, "dtype", None) is _FLOAT
+    ):  # Most results, for which reading the column would cost the most.
+        values = np.asarray(getattr(column, "values", column))
+        return format_numbers(values if len(values) > 200 else values.tolist(), first=first)
     try:
         value = to_value(column)
     except DataError:  # Printing shows whatever the user has put there.

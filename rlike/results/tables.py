@@ -11,6 +11,7 @@ from rlike.formulas.deparse import spell_name
 from rlike.printing import layout
 from rlike.printing.coefficients import Role, coefficient_table, usual_role
 from rlike.printing.numbers import format_numbers
+from rlike.results import brief
 from rlike.results.base import Printed
 from rlike.results.cells import format_column, row_names
 from rlike.settings import settings
@@ -24,7 +25,7 @@ def _index(names: tuple[Any, ...]) -> pd.Index:
 def labels(names: Iterable[Any]) -> pd.Index:
     """An index of names. Making one from text costs more than most small results do."""
     names = tuple(names)
-    return _index(names).copy() if len(names) < 100 else pd.Index(names)
+    return _index(names).view() if len(names) < 100 else pd.Index(names)
 
 
 class _WithAttributes(Printed):
@@ -48,6 +49,11 @@ class _WithAttributes(Printed):
     def __repr__(self) -> str:
         return "\n".join([*self._lines(), *self._footer])
 
+    def __getstate__(self) -> dict[str, Any]:
+        """pandas pickles only the attributes that last through its operations."""
+        own = {name: one for name, one in vars(self).items() if not name.startswith("_")}
+        return super().__getstate__() | own | {"_footer": self._footer}  # type: ignore[operator]
+
 
 class Vector(_WithAttributes, pd.Series):
     """A Series that prints as a named vector."""
@@ -66,10 +72,24 @@ class Vector(_WithAttributes, pd.Series):
     def _body(self, shown: "Vector") -> list[str]:
         return layout.named_vector(self._names(shown), format_column(shown, quote=True))
 
+    def _ends(self, first: "Vector", last: "Vector") -> tuple[list[str], list[str]]:
+        return self._body(first), self._body(last)
+
+    def part(self, rows: slice) -> Self:
+        """A copy of some rows, at a third of the cost of `iloc[rows].copy()`."""
+        values = self.values[rows].copy() if isinstance(self.dtype, np.dtype) else None
+        if values is None or values.dtype == object:  # The constructor would infer a type.
+            return self.iloc[rows].copy()  # type: ignore[no-any-return]
+        return type(self)(values, self.index[rows], copy=False).__finalize__(self)  # type: ignore[no-any-return]
+
     def _lines(self) -> list[str]:
-        if self.empty:
+        if not (size := len(self)):
             return ["numeric(0)"]
-        if len(self) <= settings.max_print + 1:
+        if brief.is_cut(size):
+            kept = 2 * brief.ENDS
+            first, last = self._ends(self.iloc[:kept], self.iloc[-kept:])
+            lines = [*first, brief.left_out(2 * kept, size, "values"), *last]
+        elif size <= settings.max_print + 1:
             lines = self._body(self)
         else:
             lines = self._body(self.iloc[: settings.max_print])
@@ -85,6 +105,19 @@ class UnnamedVector(Vector):
     def _body(self, shown: Vector) -> list[str]:
         is_text = shown.dtype.kind in "OU" and not pd.api.types.is_numeric_dtype(shown.dtype)
         return layout.indexed_vector(format_column(shown, quote=True), right=not is_text)
+
+    def _ends(self, first: Vector, last: Vector) -> tuple[list[str], list[str]]:
+        cells = layout.pad(format_column(pd.concat([first, last]), quote=True))
+        margin = len(f"[{len(self)}]")
+        step = max(1, (settings.width - margin) // (layout.text_width(cells[0]) + 1))
+
+        def lines(cells: list[str], skipped: int) -> list[str]:
+            return [
+                " ".join([f"[{skipped + start + 1}]".rjust(margin), *cells[start : start + step]])
+                for start in range(0, len(cells), step)
+            ]
+
+        return lines(cells[: len(first)], 0), lines(cells[len(first) :], len(self) - len(last))
 
 
 def _levels_line(dtype: pd.CategoricalDtype) -> str:
@@ -116,17 +149,25 @@ class Table(_WithAttributes, pd.DataFrame):
         return min(len(self), settings.max_print // max(1, columns)), columns
 
     def _grid(self, table: pd.DataFrame, rows: int, margin_width: int = 0) -> list[str]:
-        values = (
-            table.to_numpy() if table.size < 10_000 and not isinstance(self, PrintedFrame) else None
-        )
+        is_small = len(table) * len(table.columns) < 10_000
+        values = table.to_numpy() if is_small and not isinstance(self, PrintedFrame) else None
         if values is not None and values.dtype == float:  # Much quicker than a Series per column.
             cells = [format_numbers(column, first=rows) for column in values.T.tolist()]
         else:
             cells = [format_column(column, rows) for _, column in table.items()]
         names = row_names(table.index if rows == len(table) else table.index[:rows])
+        if brief.is_cut(len(self)):
+            for column in (names, *cells):
+                column.insert(brief.ENDS, "...")
         return layout.matrix(names, row_names(table.columns), cells, margin_width=margin_width)
 
+    def _ends(self) -> list[str]:
+        ends = self.iloc[np.r_[: brief.ENDS, -brief.ENDS : 0]]
+        return [*self._grid(ends, len(ends)), brief.left_out(len(ends), len(self), "rows")]
+
     def _lines(self) -> list[str]:
+        if brief.is_cut(len(self)):
+            return self._ends()
         rows, columns = self._shown()
         if (rows, columns) == self.shape:
             return self._grid(self, rows, 0 if rows else 4)
@@ -150,8 +191,10 @@ class PrintedFrame(Table):
         if not len(self):
             names = layout.indexed_vector(row_names(self.columns), right=False)
             return [*names, "<0 rows> (or 0-length row.names)"]
+        if brief.is_cut(len(self)):
+            return self._ends()
         rows, _ = self._shown()
-        lines = self._grid(self.iloc[:rows], rows)
+        lines = self._grid(self if rows == len(self) else self.iloc[:rows], rows)
         return lines if rows == len(self) else [*lines, layout.omitted(f"{len(self) - rows} rows")]
 
 

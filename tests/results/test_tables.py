@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rlike import anova, coef, confint, cor, fitted, head, lm, predict, resid, summary
+from rlike import *
 from rlike.datasets import cars
 
 
@@ -117,3 +117,24 @@ def test_a_million_values_stop_at_max_print():
     assert printed.endswith(
         """ [ reached 'max' / getOption("max.print") -- omitted 900001 entries ]"""
     )
+
+
+def test_a_pickle_keeps_attributes(fit):
+    for result in (predict(fit, type="terms"), model_matrix(fit), t_test(cars["dist"]).conf_int):
+        assert "attr(," in str(result)
+        assert str(pickle.loads(pickle.dumps(result))) == str(result)
+    terms = predict(fit, type="terms")
+    assert pickle.loads(pickle.dumps(terms)).constant == terms.constant
+
+
+def test_part_is_a_copy_of_some_rows(fit):
+    for whole in (resid(fit).rename("e"), summary(cars["dist"]), resid(fit).astype(str)):
+        part = whole.part(slice(1, 3))
+        pd.testing.assert_series_equal(part, whole.iloc[1:3])
+        part.iloc[0] = part.iloc[1]
+        assert whole.iloc[1] != whole.iloc[2]
+
+
+def test_naming_the_labels_of_one_result_leaves_the_next_alone(fit):
+    coef(fit).index.name = "term"
+    assert coef(fit).index.name is None
