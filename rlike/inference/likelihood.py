@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, SupportsIndex
 
 from rlike.dispatch import generic, require
 from rlike.errors import warn
@@ -25,6 +25,10 @@ class LogLik(Statistic):
         result = cls(value)
         result.df, result.nobs = df, nobs
         return result
+
+    def __round__(self, digits: SupportsIndex | None = None) -> Any:
+        rounded = super().__round__(digits)
+        return rounded if digits is None else LogLik.of(rounded, self.df, self.nobs)
 
     def _lines(self) -> list[str]:
         return [f"'log Lik.' {format_number(self)} (df={self.df})"]
