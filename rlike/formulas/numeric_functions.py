@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
+from itertools import compress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from rlike.data.convert import labelled
+from rlike.data.convert import labelled, to_value
 from rlike.data.values import (
     SECONDS_PER_DAY,
     Factor,
@@ -20,6 +22,7 @@ from rlike.data.values import (
     read_numbers,
     text,
 )
+from rlike.errors import listing
 from rlike.formulas.operators import check_lengths, elementwise, read_time, sequence
 from rlike.formulas.row_functions import seq_along
 from rlike.formulas.site import FUNCTIONS, Site, r_function
@@ -138,11 +141,25 @@ def _as_logical(site: Site, x: Value) -> Value:
 
 
 @r_function("as.Date")
-def _as_date(site: Site, x: Value) -> Value:
+def _as_date(site: Site, x: Value, format: Any = None, origin: Any = None) -> Time:
+    if isinstance(x, np.ndarray):
+        if (start := format if origin is None else origin) is None:
+            raise site.error(
+                f"{site.written(x)} is numbers, so say which day is 0: "
+                'origin = "1970-01-01", or "1899-12-30" for a spreadsheet'
+            )
+        return Time(site.numbers(x) + _as_date(site, start).counts, "date")
+    if origin is not None or (format is not None and not is_text(x)):
+        raise site.error("format is for text, and origin for numbers")
+    if isinstance(x, Factor) and format is not None:
+        moments = pd.to_datetime(list(x.levels), format=site.word(format), errors="coerce")
+        if faulty := list(compress(x.levels, moments.isna())):
+            raise site.error(f"{listing(faulty, 3)} is not written as {site.word(format)}")
+        days = site.numbers(to_value(moments.to_numpy("M8[D]")))
+        return Time(x.lookup(days, np.nan), "date")
     if is_text(x):
         return read_time(site, x, Time(np.empty(0), "date"))
-    days = x.seconds() // SECONDS_PER_DAY if isinstance(x, Time) else site.numbers(x)
-    return Time(days, "date")
+    return Time(x.seconds() // SECONDS_PER_DAY if isinstance(x, Time) else site.numbers(x), "date")
 
 
 def _common_type(site: Site, values: tuple[Value, ...], merge: Callable[..., np.ndarray]) -> Value:
