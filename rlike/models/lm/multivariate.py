@@ -1,5 +1,7 @@
-"""Pillai's test, for `anova` of models with several responses."""
+"""The four multivariate tests, and `anova` of models with several responses."""
 
+import math
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,56 +10,98 @@ from rlike.dispatch import method
 from rlike.distributions.tails import f_upper
 from rlike.errors import DataError, choose
 from rlike.inference.nested import anova, check_comparable
+from rlike.linalg.solve import solve
+from rlike.linalg.triangle import triangle
 from rlike.models.lm.anova import TITLE, comparison_table
 from rlike.models.lm.model import term_effects
 from rlike.models.lm.several import MultipleModel
 from rlike.results.tables import AnovaTable
 
-_COLUMNS = ("Pillai", "approx F", "num Df", "den Df", "Pr(>F)")
-_BLANK = [np.nan] * len(_COLUMNS)
+# From the roots, for p responses, q degrees of freedom and v residual ones: the statistic, the
+# ratio of sums of squares that it stands for, and the degrees of freedom of that ratio's F.
+_Test = Callable[[np.ndarray, int, int, int], tuple[float, float, float, float]]
 
 
-def _error_products(model: MultipleModel) -> np.ndarray:
-    return np.asarray(model.solution.leftover.T @ model.solution.leftover)
+def _pillai(roots: np.ndarray, p: int, q: int, v: int) -> tuple[float, float, float, float]:
+    trace = (roots / (1 + roots)).sum()
+    return trace, trace / (1 / (1 + roots)).sum(), p * q, len(roots) * (v - p + len(roots))
 
 
-def _pillai(hypothesis: np.ndarray, df: int, model: MultipleModel) -> list[float]:
-    error, responses = _error_products(model), len(model.fits)
-    sizes = np.sqrt(error.diagonal())
-    if not sizes.all() or np.linalg.matrix_rank(error / np.outer(sizes, sizes)) < responses:
-        raise DataError("The responses' residuals are collinear, so they cannot be tested jointly.")
-    trace = float(np.trace(np.linalg.solve(hypothesis + error, hypothesis)))
-    roots = min(responses, df)
-    numerator, denominator = responses * df, roots * (model.df_residual - responses + roots)
-    statistic = denominator / numerator * trace / (roots - trace)
-    return [trace, statistic, numerator, denominator, f_upper(statistic, numerator, denominator)]
+def _wilks(roots: np.ndarray, p: int, q: int, v: int) -> tuple[float, float, float, float]:
+    """With Rao's (1951) approximation."""
+    log_ratio = np.log1p(roots).sum()
+    power = math.sqrt((p**2 * q**2 - 4) / (p**2 + q**2 - 5)) if p**2 + q**2 > 5 else 1
+    denominator = (v - (p - q + 1) / 2) * power - (p * q - 2) / 2
+    return math.exp(-log_ratio), math.expm1(log_ratio / power), p * q, denominator
 
 
-def sequential_tests(model: MultipleModel) -> tuple[list[str], dict[str, Any]]:
-    effects = term_effects(model.design, model.solution)
-    tests = [_pillai(rows.T @ rows, len(rows), model) for rows in effects.values()]
-    columns = {"Df": [*map(len, effects.values()), model.df_residual]}
-    return [*effects, "Residuals"], columns | dict(
-        zip(_COLUMNS, np.array([*tests, _BLANK]).T, strict=True)
-    )
+def _hotelling(roots: np.ndarray, p: int, q: int, v: int) -> tuple[float, float, float, float]:
+    return roots.sum(), roots.mean(), p * q, len(roots) * (v - p - 1) + 2
 
 
-def comparison(models: list[MultipleModel]) -> dict[str, Any]:
+def _roy(roots: np.ndarray, p: int, q: int, v: int) -> tuple[float, float, float, float]:
+    """Its F is an upper bound."""
+    return roots[0], roots[0], max(p, q), v - max(p, q) + q
+
+
+TESTS: dict[str, _Test] = {
+    "Pillai": _pillai,
+    "Wilks": _wilks,
+    "Hotelling-Lawley": _hotelling,
+    "Roy": _roy,
+}
+
+
+class MultivariateTest:
+    """One of the tests, against the residuals whose cross-products are those of `leftover`."""
+
+    def __init__(self, test: str, leftover: np.ndarray, df_residual: int) -> None:
+        self.name, self.df_residual = choose("test", test, TESTS), df_residual
+        self.error = solve(triangle(leftover), leftover.shape[1])
+
+    def roots(self, hypothesis: np.ndarray) -> np.ndarray:
+        """The eigenvalues of a hypothesis's cross-products over the residuals', largest first."""
+        if self.error.rank < len(hypothesis) or self.df_residual < len(hypothesis):
+            raise DataError(
+                f"The residuals of the {len(hypothesis)} responses are collinear, so they cannot "
+                "be tested jointly. Is one a combination of the others, or are there too few rows?"
+            )
+        inverse = self.error.inverse
+        return np.asarray(np.linalg.eigvalsh(inverse.T @ hypothesis @ inverse)[::-1])
+
+    def columns(self, hypotheses: list[tuple[np.ndarray, int]]) -> dict[str, np.ndarray]:
+        """A row for each matrix of cross-products and its degrees of freedom; NA if it has none."""
+        rows = np.full((len(hypotheses), 5), np.nan)
+        for row, (products, df) in zip(rows, hypotheses, strict=True):
+            if df:
+                roots = self.roots(products)[:df]
+                row[:4] = TESTS[self.name](roots, len(products), df, self.df_residual)
+        rows[:, 1] *= rows[:, 3] / rows[:, 2]
+        rows[:, 4] = f_upper(*rows[:, 1:4].T)
+        return dict(zip((self.name, "approx F", "num Df", "den Df", "Pr(>F)"), rows.T, strict=True))
+
+    def of_terms(self, effects: Mapping[str, np.ndarray]) -> tuple[list[str], dict[str, Any]]:
+        hypotheses = [(rows.T @ rows, len(rows)) for rows in effects.values()]
+        df = [*map(len, effects.values()), self.df_residual]
+        return [*effects, "Residuals"], {"Df": df} | self.columns([*hypotheses, (np.eye(0), 0)])
+
+
+def _comparison(models: list[MultipleModel], test: str) -> dict[str, Any]:
     df = np.array([model.df_residual for model in models])
-    errors = np.array([_error_products(model) for model in models])
-    tests = [
-        _pillai(np.sign(step) * change, abs(step), models[int(df.argmin())]) if step else _BLANK
-        for step, change in zip(np.diff(df), np.diff(errors, axis=0), strict=True)
-    ]
-    variances = np.linalg.det(errors / df[:, None, None]) ** (1 / len(models[0].fits))
-    columns = {"Res.Df": df, "Df": [np.nan, *np.diff(df)], "Gen.var.": variances}
-    return columns | dict(zip(_COLUMNS, np.array([_BLANK, *tests]).T, strict=True))
+    errors = np.array([model.solution.leftover.T @ model.solution.leftover for model in models])
+    steps, changes = np.diff(df, prepend=df[0]), np.diff(errors, axis=0, prepend=errors[:1])
+    largest = models[int(df.argmin())]
+    tests = MultivariateTest(test, largest.solution.leftover, largest.df_residual).columns(
+        [(np.sign(step) * change, abs(step)) for step, change in zip(steps, changes, strict=True)]
+    )
+    variances = np.exp(np.linalg.slogdet(errors / df[:, None, None])[1] / len(largest.fits))
+    return {"Res.Df": df, "Df": [np.nan, *steps[1:]], "Gen.var.": variances} | tests
 
 
 @method(anova, MultipleModel)
 def _anova(first: MultipleModel, *others: MultipleModel, test: str = "Pillai") -> AnovaTable:
-    choose("test", test, ["Pillai"])
-    if not others:
-        return AnovaTable.of(TITLE, *sequential_tests(first))
-    check_comparable(models := [first, *others], "anova")
-    return comparison_table(models, comparison(models))
+    if others:
+        check_comparable(models := [first, *others], "anova")
+        return comparison_table(models, _comparison(models, test))
+    tests = MultivariateTest(test, first.solution.leftover, first.df_residual)
+    return AnovaTable.of(TITLE, *tests.of_terms(term_effects(first.design, first.solution)))

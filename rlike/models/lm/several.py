@@ -9,6 +9,7 @@ import pandas as pd
 
 from rlike.data.values import Matrix
 from rlike.describe.frames import data_frame, stacked
+from rlike.design.design import Design
 from rlike.dispatch import method, require
 from rlike.errors import ArgumentError, choose
 from rlike.fits.extract import deviance, residuals, sigma, vcov
@@ -32,10 +33,16 @@ from rlike.settings import settings
 
 
 def _column_names(source: RowSource) -> list[str]:
-    design = source.recipe.design
+    names = given_names(source.recipe.design)
+    return list(names) if any(names) else [f"[,{place + 1}]" for place in range(len(names))]
+
+
+def given_names(design: Design) -> tuple[str, ...]:
+    """The names of several responses, with "" for one that has none. One response gives ()."""
     response = design.prototypes[str(design.terms.response)]
-    assert isinstance(response, Matrix)
-    return list(response.names or (f"[,{place + 1}]" for place in range(len(response.columns))))
+    if not isinstance(response, Matrix) or len(response.columns) < 2:
+        return ()
+    return response.names or ("",) * len(response.columns)
 
 
 def single_responses(
