@@ -1,20 +1,27 @@
 """`aov`: from a call to a fit."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from rlike.design.reduction import less_offset
-from rlike.errors import ArgumentError
+from rlike.dispatch import inapplicable
+from rlike.errors import ArgumentError, listing
+from rlike.fits.fit import Fit
 from rlike.fits.specification import ModelKind, Specification, fit_call
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
-from rlike.models.aov.model import AovModel
+from rlike.models.aov.combined import SingleStrata
+from rlike.models.aov.model import AovModel, MultipleAov
+from rlike.models.aov.strata import StrataModel, fit_strata
 from rlike.models.lm.fit import least_squares
+from rlike.models.lm.model import LinearModel
+from rlike.models.lm.several import MultipleModel, given_names
 from rlike.rows.source import RowSource
 
 
 def aov(
-    formula: str | Formula,
+    formula: str | Formula | Fit,
     data: Any = None,
     *,
     contrasts: Mapping[str, Any] | None = None,
@@ -23,8 +30,11 @@ def aov(
     na_action: str | Callable[..., Any] | None = None,
     offset: Any = None,
     env: Mapping[str, Any] | None = None,
-) -> AovModel:
+) -> Any:
     """Fit as `lm` does, for a model that prints and summarises as an analysis of variance.
+
+    A term such as `Error(subject/time)` gives one analysis in each of its strata. The response
+    may be several, in `cbind()`. In place of a formula, it takes a fit from `lm`.
 
     >>> summary(aov("weight ~ group", data=PlantGrowth))
                 Df Sum Sq Mean Sq F value Pr(>F)
@@ -34,13 +44,32 @@ def aov(
     Signif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1
     """
     rows = {"subset": subset, "weights": weights, "na_action": na_action, "offset": offset}
-    return fit_call(AOV, Caller(aov, env), formula, data, **rows, contrasts=contrasts)
+    fitting: Any = refitted if isinstance(formula, Fit) else fit_call
+    return fitting(AOV, Caller(aov, env), formula, data, **rows, contrasts=contrasts)
 
 
-def _fit(specification: Specification, source: RowSource) -> AovModel:
-    if not isinstance(fit := least_squares(specification, source, AovModel), AovModel):
-        raise ArgumentError("aov() takes one response. For several, use anova(lm(...)).")
-    return fit
+def _fit(specification: Specification, source: RowSource) -> Any:
+    design = source.recipe.design
+    if not design.terms.specials:
+        return least_squares(specification, source, AovModel, MultipleAov)
+    kind = StrataModel if given_names(design) else SingleStrata
+    return kind(specification, source, *fit_strata(source))
 
 
-AOV = ModelKind("aov", ("formula", "data", "contrasts"), _fit, working=less_offset)
+def refitted(kind: ModelKind, caller: Caller, fit: Fit, data: Any, **arguments: Any) -> Any:
+    """R's `aov(fit)`: a fit from `lm`, on its own rows, as another kind."""
+    if not isinstance(fit, LinearModel | MultipleModel):
+        raise inapplicable(kind.name, fit)
+    if given := [name for name, one in {"data": data, **arguments}.items() if one is not None]:
+        raise ArgumentError(f"{kind.name}() of a fit has no use for {listing(given)}.")
+    written = {"formula": caller.written("formula", fit)}
+    return kind.fit(replace(fit.specification, kind=kind, written=written), fit.source)
+
+
+AOV = ModelKind(
+    "aov",
+    ("formula", "data", "contrasts"),
+    _fit,
+    specials=frozenset({"Error"}),
+    working=less_offset,
+)

@@ -1,0 +1,175 @@
+"""`aov` with an `Error()` term: one analysis of variance in each stratum."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.values import Factor
+from rlike.describe.frames import data_frame, stacked
+from rlike.design.design import INTERCEPT, Design
+from rlike.dispatch import inapplicable, method
+from rlike.errors import ArgumentError, DataError, FormulaError, listing
+from rlike.fits.extract import coef
+from rlike.fits.fit import Fit
+from rlike.formulas.terms import Terms
+from rlike.generics import summary, tidy
+from rlike.inference.predict import predict
+from rlike.linalg.limits import check_cells
+from rlike.linalg.solve import TOLERANCE, solve
+from rlike.linalg.threads import serial_blas
+from rlike.linalg.triangle import column_norms, triangle
+from rlike.models.aov.error_spaces import projections
+from rlike.models.aov.stratum import Stratum, summarise_stratum
+from rlike.models.lm.several import given_names
+from rlike.printing import layout
+from rlike.printing.numbers import format_numbers
+from rlike.results.base import Printed
+from rlike.rows.source import RowSource
+
+
+class StratumResults(Printed, dict[str, Any]):
+    """The summary of each stratum, under R's names: `Error: Within`."""
+
+    def _lines(self) -> list[str]:
+        return [line for name, one in self.items() for line in ("", name, *one._lines())]
+
+
+class StratumCoefficients(Printed, dict[str, Any]):
+    def _lines(self) -> list[str]:
+        return [line for name, one in self.items() for line in (f"{name} :", *one._lines(), "")]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class StrataModel(Fit):
+    """The result of `aov` with `Error()`. `fit["Within"]` is one of its `strata`."""
+
+    strata: dict[str, Stratum]  # The first is that of the intercept, if there is one.
+    triangles: dict[str, np.ndarray]  # Of [X Y] in each stratum.
+
+    _fields = ("call", "terms", "model", "xlevels", "contrasts", "na_action", "strata")
+    description = "a fit with Error() strata"
+
+    def __getitem__(self, name: str) -> Any:
+        return self.strata[name] if name in self.strata else super().__getitem__(name)
+
+    def __getattr__(self, name: str) -> Any:
+        strata = vars(self).get("strata", {})
+        return strata[name] if name in strata else super().__getattr__(name)  # type: ignore[misc]
+
+    @property
+    def error_strata(self) -> dict[str, Stratum]:
+        return {name: one for name, one in self.strata.items() if name != INTERCEPT}
+
+    @property
+    def coefficients(self) -> Any:
+        return StratumCoefficients((name, one.coefficients) for name, one in self.strata.items())
+
+    @property
+    def fitted_values(self) -> Any:
+        raise inapplicable("fitted", self)
+
+    @property
+    def df_residual(self) -> int:
+        raise inapplicable("df_residual", self)
+
+    def _lines(self) -> list[str]:
+        lines = ["", "Call:", *self.call._lines()]
+        if mean := self.strata.get(INTERCEPT):
+            cells = format_numbers(mean.coefficients.to_numpy().ravel())
+            if mean.responses:
+                lines += ["", "Grand Means:", *layout.named_vector(mean.responses, cells)]
+            else:
+                lines += ["", f"Grand Mean: {cells[0]}"]
+        for number, (name, stratum) in enumerate(self.error_strata.items(), start=1):
+            lines += ["", f"Stratum {number}: {name}", *stratum._lines()]
+        return lines
+
+
+def fit_strata(source: RowSource) -> tuple[dict[str, Stratum], dict[str, np.ndarray]]:
+    matrix, errors = source.in_memory("Error()"), _error_terms(source)
+    design, size = matrix.design, len(matrix)
+    check_cells(size, design.width, "The model matrix")
+    columns = np.vstack([matrix.block(slice(0, size)), matrix.targets])
+    triangles, df = {}, {INTERCEPT: 1}
+    with serial_blas():
+        if design.intercept:
+            # Twice, since the rounding of a large mean would otherwise stay in the next stratum.
+            triangles[INTERCEPT] = (_centre(columns) + _centre(columns)).T * size**0.5
+        for name, count, part in projections(matrix.frame, errors, columns, design.intercept):
+            triangles[name], df[name] = triangle(part.T, overwrite=True), count
+    return solve_strata(design, triangles, df), triangles
+
+
+def solve_strata(
+    design: Design, triangles: dict[str, np.ndarray], df: dict[str, int]
+) -> dict[str, Stratum]:
+    """A column counts in a stratum if more than rounding of its spread lies there."""
+    norms = {name: column_norms(rows[:, : design.width]) for name, rows in triangles.items()}
+    spread = np.max([np.zeros(design.width), *(norms[n] for n in norms if n != INTERCEPT)], axis=0)
+    strata = {}
+    for name, rows in triangles.items():
+        present = (
+            np.arange(1) if name == INTERCEPT else np.flatnonzero(norms[name] > TOLERANCE * spread)
+        )
+        solution = solve(
+            triangle(np.hstack([rows[:, present], rows[:, design.width :]])), len(present)
+        )
+        strata[name] = Stratum(
+            design, solution, present, df[name] - solution.rank, given_names(design)
+        )
+    return strata
+
+
+def _centre(columns: np.ndarray) -> np.ndarray:
+    means = columns.mean(axis=1, keepdims=True)
+    columns -= means
+    return np.asarray(means)
+
+
+def _error_terms(source: RowSource) -> Terms:
+    design = source.recipe.design
+    if len(specials := design.terms.specials) > 1:
+        raise FormulaError(f"aov() takes one Error() term, not {listing(specials)}. Join them.")
+    if "weights" in source.recipe.request.extras:
+        raise ArgumentError("aov() cannot have both weights and Error(). Use lmer().")
+    ((label, special),) = specials.items()
+    (errors,) = special.parts
+    if numeric := [n for n in errors.predictors if not isinstance(design.prototypes[n], Factor)]:
+        raise DataError(
+            f"In {label}, {listing(numeric)} is numeric, and would give the wrong strata. Write "
+            f"factor({numeric[0]}) wherever the formula has it, or make the column categorical."
+        )
+    if not errors.terms or {"Within"} & set(errors.term_labels):
+        raise FormulaError(f"{label} must name factors, and none that is called Within.")
+    return errors
+
+
+@method(summary, StrataModel)
+def _summary(
+    fit: StrataModel, split: Mapping[str, Any] | None = None, expand_split: bool = True
+) -> StratumResults:
+    return StratumResults(
+        (f"Error: {name}", summarise_stratum(stratum, False, split, expand_split))
+        for name, stratum in fit.error_strata.items()
+    )
+
+
+@method(tidy, StrataModel)
+def _tidy(fit: StrataModel) -> pd.DataFrame:
+    if given_names(fit.design):
+        raise ArgumentError("tidy() takes Error() strata of one response. Fit one at a time.")
+    return stacked(
+        data_frame({"stratum": name}, tidy(summarise_stratum(stratum)))
+        for name, stratum in fit.error_strata.items()
+    )
+
+
+@method(predict, StrataModel)
+def _predict(fit: StrataModel, **_: Any) -> Any:
+    raise inapplicable("predict", fit)
+
+
+method(coef, StrataModel)(lambda fit: fit.coefficients)

@@ -1,0 +1,191 @@
+"""The sums of squares of a fit, or of one of its strata, and how `aov` shows them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from rlike.design.design import INTERCEPT, Design
+from rlike.dispatch import method
+from rlike.fits.extract import coef
+from rlike.generics import summary
+from rlike.inference.nested import nested_test
+from rlike.linalg.solve import Solution
+from rlike.models.aov.split import Parts, split_terms
+from rlike.models.lm.summary import dropped_rows_note
+from rlike.printing import layout
+from rlike.printing.coefficients import coefficient_table
+from rlike.printing.numbers import UNDEFINED, format_number, format_numbers, zap_small
+from rlike.results.base import Printed, Record
+from rlike.results.cells import row_names
+from rlike.results.tables import AnovaTable, Table, Vector
+from rlike.settings import settings
+
+_MOST_FOR_BALANCE = 1000  # Columns. Judging the balance of more costs more than their fit did.
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Stratum(Record):
+    """A fit without `Error()` is all one stratum."""
+
+    design: Design
+    solution: Solution
+    columns: np.ndarray  # Those of X that vary in it, which are the solution's.
+    df_residual: int
+    responses: tuple[str, ...] = ()  # If there are several. One without a name has "".
+    dropped: int = 0
+
+    _fields = ("coefficients", "rank", "df_residual")
+
+    @property
+    def rank(self) -> int:
+        return self.solution.rank
+
+    @property
+    def dispersions(self) -> np.ndarray:
+        rss = self.solution.rss
+        return rss / self.df_residual if self.df_residual else np.full(len(rss), UNDEFINED)
+
+    @property
+    def coefficients(self) -> Vector | Table:
+        names = [self.design.names[column] for column in self.columns[self.solution.kept]]
+        values = self.solution.divide(self.solution.effects)
+        return (
+            Table(values, names, self.responses) if self.responses else Vector(values[:, 0], names)
+        )
+
+    def of_response(self, place: int) -> Solution:
+        return self.solution.of_response(place) if self.responses else self.solution
+
+    def term_sums(self, place: int = 0) -> dict[str, tuple[int, float]]:
+        """The rank and sequential sum of squares of each term that has any, intercept and all."""
+        blocks = self.design.blocks
+        starts = self.columns.searchsorted([block.span.start for block in blocks]).tolist()
+        ranks, sums = self.of_response(place).sums_of_squares(starts)
+        found = zip(blocks, ranks.tolist(), sums.tolist(), strict=True)
+        return {":".join(one.term) or INTERCEPT: (df, total) for one, df, total in found if df}
+
+    def term_effects(self) -> dict[str, np.ndarray]:
+        """The rows of Q'Y that belong to each of those terms."""
+        ranks = {label: df for label, (df, _) in self.term_sums().items()}
+        pieces = np.split(self.solution.effects, np.cumsum(list(ranks.values()), dtype=int))
+        return dict(zip(ranks, pieces, strict=False))
+
+    def _lines(self) -> list[str]:
+        by_response = [self.term_sums(place) for place in range(len(self.responses) or 1)]
+        labels = [label for label in by_response[0] if label != INTERCEPT]
+        df = [by_response[0][label][0] for label in labels] + [self.df_residual]
+        sums = [[one[label][1] for one in by_response] for label in labels] + [self.solution.rss]
+        shown = len(labels) + (self.df_residual > 0)
+        cells = format_numbers(zap_small(np.ravel(sums[:shown]).tolist(), settings.digits))
+        height = len(by_response)
+        columns = [[*cells[n * height :][:height], str(df[n])] for n in range(shown)]
+        numbered = [f"resp {place}" for place in range(1, height + 1)]
+        rows = (
+            self.responses
+            if any(self.responses)
+            else numbered
+            if height > 1
+            else ["Sum of Squares"]
+        )
+        table = layout.matrix([*rows, "Deg. of Freedom"], [*labels, "Residuals"][:shown], columns)
+        lines = ["", "Terms:", *table, ""]
+        if self.df_residual:
+            errors = " ".join(map(format_number, self.dispersions**0.5))
+            lines.append(f"Residual standard error{'s' * (height > 1)}: {errors}")
+        if labels:
+            if aliased := len(self.solution.aliased):
+                lines.append(f"{aliased} out of {len(self.columns)} effects not estimable")
+            verdict = "are balanced" if self._is_balanced() else "may be unbalanced"
+            lines.append(f"Estimated effects {verdict}")
+        return [*lines, dropped_rows_note(self.dropped)] if self.dropped else lines
+
+    def _is_balanced(self) -> bool:
+        if self.design.absorbed and self.rank > _MOST_FOR_BALANCE:
+            # Its dummies are orthogonal to each other, but never to anything that they sum to.
+            return not self.design.intercept and len(self.design.blocks) == 1
+        sizes = np.abs(self.solution.factor)
+        return bool(np.triu(sizes, 1).sum() <= np.finfo(float).eps ** 0.5 * sizes.trace())
+
+
+class AovSummary(AnovaTable):
+    """The result of `summary` of an `aov` fit."""
+
+    _metadata: ClassVar[list[str]] = [*AnovaTable._metadata, "dropped", "intercept", "fewer_digits"]
+    dropped = 0
+    intercept = False  # Whether the rows leave room for its label.
+    fewer_digits = 3
+
+    def _test_lines(self, names: list[str], columns: list[list[float]]) -> list[str]:
+        rows = layout.pad(row_names(self.index), right=False, width=len(INTERCEPT) * self.intercept)
+        digits = settings.fewer_digits(self.fewer_digits)
+        lines = coefficient_table(rows, names, columns, self._roles(names), digits, missing="")
+        return [*lines, dropped_rows_note(self.dropped)] if self.dropped else lines
+
+
+class ResponseTables(Printed, dict[str, AovSummary]):
+    """One table for each response, under R's names: ` Response mpg`, with or without the space."""
+
+    dropped = 0
+
+    def __missing__(self, name: str) -> AovSummary:
+        if name == str(name).strip():
+            raise KeyError(name)
+        return self[str(name).strip()]
+
+    def _lines(self) -> list[str]:
+        lines = [line for name, one in self.items() for line in (f" {name} :", *one._lines(), "")]
+        return [*lines, dropped_rows_note(self.dropped)] if self.dropped else lines
+
+
+@method(summary, Stratum)
+def summarise_stratum(
+    stratum: Stratum,
+    intercept: bool = False,
+    split: Mapping[str, Any] | None = None,
+    expand_split: bool = True,
+) -> AovSummary | ResponseTables:
+    parts = split_terms(stratum.design, split, expand_split) if split else {}
+    result: AovSummary | ResponseTables = ResponseTables()
+    for place, name in enumerate(stratum.responses):
+        result[f"Response {name or place + 1}"] = table = _table(stratum, place, intercept, parts)
+        table.fewer_digits = 2
+    if not stratum.responses:
+        result = _table(stratum, 0, intercept, parts)
+    result.dropped = stratum.dropped
+    return result
+
+
+def _table(stratum: Stratum, place: int, intercept: bool, split: dict[str, Parts]) -> AovSummary:
+    terms, rows = stratum.term_sums(place), []
+    for label, sums in terms.items():
+        if intercept or label != INTERCEPT:
+            rows += [(label, *sums), *_split_rows(stratum, place, label, split.get(label, {}))]
+    if stratum.df_residual:
+        rows.append(("Residuals", stratum.df_residual, float(stratum.solution.rss[place])))
+    df, totals = np.array([row[1:] for row in rows], dtype=float).reshape(-1, 2).T
+    columns = {"Df": df, "Sum Sq": totals, "Mean Sq": totals / df}
+    if stratum.df_residual:
+        tests = nested_test(totals, [*df[:-1], 0], stratum.dispersions[place], stratum.df_residual)
+        columns |= {"F value": tests[0], "Pr(>F)": tests[1]}
+    table = AovSummary.of([], [row[0] for row in rows], columns)
+    table.intercept = INTERCEPT in terms
+    return table
+
+
+def _split_rows(
+    stratum: Stratum, place: int, label: str, parts: Parts
+) -> list[tuple[str, int, float]]:
+    if not parts:
+        return []
+    start = next(one.span.start for one in stratum.design.blocks if ":".join(one.term) == label)
+    columns, effects = stratum.columns[stratum.solution.kept], stratum.solution.effects[:, place]
+    chosen = {name: effects[np.isin(columns, start + places)] for name, places in parts.items()}
+    return [
+        (f"  {label}: {name}", len(own), own @ own if len(own) else np.nan)
+        for name, own in chosen.items()
+    ]
+
+
+method(coef, Stratum)(lambda stratum: stratum.coefficients)
