@@ -1,0 +1,152 @@
+"""`manova`: the terms of a model with several responses, tested on all of them at once."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from rlike.design.design import INTERCEPT
+from rlike.dispatch import method
+from rlike.errors import ArgumentError
+from rlike.fits.fit import Fit
+from rlike.fits.specification import ModelCall, Specification, fit_call
+from rlike.formulas.caller import Caller
+from rlike.formulas.terms import Formula
+from rlike.generics import summary, tidy
+from rlike.models.aov.fit import AOV, refitted
+from rlike.models.aov.model import MultipleAov, as_stratum
+from rlike.models.aov.strata import StrataModel, StratumResults, fit_strata
+from rlike.models.aov.stratum import Stratum
+from rlike.models.lm.fit import least_squares
+from rlike.models.lm.multivariate import MultivariateTest
+from rlike.models.lm.several import given_names
+from rlike.results.arrays import positions
+from rlike.results.base import Fields
+from rlike.results.tables import AnovaTable, Table
+from rlike.rows.source import RowSource
+
+_BY_POSITION = ("formula", "data")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class _CalledAsTyped(Fit):
+    """R's `manova` hands its arguments on, so its call names only those that were named."""
+
+    unnamed: tuple[str, ...] = field(kw_only=True)
+
+    @cached_property
+    def call(self) -> ModelCall:
+        node = self.specification.call.node
+        keywords = tuple(None if key in self.unnamed else key for key in node.keywords)
+        return ModelCall(replace(node, keywords=keywords))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ManovaModel(MultipleAov, _CalledAsTyped):
+    """The result of `manova`."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ManovaStrata(StrataModel, _CalledAsTyped):
+    """The result of `manova` with `Error()`."""
+
+
+def manova(
+    formula: str | Formula | Fit,
+    data: Any = None,
+    *,
+    contrasts: Mapping[str, Any] | None = None,
+    subset: Any = None,
+    weights: Any = None,
+    na_action: str | Callable[..., Any] | None = None,
+    offset: Any = None,
+    env: Mapping[str, Any] | None = None,
+) -> Any:
+    """Fit several responses as `aov` does, for a summary that tests them together.
+
+    `summary` takes `test`: "Pillai", "Wilks", "Hotelling-Lawley" or "Roy". `summary_aov` gives
+    each response's own table.
+
+    >>> summary(manova("cbind(mpg, hp) ~ wt", data=mtcars), test="Wilks")["Wilks"]
+    [1] 0.2466217        NA
+    """
+    caller, unknown = Caller(manova, env), object()
+    unnamed = [
+        name
+        for place, name in enumerate(_BY_POSITION)
+        if caller.written(place, unknown) == caller.written(name, unknown)
+    ]
+    kind = replace(AOV, name="manova", call_order=(), fit=partial(_fit, tuple(unnamed)))
+    rows = {"subset": subset, "weights": weights, "na_action": na_action, "offset": offset}
+    fitting: Any = refitted if isinstance(formula, Fit) else fit_call
+    return fitting(kind, caller, formula, data, **rows, contrasts=contrasts)
+
+
+def _fit(unnamed: tuple[str, ...], specification: Specification, source: RowSource) -> Fit:
+    design = source.recipe.design
+    if not given_names(design):
+        raise ArgumentError('manova() needs several responses, as in "cbind(y1, y2) ~ group".')
+    if design.terms.specials:
+        return ManovaStrata(specification, source, *fit_strata(source), unnamed=unnamed)
+    return least_squares(specification, source, several=partial(ManovaModel, unnamed=unnamed))  # type: ignore[arg-type]
+
+
+class ManovaSummary(AnovaTable):
+    """The tests. `SS` has each term's cross-products, and `Eigenvalues` their roots."""
+
+    _metadata: ClassVar[list[str]] = [*AnovaTable._metadata, "products", "roots", "responses"]
+    products: dict[str, np.ndarray]
+    roots: Callable[[np.ndarray], np.ndarray]
+    responses: tuple[str, ...]
+
+    @property
+    def stats(self) -> Table:
+        return Table(self, copy=True)
+
+    @property
+    def SS(self) -> Fields:
+        names, count = self.responses, len(self.responses)
+        axes = (names, names) if any(names) else (positions(count, 0), positions(count, 1))
+        return Fields((term, Table(one, *axes, copy=True)) for term, one in self.products.items())
+
+    @property
+    def Eigenvalues(self) -> Table:
+        terms = list(self.products)[:-1]
+        values = [self.roots(self.products[term]) for term in terms]
+        return Table(values, terms, positions(len(self.responses), 1))
+
+
+def _tests(stratum: Stratum, test: str, intercept: bool) -> ManovaSummary:
+    effects, leftover = stratum.term_effects(), stratum.solution.leftover
+    if not intercept:
+        effects.pop(INTERCEPT, None)
+    tests = MultivariateTest(test, leftover, stratum.df_residual)
+    table = ManovaSummary.of([], *tests.of_terms(effects))
+    table.products = {
+        term: one.T @ one for term, one in (effects | {"Residuals": leftover}).items()
+    }
+    table.roots, table.responses = tests.roots, stratum.responses
+    return table
+
+
+@method(summary, ManovaModel)
+def _summary(fit: ManovaModel, test: str = "Pillai", intercept: bool = False) -> ManovaSummary:
+    return _tests(as_stratum(fit), test, intercept)
+
+
+@method(summary, ManovaStrata)
+def _summaries(fit: ManovaStrata, test: str = "Pillai") -> StratumResults:
+    return StratumResults(
+        (f"Error: {name}", _tests(stratum, test, False))
+        for name, stratum in fit.error_strata.items()
+    )
+
+
+@method(tidy, ManovaModel)
+def _tidy(fit: ManovaModel, test: str = "Pillai") -> pd.DataFrame:
+    table = tidy(_summary(fit, test))
+    statistic = table.columns[2]
+    return table.rename(columns={statistic: "hl" if "-" in statistic else statistic.lower()})
