@@ -12,6 +12,7 @@ from rlike.inference.influence import (
     dffits,
     hatvalues,
     influence_measures,
+    lm_influence,
     rstandard,
     rstudent,
 )
@@ -23,7 +24,7 @@ from rlike.inference.newey_west import NeweyWest, bwNeweyWest
 from rlike.inference.predict import predict
 from rlike.inference.robust import sandwich, vcovHC
 from rlike.inference.single_terms import add1, drop1
-from rlike.inference.stepwise import step
+from rlike.inference.stepwise import step, stepAIC
 from rlike.inference.term_tests import Anova
 from rlike.inference.wald import confint
 
@@ -49,6 +50,7 @@ __all__ = [
     "hatvalues",
     "influence_measures",
     "linearHypothesis",
+    "lm_influence",
     "logLik",
     "lrtest",
     "matchCoefs",
@@ -57,6 +59,7 @@ __all__ = [
     "rstudent",
     "sandwich",
     "step",
+    "stepAIC",
     "vcovCL",
     "vcovHC",
     "vif",

@@ -38,7 +38,7 @@ def cluster_products(
     width = len(scoring.columns)
     if not source.is_lazy:
         matrix = source.in_memory("cluster")
-        codes = _counted_codes([way(matrix) for way in ways], matrix.frame.weights)
+        codes = _counted_codes([way(matrix) for way in ways], scoring.counted(matrix))
         if (count := int(codes.max()) + 1) == fit.nobs:
             return row_products(fit, scoring, kind), count
         if kind not in _POWERS:
@@ -69,12 +69,12 @@ def _joint_codes(labels: list[np.ndarray]) -> np.ndarray:
     return np.asarray(codes)
 
 
-def _counted_codes(labels: list[np.ndarray], weights: np.ndarray | None) -> np.ndarray:
+def _counted_codes(labels: list[np.ndarray], counted: np.ndarray | None) -> np.ndarray:
     """A code from 0 for each row's cluster, and -1 for a row of weight zero."""
-    if weights is None or weights.all():
+    if counted is None:
         return _joint_codes(labels)
-    codes = np.full(len(weights), -1)
-    codes[weights > 0] = _joint_codes([one[weights > 0] for one in labels])
+    codes = np.full(len(counted), -1)
+    codes[counted] = _joint_codes([one[counted] for one in labels])
     return codes
 
 
@@ -110,7 +110,7 @@ def _partition_sums(
     scoring: Scoring, ways: Sequence[Clustering], matrix: DesignMatrix
 ) -> _Labelled:
     labels = [way(matrix) for way in ways]
-    codes = _counted_codes(labels, matrix.frame.weights)
+    codes = _counted_codes(labels, scoring.counted(matrix))
     examples = _examples(codes)
     return _Labelled([one[examples] for one in labels], _sums(scoring, matrix, codes))
 
@@ -158,7 +158,7 @@ def _partition_stacks(
 ) -> _Labelled:
     labels, fetch = [way(matrix) for way in ways], partial(_stack_rows, scoring.blocks(matrix))
     parts = [_Labelled([one[:0] for one in labels], fetch(np.arange(0)))]
-    codes = _counted_codes(labels, matrix.frame.weights)
+    codes = _counted_codes(labels, scoring.counted(matrix))
     for examples, stack in _stacks(fetch, codes, len(scoring.columns)):
         owners = examples.repeat(stack.shape[1])
         parts.append(_Labelled([one[owners] for one in labels], stack.reshape(len(owners), -1)))

@@ -60,7 +60,7 @@ def lrtest(object: Fit, *others: Any, name: Callable[[Any], str] | None = None) 
     """
     first = require(object, Estimates, "lrtest")
     fits, names = _sequence(first, others, Caller(lrtest).scope, name)
-    check_comparable(fits, "lrtest")
+    check_comparable(fits, "lrtest", same_kind=False)
     likelihoods = [logLik(fit) for fit in fits]
     df = [one.df for one in likelihoods]
     statistics = 2 * np.abs(np.diff(likelihoods, prepend=np.nan))

@@ -89,8 +89,7 @@ def _ordered_scores(
         )
     )
     rows = None if order_by is None else row_order(fit.source, order_by, caller.scope, data)
-    if fit.nobs < len(matrix):
-        counted = np.asarray(matrix.frame.weights) > 0
+    if (counted := scoring.counted(matrix)) is not None:
         rows = np.flatnonzero(counted) if rows is None else rows[counted[rows]]
     return scores if rows is None else scores.take(rows, axis=1)
 

@@ -49,12 +49,15 @@ class Scoring:
     solution: Solution
     working: Callable[[DesignMatrix], WorkingValues]
     columns: np.ndarray  # Of X, for whose coefficients the covariance is made.
+    has_idle_rows: bool  # Of weight zero.
     moves: np.ndarray | None = None  # Those columns of the inverse of X'WX; None for the basis Q.
 
     @classmethod
     def in_q(cls, fit: WorkingFit) -> "Scoring":
         fit.solution.inverse  # noqa: B018  # If it is too large, this says so before any work.
-        return cls(fit.solution, fit.working_values(), fit.solution.kept)
+        return cls(
+            fit.solution, fit.working_values(), fit.solution.kept, fit.nobs < fit.census.rows
+        )
 
     @classmethod
     def of(cls, fit: WorkingFit, complete: bool) -> "Scoring":
@@ -63,7 +66,14 @@ class Scoring:
         columns = covered_columns(fit, complete)
         check_cells(fit.design.width, len(columns), "The covariance of all coefficients")
         moves = fit.solution.times_covariance(unit_rows(columns, fit.design.width).T)
-        return cls(fit.solution, fit.working_values(), columns, np.ascontiguousarray(moves))
+        has_idle_rows = fit.nobs < fit.census.rows
+        return cls(
+            fit.solution, fit.working_values(), columns, has_idle_rows, np.ascontiguousarray(moves)
+        )
+
+    def counted(self, matrix: DesignMatrix) -> np.ndarray | None:
+        """Which rows have any weight; None for all."""
+        return np.asarray(self.working(matrix).roots) > 0 if self.has_idle_rows else None
 
     def blocks(self, matrix: DesignMatrix) -> Callable[[Rows], ScoreBlock]:
         roots, residuals = self.working(matrix)
