@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from rlike.errors import ArgumentError, FormulaError
-from rlike.formulas.algebra import TermSet, check_size, combine, power
+from rlike.formulas.algebra import TermSet, check_crossing, check_size, combine, power
 from rlike.formulas.deparse import deparse, deparse_lines
 from rlike.formulas.parse import parse
 from rlike.formulas.syntax import (
@@ -248,9 +248,11 @@ class _Expansion:
         return {frozenset([self.variable(node)]): None}
 
     def chain(self, chain: Chain, adding: bool) -> TermSet:
-        result = self.terms(chain.operands[0], adding)
-        for operator, operand in zip(chain.operators, chain.operands[1:], strict=True):
-            right = self.terms(operand, adding != (operator == "-"))
+        pairs = zip(("+", *chain.operators), chain.operands, strict=True)
+        result, *others = [self.terms(operand, adding != (sign == "-")) for sign, operand in pairs]
+        if set(chain.operators) == {"*"}:
+            check_crossing([result, *others])
+        for operator, right in zip(chain.operators, others, strict=True):
             if operator == "+":
                 result |= right
             elif operator == "-":

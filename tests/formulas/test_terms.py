@@ -36,7 +36,7 @@ def test_thousands_of_written_terms():
     "right", [".^10", "(.^2):(.^2)", " * ".join(f"x{n}" for n in range(1, 30))]
 )
 def test_explosion_is_refused(right):
-    with pytest.raises(FormulaError, match="20,000 columns"):
+    with pytest.raises(FormulaError, match="5,000 columns"):
         lm(f"x0 ~ {right}", pd.DataFrame(np.ones((5, 41))).add_prefix("x"))
 
 
@@ -54,3 +54,9 @@ def test_explosion_is_refused(right):
 def test_what_is_not_a_linear_model_is_explained(frame, formula, advice):
     with pytest.raises(FormulaError, match=advice):
         lm(formula, frame)
+
+
+def test_long_crossing_is_refused_before_any_product_is_made(monkeypatch):
+    monkeypatch.delattr("rlike.formulas.terms.combine")
+    with pytest.raises(FormulaError, match="too many terms"):
+        expand(as_formula("y ~ " + " * ".join(f"z{n}" for n in range(30))))
