@@ -1,0 +1,107 @@
+"""The groups of a grouping factor, which may be of any type or combine several variables."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from itertools import chain, compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.convert import as_factor
+from rlike.data.values import Factor, Value, changed_type, kind_of, read_numbers, stored_array
+from rlike.design.frame import ModelFrame
+from rlike.errors import DataError
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Groups are numbered as they were found. They are named and sorted only to be shown."""
+
+    prototypes: Mapping[str, Value]  # Of the variables.
+    keys: tuple[Any, ...]  # Each group's value, or its tuple of values.
+
+    @classmethod
+    def of(cls, prototypes: Mapping[str, Value], frame: ModelFrame) -> "Groups":
+        return cls(prototypes, _numbered(prototypes, frame)[1])
+
+    @classmethod
+    def merge(cls, parts: Sequence["Groups"]) -> "Groups":
+        return cls(parts[0].prototypes, tuple(dict.fromkeys(chain(*(one.keys for one in parts)))))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @property
+    def name(self) -> str:
+        return ":".join(label.strip("`") for label in self.prototypes)
+
+    def codes(self, frame: ModelFrame) -> np.ndarray:
+        """The group of each row in use, and -1 for one that is new."""
+        codes, keys = _numbered(self.prototypes, frame)
+        if keys == self.keys:
+            return codes
+        return np.array([self._places.get(key, -1) for key in keys], dtype=np.intp).take(codes)
+
+    @cached_property
+    def _places(self) -> dict[Any, int]:
+        return {key: place for place, key in enumerate(self.keys)}
+
+    @cached_property
+    def in_order(self) -> tuple[np.ndarray, list[str]]:
+        """The groups in the order of R's levels, and the names of those levels."""
+        columns = zip(*self.keys, strict=True) if len(self.prototypes) > 1 else [self.keys]
+        factors = list(map(_as_factor, self.prototypes.values(), columns))
+        order = np.lexsort([factor.codes for factor in reversed(factors)])
+        return order, list(map(":".join, zip(*(f.labels()[order] for f in factors), strict=True)))
+
+
+def _as_factor(prototype: Value, keys: Sequence[Any]) -> Factor:
+    stored = np.array(keys)
+    if isinstance(prototype, Factor):
+        stored = pd.Index(prototype.levels).get_indexer(list(keys))
+    if isinstance(prototype, np.ndarray):
+        return as_factor(stored)
+    return as_factor(replace(prototype, **{fields(prototype)[0].name: stored}))  # type: ignore[arg-type]
+
+
+def _numbered(prototypes: Mapping[str, Value], frame: ModelFrame) -> tuple[np.ndarray, tuple]:
+    """A number for each row's group, and the key of each number."""
+    coded = [_coded(label, fitted, frame.value(label)) for label, fitted in prototypes.items()]
+    codes = coded[0][0]
+    if len(coded) == 1:
+        return coded[0]
+    for inner, keys in coded[1:]:
+        codes, distinct = pd.factorize(codes * len(keys) + inner)
+    examples = np.empty(len(distinct), dtype=np.intp)
+    examples[codes] = np.arange(len(codes))
+    columns = (map(keys.__getitem__, inner[examples].tolist()) for inner, keys in coded)
+    return codes, tuple(zip(*columns, strict=True))
+
+
+def _coded(label: str, fitted: Value, value: Value) -> tuple[np.ndarray, tuple]:
+    """Codes into a variable's distinct values. In new data, 308 may stand for "308", or back."""
+    keys: tuple[Any, ...]
+    if isinstance(value, Factor):
+        codes, keys = _with_missing(value.codes.astype(np.intp), value.levels)
+        if not (used := np.bincount(codes, minlength=len(keys)) > 0).all():
+            codes, keys = (used.cumsum() - 1).take(codes), tuple(compress(keys, used.tolist()))
+    elif (array := stored_array(value)).size > len(value):
+        raise DataError(f"The grouping factor {label!r} must be one column, not a matrix.")
+    else:
+        codes, distinct = pd.factorize(array.ravel())
+        codes, keys = _with_missing(codes, tuple(distinct.tolist()))
+    if isinstance(fitted, Factor) and isinstance(value, np.ndarray):
+        names = dict(zip(read_numbers(fitted.levels).tolist(), fitted.levels, strict=True))
+        keys = tuple(map(names.get, keys))
+    elif isinstance(fitted, np.ndarray) and isinstance(value, Factor):
+        keys = tuple(read_numbers(keys).tolist())
+    elif type(fitted) is not type(value) and len(value):
+        raise changed_type(label, kind_of(fitted), value)
+    return codes, keys
+
+
+def _with_missing(codes: np.ndarray, keys: tuple) -> tuple[np.ndarray, tuple]:
+    """In new data, NA is a group that the fit does not know."""
+    return (codes + 1, (None, *keys)) if codes.min(initial=0) < 0 else (codes, keys)

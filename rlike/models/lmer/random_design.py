@@ -1,0 +1,159 @@
+"""The first stage: from the bars and the rows to the columns of Z.
+
+Each term's effects are recombined to be uncorrelated and of size 1 in the data. All later stages
+work in that basis, so that neither the units nor the origin of a predictor can matter.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from rlike.design.design import Design
+from rlike.design.frame import ModelFrame
+from rlike.design.matrix import DesignMatrix
+from rlike.errors import DataError, FormulaError
+from rlike.formulas.deparse import deparse
+from rlike.linalg.solve import TOLERANCE
+from rlike.linalg.triangle import column_norms, merge, triangle
+from rlike.models.lmer.bars import Bar, bars_of
+from rlike.models.lmer.groups import Groups
+from rlike.rows.source import RowSource
+
+
+@dataclass(frozen=True, eq=False)
+class RandomTerm:
+    bar: Bar
+    design: Design
+    basis: np.ndarray  # Times the effects inside, it gives them in the user's units.
+    span: slice  # Among the effects of all terms.
+
+
+@dataclass(frozen=True, eq=False)
+class GroupingFactor:
+    """All the terms that share one set of groups."""
+
+    groups: Groups
+    terms: tuple[RandomTerm, ...]
+
+    @cached_property
+    def span(self) -> slice:
+        return slice(self.terms[0].span.start, self.terms[-1].span.stop)
+
+    @cached_property
+    def width(self) -> int:
+        return int(self.span.stop - self.span.start)
+
+    @property
+    def size(self) -> int:
+        """Its number of columns in Z."""
+        return self.width * len(self.groups)
+
+    def within(self, term: RandomTerm) -> slice:
+        return slice(term.span.start - self.span.start, term.span.stop - self.span.start)
+
+    def fill(self, out: np.ndarray, frame: ModelFrame, rows: slice) -> np.ndarray:
+        """Write the values that multiply each effect, on some rows."""
+        for term in self.terms:
+            if term.design.terms.terms:
+                block = DesignMatrix(term.design, frame).block(rows)
+                np.matmul(term.basis.T, block, out=out[self.within(term)])
+            else:
+                out[self.within(term)] = term.basis
+        return out
+
+
+@dataclass(frozen=True, eq=False)
+class RandomDesign:
+    """It holds no rows. Factors and terms are in lme4's order, with the most groups first."""
+
+    factors: tuple[GroupingFactor, ...]
+    terms: tuple[tuple[GroupingFactor, RandomTerm], ...]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {factor.groups.name: len(factor.groups) for factor in self.factors}
+
+
+class _Survey(NamedTuple):
+    groups: list[Groups]
+    triangles: list[np.ndarray]  # Of each term's weighted columns.
+
+
+def random_design(source: RowSource) -> RandomDesign:
+    fixed, rows = source.recipe.design, source.census.observations
+    if not (bars := bars_of(fixed.terms)):
+        raise FormulaError(
+            f"{fixed.terms} has no random effect. Add one, such as (1 | group), or use lm()."
+        )
+    request = replace(source.recipe.request, contrasts={})  # In lme4 they apply to X alone.
+    designs = [Design(bar.terms, fixed.prototypes, request) for bar in bars]
+    groupings = list(dict.fromkeys(bar.variables for bar in bars))
+    survey = source.reduce(partial(_survey, groupings, designs), _merge_surveys)
+    groups = dict(zip(groupings, survey.groups, strict=True))
+    counts = [len(groups[bar.variables]) for bar in bars]
+    order = list(range(len(bars)))
+    if counts != sorted(counts, reverse=True):
+        order = sorted(order, key=counts.__getitem__)[::-1]
+    placed, factors, end = {}, [], 0
+    for grouping in dict.fromkeys(bars[place].variables for place in order):
+        terms = {}
+        for place in (place for place in order if bars[place].variables == grouping):
+            _check(bars[place], groups[grouping], designs[place].width, rows)
+            start, end = end, end + designs[place].width
+            basis = _basis(survey.triangles[place] / rows**0.5)
+            terms[place] = RandomTerm(bars[place], designs[place], basis, slice(start, end))
+        factors.append(GroupingFactor(groups[grouping], tuple(terms.values())))
+        placed |= {place: (factors[-1], term) for place, term in terms.items()}
+    return RandomDesign(tuple(factors), tuple(placed[place] for place in order))
+
+
+def _survey(
+    groupings: list[tuple[str, ...]], designs: list[Design], matrix: DesignMatrix
+) -> _Survey:
+    frame, prototypes = matrix.frame, matrix.design.prototypes
+    weights = frame.weights
+
+    def piece(block: np.ndarray, rows: slice) -> np.ndarray:
+        return triangle((block if weights is None else block * np.sqrt(weights[rows])).T)
+
+    def columns(design: Design) -> np.ndarray:
+        if not design.terms.terms:
+            return np.sqrt([[len(frame) if weights is None else weights.sum()]])
+        effects = DesignMatrix(design, frame)
+        return merge((piece(effects.block(rows), rows) for rows in effects.runs()), triangular=True)
+
+    groups = [Groups.of({label: prototypes[label] for label in one}, frame) for one in groupings]
+    return _Survey(groups, list(map(columns, designs)))
+
+
+def _merge_surveys(parts: list[_Survey]) -> _Survey:
+    groups, triangles = (zip(*field, strict=True) for field in zip(*parts, strict=True))
+    return _Survey(list(map(Groups.merge, groups)), list(map(merge, triangles)))
+
+
+def _basis(upper: np.ndarray) -> np.ndarray:
+    """What makes a triangle's columns orthonormal, or zero where they are aliased."""
+    norms = column_norms(upper)
+    norms[norms == 0] = 1
+    _, sizes, directions = np.linalg.svd(upper / norms)
+    return np.asarray(directions.T / np.where(sizes > TOLERANCE, sizes, np.inf) / norms[:, None])
+
+
+def _check(bar: Bar, groups: Groups, width: int, rows: int) -> None:
+    if len(groups) < 2:
+        raise DataError(
+            f"The grouping factor {groups.name!r} has only one level on the rows in use, so "
+            f"there is no variance between its groups. Remove {deparse(bar.node)}."
+        )
+    if len(groups) >= rows:
+        raise DataError(
+            f"The grouping factor {groups.name!r} has a level for each of the {rows} rows, so its "
+            f"variance cannot be told from the residual variance. Remove {deparse(bar.node)}."
+        )
+    if width * len(groups) >= rows:
+        raise DataError(
+            f"{deparse(bar.node)} has {width} effects in each of {len(groups)} groups, but there "
+            f"are only {rows} rows, so it cannot be told from the residual. Use fewer slopes."
+        )
