@@ -1,0 +1,69 @@
+"""Linear algebra on a small matrix for each group, all at once. Groups are on the last axis."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+_NOISE = 1e-12  # What is left of a column, as a share of it, when only rounding errors are.
+
+
+class GroupedRows(NamedTuple):
+    columns: np.ndarray  # `columns[j]` is one whole column.
+    codes: np.ndarray  # The group of each row.
+
+    @classmethod
+    def of(cls, matrices: np.ndarray) -> "GroupedRows":
+        return cls(stacked(matrices), np.tile(np.arange(matrices.shape[2]), len(matrices)))
+
+    @classmethod
+    def join(cls, parts: list["GroupedRows"]) -> "GroupedRows":
+        if len(parts) == 1:
+            return parts[0]
+        return cls(*(np.concatenate(field, axis=-1) for field in zip(*parts, strict=True)))
+
+
+def stacked(matrices: np.ndarray) -> np.ndarray:
+    """The columns that all groups' rows make together."""
+    height, width, count = matrices.shape
+    return matrices.transpose(1, 0, 2).reshape(width, height * count)
+
+
+def sweep(rows: GroupedRows, leading: int, count: int) -> np.ndarray:
+    """The first rows of each group's triangle, by Gram-Schmidt on the `leading` columns.
+
+    The other columns are left holding what those do not explain. Together with the result,
+    they have the cross-products that the rows had.
+    """
+    columns, codes = rows
+    heads, spare = np.zeros((leading, len(columns), count)), np.empty(len(codes))
+    for step, (head, basis) in enumerate(zip(heads, columns, strict=False)):
+        for sums, column in zip(head[step:], columns[step:], strict=True):
+            sums[:] = np.bincount(codes, np.multiply(column, basis, spare), count)
+        squares, explained = head[step], (heads[:step, step] ** 2).sum(axis=0)
+        scales = np.where(squares > _NOISE**2 * explained, squares, np.inf) ** -0.5
+        head *= scales
+        for slopes, column in zip(head[step + 1 :] * scales, columns[step + 1 :], strict=True):
+            column -= np.multiply(slopes.take(codes, out=spare, mode="clip"), basis, spare)
+    return heads
+
+
+def times(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    return np.asarray(np.einsum("abj,bcj->acj", left, right))
+
+
+def outer(matrices: np.ndarray) -> np.ndarray:
+    """Each matrix times its transpose."""
+    return np.asarray(np.einsum("acj,bcj->abj", matrices, matrices))
+
+
+def whiten(square: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, float]:
+    """With L L' = I + square: L⁻¹ right, and the sum of the log determinants of L L'."""
+    size = len(square)
+    both, log_determinant = np.concatenate([square, right], axis=1), 0.0
+    for step, row in enumerate(both):
+        pivots = np.maximum(row[step], 0) + 1
+        log_determinant += np.log(pivots).sum()
+        row /= np.sqrt(pivots)
+        if step + 1 < size:
+            both[step + 1 :] -= row[step + 1 : size, None] * row
+    return both[:, size:], log_determinant

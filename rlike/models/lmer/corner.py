@@ -1,0 +1,121 @@
+"""What is left once the nested factors are taken out: [Z of the crossed factors, X, y].
+
+With Λ the root of the random effects' covariance, a corner is the triangle of [Z Λ, X, y] with
+an identity under Z Λ. Few crossed groups are dense columns, and many are sparse ones.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+
+from rlike.design.matrix import DesignMatrix, block_height, spans
+from rlike.linalg.threads import parallel_map
+from rlike.linalg.triangle import triangle
+from rlike.models.lmer.by_group import GroupedRows, outer, stacked, sweep
+from rlike.models.lmer.condense import Condensed, Layout, weighted_columns
+from rlike.models.lmer.random_design import GroupingFactor
+
+
+class Corner(NamedTuple):
+    upper: np.ndarray
+    products: np.ndarray  # The rows for Z of the cross-products, before Λ.
+
+
+def scale_rows(
+    matrix: np.ndarray, crossed: Sequence[GroupingFactor], root: np.ndarray
+) -> np.ndarray:
+    """A copy in which the effects of each crossed group are multiplied by their part of `root`."""
+    result, end = np.array(matrix, order="C"), 0
+    for factor in crossed:
+        start, end = end, end + factor.size
+        rows, own = result[start:end].reshape(factor.width, -1), root[factor.span, factor.span]
+        if factor.width == 1:
+            rows *= own
+        else:
+            rows[...] = own @ rows
+    return result
+
+
+def dense_corner(
+    columns: np.ndarray, crossed: Sequence[GroupingFactor], root: np.ndarray
+) -> Corner:
+    upper, size = triangle(columns.T, overwrite=True), sum(factor.size for factor in crossed)
+    if not crossed:
+        return Corner(upper, upper[:0])
+    scaled = np.hstack([scale_rows(upper.T, crossed, root.T), np.eye(len(columns), size)])
+    return Corner(triangle(scaled.T, overwrite=True), upper[:, :size].T @ upper)
+
+
+class SparseColumns(NamedTuple):
+    """The crossed factors' columns, split as the dense ones are by the largest factor."""
+
+    heads: Any  # Sparse, with the rows of `stacked`.
+    within: np.ndarray  # Their cross-products within groups.
+    with_border: np.ndarray  # And those with [X y].
+
+    @classmethod
+    def of(cls, layout: Layout, matrix: DesignMatrix) -> tuple[Condensed, "SparseColumns"]:
+        factor, frame, rows = layout.levels[0].factor, matrix.frame, slice(0, len(matrix))
+        codes, width = factor.groups.codes(frame), factor.width
+        columns = weighted_columns(matrix, rows, [factor])
+        heads = sweep(GroupedRows(columns, codes), width, len(factor.groups))
+        norms = heads.diagonal().T
+        basis = columns[:width] / np.where(norms > 0, norms, np.inf).take(codes, axis=1)
+        roots, pieces = 1 if frame.weights is None else np.sqrt(frame.weights), []
+        for other in layout.crossed:
+            values = other.fill(np.empty((other.width, len(frame))), frame, rows) * roots
+            pieces.append(_spread(values, other.groups.codes(frame), len(other.groups)))
+        crossed = scipy.sparse.hstack(pieces, "csr")
+        own = _spread(basis, codes, len(factor.groups)).T.tocsr() @ crossed
+        within = (crossed.T @ crossed).toarray() - (own.T @ own).toarray()
+        rest = columns[width:].T
+        return Condensed([heads], triangle(rest)), cls(own, within, crossed.T @ rest)
+
+    def mixed(self, matrices: np.ndarray) -> Any:
+        """Each group's rows, times that group's matrix."""
+        size, _, count = matrices.shape
+        values = matrices.transpose(1, 0, 2).reshape(size, -1)
+        return _spread(values, np.tile(np.arange(count), size), count) @ self.heads
+
+    def corner(
+        self,
+        whitener: np.ndarray,
+        heads: np.ndarray,
+        within: np.ndarray,
+        crossed: Sequence[GroupingFactor],
+        root: np.ndarray,
+    ) -> Corner:
+        """`heads` and `within` are the rows of [X y], and the former are whitened already."""
+        own, border, size = self.mixed(whitener), stacked(heads), len(self.within)
+        products = np.empty((size + len(border),) * 2)
+        np.add((own.T.tocsr() @ own).toarray(), self.within, out=products[:size, :size])
+        products[:size, size:] = self.with_border + own.T @ border.T
+        products[size:, :size] = products[:size, size:].T
+        products[size:, size:] = within.T @ within + border @ border.T
+        scaled = scale_rows(scale_rows(products, crossed, root.T).T, crossed, root.T)
+        scaled[np.diag_indices(size)] += 1
+        upper, failure = scipy.linalg.lapack.dpotrf(scaled.T, overwrite_a=True)
+        return Corner(upper * np.nan if failure else upper, products[:size])
+
+    def through(self, matrices: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For `mixed(matrices) @ right`: `outer` of its columns for Z, and the other columns."""
+        own, (width, _, count), size = self.mixed(matrices), matrices.shape, len(self.within)
+
+        def block(groups: slice) -> tuple[np.ndarray, np.ndarray]:
+            rows = np.arange(width * count).reshape(width, count)[:, groups]
+            product = (own[rows.ravel()] @ right).reshape(*rows.shape, -1).transpose(0, 2, 1)
+            return outer(product[:, :size]), product[:, size:].copy()
+
+        pieces = parallel_map(block, spans(count, block_height(width * size) // 8 + 1))
+        squares, border = (np.concatenate(one, axis=2) for one in zip(*pieces, strict=True))
+        return squares, border
+
+
+def _spread(values: np.ndarray, codes: np.ndarray, count: int) -> Any:
+    """The sparse matrix that has each row's values in the columns of its group."""
+    width, height = values.shape
+    columns = codes[:, None] + count * np.arange(width)
+    entries = values.T.ravel(), columns.ravel(), width * np.arange(height + 1)
+    return scipy.sparse.csr_array(entries, shape=(height, width * count))

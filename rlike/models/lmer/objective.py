@@ -1,0 +1,223 @@
+"""The second stage: the criterion as a function of the random effects' covariance.
+
+With Σ = Λ Λ' relative to the residual variance, V = I + Z Σ Z', and R the triangle of [X y]
+weighted by V⁻¹, the profiled criterion (Bates, Mächler, Bolker and Walker 2015) is
+
+    log |V| + the sum of emphasis × log R[a, a]² + a constant.
+
+The emphasis of y is the degrees of freedom. That of X's columns is 1 for REML and 0 for ML.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from rlike.errors import DataError
+from rlike.linalg.solve import Solution, solve
+from rlike.linalg.triangle import triangle
+from rlike.models.lmer.by_group import GroupedRows, outer, stacked, times, whiten
+from rlike.models.lmer.condense import Condensed, Layout, arrange, condense
+from rlike.models.lmer.corner import Corner, SparseColumns, dense_corner, scale_rows
+from rlike.models.lmer.random_design import GroupingFactor, RandomDesign
+from rlike.rows.source import RowSource
+
+_INVERTIBLE = 1e-2  # Dividing by a root this small twice costs four digits.
+
+
+class GroupProducts(NamedTuple):
+    """For the columns Z of each group. Derivatives and random effects both come from these."""
+
+    own: np.ndarray  # Z'V⁻¹Z.
+    border: np.ndarray  # Z'V⁻¹[X y] R⁻¹.
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """In its rows, X is made orthonormal, and y is the least-squares residual, of length 1."""
+
+    random: RandomDesign
+    layout: Layout
+    rows: Condensed
+    sparse: SparseColumns | None
+    least_squares: Solution
+    nobs: int
+    log_weights: float
+    reml: bool
+
+    @classmethod
+    def of(cls, random: RandomDesign, source: RowSource, reml: bool) -> "Objective":
+        layout, sparse = arrange(random.factors, source), None
+        if layout.is_sparse:
+            rows, sparse = SparseColumns.of(layout, source.in_memory("lmer()"))
+        else:
+            rows = condense(layout, source)
+        width, census = source.recipe.design.width + 1, source.census
+        border = [*(stacked(one[:, -width:]) for one in rows.heads), rows.within[:, -width:].T]
+        fit = solve(triangle(np.concatenate(border, axis=1).T), width - 1)
+        change = _standardising(fit, source)
+
+        def changed(columns: np.ndarray) -> np.ndarray:
+            leading, last = columns[..., :-width, :], columns[..., -width:, :]
+            return np.concatenate([leading, change.T @ last], axis=-2)
+
+        rows = Condensed(list(map(changed, rows.heads)), changed(rows.within.T).T)
+        sparse = sparse and sparse._replace(with_border=sparse.with_border @ change)
+        log_weights = (
+            source.totals.log_weights if census.lightest != 1 or census.weights_vary else 0
+        )
+        reml = reml and fit.rank > 0
+        return cls(random, layout, rows, sparse, fit, census.observations, log_weights, reml)
+
+    @property
+    def df(self) -> int:
+        return self.nobs - self.reml * self.least_squares.rank
+
+    @cached_property
+    def emphasis(self) -> np.ndarray:
+        return np.array([self.reml] * self.least_squares.rank + [self.df], dtype=float)
+
+    @cached_property
+    def constant(self) -> float:
+        fit = self.least_squares
+        of_x = 2 * np.log(np.abs(fit.factor.diagonal())).sum() if self.reml else 0
+        of_y = self.df * (1 + math.log(2 * math.pi * fit.rss[0] / self.df))
+        return float(of_x + of_y - self.log_weights)
+
+    def solution(self, upper: np.ndarray) -> Solution:
+        """Generalised least squares in the user's units, from the triangle R."""
+        fit, length = self.least_squares, math.sqrt(self.least_squares.rss[0])
+        rows = upper[:-1, :-1] @ fit.upper
+        rows[:, -1] += upper[:-1, -1] * length
+        return replace(fit, upper=rows, leftover=upper[-1:, -1:] * length)
+
+    def eliminate(self, root: np.ndarray) -> "Elimination":
+        """Take out the levels from the finest up, and then the corner."""
+        whitened, log_determinant, passed = [], 0.0, list[GroupedRows]()
+        for level, heads in zip(self.layout.levels, self.rows.heads, strict=True):
+            width, span = level.factor.width, level.factor.span
+            if passed:
+                heads, rest = level.sweep([*passed, GroupedRows.of(heads)])
+                passed = [rest]
+            if self.sparse:  # To learn the whitening matrices themselves.
+                identity = np.eye(width)[:, :, None].repeat(heads.shape[2], axis=2)
+                heads = np.concatenate([heads, identity], axis=1)
+            scaled = root[span, span].T @ heads[:, :width]
+            white, gained = whiten(outer(scaled), heads)
+            whitened.append((scaled, white))
+            log_determinant += gained
+            parents = np.concatenate([level.parents] * width)
+            passed.append(GroupedRows(stacked(white[:, width:]), parents))
+        crossed, within = self.layout.crossed, self.rows.within
+        if self.sparse:
+            whitener, border = white[:, -width:], white[:, width:-width]
+            corner = self.sparse.corner(whitener, border, within, crossed, root)
+        else:
+            columns = np.concatenate([*(one.columns for one in passed), within.T], axis=1)
+            corner = dense_corner(columns, crossed, root)
+        if size := len(corner.products):
+            log_determinant += 2 * np.log(np.abs(corner.upper.diagonal()[:size])).sum()
+        return Elimination(self, root, whitened, corner, log_determinant)
+
+
+def _standardising(fit: Solution, source: RowSource) -> np.ndarray:
+    """The matrix that takes [X y] to the objective's columns."""
+    if source.census.observations <= fit.rank or fit.rss[0] <= 1e-28 * (fit.effects**2).sum():
+        raise DataError(
+            f"The fixed effects fit {source.recipe.design.terms.response} exactly, "
+            "so no variance is left to divide between the groups and the residual."
+        )
+    change = np.zeros((len(fit.norms) + 1, fit.rank + 1))
+    change[fit.kept, :-1] = fit.inverse
+    change[:-1, -1], change[-1, -1] = -fit.estimates, 1
+    change[:, -1] /= math.sqrt(fit.rss[0])
+    return change
+
+
+@dataclass(frozen=True, eq=False)
+class Elimination:
+    objective: Objective
+    root: np.ndarray
+    whitened: list[tuple[np.ndarray, np.ndarray]]  # Each level's Z Λ, and its rows weighted by V⁻¹.
+    corner: Corner
+    log_determinant: float
+
+    @property
+    def upper(self) -> np.ndarray:
+        size = len(self.corner.products)
+        return self.corner.upper[size:, size:].copy()
+
+    def products(self) -> dict[GroupingFactor, GroupProducts]:
+        """Substitute back, from the corner down to the finest level."""
+        crossed = self.objective.layout.crossed
+        inverse = scipy.linalg.lapack.dtrtri(self.corner.upper)[0]
+        coefficients = scale_rows(inverse, crossed, self.root)
+        found, end = self._of_levels(coefficients), 0
+        for factor in crossed:
+            start, end = end, end + factor.size
+            found[factor] = self._of_crossed(factor, slice(start, end), inverse, coefficients)
+        return found
+
+    def _of_levels(self, coefficients: np.ndarray) -> dict[GroupingFactor, GroupProducts]:
+        """`above` has the rows of the whole triangle's inverse for each group's ancestors."""
+        levels, sparse = self.objective.layout.levels, self.objective.sparse
+        found, above, border = {}, np.empty((0, 0, 1)), len(self.objective.emphasis)
+        for (factor, parents), (scaled, white) in zip(
+            levels[::-1], self.whitened[::-1], strict=True
+        ):
+            width, nested = factor.width, len(above)
+            products = np.einsum("abj,acj->bcj", white[:, :width], white)
+            own, rest = products[:, :width], products[:, width + nested :]
+            if sparse:
+                size = len(sparse.within)
+                squares, shares = sparse.through(rest[:, border:], coefficients[:size])
+                shares += coefficients[size:, size:].T @ rest[:, :border]
+                return {factor: GroupProducts(own - squares, shares)}
+            shares = coefficients.T @ rest
+            if nested:
+                above = above.take(parents, axis=2)
+                inherited = times(products[:, width : width + nested], above)
+                inherited[:, nested:] += shares
+                shares = inherited
+            explained = outer(shares[:, :-border]) if shares.shape[1] > border else 0
+            found[factor] = GroupProducts(own - explained, shares[:, -border:])
+            if factor is not levels[0].factor:
+                above = _with_level(self.root[factor.span, factor.span], scaled, shares, above)
+        return found
+
+    def _of_crossed(
+        self, factor: GroupingFactor, rows: slice, inverse: np.ndarray, coefficients: np.ndarray
+    ) -> GroupProducts:
+        root, size = self.root[factor.span, factor.span], len(self.corner.products)
+
+        def by_group(matrix: np.ndarray) -> np.ndarray:
+            return matrix.reshape(factor.width, len(factor.groups), -1).transpose(0, 2, 1)
+
+        if np.linalg.svd(root, compute_uv=False)[-1] > _INVERTIBLE:  # Quicker, and cancels less.
+            undo, shares = np.linalg.inv(root), by_group(inverse[rows])
+            own = np.eye(factor.width)[:, :, None] - outer(shares[:, :size])
+            border = -np.tensordot(undo, shares[:, size:], (0, 0))
+            return GroupProducts(undo.T @ np.tensordot(undo, own, (0, 0)), border)
+        products = self.corner.products[rows]
+        shares = by_group(products @ coefficients)
+        own = np.einsum(
+            "ajbj->abj", products[:, rows].reshape((factor.width, len(factor.groups)) * 2)
+        )
+        return GroupProducts(own - outer(shares[:, :size]), shares[:, size:])
+
+
+def _with_level(
+    root: np.ndarray, scaled: np.ndarray, shares: np.ndarray, above: np.ndarray
+) -> np.ndarray:
+    """Put a level's rows of the inverse on top of those of its ancestors."""
+    width, columns, count = shares.shape
+    result = np.zeros((width + len(above), width + columns, count))
+    spread = whiten(outer(scaled.transpose(1, 0, 2)), root.T[:, :, None].repeat(count, axis=2))[0]
+    result[:width, :width] = spread.transpose(1, 0, 2)
+    result[:width, width:] = -np.tensordot(root @ root.T, shares, 1)
+    if len(above):
+        result[width:, width:] = above
+    return result
