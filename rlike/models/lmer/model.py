@@ -1,0 +1,269 @@
+"""The fourth stage: a fitted mixed model, and the numbers that are read from it."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from rlike.dispatch import method, require
+from rlike.errors import choose, warn
+from rlike.fits.by_row import labelled_rows
+from rlike.fits.extract import deviance, residuals, sigma
+from rlike.fits.grouped import GroupedFit
+from rlike.fits.specification import Specification
+from rlike.inference.likelihood import LogLik, logLik
+from rlike.models.lmer import printout
+from rlike.models.lmer.conditional import ConditionalMean
+from rlike.models.lmer.derivatives import Point
+from rlike.models.lmer.objective import Objective
+from rlike.models.lmer.optimise import Chart, optimise
+from rlike.models.lmer.random_design import RandomDesign, RandomTerm
+from rlike.models.lmer.satterthwaite import Satterthwaite
+from rlike.models.lmer.variances import TermVariance, Variances, term_variances, variance_lines
+from rlike.printing import layout
+from rlike.printing.numbers import format_number, format_numbers, round_number
+from rlike.results.base import Statistic
+from rlike.results.tables import Vector, labels
+from rlike.rows.source import RowSource
+from rlike.settings import settings
+
+SINGULAR = 1e-4  # lme4's threshold for a relative standard deviation.
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class MixedModel(GroupedFit):
+    """The result of `lmer`. Its `solution` is generalised least squares at the fitted variances."""
+
+    optimum: Chart
+
+    shows_aliased = False
+    df_method = "satterthwaite"
+    _fields = (
+        *("coefficients", "residuals", "fitted_values", "rank", "df_residual", "weights", "offset"),
+        *("call", "terms", "model", "xlevels", "contrasts", "na_action", "REML", "converged"),
+    )
+
+    @classmethod
+    def at(cls, optimum: Chart, specification: Specification, source: RowSource) -> "MixedModel":
+        solution = optimum.point.objective.solution(optimum.point.upper)
+        if not optimum.has_converged:
+            warn(f"The fit of {source.recipe.design.terms} has not converged. Simplify the model.")
+        return cls(specification, source, solution, solution.estimates, optimum)
+
+    @property
+    def point(self) -> Point:
+        return self.optimum.point
+
+    @property
+    def objective(self) -> Objective:
+        return self.point.objective
+
+    @property
+    def random(self) -> RandomDesign:
+        return self.objective.random
+
+    @property
+    def REML(self) -> bool:
+        return self.objective.reml
+
+    @property
+    def converged(self) -> bool:
+        return self.optimum.has_converged
+
+    @cached_property
+    def by_ml(self) -> "MixedModel":
+        """The same model, fitted by maximum likelihood."""
+        if not self.REML:
+            return self
+        optimum = optimise(replace(self.objective, reml=False))
+        return self.at(optimum, self.specification, self.source)
+
+    @property
+    def dispersion(self) -> float:
+        return float(self.solution.rss[0]) / self.objective.df
+
+    @property
+    def parameters(self) -> int:
+        return self.rank + len(self.point.entries.rows) + 1
+
+    @property
+    def df_residual(self) -> int:
+        return self.nobs - self.parameters
+
+    def criterion(self, reml: bool | None = None) -> float:
+        """Minus twice the log-likelihood, or the restricted one, at the fitted Σ."""
+        if reml in (None, self.REML):
+            return self.point.value
+        return self.point.criterion(replace(self.objective, reml=bool(reml)))
+
+    def is_singular(self, tolerance: float = SINGULAR) -> bool:
+        return bool(self.point.axes[1].min() < tolerance)
+
+    @cached_property
+    def _satterthwaite(self) -> Satterthwaite:
+        return Satterthwaite.at(self.optimum)
+
+    @cached_property
+    def test_df(self) -> np.ndarray:
+        return self._satterthwaite.each(self.solution.inverse.T)
+
+    def contrast_df(self, contrasts: np.ndarray) -> np.ndarray:
+        return self._satterthwaite.each((contrasts @ self.solution.inverse).T)
+
+    def joint_df(self, contrasts: np.ndarray) -> float:
+        return self._satterthwaite.joint((contrasts @ self.solution.inverse).T)
+
+    def term_root(self, term: RandomTerm) -> np.ndarray:
+        """Times its transpose, the covariance of a term's effects, in the user's units."""
+        return np.asarray(term.basis @ self.point.root[term.span, term.span] * self.dispersion**0.5)
+
+    @property
+    def variances(self) -> list[TermVariance]:
+        return term_variances(self.random, [self.term_root(term) for _, term in self.random.terms])
+
+    @cached_property
+    def conditional_mean(self) -> ConditionalMean:
+        """With the modes of all random effects: Σ Z'V⁻¹ times the residuals from X b."""
+        effects, length = {}, self.solution.leftover[0, 0]
+        for factor, term in self.random.terms:
+            root = self.point.root[term.span, term.span]
+            shares = self.point.products[factor].border[factor.within(term), -1]
+            effects[term] = factor, (length * term.basis @ root @ root.T) @ shares + 0.0
+        return ConditionalMean(self.estimates, effects)
+
+    @property
+    def fitted_values(self) -> Any:
+        return self.source.map_rows(partial(labelled_rows, self.conditional_mean))
+
+    @property
+    def residuals(self) -> Any:
+        return _residuals(self)
+
+    def residual_function(self, *, weighted: bool, scaled: bool) -> Any:
+        unit = math.sqrt(self.dispersion) if scaled else 1.0
+        return partial(self.conditional_mean.residuals, weighted=weighted, unit=unit)
+
+    @property
+    def criteria(self) -> dict[str, float]:
+        """What the printout says of the likelihood."""
+        if self.REML:
+            return {"REML": self.criterion()}
+        return likelihood_columns(logLik(self)) | {"df.resid": self.df_residual}
+
+    def _criterion_lines(self, decimals: int) -> list[str]:
+        values = [round_number(value, decimals) for value in self.criteria.values()]
+        if self.REML:
+            return [f"REML criterion at convergence: {format_number(values[0])}"]
+        cells = [*format_numbers(values)[:-1], str(self.df_residual)]
+        return layout.named_vector(list(self.criteria), cells)
+
+    def _random_lines(self, digits: int, with_variances: bool = False) -> list[str]:
+        table = variance_lines(self.variances, self.dispersion**0.5, digits, with_variances)
+        return ["Random effects:", *table, *printout.group_lines(self.nobs, self.random.counts)]
+
+    def _note_lines(self) -> list[str]:
+        return printout.note_lines(len(self.solution.aliased), self.is_singular(), self.converged)
+
+    def _lines(self) -> list[str]:
+        digits, fixed = settings.fewer_digits(3), ["No fixed effect coefficients"]
+        if cells := format_numbers(self.estimates[self.solution.kept], digits):
+            fixed = ["Fixed Effects:", *layout.named_vector(self.kept_names(), cells, gap=2)]
+        return [
+            f"{printout.title(self.REML)} ['lmerModLmerTest']",
+            *printout.call_lines(self.specification.written),
+            *self._criterion_lines(4),
+            *self._random_lines(digits),
+            *fixed,
+            *self._note_lines(),
+        ]
+
+
+def likelihood_columns(likelihood: LogLik) -> dict[str, float]:
+    criterion = -2 * likelihood
+    return {
+        "AIC": criterion + 2 * likelihood.df,
+        "BIC": criterion + math.log(likelihood.nobs) * likelihood.df,
+        "logLik": float(likelihood),
+        "-2*log(L)": criterion,
+    }
+
+
+def fixef(object: MixedModel, add_dropped: bool = False) -> Vector:
+    """The fixed effects of a mixed model. `add_dropped` includes the aliased ones, as NA.
+
+    >>> fixef(lmer("yield ~ N + (1 | block)", data=npk))
+    (Intercept)          N1
+      52.066667    5.616667
+    """
+    fit = require(object, MixedModel, "fixef")
+    if add_dropped:
+        return fit.coefficients
+    return Vector(fit.estimates[fit.solution.kept], labels(fit.kept_names()))
+
+
+def VarCorr(x: MixedModel) -> Variances:
+    """The covariance of each random term, and the residual standard deviation `sc`.
+
+    >>> VarCorr(lmer("Reaction ~ Days + (1 | Subject)", data=sleepstudy))
+     Groups   Name        Std.Dev.
+     Subject  (Intercept) 37.124
+     Residual             30.991
+    """
+    fit = require(x, MixedModel, "VarCorr")
+    return Variances.of(fit.variances, math.sqrt(fit.dispersion))
+
+
+def isSingular(x: MixedModel, tol: float = SINGULAR) -> bool:
+    """Whether some combination of random effects varies less than `tol` times the residuals.
+
+    >>> isSingular(lmer("decrease ~ 1 + (1 | rowpos)", data=OrchardSprays))
+    True
+    """
+    return require(x, MixedModel, "isSingular").is_singular(tol)
+
+
+def REMLcrit(object: MixedModel) -> Statistic:
+    """Minus twice the restricted log-likelihood.
+
+    >>> REMLcrit(lmer("Reaction ~ Days + (1 | Subject)", data=sleepstudy))
+    [1] 1786.465
+    """
+    return Statistic(require(object, MixedModel, "REMLcrit").criterion(reml=True))
+
+
+def ngrps(object: MixedModel) -> Vector:
+    """The number of groups of each grouping factor.
+
+    >>> ngrps(lmer("strength ~ 1 + (1 | batch/cask)", data=Pastes))
+    cask:batch      batch
+            30         10
+    """
+    return Vector(require(object, MixedModel, "ngrps").random.counts)
+
+
+@method(residuals, MixedModel)
+def _residuals(fit: MixedModel, type: str = "response", scaled: bool = False) -> Any:
+    kind = choose("type", type, ("working", "response", "deviance", "pearson"))
+    function = fit.residual_function(weighted=kind in ("deviance", "pearson"), scaled=scaled)
+    return fit.source.map_rows(partial(labelled_rows, function))
+
+
+@method(sigma, MixedModel)
+def _sigma(fit: MixedModel) -> Statistic:
+    return Statistic(math.sqrt(fit.dispersion))
+
+
+@method(logLik, MixedModel)
+def _log_likelihood(fit: MixedModel, REML: bool | None = None) -> LogLik:
+    return LogLik.of(-fit.criterion(REML) / 2, fit.parameters, fit.nobs)
+
+
+@method(deviance, MixedModel)
+def _deviance(fit: MixedModel, REML: bool | None = None) -> Statistic:
+    if fit.REML and REML is None:
+        warn(
+            "The fit is by REML, so this is its REML criterion. For the deviance, pass REML=False."
+        )
+    return Statistic(fit.criterion(REML))

@@ -1,0 +1,96 @@
+"""Predictions from a mixed model, with all, some or none of its random effects."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rlike.data.user_table import UserTable
+from rlike.design.frame import with_complete_rows
+from rlike.design.matrix import DesignMatrix
+from rlike.design.recipe import Recipe
+from rlike.dispatch import method
+from rlike.errors import ArgumentError, choose, listing
+from rlike.fits.by_row import by_row
+from rlike.formulas.deparse import deparse
+from rlike.formulas.terms import Formula, as_formula, expand
+from rlike.inference.predict import predict
+from rlike.inference.predictor import blank_inestimable
+from rlike.linalg.solve import Solution
+from rlike.models.lmer.bars import Bar, bars_of
+from rlike.models.lmer.conditional import ConditionalMean
+from rlike.models.lmer.model import MixedModel
+from rlike.results.base import Fields
+from rlike.rows.opening import is_lazy, map_table
+
+ALL = "all"
+ReForm = str | Formula | None
+
+
+def conditioned_on(fit: MixedModel, re_form: ReForm) -> ConditionalMean:
+    """`re_form` is "all", None for R's NA, or a formula of some of the fit's random terms."""
+    mean = fit.conditional_mean
+    if re_form == ALL:
+        return mean
+    fitted = {_key(term.bar): term for term in mean.effects}
+    wanted = [] if re_form in (None, "NA") else bars_of(expand(as_formula(re_form or "")))
+    if unknown := [deparse(bar.node) for bar in wanted if _key(bar) not in fitted]:
+        known = [deparse(term.bar.node) for term in mean.effects]
+        raise ArgumentError(f"re_form has {listing(unknown)}, but the fit has {listing(known)}.")
+    terms = [fitted[_key(bar)] for bar in wanted]
+    return replace(mean, effects={term: mean.effects[term] for term in terms})
+
+
+def _key(bar: Bar) -> tuple[Any, ...]:
+    return bar.terms.intercept, frozenset(map(frozenset, bar.terms.terms)), frozenset(bar.variables)
+
+
+@method(predict, MixedModel)
+def _predict(
+    fit: MixedModel,
+    newdata: Any = None,
+    re_form: ReForm = ALL,
+    allow_new_levels: bool = False,
+    se_fit: bool = False,
+    type: str = "link",
+) -> Any:
+    choose("type", type, ("link", "response"))
+    mean = replace(conditioned_on(fit, re_form), allows_new_levels=allow_new_levels)
+    if se_fit and (mean.effects or (fit.source.is_lazy if newdata is None else is_lazy(newdata))):
+        raise ArgumentError("With a mixed model, se_fit needs re_form=None and data in memory.")
+    predictor = _Predictor(mean, fit.solution, fit.mean_weight, fit.dispersion if se_fit else None)
+    if newdata is None:
+        return fit.source.map_rows(predictor)
+    return map_table(partial(predictor.on_new_data, fit.recipe), newdata, fit.recipe.columns())
+
+
+@dataclass(frozen=True)
+class _Predictor:
+    mean: ConditionalMean
+    solution: Solution
+    mean_weight: float
+    variance: float | None  # Given if standard errors are wanted.
+
+    def on_new_data(self, recipe: Recipe, newdata: Any) -> Any:
+        table, terms = UserTable(newdata, "newdata"), recipe.design.terms
+        slopes = [label for term in self.mean.effects for label in term.design.terms.predictors]
+        groups = [label for term in self.mean.effects for label in term.bar.variables]
+        frame = recipe.matrix(table).frame
+        nodes = {label: terms.variables[label] for label in (*slopes, *groups)}
+        others, index = recipe._evaluated(nodes, table)
+        needed = frame.variables | {label: others[label] for label in slopes}
+        frame = with_complete_rows(terms, others | needed, index, None, needed)
+        return self(DesignMatrix(recipe.design, frame))
+
+    def __call__(self, matrix: DesignMatrix) -> Any:
+        results = {"fit": self.mean(matrix)}
+        if self.variance is not None:
+            lengths = matrix.map_blocks(
+                lambda x, _: np.linalg.norm(self.solution.whiten(x), axis=0)
+            )
+            results["se.fit"] = np.concatenate(list(lengths)) * self.variance**0.5
+        if self.solution.aliased.size:
+            blank_inestimable(self.solution, self.mean_weight, matrix, *results.values())
+        labelled = {name: by_row(matrix.frame, values) for name, values in results.items()}
+        return Fields(labelled) if len(labelled) > 1 else labelled["fit"]
