@@ -1,6 +1,7 @@
 """R's base plots, drawn by matplotlib, which is imported on first use."""
 
 from rlike.plots import diagnostics as diagnostics
+from rlike.plots import random_effects as random_effects
 from rlike.plots.bands import plot_bands
 from rlike.plots.boxcox import boxcox
 from rlike.plots.boxes import boxplot

@@ -1,0 +1,53 @@
+"""The plots of a fit with random effects: its residuals, and the effects themselves."""
+
+from typing import Any, Unpack
+
+import numpy as np
+import scipy
+
+from rlike.dispatch import method
+from rlike.errors import check_level
+from rlike.fits.extract import residuals
+from rlike.fits.grouped import GroupedFit
+from rlike.plots import canvas, frame, marks
+from rlike.plots.device import styled
+from rlike.plots.keywords import SymbolPlot, graphical
+from rlike.plots.plot import plot
+from rlike.results.random_effects import RandomEffects
+
+_ZERO_LINE = {"color": "0.6", "linestyle": ":", "linewidth": 1}
+_MOST_NAMES = 20  # That a panel has room for.
+
+
+@method(plot, GroupedFit)
+@graphical
+def _plot_residuals(x: GroupedFit, **graphics: Unpack[SymbolPlot]) -> Any:
+    x.source.in_memory("plot()")
+    style = styled(graphics)
+    ax = canvas.fresh_axes(style)
+    marks.points(ax, x.fitted_values, residuals(x, "pearson"), style)
+    ax.axhline(0, **_ZERO_LINE)
+    return frame.finish(ax, style, ("", "Fitted values", "Pearson residuals"))
+
+
+@method(plot, RandomEffects)
+@graphical
+def _plot_effects(x: RandomEffects, level: float = 0.95, **graphics: Unpack[SymbolPlot]) -> Any:
+    """A panel for each effect, with the groups sorted by their first effect."""
+    check_level("level", level)
+    style, drawn = styled(graphics, pch=19), []
+    panels = iter(canvas.panels(sum(table.shape[1] for table in x.values()), style))
+    for name, table in x.items():
+        modes, heights = table.to_numpy(), np.arange(len(table))
+        order = np.argsort(modes[:, 0], kind="stable")
+        for place, effect in enumerate(table.columns):
+            ax, values = next(panels), modes[order, place]
+            if x.postVar:
+                margins = scipy.special.ndtri((1 + level) / 2) * x.errors(name)[order, place]
+                ax.hlines(heights, values - margins, values + margins, **marks.line_style(style))
+            marks.points(ax, values, heights, style, scale=0.7)
+            ax.axvline(0, **_ZERO_LINE)
+            step = -(-len(table) // _MOST_NAMES)
+            frame.name_ticks(ax.yaxis, heights[::step], table.index[order][::step])
+            drawn.append((ax, ("", effect, name)))
+    return frame.finish_panels(drawn, style)
