@@ -35,7 +35,7 @@ class InfluentialRows(Table):
             " ".join(["\t", *self.call._lines(), ":"]),
         ]
         if self.empty:
-            return [*heading, "NONE"]
+            return [*heading, "NONE", "numeric(0)"]
         rows = self._shown()[0]
         cells = format_numbers(
             round_decimals(self.to_numpy(), self.decimals).ravel(), first=rows * self.shape[1]

@@ -51,7 +51,7 @@ def test_weighted_bptest_regresses_the_squared_weighted_residuals(frame):
         (lambda d: dwtest(lm("y ~ x", d, weights="w")), "weighted"),
         (lambda d: bptest(lm("y ~ 1", d)), "a predictor"),
         (lambda d: TukeyHSD(aov("y ~ x", d)), r"write factor\(x\)"),
-        (lambda d: aov("y ~ x + Error(g)", d), "strata"),
+        (lambda d: lm("y ~ x + Error(g)", d), "strata"),
         (lambda d: vif(lm("y ~ x + I(2 * x)", d)), r"aliased: 'I\(2 \* x\)'"),
         (lambda d: Anova(lm("y ~ x + I(2 * x)", d), type=3), "aliased"),
     ],

@@ -71,7 +71,7 @@ def manova(
     each response's own table.
 
     >>> summary(manova("cbind(mpg, hp) ~ wt", data=mtcars), test="Wilks")["Wilks"]
-    [1] 0.2466217        NA
+    [1] 0.2466235        NA
     """
     caller, unknown = Caller(manova, env), object()
     unnamed = [

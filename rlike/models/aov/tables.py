@@ -29,14 +29,9 @@ class _TermTable(NamedTuple):
     array: Array
     counts: np.ndarray
 
-    @property
-    def replicates(self) -> int | None:
-        """The number of rows in each cell, if it is the same in all."""
-        return int(self.counts.flat[0]) if np.ptp(self.counts) == 0 else None
-
-    def lines(self) -> list[str]:
+    def lines(self, with_counts: bool) -> list[str]:
         values, levels, names = self.array
-        if self.replicates is None:
+        if with_counts:
             if values.ndim == 1:
                 pairs = zip(values.tolist(), self.counts.tolist(), strict=True)
                 columns = [format_numbers(pair, _DIGITS) for pair in pairs]
@@ -46,6 +41,12 @@ class _TermTable(NamedTuple):
         cells = np.array(format_numbers(zap_small(values.ravel().tolist(), _DIGITS)), dtype=object)
         cells[np.isnan(values.ravel())] = ""
         return text_lines(Array(cells.reshape(values.shape), levels, names), right=False)
+
+
+def _replicates(tables: dict[str, _TermTable]) -> list[int]:
+    """The number of rows in a cell of each term; nothing if it varies within any of them."""
+    counts = [table.counts for table in tables.values()]
+    return [] if any(map(np.ptp, counts)) else [int(one.flat[0]) for one in counts]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -64,25 +65,27 @@ class ModelTables(Record):
 
     @property
     def n(self) -> Vector | Fields:
-        counts = {term: one.replicates for term, one in self._terms.items()}
-        if all(counts.values()):
-            return Vector(counts)
+        if counts := _replicates(self._terms):
+            return Vector(counts, list(self._terms))
         return Fields(
-            (term, counts[term] or one.array._replace(values=one.counts).as_table())
+            (term, one.array._replace(values=one.counts).as_table())
             for term, one in self._terms.items()
         )
 
     def _lines(self) -> list[str]:
-        lines = [f"Tables of {self.type}"]
+        lines, counts = [f"Tables of {self.type}"], _replicates(self._terms)
         if self._grand_mean is not None:
             lines += [_GRAND_MEAN, *layout.named_vector([""], format_numbers([self._grand_mean]))]
         for term, table in self._terms.items():
-            lines += ["", f" {term} ", *table.lines()]
+            lines += ["", f" {term} ", *table.lines(with_counts=not counts)]
         if self.se is None:
             return lines
         what = "of effects" if self.type == "effects" else "for differences of means"
-        counts = layout.pad([str(one.replicates) for one in self._terms.values()])
-        columns = zip(format_numbers(self.se.to_numpy(), _DIGITS), counts, strict=True)
+        columns = zip(
+            format_numbers(self.se.to_numpy(), _DIGITS),
+            layout.pad([*map(str, counts)]),
+            strict=True,
+        )
         errors = layout.matrix(["", "replic."], list(self._terms), columns)
         return [*lines, "", f"Standard errors {what}", *errors]
 
@@ -143,8 +146,8 @@ def _term_table(matrix: DesignMatrix, term: Term, values: np.ndarray) -> _TermTa
 def _standard_errors(
     fit: Any, kind: str, tables: dict[str, _TermTable], variances: dict[str, float]
 ) -> Vector | None:
-    counts = [table.replicates or 0 for table in tables.values()]
-    if not all(counts) or fit.is_weighted or (kind == "means" and isinstance(fit, SingleStrata)):
+    counts = _replicates(tables)
+    if not counts or fit.is_weighted or (kind == "means" and isinstance(fit, SingleStrata)):
         warn(
             "There are no standard errors, since they differ between comparisons when a design is "
             "unbalanced or weighted, or has strata. emmeans() gives each of them."
