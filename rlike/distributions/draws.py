@@ -10,6 +10,7 @@ from rlike.distributions import families, samplers
 from rlike.distributions.evaluation import as_numbers, check_labels, missing
 from rlike.distributions.incomplete import patched
 from rlike.distributions.measurements import gamma_scale
+from rlike.distributions.noncentral import in_force
 from rlike.distributions.stream import as_count, drawing
 from rlike.errors import ArgumentError
 from rlike.results.unlabelled import unlabelled
@@ -24,9 +25,7 @@ def _draw(method: Callable[..., Any], family: Any, n: Any, **arguments: Any) -> 
     if count and not all(map(len, given)):
         raise ArgumentError(f"{' and '.join(arguments)} must not be empty.")
     parameters = [one[0] if len(one) == 1 else np.resize(one, count) for one in given]
-    is_noncentral = family.noncentral and np.any(parameters[-1])
-    family = family.noncentral if is_noncentral else family
-    own = parameters[:-1] if family.noncentral else parameters
+    family, own = in_force(family, parameters)
     with drawing() as stream, np.errstate(all="ignore"):
         gaps = missing(parameters)
         if not np.all(family.valid(*own) | gaps):

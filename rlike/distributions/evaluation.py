@@ -11,8 +11,9 @@ import pandas as pd
 from rlike.data.convert import to_value
 from rlike.data.values import numbers
 from rlike.design.matrix import spans
-from rlike.distributions.families import Family
+from rlike.distributions.families import UNDERFLOW, Family
 from rlike.distributions.incomplete import patched
+from rlike.distributions.noncentral import in_force
 from rlike.distributions.stream import BLOCK
 from rlike.errors import DataError, warn
 from rlike.linalg.threads import parallel_map
@@ -22,7 +23,6 @@ from rlike.results.hypothesis import NamedNumber
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.results.unlabelled import unlabelled
 
-_UNDERFLOW = 1e-280  # Near the smallest double, SciPy's intermediate results lose digits.
 _NEARLY_WHOLE = 1e-7  # A count may be the result of arithmetic, such as 0.3 / 0.1.
 
 
@@ -79,10 +79,7 @@ def _evaluate(function: Callable[..., Any], family: Family, arguments: dict[str,
     """`function` gets the rows whose parameters are valid, a block at a time."""
     columns = _recycled(arguments)
     shape = np.broadcast(*columns).shape
-    if family.noncentral and np.any(columns[-1]):
-        family = family.noncentral
-    elif family.noncentral:
-        columns.pop()
+    family, columns = in_force(family, columns)
 
     def of_block(rows: slice) -> None:
         block = [one[rows] if np.ndim(one) else one for one in columns]
@@ -128,18 +125,17 @@ def _log_density(family: Family, x: Any, *parameters: Any) -> Any:
 
 def _tail(upper: bool, log: bool, family: Family, x: Any, *parameters: Any) -> Any:
     def inner(x: Any, *parameters: Any) -> Any:
-        tail = family.tail(x, upper, *parameters)
-        far = tail < _UNDERFLOW if family.far_tail else False
         if not log:
-            return patched(tail, far, lambda *given: np.exp(far_tail(*given)), x, *parameters)
-        logs = patched(np.log(tail), far, far_tail, x, *parameters)
-        return patched(logs, tail > 0.99, from_other_tail, x, *parameters)
+            tail = family.tail(x, upper, *parameters)
+            return patched(tail, (tail < UNDERFLOW) & bool(family.far_tail), far, x, *parameters)
+        logs = family.log_tail(x, upper, *parameters)
+        return patched(logs, logs > -0.01, from_other_tail, x, *parameters)
 
-    def far_tail(x: Any, *parameters: Any) -> Any:
-        return family.far_tail(x, upper, *parameters)  # type: ignore[misc]
+    def far(x: Any, *parameters: Any) -> Any:
+        return np.exp(family.far_tail(x, upper, *parameters))  # type: ignore[misc]
 
     def from_other_tail(x: Any, *parameters: Any) -> Any:
-        return np.log1p(-family.tail(x, not upper, *parameters))
+        return np.log1p(-_tail(not upper, False, family, x, *parameters))
 
     low, high = family.support(*parameters)
     x = np.floor(x + _NEARLY_WHOLE) if family.moments else x
@@ -175,7 +171,8 @@ def _searched(upper: bool, log: bool, family: Family, p: Any, *parameters: Any) 
 
     if not family.moments:
         end = np.full(np.broadcast(p, *parameters).shape, np.inf).view(np.int64)
-        return _as_double(_first_reaching(lambda place: reached(_as_double(place)), -end, end))
+        found = _first_reaching(lambda place: reached(_as_double(place)), -end, end)
+        return _as_double(found - ((found == 1 - end) | (found == 1)))  # Overflow, and underflow.
     # By Bernstein's inequality, no count with such a tail lies further from the mean.
     mean, variance = family.moments(*parameters)
     depth = -np.minimum(p, np.log(-np.expm1(p))) if log else -np.log(np.minimum(p, 1 - p))

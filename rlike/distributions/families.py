@@ -12,6 +12,7 @@ from rlike.distributions.incomplete import (
     beta_tail,
     far_beta_tail,
     far_gamma_tail,
+    gamma_inverse,
     gamma_tail,
     log_beta_kernel,
     log_binomial,
@@ -22,6 +23,8 @@ from rlike.distributions.incomplete import (
 
 _Function = Callable[..., Any]
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
+UNDERFLOW = 1e-280  # Near the smallest double, SciPy's intermediate results lose digits.
+_HUGE = 1e100  # A t whose square nears overflow. Its tail is then a plain power.
 INFINITE_DF = 1e30  # As good as infinity, and safe in arithmetic.
 
 
@@ -32,9 +35,14 @@ class Family(NamedTuple):
     log_density: _Function
     tail: _Function  # Of the point, whether the upper tail is meant, and the parameters.
     far_tail: _Function | None = None  # Its log, where the tail itself underflows.
-    inverse: _Function | None = None  # Of `tail`. Counts have none, and are searched for.
+    inverse: _Function | None = None  # Of `tail`. Where it is None or NaN, a search does it.
     moments: _Function | None = None  # The mean and variance, of counts only.
-    noncentral: "Family | None" = None  # Takes over, with one more parameter, unless ncp is 0.
+
+    def log_tail(self, x: Any, upper: bool, *parameters: Any) -> Any:
+        tail = self.tail(x, upper, *parameters)
+        if self.far_tail is None:
+            return np.log(tail)
+        return patched(np.log(tail), tail < UNDERFLOW, self.far_tail, x, upper, *parameters)
 
 
 def _whole_line(*parameters: Any) -> tuple[float, float]:
@@ -115,44 +123,6 @@ EXPONENTIAL = Family(
 )
 
 
-def _noncentral(name: str, rule: str, valid: _Function, support: _Function) -> Family:
-    def function(method: str) -> Any:
-        return getattr(getattr(scipy.stats, name), method)
-
-    return Family(
-        rule,
-        valid,
-        support,
-        lambda *given: np.log(function("pdf")(*given)),
-        lambda x, upper, *parameters: function("sf" if upper else "cdf")(x, *parameters),
-        inverse=lambda p, upper, *parameters: function("isf" if upper else "ppf")(p, *parameters),
-    )
-
-
-def _all_positive(*parameters: Any) -> Any:
-    *shapes, ncp = np.broadcast_arrays(*parameters)
-    return (np.min(shapes, axis=0) > 0) & (ncp >= 0) & np.isfinite(sum(shapes) + ncp)
-
-
-_RULE = "the shapes or degrees of freedom must be positive and finite, and ncp not negative"
-_NONCENTRAL_T = _noncentral("nct", "df must be positive", lambda df, ncp: df > 0, _whole_line)
-_NONCENTRAL_CHI_SQUARED = _noncentral("ncx2", _RULE, _all_positive, _half_line)
-_NONCENTRAL_F: Any = _noncentral("ncf", _RULE, _all_positive, _half_line)
-_NONCENTRAL_BETA = Family(
-    _RULE,
-    _all_positive,
-    _unit_interval,
-    lambda x, a, b, ncp: (
-        _NONCENTRAL_F.log_density(b / a * x / (1 - x), 2 * a, 2 * b, ncp)
-        + np.log(b / a / (1 - x) ** 2)
-    ),
-    lambda x, upper, a, b, ncp: _NONCENTRAL_F.tail(b / a * x / (1 - x), upper, 2 * a, 2 * b, ncp),
-    inverse=lambda p, upper, a, b, ncp: (
-        1 / (1 + b / a / _NONCENTRAL_F.inverse(p, upper, 2 * a, 2 * b, ncp))
-    ),
-)
-
-
 def _at_zero(power: Any, log_height: Any) -> Any:
     """The log at 0 of a density that starts as height * x^(power - 1)."""
     return scipy.special.xlogy(power - 1, 0) + log_height
@@ -166,13 +136,11 @@ def _gamma_log_density(x: Any, shape: Any, scale: Any) -> Any:
 GAMMA: Any = Family(
     "shape, rate and scale must be positive",
     lambda shape, scale: (shape >= 0) & (scale > 0),
-    lambda shape, scale: (0.0, np.where(shape == 0, 0, np.inf)),
+    lambda shape, scale: (0.0, np.where(shape == 0, math.ulp(0), np.inf)),  # Just above 0, as in R.
     _gamma_log_density,
     lambda x, upper, shape, scale: gamma_tail(x / scale, upper, shape),
     lambda x, upper, shape, scale: far_gamma_tail(x / scale, upper, shape),
-    lambda p, upper, shape, scale: (
-        scale * (scipy.special.gammainccinv if upper else scipy.special.gammaincinv)(shape, p)
-    ),
+    lambda p, upper, shape, scale: scale * gamma_inverse(p, upper, shape),
 )
 
 
@@ -188,7 +156,6 @@ CHI_SQUARED = Family(
     _of_df(GAMMA.tail),
     _of_df(GAMMA.far_tail),
     _of_df(GAMMA.inverse),
-    noncentral=_NONCENTRAL_CHI_SQUARED,
 )
 
 
@@ -209,7 +176,6 @@ BETA = Family(
     lambda x, *rest: beta_tail(x, 1 - x, *rest),
     lambda x, *rest: far_beta_tail(x, 1 - x, *rest),
     _beta_inverse,
-    noncentral=_NONCENTRAL_BETA,
 )
 
 
@@ -247,25 +213,30 @@ F = Family(
     _f_as_beta(beta_tail),
     _f_as_beta(far_beta_tail),
     _f_inverse,
-    noncentral=_NONCENTRAL_F,
 )
 
 
 def _t_log_density(x: Any, df: Any) -> Any:
     (half,) = _halves(df)
     height = stirling_error(half + 0.5) - stirling_error(half) + half * np.log1p(0.5 / half) - 0.5
-    ratio = np.abs(x) / np.sqrt(2 * half)
-    fall = patched(np.log1p(ratio**2), ratio > 1e100, lambda ratio: 2 * np.log(ratio), ratio)
+    fall = np.log1p(x * x / (2 * half))
+    fall = patched(
+        fall, np.abs(x) > _HUGE, lambda x, df: 2 * np.log(np.abs(x)) - np.log(df), x, 2 * half
+    )
     return height - _LOG_ROOT_TWO_PI - (half + 0.5) * fall
 
 
 def _far_t_tail(x: Any, upper: bool, df: Any) -> Any:
     def as_power(x: Any, df: Any) -> Any:
-        return _t_log_density(x, df) + np.log(np.abs(x) / df)
+        return _t_log_density(x, df) + np.log(np.abs(x)) - np.log(df)
 
     logs = _f_as_beta(far_beta_tail)(x * x, True, 1, df) - math.log(2)
-    logs = patched(logs, np.abs(x) > 1e100, as_power, x, df)
-    return patched(logs, df > 1e15, lambda x: scipy.special.log_ndtr(-np.abs(x)), x)
+    return patched(logs, np.abs(x) > _HUGE, as_power, x, df)
+
+
+def _t_inverse(p: Any, upper: bool, df: Any) -> Any:
+    x = _mirrored(scipy.special.stdtrit(df, p), upper)
+    return np.where(np.abs(x) > _HUGE, np.nan, x)
 
 
 T = Family(
@@ -275,8 +246,7 @@ T = Family(
     _t_log_density,
     lambda x, upper, df: scipy.special.stdtr(df, _mirrored(x, upper)),
     _far_t_tail,
-    lambda p, upper, df: _mirrored(scipy.special.stdtrit(df, p), upper),
-    noncentral=_NONCENTRAL_T,
+    _t_inverse,
 )
 
 BINOMIAL = Family(

@@ -11,7 +11,7 @@ import numpy as np
 import scipy
 
 _STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)  # DLMF 5.11.1; exact from 15 on.
-_DEPTH = 40  # Of the continued fractions: enough from four standard deviations out.
+_DEPTH = 60  # Of the continued fractions: enough from four standard deviations out.
 
 
 def patched(values: Any, rows: Any, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -58,30 +58,34 @@ def log_beta_kernel(x: Any, rest: Any, a: Any, b: Any) -> Any:
 
 def _fraction(numerator: Callable[[int], Any], denominator: Callable[[int], Any]) -> Any:
     """b0 + a1 / (b1 + a2 / (b2 + ...)), from the inside out."""
-    value = denominator(2 * _DEPTH)
-    for level in range(2 * _DEPTH, 0, -1):
+    value = denominator(_DEPTH)
+    for level in range(_DEPTH, 0, -1):
         value = denominator(level - 1) + numerator(level) / value
     return value
 
 
-def _lower_fraction(a: Any, x: Any, scaled: Any) -> Any:
-    """DLMF 8.17.22, where `scaled` is b x. As x goes to 0 it becomes the gamma integral's."""
+def _lower_fraction(a: Any, x: Any, rest: Any, bx: Any) -> Any:
+    """DLMF 8.17.22, two levels at a time, so that no digits cancel where x is near 1.
 
-    def numerator(level: int) -> Any:
-        m = level // 2
-        top = -(a + m) * (scaled + (a + m) * x) if level % 2 else m * (scaled - m * x)
-        return top / (a + level - 1) / (a + level)
+    As x goes to 0 with b x fixed, it becomes the gamma integral's.
+    """
 
-    return _fraction(numerator, lambda level: 1)
+    def even(m: int) -> Any:
+        return m * (bx - m * x) / (a + 2 * m - 1) if m else 0
+
+    return _fraction(
+        lambda m: even(m) * (a + m - 1) / (a + 2 * m - 1) * (bx + (a + m - 1) * x),
+        lambda m: m + even(m) + (a + m) / (a + 2 * m + 1) * (a * rest - bx + 1 + m * (1 + rest)),
+    )
 
 
 def far_gamma_tail(x: Any, upper: bool, shape: Any) -> Any:
     """The log of a small tail. The upper one is Legendre's continued fraction."""
     if upper:
-        fraction = _fraction(lambda k: k * (shape - k), lambda k: x + 2 * k + 1 - shape) / shape
+        fraction = _fraction(lambda k: k * (shape - k), lambda k: x + 2 * k + 1 - shape)
     else:
-        fraction = _lower_fraction(shape, 0, x)
-    return log_poisson(shape, x) - np.log(fraction)
+        fraction = _lower_fraction(shape, 0, 1, x)
+    return log_poisson(shape, x) - np.log(fraction / shape)
 
 
 def gamma_tail(x: Any, upper: bool, shape: Any) -> Any:
@@ -90,15 +94,24 @@ def gamma_tail(x: Any, upper: bool, shape: Any) -> Any:
         return -np.expm1(logs) if upper else np.exp(logs)
 
     tail = (scipy.special.gammaincc if upper else scipy.special.gammainc)(shape, x)
-    # Here SciPy sums a series, and stops it too soon.
-    return patched(tail, (shape > 1e5) & (x < shape - 4 * np.sqrt(shape)), lower, x, shape)
+    return patched(tail, _beyond_scipy(x, shape), lower, x, shape)
+
+
+def _beyond_scipy(x: Any, shape: Any) -> Any:
+    """Here SciPy sums a series, and stops it too soon."""
+    return (shape > 1e5) & (x < shape - 4 * np.sqrt(shape))
+
+
+def gamma_inverse(p: Any, upper: bool, shape: Any) -> Any:
+    x = (scipy.special.gammainccinv if upper else scipy.special.gammaincinv)(shape, p)
+    return np.where(_beyond_scipy(x, shape), np.nan, x)
 
 
 def far_beta_tail(x: Any, rest: Any, upper: bool, a: Any, b: Any) -> Any:
     """The log of a small tail."""
     if upper:
         return far_beta_tail(rest, x, False, b, a)
-    return log_beta_kernel(x, rest, a, b) - np.log(a * _lower_fraction(a, x, b * x))
+    return log_beta_kernel(x, rest, a, b) - np.log(_lower_fraction(a, x, rest, b * x))
 
 
 def beta_tail(x: Any, rest: Any, upper: bool, a: Any, b: Any) -> Any:

@@ -1,0 +1,161 @@
+"""The noncentral distributions, as averages of central ones.
+
+These are sums of positive terms, in logarithms, so that far tails keep their digits.
+"""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import scipy
+
+from rlike.design.matrix import spans
+from rlike.distributions.families import BETA, CHI_SQUARED, INFINITE_DF, F, Family, T
+from rlike.distributions.incomplete import log_poisson, patched
+from rlike.distributions.tails import log_sum
+
+_NEGLIGIBLE = 40  # exp(-40) is below the precision of a double.
+_COARSE, _FINE, _FINEST = 32, 128, 8192  # Nodes, to find a peak and to sum it.
+_SMALL = 1e-4  # SciPy's tails have absolute errors, so smaller ones are summed here.
+_ROWS = 200  # At a time, since each has so many nodes.
+
+
+def _around_peak(log_term: Callable[..., Any], low: Any, high: Any, least: float) -> Any:
+    """Narrow each row's range to where its terms matter, or to the `least` width."""
+    for _ in range(30):  # Each turn narrows it up to sixteen times.
+        step = (high - low) / _COARSE
+        terms = log_term(low + step * np.arange(_COARSE + 1))
+        matters = terms >= terms.max(axis=1, keepdims=True) - _NEGLIGIBLE
+        before, after = (one.argmax(axis=1, keepdims=True) for one in (matters, matters[:, ::-1]))
+        low, high = low + step * (before - 1).clip(0), high - step * (after - 1).clip(0)
+        if ((before + after < _COARSE / 2) | (high - low <= least)).all():
+            break
+    return low, high
+
+
+def _in_batches(function: Callable[..., Any], *given: Any) -> Any:
+    columns = np.broadcast_arrays(*given)
+    stacked = np.reshape(columns, (len(given), -1, 1))
+    found = [function(*stacked[:, rows]) for rows in spans(stacked.shape[1], _ROWS)]
+    return np.concatenate(found).reshape(columns[0].shape)
+
+
+def _poisson_mixture(log_central: Callable[..., Any], x: Any, *parameters: Any) -> Any:
+    """The log of a density or a tail, averaged over a Poisson count with mean ncp / 2.
+
+    The last parameter is `ncp`. `log_central` gets the point, the count, and the others.
+    """
+
+    def of_rows(x: np.ndarray, *parameters: np.ndarray) -> Any:
+        *others, ncp = parameters
+
+        def log_term(counts: np.ndarray) -> Any:
+            mean, *flat = (one.ravel() for one in np.broadcast_arrays(ncp / 2, x, counts, *others))
+            return (log_poisson(flat[1], mean) + log_central(*flat)).reshape(counts.shape)
+
+        # Beyond this, by Bernstein's inequality, the weights alone are less than the second term.
+        depth = np.fmin(2 * _NEGLIGIBLE + np.abs(log_term(np.ones_like(x))), 1e15)
+        reach = ncp / 2 + np.sqrt(ncp * depth) + depth
+        low, high = _around_peak(log_term, np.zeros_like(x), reach, _FINE)
+        step = np.ceil((high - low + 1) / _FINE)  # Terms of a wide peak stand for their neighbours.
+        return log_sum(log_term(np.floor(low) + step * np.arange(_FINE + 1)) + np.log(step))
+
+    return _in_batches(of_rows, x, *parameters)
+
+
+def _over_estimates(log_normal: Callable[..., Any], x: Any, df: Any, ncp: Any) -> Any:
+    """The log of the mean of a function of x s - ncp and log(s), where s^2 is chi-squared / df."""
+
+    def of_rows(x: np.ndarray, df: np.ndarray, ncp: np.ndarray) -> Any:
+        def log_term(logs: np.ndarray) -> Any:
+            return df * (logs - np.expm1(2 * logs) / 2) + log_normal(x * np.exp(logs) - ncp, logs)
+
+        lowest = np.log(np.finfo(float).tiny) - _NEGLIGIBLE / df
+        low, high = _around_peak(log_term, lowest, np.full_like(x, _NEGLIGIBLE), 0)
+        # The normal factor falls from 1 to 0 within about 1 / ncp.
+        nodes = int(np.clip(np.max((high - low) * (8 + 2 * np.abs(ncp))), _FINE, _FINEST))
+        step = (high - low) / nodes
+        height = log_poisson(df[:, 0] / 2, df[:, 0] / 2) + np.log(df * step)[:, 0]
+        return log_sum(log_term(low + step * np.arange(nodes + 1))) + height
+
+    return _in_batches(of_rows, x, np.minimum(df, 1e13), ncp)  # More df only add rounding.
+
+
+def _t_log_density(x: Any, df: Any, ncp: Any) -> Any:
+    return _over_estimates(lambda z, logs: logs - (z * z + math.log(2 * math.pi)) / 2, x, df, ncp)
+
+
+def _t_log_tail(x: Any, upper: bool, df: Any, ncp: Any) -> Any:
+    return _over_estimates(lambda z, _: scipy.special.log_ndtr(-z if upper else z), x, df, ncp)
+
+
+def _family(central: Family, log_density: Any, log_tail: Any, quick_tail: Any) -> Family:
+    def tail(*given: Any) -> Any:
+        quick = quick_tail(*given)
+        return patched(quick, ~(quick > _SMALL), lambda *rows: np.exp(log_tail(*rows)), *given)
+
+    def valid(*parameters: Any) -> Any:
+        *others, ncp = parameters
+        is_positive = central.valid(*others) & (others[0] > 0)
+        return is_positive & np.isfinite(ncp) & ((ncp >= 0) | (central is T))
+
+    return Family(
+        "the shapes or degrees of freedom must be positive, and ncp finite"
+        + " and not negative" * (central is not T),
+        valid,
+        lambda *parameters: central.support(*[1.0] * (len(parameters) - 1)),
+        log_density,
+        tail,
+        log_tail,
+    )
+
+
+def _mixture(central: Family, shifted: Callable[..., Any], lower_tail: Any) -> Family:
+    """`shifted` gives, for a count, the factor on the point and the central parameters."""
+
+    def log_density(x: Any, count: Any, *others: Any) -> Any:
+        factor, *parameters = shifted(count, *others)
+        return central.log_density(x * factor, *parameters) + np.log(factor)
+
+    def log_tail(upper: bool, x: Any, count: Any, *others: Any) -> Any:
+        factor, *parameters = shifted(count, *others)
+        return central.log_tail(x * factor, upper, *parameters)
+
+    return _family(
+        central,
+        partial(_poisson_mixture, log_density),
+        lambda x, upper, *parameters: _poisson_mixture(partial(log_tail, upper), x, *parameters),
+        lambda x, upper, *rest: 1 - lower_tail(x, *rest) if upper else lower_tail(x, *rest),
+    )
+
+
+def _quick_t(x: Any, upper: bool, df: Any, ncp: Any) -> Any:
+    return scipy.special.nctdtr(df, -ncp, -x) if upper else scipy.special.nctdtr(df, ncp, x)
+
+
+def _quick_f(x: Any, df1: Any, df2: Any, ncp: Any) -> Any:
+    return scipy.special.ncfdtr(df1, np.minimum(df2, INFINITE_DF), ncp, x)
+
+
+# The families that take over, with ncp as their last parameter, unless it is 0.
+NONCENTRAL = {
+    T: _family(T, _t_log_density, _t_log_tail, _quick_t),
+    CHI_SQUARED: _mixture(
+        CHI_SQUARED, lambda k, df: (1, df + 2 * k), lambda *given: scipy.special.chndtr(*given)
+    ),
+    F: _mixture(F, lambda k, df1, df2: (df1 / (df1 + 2 * k), df1 + 2 * k, df2), _quick_f),
+    BETA: _mixture(
+        BETA,
+        lambda k, a, b: (1, a + k, b),
+        lambda x, a, b, ncp: _quick_f(b / a * x / (1 - x), 2 * a, 2 * b, ncp),
+    ),
+}
+
+
+def in_force(family: Family, parameters: list[Any]) -> tuple[Family, list[Any]]:
+    """The family that an ncp calls for, and the parameters that it takes."""
+    if family not in NONCENTRAL:
+        return family, parameters
+    return (NONCENTRAL[family], parameters) if np.any(parameters[-1]) else (family, parameters[:-1])
