@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 import scipy
 
-from rlike.data.convert import to_value
-from rlike.data.user_table import is_table
-from rlike.describe.inputs import in_order_of, vector
-from rlike.errors import DataError, listing
+from rlike.describe.correlation import ranks
+from rlike.distributions import families
+from rlike.distributions.tails import chi_squared_upper
+from rlike.errors import ArgumentError, DataError, check_level
 from rlike.formulas.caller import Caller
 from rlike.htests import observations
+from rlike.htests.mean_tests import moments_of
+from rlike.htests.rank_tests import score_test
 from rlike.results.hypothesis import HypothesisTest
 
 
@@ -25,8 +27,8 @@ def shapiro_test(x: Any) -> HypothesisTest:
         raise DataError(
             f"The test takes 3 to 5,000 values, but {name} has {len(values):,}. Try qqnorm()."
         )
-    if not (spread := np.ptp(values)):
-        raise DataError(f"The values of {name} are constant, so they cannot be tested.")
+    if not (spread := np.ptp(observations.finite(values, name))):
+        raise observations.constant(name)
     statistic, p_value = scipy.stats.shapiro(values / spread)
     return HypothesisTest("Shapiro-Wilk normality test", name, {"W": float(statistic)}, p_value)
 
@@ -37,28 +39,95 @@ def bartlett_test(x: Any, g: Any = None, *, data: Any = None, subset: Any = None
     >>> bartlett_test("weight ~ group", data=PlantGrowth).p_value
     [1] 0.2370968
     """
-    caller = Caller(bartlett_test)
-    if observations.is_formula(x):
-        groups, name = observations.response_by_group(x, g if is_table(g) else data, subset, caller)
-    elif g is None:
-        listed = x.items() if hasattr(x, "items") else enumerate(x)
-        groups, name = (
-            {str(key): observations.present(one, "x") for key, one in listed},
-            caller.label("x", x),
-        )
-    else:
-        groups = observations.grouped(
-            observations.finite(vector(x, "x"), "x"), to_value(in_order_of(x, g), "g")
-        )
-        name = f"{caller.label('x', x)} and {caller.label('g', g)}"
-    if len(groups) < 2 or (small := [level for level, one in groups.items() if len(one) < 2]):
-        cause = (
-            "there is only one group" if len(groups) < 2 else f"{listing(small)} has only one value"
-        )
-        raise DataError(f"The variances of {name} cannot be compared: {cause}.")
-    with np.errstate(all="ignore"):
-        statistic, p_value = scipy.stats.bartlett(*groups.values())
-    title = "Bartlett test of homogeneity of variances"
+    samples = observations.several(x, g, data, subset, Caller(bartlett_test))
+    moments = moments_of(observations.at_least(2, samples))
+    dfs, variances = np.array([(one.size - 1, one.variance) for one in moments]).T
+    if not variances.any():
+        raise observations.constant(samples.name)
+    df = len(dfs) - 1
+    with np.errstate(divide="ignore"):
+        ratio = dfs @ np.log(np.average(variances, weights=dfs) / variances)
+    statistic = max(ratio, 0) / (1 + (np.sum(1 / dfs) - 1 / dfs.sum()) / (3 * df))
     return HypothesisTest(
-        title, name, {"Bartlett's K-squared": float(statistic)}, p_value, {"df": len(groups) - 1}
+        "Bartlett test of homogeneity of variances",
+        samples.name,
+        {"Bartlett's K-squared": statistic},
+        chi_squared_upper(statistic, df),
+        {"df": df},
     )
+
+
+def fligner_test(x: Any, g: Any = None, *, data: Any = None, subset: Any = None) -> HypothesisTest:
+    """The Fligner-Killeen test of equal variances, which needs no normality. As `bartlett_test`.
+
+    >>> fligner_test("count ~ spray", data=InsectSprays).p_value
+    [1] 0.01281678
+    """
+    samples = observations.several(x, g, data, subset, Caller(fligner_test))
+    centred = [observations.finite(one, samples.name) - np.median(one) for one in samples.values]
+    places = ranks(np.abs(np.concatenate(centred)))
+    return score_test(
+        "Fligner-Killeen test of homogeneity of variances",
+        "Fligner-Killeen:med chi-squared",
+        samples._replace(values=centred),
+        scipy.special.ndtri((1 + places / (len(places) + 1)) / 2),
+    )
+
+
+def var_test(
+    x: Any,
+    y: Any = None,
+    ratio: float = 1,
+    alternative: str = "two.sided",
+    conf_level: float = 0.95,
+    *,
+    data: Any = None,
+    subset: Any = None,
+) -> HypothesisTest:
+    """The F test of the ratio of two variances: of two samples, "y ~ group", or two `lm` fits.
+
+    >>> var_test("len ~ supp", data=ToothGrowth).p_value
+    [1] 0.2331433
+    """
+    caller, alternative = Caller(var_test), observations.side(alternative)
+    check_level("conf_level", conf_level)
+    if not 0 < ratio < np.inf:
+        raise ArgumentError(f"ratio must be positive, not {ratio}.")
+    name, dfs, variances = _two_variances(x, y, data, subset, caller)
+    if not any(variances):
+        raise observations.constant(name)
+    beyond = observations.outside(alternative, conf_level)
+    family: Any = families.F
+    with np.errstate(all="ignore"):
+        estimate = np.divide(*variances)
+        statistic = min(estimate / ratio, np.finfo(float).max)
+        tails = [family.tail(statistic, upper, *dfs) for upper in (False, True)]
+        bounds = [estimate / family.inverse(beyond, upper, *dfs) for upper in (True, False)]
+    return HypothesisTest(
+        "F test to compare two variances",
+        name,
+        {"F": estimate / ratio},
+        observations.tail(alternative, *tails),
+        {"num df": dfs[0], "denom df": dfs[1]},
+        alternative,
+        {"ratio of variances": ratio},
+        {"ratio of variances": estimate},
+        observations.opened(alternative, bounds[0], bounds[1], (0, np.inf)),
+        conf_level,
+    )
+
+
+def _two_variances(
+    x: Any, y: Any, data: Any, subset: Any, caller: Caller
+) -> tuple[str, list[int], list[float]]:
+    if all(getattr(type(one), "is_least_squares", None) is True for one in (x, y)):
+        observations.refuse_data(data, subset)
+        name = f"{caller.label('x', x)} and {caller.label('y', y)}"
+        if not (x.df_residual and y.df_residual):
+            raise DataError(f"{name} must both have residual degrees of freedom.")
+        return name, [x.df_residual, y.df_residual], [x.dispersion, y.dispersion]
+    samples = observations.one_or_two(x, y, False, data, subset, caller)
+    if len(samples.values) < 2:
+        raise ArgumentError('var_test() needs x and y, or a formula "y ~ group".')
+    moments = moments_of(observations.at_least(2, samples))
+    return samples.name, [one.size - 1 for one in moments], [one.variance for one in moments]

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import scipy
 
-from rlike.data.user_table import is_table
 from rlike.data.values import numbers
 from rlike.describe.correlation import METHODS, concordances, cor, ranks
 from rlike.errors import ArgumentError, DataError, check_level, choose, warn
@@ -16,6 +15,9 @@ from rlike.formulas.caller import Caller
 from rlike.formulas.terms import as_formula
 from rlike.htests import observations
 from rlike.results.hypothesis import HypothesisTest
+
+_MOST_SPEARMAN = 1290  # See ?cor.test.
+_MOST_KENDALL = 800  # The work grows as the cube, and takes about a second here.
 
 
 def cor_test(
@@ -42,7 +44,7 @@ def cor_test(
     method = choose("method", method, METHODS)
     check_level("conf_level", conf_level)
     if observations.is_formula(x):
-        variables = observations.formula_variables(x, y if is_table(y) else data, subset, caller)
+        variables = observations.formula_variables(x, y, data, subset, caller)
         if as_formula(x).left is not None or len(variables) != 2:
             raise ArgumentError(f"The formula must be ~ a + b, not {as_formula(x)}.")
         names = list(variables)
@@ -50,6 +52,7 @@ def cor_test(
     elif y is None:
         raise ArgumentError('cor_test() needs x and y, or a formula such as "~ a + b".')
     else:
+        observations.refuse_data(data, subset)
         names = [caller.label("x", x), caller.label("y", y)]
     pair = observations.complete_pairs(x, y)
     for label, values in zip(names, pair, strict=True):
@@ -57,6 +60,7 @@ def cor_test(
             raise DataError(f"{label} must have three complete values or more, and must vary.")
     name = " and ".join(names)
     if method == "pearson":
+        pair = observations.finite(pair[0], names[0]), observations.finite(pair[1], names[1])
         return _pearson(*pair, name, alternative, conf_level)
     test = _spearman if method == "spearman" else _kendall
     title, statistic, tails, estimate = test(*pair, exact, continuity)
@@ -101,18 +105,14 @@ def _pearson(
 _RankTest = tuple[str, dict[str, float], Any, dict[str, float]]
 
 
-def _can_be_exact(wanted: bool, has_ties: bool) -> bool:
-    if wanted and has_ties:
-        warn("There are ties, so the p-value is approximate. Pass exact=False to accept that.")
-    return wanted and not has_ties
-
-
 def _spearman(x: np.ndarray, y: np.ndarray, exact: bool | None, continuity: bool) -> _RankTest:
     size, ranked = len(x), (ranks(x), ranks(y))
     rho, centre = float(cor(*ranked)), size * (size**2 - 1) / 6
     distance = centre * (1 - rho)
-    wanted = exact is not False and size <= 1290
-    if _can_be_exact(wanted, wanted and any(len(np.unique(one)) < size for one in ranked)):
+    wanted = exact is not False and size <= _MOST_SPEARMAN
+    if exact and not wanted:
+        warn(f"There is no exact test of {size:,} rows, so this is the test of exact=False.")
+    if observations.can_be_exact(wanted, wanted and any(map(observations.has_ties, ranked))):
         whole = round(distance)
         tails = [_distance_at_least(whole, size), _distance_at_least(2 * centre - whole, size)]
     else:
@@ -151,7 +151,11 @@ def _kendall(x: np.ndarray, y: np.ndarray, exact: bool | None, continuity: bool)
     size, title = len(x), "Kendall's rank correlation tau"
     (untied_x, score), (_, untied_y) = concordances([x, y]) / 2
     pairs, estimate = size * (size - 1) / 2, {"tau": score / math.sqrt(untied_x * untied_y)}
-    if _can_be_exact(size < 50 if exact is None else exact, min(untied_x, untied_y) < pairs):
+    if observations.can_be_exact(
+        size < 50 if exact is None else exact, min(untied_x, untied_y) < pairs
+    ):
+        if size > _MOST_KENDALL:
+            raise observations.too_large(f"{size:,} rows")
         tails = [
             scipy.stats.kendalltau(x, y, method="exact", alternative=one)[1]
             for one in ("less", "greater")

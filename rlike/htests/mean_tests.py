@@ -1,4 +1,4 @@
-"""Student's and Welch's t tests."""
+"""Student's and Welch's tests of means."""
 
 import math
 from functools import partial
@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 import scipy
 
-from rlike.data.user_table import is_table
-from rlike.data.values import numbers
-from rlike.distributions.tails import t_quantile
-from rlike.errors import ArgumentError, DataError, check_level, listing
+from rlike.distributions.tails import f_upper, t_quantile
+from rlike.errors import ArgumentError, DataError, check_level
 from rlike.formulas.caller import Caller
+from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Moments
-from rlike.formulas.terms import as_formula, expand
+from rlike.formulas.terms import Formula, as_formula
 from rlike.htests import observations
 from rlike.results.base import Statistic
 from rlike.results.hypothesis import HypothesisTest
@@ -33,49 +32,24 @@ def t_test(
 ) -> HypothesisTest:
     """Test one mean, a mean difference (`paired`), or the difference between two means.
 
-    `x` may be a formula, "y ~ group" or "y ~ 1", with `data`. Two samples get Welch's test,
-    unless `var_equal`. `alternative` is "two.sided", "less" or "greater".
+    `x` may be a formula with `data`: "y ~ group", "y ~ 1" or "Pair(a, b) ~ 1". Two samples get
+    Welch's test, unless `var_equal`. `alternative` is "two.sided", "less" or "greater".
 
     >>> t_test("len ~ supp", data=ToothGrowth).p_value
     [1] 0.06063451
     """
     caller, alternative = Caller(t_test), observations.side(alternative)
     check_level("conf_level", conf_level)
-    subject = "difference in means"
-    if observations.is_formula(x):
-        if paired:
-            raise ArgumentError(
-                "A formula does not say which rows pair up. Pass x and y with paired=True."
-            )
-        data = y if is_table(y) else data
-        if expand(as_formula(x)).terms:
-            groups, name = observations.response_by_group(x, data, subset, caller)
-            if len(groups) != 2:
-                raise DataError(f"{name} must have exactly two groups, not {listing(groups)}.")
-            subject += " between " + " and ".join(f"group {level}" for level in groups)
-            named = {f"mean in group {level}": values for level, values in groups.items()}
-        else:
-            name, value = next(
-                iter(observations.formula_variables(x, data, subset, caller).items())
-            )
-            named = {"mean of x": numbers(value)}
-    elif y is None:
-        if paired:
-            raise ArgumentError("A paired test needs y.")
-        name, named = caller.label("x", x), {"mean of x": observations.present(x, "x")}
-    else:
-        name = f"{caller.label('x', x)} and {caller.label('y', y)}"
-        if paired:
-            named = {"mean difference": np.subtract(*observations.complete_pairs(x, y))}
-        else:
-            named = {
-                "mean of x": observations.present(x, "x"),
-                "mean of y": observations.present(y, "y"),
-            }
-    moments = [Moments.of(values) for values in named.values()]
+    samples = observations.one_or_two(x, y, paired, data, subset, caller)
+    name, moments = samples.name, moments_of(samples)
     method, estimate, error, df = _standard_error(moments, var_equal, name)
-    if len(named) == 1:
-        method, subject = ("Paired t-test", "mean difference") if paired else (method, "mean")
+    named = ["mean of x", "mean of y"][: len(moments)]
+    subject = "mean" if len(moments) == 1 else "difference in means"
+    if samples.is_paired:
+        method, subject, named = "Paired t-test", "mean difference", ["mean difference"]
+    elif samples.levels:
+        subject += " between " + " and ".join(f"group {level}" for level in samples.levels)
+        named = [f"mean in group {level}" for level in samples.levels]
     statistic = (estimate - mu) / error
     return HypothesisTest(
         method,
@@ -92,6 +66,10 @@ def t_test(
     )
 
 
+def moments_of(samples: observations.Samples) -> list[Moments]:
+    return [Moments.of(observations.finite(one, samples.name)) for one in samples.values]
+
+
 def _standard_error(
     moments: list[Moments], var_equal: bool, name: str
 ) -> tuple[str, float, float, float]:
@@ -104,7 +82,7 @@ def _standard_error(
     shares = [(variance if pooled else one.variance) / one.size for one in moments]
     error = math.sqrt(sum(shares))
     if error <= 10 * np.finfo(float).eps * max(abs(one.mean) for one in moments):
-        raise DataError(f"The values of {name} are constant, so they cannot be tested.")
+        raise observations.constant(name)
     if len(moments) == 1:
         return "One Sample t-test", moments[0].mean, error, df
     if not pooled:
@@ -117,4 +95,40 @@ def _standard_error(
         moments[0].mean - moments[1].mean,
         error,
         df,
+    )
+
+
+def oneway_test(
+    formula: str | Formula, data: Any = None, subset: Any = None, *, var_equal: bool = False
+) -> HypothesisTest:
+    """Test that groups have one mean: by Welch's (1951) F, or the usual one if `var_equal`.
+
+    With several variables on the right, the groups are their combinations.
+
+    >>> oneway_test("weight ~ feed", data=chickwts).p_value
+    [1] 1.17706e-08
+    """
+    parsed = as_formula(formula)
+    variables = observations.formula_variables(parsed, None, data, subset, Caller(oneway_test))
+    if parsed.left is None or len(variables) < 2:
+        raise ArgumentError(f"The formula must be response ~ group, not {parsed}.")
+    right = deparse(parsed.right) if len(variables) > 2 else list(variables)[1]
+    samples = observations.by_groups(variables, name := f"{next(iter(variables))} and {right}")
+    observations.at_least(1 if var_equal else 2, observations.two_or_more(samples))
+    sizes, _, means, squares, lows, highs = np.array(moments_of(samples)).T
+    varies, df = lows < highs, len(sizes) - 1
+    if not (varies.any() if var_equal else varies.all()):
+        raise observations.constant(f"{name} in {list(samples.labelled())[varies.argmin()]!r}")
+    denominator = sizes.sum() - len(sizes)
+    weights = sizes * (denominator / squares.sum() if var_equal else (sizes - 1) / squares)
+    statistic = weights @ (means - np.average(means, weights=weights)) ** 2 / df
+    if not var_equal:
+        noise = np.sum((1 - weights / weights.sum()) ** 2 / (sizes - 1)) / (len(sizes) ** 2 - 1)
+        statistic, denominator = statistic / (1 + 2 * (df - 1) * noise), 1 / (3 * noise)
+    return HypothesisTest(
+        "One-way analysis of means" + " (not assuming equal variances)" * (not var_equal),
+        name,
+        {"F": statistic},
+        f_upper(statistic, df, denominator),
+        {"num df": df, "denom df": denominator},
     )

@@ -1,15 +1,22 @@
 """What the classical tests share: reading their samples, and choosing a tail."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlike.data.convert import as_factor
-from rlike.data.values import Factor, Value, numbers
+from rlike.data.groups import Cells
+from rlike.data.user_table import UserTable, is_table
+from rlike.data.values import Value, numbers, take
+from rlike.describe.counts import same_rows
 from rlike.describe.inputs import check_same_length, in_order_of, vector
-from rlike.errors import ArgumentError, DataError, choose
+from rlike.errors import ArgumentError, DataError, choose, listing, warn
 from rlike.formulas.caller import Caller
+from rlike.formulas.deparse import deparse
+from rlike.formulas.syntax import Call
 from rlike.formulas.terms import Formula, as_formula
+from rlike.htests.pair import is_pair
 from rlike.results.hypothesis import ALTERNATIVES
 from rlike.rows.in_memory import formula_frame
 
@@ -18,31 +25,27 @@ def is_formula(x: Any) -> bool:
     return isinstance(x, str | Formula)
 
 
-def formula_variables(x: str | Formula, data: Any, subset: Any, caller: Caller) -> dict[str, Value]:
-    """A formula's variables, on the complete rows."""
+def formula_variables(
+    x: str | Formula, second: Any, data: Any, subset: Any, caller: Caller
+) -> dict[str, Value]:
+    """A formula's variables, on the complete rows. As in R, the data may come second."""
+    if second is not None and data is not None:
+        raise ArgumentError("With a formula, the second argument is the data. Give it only once.")
+    data = data if second is None else second
     return formula_frame(as_formula(x), data, subset, caller.scope).named_values()
 
 
-def grouped(values: np.ndarray, groups: Value) -> dict[str, np.ndarray]:
-    """The values at each level that occurs."""
-    factor: Factor = as_factor(groups)
-    check_same_length({"x": len(values), "the grouping": len(factor)})
-    codes = np.where(np.isnan(values), -1, factor.codes) + 1
-    order = np.argsort(codes.astype(np.min_scalar_type(len(factor.levels))), kind="stable")
-    ends = np.bincount(codes, minlength=len(factor.levels) + 1).cumsum()
-    pieces = zip(factor.levels, np.split(values[order], ends[:-1])[1:], strict=True)
-    return {level: piece for level, piece in pieces if len(piece)}
+def refuse_data(data: Any, subset: Any) -> None:
+    if data is not None or subset is not None:
+        raise ArgumentError("data and subset go with a formula, and columns need neither.")
 
 
-def response_by_group(
-    x: str | Formula, data: Any, subset: Any, caller: Caller
-) -> tuple[dict[str, np.ndarray], str]:
-    """The samples that `y ~ group` describes, and R's name for them."""
-    variables = formula_variables(x, data, subset, caller)
-    if as_formula(x).left is None or len(variables) != 2:
-        raise ArgumentError(f"The formula must be response ~ group, not {as_formula(x)}.")
-    (name, response), (_, groups) = variables.items()
-    return grouped(finite(numbers(response).ravel(), name), groups), " by ".join(variables)
+def nested_label(caller: Caller, parameter: str, value: Any, function: str) -> str:
+    """R's name for an argument, where a list of lists stands for `list(...)` or `rbind(...)`."""
+    node = caller.written(parameter, value)
+    if isinstance(node, Call) and node.function == "c":
+        return deparse(replace(node, function=function))
+    return caller.label(parameter, value)
 
 
 def finite(values: np.ndarray, name: str) -> np.ndarray:
@@ -52,16 +55,149 @@ def finite(values: np.ndarray, name: str) -> np.ndarray:
 
 
 def present(values: Any, name: str) -> np.ndarray:
-    found = finite(vector(values, name), name)
+    found = vector(values, name)
     missing = np.isnan(found)
     return found[~missing] if missing.any() else found
 
 
 def complete_pairs(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-    first, second = finite(vector(x, "x"), "x"), finite(vector(in_order_of(x, y), "y"), "y")
+    first, second = vector(x, "x"), vector(in_order_of(x, y), "y")
     check_same_length({"x": len(first), "y": len(second)})
     missing = np.isnan(first) | np.isnan(second)
     return (first[~missing], second[~missing]) if missing.any() else (first, second)
+
+
+def _grouped(values: np.ndarray, groupings: list[Value]) -> tuple[list[np.ndarray], list[str]]:
+    """The values in each cell that has any, and its name."""
+    factors = list(map(as_factor, groupings))
+    if (missing := np.isnan(values)).any():
+        values, factors = values[~missing], [take(one, ~missing) for one in factors]
+    pieces = Cells.of_used(factors).split(values)
+    if len(factors) > 1:
+        return list(pieces.values()), [f"combination {place + 1}" for place in pieces]
+    return list(pieces.values()), list(factors[0].used_levels())
+
+
+class Samples(NamedTuple):
+    name: str  # As R prints it.
+    values: list[np.ndarray]  # Without NA. Pairs are one sample, of differences.
+    levels: list[str] | None = None  # Where groups gave the samples.
+    is_paired: bool = False
+
+    def labelled(self) -> dict[str, np.ndarray]:
+        return dict(zip(self.levels or "xy", self.values, strict=False))
+
+
+def by_groups(variables: dict[str, Value], name: str) -> Samples:
+    (label, response), *groupings = variables.items()
+    values = vector(response, repr(label))
+    return Samples(name, *_grouped(values, [value for _, value in groupings]))
+
+
+def _response_by_group(x: str | Formula, variables: dict[str, Value]) -> Samples:
+    if as_formula(x).left is None or len(variables) != 2:
+        raise ArgumentError(f"The formula must be response ~ group, not {as_formula(x)}.")
+    return by_groups(variables, " by ".join(variables))
+
+
+def one_or_two(x: Any, y: Any, paired: bool, data: Any, subset: Any, caller: Caller) -> Samples:
+    """From columns, or from `y ~ group`, `y ~ 1` or `Pair(a, b) ~ 1`."""
+    if is_formula(x):
+        samples = _from_formula(x, formula_variables(x, y, data, subset, caller))
+        if paired and not samples.is_paired:
+            raise ArgumentError(
+                "A formula does not say which rows pair up. Pass x and y with paired=True, "
+                'or write "Pair(a, b) ~ 1".'
+            )
+        return samples
+    refuse_data(data, subset)
+    name = caller.label("x", x)
+    if y is None:
+        if paired:
+            raise ArgumentError("A paired test needs y.")
+        return Samples(name, [present(x, "x")])
+    name += f" and {caller.label('y', y)}"
+    if paired:
+        return _differences(name, *complete_pairs(x, y))
+    return Samples(name, [present(x, "x"), present(y, "y")])
+
+
+def _differences(name: str, first: np.ndarray, second: np.ndarray) -> Samples:
+    with np.errstate(invalid="ignore"):
+        differences = first - second
+    if np.isnan(differences).any():
+        raise DataError(f"{name} has a pair of infinite values, whose difference is unknown.")
+    return Samples(name, [differences], is_paired=True)
+
+
+def _from_formula(x: str | Formula, variables: dict[str, Value]) -> Samples:
+    left = as_formula(x).left
+    if left is not None and len(variables) == 1:
+        ((name, value),) = variables.items()
+        if is_pair(left):
+            return _differences(name, *numbers(value))
+        return Samples(name, [vector(value, repr(name))])
+    samples = _response_by_group(x, variables)
+    if len(samples.values) != 2:
+        raise DataError(
+            f"{samples.name} must have exactly two groups, not {listing(samples.labelled())}."
+        )
+    return samples
+
+
+def several(x: Any, g: Any, data: Any, subset: Any, caller: Caller) -> Samples:
+    """Two samples or more: from `y ~ group`, from `x` by `g`, or from a list, dict or frame."""
+    if is_formula(x):
+        return two_or_more(_response_by_group(x, formula_variables(x, g, data, subset, caller)))
+    refuse_data(data, subset)
+    if g is not None:
+        values, groups = same_rows([("x", x), ("g", g)])
+        name = f"{caller.label('x', x)} and {caller.label('g', g)}"
+        return two_or_more(by_groups({"x": values, "g": groups}, name))
+    if isinstance(x, list | tuple) and all(map(np.ndim, x)):
+        listed = dict(enumerate(x, start=1))
+    elif isinstance(x, dict):
+        listed = x
+    elif is_table(x):
+        listed = {name: UserTable(x, "x").original(name) for name in UserTable(x, "x").names}
+    else:
+        raise ArgumentError('Give the groups in g, a list of samples, or a formula "y ~ group".')
+    samples = [present(one, f"Sample {key!r}") for key, one in listed.items()]
+    name = nested_label(caller, "x", x, "list")
+    return at_least(1, two_or_more(Samples(name, samples, list(map(str, listed)))))
+
+
+def two_or_more(samples: Samples) -> Samples:
+    if len(samples.values) < 2:
+        raise DataError(f"{samples.name} has only one group, so there is nothing to compare.")
+    return samples
+
+
+def at_least(size: int, samples: Samples) -> Samples:
+    """Refuse a sample with fewer values than that, which is one or two."""
+    for label, values in samples.labelled().items():
+        if len(values) < size:
+            count = "only one value" if len(values) else "no values"
+            raise DataError(f"There are too few values in {samples.name}: {label!r} has {count}.")
+    return samples
+
+
+def constant(name: str) -> DataError:
+    return DataError(f"The values of {name} are constant, so they cannot be tested.")
+
+
+def can_be_exact(wanted: bool, has_ties: bool) -> bool:
+    if wanted and has_ties:
+        warn("There are ties, so the p-value is approximate. Pass exact=False to accept that.")
+    return wanted and not has_ties
+
+
+def has_ties(values: np.ndarray) -> bool:
+    return len(np.unique(values)) < len(values)
+
+
+def too_large(what: str, alternative: str = "exact=False") -> ArgumentError:
+    return ArgumentError(f"An exact test of {what} would be too large. Pass {alternative}.")
 
 
 def side(alternative: str) -> str:
@@ -73,9 +209,23 @@ def tail(alternative: str, below: float, above: float) -> float:
     return {"less": below, "greater": above}.get(alternative, min(2 * min(below, above), 1.0))
 
 
+def outside(alternative: str, level: float) -> float:
+    """The chance that a confidence interval leaves beyond each end that it has."""
+    return (1 - level) / 2 if alternative == "two.sided" else 1 - level
+
+
+def opened(
+    alternative: str, low: float, high: float, limits: tuple[float, float] = (-np.inf, np.inf)
+) -> list[float]:
+    """An interval within its limits, which a one-sided one reaches on its other side."""
+    return [
+        limits[0] if alternative == "less" else max(float(low), limits[0]),
+        limits[1] if alternative == "greater" else min(float(high), limits[1]),
+    ]
+
+
 def interval(
     alternative: str, level: float, centre: float, error: float, quantile: Any
 ) -> list[float]:
-    margin = error * float(quantile((1 + level) / 2 if alternative == "two.sided" else level))
-    low = -np.inf if alternative == "less" else centre - margin
-    return [low, np.inf if alternative == "greater" else centre + margin]
+    margin = -error * float(quantile(outside(alternative, level)))
+    return opened(alternative, centre - margin, centre + margin)

@@ -32,6 +32,10 @@ def _named(values: dict[str, float]) -> Vector | None:
     return NamedNumber(list(values.values()), labels(values), dtype=float) if values else None
 
 
+def _named_lines(values: dict[str, float]) -> list[str]:
+    return layout.named_vector(list(values), format_numbers(list(values.values())))
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class HypothesisTest(Record):
     """R's `htest`. A field that a test does not have is None."""
@@ -78,9 +82,14 @@ class HypothesisTest(Record):
 
     def _lines(self) -> list[str]:
         width = 0.9 * settings.width
-        named = (self._statistic | self._parameter).items()
         results = [
-            f"{name} = {format_number(value, max(1, settings.digits - 2))}" for name, value in named
+            f"{name} = {cell}"
+            for named in (self._statistic, self._parameter)
+            for name, cell in zip(
+                named,
+                format_numbers(list(named.values()), max(1, settings.digits - 2)),
+                strict=True,
+            )
         ]
         (p_value,) = format_p_values([float(self._p_value)], max(1, settings.digits - 3))
         results.append(f"p-value {p_value}" if p_value.startswith("<") else f"p-value = {p_value}")
@@ -96,11 +105,13 @@ class HypothesisTest(Record):
                 f"true {name} is {ALTERNATIVES[self.alternative]} {format_number(value)}"
                 for name, value in self._null_value.items()
             ]
-            lines.append(f"alternative hypothesis: {claims[0] if claims else self.alternative}")
+            claim = claims[0] if len(claims) == 1 else self.alternative
+            lines.append(f"alternative hypothesis: {claim}")
+            if len(claims) > 1:
+                lines += ["null values:", *_named_lines(self._null_value)]
         if self._interval and self.conf_level:
             lines.append(f"{format_number(100 * self.conf_level)} percent confidence interval:")
             lines.append(" " + " ".join(format_numbers(self._interval)))
         if self._estimate:
-            cells = format_numbers(list(self._estimate.values()))
-            lines += ["sample estimates:", *layout.named_vector(list(self._estimate), cells)]
+            lines += ["sample estimates:", *_named_lines(self._estimate)]
         return [*lines, ""]
