@@ -1,0 +1,97 @@
+"""Fisher's exact test."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import scipy
+
+from rlike.errors import ArgumentError, check_level
+from rlike.formulas.caller import Caller
+from rlike.htests import observations
+from rlike.htests.network import chance_of_rarer_tables
+from rlike.htests.resampling import EQUAL, by_random_tables, simulated_title
+from rlike.htests.table_tests import check_two_way, counts_of, whole_counts
+from rlike.results.hypothesis import HypothesisTest
+
+_TITLE = "Fisher's Exact Test for Count Data"
+_LARGEST_CELL = 10**9  # The smallest cell of a 2 x 2 table, whose root sets the size of the sums.
+
+
+def fisher_test(
+    x: Any,
+    y: Any = None,
+    *,
+    or_: float = 1,
+    alternative: str = "two.sided",
+    conf_int: bool = True,
+    conf_level: float = 0.95,
+    simulate_p_value: bool = False,
+    B: int = 2000,
+) -> HypothesisTest:
+    """The exact test of independence in a table, or of two columns.
+
+    A 2 x 2 table also gets the conditional estimate of its odds ratio, tested against `or_`.
+    For a larger one, `simulate_p_value` draws `B` tables in place of summing over all.
+
+    >>> fisher_test(birthwt["race"], birthwt["low"]).p_value
+    [1] 0.07888813
+    """
+    alternative = observations.side(alternative)
+    check_level("conf_level", conf_level)
+    table, name = counts_of(x, y, Caller(fisher_test))
+    counts = whole_counts(check_two_way(table, name).values, name)
+    if counts.shape == (2, 2):
+        return _two_by_two(counts, name, or_, alternative, conf_level if conf_int else None)
+    if or_ != 1 or alternative != "two.sided":
+        raise ArgumentError("or_ and alternative are for a 2 x 2 table.")
+    counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
+    if min(counts.shape) < 2:
+        p_value = 1.0
+    elif simulate_p_value:
+        p_value = by_random_tables(counts, lambda cells, *_: scipy.special.gammaln(cells + 1), B)
+    else:
+        p_value = chance_of_rarer_tables(counts)
+    title = _TITLE + simulated_title(B) * simulate_p_value
+    return HypothesisTest(title, name, {}, p_value, alternative=alternative)
+
+
+def _two_by_two(
+    counts: np.ndarray, name: str, odds: float, alternative: str, level: float | None
+) -> HypothesisTest:
+    """Given the margins, a table is known by how far its first cell is from the one observed."""
+    if not 0 < odds < np.inf:
+        raise ArgumentError(f"or_ must be positive, not {odds}.")
+    if counts.min() > _LARGEST_CELL:
+        raise observations.too_large("these counts", "them to chisq_test()")
+    (a, b), (c, d) = counts.tolist()
+    # Its spread is below the root of the smallest cell, and chances underflow at 40 of those.
+    reach = 100 * math.isqrt(counts.min()) + 3000
+    shifts = np.arange(-min(a, d, reach), min(b, c, reach) + 1.0)
+    steps = shifts[1:]
+    ratios = (b + 1 - steps) * (c + 1 - steps) / ((a + steps) * (d + steps))
+    logs, here = np.append(0, np.log(ratios).cumsum()), -int(shifts[0])
+
+    def chances(log_odds: float) -> np.ndarray:
+        tilted = logs + shifts * log_odds
+        weights = np.exp(tilted - tilted.max())
+        return np.asarray(weights / weights.sum())
+
+    def odds_at(gap: Callable[[np.ndarray], float]) -> float:
+        return math.exp(scipy.optimize.brentq(lambda one: gap(chances(one)), -200, 200, xtol=1e-14))
+
+    null = chances(math.log(odds))
+    as_rare = null <= null[here] * (1 + EQUAL)
+    counted = {"less": shifts <= 0, "greater": shifts >= 0}.get(alternative, as_rare)
+    is_lowest, is_highest = shifts[0] == 0, shifts[-1] == 0
+    estimate = 0 if is_lowest else np.inf if is_highest else odds_at(lambda one: one @ shifts)
+    bounds = None
+    if level is not None:
+        beyond = observations.outside(alternative, level)
+        low = 0 if is_lowest else odds_at(lambda one: one[here:].sum() - beyond)
+        high = np.inf if is_highest else odds_at(lambda one: one[: here + 1].sum() - beyond)
+        bounds = observations.opened(alternative, low, high, (0, np.inf))
+    p_value = min(null[counted].sum(), 1)
+    claims = {"odds ratio": odds}, {"odds ratio": estimate}
+    return HypothesisTest(_TITLE, name, {}, p_value, {}, alternative, *claims, bounds, level)
