@@ -1,7 +1,33 @@
 """The classical tests, which need no fit."""
 
-from rlike.htests.assumption_tests import bartlett_test, shapiro_test
+from rlike.htests import tidying as tidying
+from rlike.htests.assumption_tests import bartlett_test, fligner_test, shapiro_test, var_test
 from rlike.htests.correlation_tests import cor_test
-from rlike.htests.mean_tests import t_test
+from rlike.htests.fisher import fisher_test
+from rlike.htests.kolmogorov import ks_test
+from rlike.htests.mean_tests import oneway_test, t_test
+from rlike.htests.power import power_t_test
+from rlike.htests.proportion_tests import binom_test, prop_test
+from rlike.htests.rank_tests import friedman_test, kruskal_test
+from rlike.htests.table_tests import chisq_test, mcnemar_test
+from rlike.htests.wilcoxon import wilcox_test
 
-__all__ = ["bartlett_test", "cor_test", "shapiro_test", "t_test"]
+__all__ = [
+    "bartlett_test",
+    "binom_test",
+    "chisq_test",
+    "cor_test",
+    "fisher_test",
+    "fligner_test",
+    "friedman_test",
+    "kruskal_test",
+    "ks_test",
+    "mcnemar_test",
+    "oneway_test",
+    "power_t_test",
+    "prop_test",
+    "shapiro_test",
+    "t_test",
+    "var_test",
+    "wilcox_test",
+]
