@@ -31,7 +31,7 @@ def resettest(
 ) -> HypothesisTest:
     """Test the form of a model, by whether some powers would add to it.
 
-    `type` says of what: the "fitted" values, each numeric "regressor", or their first principal
+    `type` says of what: the centred "fitted" values, each numeric "regressor", or their first principal
     component, "princomp". `vcov` is a function such as `vcovHC`, which takes further arguments.
 
     >>> resettest(lm("dist ~ speed", data=cars)).p_value
@@ -43,20 +43,19 @@ def resettest(
         raise ArgumentError(f"power takes whole numbers from 2, not {power!r}.")
     if not (callable(vcov) or (vcov is None and not arguments)):
         raise ArgumentError("vcov must be a function, such as vcovHC. Other arguments go to it.")
-    bases = _bases(rows, choose("type", type, ("fitted", "regressor", "princomp")))
-    # All powers up to the last span the same about any centre, and about the mean lose no digits.
-    is_complete = sorted(powers) == list(range(2, len(powers) + 2))
-    if is_complete and _spans_lines(rows, type):
-        bases -= bases.mean(axis=1, keepdims=True)
+    kind = choose("type", type, ("fitted", "regressor", "princomp"))
+    bases = _bases(rows, kind)
+    if rows.fit.design.intercept and (kind == "fitted" or _ignores_centre(rows, powers)):
+        bases -= bases[:, rows.counted].mean(axis=1, keepdims=True)
     bases /= np.abs(bases).max(axis=1, keepdims=True, initial=1e-300)
     raised = np.cumprod(np.broadcast_to(bases, (max(powers), *bases.shape)), axis=0)
     columns = np.vstack([*(raised[one - 1] for one in powers), rows.matrix.targets[0]])
     added = added_columns(rows.matrix, columns, rows.frame.weights, "resettest")
+    df = {"df1": added.df, "df2": added.df_residual}
     if vcov is None:
         statistic = added.explained / added.df / (added.rss / added.df_residual)
     else:
         statistic = _robust_statistic(rows, columns, vcov, arguments) / added.df
-    df = {"df1": added.df, "df2": added.df_residual}
     return HypothesisTest(
         "RESET test", name, {"RESET": statistic}, f_upper(statistic, *df.values()), {**df}
     )
@@ -66,12 +65,10 @@ def _numeric_labels(rows: WorkingRows) -> list[str]:
     return [label for label in rows.fit.terms.predictors if label not in rows.fit.design.factors]
 
 
-def _spans_lines(rows: WorkingRows, kind: str) -> bool:
-    """Whether the model has a constant, and whatever is raised to the powers."""
-    if "fitted".startswith(kind):
-        return rows.fit.design.intercept and rows.frame.offset is None
-    terms = rows.fit.terms
-    return terms.intercept and all((label,) in terms.terms for label in _numeric_labels(rows))
+def _ignores_centre(rows: WorkingRows, powers: list[int]) -> bool:
+    """Whether all lower powers are there too, so that centring only saves digits."""
+    is_complete = sorted(powers) == list(range(2, len(powers) + 2))
+    return is_complete and all((label,) in rows.fit.terms.terms for label in _numeric_labels(rows))
 
 
 def _bases(rows: WorkingRows, kind: str) -> np.ndarray:

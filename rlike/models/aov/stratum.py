@@ -165,7 +165,7 @@ def _table(stratum: Stratum, place: int, intercept: bool, split: dict[str, Parts
     if stratum.df_residual:
         rows.append(("Residuals", stratum.df_residual, float(stratum.solution.rss[place])))
     df, totals = np.array([row[1:] for row in rows], dtype=float).reshape(-1, 2).T
-    columns = {"Df": df, "Sum Sq": totals, "Mean Sq": totals / df}
+    columns = {"Df": df, "Sum Sq": totals, "Mean Sq": totals / np.where(df > 0, df, np.nan)}
     if stratum.df_residual:
         tests = nested_test(totals, [*df[:-1], 0], stratum.dispersions[place], stratum.df_residual)
         columns |= {"F value": tests[0], "Pr(>F)": tests[1]}
@@ -182,10 +182,7 @@ def _split_rows(
     start = next(one.span.start for one in stratum.design.blocks if ":".join(one.term) == label)
     columns, effects = stratum.columns[stratum.solution.kept], stratum.solution.effects[:, place]
     chosen = {name: effects[np.isin(columns, start + places)] for name, places in parts.items()}
-    return [
-        (f"  {label}: {name}", len(own), own @ own if len(own) else np.nan)
-        for name, own in chosen.items()
-    ]
+    return [(f"  {label}: {name}", len(own), own @ own) for name, own in chosen.items()]
 
 
 method(coef, Stratum)(lambda stratum: stratum.coefficients)
