@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from operator import getitem
 from typing import Any, ClassVar
 
@@ -11,7 +12,7 @@ import pandas as pd
 from rlike.data.convert import to_pandas, to_value
 from rlike.data.groups import Cells, grouping
 from rlike.data.user_table import UserTable, is_table
-from rlike.data.values import Factor, Matrix, Time, Value, is_text, numbers, stored_array, take
+from rlike.data.values import Factor, Matrix, Time, Value, numbers, stored_array, take
 from rlike.describe.correlation import sd, var
 from rlike.describe.shared_functions import named_columns, same_rows
 from rlike.describe.single_numbers import mean, median
@@ -49,13 +50,12 @@ def _applied(
     statistic = _statistic_name(function)
     if statistic == "length" and not arguments:
         return np.where(counts := cells.totals(), counts, np.nan)
-    is_plain = statistic != "length" and arguments.keys() <= {"na_rm"}
-    if (
-        statistic
-        and is_plain
-        and not (isinstance(value, Time) or (statistic in ("min", "max") and is_text(value)))
-    ):
-        return by_group(statistic, numbers(value, name), cells, bool(arguments.get("na_rm")))
+    if statistic and statistic != "length" and arguments.keys() <= {"na_rm"}:
+        found = by_group(statistic, numbers(value, name), cells, bool(arguments.get("na_rm")))
+        if not (isinstance(value, Time) and statistic in ("mean", "median", "min", "max")):
+            return found
+        used = np.flatnonzero(cells.totals())
+        return dict(zip(used.tolist(), to_pandas(replace(value, counts=found[used])), strict=True))
     function, column = _KNOWN[statistic] if statistic else function, to_pandas(value)
     try:
         return {cell: function(part, **arguments) for cell, part in cells.split(column).items()}

@@ -19,8 +19,8 @@ from rlike.results.bare import BareVector
 
 def seq(
     from_: Any = None,
-    to: float | None = None,
-    by: float | None = None,
+    to: Any = None,
+    by: Any = None,
     length_out: float | None = None,
     along_with: Any = None,
 ) -> BareVector:
@@ -38,12 +38,9 @@ def seq(
     if from_ is not None and isinstance(to_value(from_, "from_"), Time):
         raise ArgumentError("seq() takes numbers. For dates, use pd.date_range().")
     found = numbers(call_outside("seq", from_=from_, to=to, by=by, length_out=length_out))
-    ends = found[[0, -1]] if len(found) else found
-    if length_out is not None and from_ is not None and to is not None:
-        is_whole = (to - from_) % max(1, len(found) - 1) == 0
-    else:
-        is_whole = by is None or isinstance(by, Integral)
-    if is_whole and (ends % 1 == 0).all() and (abs(ends) < 2**53).all():
+    ends = np.append(found[:2], found[-1:])
+    is_whole = (ends % 1 == 0).all() and (abs(ends) < 2**53).all()
+    if is_whole and (by is None or isinstance(by, Integral)):
         found = found.astype(np.int64)
     return found.view(BareVector)
 

@@ -81,8 +81,9 @@ def _reader(
         frame.columns, classes = names, _classes(colClasses, names)
         columns = {}
         for place, ((_, column), kind) in enumerate(zip(frame.items(), classes, strict=True)):
-            if strip_white and _is_text(column):
-                column = column.str.strip().mask(lambda one: one.isin(na_strings))
+            if _is_text(column):
+                column = column.str.strip() if strip_white else column
+                column = column.mask(column.isin(na_strings))
             if kind is None and _is_text(column):
                 column = typed(column, dec)
                 kind = "factor" if stringsAsFactors and _is_text(column) else None

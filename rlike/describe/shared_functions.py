@@ -12,6 +12,7 @@ from rlike.data.values import Value
 from rlike.describe.inputs import check_same_length, in_order_of
 from rlike.errors import ArgumentError
 from rlike.formulas import evaluate  # noqa: F401  It fills the table of functions.
+from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Memory
 from rlike.formulas.site import FUNCTIONS, Site
 from rlike.formulas.syntax import Name, call
@@ -19,7 +20,7 @@ from rlike.formulas.syntax import Name, call
 
 class _Outside(Site):
     def error(self, problem: str) -> Any:
-        return ArgumentError(f"In {getattr(self.node, 'function', '')}(): {problem}.")
+        return ArgumentError(f"In {deparse(self.node)}: {problem}.")
 
 
 def outside_site(name: str, arguments: dict[str, Any]) -> tuple[Site, dict[str, Value]]:
@@ -33,7 +34,7 @@ def outside_site(name: str, arguments: dict[str, Any]) -> tuple[Site, dict[str, 
     column = x.name if isinstance(x, pd.Series) and isinstance(x.name, str) else "x"
     nodes = [Name(column if key == "x" else key) for key in values]
     operands: list[Any] = list(zip(nodes, values.values(), strict=True))
-    return _Outside(call(name, *nodes), operands, Memory(), [False] * len(nodes)), values
+    return _Outside(call(name), operands, Memory(), [False] * len(nodes)), values
 
 
 def call_outside(name: str, **arguments: Any) -> Value:

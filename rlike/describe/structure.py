@@ -13,6 +13,7 @@ from rlike.data.convert import time_labels, to_value
 from rlike.data.user_table import is_table
 from rlike.data.values import Factor, Matrix, Time, Value, missing_rows, take
 from rlike.describe.shared_functions import named_columns
+from rlike.errors import DataError
 from rlike.formulas.deparse import quote
 from rlike.linalg.statistics import has_gaps, present
 from rlike.printing import layout
@@ -79,7 +80,12 @@ def _start(column: Any, name: str) -> tuple[Value, int]:
 
 
 def _describe(column: Any, name: str, in_frame: bool) -> list[str]:
-    value, length = _start(column, name)
+    try:
+        value, length = _start(column, name)
+    except DataError:
+        if not in_frame:
+            raise
+        return [f"List of {len(column)}"]  # Of things that no model can use.
     extent = ", ".join(f"1:{size}" for size in getattr(column, "shape", None) or [length])
     size = "" if length < 2 else " " if in_frame else f"[{extent}] "
 
@@ -99,7 +105,8 @@ def _describe(column: Any, name: str, in_frame: bool) -> list[str]:
     if isinstance(value, np.ndarray):
         start = value[: _SHOWN["short"]]
         if _is_integer(column, value):
-            cells = ["NA" if one != one else str(int(one)) for one in start.tolist()]
+            exact = column.iloc[: len(start)] if isinstance(column, pd.Series) else start
+            cells = ["NA" if pd.isna(one) else str(int(one)) for one in exact.tolist()]
             return [line(f" int {size}", cells, _SHOWN["short"])]
         count = _SHOWN["short" if _are_short(start) else "long"]
         return [line(f" num {size}", _numbers(start[:count]), count)]
