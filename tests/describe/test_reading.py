@@ -1,0 +1,107 @@
+import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rlike import *
+
+
+def values(column):
+    return [None if pd.isna(one) else one for one in column]
+
+
+def test_only_na_and_empty_numbers_are_missing():
+    d = read_csv(text="g,x,k\nNone,1.5,\nNA,,2\n,NA,NA\nnull,NaN,4")
+    assert values(d["g"]) == ["None", None, "", "null"]
+    assert values(d["x"]) == [1.5, None, None, None]
+    assert values(d["k"]) == [None, 2, None, 4]
+    assert list(d.index) == [1, 2, 3, 4]
+
+
+def test_a_level_named_none_keeps_its_degree_of_freedom(tmp_path):
+    path = tmp_path / "survey.csv"
+    path.write_text("pain score,drug\n1,None\n2,None\n3,A\n5,A\n4,B\n7,B\n", "utf-8-sig")
+    assert anova(lm("pain.score ~ drug", read_csv(path)))["Df"].tolist() == [2, 3]
+
+
+def test_names_become_r_names():
+    header = 'a b,1a,_a,.1a,.a,if,a,a,"",é%,a.b'
+    assert list(read_csv(text=header)) == (
+        ["a.b.1", "X1a", "X_a", "X.1a", ".a", "if.", "a", "a.1", "X", "é.", "a.b"]
+    )
+    assert list(read_csv(text="a b,1a", check_names=False)) == ["a b", "1a"]
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.lists(st.floats(allow_nan=False), min_size=1, max_size=5), st.booleans())
+def test_numbers_keep_every_bit(numbers, has_blank):
+    lines = [f"{number!r},0" for number in numbers] + [",0"] * has_blank
+    text = "\n".join(["x,y", *lines])
+    assert read_csv(text=text)["x"].tolist()[: len(numbers)] == numbers
+    european = text.replace(",", ";").replace(".", ",")
+    assert read_csv2(text=european)["x"].tolist()[: len(numbers)] == numbers
+
+
+@pytest.mark.parametrize("gap", ["NA", ""])
+def test_long_whole_numbers_beside_a_gap_keep_their_digits(gap):
+    d = read_csv(text=f"id,longer\n{2**53 + 1},{2**63 + 1}\n{gap},{gap}")
+    assert values(d["id"]) == [2**53 + 1, None]
+    assert int(d["longer"][1]) == 2**63 + 1
+
+
+def test_t_and_f_are_logical_only_together():
+    d = read_csv(text="flag,sex\nT,F\nF,F\n,F")
+    assert values(d["flag"]) == [True, False, None]
+    assert values(d["sex"]) == ["F"] * 3
+
+
+def test_row_names():
+    assert list(read_csv(text="x\na,1\nb,2").index) == ["a", "b"]
+    for column in (2, "id"):
+        d = read_csv(text="x,id\n1,a\n2,b", row_names=column)
+        assert (list(d), list(d.index)) == (["x"], ["a", "b"])
+
+
+def test_classes_and_options():
+    text = "title\nzip\tday\tnote\tg\n007\t2020-01-02\tx\t b \n1\t-\ty\ta\n2\t-\tz\ta"
+    classes = {"zip": "character", "day": "Date", "note": "NULL", "g": "factor"}
+    d = read_delim(text=text, skip=1, nrows=2, na_strings="-", colClasses=classes, strip_white=True)
+    assert list(d) == ["zip", "day", "g"]
+    assert values(d["zip"]) == ["007", "1"]
+    assert values(d["day"]) == [datetime.date(2020, 1, 2), None]
+    assert levels(d["g"]) == ["a", "b"]
+    assert levels(read_csv(text="g\nB\na", stringsAsFactors=True)["g"]) == ["a", "B"]
+
+
+def test_read_table():
+    d = read_table(text="# A comment\n1   2.5 # Another\n  3\t4\n")
+    assert d.to_dict("list") == {"V1": [1, 3], "V2": [2.5, 4]}
+    assert np.isnan(read_table(text="1 2.5\n3", fill=True).loc[2, "V2"])
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "options", "cause"),
+    [
+        (read_csv, "a,b\n0,2,\n1,4,", {}, "end in a separator"),
+        (read_csv, "a;b\n1,5;2,5\n1,5;3,5", {}, "sep=, dec="),
+        (read_csv, "a,b\n1,2\n3,4,5", {}, "line 3"),
+        (read_csv, "a\nx", {"colClasses": "numeric"}, "'a' numeric, but its row 1 is 'x'"),
+        (read_csv, "a\n1", {"colClasses": {"b": "factor"}}, "names 'b'"),
+        (read_csv, "a,b\nx,1\nx,2", {"row_names": "a"}, "label of its own"),
+        (read_table, "1 2 3\n4 5", {}, "Row 2 has fewer than 3"),
+    ],
+)
+def test_a_file_that_would_be_misread_is_refused(reader, text, options, cause):
+    with pytest.raises(RlikeError, match=cause):
+        reader(text=text, **options)
+
+
+def test_encoding_is_never_guessed(tmp_path):
+    path = tmp_path / "old.csv"
+    path.write_text("g\ncafé\n", "cp1252")
+    with pytest.raises(DataError, match="fileEncoding"):
+        read_csv(path)
+    assert read_csv(path, fileEncoding="cp1252")["g"].tolist() == ["café"]
