@@ -16,6 +16,7 @@ from rlike.data.values import Factor, Matrix, Value
 from rlike.design.request import Request
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.formulas.algebra import MAX_COLUMNS, check_size
+from rlike.formulas.marginality import without_margin
 from rlike.formulas.terms import Term, Terms
 from rlike.linalg.limits import MAX_BORDER, MAX_LEVELS, check_cells
 
@@ -101,14 +102,7 @@ class Design:
         if saturated or not uses:
             return set(uses)
         full = set() if self.terms.intercept else {uses[0]}
-        earlier = {frozenset[str]()}
-        for term in self.terms.terms:
-            for label in self.factors.keys() & term:
-                rest = frozenset(term) - {label}
-                if rest not in earlier and not any(map(rest.issubset, earlier)):
-                    full.add((term, label))
-            earlier.add(frozenset(term))
-        return full
+        return full | (without_margin(self.terms.terms) & set(uses))
 
     def _factor_to_absorb(self, full: set[tuple[Term, str]]) -> str | None:
         """The largest factor of many levels that is a term on its own, and in no other."""

@@ -137,9 +137,9 @@ class DesignMatrix:
             return self.map_blocks(function)
         others = self.design.width - len(self.design.absorbed.parts[0].names)
         runs = spans(len(self), max(4 * _BLOCK_CELLS // (others + 8), 2000))
-        return parallel_map(lambda rows: function(self._sparse_block(rows), rows), runs)
+        return parallel_map(lambda rows: function(self.sparse_block(rows), rows), runs)
 
-    def _sparse_block(self, rows: slice) -> Any:
+    def sparse_block(self, rows: Rows) -> Any:
         positions, pieces = self.positions(rows), []
         for _, parts, span in self.design.blocks:
             if parts and all(part.coding is not None for part in parts):

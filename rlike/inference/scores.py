@@ -82,7 +82,7 @@ class Scoring:
             if self.moves is None:
                 basis = self.solution.whiten(matrix.block(rows))
             else:
-                basis = (matrix._sparse_block(rows).T @ self.moves).T
+                basis = (matrix.sparse_block(rows).T @ self.moves).T
             if roots is not None:
                 basis *= roots[rows]
             return ScoreBlock(basis, residuals[rows], None if roots is None else roots[rows], rows)

@@ -162,7 +162,7 @@ def format_p_values(values: Sequence[float], digits: int, floor: float = EPSILON
     those that R's output shows in tests/printing/p_values.tsv.
     """
     smallest_fixed = 1e-4 if digits > 1 else 1e-3
-    fixed = [p for p in values if p >= smallest_fixed]
+    fixed = [p for p in values if p >= max(smallest_fixed, floor)]
     small = [p for p in values if floor <= p < smallest_fixed]
     shown: dict[float, str] = {}
     for group in filter(None, (fixed, small)):

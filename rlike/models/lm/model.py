@@ -13,7 +13,8 @@ from rlike.design.design import INTERCEPT, Design
 from rlike.design.matrix import DesignMatrix
 from rlike.design.reduction import less_offset
 from rlike.design.request import Request
-from rlike.design.triangles import merge_triangles, triangle_of
+from rlike.design.selection import triangle_on
+from rlike.design.triangles import merge_triangles
 from rlike.dispatch import method
 from rlike.errors import choose
 from rlike.fits.by_row import labelled_rows
@@ -22,6 +23,7 @@ from rlike.fits.extract import residuals
 from rlike.fits.fit import Fit
 from rlike.formulas.terms import Terms
 from rlike.inference.likelihood import LogLik, logLik
+from rlike.inference.predict import partial_residuals
 from rlike.linalg.solve import Solution, Triangle
 from rlike.models.lm.term_fits import TriangleFits, log_or_minus_infinity
 from rlike.printing import layout
@@ -107,7 +109,7 @@ class LinearModel(WorkingFit, Submodels):
         def term_fits(terms: Terms) -> TermFits:
             design = Design(terms, saturated.prototypes, request)
             if rows is None:
-                triangle = source.reduce(partial(_triangle_for, design), merge_triangles)
+                triangle = source.reduce(partial(triangle_on, design, less_offset), merge_triangles)
             else:
                 triangle = Triangle(design.recoding(saturated, rows), design.width)
             return TriangleFits(
@@ -134,10 +136,6 @@ def term_effects(design: Design, solution: Solution) -> dict[str, np.ndarray]:
     return {names[number]: piece for number, piece in zip(found, pieces, strict=False)}
 
 
-def _triangle_for(design: Design, matrix: DesignMatrix) -> Triangle:
-    return triangle_of(less_offset, DesignMatrix(design, matrix.frame))
-
-
 def _residual_values(estimates: np.ndarray, weighted: bool, matrix: DesignMatrix) -> np.ndarray:
     values = matrix.times(estimates)
     np.subtract(matrix.targets[0], values, out=values)
@@ -154,7 +152,9 @@ def _working_values(estimates: np.ndarray, matrix: DesignMatrix) -> WorkingValue
 
 @method(residuals, LinearModel)
 def _residuals(fit: LinearModel, type: str = "working") -> Any:
-    kind = choose("type", type, ("working", "response", "deviance", "pearson"))
+    kind = choose("type", type, ("working", "response", "deviance", "pearson", "partial"))
+    if kind == "partial":
+        return partial_residuals(fit, fit.residuals_of_type("working"))
     function = fit.residual_function(weighted=kind in ("deviance", "pearson"))
     return fit.source.map_rows(partial(labelled_rows, function))
 

@@ -17,17 +17,16 @@ from rlike.fits.extract import residuals
 from rlike.fits.fit import FitSummary
 from rlike.generics import glance, summary
 from rlike.inference.likelihood import AIC, BIC, logLik
+from rlike.inference.summary_lines import coefficient_lines, correlation_lines
 from rlike.inference.wald import wald_names, wald_tests
 from rlike.models.lm.model import LinearModel
 from rlike.printing import layout
-from rlike.printing.coefficients import COEFFICIENT_ROLES, coefficient_table
 from rlike.printing.numbers import (
     UNDEFINED,
     format_general,
     format_number,
     format_numbers,
     format_p_values,
-    round_decimals,
     zap_small,
 )
 from rlike.results.base import Statistic
@@ -122,7 +121,7 @@ class LinearSummary(FitSummary):
         fit, digits = self.fit, settings.fewer_digits(3)
         sigma = format_number(float(f"{self.sigma:.{digits}g}") if fit.df_residual else UNDEFINED)
         lines = ["", "Call:", *self.call._lines(), "", *self._residual_lines(digits), ""]
-        lines += self._coefficient_lines(digits)
+        lines += coefficient_lines(fit, self._tests, wald_names(0), digits)
         lines += ["", f"Residual standard error: {sigma} on {fit.df_residual} degrees of freedom"]
         if fit.census.dropped:
             lines.append(f"  ({dropped_rows_note(fit.census.dropped)})")
@@ -136,7 +135,7 @@ class LinearSummary(FitSummary):
                 f"  p-value: {p_value}",
             ]
         if self._shows_correlation and fit.rank > 1:
-            lines += ["", "Correlation of Coefficients:", *self._correlation_lines(digits)]
+            lines += correlation_lines(self.correlation, digits)
         return [*lines, ""]
 
     def _residual_lines(self, digits: int) -> list[str]:
@@ -155,25 +154,6 @@ class LinearSummary(FitSummary):
         names, values = zip(*fit.source.collect(listed), strict=True)
         cells = format_numbers(np.concatenate(values), digits)
         return [title, *layout.named_vector([name for part in names for name in part], cells)]
-
-    def _coefficient_lines(self, digits: int) -> list[str]:
-        design, solution = self.fit.design, self.fit.solution
-        if not design.width:
-            return ["No Coefficients"]
-        aliased = len(solution.aliased)
-        note = f" ({aliased} not defined because of singularities)" if aliased else ""
-        columns = solution.with_aliased(self._tests, np.nan).T.tolist()
-        table = coefficient_table(design.names, wald_names(0), columns, COEFFICIENT_ROLES, digits)
-        return [f"Coefficients:{note}", *table]
-
-    def _correlation_lines(self, digits: int) -> list[str]:
-        names, size = self.fit.kept_names(), self.fit.rank
-        cells = format_numbers(round_decimals(self.correlation, 2).ravel(), digits, min_decimals=2)
-        columns = [
-            [cells[row * size + column] if row > column else "" for row in range(1, size)]
-            for column in range(size - 1)
-        ]
-        return layout.matrix(names[1:], names[:-1], columns, right=False)
 
 
 def _ratio(numerator: float, denominator: float) -> float:
