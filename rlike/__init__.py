@@ -5,6 +5,8 @@ from rlike.arguments import matching as _matching
 from rlike.checks import *
 from rlike.describe import *
 from rlike.distributions import *
+from rlike.distributions import df as df
+from rlike.distributions import dt as dt
 from rlike.errors import ArgumentError as ArgumentError
 from rlike.errors import DataError as DataError
 from rlike.errors import FormulaError as FormulaError
@@ -28,5 +30,6 @@ from rlike.reports import *
 from rlike.settings import options as options
 
 __version__ = "0.1.0"
-__all__ = [name for name, value in globals().items() if callable(value)]
-globals().update({name: _matching.exported(name, globals()[name]) for name in __all__})
+_public = [name for name, value in globals().items() if callable(value)]
+globals().update({name: _matching.exported(name, globals()[name]) for name in _public})
+__all__ = [name for name in _public if name not in ("df", "dt")]  # Users' own names for data.

@@ -35,7 +35,7 @@ class Recipe:
         nodes = {label: terms.variables[label] for label in (*terms.predictors, *terms.offsets)}
         if "offset" in self.request.extras:
             nodes[OFFSET] = self.request.extras["offset"]
-        variables, index = self._evaluated(nodes, newdata)
+        variables, index = self.evaluated(nodes, newdata)
         return DesignMatrix(
             self.design, with_complete_rows(terms, variables, index, None, variables)
         )
@@ -43,10 +43,10 @@ class Recipe:
     def response(self, newdata: UserTable) -> np.ndarray:
         label = str(self.design.terms.response)
         return numbers(
-            self._evaluated({label: self.design.terms.variables[label]}, newdata)[0][label], label
+            self.evaluated({label: self.design.terms.variables[label]}, newdata)[0][label], label
         )
 
-    def _evaluated(
+    def evaluated(
         self, nodes: dict[str, Node], newdata: UserTable
     ) -> tuple[dict[str, Value], pd.Index]:
         namespace = NewData(newdata, self.captured, self.per_row)

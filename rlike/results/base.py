@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex
 from rlike.errors import listing, suggestion
 from rlike.formulas.deparse import spell_name
 from rlike.printing.numbers import format_number
+from rlike.results.brief import brief
 
 
 class Printed:
@@ -21,7 +22,10 @@ class Printed:
     def _repr_html_(self) -> str:
         # No colours of its own, so it follows the theme.
         style = "font-family: Menlo, Consolas, monospace; white-space: pre; overflow-x: auto"
-        return f'<pre style="{style}">{html.escape(repr(self))}</pre>'
+        return f'<pre style="{style}">{html.escape(brief(self))}</pre>'
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return {"text/plain": brief(self)}
 
 
 class Record(Printed):
