@@ -2,63 +2,153 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from decimal import Decimal
 
-from rlike.data.values import Factor, Value, odd_level
+from rlike.data.values import Factor, Value
 from rlike.errors import DataError, listing
 
 _MANY_LEVELS = 20
-_NUMBER = re.compile(
-    r"\s*[-+−(]?[$€£]?\s?-?[.,]?\d(?:[\d.,' \u00a0\u202f]*\d)?\.?(?:[eE][-+]?\d+)?\s?[%€)]?\s*"
+_SAMPLE = 200
+_PLAIN = re.compile(r"\s*[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?|[iI]nf)\s*")
+_DIGITS = r"(?:\d{1,3}(?:[.,'\s]\d{2,3})*[.,'\s]\d{3}|\d+)(?:[.,]\d*)?|[.,]\d+"
+_WRITTEN = re.compile(  # As people write a number: -1.234,5 or $12 or 5 mg.
+    rf"\s*[-+−(]?[$€£¥₹]?\s?-?(?P<digits>{_DIGITS})(?:[eE][-+]?\d+)?\)?"
+    r"(?:(?P<gap>\s*)(?P<unit>[%‰$€£¥₹]|[^\W\d_][^\s_]*|°\s?\w?))?\s*"
+)
+_UNITS = re.compile(
+    r"[%‰$€£¥₹]|°.*|(?:[kcmµμun]?[gm]|mcg|[dcmµμu]?l|lbs?|oz|in|ft|mi|ms|s|secs?|mins?|h|hrs?|yrs?"
+    r"|(?:second|minute|hour|day|week|month|year)s?|mph|ppm|kcal|usd|eur|gbp)(?:/\w+)?\.?"
+)
+_NOT_A_UNIT = re.compile(r"\d+(?:st|nd|rd|th|0s|\s?[A-Z])")  # 1st, the 1990s, class 3 G.
+_STEP = re.compile(r"\s*(?:[<>≤≥]=?\s?\d[\d.]*|\d[\d.]*\s?(?:\+|or \w+|(?:[-–]|to)\s?\d[\d.]*))\s*")
+_MARK = re.compile(
+    r"\s*(?:[-–—.?*_]*|None|(?i:<?n[./]?[ad]\.?>?|nan|null|\(?missing\)?|unknown|#\w[\w/]*[!?]?))\s*"
 )
 _DATE = re.compile(
     r"\d{1,4}([-/.])(?:\d\d?|[A-Za-z]{3})\1\d{2,4}(?!\d)"
     r"|(?:\d\d? )?[A-Za-z]{3,9}\.? (?:\d\d?,? )?\d{4}$"
 )
-
-
-def _mostly(test: Callable[[str], object], levels: Sequence[str]) -> bool:
-    sample = levels[:: max(1, len(levels) // 200)]
-    return 2 * sum(test(level) is not None for level in sample) > len(sample)
+_INVISIBLE = dict.fromkeys([*range(32), *map(ord, "\u200b\ufeff\u00ad")])
+_TO_NUMBERS = "Convert it with pd.to_numeric() (or see read_csv's na_strings= and dec=)"
 
 
 def check_texts(labels: Iterable[str], prototypes: Mapping[str, Value]) -> list[str]:
-    """Check the variables that are text, and return the warnings for them."""
-    texts = {label: one for label in labels if isinstance(one := prototypes[label], Factor)}
-    found = [_check_text(label, one) for label, one in texts.items() if one.kind == "text"]
-    return list(filter(None, found))
+    """Refuse text that is probably dirty, and return warnings for text that is doubtful."""
+    return [
+        warning
+        for label, column in _texts(labels, prototypes)
+        if (warning := _check_text(label, column))
+    ]
+
+
+def check_not_converted(labels: Iterable[str], prototypes: Mapping[str, Value]) -> None:
+    """Dask turns a column of objects into text, and nothing tells it from text that was meant."""
+    for label, column in _texts(labels, prototypes):
+        if _mostly(_PLAIN.fullmatch, column.levels, 1) or _mostly(_DATE.match, column.levels, 1):
+            problem = f"holds {listing(column.levels, 3)}, as Dask stores numbers and dates that"
+            fix = "Give it a numeric or datetime type, as with .astype(float)"
+            raise DataError(_message(label, f"{problem} are Python objects", fix))
+
+
+def _texts(labels: Iterable[str], prototypes: Mapping[str, Value]) -> list[tuple[str, Factor]]:
+    factors = [(label, one) for label in labels if isinstance(one := prototypes[label], Factor)]
+    return [(label, one) for label, one in factors if one.kind == "text" and one.levels]
+
+
+def _message(label: str, problem: str, fix: str) -> str:
+    return f"{label!r} is text that {problem}. {fix}, or write factor({label}) for categories."
+
+
+def _mostly(test: Callable[[str], object], levels: Sequence[str], share: float = 0.501) -> bool:
+    sample = levels[:: max(1, len(levels) // _SAMPLE)]
+    return sum(test(level) is not None for level in sample) >= share * len(sample)
 
 
 def _check_text(label: str, column: Factor) -> str | None:
-    """Refuse numbers that were read as text. Return a warning if the text may be mistyped."""
     levels = column.levels
-    many = len(levels) > _MANY_LEVELS
-    keep = f"write factor({label}) if they are categories"
+    if column.stands_for:
+        raise DataError(
+            f"{label!r} holds {column.stands_for}, such as {levels[0]}. Convert it to timestamps "
+            f"or numbers for a trend, or write factor({label}) for categories."
+        )
+    if twins := _twins(levels):
+        problem = f"has levels that differ only in case, spaces or dots: {listing(twins)}"
+        raise DataError(_message(label, problem, "Clean them, as with .str.strip().str.lower()"))
     if _mostly(_DATE.match, levels):
-        warning = (
-            f"{label!r} is text that looks like dates, such as {levels[0]!r}, so each date "
-            f"gets its own coefficient. Convert it with pd.to_datetime(), or {keep}."
-        )
-        return warning if many else None
-    if _mostly(_NUMBER.fullmatch, levels):
-        odd = odd_level(column)
-        cause = f"{levels[0]!r} is stored as text" if odd is None else f"{odd!r} is not a number"
-        message = (
-            f"{label!r} is text, though most of its {len(levels):,} distinct values read as "
-            f"numbers: {cause}. Convert it with pd.to_numeric() (or read the file again with "
-            f"na_values=, decimal= or thousands=), or {keep}."
-        )
-        if many:
-            raise DataError(message)
-        return None if odd is None else message
-    spellings: dict[str, list[str]] = {}
-    for level in levels[:1000]:
-        spellings.setdefault(
-            " ".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip("."), []
-        ).append(level)
-    if twins := [level for group in spellings.values() if len(group) > 1 for level in group]:
-        return (
-            f"{label!r} has levels that differ only in case, spaces or dots: {listing(twins)}. "
-            f"They are fitted as different groups. Clean them, or {keep}."
-        )
+        problem = f"looks like dates, such as {levels[0]!r}, so each gets its own coefficient"
+        warning = _message(label, problem, "Convert it with pd.to_datetime()")
+        return warning if len(levels) > _MANY_LEVELS else None
+    return _check_numbers(label, levels) or _check_blanks(label, levels)
+
+
+def _check_blanks(label: str, levels: Sequence[str]) -> str | None:
+    if "" in levels:
+        fix = 'If it means NA, read the file with na_strings=["NA", ""]'
+        return _message(label, "has '' as a level of its own", fix)
+    if all(level.startswith(" ") for level in levels):
+        fix = "Read the file with strip_white=True"
+        return _message(label, f"has a space before every level, as in {levels[0]!r}", fix)
     return None
+
+
+def _check_numbers(label: str, levels: Sequence[str]) -> str | None:
+    if len(levels) > _SAMPLE and not _mostly(_WRITTEN.fullmatch, levels):
+        return None
+    odd = [level for level in levels if not _PLAIN.fullmatch(level)]
+    marks = [level for level in odd if _MARK.fullmatch(level)]
+    dressed = _dressed_numbers(odd, len(levels) - len(marks))
+    known = {*marks, *dressed}
+    words = [level for level in odd if level not in known]
+    count = len(levels) - len(marks) - len(words)  # Of the levels that are numbers.
+    is_scale = all(map(_STEP.fullmatch, words)) and not any("." in level for level in levels)
+    if count <= len(words) or (not odd and len(levels) <= _MANY_LEVELS and not _repeat(levels)):
+        return None
+    first, *others = [*marks, *dressed, *words] or _repeat(levels) or levels
+    cause = f"{first!r} is not a number" if odd else f"{first!r} is stored as text"
+    cause += f" (likewise {listing(others, 4)})" * bool(others)
+    message = _message(label, f"mostly holds numbers: {cause}", _TO_NUMBERS)
+    is_limit = bool(words) and not is_scale and all(word.strip()[0] in "<>≤≥" for word in words)
+    if marks or dressed or not odd or is_limit or len(levels) > _MANY_LEVELS:
+        raise DataError(message)
+    return None if is_scale else message
+
+
+def _dressed_numbers(odd: list[str], count: int) -> list[str]:
+    """Numbers with separators, with a known unit, or with a word that most of `count` share."""
+    matches = [
+        match
+        for level in odd
+        if (match := _WRITTEN.fullmatch(level)) and not _NOT_A_UNIT.fullmatch(level)
+    ]
+    shared = Counter(match["unit"] for match in matches)
+
+    def is_unit(match: re.Match[str]) -> bool:
+        if not (unit := match["unit"]) or _UNITS.fullmatch(unit.lower()):
+            return True
+        is_apart = match["gap"] or not match["digits"].isdigit() or (unit[1:] and unit.islower())
+        return bool(is_apart) and shared[unit] > max(1, count / 2)
+
+    return [match.string for match in matches if is_unit(match)]
+
+
+def _repeat(numbers: Sequence[str]) -> list[str]:
+    """Spellings of one number, such as 1 and 1.0."""
+    return _alike(numbers, list(map(Decimal, numbers))) if len(numbers) <= _MANY_LEVELS else []
+
+
+def _twins(levels: Sequence[str]) -> list[str]:
+    plain = levels
+    if not ((joined := "".join(levels)).isascii() and joined.isprintable()):
+        plain = [unicodedata.normalize("NFKC", level).translate(_INVISIBLE) for level in levels]
+    return _alike(levels, ["".join(level.casefold().split()).rstrip(".") for level in plain])
+
+
+def _alike(levels: Sequence[str], keys: Sequence[object]) -> list[str]:
+    if len(set(keys)) == len(keys):
+        return []
+    groups: dict[object, list[str]] = {}
+    for level, key in zip(levels, keys, strict=True):
+        groups.setdefault(key, []).append(level)
+    return [level for group in groups.values() if len(group) > 1 for level in group]

@@ -54,7 +54,7 @@ def test_empty_rows_change_no_estimate(frame):
 @pytest.mark.parametrize("term", ["name", "factor(number)"])
 def test_an_id_is_refused(term):
     number = np.arange(30_000)
-    with pytest.raises(FormulaError, match=r"20,000 columns.*ID"):
+    with pytest.raises(FormulaError, match=r"30,000 levels on 30,000 rows.*ID"):
         lm(f"number ~ {term}", {"number": number, "name": [f"id{n}" for n in number]})
 
 
@@ -74,17 +74,3 @@ def test_numbers_read_as_text_are_refused(frame, spell, shown):
         lm("y ~ size", frame)
     assert lm("y ~ factor(size)", frame).rank > 20
     assert lm("y ~ x - size", frame).rank == 2
-
-
-@pytest.mark.parametrize(
-    ("values", "message"),
-    [
-        (["a", "A ", "b"], "case, spaces or dots: 'a', 'A '"),
-        (["1", "2", "n/a"], "'n/a' is not a number"),
-        ([f"{day}/03/2024" for day in range(1, 31)], "looks like dates"),
-    ],
-)
-def test_doubtful_text_is_fitted_as_in_r_with_a_warning(frame, values, message):
-    with pytest.warns(RlikeWarning, match=message) as caught:
-        assert lm("y ~ t", frame.assign(t=np.resize(values, 60))).rank == len(values)
-    assert caught[0].filename == __file__

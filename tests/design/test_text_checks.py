@@ -1,0 +1,115 @@
+import datetime
+from decimal import Decimal
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+
+from rlike import DataError, RlikeWarning, lm
+
+
+def frame_of(values):
+    column = pd.Series(values).iloc[np.arange(90) % len(values)].reset_index(drop=True)
+    return pd.DataFrame({"t": column, "y": np.sin(np.arange(90.0))})
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        *(["1", "2", mark] for mark in (".", "", " ", "?", "-", "N/A", "n.a.", "NULL", "#DIV/0!")),
+        ["7", "missing"],
+        ["0", "1", "2", "3+", "."],
+        ["1,5", "2"],
+        ["1,200", "950", "12,000.50"],
+        ["5 mg", "10 mg"],
+        ["1", "2", "3kg"],
+        ["0.5g", "20mg"],
+        ["3 widgets", "4 widgets"],
+        ["$5", "$7"],
+        ["5%", "7 %"],
+        ["20 °C", "25 °C"],
+        ["<0.5", "0.7", "1.2"],
+        ["1", "1.0", "2"],
+        ["a", "A", "b"],
+        ["New York", "New  York", "Rome"],
+        ["Inc", "Inc.", "Ltd"],
+        ["a", "a\u00a0", "b"],
+        ["a", "\ufeffa", "b"],
+        pd.period_range("2020", periods=3, freq="Q"),
+        pd.period_range("2020", periods=3, freq="Y").tolist(),
+        [datetime.time(9), datetime.time(12)],
+    ],
+    ids=str,
+)
+def test_dirty_text_is_refused_until_it_is_called_a_factor(values):
+    data = frame_of(values)
+    with pytest.raises(DataError, match=r"'t' .* or write factor\(t\)"):
+        lm("y ~ t", data)
+    assert lm("y ~ factor(t)", data).rank == len(values)
+    assert lm("y ~ t", data.astype({"t": "category"})).rank == len(values)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["0", "1", "2", "3+"],
+        ["0", "1", "2", "3 or more"],
+        ["<1", "1", "2", "3-5"],
+        ["18-24", "25-34", "35+"],
+        ["1", "2", "3"],
+        ["1st", "2nd", "3rd"],
+        ["4th", "5th"],
+        ["1a", "2a", "2b"],
+        ["2WD", "4WD"],
+        ["1980s", "1990s"],
+        ["1 Low", "2 High"],
+        ["1.2.3", "1.2.4"],
+        ["yes", "no", "unknown"],
+        ["+", "-"],
+        ["2020-01-01", "2020-02-01"],
+    ],
+    ids=str,
+)
+def test_scales_and_labels_are_factors(values):
+    assert lm("y ~ t", frame_of(values)).rank == len(values)
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        (["a", "b", ""], "na_strings"),
+        ([" a", " b"], "strip_white"),
+        (["1", "2", "control"], "'control' is not a number"),
+        ([f"{day}/03/2024" for day in range(1, 31)], "looks like dates"),
+    ],
+)
+def test_doubtful_text_is_fitted_as_in_r_with_a_warning(values, message):
+    with pytest.warns(RlikeWarning, match=message) as caught:
+        assert lm("y ~ t", frame_of(values)).rank == len(values)
+    assert caught[0].filename == __file__
+
+
+def test_twins_are_found_among_many_levels():
+    names = [f"firm {number}" for number in range(3000)] + ["Firm 2999"]
+    with pytest.raises(DataError, match="'firm 2999', 'Firm 2999'"):
+        lm("y ~ t", {"t": names * 2, "y": np.arange(6002)})
+
+
+@pytest.mark.parametrize(
+    "values",
+    [[Decimal(1), Decimal("2.5")], [datetime.date(2020, 1, 1), datetime.date(2020, 1, 5)]],
+    ids=str,
+)
+def test_objects_that_dask_made_text_are_refused(values):
+    data = dd.from_pandas(frame_of(values), 2)
+    with pytest.raises(DataError, match=r"'t' is text.*Dask"):
+        lm("y ~ t", data)
+    assert lm("y ~ factor(t)", data).rank == 2
+
+
+def test_dask_judges_all_partitions_together():
+    clean = frame_of(["1", "."] * 23 + ["a", "b", "c"] * 15)
+    assert lm("y ~ t", dd.from_pandas(clean, 2)).rank == 5
+    with pytest.raises(DataError, match="'a', 'A'"):
+        lm("y ~ t", dd.from_pandas(frame_of(["a", "b"] * 23 + ["A", "b"] * 22), 2))
