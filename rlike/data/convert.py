@@ -1,25 +1,43 @@
 """From the columns that users bring to values, and back to pandas."""
 
+import datetime
 import sys
 from dataclasses import replace
 from decimal import Decimal
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 import pandas as pd
 
+from rlike.data.exact import WHOLE_IN_DOUBLE, Exact, distinct, with_gaps
+from rlike.data.level_names import number_names, time_names
 from rlike.data.values import Factor, Matrix, Time, Value, is_text, logical, stored_array, text
 from rlike.errors import DataError
 from rlike.printing.numbers import number_label
 
 COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal"}
+_NOT_CATEGORIES = {pd.Period: "periods", datetime.time: "times of day"}
 
 
 def is_dask(data: object) -> bool:
     return "dask.dataframe" in sys.modules and hasattr(data, "map_partitions")
+
+
+def from_narwhals(data: object, *, column: bool = False) -> Any:
+    """A table, or a column, of Polars, Arrow and their like; None for anything else."""
+    if type(data).__module__.partition(".")[0] in ("builtins", "numpy", "pandas", "rlike"):
+        return None
+    import narwhals as nw  # Slow to load, and most users never need it.
+
+    if column:
+        return (
+            nw.from_native(data, series_only=True) if nw.dependencies.is_into_series(data) else None
+        )
+    return (
+        nw.from_native(data, eager_only=True) if nw.dependencies.is_into_dataframe(data) else None
+    )
 
 
 def to_value(column: Any, name: str = "the value") -> Value:
@@ -40,8 +58,8 @@ def to_value(column: Any, name: str = "the value") -> Value:
         return to_value([column], name)
     if is_dask(column):
         raise DataError(f"{name} is held by Dask, but this needs all its rows. Call .compute().")
-    if nw.dependencies.is_into_series(column):
-        return _from_narwhals(nw.from_native(column, series_only=True), name)
+    if (series := from_narwhals(column, column=True)) is not None:
+        return _from_narwhals(series, name)
     if hasattr(column, "__array__"):
         return _from_array(np.atleast_1d(np.asarray(column)), name)
     raise DataError(f"{name} is a {type(column).__name__}, not a column of values.")
@@ -60,9 +78,10 @@ def _from_pandas(column: Any, name: str) -> Value:
         moments = pd.DatetimeIndex(column).tz_convert(None).to_numpy()
         return replace(_from_moments(moments), zone=dtype.tz)
     if dtype.kind in "iuf":
-        if dtype.kind == "f" or pd.isna(column).any():
+        if dtype.kind == "f":
             return np.asarray(column.to_numpy(float, na_value=np.nan))
-        return np.asarray(column.to_numpy(f"{dtype.kind}8"))
+        integers = np.asarray(column.to_numpy(f"{dtype.kind}8", na_value=0))
+        return with_gaps(integers, np.asarray(pd.isna(column)))
     if dtype.kind == "b":
         return logical(column.to_numpy(bool, na_value=False), np.asarray(pd.isna(column)))
     return _from_labels(column, name)
@@ -93,11 +112,13 @@ def _from_array(array: np.ndarray, name: str) -> Value:
 
 
 def _from_moments(moments: np.ndarray) -> Time:
-    if moments.dtype.kind == "m":
-        return Time(moments / np.timedelta64(1, "s"), "duration")
-    if np.datetime_data(moments.dtype)[0] in ("D", "W", "M", "Y"):
+    unit, is_duration = np.datetime_data(moments.dtype)[0], moments.dtype.kind == "m"
+    if unit in ("D", "W", "M", "Y") and not is_duration:
         return Time((moments - np.datetime64(0, "D")) / np.timedelta64(1, "D"), "date")
-    return Time((moments - np.datetime64(0, "s")) / np.timedelta64(1, "s"), "timestamp")
+    seconds = (moments if is_duration else moments - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    if unit == "ns" and (moments.view(np.int64) % 1000).any(where=~np.isnan(seconds)):
+        seconds = Exact.of(seconds, moments.astype(np.int64))
+    return Time(seconds, "duration" if is_duration else "timestamp")
 
 
 def _from_objects(objects: np.ndarray, name: str) -> Value:
@@ -109,29 +130,55 @@ def _from_objects(objects: np.ndarray, name: str) -> Value:
     if kind.startswith("mixed") and all(isinstance(one, Real | Decimal) for one in present):
         kind = "floating"
     if kind in _NUMBER_KINDS:
-        whole = kind == "integer" and not missing.any() and np.abs(objects).max() < 2**63
-        return np.where(missing, np.nan, objects).astype(np.int64 if whole else float)
+        return _from_number_objects(objects, missing, whole=kind == "integer")
     if kind == "complex":
         return _from_array(present.astype(complex), name)
     if kind in ("boolean", "empty"):
         return logical(np.where(missing, False, objects).astype(bool), missing)
-    if kind == "date":
-        return _from_moments(pd.to_datetime(objects).to_numpy().astype("M8[D]"))
-    if kind.startswith("datetime"):
-        zone = getattr(present[0], "tzinfo", None)
-        moments = _from_moments(pd.to_datetime(objects, utc=True).tz_convert(None).to_numpy())
-        return replace(moments, zone=zone)
+    if kind.startswith("date"):
+        return _from_time_objects(objects, present, name)
     if kind.startswith("timedelta"):
         return _from_moments(pd.to_timedelta(objects).to_numpy())
     return _from_labels(objects, name)
 
 
+def _from_number_objects(objects: np.ndarray, missing: np.ndarray, *, whole: bool) -> np.ndarray:
+    doubles = np.where(missing, np.nan, objects).astype(float)
+    largest = np.abs(doubles).max(where=~missing, initial=0)
+    if not whole and WHOLE_IN_DOUBLE <= largest < np.inf:  # Databases give IDs as Decimals.
+        whole = all(
+            isinstance(one, Integral | Decimal) and one == int(one) for one in objects[~missing]
+        )
+    if not whole:
+        return doubles
+    integers = np.where(missing, 0, objects)
+    fits = largest < 2**63
+    return with_gaps(
+        integers.astype(np.int64) if fits else np.frompyfunc(int, 1, 1)(integers), missing
+    )
+
+
+def _from_time_objects(objects: np.ndarray, present: np.ndarray, name: str) -> Time:
+    if all(
+        not issubclass(kind, datetime.datetime | np.datetime64) for kind in {*map(type, present)}
+    ):
+        return _from_moments(pd.to_datetime(objects).to_numpy().astype("M8[D]"))
+    zones = [getattr(one, "tzinfo", None) for one in present]
+    if None in zones and any(zones):
+        raise DataError(f"{name} mixes times with and without a time zone. Give all of them one.")
+    moments = pd.to_datetime(objects, utc=True).tz_convert(None).to_numpy()
+    return replace(_from_moments(moments), zone=zones[0])
+
+
 def _from_labels(column: Any, name: str) -> Factor:
     try:
-        codes, distinct = pd.factorize(column)
+        codes, found = pd.factorize(column)
     except TypeError as error:
         raise DataError(f"{name} holds values that are not numbers or text ({error}).") from None
-    return text(codes.astype(np.int32), [str(label) for label in distinct.tolist()])
+    labels = found.tolist()
+    factor = text(codes.astype(np.int32), list(map(str, labels)))
+    stands_for = _NOT_CATEGORIES.get(type(labels[0])) if labels else None
+    return replace(factor, stands_for=stands_for) if stands_for else factor
 
 
 def _from_categorical(column: pd.Categorical) -> Factor:
@@ -140,12 +187,14 @@ def _from_categorical(column: pd.Categorical) -> Factor:
     if numbered or categories.dtype.kind == "M":
         labels = as_factor(to_value(categories)).labels().tolist()
     else:
-        labels = [str(category) for category in categories.tolist()]
+        labels = list(map(str, categories.tolist()))
     kind = "ordered" if column.ordered else "factor"
     return Factor(column.codes, (), kind, numbered=numbered).renamed(labels)  # type: ignore[arg-type]
 
 
 def _from_narwhals(column: Any, name: str) -> Value:
+    import narwhals as nw
+
     native, dtype = column.to_native(), column.dtype
     if column.implementation.is_pyarrow() and _is_native(native):
         return _from_pandas(native.to_pandas(), name)
@@ -157,22 +206,45 @@ def _from_narwhals(column: Any, name: str) -> Value:
         if dtype == nw.Enum:
             return Factor(codes, tuple(levels))
         return text(codes, levels) if dtype == nw.String else as_factor(text(codes, levels))
-    return _from_array(column.to_numpy(), name)
+    if dtype.is_integer() and column.null_count():
+        return with_gaps(column.fill_null(0).to_numpy(), column.is_null().to_numpy())
+    value = _from_array(column.to_numpy(), name)
+    if isinstance(value, Time) and (zone := getattr(dtype, "time_zone", None)):
+        return replace(value, zone=pd.DatetimeTZDtype(tz=zone).tz)
+    return value
 
 
 def as_factor(value: Value) -> Factor:
     """R's `as.factor`: the distinct values, in order, become the levels."""
     if isinstance(value, Factor):
-        return value if value.kind == "ordered" else replace(value.in_order(), kind="factor")
+        is_factor = value.kind in ("factor", "ordered")
+        return value if is_factor else replace(value.in_order(), kind="factor", stands_for="")
     if isinstance(value, Matrix) and len(value.columns) > 1:
         raise DataError("A matrix of several columns cannot be a factor.")
-    codes, distinct = pd.factorize(stored_array(value).ravel(), sort=True)
+    codes, found = distinct(stored_array(value))
     if isinstance(value, Time):
-        labels = time_labels(replace(value, counts=distinct))
-    else:  # A float32 is named by its own shortest digits: 0.1, not 0.100000001490116.
-        exact = distinct.astype(str).astype(float) if distinct.dtype == np.float32 else distinct
-        labels = [number_label(number) for number in exact.tolist()]
-    return Factor(codes.astype(np.int32), (), numbered=not isinstance(value, Time)).renamed(labels)
+        factor = Factor(codes, ()).renamed(time_names(replace(value, counts=found)))
+    elif found.dtype.kind == "f":
+        factor = Factor(codes, (), numbered=True).renamed(number_names(found))
+    else:
+        factor = Factor(codes, tuple(number_names(found)), numbered=True)
+    return factor.known_to_use_all_levels()
+
+
+def in_zone(time: Time, zone: datetime.tzinfo | None, name: str) -> Time:
+    """New times in the fit's zone. Those with none are read as its clock would show them."""
+    if time.zone and not zone:
+        raise DataError(
+            f"{name!r} has a time zone in newdata, but had none in the fit. "
+            "Remove it with .dt.tz_localize(None), after .dt.tz_convert() if need be."
+        )
+    if time.zone or not zone:
+        return replace(time, zone=zone)
+    clock = time.to_pandas()
+    moments = clock.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
+    if (unclear := moments.isna() & clock.notna()).any():
+        raise DataError(f"{name!r} has {clock[unclear][0]}, which is not one moment in {zone}.")
+    return _from_pandas(moments, name)  # type: ignore[return-value]
 
 
 def labelled(value: Value) -> Factor:
@@ -195,8 +267,12 @@ def to_pandas(value: Value) -> Any:
     if isinstance(value, Time):
         moments = value.to_pandas()
         return moments.date if value.kind == "date" else moments
+    if isinstance(value, Exact) and value.integers is not None and value.integers.dtype != object:
+        is_rounded = (np.abs(value) >= WHOLE_IN_DOUBLE).any()
+        if is_rounded:
+            return pd.arrays.IntegerArray(value.integers, np.isnan(value))
     if not isinstance(value, Factor):
-        return stored_array(value).ravel()
+        return np.asarray(stored_array(value)).ravel()
     if value.kind == "text":
         return value.labels()
     if is_text(value):

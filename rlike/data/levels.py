@@ -1,25 +1,38 @@
 """Choosing, naming and ordering levels, for formulas and for users alike."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
 from rlike.data.convert import as_factor
-from rlike.data.values import Factor, Value, read_numbers, take
+from rlike.data.values import Factor, Value, take
 from rlike.errors import ArgumentError, DataError, listing
+
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e[-+][0-9]{1,3})?")
 
 
 def _words(value: Value) -> list[str]:
     return [label for label in as_factor(value).labels() if label is not None]
 
 
-def _spelled_as(factor: Factor, levels: Sequence[str]) -> Factor:
+def level_value(level: str) -> Decimal | str:
+    """The number that a level names, exactly; or its text."""
+    return Decimal(level) if _NUMBER.fullmatch(level) else level
+
+
+def spelled_as(factor: Factor, levels: Sequence[str]) -> Factor:
     """Let 100000 find the level 1e+05: a number's name depends on its type and on scipen."""
-    if not factor.numbered or set(levels).issuperset(factor.levels):
+    if not factor.numbered or levels is factor.levels:
         return factor
-    names = dict(zip(read_numbers(levels).tolist(), levels, strict=True))
-    return factor.renamed(list(map(names.get, read_numbers(factor.levels).tolist(), factor.levels)))
+    if not (unknown := set(factor.levels).difference(levels)):
+        return factor
+    names = {level_value(level): level for level in levels}
+    spellings = {level: names.get(level_value(level), level) for level in unknown}
+    return factor.renamed([spellings.get(level, level) for level in factor.levels])
 
 
 def make_factor(
@@ -31,12 +44,13 @@ def make_factor(
     name: str,
 ) -> Factor:
     """Put a factor on the given levels, and name them."""
-    chosen = list(factor.levels) if levels is None else _words(levels)
+    chosen: Sequence[str] = factor.levels if levels is None else _words(levels)
     if exclude is not None:
-        chosen = [level for level in chosen if level not in _words(exclude)]
-    if len(set(chosen)) < len(chosen):
+        left_out = set(_words(spelled_as(as_factor(exclude), chosen)))
+        chosen = [level for level in chosen if level not in left_out]
+    if levels is not None and len(set(chosen)) < len(chosen):
         raise ArgumentError(f"The levels of {name} repeat: {listing(chosen)}.")
-    factor = _spelled_as(factor, chosen).recoded(chosen)
+    factor = spelled_as(factor, chosen).recoded(chosen)
     if labels is not None:
         names = _words(labels)
         if len(names) == 1 < len(chosen):
@@ -46,14 +60,16 @@ def make_factor(
                 f"{name} has {len(chosen)} levels ({listing(chosen)}), but {len(names)} labels."
             )
         factor = factor.renamed(names)
-    return replace(factor, kind="ordered" if ordered else "factor", contrast=None)
+    kind: Any = "ordered" if ordered else "factor"
+    is_done = factor.kind == kind and factor.contrast is None
+    return factor if is_done else replace(factor, kind=kind, contrast=None, stands_for="")
 
 
 def on_levels(
     factor: Factor, levels: tuple[str, ...], label: str, rows: np.ndarray | None = None
 ) -> Factor:
     """Recode a factor to known levels, and refuse any other that occurs on `rows`."""
-    factor = _spelled_as(factor, levels)
+    factor = spelled_as(factor, levels)
     recoded = factor.recoded(levels)
     if recoded is not factor and not set(levels).issuperset(factor.levels):
         lost = replace(factor, codes=np.where(recoded.codes < 0, factor.codes, -1))

@@ -1,25 +1,25 @@
 """Any table that users bring, as named columns that are read on demand and then never change."""
 
 import copy
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from rlike.data.convert import COPY_ON_WRITE, is_dask, to_value
+from rlike.data.convert import COPY_ON_WRITE, from_narwhals, is_dask, to_value
 from rlike.data.values import Value, stored_array
 from rlike.errors import DataError, listing, suggestion
+
+_MADE_UP_NAME = re.compile(r"X(\.?\d[\d.]*)?|V\d+")
 
 
 def is_table(data: object) -> bool:
     if isinstance(data, np.ndarray):
         return data.dtype.names is not None
-    if data is None or isinstance(data, pd.Series | str | list):
-        return False  # Narwhals would say so too, but slowly.
-    return isinstance(data, pd.DataFrame | Mapping) or nw.dependencies.is_into_dataframe(data)
+    return isinstance(data, pd.DataFrame | Mapping) or from_narwhals(data) is not None
 
 
 def protected(column: Any) -> Any:
@@ -47,8 +47,8 @@ class UserTable:
             keys = list(data or ())
         elif isinstance(data, np.ndarray) and data.dtype.names:
             keys, self.length = list(data.dtype.names), len(data)
-        elif is_table(data):
-            self._table = nw.from_native(data, eager_only=True)
+        elif (table := from_narwhals(data)) is not None:
+            self._table = table
             keys, self.length = self._table.columns, len(self._table)
         else:
             raise DataError(_not_a_table(data, name))
@@ -76,7 +76,7 @@ class UserTable:
         if name in self._repeated:
             raise DataError(f"{self.name} has more than one column named {name!r}. Rename one.")
         column = self._table[self._keys[name]]
-        if isinstance(column, nw.Series):
+        if self._table is not self.data:
             return column.to_native()
         if not (COPY_ON_WRITE and isinstance(self._table, pd.DataFrame)):
             column = protected(column)
@@ -138,12 +138,22 @@ class UserTable:
         separators = [mark for mark in ";\t|," if any(mark in column for column in names)]
         if len(names) == 1 and " " in names[0] and name in names[0].split():
             separators.append(" ")
+        if len(names) == 1 and f".{name}." in f".{names[0]}.":  # read_csv makes y;x into y.x.
+            separators.append(";")
         if separators and len(names) <= 2:
             return f"{hints} Was the file read with the wrong separator? Try sep={separators[0]!r}."
         is_title = len(names) == 1 and not names[0].replace(".", "_").isidentifier()
-        if is_title or any(one.startswith("Unnamed: ") or one[:1].isdigit() for one in names[1:]):
-            return f"{hints} Was the file's header on another line? See skiprows= and header=."
+        if is_title or (names[1:] and _mostly_unnamed(names)):
+            options = "skip= (in pandas, skiprows=) and header="
+            return f"{hints} Was the file's header on another line? See {options}."
         return hints
+
+
+def _mostly_unnamed(names: tuple[str, ...]) -> bool:
+    """Whether a reader made the names up, or took them from a row of numbers."""
+    if any(name.startswith("Unnamed: ") or name[:1].isdigit() for name in names[1:]):
+        return True
+    return 2 * sum(bool(_MADE_UP_NAME.fullmatch(name)) for name in names) >= len(names)
 
 
 def _same(old: Value, new: Value) -> bool:

@@ -4,6 +4,7 @@ import datetime
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from itertools import compress
 from typing import Any, Literal, TypeAlias, TypeVar
 
@@ -11,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.collation import collate
+from rlike.data.exact import occurring
 from rlike.errors import DataError
 
 SECONDS_PER_DAY = 86400.0
@@ -25,6 +27,7 @@ class Factor:
     kind: Literal["factor", "ordered", "text", "logical"] = "factor"
     contrast: Any = None
     numbered: bool = False  # The user's categories are numbers, so numbers may stand for them.
+    stands_for: str = ""  # For text made from objects that are not categories, what they were.
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -38,7 +41,7 @@ class Factor:
 
     def recoded(self, levels: Sequence[str]) -> "Factor":
         """The same values on other levels. A value that is not among them becomes NA."""
-        if tuple(levels) == self.levels:
+        if levels is self.levels or tuple(levels) == self.levels:
             return self
         place = {level: code for code, level in enumerate(levels)}
         places = np.array([place.get(level, -1) for level in self.levels], dtype=np.int32)
@@ -46,7 +49,8 @@ class Factor:
 
     def renamed(self, labels: Sequence[str]) -> "Factor":
         """Give each level a new name. Levels that get the same name merge."""
-        return replace(self, levels=tuple(labels)).recoded(list(dict.fromkeys(labels)))
+        named = replace(self, levels=tuple(labels))
+        return named if len(set(labels)) == len(labels) else named.recoded([*dict.fromkeys(labels)])
 
     def in_order(self) -> "Factor":
         return self.recoded(collate(self.levels)) if self.kind == "text" else self
@@ -56,10 +60,16 @@ class Factor:
         return np.bincount(np.add(self.codes, 1, dtype=np.intp), minlength=len(self.levels) + 1)[1:]
 
     def used_levels(self) -> tuple[str, ...]:
-        counts = replace(self, codes=self.codes[:4096]).counts()
-        if len(self) > 4096 and not counts.all():  # The first rows usually settle it.
-            counts = self.counts()
-        return self.levels if counts.all() else tuple(compress(self.levels, counts.tolist()))
+        return self._used_levels
+
+    @cached_property
+    def _used_levels(self) -> tuple[str, ...]:
+        seen = occurring(self.codes, len(self.levels))
+        return self.levels if seen.all() else tuple(compress(self.levels, seen.tolist()))
+
+    def known_to_use_all_levels(self) -> "Factor":
+        vars(self)["_used_levels"] = self.levels
+        return self
 
     def without_unused_levels(self) -> "Factor":
         return self.recoded(self.used_levels())
@@ -135,7 +145,11 @@ def stored_array(value: Value) -> np.ndarray:
 def take(value: _Value, rows: np.ndarray | slice | None) -> _Value:
     if rows is None:
         return value
-    array = stored_array(value)[..., rows]
+    return with_array(value, stored_array(value)[..., rows])
+
+
+def with_array(value: _Value, array: np.ndarray) -> _Value:
+    """A value of the same kind, on another array."""
     if isinstance(value, np.ndarray):
         return array  # type: ignore[return-value]
     return replace(value, **{fields(value)[0].name: array})  # type: ignore

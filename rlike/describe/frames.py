@@ -10,6 +10,8 @@ from rlike.data.convert import is_dask, to_pandas, to_value
 from rlike.data.user_table import UserTable, is_table
 from rlike.describe.inputs import check_same_length, in_order_of
 from rlike.errors import ArgumentError, DataError, listing
+from rlike.results.arrays import Array, Counts, CrossTable
+from rlike.results.base import Printed
 from rlike.results.tables import PrintedFrame, Table, UnnamedVector, Vector
 
 
@@ -76,8 +78,12 @@ def as_data_frame(x: Any) -> pd.DataFrame:
     >>> as_data_frame(cars).shape
     (50, 2)
     """
+    if isinstance(x, Counts | CrossTable):
+        return Array.of(x).long()
     if isinstance(x, pd.DataFrame | pd.Series):
         return pd.DataFrame(x, copy=True)
+    if isinstance(x, Printed) and hasattr(type(x), "to_frame"):
+        return x.to_frame()
     if isinstance(x, np.ndarray) and x.ndim == 2:
         x = {f"V{place + 1}": column for place, column in enumerate(x.T)}
     return data_frame(x if is_table(x) else {"x": x})

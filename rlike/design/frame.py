@@ -23,7 +23,9 @@ from rlike.design.request import Request, passed_as_array
 from rlike.errors import DataError, listing
 from rlike.formulas.deparse import deparse
 from rlike.formulas.evaluate import Evaluator
+from rlike.formulas.namespace import NewData
 from rlike.formulas.operators import positions
+from rlike.formulas.row_functions import kept_labels
 from rlike.formulas.syntax import Node
 from rlike.formulas.terms import Terms
 
@@ -169,8 +171,15 @@ def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> Model
 def evaluated(nodes: Mapping[str, Node], evaluate: Evaluator) -> tuple[dict[str, Value], pd.Index]:
     """The values of some expressions, all of one length, and the labels of their rows."""
     variables = {label: evaluate(node) for label, node in nodes.items()}
-    columns = evaluate.namespace.columns
-    length, source = columns.length, columns.name
+    columns, is_new = evaluate.namespace.columns, isinstance(evaluate.namespace, NewData)
+    length, source, index = columns.length, columns.name, columns.index
+    first = next(iter(nodes), "")
+    if nodes and len(variables[first]) != (evaluate.length or 0) and not is_new:
+        # diff(y) ~ diff(x) is a model of fewer rows, which keep their labels.
+        whole = pd.RangeIndex(evaluate.length or 0) if index is None else index
+        kept = kept_labels(nodes[first], evaluate.memory, whole)
+        if kept is not None and len(kept) == len(variables[first]):
+            length, index = None, kept
     for label, value in variables.items():
         if length is None:
             length, source = len(value), repr(label)
@@ -180,8 +189,8 @@ def evaluated(nodes: Mapping[str, Node], evaluate: Evaluator) -> tuple[dict[str,
                 f"The lengths differ: {name!r} has {len(value)} values, but {source} has {length}. "
                 "Each needs one per row."
             )
-    has_labels = columns.index is not None and len(columns.index) == length
-    return variables, columns.index if has_labels else pd.RangeIndex(length or 0)
+    has_labels = index is not None and len(index) == length
+    return variables, index if has_labels else pd.RangeIndex(length or 0)
 
 
 def with_complete_rows(

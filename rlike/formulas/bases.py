@@ -1,4 +1,4 @@
-"""Terms that turn a variable into a basis of columns: scale, poly, bs and ns."""
+"""Terms that turn a variable into a basis of columns: poly, bs and ns."""
 
 import itertools
 import math
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from rlike.data.values import Factor, Matrix, Value
+from rlike.data.values import Matrix, Value
 from rlike.formulas.algebra import check_size
 from rlike.formulas.memory import settle_all
 from rlike.formulas.operators import check_lengths
@@ -16,26 +16,6 @@ from rlike.formulas.site import Site, r_function
 from rlike.linalg.polynomials import Recurrence
 
 _MAX_DEGREE = 100
-
-
-@r_function("scale")
-def _scale(site: Site, x: Value, center: Any = True, scale: Any = True) -> Matrix:
-    def amounts(argument: Any, learned: list[float], neutral: float) -> np.ndarray:
-        if isinstance(argument, bool | Factor):
-            return np.array(learned if site.number(argument) else [neutral])
-        return site.numbers(argument)
-
-    columns = np.atleast_2d(site.numbers(x))
-    moments = [site.moments(column, place) for place, column in enumerate(columns)]
-    centres = np.broadcast_to(amounts(center, [one.mean for one in moments], 0), len(moments))
-    spreads = [
-        math.sqrt((one.squares + one.size * (one.mean - centre) ** 2) / max(1, one.size - 1))
-        for one, centre in zip(moments, centres, strict=True)
-    ]
-    divisors = amounts(scale, spreads, 1)
-    if not divisors.all():
-        raise site.error(f"{site.written(x)} is constant, so it cannot be scaled")
-    return Matrix((columns - centres[:, None]) / divisors[:, None], getattr(x, "names", None))
 
 
 @r_function("poly", "polym")
@@ -110,7 +90,11 @@ def _knots(
 def _b_splines(knots: np.ndarray, degree: int, coefficients: np.ndarray | None = None) -> Any:
     if coefficients is None:
         coefficients = np.eye(len(knots) - degree - 1)
-    return scipy.interpolate.BSpline(knots, coefficients, degree)
+    # A knot on the boundary adds a B-spline that is zero everywhere, and an empty interval.
+    first, last = (np.count_nonzero(knots == knots[end]) - degree - 1 for end in (0, -1))
+    return scipy.interpolate.BSpline(
+        knots[first : len(knots) - last], coefficients[first : len(coefficients) - last], degree
+    )
 
 
 @r_function("bs")

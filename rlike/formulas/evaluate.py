@@ -6,10 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from rlike.data.convert import to_pandas, to_value
-from rlike.data.values import Factor, Matrix, Value, kind_of, numbers, stored_array, take
+from rlike.data.convert import in_zone, to_pandas, to_value
+from rlike.data.values import Factor, Matrix, Time, Value, kind_of, numbers, stored_array, take
 from rlike.errors import FormulaError, RlikeError
-from rlike.formulas import bases, factor_functions, numeric_functions, operators  # noqa: F401
+from rlike.formulas import (  # noqa: F401
+    bases,
+    factor_functions,
+    group_functions,
+    numeric_functions,
+    operators,
+    summary_functions,
+    text_functions,
+)
 from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Memory, settle_all
 from rlike.formulas.namespace import Namespace, NewData
@@ -40,7 +48,7 @@ class Evaluator:
 
     def _evaluate(self, node: Node) -> Value | None:
         if isinstance(node, Constant):
-            if isinstance(node.value, float) and node.spelling != "NA":
+            if type(node.value) in (float, int) and node.spelling != "NA":
                 return np.array([node.value])
             return None if node.value is None else to_value(node.value)
         if isinstance(node, Group):
@@ -54,6 +62,7 @@ class Evaluator:
         found = settle_all(partial(self._operand, node, child) for child in children)
         operands = [(child, value) for child, (value, _) in zip(children, found, strict=True)]
         site = Site(node, operands, self.memory, [per_row for _, per_row in found])
+        site.new_rows = isinstance(self.namespace, NewData)
         try:
             value = self._apply(site)
         except RlikeError:
@@ -72,6 +81,8 @@ class Evaluator:
         )
         if names_contrast and isinstance(node, Name) and node.name in _CONTRAST_WORDS:
             return to_value(node.name), False
+        if isinstance(node, Name) and group_functions.is_function_argument(parent, node):
+            return to_value(node.name), False
         reads = self._row_reads
         return self._evaluate(node), self._row_reads > reads
 
@@ -80,6 +91,11 @@ class Evaluator:
         in_data = isinstance(node, Name) and node.name in namespace.columns
         if self.length is None and (in_data or len(value) > 1):
             self.length = len(value)
+        if isinstance(value, Time) and value.kind == "timestamp":
+            if isinstance(namespace, NewData) and node in namespace.per_row:
+                value = in_zone(value, self.memory.facts.get((node, "zone")), deparse(node))
+            elif value.zone:
+                self.memory.facts[node, "zone"] = value.zone
         if isinstance(namespace, NewData):
             self._row_reads += node in namespace.per_row
         elif in_data or (len(value) == self.length != 1 and not self.memory.partitioned):

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from rlike.data.levels import level_value
 from rlike.data.values import read_numbers
 from rlike.linalg import precise
 
@@ -89,13 +90,12 @@ def merge_levels(
     sort_text: Callable[[list[str]], list[str]], numbered: bool, parts: Sequence[tuple[str, ...]]
 ) -> tuple[str, ...]:
     """The levels of all partitions, in the first order that each partition's own levels follow."""
+    if numbered:  # One partition may hold integers, and another doubles.
+        names = {level_value(level): level for part in parts for level in part}
+        parts = [tuple(names[level_value(level)] for level in part) for part in parts]
     union = list(dict.fromkeys(level for part in parts for level in part))
     longest = max(parts, key=len)
-    natural = (
-        [union[place] for place in np.argsort(read_numbers(union))]
-        if numbered
-        else sort_text(union)
-    )
+    natural = _by_value(union) if numbered else sort_text(union)
     for order in (longest, natural, sorted(union)):
         rank = {level: place for place, level in enumerate(order)}
         if len(order) == len(union) and all(
@@ -103,3 +103,9 @@ def merge_levels(
         ):
             return tuple(order)
     return tuple(union)
+
+
+def _by_value(levels: list[str]) -> list[str]:
+    """Long integers can share a double, so among those the exact value decides."""
+    ranked = sorted(levels, key=lambda level: (isinstance(key := level_value(level), str), key))
+    return [ranked[place] for place in np.argsort(read_numbers(ranked), kind="stable")]

@@ -12,7 +12,7 @@ import pandas as pd
 
 from rlike.data.convert import to_value
 from rlike.data.user_table import UserTable, is_table, protected
-from rlike.data.values import SECONDS_PER_DAY, Time, Value, changed_type, kind_of
+from rlike.data.values import SECONDS_PER_DAY, Time, Value, changed_type, kind_of, numbers
 from rlike.errors import DataError, FormulaError, suggestion
 from rlike.formulas.deparse import deparse
 from rlike.formulas.syntax import EMPTY, Call, Constant, Field, Index, Name, Node
@@ -55,6 +55,10 @@ class Namespace:
 
     def is_reference(self, node: Node) -> bool:
         """Whether a node points at an object, as `x`, `d$x`, `d[, 2]` and `resid(m)` do."""
+        if isinstance(node, Call) and node.function == "nrow" and len(node.arguments) == 1:
+            return node in self.captured.objects or self.is_reference(
+                Index(node.arguments[0], (), "[")
+            )
         if isinstance(node, Index):
             is_column = isinstance(node.target, Name) and node.target.name in self.columns
             return node in self.captured.objects or (
@@ -94,6 +98,8 @@ class Namespace:
                 raise self._unknown(name)
             case Field(target, name):
                 return self._member(self._follow(target), name, target)
+            case Call("nrow", (table,)):
+                return len(self._follow(table))
             case Call(function, (fit,)):
                 return self._member(self._follow(fit), FIT_FIELDS[function], fit)
             case Index(target, (*rows, Constant(value=key))) if rows in ([], [EMPTY]):
@@ -177,6 +183,7 @@ class NewData(Namespace):
 def _same_time_kind(value: Value, fitted: str, name: str) -> Value:
     if isinstance(value, Time) and {value.kind, fitted} == {"date", "timestamp"}:
         if fitted == "date":
-            return Time(value.counts / SECONDS_PER_DAY, "date")
+            clock = value.to_pandas().tz_localize(None) if value.zone else value
+            return Time(numbers(to_value(clock)) / SECONDS_PER_DAY, "date")
         return Time(value.seconds(), "timestamp")
     raise changed_type(name, fitted, value)

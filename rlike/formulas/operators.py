@@ -10,9 +10,12 @@ import pandas as pd
 
 from rlike.data.collation import collate
 from rlike.data.convert import labelled, to_value
-from rlike.data.values import Factor, Matrix, Time, Value, is_text, logical, missing_rows, take
+from rlike.data.exact import WHOLE_IN_DOUBLE
+from rlike.data.levels import spelled_as
+from rlike.data.values import Factor, Matrix, Time, Value, is_text, logical, missing_rows
 from rlike.errors import DataError, listing, warn
 from rlike.formulas.deparse import deparse
+from rlike.formulas.row_functions import kept_rows
 from rlike.formulas.site import Site
 from rlike.formulas.syntax import Call
 
@@ -99,8 +102,8 @@ def _comparable(site: Site, left: Value, right: Value, *, ordering: bool) -> lis
         if all(isinstance(side, Time) for side in sides):
             return [side.seconds() for side in sides]  # type: ignore[union-attr]
     if not any(map(is_text, sides)):
-        return [site.numbers(side) for side in sides]
-    factors = [labelled(side) for side in sides]
+        return _exactly_comparable(site, sides)
+    factors = _spelled_alike(*sides)
     levels = list({level for factor in factors for level in factor.levels})
     if ordering:
         ordered = [factor for factor in factors if factor.kind == "ordered"]
@@ -115,6 +118,32 @@ def _comparable(site: Site, left: Value, right: Value, *, ordering: bool) -> lis
     return [factor.recoded(levels).lookup(np.arange(len(levels)), np.nan) for factor in factors]
 
 
+def _exactly_comparable(site: Site, sides: list[Value]) -> list[np.ndarray]:
+    """The sides as doubles, or as ranks where integers are too long for doubles."""
+    doubles = [site.numbers(side) for side in sides]
+    integers = [_integers(side) for side in sides]
+    if all(one is None for one in integers):
+        return doubles
+    if not all((np.abs(one) >= WHOLE_IN_DOUBLE).any() for one in sorted(doubles, key=len)):
+        return doubles
+    if integers[0] is None or integers[1] is None:
+        raise site.error('these integers are too long for doubles. Quote them: id %in% c("...")')
+    ranks = np.unique(np.concatenate(integers, dtype=object), return_inverse=True)[1]  # type: ignore[arg-type]
+    parts = zip(np.split(ranks, [len(doubles[0])]), doubles, strict=True)
+    return [np.where(np.isnan(values), np.nan, part) for part, values in parts]
+
+
+def _integers(value: Value) -> np.ndarray | None:
+    is_integer = isinstance(value, np.ndarray) and value.dtype.kind in "iu"
+    return value if is_integer else getattr(value, "integers", None)  # type: ignore[return-value]
+
+
+def _spelled_alike(left: Value, right: Value) -> list[Factor]:
+    first, second = labelled(left), labelled(right)
+    second = spelled_as(second, first.levels)
+    return [spelled_as(first, second.levels), second]
+
+
 def read_time(site: Site, text: Any, like: Time) -> Time:
     """Text in ISO form, such as 2024-03-01, as times of the same kind as `like`."""
     try:
@@ -125,6 +154,8 @@ def read_time(site: Site, text: Any, like: Time) -> Time:
         ) from None
     if like.zone and moments.tz is None:
         moments = moments.tz_localize(like.zone)
+    if moments.tz is not None and not like.zone:
+        raise site.error(f"{text.levels[0]!r} has a time zone, but the times here have none")
     per_level = site.numbers(
         to_value(moments.to_numpy("M8[D]") if like.kind == "date" else moments)
     )
@@ -133,7 +164,7 @@ def read_time(site: Site, text: Any, like: Time) -> Time:
 
 def _contains(site: Site, values: Value, choices: Value) -> Factor:
     if is_text(values) or (is_text(choices) and not isinstance(values, Time)):
-        factor, wanted = labelled(values), labelled(choices)
+        factor, wanted = _spelled_alike(values, choices)
         labels = set(wanted.labels())
         return logical(factor.lookup([level in labels for level in factor.levels], None in labels))
     first, second = _comparable(site, values, choices, ordering=False)
@@ -199,5 +230,5 @@ def index(site: Site, target: Value, *selectors: Value | None) -> Value:
         case (rows,) if rows is not None:
             if site.memory.partitioned and site.from_rows:
                 raise site.needs_all_rows()
-            return take(target, positions(rows, len(target), site.written(rows)))
+            return kept_rows(site, target, positions(rows, len(target), site.written(rows)))
     raise site.error("only x[i], and m[, j] of a matrix, can be used in a formula")

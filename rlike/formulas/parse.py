@@ -2,9 +2,11 @@
 
 import math
 import re
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple, NoReturn
 
+from rlike.data.exact import WHOLE_IN_DOUBLE
 from rlike.errors import FormulaError
 from rlike.formulas.deparse import CONSTANTS, NAME_PATTERN, quote
 from rlike.formulas.syntax import (
@@ -82,7 +84,10 @@ def _number(spelling: str) -> Constant:
     value = float(int(digits, 16)) if digits[:2] in ("0x", "0X") else float(digits)
     if digits != spelling and math.isfinite(value) and value.is_integer() and value < 2**31:
         return Constant(f"{int(value)}L", value)
-    return Constant(number_label(float(number_label(value))), value)
+    label = number_label(float(number_label(value)))
+    if digits.isdigit() and WHOLE_IN_DOUBLE <= value < 2**63:
+        return Constant(label if float(label) == int(digits) else digits, int(digits), digits)
+    return Constant(label, value, "" if float(label) == value else repr(value))
 
 
 class _Parser:
@@ -92,6 +97,7 @@ class _Parser:
         self.tokens = [token for token in tokens if token.kind != "space"]
         self.tokens += [_Token("end", "", len(source.rstrip()))] * 2
         self.position = 0
+        self.numbers: dict[str, Constant] = {}  # Two values must not share a spelling.
 
     @property
     def next(self) -> _Token:
@@ -192,7 +198,9 @@ class _Parser:
             self.expect(")")
             return Group(inner)
         if kind == "number":
-            return _number(self.take().text)
+            number = _number(self.take().text)
+            is_twin = self.numbers.setdefault(number.spelling, number) != number
+            return replace(number, spelling=repr(number.value)) if is_twin else number
         if kind == "string":
             value = _unquote(self.take().text)
             return Constant(quote(value), value)

@@ -40,6 +40,7 @@ class Site:
     operands: list[tuple[Node, Any]]  # Each argument as it was written, and its value.
     memory: Memory
     per_row: list[bool]  # Which arguments have a value for each row.
+    new_rows: bool = False  # Whether the rows are new data, to predict for.
     reduces: bool = False  # Set by a function whose result describes all rows together.
 
     @property

@@ -24,6 +24,7 @@ class Name:
 class Constant:
     spelling: str
     value: Any = field(default=None, compare=False)
+    exact: str = ""  # All the digits of a number whose spelling has rounded it.
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,12 @@ from rlike.design.matrix import DesignMatrix
 from rlike.design.recipe import Recipe
 from rlike.design.reduction import WorkingResponse
 from rlike.design.request import Request, passed_as_array
+from rlike.design.text_checks import check_not_converted
 from rlike.errors import ArgumentError
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory
 from rlike.formulas.namespace import Captured, Namespace
-from rlike.formulas.syntax import Node, names_in
+from rlike.formulas.syntax import Name, Node, names_in
 from rlike.formulas.terms import Terms
 from rlike.linalg.solve import Triangle
 from rlike.linalg.triangle import triangle
@@ -52,7 +53,8 @@ class DaskRows(RowSource):
         self._live = data
         self._all_columns = data = _with_argument_columns(data.copy(), request, captured)
         memory = Memory(partitioned=True)
-        self._worker = worker = Worker(terms, request, captured, memory, working)
+        integers = frozenset(name for name, dtype in data.dtypes.items() if dtype.kind in "iu")
+        self._worker = worker = Worker(terms, request, captured, memory, working, integers)
         # Evaluating on no rows finds wrong names at once, and shows what must be learned first.
         evaluate = Evaluator(Namespace(UserTable(data._meta), scope, captured), memory, 0)
         nodes = [*terms.variables.values(), *request.extras.values()]
@@ -62,7 +64,10 @@ class DaskRows(RowSource):
             memory.facts.update({key: fact for key, (fact, _) in learned.items()})
         self._data = _reading(data, nodes)
         whole = map_and_merge(worker.piece, self._data, worker.merge)
-        design = checked_design(terms, whole.ordered_prototypes(), request, whole.census, saturated)
+        prototypes = whole.ordered_prototypes()
+        columns = [label for label in terms.predictors if isinstance(terms.variables[label], Name)]
+        check_not_converted(columns if prototypes else (), prototypes)
+        design = checked_design(terms, prototypes, request, whole.census, saturated)
         self.census, self.totals = whole.census, whole.totals
         self._triangles = {}
         if whole.design:

@@ -19,7 +19,6 @@ from rlike.design.frame import ModelFrame, training_frame
 from rlike.design.matrix import DesignMatrix
 from rlike.design.reduction import WorkingResponse, reduce_rows
 from rlike.design.request import Request
-from rlike.design.text_checks import check_texts
 from rlike.errors import DataError
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory, Parts, Unsettled, merge_levels, settle_all
@@ -77,10 +76,20 @@ class Worker:
     captured: Captured
     memory: Memory
     working: WorkingResponse | None
+    integers: frozenset[Any]  # The columns that Dask declares to be integers.
 
     def _evaluator(self, partition: pd.DataFrame) -> Evaluator:
-        namespace = Namespace(UserTable(partition), {}, self.captured)
+        namespace = Namespace(UserTable(self._as_declared(partition)), {}, self.captured)
         return Evaluator(namespace, self.memory.copy(), len(partition))
+
+    def _as_declared(self, partition: pd.DataFrame) -> pd.DataFrame:
+        """pandas reads integers as doubles in a partition where some are missing."""
+        changed = {
+            name: "Int64"
+            for name in self.integers.intersection(partition.columns)
+            if partition[name].dtype.kind == "f" and not (partition[name] % 1 > 0).any()
+        }
+        return partition.astype(changed) if changed else partition
 
     def survey(self, nodes: list[Node], partition: pd.DataFrame) -> Parts:
         return unsettled_parts(self._evaluator(partition), nodes)
@@ -101,7 +110,6 @@ class Worker:
         piece = Piece(Census.of(frame), Totals.of(frame), prototypes, orders)
         if not prototypes:
             return piece
-        check_texts(self.terms.predictors, prototypes)
         if not (design := self._design(prototypes)):
             return piece
         assert self.working

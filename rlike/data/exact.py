@@ -1,0 +1,79 @@
+"""Integers that a double cannot stand for: those beside an NA, and times in nanoseconds."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+WHOLE_IN_DOUBLE = 2**53  # From here on, neighbouring integers share a double.
+FIRST_IN_SCIENTIFIC = 100_000  # R names this double 1e+05, but the integer 100000.
+
+
+class Exact(np.ndarray):
+    """Doubles that remember the integers that they were made from. Arithmetic forgets them."""
+
+    integers: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, doubles: np.ndarray, integers: np.ndarray) -> "Exact":
+        exact = doubles.view(cls)
+        exact.integers = integers
+        return exact
+
+    def __getitem__(self, key: Any) -> Any:
+        part = np.asarray(self)[key]
+        if self.integers is None or not isinstance(part, np.ndarray):
+            return part
+        return Exact.of(part, self.integers[key])
+
+    def __array_wrap__(self, array: Any, context: Any = None, scalar: bool = False) -> Any:
+        return np.asarray(array)[()]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Exact.of, (np.asarray(self), self.integers)
+
+
+def with_gaps(integers: np.ndarray, missing: np.ndarray) -> np.ndarray:
+    """Integers as a value, with NaN where they are missing."""
+    if integers.dtype.kind in "iu" and not missing.any():
+        return integers
+    doubles = integers.astype(float)
+    is_long = np.abs(doubles).max(initial=0) >= FIRST_IN_SCIENTIFIC
+    doubles[missing] = np.nan
+    return Exact.of(doubles, integers.copy()) if is_long else doubles
+
+
+def distinct(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A code for each value, with -1 for NaN, and the rising values that the codes stand for."""
+    if (integers := getattr(values, "integers", None)) is not None:
+        codes, present = np.full(len(values), -1, np.int32), ~np.isnan(values)
+        codes[present], found = distinct(integers[present])
+        return codes, found
+    values = np.asarray(values).ravel()
+    if values.dtype.kind == "i" and len(values):
+        low, high = int(values.min()), int(values.max())
+        if high - low <= len(values):
+            return _distinct_in_range(values, low, high)
+    codes, found = pd.factorize(values, sort=True)
+    return codes.astype(np.int32), found
+
+
+def _distinct_in_range(values: np.ndarray, low: int, high: int) -> tuple[np.ndarray, np.ndarray]:
+    """A flag for each integer in the range takes the place of hashing and sorting."""
+    places = np.subtract(
+        values, np.int64(low), out=np.empty(len(values), np.int32), casting="unsafe"
+    )
+    seen = occurring(places, high - low + 1)
+    if not seen.all():
+        places = (np.cumsum(seen, dtype=np.int32) - 1).take(places)
+    return places, np.flatnonzero(seen) + low
+
+
+def occurring(codes: np.ndarray, count: int) -> np.ndarray:
+    """Which of `count` codes occur. The first rows usually settle it."""
+    seen = np.zeros(count + 1, dtype=bool)  # -1 marks the spare last place.
+    start, size = 0, max(4096, count)
+    while start < len(codes) and not seen[:-1].all():
+        seen[codes[start : start + size].astype(np.intp)] = True
+        start, size = start + size, max(size, min(2 * size, 65536))
+    return seen[:-1]
