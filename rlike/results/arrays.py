@@ -111,7 +111,8 @@ def _formatted(array: Array, is_counts: bool) -> Array:
     values = array.values
     cells = np.empty(values.shape, dtype=object)
     if is_counts and values.size:
-        cells.flat = layout.pad(format_column(values.ravel()))
+        words = map(str.strip, format_column(values.ravel()))
+        cells.flat = layout.pad(["" if word == "NA" else word for word in words])
         cells[pd.isna(values)] = " " * layout.text_width(cells.flat[0])
     elif values.size:
         for place in np.ndindex(values.shape[1:]):
