@@ -126,7 +126,7 @@ def test_memory_follows_the_levels_not_their_square():
     data = panel(1, firms=30_000, rows=120_000)
     tracemalloc.start()
     fit = lm("y ~ x + firm + year", data)
-    for function in (summary, anova, Anova, drop1, confint, tidy, hatvalues, vcovHC):
+    for function in (summary, anova, Anova, drop1, confint, tidy, hatvalues, sandwich):
         function(fit)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
