@@ -124,6 +124,7 @@ def _term_tests(
     labels, (df, gained) = tests.gains(
         lambda one: fit.fits_of(one, fit.source, fit.nobs), intercept=not fit.terms.terms
     )
+    gained[df == 0] = np.nan
     if statistic == "LR":
         squares = gained / fit.dispersion
         columns = {"LR Chisq": squares, "Df": df, "Pr(>Chisq)": nested_test(squares, df)[1]}

@@ -26,7 +26,7 @@ from rlike.models.glm.scoring import Control, Scoring
 from rlike.models.glm.term_fits import ScoredFits
 from rlike.models.lm.summary import dropped_rows_note
 from rlike.printing import layout
-from rlike.printing.numbers import format_number, format_numbers
+from rlike.printing.numbers import UNDEFINED, format_number, format_numbers
 from rlike.results.base import Fields, Statistic
 from rlike.results.tables import Table
 from rlike.rows.source import RowSource
@@ -103,7 +103,7 @@ class GeneralisedModel(WorkingFit, Submodels):
         is_rate = type(self.family.distribution) is Poisson and self.family.link == "log"
         known = self.outcome.path.closing.null_deviance
         if not (has_offset and self.design.intercept) or (is_rate and math.isfinite(known)):
-            return Statistic(known)
+            return Statistic(UNDEFINED if math.isnan(known) else known)
         problem = Problem(self.source, selected(self.design, [frozenset()]), self.family)
         control = self.limits._replace(maxit=max(self.limits.maxit, Control().maxit))
         return Statistic(Scoring.of(problem, control).fit().closing.deviance)

@@ -2,7 +2,7 @@
 
 A limit is where the least deviance, with one coefficient held, has risen by a quantile of
 chi-squared. Steps that move all coefficients at once usually find it in a few passes (Venzon and
-Moolgavkar 1988). Where they fail, it is bracketed by whole fits.
+Moolgavkar 1988). Where they fail, a walk of whole fits brackets it.
 """
 
 import math
@@ -14,19 +14,21 @@ import pandas as pd
 import scipy
 
 from rlike.dispatch import method, require
-from rlike.errors import DataError, check_level
+from rlike.errors import check_level
 from rlike.fits.capabilities import Estimates
 from rlike.generics import tidy
 from rlike.inference.wald import Parm, chosen_places, confint, interval_table, wald_interval
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.passes import Problem
-from rlike.models.glm.scoring import Control, Scoring, covariances
+from rlike.models.glm.scoring import Control, Path, Scoring, covariances
 from rlike.results.tables import Table, Vector
 
 _JOINT_STEPS = 12
 _PRECISION = 1e-9  # Of a limit, in standard errors.
-_DOUBLINGS = 12  # If the deviance has not risen enough by then, it never will.
-_TIGHT = Control(epsilon=1e-13, maxit=50)
+_STRIDES = 200
+_LEVEL_STRIDES = 3  # If the deviance stays level while so many strides double, it never rises.
+_IN_SIGHT = 3  # Further beyond the limit, a link may be too flat to steer a fit.
+_TIGHT = Control(epsilon=1e-12, maxit=10)
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,10 @@ class _Profile:
         if not reach > 0:
             return float(self.fit.estimates[self.place] + reach)
         if self.fit.design.names[self.place] in self.fit.infinite:
-            return self._bracketed(side, min(reach, abs(self.fit.estimates[self.place]) / 2 + 1))
+            return self._walked(side, min(reach, abs(self.fit.estimates[self.place]) / 2 + 1))
         wald = self.fit.estimates + side * reach * direction / direction[self.place]
         found = self._joint(side, wald, _PRECISION * reach)
-        return self._bracketed(side, reach) if found is None else found
+        return self._walked(side, reach) if found is None else found
 
     def _joint(self, side: int, point: np.ndarray, precision: float) -> float | None:
         """Each step goes to the limit of the deviance's quadratic model."""
@@ -68,29 +70,49 @@ class _Profile:
                 return float(point[self.place])
         return None
 
-    def _excess(self, value: float) -> float:
-        """On the scale of z, on which the profile is nearly straight."""
-        try:
-            least = replace(self.scoring, held=(self.place, value)).fit().closing.deviance
-        except DataError:  # No valid means have this value.
-            least = math.inf
-        return min(math.sqrt(max(least - self.fit.deviance, 0) / self.rise), 10) - 1
+    def _held(self, start: np.ndarray) -> Path | None:
+        """The best fit in which the coefficient keeps its value in `start`, if that is valid."""
+        held = self.place, start[self.place]
+        return replace(self.scoring, held=held).iterate(start, careful=True)
 
-    def _bracketed(self, side: int, reach: float) -> float:
-        inner = estimate = float(self.fit.estimates[self.place])
-        for doubling in range(_DOUBLINGS):
-            outer = estimate + side * reach * 2**doubling
-            if self._excess(outer) > 0:
-                return float(
-                    scipy.optimize.brentq(
-                        lambda value: -1 if value == estimate else self._excess(value),
-                        inner,
-                        outer,
-                        xtol=_PRECISION * reach,
-                    )
-                )
-            inner = outer
+    def _excess(self, deviance: float) -> float:
+        """On the scale of z, on which the profile is nearly straight."""
+        return math.sqrt(max(deviance - self.fit.deviance, 0) / self.rise) - 1
+
+    def _walked(self, side: int, reach: float) -> float:
+        """Each fit starts from the one before, in strides that keep its first deviance in sight."""
+        inner, stride, level_strides = self.fit.outcome.path, side * reach, 0
+        for _ in range(_STRIDES):
+            direction = covariances(inner.solution, self.place)
+            if level_strides == _LEVEL_STRIDES:
+                return side * math.inf
+            if not direction[self.place]:
+                break
+            start = inner.estimates + stride * direction / direction[self.place]
+            is_near = self._excess(self.scoring.problem.deviance(start).deviance) < _IN_SIGHT
+            if not (is_near and (outer := self._held(start))):
+                if abs(stride := stride / 2) < _PRECISION * reach:
+                    return float(inner.estimates[self.place])  # No valid means lie beyond.
+                continue
+            if (
+                outer.solution.rank < self.fit.rank
+            ):  # The rows that it bears on have no weight left.
+                break
+            if self._excess(outer.closing.deviance) > 0:
+                return self._between(inner, outer)
+            is_level = outer.closing.deviance - inner.closing.deviance < _PRECISION * self.rise
+            inner, stride, level_strides = outer, 2 * stride, is_level * (level_strides + 1)
         return side * math.inf
+
+    def _between(self, inner: Path, outer: Path) -> float:
+        gap = outer.estimates - inner.estimates
+
+        def excess(share: float) -> float:
+            path = {0: inner, 1: outer}.get(share) or self._held(inner.estimates + share * gap)  # type: ignore[call-overload]
+            return self._excess(path.closing.deviance) if path else 1
+
+        share = scipy.optimize.brentq(excess, 0, 1, xtol=_PRECISION)
+        return float(inner.estimates[self.place] + share * gap[self.place])
 
 
 def profile_limits(fit: GeneralisedModel, places: list[int], level: float) -> np.ndarray:

@@ -6,7 +6,7 @@ until the deviance falls.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -45,6 +45,7 @@ class Path(NamedTuple):
     deviances: list[float]  # After each step.
     converged: bool
     boundary: bool  # Whether the last step was cut short to keep the means in range.
+    overshot: bool = False  # Whether it gained under half of what it promised.
 
 
 @dataclass(frozen=True)
@@ -104,11 +105,11 @@ class Scoring:
         )
 
     def _is_sound(self, path: Path) -> bool:
-        """Whether it ended on its lowest deviance; and converged, or else never rose."""
+        """Whether it ended on its lowest deviance; and converged, or else was well on its way."""
         slack, deviances = self.control.slack(path.closing.deviance), path.deviances
         if path.converged:
             return not path.boundary and deviances[-1] <= min(deviances) + 10 * slack
-        return not path.boundary and deviances == sorted(deviances, reverse=True)
+        return not (path.boundary or path.overshot) and deviances == sorted(deviances, reverse=True)
 
     def iterate(self, point: Point, *, careful: bool) -> Path | None:
         """None if there is no valid point to step from."""
@@ -130,7 +131,10 @@ class Scoring:
             converged = self._has_settled(here.deviance, there.deviance)
             if converged or len(deviances) >= self.control.maxit * (_PATIENCE if careful else 1):
                 closing = self.close(target, point)
-                return Path(target, point, solution, closing, deviances, converged, boundary)
+                overshot = point is not None and here.deviance - there.deviance < promised / 2
+                return Path(
+                    target, point, solution, closing, deviances, converged, boundary, overshot
+                )
             point, here = target, there
 
     def _has_settled(self, before: float, after: float) -> bool:
@@ -154,7 +158,7 @@ class Scoring:
             target = (target + point) / 2
         return None if point is None else (point, here, was_invalid)
 
-    def _starts(self, given: Point) -> Iterator[np.ndarray]:
+    def _starts(self, given: Point) -> list[np.ndarray]:
         """Points whose means are about equal, on either side of the offset."""
         problem = self.problem
         family, tally = problem.family, problem.tally
@@ -169,11 +173,7 @@ class Scoring:
         points = [
             solution.estimates * (level - end) for end in (ends.mean(), ends.max(), ends.min())
         ]
-        for point in [*points, *([] if given is None else [given])]:
-            if self.held:
-                point = point.copy()
-                point[self.held[0]] = self.held[1]
-            yield point
+        return points if given is None else [*points, given]
 
 
 def _constant_fit(partition: Partition, family: Family) -> Step:

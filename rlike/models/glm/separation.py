@@ -42,7 +42,8 @@ def infinite_coefficients(scoring: Scoring, path: Path) -> np.ndarray:
         if last is None:
             break
         if last.previous is not None:
-            ends = {"point": last.estimates, "previous": last.previous}
+            # The whole step, even if it was cut short.
+            ends = {"point": last.solution.estimates, "previous": last.previous}
             leaving, unsettled, moving = problem.run(_movements, sum, **ends)  # type: ignore[arg-type, misc]
             if not moving:
                 break
