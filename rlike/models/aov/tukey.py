@@ -1,5 +1,6 @@
 """Tukey's honest significant differences."""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 
@@ -8,11 +9,14 @@ import numpy as np
 from rlike.design.matrix import DesignMatrix
 from rlike.dispatch import require
 from rlike.distributions import studentized_range
-from rlike.errors import ArgumentError, check_level, listing
+from rlike.errors import ArgumentError, check_level
 from rlike.formulas.terms import Term
+from rlike.models.aov.cell_means import cell_means, factor_terms, sequential_projection
 from rlike.models.lm.model import LinearModel
 from rlike.results.intervals import TukeyIntervals
 from rlike.results.tables import Table
+
+_MOST_MEANS = 5000  # Their 12 million pairs take about 2 GB.
 
 
 def TukeyHSD(
@@ -32,48 +36,30 @@ def TukeyHSD(
     """
     fit = require(x, LinearModel, "TukeyHSD")
     check_level("conf_level", conf_level)
-    matrix, factors = fit.source.in_memory("TukeyHSD()"), fit.design.factors
-    estimable = fit.term_effects()
-    terms = {":".join(term): term for term in fit.terms.terms if factors.keys() >= set(term)}
-    terms = {label: term for label, term in terms.items() if label in estimable}
-    chosen = list(terms) if which is None else [which] if isinstance(which, str) else list(which)
-    if not terms or not terms.keys() >= set(chosen):
-        raise ArgumentError(
-            f"TukeyHSD() compares the levels of factors; the model has {listing(terms) or 'none'}"
-            f"{f', not {listing(chosen)}' if chosen else ''}. For numbered groups, write factor(x)."
-        )
+    matrix = fit.source.in_memory("TukeyHSD()")
+    terms = factor_terms(fit.design, fit.term_sums(), which, "TukeyHSD")
     if not fit.df_residual:
         raise ArgumentError(
             "The model has no residual degrees of freedom, so there are no intervals."
         )
     result = TukeyIntervals(
-        (label, _compare(fit, matrix, terms[label], ordered, conf_level)) for label in chosen
+        (label, _compare(fit, matrix, term, ordered, conf_level)) for label, term in terms.items()
     )
     result.call, result.conf_level, result.ordered = fit.call, conf_level, ordered
     return result
 
 
-def _means(fit: LinearModel, matrix: DesignMatrix, term: Term) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's mean of the sequential effects of a term and its margins, and its size."""
-    solution, effects = fit.solution, np.zeros(fit.design.width)
-    every_effect = solution.with_aliased(solution.effects[:, 0])
-    for block in fit.design.blocks:
-        if set(block.term) <= set(term):
-            effects[block.span] = every_effect[block.span]
-    projection = matrix.times(solution.with_aliased(solution.divide(effects[solution.kept])))
-    cells, weights = matrix.cells(term[::-1], matrix.positions(slice(None))), matrix.frame.weights
-    count = int(np.prod([len(fit.design.factors[label].levels) for label in term]))
-    sizes = np.bincount(cells, weights, count).astype(float)
-    sizes[sizes == 0] = np.nan
-    return np.bincount(
-        cells, projection if weights is None else projection * weights, count
-    ) / sizes, sizes
-
-
 def _compare(
     fit: LinearModel, matrix: DesignMatrix, term: Term, ordered: bool, level: float
 ) -> Table:
-    means, sizes = _means(fit, matrix, term)
+    count = math.prod(len(fit.design.factors[label].levels) for label in term)
+    if count > _MOST_MEANS:
+        raise ArgumentError(
+            f"{':'.join(term)} has {count:,} means, which make {math.comb(count, 2):,} pairs. "
+            f"TukeyHSD() takes up to {_MOST_MEANS:,} means; choose other terms with which=."
+        )
+    effects = sequential_projection(fit.solution, matrix, term, with_margins=True)
+    means, sizes = cell_means(matrix, term, effects)
     levels = product(*(fit.design.factors[label].levels for label in reversed(term)))
     names = [":".join(reversed(cell)) for cell in levels]
     order = np.argsort(means, kind="stable") if ordered else np.arange(len(means))
