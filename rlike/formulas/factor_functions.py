@@ -12,7 +12,6 @@ from rlike.data.convert import labelled
 from rlike.data.groups import with_missing_level
 from rlike.data.levels import make_factor, with_first_level
 from rlike.data.values import Factor, Matrix, Value, is_text, missing_rows, text
-from rlike.formulas import group_functions, summary_functions, text_functions  # noqa: F401
 from rlike.formulas.algebra import check_size
 from rlike.formulas.operators import cross
 from rlike.formulas.site import FUNCTIONS, Site, r_function
