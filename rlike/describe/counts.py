@@ -13,6 +13,7 @@ from rlike.data.values import Factor, Matrix, Value, missing_rows, numbers, stor
 from rlike.describe.shared_functions import named_columns, same_rows
 from rlike.errors import ArgumentError, choose
 from rlike.formulas.caller import Caller
+from rlike.formulas.group_functions import by_group
 from rlike.formulas.syntax import Name, call
 from rlike.formulas.terms import Formula, as_formula
 from rlike.results.arrays import MISSING_LEVEL, Array
@@ -118,8 +119,8 @@ def xtabs(
     response = take(frame.variables[terms.response], rows)
     columns = np.atleast_2d(numbers(response, repr(terms.response)))
     cells = Cells.of_all(factors)
-    sums = [cells.totals(np.where(np.isnan(one), 0, one) if na_rm else one) for one in columns]
-    totals = np.array(sums)
+    totals = np.array([by_group("sum", column, cells, na_rm) for column in columns])
+    totals[:, counts.values.ravel("F") == 0] = 0
     if stored_array(response).dtype.kind in "iu" and np.abs(totals).max(initial=0) < 2**53:
         totals = totals.astype(np.int64)
     if isinstance(response, Matrix):

@@ -4,7 +4,6 @@ from typing import Any
 
 from rlike.data.user_table import is_table
 from rlike.data.values import Time, numbers
-from rlike.describe.quantile import quantile
 from rlike.describe.shared_functions import call_outside
 from rlike.errors import DataError
 from rlike.linalg.statistics import MAD_TO_SD
@@ -38,13 +37,12 @@ def median(x: Any, na_rm: bool = False) -> Any:
 
 
 def IQR(x: Any, na_rm: bool = False, type: int = 7) -> Statistic:
-    """The distance between the quartiles, by any of `quantile`'s types.
+    """The distance between the quartiles, by any of `quantile`'s types. NA if a value is missing.
 
     >>> IQR(cars["dist"])
     [1] 30
     """
-    low, high = quantile(x, [0.25, 0.75], na_rm, type=type).tolist()
-    return Statistic(high - low)
+    return _number("IQR", x, na_rm=na_rm, type=type)
 
 
 def mad(

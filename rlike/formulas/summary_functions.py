@@ -13,6 +13,7 @@ from rlike.formulas.memory import Moments
 from rlike.formulas.operators import check_lengths
 from rlike.formulas.site import FUNCTIONS, Site, r_function
 from rlike.linalg import statistics
+from rlike.linalg.quantiles import QUARTILES
 
 _OF_MOMENTS: dict[str, Callable[[Moments], Any]] = {
     "var": lambda moments: moments.variance,
@@ -59,8 +60,8 @@ def _of_all_rows(
 def _mean(site: Site, x: Value, trim: Any = 0, na_rm: Any = False) -> Value:
     if site.from_rows and not site.number(trim):
         return _from_moments(lambda moments: moments.mean, site, x, na_rm=na_rm)
-    if site.number(trim) < 0:
-        raise site.error("trim must lie between 0 and 0.5")
+    if not 0 <= site.number(trim) <= 0.5:
+        raise site.error("trim must lie between 0 and 0.5; for several numbers, pass one vector")
     return _like(x, _of_all_rows(site, partial(statistics.mean, trim=site.number(trim)), x, na_rm))
 
 
@@ -70,16 +71,18 @@ def _median(site: Site, x: Value, na_rm: Any = False) -> Value:
 
 
 @r_function("quantile")
-def _quantile(site: Site, x: Value, probs: Value | None = None, na_rm: Any = False) -> Value:
-    shares = np.linspace(0, 1, 5) if probs is None else site.numbers(probs)
-    if not ((shares >= 0) & (shares <= 1)).all():
-        raise site.error("probs must lie between 0 and 1")
-    return _of_all_rows(site, partial(statistics.sample_quantiles, shares=shares), x, na_rm)
+def _quantile(
+    site: Site, x: Value, probs: Value | None = None, na_rm: Any = False, *, type: Any = 7
+) -> Value:
+    shares = QUARTILES if probs is None else site.numbers(probs)
+    statistic = partial(statistics.sample_quantiles, shares=shares, type=site.number(type))
+    return _of_all_rows(site, statistic, x, na_rm)
 
 
 @r_function("IQR")
-def _interquartile_range(site: Site, x: Value, na_rm: Any = False) -> Value:
-    return _of_all_rows(site, statistics.interquartile_range, x, na_rm)
+def _interquartile_range(site: Site, x: Value, na_rm: Any = False, type: Any = 7) -> Value:
+    statistic = partial(statistics.interquartile_range, type=site.number(type))
+    return _of_all_rows(site, statistic, x, na_rm)
 
 
 @r_function("mad")

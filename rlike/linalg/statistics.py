@@ -5,12 +5,16 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rlike.errors import ArgumentError
 from rlike.linalg import precise
 from rlike.linalg.quantiles import quantiles
 from rlike.printing.numbers import UNDEFINED
 
 MAD_TO_SD = 1.4826  # One over the normal's upper quartile, to the digits that R documents.
 _LONG = 10_000
+# NumPy's names for R's types 1 to 9.
+_TYPES = "inverted_cdf averaged_inverted_cdf closest_observation interpolated_inverted_cdf hazen"
+_TYPES += " weibull linear median_unbiased normal_unbiased"
 
 
 def present(values: np.ndarray) -> np.ndarray:
@@ -38,16 +42,25 @@ def mean(values: np.ndarray, trim: float = 0) -> float:
         return precise.mean(values.astype(float, copy=False)) if len(values) else UNDEFINED
 
 
-def sample_quantiles(values: np.ndarray, shares: ArrayLike) -> np.ndarray:
-    return quantiles(values[:0] if has_gaps(values) else values, np.ravel(shares).tolist())
+def sample_quantiles(values: np.ndarray, shares: ArrayLike, type: float = 7) -> np.ndarray:
+    """Quantiles by one of R's nine types."""
+    shares = np.ravel(shares)
+    if not ((shares >= 0) & (shares <= 1)).all():
+        raise ArgumentError(f"probs must lie between 0 and 1, not {shares.tolist()}.")
+    if type not in range(1, 10):
+        raise ArgumentError(f"type must be a whole number from 1 to 9, not {type:g}.")
+    values = values[:0] if has_gaps(values) else values
+    if type == 7 or not len(values):
+        return quantiles(values, shares.tolist())
+    return np.quantile(values, shares, method=_TYPES.split()[int(type) - 1])  # type: ignore[call-overload]
 
 
 def median(values: np.ndarray) -> float:
     return float(sample_quantiles(values, 0.5)[0])
 
 
-def interquartile_range(values: np.ndarray) -> float:
-    low, high = sample_quantiles(values, [0.25, 0.75]).tolist()
+def interquartile_range(values: np.ndarray, type: float = 7) -> float:
+    low, high = sample_quantiles(values, [0.25, 0.75], type).tolist()
     return high - low
 
 

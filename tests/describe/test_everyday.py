@@ -92,7 +92,7 @@ def test_terms_are_fields_and_still_a_formula():
     [
         (lambda: mean(iris["Species"]), "'Species' is a factor"),
         (lambda: mean(cars), "one column"),
-        (lambda: IQR(airquality["Ozone"]), "na_rm"),
+        (lambda: mean(1, 2), "pass one vector"),
         (lambda: weighted_mean([1, 2, 3], [1, 2]), "lengths differ"),
         (lambda: scale(data_frame(a=[1, 2], b=[1, 1])), "'b' is constant"),
         (lambda: seq(10, 1, by=1), "never reaches"),
