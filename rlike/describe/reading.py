@@ -140,10 +140,7 @@ def _check_rows(frame: pd.DataFrame, header: bool, may_be_short: bool) -> None:
     # As in R, a first field that the header does not name is the row's label.
     is_labelled = len(frame) > 0 and not isinstance(frame.index, pd.RangeIndex)
     if is_labelled and (
-        not header
-        or frame.index.nlevels > 1
-        or not frame.index.is_unique
-        or (len(absent) and absent.all())
+        not header or frame.index.nlevels > 1 or not frame.index.is_unique or absent.any()
     ):
         raise DataError(
             f"The file's lines have more fields than the {frame.shape[1]} names, "
