@@ -68,9 +68,7 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     names, columns = numeric_columns(x, "x")
     arguments = {"center": False if center is None else center}
     arguments["scale"] = False if scale is None else scale
-    matrix = Matrix(
-        columns[0][None] if len(columns) == 1 else np.array(columns), names and tuple(names)
-    )
+    matrix = Matrix(np.array(columns), tuple(names) if names else None)
     site, values = outside_site("scale", {"x": matrix, **arguments})
     with np.errstate(all="ignore"):
         amounts, found = scaling(site, **values), scaled(site, **values).columns

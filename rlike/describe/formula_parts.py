@@ -110,9 +110,10 @@ def terms(x: Any, data: Any = None) -> TermsRecord:
     >>> terms("mpg ~ wt * hp").term_labels
     ['wt', 'hp', 'wt:hp']
     """
+    found = getattr(x, "terms", None)
     if isinstance(x, str | Formula):
         found = expand(as_formula(x), None if data is None else UserTable(data).names)
-    elif not isinstance(found := getattr(x, "terms", None), Terms):
+    elif not isinstance(found, Terms):
         raise inapplicable("terms", x)
     elif data is not None:
         raise ArgumentError("terms() of a fit has no use for data.")

@@ -47,9 +47,9 @@ class Array(NamedTuple):
                 return cls(values, *_dimensions(x.axes))
             return cls(values, [positions(len(values), 0), frame.names], [None, None])
         cells = np.array(x, dtype=object) if isinstance(x, list | tuple) else np.atleast_1d(x)
-        values = _counts(to_value(cells.ravel(), name), name).reshape(cells.shape)
+        counts = _counts(to_value(cells.ravel(), name), name).reshape(cells.shape)
         levels = [positions(size, axis, cells.ndim) for axis, size in enumerate(cells.shape)]
-        return cls(values, levels, [None] * cells.ndim)
+        return cls(counts, levels, [None] * cells.ndim)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -112,7 +112,7 @@ def _formatted(array: Array, is_counts: bool) -> Array:
     cells = np.empty(values.shape, dtype=object)
     if is_counts and values.size:
         words = map(str.strip, format_column(values.ravel()))
-        cells.flat = layout.pad(["" if word == "NA" else word for word in words])
+        cells.flat[:] = layout.pad(["" if word == "NA" else word for word in words])
         cells[pd.isna(values)] = " " * layout.text_width(cells.flat[0])
     elif values.size:
         for place in np.ndindex(values.shape[1:]):
@@ -156,7 +156,7 @@ def text_lines(array: Array, *, right: bool = True) -> list[str]:
             ("" if name is None else f"{name} = ") + levels[code].replace(MISSING_LEVEL, "NA")
             for name, levels, code in zip(array.names[2:], array.levels[2:], place, strict=True)
         ]
-        matrix = _matrix_lines(array.values[:, :, *place], array, right)
+        matrix = _matrix_lines(array.values.T[backwards].T, array, right)
         lines += [", , " + ", ".join(layout.escape(titles)), "", *matrix, ""]
     return lines
 
