@@ -14,7 +14,6 @@ from rlike.generics import glance, tidy
 from rlike.inference.chosen_covariance import chosen_covariance
 from rlike.inference.coeftest import CoefficientTests, coefficient_tests
 from rlike.inference.linear_hypothesis import JointTest
-from rlike.results.hypothesis import HypothesisTest
 from rlike.results.intervals import TukeyIntervals
 from rlike.results.tables import AnovaTable
 
@@ -101,26 +100,6 @@ def _tidy_coefficients(
     for name in columns.keys() & {"estimate", "conf.low", "conf.high"} if exponentiate else ():
         columns[name] = np.exp(columns[name])
     return data_frame({"term": tests.index}, columns)
-
-
-@method(glance, HypothesisTest)
-@method(tidy, HypothesisTest)
-def _tidy_test(test: HypothesisTest) -> pd.DataFrame:
-    row: dict[str, Any] = {}
-    if test.estimate is not None:
-        first, *second = test.estimate.tolist()
-        row = (
-            {"estimate": first - second[0], "estimate1": first, "estimate2": second[0]}
-            if second
-            else {"estimate": first}
-        )
-    row |= {"statistic": test.statistic.item(), "p.value": float(test.p_value)}  # type: ignore[union-attr]
-    if test.parameter is not None:
-        row["parameter"] = test.parameter.item()
-    if test.conf_int is not None:
-        row["conf.low"], row["conf.high"] = test.conf_int.tolist()
-    row["method"] = test.method.strip()
-    return data_frame(row | ({"alternative": test.alternative} if test.alternative else {}))
 
 
 @method(glance, AnovaTable)
