@@ -6,19 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.data.convert import as_factor, to_value
+from rlike.data.convert import to_value
+from rlike.data.exact import distinct
 from rlike.data.user_table import UserTable, is_table
-from rlike.data.values import Factor, Matrix, Time, Value, stored_array, take
+from rlike.data.values import Factor, Matrix, Value, stored_array, take
 from rlike.design.frame import ModelFrame
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory
 from rlike.formulas.namespace import Captured, Namespace
-from rlike.formulas.syntax import Node, call
+from rlike.formulas.syntax import Node
 from rlike.formulas.terms import Formula, as_formula, expand
 from rlike.rows.source import RowSource
-
-_EXACT_INTEGERS = 2**53
 
 
 def named_variables(given: str | Formula, argument: str) -> dict[str, Node]:
@@ -37,7 +36,7 @@ def row_codes(
     *,
     sort: bool = False,
 ) -> list[np.ndarray]:
-    """For each variable, a code from 0 for each row in use. With `sort`, in the values' order.
+    """For each variable, a code from 0 for each row in use. `sort` orders text too.
 
     `given` is a formula, read in `data` or else in the fit's data, or it is columns.
     """
@@ -46,16 +45,13 @@ def row_codes(
     if isinstance(given, str | Formula):
         table = None if data is None else UserTable(data)
         for label, node in named_variables(given, argument).items():
-            value = _evaluated(node, source, scope, table)
-            if _may_be_rounded(value):
-                value = _evaluated(call("factor", node), source, scope, table)
-            found[label] = value, table and table.index
+            found[label] = _evaluated(node, source, scope, table), table and table.index
     else:
         table = UserTable(given if is_table(given) else {argument: given})
         for name in table.names:
             column = table.original(name)
             found[name] = (
-                _exact(column, name),
+                to_value(column, name),
                 column.index if isinstance(column, pd.Series) else None,
             )
     if not found:
@@ -71,7 +67,8 @@ def row_order(source: RowSource, order_by: Any, scope: Mapping[str, Any], data: 
     first, *others = row_codes(source, order_by, "order_by", scope, data, sort=True)
     if others:
         raise ArgumentError("order_by takes one variable.")
-    return np.argsort(first, kind="stable")
+    # With its place in each key, the quick unstable sort gives the stable order.
+    return np.asarray(np.sort(first * len(first) + np.arange(len(first))) % len(first))
 
 
 def _evaluated(
@@ -82,24 +79,12 @@ def _evaluated(
     return Evaluator(Namespace(table, scope, Captured()), Memory(), None)(node)
 
 
-def _may_be_rounded(value: Value) -> bool:
-    """Whether different values may have become the same double."""
-    if isinstance(value, np.ndarray):
-        return value.dtype.kind == "f" and bool((np.abs(value) >= _EXACT_INTEGERS).any())
-    return isinstance(value, Time) and value.kind != "date"
-
-
-def _exact(column: Any, name: str) -> Value:
-    value = to_value(column, name)
-    return as_factor(value) if _may_be_rounded(value) else value
-
-
 def _codes(value: Value, label: str, sort: bool) -> np.ndarray:
     if isinstance(value, Factor):
         return (value.in_order() if sort else value).codes.astype(np.intp)
     if isinstance(value, Matrix) and len(value.columns) > 1:
         raise DataError(f"{label!r} has several columns. Give them as a data frame.")
-    return np.asarray(pd.factorize(stored_array(value).ravel(), sort=sort)[0])
+    return distinct(stored_array(value))[0].astype(np.intp)
 
 
 def _on_fitted_rows(
