@@ -120,6 +120,13 @@ def _dropped_statistic(small: Estimates, large: Estimates, vcov: Any) -> float:
             f"waldtest() needs one model's coefficients to be among the other's, and fewer, which "
             f"those of {small.terms} and {large.terms} are not. anova() compares other nested fits."
         )
+    offsets = [
+        (fit.terms.offsets, fit.recipe.request.extras.get("offset")) for fit in (small, large)
+    ]
+    if offsets[0] != offsets[1]:
+        raise ArgumentError(
+            "waldtest() needs models with the same offsets. See linearHypothesis()."
+        )
     dropped = [column for column in large.solution.kept if names[column] not in shared]
     rows = unit_rows(dropped, large.design.width)
     return wald_statistic(large.estimates[dropped], chosen_covariance(large, vcov).of(rows))
