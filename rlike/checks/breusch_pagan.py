@@ -105,7 +105,7 @@ def ncvTest(
         fitted = linear_predictor(model.estimates, rows.matrix)[rows.counted]
         level, fitted = fitted.mean(), fitted - fitted.mean()
         df = int(np.abs(fitted).max() > 1e-13 * abs(level))  # Less is rounding.
-        explained = (fitted @ squares[rows.counted]) ** 2 / (fitted @ fitted) if df else 0
+        explained = np.sum(fitted * squares[rows.counted]) ** 2 / np.sum(fitted**2) if df else 0
     _check_testable(rows, df, "ncvTest")
     statistic = explained / (2 * mean**2)
     return VarianceScoreTest(

@@ -9,10 +9,12 @@ from rlike.dispatch import require
 from rlike.distributions.tails import t_quantile, t_two_sided
 from rlike.errors import ArgumentError
 from rlike.fits.capabilities import WorkingFit
-from rlike.inference.influence import rstudent
-from rlike.printing.numbers import format_number, round_significant
+from rlike.inference.influence import Influence
+from rlike.printing import layout
+from rlike.printing.numbers import format_number, format_numbers, round_significant
 from rlike.results.base import Record
-from rlike.results.tables import PrintedFrame, Vector, labels
+from rlike.results.cells import row_names
+from rlike.results.tables import Vector
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -40,7 +42,7 @@ class OutlierTest(Record):
         shown = np.vstack([self._table[0], round_significant(self._table[1:], 5)])
         shown[2, self._table[2] > 1] = np.nan
         names = ["rstudent", "unadjusted p-value", "Bonferroni p"]
-        lines = PrintedFrame(shown.T, self._labels, labels(names))._lines()
+        lines = layout.matrix(row_names(self._labels), names, map(format_numbers, shown.tolist()))
         if self.signif:
             return lines
         verdict = f"No Studentized residuals with Bonferroni p < {format_number(self.cutoff)}"
@@ -62,9 +64,9 @@ def outlierTest(
     fit = require(model, WorkingFit, "outlierTest")
     if n_max < 1 or cutoff < 0:
         raise ArgumentError("outlierTest() needs n_max of 1 or more, and a cutoff of 0 or more.")
-    studentised = rstudent(fit)
-    values = studentised.to_numpy()
-    sizes = np.nan_to_num(np.abs(values), nan=-1)
+    influence = Influence(fit, "outlierTest")
+    values, labels = influence.by_row(influence.studentised)
+    sizes = np.fmax(np.abs(values), -1)  # NaN becomes -1.
     if not (count := np.count_nonzero(sizes >= 0)):
         raise ArgumentError("outlierTest() needs two residual degrees of freedom or more.")
     df = fit.df_residual - 1 if fit.is_least_squares else np.inf
@@ -77,4 +79,4 @@ def outlierTest(
     chosen = rows[: int(min(n_max, count))] if rows.size else [sizes.argmax()]
     p_values = t_two_sided(values[chosen], df)
     table = np.array([values[chosen], p_values, count * p_values])
-    return OutlierTest(table, studentised.index[chosen], bool(rows.size), cutoff)
+    return OutlierTest(table, labels.take(chosen), bool(rows.size), cutoff)

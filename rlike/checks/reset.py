@@ -31,8 +31,9 @@ def resettest(
 ) -> HypothesisTest:
     """Test the form of a model, by whether some powers would add to it.
 
-    `type` says of what: the centred "fitted" values, each numeric "regressor", or their first principal
-    component, "princomp". `vcov` is a function such as `vcovHC`, which takes further arguments.
+    `type` says of what: the centred "fitted" values, each numeric "regressor", or their first
+    principal component, "princomp". `vcov` is a function such as `vcovHC`; further arguments go
+    to it.
 
     >>> resettest(lm("dist ~ speed", data=cars)).p_value
     [1] 0.2220036
