@@ -9,7 +9,8 @@ from rlike.data.convert import as_factor
 from rlike.data.values import Factor, Matrix, Time, Value, numbers, stored_array, take
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, listing
-from rlike.fits.capabilities import LinearPredictor
+from rlike.fits.by_row import linear_predictor
+from rlike.fits.capabilities import LinearPredictor, WorkingFit
 from rlike.formulas.deparse import deparse
 from rlike.formulas.syntax import Name, names_in
 from rlike.inference.predict import predict
@@ -37,7 +38,8 @@ def plot_bands(
 
     The column `x` goes across, untransformed, and each level of the column `by` gets a curve. By
     default they are the first numeric predictor and the first factor. Other predictors are held
-    at their mean or their commonest level, which the title states. Returns the axes.
+    at their mean or their commonest level, which the title states. A glm is drawn on the
+    scale of its response, with a confidence band. Returns the axes.
 
     >>> plot_bands(lm("mpg ~ log(wt) + factor(am)", data=mtcars)).get_xlabel()
     'wt'
@@ -70,7 +72,7 @@ def plot_bands(
     }
     colours = [f"C{place}" for place in range(len(groups.levels))]
     style = styled(graphics, col=colours, cex=1 if len(frame) < 2000 else 0.3)
-    ax, response, curves = canvas.fresh_axes(style), frame.responses()[0], []
+    ax, response, curves = canvas.fresh_axes(style), _observed(fit), []
     for place, look in enumerate(by_item.styles(style, len(colours))):
         rows = np.flatnonzero(groups.codes == place)
         across = take(columns[x], rows)
@@ -85,11 +87,25 @@ def plot_bands(
         for text in (legend.get_title(), *legend.get_texts()):
             text.set(**PLAIN_TEXT)
     settings = ", ".join(f"{name} = {_shown(value)}" for name, value in held.items())
-    title = f"{100 * level:g}% confidence and prediction bands" + (
-        f"\nat {settings}" if held else ""
-    )
+    bands = "confidence and prediction bands" if len(_intervals(fit)) > 1 else "confidence band"
+    title = f"{100 * level:g}% {bands}" + (f"\nat {settings}" if held else "")
     titles = (title, x, str(fit.terms.response).strip("`"))
     return finish(ax, style, titles)
+
+
+def _observed(fit: LinearPredictor) -> np.ndarray:
+    """The response on the scale of its mean: a proportion, for successes and failures."""
+    matrix = fit.source.in_memory("plot_bands()")
+    if not isinstance(fit, WorkingFit) or fit.is_least_squares:
+        return np.asarray(matrix.frame.responses()[0])
+    means = fit.link.inverse(linear_predictor(fit.estimates, matrix))
+    return np.asarray(means + fit.residuals_of_type("response")(matrix))
+
+
+def _intervals(fit: LinearPredictor) -> dict[str, float]:
+    """The opacity of each band. Only normal errors give a range for new observations."""
+    is_normal = isinstance(fit, WorkingFit) and fit.is_least_squares
+    return {"prediction": 0.12, "confidence": 0.3} if is_normal else {"confidence": 0.3}
 
 
 def _predictor_columns(fit: LinearPredictor) -> tuple[dict[str, Value], dict[str, Factor]]:
@@ -143,13 +159,13 @@ def _draw_curve(
     newdata = {
         name: take(one, np.zeros(_GRID_POINTS, dtype=int)) for name, one in constants.items()
     } | {x: grid}
-    weights: Any = None
-    if node := fit.recipe.request.extras.get("weights"):
+    options: dict[str, Any] = {"type": "response", "level": level}
+    if (node := fit.recipe.request.extras.get("weights")) and "prediction" in _intervals(fit):
         # Weights that follow from the plotted columns shape the band; others count as their mean.
         follows = newdata.keys() >= set(names_in(node))
-        weights = deparse(node) if follows else fit.source.totals.weights / fit.nobs
-    for interval, opacity in (("prediction", 0.12), ("confidence", 0.3)):
-        band = predict(fit, newdata, interval=interval, level=level, weights=weights)
+        options["weights"] = deparse(node) if follows else fit.source.totals.weights / fit.nobs
+    for interval, opacity in _intervals(fit).items():
+        band = predict(fit, newdata, interval=interval, **options)
         ax.fill_between(
             on_axis(ax.xaxis, grid),
             band["lwr"],

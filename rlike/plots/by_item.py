@@ -1,6 +1,6 @@
 """`col`, `pch`, `bg` and `cex` with a value for each point, bar or line."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,8 @@ from rlike.plots import colours
 from rlike.plots.canvas import from_extra
 from rlike.plots.keywords import Style
 
-_BY_ROW = ("col", "bg", "pch", "cex")
-_BY_ITEM = (*_BY_ROW, "lty", "lwd", "border", "type")
+_BY_ROW = ("col", "bg", "pch", "cex", "labels", "pos")
+_BY_ITEM = ("col", "bg", "pch", "cex", "lty", "lwd", "border", "fill", "type", "pos")
 _ALLOWED = {"pch": (0, 25), "col": (1, np.inf), "bg": (1, np.inf)}
 
 
@@ -46,7 +46,8 @@ def distinct(name: str, given: Any) -> tuple[list[Any], np.ndarray]:
 def _is_mixed(given: Sequence[Any]) -> bool:
     """Whether a list is no column of one type, as ["red", 3, (0, 0, 1)] is not."""
     kinds = set(map(type, given))
-    return (len(kinds) > 1 or tuple in kinds) and all(map(is_single, given))
+    is_plain = kinds == {bool} and all(given)  # The foreground, and not a group.
+    return (len(kinds) > 1 or tuple in kinds or is_plain) and all(map(is_single, given))
 
 
 def _are_literal(name: str, texts: tuple[str, ...]) -> bool:
@@ -70,6 +71,18 @@ def styles(style: Style, count: int) -> list[Style]:
     """A style of single values for each of some lines."""
     lists = {name: each(name, style[name], count) for name in _BY_ITEM if name in style}
     return [style | {name: one[place] for name, one in lists.items()} for place in range(count)]
+
+
+def alike(style: Style, count: int) -> Iterator[tuple[Style, np.ndarray]]:
+    """Each style of line among some items, with the positions of those that have it."""
+    parts = {name: distinct(name, style[name]) for name in ("col", "lty", "lwd") if name in style}
+    kinds = np.zeros(count, dtype=int)
+    for values, picks in parts.values():
+        kinds = kinds * len(values) + np.resize(picks, count)
+    for kind in pd.unique(kinds):
+        rows = np.flatnonzero(kinds == kind)
+        own = {name: values[picks[rows[0] % len(picks)]] for name, (values, picks) in parts.items()}
+        yield style | own, rows
 
 
 def rgba(name: str, given: Any, count: int) -> np.ndarray:
@@ -121,6 +134,13 @@ def matched(given: Any, index: pd.Index) -> Any:
     return in_order_of(pd.DataFrame(index=index), given)
 
 
+def refuse_shuffles(*columns: Any) -> None:
+    """Columns are paired by position, so Series must not have the same labels in another order."""
+    labelled = [one for one in columns if isinstance(one, pd.Series | pd.DataFrame)]
+    for other in labelled[1:]:
+        in_order_of(labelled[0], other)
+
+
 def _at(given: Any, rows: Any) -> Any:
     if isinstance(given, list | tuple):
         return list(given) if rows is None else [given[row] for row in np.arange(len(given))[rows]]
@@ -137,6 +157,8 @@ def _grouped_if_unusable(name: str, value: Value) -> Value:
 
 def _named_column(name: str, text: str, evaluate: Callable[[str], Value]) -> Any:
     """R's own colour names come first, then columns, then matplotlib's abbreviations."""
+    if name == "labels" and not text.replace(".", "_").isidentifier():
+        return text  # A label such as "1 + 1" is no sum.
     if name == "pch" and len(text) == 1 and (text in "ox" or not text.isalpha()):
         return text
     if name in ("col", "bg") and (text.lower() in colours.names() or text[:1] in "#0123456789"):
@@ -144,7 +166,7 @@ def _named_column(name: str, text: str, evaluate: Callable[[str], Value]) -> Any
     try:
         return evaluate(text)
     except RlikeError as error:
-        is_literal = len(text) == 1 if name == "pch" else colours.named(text)
+        is_literal = len(text) == 1 if name == "pch" else name == "labels" or colours.named(text)
         if is_literal:
             return text
         what = {"pch": "symbol", "cex": "size"}.get(name, "colour")

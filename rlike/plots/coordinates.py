@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from rlike.data.convert import as_factor, to_value
 from rlike.data.user_table import UserTable, is_table
@@ -72,6 +73,12 @@ def as_numbers(value: Value) -> np.ndarray:
     return values
 
 
+def by_column(cells: Any) -> Any:
+    """A matrix, such as the midpoints of grouped bars, as R reads it: one column after another."""
+    is_matrix = isinstance(cells, pd.DataFrame | np.ndarray) and cells.ndim == 2
+    return np.asarray(cells).ravel("F") if is_matrix else cells
+
+
 def name_levels(axis: Any, value: Value) -> None:
     if is_text(value):
         levels = as_factor(value).levels
@@ -92,7 +99,7 @@ def column_reader(evaluate: Callable[[Node, Any], Value], scope: Any) -> Callabl
     return read
 
 
-def _in_table(table: UserTable, node: Node, scope: Any) -> Value:
+def in_table(table: UserTable, node: Node, scope: Any) -> Value:
     return Evaluator(Namespace(table, scope, Captured()), Memory(), None)(node)
 
 
@@ -121,7 +128,7 @@ def variables(x: Any, y: Any, data: Any, subset: Any, caller: Caller, style: Sty
         raise ArgumentError("There is no variable to plot.")
     if not is_formula(x):
         index = by_item.index_of(x, y, across[0].value)
-    read = column_reader(partial(_in_table, table), caller.scope)
+    read = column_reader(partial(in_table, table), caller.scope)
     return Variables(across, up, by_item.on_rows(style, index, rows, read))
 
 

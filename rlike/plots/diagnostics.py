@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Unpack
 
 import numpy as np
+import scipy
 
 from rlike.data.convert import to_value
 from rlike.data.values import take
@@ -20,9 +21,9 @@ from rlike.plots.frame import Titles
 from rlike.plots.histogram import pretty
 from rlike.plots.keywords import Style, SymbolPlot, graphical
 from rlike.plots.lowess import smooth
-from rlike.plots.normal import normal_scores, through_quartiles
+from rlike.plots.normal import by_rank, plotting_shares, through_quartiles
 from rlike.plots.plot import plot
-from rlike.plots.row_labels import label_points
+from rlike.plots.row_labels import MOST_LABELS, label_points
 
 _COOKS = "Cook's distance"
 _GUIDE = {"color": "0.6", "linestyle": ":", "linewidth": 1}
@@ -30,7 +31,6 @@ _CONTOUR = {"color": "0.5", "linestyle": "--", "linewidth": 1}
 _NOTE = {"color": "0.5", "fontsize": 8, "annotation_clip": True, "textcoords": "offset points"}
 # R takes leverages for equal if they differ by 1e-10, but not by 1e-9: see tests/plots/record.R.
 _EQUAL_LEVERAGES = 1e-10
-_MOST_MARKED = 200  # More labels than a panel has room for.
 
 
 @method(plot, Fit)
@@ -52,8 +52,8 @@ def _plot_fit(
     chosen = np.ravel(which if y is None else y).tolist()  # R has `which` in second place.
     if not chosen or not all(number in range(1, 7) for number in chosen):
         raise ArgumentError(f"which takes panel numbers from 1 to 6, not {chosen!r}.")
-    if not 0 <= (id_n or 0) <= _MOST_MARKED or min(cook_levels, default=1) <= 0:
-        raise ArgumentError(f"id_n must lie in 0..{_MOST_MARKED}, and cook_levels be positive.")
+    if not 0 <= (id_n or 0) <= MOST_LABELS or min(cook_levels, default=1) <= 0:
+        raise ArgumentError(f"id_n must lie in 0..{MOST_LABELS}, and cook_levels be positive.")
     options = {"id_n": id_n or 0, "labels_id": labels_id, "cex_id": cex_id}
     options |= {"add_smooth": add_smooth, "cook_levels": cook_levels}
     panels = Diagnostics(x, styled(graphics) | options, Caller(plot))
@@ -75,6 +75,10 @@ def _short_call(fit: Fit) -> str:
     return call[0][:75] + " ..." * (len(call) > 1 or len(call[0]) > 75)
 
 
+def _half_normal(shares: np.ndarray) -> np.ndarray:
+    return np.asarray(scipy.special.ndtri((1 + shares) / 2))
+
+
 class Diagnostics(FittedRows):
     """One method to draw each panel."""
 
@@ -84,11 +88,15 @@ class Diagnostics(FittedRows):
             raise ArgumentError("The model fits every row exactly, so it has no residuals to plot.")
         rows, counted = self.influence, self.counted
         self.hat, self.cooks = rows.hat[counted], rows.cooks[counted]
-        self.standardised = rows.standardised[counted]
+        self.standardised = rows.standardised_pearson[counted]
         self.usable = self.hat < 1
         self.own_labels = self._given_labels(style["labels_id"])
-        self.residuals, self.fitted_name = self.working_residuals, "Fitted values"
-        self.residual_name, self.standard_name = "Residuals", "Standardized residuals"
+        if self.fit.is_least_squares:
+            self.residuals, self.fitted_name = self.working_residuals, "Fitted values"
+            self.residual_name, self.standard_name = "Residuals", "Standardized residuals"
+        else:
+            self.residuals, self.fitted_name = rows.pearson[counted], "Predicted values"
+            self.residual_name, self.standard_name = "Pearson Residuals", "Std. Pearson resid."
 
     def _given_labels(self, given: Any) -> Any:
         if given is None:
@@ -117,8 +125,8 @@ class Diagnostics(FittedRows):
         shown = slice(None) if self.usable.all() else np.flatnonzero(~np.isnan(y))
         marks.points(ax, x[shown], y[shown], by_item.at(self.style, shown, len(x)))
         if smoothed and self.style["add_smooth"]:
-            passes = 3 if self.fit.is_least_squares else 0
-            marks.line(ax, *smooth(x, y, passes=passes), {"lwd": 1.3} | self.style | {"col": 2})
+            look = {"lwd": 1.3} | self.style | {"col": 2}
+            marks.line(ax, *smooth(x, y, passes=self.robust_passes), look)
         ax.margins(y=0.1)
         ax.locator_params("x", nbins=6)  # Long numbers would overlap.
         self._mark(ax, x, y, extremeness)
@@ -137,12 +145,16 @@ class Diagnostics(FittedRows):
         return "Residuals vs Fitted", self.fitted_name, self.residual_name
 
     def normal(self, ax: Any) -> Titles:
-        scores = np.full(len(self.hat), np.nan)
-        scores[self.usable] = normal_scores(self.standardised[self.usable])
-        self._scatter(ax, scores, self.standardised, self.standardised, smoothed=False)
-        line = through_quartiles(self.standardised[self.usable])
-        marks.straight_line(ax, *line, {"col": "gray50", "lty": "dotted"})
-        return "Q-Q Residuals", "Theoretical Quantiles", self.standard_name
+        values, name, quantile = self.standardised, self.standard_name, scipy.special.ndtri
+        if not self.fit.is_least_squares:
+            values = np.abs(self.influence.standardised[self.counted])
+            name, quantile = "|Std. Deviance resid.|", _half_normal
+        scores, usable = np.full(len(values), np.nan), values[self.usable]
+        scores[self.usable] = by_rank(usable, quantile(plotting_shares(len(usable))))
+        self._scatter(ax, scores, values, values, smoothed=False)
+        guide = {"col": "gray50", "lty": "dotted"}
+        marks.straight_line(ax, *through_quartiles(usable, quantile), guide)
+        return "Q-Q Residuals", "Theoretical Quantiles", name
 
     def scale(self, ax: Any) -> Titles:
         self._scatter(ax, self.linear, np.sqrt(np.abs(self.standardised)), self.standardised)

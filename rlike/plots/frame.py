@@ -15,7 +15,6 @@ from rlike.plots.device import device
 from rlike.plots.keywords import Style
 
 Titles: TypeAlias = tuple[str | None, str | None, str | None]  # R's main, xlab and ylab.
-SIDES = ("bottom", "left", "top", "right")  # R's sides 1 to 4.
 # Each letter of bty looks like the sides that it draws.
 _BOXES = {
     "o": "bltr",
@@ -76,6 +75,50 @@ def words(given: Any, name: str) -> list[str]:
     return list(factor.lookup(np.array(factor.levels, dtype=object), ""))
 
 
+def set_page_titles(figure: Any, style: Style) -> None:
+    for name, side in (("main", "top"), ("sub", "bottom"), ("xlab", "bottom"), ("ylab", "left")):
+        if name in style:
+            base = "figure.titlesize" if name == "main" else "axes.labelsize"
+            type_face = lettering(style, name.lstrip("xy"), base)
+            write_beside_page(figure, side, style[name], 0.5, type_face)
+
+
+def write_beside_page(figure: Any, side: str, text: str, along: float, type_face: Style) -> None:
+    if side == "right":  # matplotlib keeps no room there by itself.
+        figure.get_layout_engine().set(rect=(0, 0, 0.96, 1))
+        figure.text(0.99, along, text, rotation=90, ha="right", va="center", **type_face)
+    elif side == "left":
+        figure.supylabel(text, y=along, **type_face)
+    else:
+        place = {"x": along, "ha": {0: "left", 1: "right"}.get(along, "center")}  # type: ignore[call-overload]
+        (figure.suptitle if side == "top" else figure.supxlabel)(text, **place, **type_face)
+
+
+def light_grid(ax: Any, is_wanted: bool) -> None:
+    if is_wanted:
+        ax.grid(color="0.85", linewidth=0.5)
+        ax.set_axisbelow(True)
+
+
+def side_name(side: int) -> str:
+    if side not in (1, 2, 3, 4):
+        raise ArgumentError(f"side is 1 (below), 2 (left), 3 (above) or 4 (right), not {side!r}.")
+    return ("bottom", "left", "top", "right")[side - 1]
+
+
+def is_upright(las: int, is_across: bool) -> bool:
+    """Whether labels are turned: along the axis (0), never (1), across it (2), or always (3)."""
+    if las not in range(4):
+        raise ArgumentError(f"las must be 0, 1, 2 or 3, not {las!r}.")
+    return las in ((2, 3) if is_across else (0, 3))
+
+
+def shows_times(axis: Any) -> bool:
+    return isinstance(
+        axis.get_major_formatter(), from_extra("matplotlib.dates").ConciseDateFormatter
+    )
+
+
 def name_ticks(axis: Any, places: Any, names: Sequence[Any]) -> None:
     """Put the user's own words at places on an axis."""
     step = math.ceil(len(names) / _MOST_NAMES) or 1
@@ -84,11 +127,9 @@ def name_ticks(axis: Any, places: Any, names: Sequence[Any]) -> None:
 
 def style_ticks(axis: Any, style: Style) -> None:
     if (las := style.get("las")) is not None:
-        if las not in range(4):
-            raise ArgumentError(f"las must be 0, 1, 2 or 3, not {las!r}.")
-        is_upright = las in ((2, 3) if axis.axis_name == "x" else (0, 3))
-        axis.set_tick_params(labelrotation=90 * is_upright)
-        if axis.axis_name == "y" and is_upright:
+        is_turned = is_upright(las, axis.axis_name == "x")
+        axis.set_tick_params(labelrotation=90 * is_turned)
+        if axis.axis_name == "y" and is_turned:
             pyplot().setp(axis.get_ticklabels(), va="center")
     if style.keys() & {"cex_axis", "col_axis", "font_axis"} or "cex" in device().settings:
         type_face = lettering(style, "axis", "xtick.labelsize")
@@ -96,21 +137,24 @@ def style_ticks(axis: Any, style: Style) -> None:
         pyplot().setp(axis.get_ticklabels(), **type_face)
 
 
-def set_scales(ax: Any, style: Style) -> None:
-    if set(log := style.get("log", "")) - set("xy"):
-        raise ArgumentError(f'log must be "x", "y" or "xy", not {log!r}.')
-    for name in sorted(set(log)):
-        if getattr(ax.dataLim, f"{name}1") <= 0:
-            raise ArgumentError(f"log={log!r} needs positive values of {name}.")
-        if getattr(ax.dataLim, f"{name}0") < 0:
-            warn(f"Values of {name} that are not positive are left out of the logarithmic plot.")
-        getattr(ax, f"set_{name}scale")("log")
-        ticker, axis = from_extra("matplotlib.ticker"), getattr(ax, f"{name}axis")
-        low, high = axis.get_view_interval()
-        if high < 1000 * low:  # Up to three decades have room for 2 and 5 as well.
-            axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
-        axis.set_major_formatter("{x:g}")
-        axis.set_minor_locator(ticker.NullLocator())
+def _set_logarithmic(ax: Any, name: str) -> None:
+    if getattr(ax.dataLim, f"{name}1") <= 0:
+        raise ArgumentError(f"A logarithmic axis needs positive values of {name}.")
+    if getattr(ax.dataLim, f"{name}0") <= 0 and not ax.containers:  # Bars start from zero.
+        warn(f"Values of {name} that are not positive are left out of the logarithmic plot.")
+    getattr(ax, f"set_{name}scale")("log", nonpositive="clip" if ax.containers else "mask")
+    if getattr(ax, f"get_{name}lim")()[0] <= 0:
+        ax.autoscale(axis=name)
+
+
+def _number_logarithms(axis: Any) -> None:
+    ticker, (low, high) = from_extra("matplotlib.ticker"), sorted(axis.get_view_interval())
+    if high < 10 * low:
+        axis.set_major_locator(ticker.AutoLocator())
+    elif high < 1000 * low:  # Up to three decades have room for 2 and 5 as well.
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(ticker.NullLocator())
 
 
 def _set_axis(ax: Any, name: str, style: Style) -> None:
@@ -119,6 +163,8 @@ def _set_axis(ax: Any, name: str, style: Style) -> None:
         axis.set_major_formatter(
             dates.ConciseDateFormatter(locator, locator.tz)
         )  # Or they overlap.
+    if is_logarithmic := name in style.get("log", ""):
+        _set_logarithmic(ax, name)
     if choose(f"{name}axs", style.get(f"{name}axs", "r"), "ri") == "i":
         ax.margins(**{name: 0})
     if (ends := style.get(f"{name}lim")) is not None:
@@ -127,6 +173,8 @@ def _set_axis(ax: Any, name: str, style: Style) -> None:
             getattr(ax, f"set_{name}lim")(low, high)
         except (TypeError, ValueError):
             raise ArgumentError(f"{name}lim takes two finite limits, not {ends!r}.") from None
+    if is_logarithmic:
+        _number_logarithms(axis)
     style_ticks(axis, style)
     is_hidden = choose(f"{name}axt", style.get(f"{name}axt", "s"), "sltn") == "n"
     if is_hidden or not style.get("axes", True):
@@ -139,7 +187,8 @@ def finish(ax: Any, style: Style, titles: Titles = (None, None, None)) -> Any:
     """Apply the arguments that every new plot takes. `titles` are the plot's own defaults."""
     if style.get("add"):
         return ax
-    set_scales(ax, style)
+    if set(log := style.get("log", "")) - set("xy"):
+        raise ArgumentError(f'log must be "x", "y" or "xy", not {log!r}.')
     for name in "xy":
         _set_axis(ax, name, style)
     if style.get("ann", True):
@@ -160,7 +209,7 @@ def finish_panels(drawn: Sequence[tuple[Any, Titles]], style: Style) -> Any:
     """Finish several panels and return their figure. If it is theirs, `main` heads it once."""
     figure = drawn[-1][0].figure
     if "main" in style and canvas.has_own_figure(style):
-        figure.suptitle(style["main"], **lettering(style, "main", "figure.titlesize"))
+        set_page_titles(figure, {name: style[name] for name in style if name.endswith("main")})
         style = {name: one for name, one in style.items() if name != "main"}
     for ax, titles in drawn:
         finish(ax, style, titles)

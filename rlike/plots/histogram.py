@@ -19,7 +19,6 @@ from rlike.results.tables import UnnamedVector
 
 _FUZZ = 1e-7  # ?hist: so much of a bin is taken for rounding error.
 _MOST_BINS = 10**6  # As in ?hist.
-_MOST_BARS = 1000  # More are thinner than a pixel, and are drawn as one outline.
 
 
 class Histogram(Fields):
@@ -139,12 +138,7 @@ def _plot_histogram(
     freq = x.equidist if freq is None else freq
     edges, heights = x.breaks.to_numpy(), x["counts" if freq else "density"].to_numpy()
     ax = canvas.fresh_axes(style)
-    if len(heights) > _MOST_BARS:
-        paint = marks.area_style(style)
-        ax.fill_between(edges, np.append(heights, 0), step="post", **paint)
-    else:
-        paint = marks.area_style(style, len(heights))
-        ax.bar(edges[:-1], heights, np.diff(edges), align="edge", **paint)
+    marks.bars(ax, x.mids.to_numpy(), heights, np.diff(edges), np.zeros(len(heights)), style)
     if labels is not False:
         texts = frame.words(heights.round(3) if labels is True else labels, "labels")
         for middle, height, text in zip(

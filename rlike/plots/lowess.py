@@ -58,8 +58,10 @@ def smooth(
     for remaining in range(passes, -1, -1):
         fitted = np.interp(x, x[anchors], lines.fit(y, weights))
         sizes = np.abs(y - fitted)
-        # ?lowess: it stops when the median residual is effectively zero, here to half the digits.
-        if not remaining or (scale := 6 * np.median(sizes)) <= 2**-26 * sizes.mean():
+        # ?lowess: it stops when the median residual is effectively zero. Here that is half of the
+        # digits below the mean residual, or within the rounding error of y.
+        floor = max(2**-26 * sizes.mean(), 2**-46 * np.abs(y).mean())
+        if not remaining or (scale := 6 * np.median(sizes)) <= floor:
             break
         weights = _taper(sizes / scale, 2)
     return x, fitted + level

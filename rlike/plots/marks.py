@@ -1,13 +1,12 @@
 """Points and lines, in the style that R's arguments ask for."""
 
 import re
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rlike.errors import ArgumentError, choose
-from rlike.plots import by_item
+from rlike.plots import at_drawing, by_item
 from rlike.plots.canvas import from_extra, hold_limits
 from rlike.plots.colours import colour
 from rlike.plots.frame import size
@@ -21,6 +20,7 @@ _LINE_TYPES |= {"dotdash": "-.", "longdash": (0, (7, 3)), "twodash": (0, (2, 2, 
 _TYPES = ("p", "l", "b", "o", "c", "h", "s", "S", "n")
 _CLEAR = np.zeros((1, 4))
 MANY = 20_000  # Above this, vector files get the marks as an image, and hidden marks are skipped.
+_MOST_BARS = 1000  # More are thinner than a pixel, and are drawn as spikes.
 _STRIPS = 5000  # More than the pixels across any plot.
 
 
@@ -73,19 +73,18 @@ def trace(ax: Any, x: np.ndarray, y: np.ndarray, style: Style) -> None:
         spikes(ax, x, y, style)
     elif kind != "p":
         steps = {"s": "steps-post", "S": "steps-pre"}.get(kind, "default")
-        line(ax, x, y, style, drawstyle=steps, visible=kind != "n", zorder=1)
-    if kind in "bc" and len(x) <= MANY:  # The line stops short of each point.
-        gap = 9 * _sizes(style, len(x)).max()
-        ax.plot(x, y, "o", color=ax.figure.get_facecolor(), markersize=gap, zorder=1)
+        drawn = line(ax, x, y, style, drawstyle=steps, visible=kind != "n", zorder=1)
+        if kind in "bc" and len(x) <= MANY:
+            at_drawing.leave_gaps(drawn, 5 * _sizes(style, len(x)).max())
     if kind in "pbo":
         points(ax, x, y, style)
 
 
-def spikes(ax: Any, x: np.ndarray, y: np.ndarray, style: Style, base: float = 0) -> Any:
-    """Vertical lines from a base."""
+def spikes(ax: Any, x: np.ndarray, y: np.ndarray, style: Style, across: bool = False) -> Any:
+    """Lines from zero to each y."""
     shown = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     if len(shown) > MANY:  # A narrow strip shows only its highest spike and its lowest.
-        strips = ((x[shown] - x[shown].min()) / (np.ptp(x[shown]) or 1) * _STRIPS).astype(int)
+        strips = _strips(x[shown])
         high, low = np.full(_STRIPS + 1, -np.inf), np.full(_STRIPS + 1, np.inf)
         np.maximum.at(high, strips, y[shown])
         np.minimum.at(low, strips, y[shown])
@@ -95,7 +94,35 @@ def spikes(ax: Any, x: np.ndarray, y: np.ndarray, style: Style, base: float = 0)
             picked[strips[reaches]] = shown[reaches]
         shown = np.unique(ends[ends >= 0])
     paint = _on(by_item.rgba("col", style.get("col", True), len(x)), shown)
-    return ax.vlines(x[shown], base, y[shown], **line_style(style) | {"color": paint})
+    draw = ax.hlines if across else ax.vlines
+    return draw(x[shown], 0, y[shown], **line_style(style) | {"color": paint})
+
+
+def bars(
+    ax: Any, middles: Any, heights: Any, widths: Any, bases: Any, style: Style, across: bool = False
+) -> None:
+    if len(heights) <= _MOST_BARS:
+        draw = ax.barh if across else ax.bar
+        draw(middles, heights, widths, bases, **area_style(style, len(heights)))
+        return
+    paint = style | {"col": style["border"] if style.get("border") is not None else style["col"]}
+    spikes(ax, middles, bases + heights, paint, across)
+
+
+def rug(ax: Any, places: np.ndarray, style: Style, side: int = 1, length: float = 0.03) -> None:
+    places = np.unique(places[np.isfinite(places)])
+    if len(places) > MANY:
+        places = places[np.diff(_strips(places), prepend=-1) > 0]
+    ends = (0, length) if side < 3 else (1 - length, 1)
+    draw, transform = (
+        (ax.vlines, ax.get_xaxis_transform()) if side % 2 else (ax.hlines, ax.get_yaxis_transform())
+    )
+    hold_limits(ax)
+    draw(places, *ends, transform=transform, clip_on=length > 0, **line_style(style))
+
+
+def _strips(x: np.ndarray) -> np.ndarray:
+    return np.asarray((x - x.min()) / (np.ptp(x) or 1) * _STRIPS, dtype=int)
 
 
 def _on(values: np.ndarray, rows: Any) -> np.ndarray:
@@ -133,6 +160,25 @@ def symbol(pch: Any) -> tuple[Any, str | None]:
     return marker, None if pch < 15 else "col" if pch <= 20 else "bg"
 
 
+def _area(pch: Any) -> float:
+    """Of a symbol, in square points. R's full stop is a speck, and a letter needs more room."""
+    return 22 * (1 if not isinstance(pch, str) or pch in "+xo" else 0.15 if pch == "." else 2)
+
+
+def _edge_width(pch: Any, style: Style) -> float:
+    is_solid = isinstance(pch, str) and pch not in "+xo"
+    return 0 if is_solid else 0.7 * line_style(style | {"col": True})["linewidth"]
+
+
+def marker_style(look: Style) -> Style:
+    """One symbol, as the properties of a line's marker."""
+    marker, fill = symbol(look["pch"])
+    paints = {"col": colour(look.get("col", True)), "bg": colour(look.get("bg")), None: "none"}
+    found = {"marker": marker, "markersize": _area(look["pch"]) ** 0.5 * _sizes(look, 1)[0]}
+    found |= {"markerfacecolor": paints[fill], "markeredgecolor": paints["col"]}
+    return found | {"markeredgewidth": _edge_width(look["pch"], {})}
+
+
 def points(ax: Any, x: Any, y: Any, style: Style, scale: float = 1) -> None:
     x, y, count = np.asarray(x), np.asarray(y), len(x)
     paints = {
@@ -141,7 +187,7 @@ def points(ax: Any, x: Any, y: Any, style: Style, scale: float = 1) -> None:
         None: _CLEAR,
     }
     symbols, picks = by_item.distinct("pch", style.get("pch", 1))
-    sizes, width = _sizes(style, count), 0.7 * line_style(style | {"col": True})["linewidth"]
+    sizes = _sizes(style, count)
     for place, pch in enumerate(symbols):
         if pch is None:
             continue
@@ -149,43 +195,15 @@ def points(ax: Any, x: Any, y: Any, style: Style, scale: float = 1) -> None:
         (marker, fill), edge = symbol(pch), _on(paints["col"], rows)
         is_stroke = marker in ("+", "x")  # matplotlib gives these one colour only.
         paint = {"edgecolors": edge, "facecolors": _on(paints[fill], rows)}
-        area = 1 if not isinstance(pch, str) or pch in "+xo" else 0.15 if pch == "." else 2
         drawn = ax.scatter(
             x[rows],
             y[rows],
-            22 * area * (scale * _on(sizes, rows)) ** 2,
+            _area(pch) * (scale * _on(sizes, rows)) ** 2,
             marker=marker,
-            linewidths=width if area == 1 else 0,
+            linewidths=_edge_width(pch, style),
             rasterized=count > MANY,
             **({"color": edge} if is_stroke else paint),
             **clipping(style),
         )
         if count > MANY and np.isin(edge[:, 3], (0, 1)).all() and len(sizes) == 1:
-            skip_hidden(drawn)
-
-
-def skip_hidden(drawn: Any) -> None:
-    """Of opaque points on one pixel, paint only the last. The plot still holds them all."""
-    drawn.draw = partial(_draw_topmost, drawn)
-
-
-def _draw_topmost(drawn: Any, renderer: Any) -> None:
-    whole = {
-        name: getattr(drawn, f"get_{name}")() for name in ("offsets", "edgecolor", "facecolor")
-    }
-    with np.errstate(all="ignore"):
-        across, up = (
-            drawn.get_offset_transform().transform(np.ma.filled(whole["offsets"], np.nan)).T
-        )
-        # Points off the figure, and missing ones, share the pixels of its rim.
-        width, height = (int(side) + 3 for side in drawn.figure.bbox.size)
-        column = np.fmin(np.fmax(across + 1.5, 0), width - 1).astype(int)
-        row = np.fmin(np.fmax(up + 1.5, 0), height - 1).astype(int)
-    topmost = np.full(width * height, -1)
-    topmost[row * width + column] = np.arange(len(row))
-    shown = np.sort(topmost[topmost >= 0])
-    drawn.set(**{name: one[shown] for name, one in whole.items() if len(one) == len(row)})
-    try:
-        type(drawn).draw(drawn, renderer)
-    finally:
-        drawn.set(**{name: one for name, one in whole.items() if len(one) == len(row)})
+            at_drawing.skip_hidden(drawn)

@@ -55,7 +55,7 @@ def draw_matrix(found: Variables, labels: Any = None) -> Any:
     else:  # As in R, it takes a whole page.
         figure = canvas.new_figure((min(2.2 * size, 11),) * 2)
         grid = figure.subplots(size, size, sharex="col", sharey="row")
-    whole = {name: style.pop(name) for name in ("main", "sub") if name in style}
+    whole = {name: style.pop(name) for name in ("main", "sub", "xlab", "ylab") if name in style}
     middle = {"ha": "center", "va": "center"} | frame.font()
     for (row, column), panel in np.ndenumerate(grid):
         x, y = on_axis(panel.xaxis, columns[column].value), on_axis(panel.yaxis, columns[row].value)
@@ -65,7 +65,5 @@ def draw_matrix(found: Variables, labels: Any = None) -> Any:
             marks.points(panel, x, y, style, scale=0.7)
     for panel in grid.flat:
         frame.finish(panel, {"cex_axis": 0.8} | style)
-    for part, setter in (("main", panel.figure.suptitle), ("sub", panel.figure.supxlabel)):
-        if part in whole:
-            setter(whole[part], **frame.lettering(style, part, "figure.titlesize"))
+    frame.set_page_titles(panel.figure, style | whole)
     return panel.figure

@@ -85,7 +85,8 @@ def _plot(
 def _draw_counts(ax: Any, value: Value, style: Style) -> None:
     factor = as_factor(value)
     places = np.arange(len(factor.levels))
-    ax.bar(places, factor.counts(), **marks.area_style({"col": "gray"} | style, len(places)))
+    widths = np.full(len(places), 0.8)
+    marks.bars(ax, places, factor.counts(), widths, 0 * widths, {"col": "gray"} | style)
     frame.name_ticks(ax.xaxis, places, factor.levels)
 
 

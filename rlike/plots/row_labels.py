@@ -9,6 +9,7 @@ import numpy as np
 from rlike.plots.canvas import from_extra
 from rlike.plots.frame import font
 
+MOST_LABELS = 200  # More than a panel has room for.
 _GAP = 5  # Points between a mark and its label.
 
 
@@ -27,6 +28,8 @@ def label_points(ax: Any, x: Any, y: Any, texts: Sequence[str], cex: float = 0.8
 def _arrange(ax: Any, labels: Sequence[Any], renderer: Any) -> None:
     """Beside the point if there is room, and otherwise as few lines above or below as it takes."""
     point, room, taken = renderer.points_to_pixels(1), ax.bbox, np.empty((0, 4))
+    if (key := ax.get_legend()) is not None:
+        taken = key.get_window_extent(renderer).extents[None]
     steps = np.arange(1, 2 * len(labels) + 1) / 2
     lines = np.repeat([0, *np.column_stack([steps, -steps]).ravel()], 2)
     for label in labels:

@@ -1,0 +1,126 @@
+"""Autocorrelations of one series."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+import scipy
+
+from rlike.describe.inputs import vector
+from rlike.dispatch import method
+from rlike.errors import ArgumentError, DataError, choose
+from rlike.formulas.caller import Caller
+from rlike.htests.observations import finite
+from rlike.plots import canvas, frame, marks
+from rlike.plots.device import styled
+from rlike.plots.drawn import Quiet
+from rlike.plots.keywords import LinePlot, graphical
+from rlike.plots.plot import plot as plot_generic
+from rlike.printing import layout
+from rlike.printing.numbers import format_numbers, round_decimals
+from rlike.results.base import Record
+from rlike.results.tables import UnnamedVector
+
+# For each type: what the printout calls it, and what the plot does.
+_NAMES = {
+    "correlation": ("Autocorrelations", "ACF"),
+    "covariance": ("Autocovariances", "ACF (cov)"),
+    "partial": ("Partial autocorrelations", "Partial ACF"),
+}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Autocorrelations(Quiet, Record):
+    """`acf` is labelled by its `lag`. The axes, if it was drawn, are in `ax`."""
+
+    acf: UnnamedVector
+    lag: UnnamedVector
+    type: str
+    n_used: int
+    series: str
+
+    def _lines(self) -> list[str]:
+        values = self.acf.to_numpy()
+        is_scaled = self.type != "covariance"
+        cells = format_numbers(round_decimals(values, 3) if is_scaled else values, 3)
+        heading = f"{_NAMES[self.type][0]} of series ‘{self.series}’, by lag"
+        return ["", heading, "", *layout.named_vector(list(map(str, self.lag)), cells)]
+
+
+@graphical
+def acf(
+    x: Any,
+    lag_max: int | None = None,
+    type: str = "correlation",
+    plot: bool = True,
+    *,
+    demean: bool = True,
+    ci: float = 0.95,
+    **graphics: Unpack[LinePlot],
+) -> Autocorrelations:
+    """Find and plot a series' autocorrelations, or with `type`, "covariance" or "partial" ones.
+
+    The dashed lines hold the share `ci` of the autocorrelations of white noise.
+
+    >>> head(acf(resid(lm("dist ~ speed", data=cars)), plot=False).acf, 3)
+    [1]  1.0000000  0.1604322 -0.1314864
+    """
+    kind, values = choose("type", type, _NAMES), finite(vector(x, "x"), "x")
+    if np.isnan(values).any() or len(values) < 2:
+        raise DataError("x must have two values or more, and none missing: a gap shifts the lags.")
+    first, size = int(kind == "partial"), len(values)
+    last = min(int(10 * math.log10(size)) if lag_max is None else lag_max, size - 1)
+    if last < first:
+        raise ArgumentError(f"lag_max must be at least {first}.")
+    found = _covariances(values - values.mean() if demean else values, last)
+    if kind != "covariance":
+        if not found[0]:
+            raise DataError("x is constant, so it has no autocorrelations.")
+        found = _partial(found / found[0]) if first else found / found[0]
+    lags = np.arange(first, last + 1)
+    name = Caller(acf).label("x", x)
+    result = Autocorrelations(
+        UnnamedVector(found, lags), UnnamedVector(lags, lags), kind, size, name
+    )
+    if plot:
+        vars(result)["ax"] = _plot_autocorrelations(result, ci, **graphics)
+    return result
+
+
+def _covariances(values: np.ndarray, last: int) -> np.ndarray:
+    size = len(values)
+    if last < 200:  # Up to about here the sums are quicker than the transform.
+        return np.array([values[lag:] @ values[: size - lag] for lag in range(last + 1)]) / size
+    padded = scipy.fft.next_fast_len(size + last)
+    return np.fft.irfft(np.abs(np.fft.rfft(values, padded)) ** 2, padded)[: last + 1] / size
+
+
+def _partial(correlations: np.ndarray) -> np.ndarray:
+    """The last coefficient of each autoregression, by the Durbin-Levinson recursion."""
+    coefficients, variance, found = np.empty(0), 1.0, []
+    for order in range(1, len(correlations)):
+        last = (correlations[order] - coefficients @ correlations[order - 1 : 0 : -1]) / variance
+        coefficients = np.append(coefficients - last * coefficients[::-1], last)
+        variance *= 1 - last**2
+        found.append(last)
+    return np.array(found)
+
+
+@method(plot_generic, Autocorrelations)
+@graphical
+def _plot_autocorrelations(
+    x: Autocorrelations, ci: float = 0.95, **graphics: Unpack[LinePlot]
+) -> Any:
+    if ci >= 1:
+        raise ArgumentError(f"ci must be below 1, such as 0.95, not {ci}.")
+    style = styled(graphics)
+    ax = canvas.fresh_axes(style)
+    marks.spikes(ax, x.lag.to_numpy(), x.acf.to_numpy(), style)
+    ax.axhline(0, **marks.line_style({}))
+    if ci > 0 and x.type != "covariance":
+        bound = scipy.special.ndtri((1 + ci) / 2) / math.sqrt(x.n_used)
+        for height in (bound, -bound):
+            ax.axhline(height, **marks.line_style({"col": "blue", "lty": "dashed"}))
+    ax.locator_params("x", integer=True)
+    return frame.finish(ax, style, (f"Series  {x.series}", "Lag", _NAMES[x.type][1]))

@@ -1,0 +1,62 @@
+"""Rules for the bandwidth of a density estimate."""
+
+import math
+
+import numpy as np
+import scipy
+
+from rlike.errors import DataError, choose
+from rlike.linalg.quantiles import quantiles
+
+_BINS = 1000  # As in ?bw.SJ.
+
+
+def bandwidth(values: np.ndarray, rule: str) -> float:
+    rule = choose("bw", rule.lower(), ("nrd0", "nrd", "sj", "sj-ste", "sj-dpi"))
+    deviation, box = values.std(ddof=1), np.ptp(quantiles(values, [0.25, 0.75]))
+    spread, shrinking = min(deviation, box / 1.34), len(values) ** (-1 / 5)
+    if rule == "nrd0":  # Silverman (1986, equation 3.31), kept positive as ?bw.nrd0 promises.
+        return float(0.9 * (spread or deviation or abs(values[0]) or 1) * shrinking)
+    if not spread:
+        raise DataError('The quartiles coincide, so give bw as a number, or as "nrd0".')
+    if rule == "nrd":  # Scott (1992).
+        return float(1.06 * spread * shrinking)
+    scale = min(deviation, box / 1.349)  # 1.349 is the box of the standard normal.
+    return float(scale * _sheather_jones(values / scale, is_direct=rule == "sj-dpi"))
+
+
+def _sheather_jones(values: np.ndarray, is_direct: bool) -> float:
+    """Sheather and Jones (1991, JRSS B 53, 683-690), for values of scale 1, from binned pairs."""
+    size = len(values)
+    counts, edges = np.histogram(values, _BINS * 64)
+    pairs = scipy.signal.fftconvolve(counts, counts[::-1])
+    distances = (np.arange(len(pairs)) - len(counts) + 1) * (edges[1] - edges[0])
+
+    def roughness(order: int, width: float) -> float:
+        """An estimate of the integral of the square of the density's derivative of that order."""
+        scaled = distances / width
+        derivative = scipy.special.eval_hermitenorm(2 * order, scaled) * np.exp(-(scaled**2) / 2)
+        total = (-1) ** order * (pairs @ derivative) / math.sqrt(2 * math.pi)
+        return float(total / (size * (size - 1) * width ** (2 * order + 1)))
+
+    def best(pilot: float) -> float:
+        return float((2 * math.sqrt(math.pi) * size * roughness(2, pilot)) ** (-1 / 5))
+
+    # The pilot widths of their section 5, 0.920 and 0.912 box lengths, in standard deviations.
+    third = roughness(3, 0.912 * 1.349 * size ** (-1 / 9))
+    if is_direct:
+        return best((6 / math.sqrt(2 * math.pi) / (size * third)) ** (1 / 7))
+    factor = 1.357 * (roughness(2, 0.920 * 1.349 * size ** (-1 / 7)) / third) ** (1 / 7)
+
+    def excess(log_width: float) -> float:
+        return math.log(best(factor * math.exp(5 / 7 * log_width))) - log_width
+
+    # Tied values give several roots. The search starts below the widest width that any density
+    # could need (Terrell 1990, JASA 85, 470-477), over the tenfold range of ?bw.SJ.
+    high = math.log(1.144 * size ** (-1 / 5))
+    low = high - math.log(10)
+    for _ in range(40):
+        if excess(low) * excess(high) <= 0:
+            return math.exp(scipy.optimize.brentq(excess, low, high))
+        low, high = low - 0.2, high + 0.2
+    raise DataError('The values are too tied for bw="SJ". Give a number, or "nrd0".')

@@ -1,0 +1,196 @@
+"""Bar plots, and plots of tables."""
+
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from rlike.arguments.matching import checked
+from rlike.data.groups import Cells, grouping
+from rlike.data.values import read_numbers
+from rlike.describe.inputs import vector
+from rlike.dispatch import method
+from rlike.errors import ArgumentError, DataError
+from rlike.formulas.caller import Caller
+from rlike.htests.observations import is_formula
+from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots.coordinates import variables
+from rlike.plots.device import styled
+from rlike.plots.drawn import Quiet
+from rlike.plots.keywords import LinePlot, Style, SymbolPlot, graphical
+from rlike.plots.legend import legend
+from rlike.plots.plot import plot as plot_generic
+from rlike.results.arrays import Array, Counts, CrossTable, positions
+from rlike.results.bare import BareVector
+from rlike.results.tables import Table, UnnamedVector
+
+_MOSAIC_GAP = 0.02  # Of the plot's side, between tiles.
+
+
+class Midpoints(Quiet, BareVector):
+    """Where the bars are, and in `ax` their axes."""
+
+
+class GroupedMidpoints(Quiet, Table):
+    """The same, with a column for each group of bars."""
+
+
+def _greys(count: int) -> list[tuple[float, ...]]:
+    """With the defaults of ?gray.colors: from 0.3 to 0.9, evenly after a gamma of 2.2."""
+    return [(level,) * 3 for level in np.linspace(0.3**2.2, 0.9**2.2, count) ** (1 / 2.2)]
+
+
+@graphical
+def barplot(
+    height: Any,
+    width: Any = 1,
+    space: Any = None,
+    names_arg: Any = None,
+    legend_text: Any = None,
+    beside: bool = False,
+    horiz: bool = False,
+    *,
+    data: Any = None,
+    subset: Any = None,
+    border: Any = True,
+    axisnames: bool = True,
+    cex_names: float | None = None,
+    args_legend: Mapping[str, Any] | None = None,
+    add: bool = False,
+    plot: bool = True,
+    **graphics: Unpack[LinePlot],
+) -> Any:
+    """Draw a bar for each value of a vector, a table, or a formula such as "count ~ group".
+
+    The rows of a two-way table are stacked, or go `beside` each other; `legend_text=True` names
+    them. Returns the bars' midpoints, for `text` and `arrows`, with the axes in `ax`.
+
+    >>> barplot(table(mtcars["cyl"]), col="steelblue")
+    [1] 0.7 1.9 3.1
+    """
+    if is_formula(height) and data is None and not by_item.is_single(width):
+        data, width = width, 1
+    array, titles = _heights(height, data, subset, Caller(barplot))
+    is_matrix, heights = array.values.ndim == 2, np.atleast_2d(array.values).astype(float)
+    middles, widths = _layout(heights.shape, width, space, beside and is_matrix)
+    result: Any = middles[0].view(Midpoints)
+    if beside and is_matrix:
+        result = GroupedMidpoints(middles, *map(positions, middles.shape, (0, 1)))
+    if not plot:
+        return result
+    style = styled(graphics, col=_greys(len(heights)) if is_matrix else "gray", add=add, bty="n")
+    result.ax = ax = canvas.fresh_axes(style := style | {"border": border})
+    bases = (
+        np.zeros_like(heights) if beside else np.nancumsum(heights, axis=0) - np.nan_to_num(heights)
+    )
+    columns = (
+        np.broadcast_to(one, heights.shape).ravel("F") for one in (middles, heights, widths, bases)
+    )
+    # Stacked bars start their colours again in each column.
+    paints = {name: by_item.each(name, style[name], len(heights)) for name in ("col", "border")}
+    marks.bars(ax, *columns, style | (paints if is_matrix and not beside else {}), horiz)
+    names = _names(array, -1) if names_arg is None else frame.words(names_arg, "names_arg")
+    if not add:
+        _name_bars(ax, middles, names if axisnames else [], horiz)
+    frame.finish(ax, style, (None, *(titles[::-1] if horiz else titles)))
+    if cex_names is not None:
+        frame.style_ticks(ax.yaxis if horiz else ax.xaxis, {"cex_axis": cex_names})
+    if legend_text is not None and legend_text is not False:
+        texts = _names(array, 0) if legend_text is True else frame.words(legend_text, "legend_text")
+        fills = by_item.each("col", style["col"], len(texts))
+        order = slice(None, None, 1 if beside != horiz or not is_matrix else -1)  # As they lie.
+        options = {"x": "topright", "legend": texts[order], "fill": fills[order], "ax": ax}
+        checked(legend)(**options | dict(args_legend or {}))
+    return result
+
+
+def _heights(height: Any, data: Any, subset: Any, caller: Caller) -> tuple[Array, tuple[Any, Any]]:
+    """The bars' heights with their names, and the titles of the axes."""
+    if not is_formula(height):
+        if data is not None or subset is not None:
+            raise ArgumentError('data= and subset= need a formula, such as "count ~ group".')
+        is_named = isinstance(height, Mapping) and all(map(by_item.is_single, height.values()))
+        array = Array.of(pd.Series(height) if is_named else height, "height")
+        if array.values.ndim > 2 or not array.values.size or np.isinf(array.values).any():
+            raise DataError("height must be a vector or a two-way table of finite numbers.")
+        is_bare = not (is_named or isinstance(height, pd.Series | pd.DataFrame))
+        if array.values.ndim == 1 and (is_bare or isinstance(height, UnnamedVector)):
+            array = array._replace(levels=[[]])
+        return array, (None, None)
+    across, up, _ = variables(height, None, data, subset, caller, {})
+    if up is None or len(across) > 2:
+        raise ArgumentError(
+            'barplot() takes a formula such as "y ~ group" or "y ~ rows + columns".'
+        )
+    factors = [grouping(one.value) for one in across]
+    if (cells := Cells.of_all(factors)).totals().max() > 1:
+        raise DataError("Some bar has several rows. Summarise them first, with aggregate().")
+    heights = np.where(cells.totals(), cells.totals(vector(up.value, up.name)), np.nan)
+    levels = [factor.levels for factor in factors]
+    array = Array(heights.reshape(list(map(len, levels)), order="F"), levels, [None] * len(levels))
+    return array, (across[-1].name, up.name)
+
+
+def _names(array: Array, dimension: int) -> list[str]:
+    names = list(array.levels[dimension])
+    return [] if names[:1] in (["[1,]"], ["[,1]"]) else names
+
+
+def _layout(shape: tuple[int, ...], width: Any, space: Any, beside: bool) -> list[np.ndarray]:
+    """The midpoint and width of each bar, in one row or, side by side, in one for each series."""
+    rows = shape[0] if beside else 1
+    gaps = vector(([0, 1] if beside else 0.2) if space is None else space, "space")
+    if beside and len(gaps) == 2:
+        gaps = np.append(gaps[1], np.full(rows - 1, gaps[0]))
+    given = vector(width, "width")
+    if not (len(gaps) and len(given) and np.isfinite([*gaps, *given]).all()):
+        raise ArgumentError("width and space must be numbers.")
+    widths = np.resize(given, rows * shape[1])
+    rights = np.cumsum(np.resize(gaps, len(widths)) * given.mean() + widths)
+    return [one.reshape(-1, rows).T for one in (rights - widths / 2, widths)]
+
+
+def _name_bars(ax: Any, middles: np.ndarray, names: list[str], horiz: bool) -> None:
+    if len(names) not in (0, middles.size, middles.shape[1]):
+        raise ArgumentError(f"names_arg has {len(names)} names, for {middles.shape[1]} bars.")
+    places = middles.ravel("F") if len(names) == middles.size else middles.mean(axis=0)
+    axis = ax.yaxis if horiz else ax.xaxis
+    frame.name_ticks(axis, places[: len(names)], names)
+    axis.set_tick_params(length=0)
+    ax.spines["left" if horiz else "bottom"].set_visible(False)
+
+
+@method(plot_generic, Counts)
+@graphical
+def _plot_counts(x: Counts, type: str = "h", **graphics: Unpack[SymbolPlot]) -> Any:
+    """A spike at each level, which is at its own value if all are numbers."""
+    array, style = Array.of(x), styled(graphics, lwd=2, type=type)
+    if array.values.ndim > 1:
+        raise ArgumentError("plot() takes a table of one dimension or two. See margin_table().")
+    if np.isnan(places := read_numbers(array.levels[0])).any():
+        places = np.arange(len(places)) + 1.0
+    ax = canvas.fresh_axes(style)
+    marks.trace(ax, places, array.values, style)
+    frame.name_ticks(ax.xaxis, places, array.levels[0])
+    return frame.finish(ax, style, (None, array.names[0], Caller(plot_generic).label("x", x)))
+
+
+@method(plot_generic, CrossTable)
+@graphical
+def _plot_mosaic(x: CrossTable, **graphics: Unpack[LinePlot]) -> Any:
+    """A column for each row of the table, as wide as its share, and divided by its own shares."""
+    array, style = Array.of(x), styled(graphics, col="gray", frame_plot=False, border=True)
+    if not ((counts := array.values.astype(float)) >= 0).all() or not counts.any():
+        raise DataError("A mosaic plot needs counts that are not negative, and not all zero.")
+    totals, ax = counts.sum(axis=1), canvas.fresh_axes(style)
+    widths, heights = totals / totals.sum(), counts / np.where(totals, totals, 1)[:, None]
+    middles = np.cumsum(widths + _MOSAIC_GAP) - widths / 2
+    bottoms = -np.cumsum(heights + _MOSAIC_GAP, axis=1)
+    tiles = np.broadcast_arrays(middles[:, None], heights, widths[:, None], bottoms)
+    paint: Style = {"col": by_item.each("col", style["col"], counts.shape[1])}
+    marks.bars(ax, *(one.ravel() for one in tiles), style | paint)
+    frame.name_ticks(ax.xaxis, middles, array.levels[0])
+    frame.name_ticks(ax.yaxis, (bottoms + heights / 2)[0], array.levels[1])
+    ax.tick_params(length=0)
+    return frame.finish(ax, style, (Caller(plot_generic).label("x", x), *array.names))

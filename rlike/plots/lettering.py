@@ -1,0 +1,216 @@
+"""Adding words to a plot: labels, titles and axes."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+import numpy as np
+
+from rlike.errors import ArgumentError, DataError
+from rlike.formulas.caller import Caller
+from rlike.htests.observations import is_formula
+from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots.additions import recycled
+from rlike.plots.colours import colour
+from rlike.plots.coordinates import by_column, on_axis, variables
+from rlike.plots.device import styled
+from rlike.plots.keywords import Lettering, Stroke, Style, Target, Ticks, graphical
+
+_MOST_TEXTS = 5000  # Each is drawn apart, and so many leave none legible.
+# For pos 1 to 4: the direction from the point, and the alignment.
+_POSITIONS = {1: (0, -1, 0.5, 1), 2: (-1, 0, 1, 0.5), 3: (0, 1, 0.5, 0), 4: (1, 0, 0, 0.5)}
+_LINE = 1.2  # The height of a line of text, in font sizes.
+_OUTWARDS = {"bottom": (0, -1), "left": (-1, 0), "top": (0, 1), "right": (1, 0)}
+
+
+class Words(Target, total=False):
+    col: Any
+    cex: Any
+    font: int
+    xpd: bool
+
+
+class TitleLook(Lettering, Target, total=False):
+    pass
+
+
+class AxisLook(Ticks, Stroke, Target, total=False):
+    pass
+
+
+def _aligned(across: float, up: float) -> Style:
+    """matplotlib aligns text by an end or by the middle, so R's `adj` goes to the nearest."""
+    places = np.rint(2 * np.clip([across, up], 0, 1)).astype(int)
+    return {
+        "ha": ("left", "center", "right")[places[0]],
+        "va": ("bottom", "center", "top")[places[1]],
+    }
+
+
+def _type_face(look: Style) -> Style:
+    return frame.font(look.get("cex"), look.get("col"), look.get("font"))
+
+
+@graphical
+def text(
+    x: Any,
+    y: Any = None,
+    labels: Any = None,
+    *,
+    adj: Sequence[float] = (0.5, 0.5),
+    pos: Sequence[int] | None = None,
+    offset: float = 0.5,
+    srt: float = 0,
+    data: Any = None,
+    subset: Any = None,
+    **graphics: Unpack[Words],
+) -> Any:
+    """Write labels at points, or below (`pos=1`), left of (2), above (3) or right of them (4).
+
+    With a formula, `labels` may name a column. `srt` turns the text. Returns the axes.
+
+    >>> ax = plot("mpg ~ wt", data=mtcars)
+    >>> text(mtcars["wt"], mtcars["mpg"], mtcars.index, pos=4, cex=0.6).texts[0].get_text()
+    'Mazda RX4'
+    """
+    if labels is None and y is not None and not is_formula(x) and np.asarray(y).dtype.kind in "OU":
+        y, labels = None, y  # As in R's text(points, labels).
+    if y is not None and not is_formula(x):
+        x, y, labels = map(by_column, (x, y, labels))
+        if by_item.is_single(x) != by_item.is_single(y):  # One height or place serves for all.
+            count = len(y if by_item.is_single(x) else x)
+            x, y = ([one] * count if by_item.is_single(one) else one for one in (x, y))
+    style = styled(graphics, labels=labels, pos=pos)
+    found = variables(x, y, data, subset, Caller(text), style)
+    ax, (across, up), style = canvas.current_axes(style, "text()"), found.pair(), found.style
+    across, up = on_axis(ax.xaxis, across.value), on_axis(ax.yaxis, up.value)
+    texts = frame.words(style.get("labels", np.arange(len(up)) + 1), "labels")
+    if max(len(texts), len(up)) > _MOST_TEXTS:
+        raise DataError(f"text() writes up to {_MOST_TEXTS:,} labels. Choose some rows.")
+    if not adj or not set(pos or ()) <= _POSITIONS.keys():
+        raise ArgumentError("pos must be 1, 2, 3 or 4, and adj one number or two.")
+    across, up, texts = recycled(across, up, np.array(texts, dtype=object))
+    for *point, words, look in zip(across, up, texts, by_item.styles(style, len(up)), strict=True):
+        *way, right, top = _POSITIONS.get(look.get("pos"), (0, 0, *[*adj, 0.5][:2]))  # type: ignore[arg-type]
+        type_face = (
+            _type_face(look) | _aligned(right, top) | {"rotation": srt, "rotation_mode": "anchor"}
+        )
+        shift = np.multiply(way, offset * canvas.pyplot().rcParams["font.size"])
+        if np.isfinite(point).all():
+            is_clipped = marks.clipping(look)["clip_on"]
+            place = {"textcoords": "offset points", "annotation_clip": False, "clip_on": is_clipped}
+            ax.annotate(words, point, shift, **place, **type_face)
+    return ax
+
+
+@graphical
+def title(
+    main: str | None = None,
+    sub: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
+    *,
+    line: float | None = None,
+    outer: bool = False,
+    **graphics: Unpack[TitleLook],
+) -> Any:
+    """Set a plot's titles, or with `outer=True` those of its whole page. Returns the axes.
+
+    `line` has no effect, since the margins fit their content.
+
+    >>> title("Stopping distances", ax=plot(cars)).get_title()
+    'Stopping distances'
+    """
+    style = styled(graphics, main=main, sub=sub, xlab=xlab, ylab=ylab)
+    ax = canvas.current_axes(style, "title()")
+    frame.set_page_titles(ax.figure, style) if outer else frame.set_titles(ax, style)
+    return ax
+
+
+@graphical
+def mtext(
+    text: Any,
+    side: int = 3,
+    line: float = 0,
+    outer: bool = False,
+    at: Any = None,
+    adj: float | None = None,
+    *,
+    las: int = 0,
+    **graphics: Unpack[Words],
+) -> Any:
+    """Write in a margin, so many lines out: 1 below, 2 left, 3 above or 4 right.
+
+    `at` is a place on that axis, `adj` runs from 0 to 1 along it, and `outer=True` writes
+    beside the whole page. Returns the axes.
+
+    >>> mtext("(a)", adj=0, ax=plot(cars)).texts[0].get_text()
+    '(a)'
+    """
+    style, name, texts = styled(graphics), frame.side_name(side), frame.words(text, "text")
+    ax, is_across = canvas.current_axes(style, "mtext()"), name in ("bottom", "top")
+    along = 0.5 if adj is None else adj
+    if outer:
+        frame.write_beside_page(ax.figure, name, "\n".join(texts), along, _type_face(style))
+        return ax
+    own_axis, edge = ax.xaxis if is_across else ax.yaxis, float(name in ("top", "right"))
+    places = np.array([along]) if at is None else on_axis(own_axis, at)
+    places, texts = recycled(places, np.array(texts, dtype=object))
+    is_upright, order = frame.is_upright(las, is_across), slice(None, None, 1 if is_across else -1)
+    shift = np.multiply(
+        _OUTWARDS[name], (line + 0.25) * _LINE * canvas.pyplot().rcParams["font.size"]
+    )
+    systems = ("axes fraction" if at is None else "data", "axes fraction")[order]
+    for place, words, look in zip(places, texts, by_item.styles(style, len(texts)), strict=True):
+        type_face = _type_face(look) | _aligned(*(along, 1 - edge)[order])
+        where = {"xycoords": systems, "textcoords": "offset points", "annotation_clip": False}
+        ax.annotate(
+            words, (place, edge)[order], shift, rotation=90 * is_upright, **where, **type_face
+        )
+    if name == "top" and line < 1 and ax.get_title():  # R's title is higher up than matplotlib's.
+        own = {"fontproperties": ax.title.get_fontproperties(), "color": ax.title.get_color()}
+        ax.set_title(ax.get_title(), pad=shift[1] + 1.5 * _type_face(style)["fontsize"], **own)
+    return ax
+
+
+@graphical
+def axis(
+    side: int,
+    at: Any = None,
+    labels: Any = True,
+    tick: bool = True,
+    *,
+    pos: float | None = None,
+    **graphics: Unpack[AxisLook],
+) -> Any:
+    """Draw an axis on a side, 1 below, 2 left, 3 above or 4 right, and return the axes.
+
+    It replaces the ticks that the side had, so `xaxt="n"` is optional. `pos` moves its line.
+
+    >>> ax = axis(1, at=[10, 20], labels=["slow", "fast"], ax=plot(cars, xaxt="n"))
+    >>> [label.get_text() for label in ax.get_xticklabels()]
+    ['slow', 'fast']
+    """
+    style, name = styled(graphics), frame.side_name(side)
+    ax, letter = canvas.current_axes(style, "axis()"), "x" if name in ("bottom", "top") else "y"
+    places = None if at is None else on_axis(getattr(ax, f"{letter}axis"), at)
+    texts = None if labels is None or isinstance(labels, bool) else frame.words(labels, "labels")
+    if texts is not None and (places is None or len(places) != len(texts)):
+        raise ArgumentError("labels needs at=, with one place for each.")
+    owner = getattr(ax, f"secondary_{letter}axis")(name) if side > 2 else ax
+    drawn, limits = getattr(owner, f"{letter}axis"), ax.axis()
+    if texts is not None:
+        frame.name_ticks(drawn, places, texts)
+    elif places is not None:
+        drawn.set_ticks(places)
+        if not frame.shows_times(drawn):  # The side may have had names.
+            drawn.set_major_formatter("{x:.10g}")
+    ax.axis(limits)  # New ticks would widen them.
+    outline = marks.line_style(style)
+    shown = {name: tick, f"label{name}": labels is not False}
+    drawn.set_tick_params(color=colour(style.get("col", True)), **shown)
+    drawn.offsetText.set_visible(labels is not False)
+    owner.spines[name].set(visible=tick or owner.spines[name].get_visible(), **outline)
+    if pos is not None:
+        owner.spines[name].set_position(("data", pos))
+    frame.style_ticks(drawn, style)
+    return ax

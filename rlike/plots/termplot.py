@@ -1,0 +1,145 @@
+"""`termplot`: each main effect against its variable."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.convert import as_factor, to_pandas
+from rlike.data.values import Factor, Matrix, Value, stored_array, take
+from rlike.errors import ArgumentError, choose, warn
+from rlike.fits.capabilities import WorkingFit
+from rlike.formulas.caller import Caller
+from rlike.formulas.syntax import Name, names_in
+from rlike.plots import frame, marks
+from rlike.plots.coordinates import name_levels, on_axis
+from rlike.plots.device import styled
+from rlike.plots.fitted_rows import FittedRows
+from rlike.plots.keywords import Page, Style, graphical
+from rlike.plots.lowess import smooth as smoothed
+from rlike.plots.term_shares import Share, chosen_terms, shares_of, term_panels
+from rlike.results.base import Fields
+from rlike.results.tables import PrintedFrame
+
+_LEVEL_WIDTH = 0.4  # Of a factor's line, to each side.
+
+
+def _carrier(rows: FittedRows, label: str) -> tuple[str, Value]:
+    """What a term is a function of: x in log(x), and the factor itself in factor(x)."""
+    node, value = rows.fit.terms.variables[label], rows.variable(label)
+    columns = [name for name in names_in(node) if name in rows.fit.recipe.columns()]
+    names = list(dict.fromkeys(columns))
+    if isinstance(value, Factor):
+        return names[0] if len(names) == 1 else label, as_factor(value).without_unused_levels()
+    if len(names) == 1 and not isinstance(node, Name):
+        column = take(rows.read(names[0]), rows.positions)
+        if not isinstance(column, Factor | Matrix):
+            return names[0], column
+    if isinstance(value, Matrix) and len(value.columns) > 1:
+        raise ArgumentError(f"The term {label} depends on several columns. Leave it out of terms=.")
+    return label.strip("`"), value
+
+
+@graphical
+def termplot(
+    model: WorkingFit,
+    *,
+    partial_resid: bool = False,
+    rug: bool = False,
+    terms: Any = None,
+    se: bool = False,
+    xlabs: Sequence[str] | None = None,
+    ylabs: Sequence[str] | None = None,
+    col_term: Any = 2,
+    lwd_term: float = 1.5,
+    col_se: Any = "orange",
+    lty_se: int | str = 2,
+    lwd_se: float = 1,
+    col_res: Any = "gray",
+    cex: Any = None,
+    pch: Any = None,
+    smooth: bool = False,
+    col_smth: Any = "darkred",
+    span_smth: float = 2 / 3,
+    plot: bool = True,
+    **graphics: Unpack[Page],
+) -> Any:
+    """Plot each main effect against its variable, on the linear predictor's scale.
+
+    `se` adds two standard errors to each side, `partial_resid` the residuals, and `smooth` their
+    lowess line. All panels share their y limits, unless `ylim="free"`. Returns the figure, or with
+    `plot=False` a frame of `x`, `y` and `se` for each term.
+
+    >>> termplot(lm("mpg ~ log(wt) + factor(cyl)", data=mtcars), se=True).axes[0].get_xlabel()
+    'wt'
+    """
+    style = styled(graphics, col=col_res, cex=cex, pch=pch)
+    rows = FittedRows(model, "termplot", style, Caller(termplot))
+    chosen = chosen_terms(rows.fit, terms, "termplot")
+    labels = [label for label in chosen if label in rows.fit.terms.variables]
+    if not labels:
+        raise ArgumentError("termplot() cannot draw an interaction. Try plot_bands().")
+    if any(len(term) > 1 for term in rows.fit.terms.terms):
+        warn(
+            "termplot() leaves out interactions, so these are not whole effects. Try plot_bands()."
+        )
+    shares, carriers = shares_of(rows, labels, se), [_carrier(rows, label) for label in labels]
+    curves = [_curve(share, x) for share, (_, x) in zip(shares, carriers, strict=True)]
+    if not plot:
+        return Fields(
+            (name, _as_frame(*one)) for (name, _), one in zip(carriers, curves, strict=True)
+        )
+    style, limits, drawn = rows.style, rows.style.get("ylim", "common"), []
+    errors = {"col": col_se, "lty": lty_se, "lwd": lwd_se}
+    for ax, share, (name, x), (at, own) in zip(
+        term_panels(len(labels), style), shares, carriers, curves, strict=True
+    ):
+        _draw_curve(ax, at, own.values, {"col": col_term, "lwd": lwd_term})
+        for side in (2, -2) if own.errors is not None else ():
+            _draw_curve(ax, at, own.values + side * own.errors, errors)
+        name_levels(ax.xaxis, x)
+        across, partial = on_axis(ax.xaxis, x), share.values + rows.working_residuals
+        if partial_resid:
+            marks.points(ax, across, partial, style)
+        if smooth and not isinstance(x, Factor):
+            marks.line(ax, *smoothed(across, partial, span_smth), {"col": col_smth, "lty": 2})
+        if rug:
+            marks.rug(ax, across, {})
+        if rug and partial_resid:
+            marks.rug(ax, partial, {}, side=2)
+        drawn.append((ax, (None, name, f"Partial for {share.label}")))
+    if isinstance(limits, str):
+        style = {name: one for name, one in style.items() if name != "ylim"}
+        if choose("ylim", limits, ("common", "free")) == "common":
+            ends = np.array([ax.get_ylim() for ax, _ in drawn])
+            style["ylim"] = ends.min(), ends.max()
+    for place, (ax, (_, *own_titles)) in enumerate(drawn):
+        given = (
+            one[place % len(one)] if one else own
+            for one, own in zip((xlabs, ylabs), own_titles, strict=True)
+        )
+        drawn[place] = ax, (None, *given)
+    return frame.finish_panels(drawn, style)
+
+
+def _curve(share: Share, x: Value) -> tuple[Value, Share]:
+    """A share at each distinct value of its variable, in order."""
+    first = np.unique(stored_array(x).ravel(), return_index=True)[1]
+    errors = None if share.errors is None else share.errors[first]
+    return take(x, first), Share(share.label, share.values[first], errors)
+
+
+def _as_frame(x: Value, share: Share) -> PrintedFrame:
+    columns = {"x": to_pandas(x), "y": share.values}
+    columns |= {} if share.errors is None else {"se": share.errors}
+    return PrintedFrame(columns, pd.RangeIndex(1, len(x) + 1))
+
+
+def _draw_curve(ax: Any, x: Value, heights: np.ndarray, style: Style) -> None:
+    places = on_axis(ax.xaxis, x)
+    if isinstance(x, Factor):
+        ends = places - _LEVEL_WIDTH, places + _LEVEL_WIDTH
+        ax.hlines(heights, *ends, **marks.line_style(style))
+    else:
+        marks.line(ax, places, heights, style)
