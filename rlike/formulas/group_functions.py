@@ -85,15 +85,18 @@ def _ave(site: Site, *x: Value, fun: Any = "mean") -> Value:
 def _reorder(
     site: Site,
     x: Value,
-    by: Value,
+    by: Any = None,
     fun: Any = "mean",
     *,
     na_rm: Any = False,
     decreasing: Any = False,
 ) -> Factor:
-    keywords = getattr(site.node, "keywords", ())
-    if "X" in keywords:  # R's x and X differ only in case, which matching ignores.
-        x, by = by, x
+    assert isinstance(site.node, Call)
+    named = dict(zip(site.node.keywords, (value for _, value in site.operands), strict=True))
+    if "X" in named:  # R's x and X differ only in case, which matching ignores.
+        x, by = named.get("x", by), named["X"]
+    if x is None or by is None:
+        raise site.error("this takes a factor, and the numbers to order it by")
     factor = site.factor(x)
 
     def in_order() -> tuple[str, ...]:

@@ -32,14 +32,10 @@ def _in_row_order(site: Site) -> None:
         raise site.needs_all_rows()
 
 
-def _part(site: Site, x: Value, rows: slice) -> Value:
-    _in_row_order(site)
-    return kept_rows(site, x, rows)
-
-
 def kept_rows(site: Site, x: Value, rows: np.ndarray | slice) -> Value:
     """Some rows of a variable. They are noted, so that results can get their labels."""
     if not site.is_constant(x):
+        _in_row_order(site)
         site.memory.facts[site.node, _KEPT] = len(x), rows
     return take(x, rows)
 
@@ -70,18 +66,18 @@ def _whole(site: Site, value: Any) -> int:
 
 @r_function("head")
 def _head(site: Site, x: Value, n: Any = 6) -> Value:
-    return _part(site, x, slice(_whole(site, n)))
+    return kept_rows(site, x, slice(_whole(site, n)))
 
 
 @r_function("tail")
 def _tail(site: Site, x: Value, n: Any = 6) -> Value:
-    return _part(site, x, slice(-_whole(site, n) or len(x), None))
+    return kept_rows(site, x, slice(-_whole(site, n) or len(x), None))
 
 
 @r_function("diff")
 def _diff(site: Site, x: Value, lag: Any = 1, differences: Any = 1) -> Value:
     step, times = _whole(site, lag), _whole(site, differences)
-    _part(site, x, slice(step * times, None))
+    kept_rows(site, x, slice(step * times, None))
     if min(step, times) < 1 or step * times >= len(x):
         raise site.error("lag and differences must be 1 or more, and leave some rows")
     values = site.numbers(x)

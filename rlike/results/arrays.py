@@ -42,7 +42,9 @@ class Array(NamedTuple):
         if is_table(x):
             frame = UserTable(x, name)
             columns = [_counts(frame[key], f"The column {key!r} of {name}") for key in frame.names]
-            values = np.array(columns).reshape(len(columns), frame.length or -1).T
+            if len(set(map(len, columns))) > 1:
+                raise DataError(f"The columns of {name} differ in length.")
+            values = np.array(columns).T if columns else np.empty((frame.length or 0, 0))
             if isinstance(x, pd.DataFrame):
                 return cls(values, *_dimensions(x.axes))
             return cls(values, [positions(len(values), 0), frame.names], [None, None])

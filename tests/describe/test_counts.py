@@ -51,6 +51,10 @@ def test_shares_keep_the_labels_of_any_frame():
     assert shares.loc[4, 1] == 8 / 11
 
 
+def test_an_empty_table_has_empty_shares():
+    assert prop_table(table([None], [None])).shape == (0, 0)
+
+
 def test_margins_by_several_functions():
     margins = addmargins([[1, 2], [3, 6]], 2, dict(Mean=mean, Total=sum))
     assert margins[["Mean", "Total"]].to_numpy().tolist() == [[1.5, 3], [4.5, 9]]

@@ -19,10 +19,12 @@ D = data_frame(
     k=[1, 2, None, 2] * 9 + [3] * 4,
 )
 BY_PLACE = ["c(NA, diff(x))", "c(0, head(x, -1))", "rank(x)", "cumsum(x)", "seq_along(x)", "seq(x)"]
+BY_PLACE += ["c(0, x[-40])"]
 LEARNED_IN_MEMORY = [
     "I(x - ave(x, g))",
     "ave(x, g, z > 0.5, FUN = median)",
     "reorder(g, x, max)",
+    "reorder(X = -x, x = g)",
     "I(x - head(x, 1))",
     "I((x - mean(x, trim = 0.2))/IQR(x))",
     "I(x/mad(x) - weighted.mean(x, z))",
