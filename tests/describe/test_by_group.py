@@ -36,12 +36,12 @@ def test_dates_stay_dates_and_a_gap_counts_wherever_it_is():
 
 def test_aggregate_takes_far_more_combinations_than_rows():
     ids = np.arange(3000)
-    found = aggregate(ids, dict(a=ids, b=ids[::-1], c=ids % 7), sum)
+    found = aggregate(ids, {"a": ids, "b": ids[::-1], "c": ids % 7}, sum)
     assert found["x"].tolist() == sorted(ids, key=lambda one: (one % 7, -one))
 
 
 def test_named_results_become_columns():
-    found = aggregate("breaks ~ wool", warpbreaks, lambda x: dict(low=min(x), high=max(x)))
+    found = aggregate("breaks ~ wool", warpbreaks, lambda x: {"low": min(x), "high": max(x)})
     assert found.to_dict("list") == (
         {"wool": ["A", "B"], "breaks.low": [10, 13], "breaks.high": [70, 44]}
     )

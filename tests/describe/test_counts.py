@@ -56,7 +56,7 @@ def test_an_empty_table_has_empty_shares():
 
 
 def test_margins_by_several_functions():
-    margins = addmargins([[1, 2], [3, 6]], 2, dict(Mean=mean, Total=sum))
+    margins = addmargins([[1, 2], [3, 6]], 2, {"Mean": mean, "Total": sum})
     assert margins[["Mean", "Total"]].to_numpy().tolist() == [[1.5, 3], [4.5, 9]]
 
 
