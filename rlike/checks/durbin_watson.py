@@ -8,18 +8,20 @@ import numpy as np
 import scipy
 
 from rlike.checks.tested_rows import tested_rows
-from rlike.design.matrix import DesignMatrix
+from rlike.design.matrix import DesignMatrix, spans
 from rlike.errors import ArgumentError
 from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
 from rlike.htests import observations
 from rlike.inference.row_codes import row_order
+from rlike.linalg.solve import Solution
 from rlike.linalg.threads import parallel_map
 from rlike.results.hypothesis import HypothesisTest
 
 _CLAIMS = {"greater": "greater than", "less": "less than", "two.sided": "not"}
 _MOST_EXACT_ROWS = 5000
+_SPARSE_ROWS = 50_000  # At a time.
 
 
 def dwtest(
@@ -52,7 +54,7 @@ def dwtest(
     matrix, residuals = rows.matrix, rows.residuals
     if order_by is not None:
         order = row_order(rows.fit.source, order_by, caller.scope, data)
-        frame = replace(matrix.frame, selected=matrix.positions(order), complete=None)
+        frame = replace(matrix.frame, selected=np.asarray(matrix.positions(order)), complete=None)
         matrix, residuals = DesignMatrix(matrix.design, frame), residuals[order]
     statistic = float(np.square(np.diff(residuals)).sum() / np.square(residuals).sum())
     tails = _exact_tails if (size < 100 if exact is None else exact) else _normal_tails
@@ -66,24 +68,43 @@ def dwtest(
 def _normal_tails(fit: WorkingFit, matrix: DesignMatrix, statistic: float) -> Any:
     """From the exact mean and variance of the statistic (Durbin and Watson, 1971)."""
     size, df = len(matrix), fit.df_residual
-
-    def sums(span: slice) -> tuple[np.ndarray, float]:
-        # One row more on each side; at the ends of the data, a repeat makes the difference zero.
-        wider = slice(max(span.start - 1, 0), min(span.stop + 1, size))
-        basis = fit.solution.whiten(matrix.block(wider))
-        ends = ((0, 0), (int(span.start == 0), int(span.stop == size)))
-        steps = np.diff(np.pad(basis, ends, "edge") if any(ends[1]) else basis)
-        bends = np.diff(steps)
-        return steps[:, 1:] @ steps[:, 1:].T, np.einsum("ij,ij", bends, bends)
-
-    products, bending = np.zeros_like(fit.solution.inverse), 0.0
-    for own_products, own_bending in parallel_map(sums, matrix.runs()):
-        products += own_products
-        bending += own_bending
+    products, bending = (_sparse_sums if fit.design.absorbed else _dense_sums)(fit.solution, matrix)
     first = 2 * (size - 1) - np.trace(products)
     second = 2 * (3 * size - 4) - 2 * bending + np.square(products).sum()
     z = (statistic - first / df) / math.sqrt(2 * (second - first**2 / df) / (df * (df + 2)))
     return scipy.special.ndtr([z, -z])
+
+
+def _dense_sums(solution: Solution, matrix: DesignMatrix) -> tuple[np.ndarray, float]:
+    """The cross-products of the first differences of Q, and the sum of its second's squares."""
+    size = len(matrix)
+
+    def sums(span: slice) -> tuple[np.ndarray, float]:
+        # One row more on each side; at the ends of the data, a repeat makes the difference zero.
+        basis = solution.whiten(
+            matrix.block(np.arange(span.start - 1, span.stop + 1).clip(0, size - 1))
+        )
+        steps = np.diff(basis)
+        bends = np.diff(steps)
+        return steps[:, 1:] @ steps[:, 1:].T, np.einsum("ij,ij", bends, bends)
+
+    products, bending = np.zeros_like(solution.inverse), 0.0
+    for own_products, own_bending in parallel_map(sums, matrix.runs()):
+        products += own_products
+        bending += own_bending
+    return products, bending
+
+
+def _sparse_sums(solution: Solution, matrix: DesignMatrix) -> tuple[np.ndarray, float]:
+    """The same from the differences of X, which are sparse, and only then whitened."""
+    size, inverse = len(matrix), solution.with_aliased(solution.inverse)
+    products, bending = np.zeros((len(inverse),) * 2), 0.0
+    for span in spans(size, _SPARSE_ROWS):
+        rows = matrix.sparse_block(np.arange(span.start - 1, span.stop + 1).clip(0, size - 1)).T
+        steps = rows[1:] - rows[:-1]
+        products += (steps[1:].T @ steps[1:]).toarray()
+        bending += solution.unit_variances((steps[1:] - steps[:-1]).T).sum()
+    return inverse.T @ products @ inverse, bending
 
 
 def _exact_tails(fit: WorkingFit, matrix: DesignMatrix, statistic: float) -> tuple[float, float]:

@@ -98,3 +98,13 @@ def test_memory_does_not_grow_with_rows_times_columns(function):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 * 40_000 * 200 / 3
+
+
+@pytest.mark.parametrize("check", [dwtest, bgtest, resettest, bptest])
+def test_an_absorbed_factor_is_checked_as_its_dummies_are(check):
+    rows = np.arange(1000)
+    data = {"y": np.sin(rows**2.0), "x": np.cos(rows**3.0), "g": rows * 7 % 270}
+    dummies = pd.get_dummies(data["g"], dtype=float).to_numpy()[:, 1:]
+    fit, dense = lm("y ~ x + factor(g)", data), lm("y ~ x + D", data, env={"D": dummies})
+    assert fit.design.absorbed
+    assert check(fit).p_value == pytest.approx(check(dense).p_value)
