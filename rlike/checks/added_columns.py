@@ -35,7 +35,7 @@ def added_columns(
     added = columns[:-1]
     norms = np.sqrt(np.einsum("ij,ij->i", added, added if weights is None else added * weights))
     beyond = solve(triangle(solution.leftover), len(added), norms=norms)
-    size = len(matrix) if weights is None else np.count_nonzero(weights)
+    size = len(matrix) if weights is None else int(np.count_nonzero(weights))
     df_residual = size - solution.rank - beyond.rank
     if not beyond.rank or df_residual < 1 or not beyond.rss[0]:
         raise ArgumentError(
@@ -60,7 +60,7 @@ def variance_regression(
         else:
             other = MemoryRows(request, UserTable(data), scope, Captured())
         matrix = other.in_memory("A variance formula").on_rows_of(rows.frame)
-    counted = None if isinstance(rows.counted, slice) else rows.counted.astype(float)
+    counted = None if isinstance(rows.counted, slice) else np.asarray(rows.counted, dtype=float)
     responses = (
         target[None] if matrix.design.intercept else np.array([np.ones_like(target), target])
     )

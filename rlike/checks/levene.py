@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -103,7 +102,7 @@ def _centre_function(center: Any, arguments: dict[str, Any]) -> Callable[[np.nda
     if unused := arguments.keys() - ({"trim"} if is_mean else set()):
         raise ArgumentError(f"leveneTest() has no use for {listing(unused)} with this center.")
     trim = arguments.get("trim", 0 if is_mean else 0.5)
-    if not (isinstance(trim, Real) and trim >= 0):
+    if not (isinstance(trim, int | float) and trim >= 0):
         raise ArgumentError(f"trim must be a share from 0 to 0.5, not {trim!r}.")
     return partial(_trimmed_mean, trim) if trim else np.mean
 

@@ -67,7 +67,7 @@ def outlierTest(
     influence = Influence(fit, "outlierTest")
     values, labels = influence.by_row(influence.studentised)
     sizes = np.fmax(np.abs(values), -1)  # NaN becomes -1.
-    if not (count := np.count_nonzero(sizes >= 0)):
+    if not (count := int(np.count_nonzero(sizes >= 0))):
         raise ArgumentError("outlierTest() needs two residual degrees of freedom or more.")
     df = fit.df_residual - 1 if fit.is_least_squares else np.inf
     # Only the rows near or past the cutoff need their p-values.

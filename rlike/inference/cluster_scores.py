@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -149,8 +149,9 @@ def _stacks(
         alike = starts[sizes == size]
         for batch in spans(len(alike), max(2, block_height(rank) // (4 * size))):
             if (rows := order[alike[batch, None] + np.arange(size)]).size:
-                stack = fetch(rows.ravel()).reshape(*rows.shape, -1)
-                yield rows[:, 0], np.linalg.qr(stack, "r") if size > rank else stack
+                stack: Any = fetch(rows.ravel()).reshape(*rows.shape, -1)
+                stack = np.linalg.qr(stack, "r") if size > rank else stack
+                yield rows[:, 0], stack
 
 
 def _partition_stacks(

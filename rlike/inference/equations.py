@@ -115,7 +115,7 @@ def _combined(left: np.ndarray, operator: str, right: np.ndarray) -> np.ndarray:
 def spelled_sum(weights: np.ndarray, names: Sequence[str]) -> str:
     """The left side of an equation, with the spacing of the R package car."""
     parts = []
-    for place in np.flatnonzero(weights):
+    for place in np.flatnonzero(weights).tolist():
         size = abs(float(weights[place]))
         multiple = "" if size == 1 else f"{_spaced(size)} "
         parts.append(f"{' - ' if weights[place] < 0 else '  + '}{multiple}{names[place]}")

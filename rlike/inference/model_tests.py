@@ -45,7 +45,7 @@ def waldtest(
     if len(fits) > 2 and not (vcov is None or callable(vcov)):
         raise ArgumentError("For more than two models, vcov must be a function, such as vcovHC.")
     pairs = [sorted(pair, key=lambda fit: fit.rank) for pair in pairwise(fits)]
-    statistics = [np.nan, *(_dropped_statistic(*pair, vcov) for pair in pairs)]
+    statistics = [np.nan, *(_dropped_statistic(small, large, vcov) for small, large in pairs)]
     df = np.array([fit.df_residual for fit in fits], dtype=float)
     larger_df = [np.nan, *(large.df_residual for _, large in pairs)]
     tests = wald_columns(kind, statistics, -np.diff(df, prepend=np.nan), larger_df)

@@ -1,7 +1,7 @@
 """Covariances that allow unequal variances, as in the R package sandwich."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from itertools import chain
 from typing import Any
 
@@ -77,7 +77,7 @@ def row_products(fit: WorkingFit, scoring: Scoring, kind: str) -> np.ndarray:
     source, mean = fit.source, max(fit.rank, 1) / fit.nobs
     power = _POWERS.get(kind)
     if kind == "HC5":
-        highest = source.reduce(lambda matrix: scoring.leverages(matrix).max(initial=0), max)
+        highest = max(source.collect(lambda matrix: scoring.leverages(matrix).max(initial=0)))
         power = partial(_hc5_power, max(4, 0.7 * highest / mean))
     inflation = power and partial(_inflation, power, mean)
     if scoring.moves is not None and len(scoring.columns) == fit.rank <= MAX_DENSE_COLUMNS:
@@ -85,7 +85,7 @@ def row_products(fit: WorkingFit, scoring: Scoring, kind: str) -> np.ndarray:
         rows = source.triangle(partial(_squared_residuals, scoring, inflation)).rows
         filling = cross_products(rows[:, : fit.design.width] @ scoring.moves)
     else:
-        filling = source.reduce(partial(_products, scoring, inflation), sum)
+        filling = source.reduce(partial(_products, scoring, inflation), partial(reduce, np.add))
     if power and np.isnan(filling).any():
         exact = source.collect(
             lambda matrix: matrix.frame.labels[scoring.leverages(matrix) > FULL_LEVERAGE].tolist()

@@ -70,7 +70,9 @@ def averaged_term(design: Design, block: TermColumns) -> np.ndarray:
         parts = {part.label: part for part in other.parts}
         if parts.keys() - design.factors.keys() != numeric:
             continue
-        shares = [np.ones((1, 1))]  # For each variable, from the other's columns to the term's.
+        shares: list[Any] = [
+            np.ones((1, 1))
+        ]  # For each variable, from the other's columns to the term's.
         for label in design.terms.variables:
             is_coded = label in parts and label not in numeric
             coding = np.asarray(parts[label].coding) if is_coded else None

@@ -61,7 +61,7 @@ class SingleStrata(StrataModel, LinearPredictor):
         ordinary, both = self.ordinary, recoding @ np.column_stack([estimates, root])
         both = both[ordinary.kept] + ordinary.dependencies @ both[ordinary.aliased]
         solution = _RootedSolution(
-            *(getattr(ordinary, one.name) for one in fields(ordinary)), both[:, 1:]
+            **{one.name: getattr(ordinary, one.name) for one in fields(ordinary)}, root=both[:, 1:]
         )
         return _Combined(solution, ordinary.with_aliased(both[:, 0]), homes, df)
 

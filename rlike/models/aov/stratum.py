@@ -76,7 +76,9 @@ class Stratum(Record):
         by_response = [self.term_sums(place) for place in range(len(self.responses) or 1)]
         labels = [label for label in by_response[0] if label != INTERCEPT]
         df = [by_response[0][label][0] for label in labels] + [self.df_residual]
-        sums = [[one[label][1] for one in by_response] for label in labels] + [self.solution.rss]
+        sums: list[Any] = [[one[label][1] for one in by_response] for label in labels] + [
+            self.solution.rss
+        ]
         shown = len(labels) + (self.df_residual > 0)
         cells = format_numbers(zap_small(np.ravel(sums[:shown]).tolist(), settings.digits))
         height = len(by_response)
