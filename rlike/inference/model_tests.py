@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlike.dispatch import require
-from rlike.errors import ArgumentError, choose
+from rlike.errors import ArgumentError, choose, warn
 from rlike.fits.capabilities import Estimates, WorkingFit
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
@@ -61,11 +61,22 @@ def lrtest(object: Fit, *others: Any, name: Callable[[Any], str] | None = None) 
     first = require(object, Estimates, "lrtest")
     fits, names = _sequence(first, others, Caller(lrtest).scope, name)
     check_comparable(fits, "lrtest", same_kind=False)
-    likelihoods = [logLik(fit) for fit in fits]
+    likelihoods = [logLik(fit) for fit in _on_one_likelihood(fits)]
     df = [one.df for one in likelihoods]
-    statistics = 2 * np.abs(np.diff(likelihoods, prepend=np.nan))
+    statistics = [np.nan, *(2 * abs(one - other) for one, other in pairwise(likelihoods))]
     tests = wald_columns("Chisq", statistics, np.diff(df, prepend=np.nan), None)
     return _table("Likelihood ratio test", names, {"#Df": df, "LogLik": likelihoods} | tests)
+
+
+def _on_one_likelihood(fits: list[Any]) -> list[Any]:
+    """Restricted likelihoods compare only with each other, and only for the same X."""
+    kinds = {(getattr(fit, "REML", False), *fit.design.names) for fit in fits}
+    if len(kinds) == 1 or not any(is_restricted for is_restricted, *_ in kinds):
+        return fits
+    warn(
+        "Restricted likelihoods cannot compare these models, so they are refitted with REML=False."
+    )
+    return [getattr(fit, "by_ml", fit) for fit in fits]
 
 
 def _table(title: str, names: list[str], columns: dict[str, Any]) -> AnovaTable:

@@ -122,3 +122,10 @@ def test_dropping_a_term_with_gaps_keeps_the_rows():
 def test_what_cannot_be_compared_is_refused(call, message):
     with pytest.raises(ArgumentError, match=message):
         call()
+
+
+def test_restricted_likelihoods_never_compare_fixed_effects():
+    formula = "Reaction ~ Days + (1 | Subject)"
+    with pytest.warns(RlikeWarning, match="REML=False"):
+        table = lrtest(lmer(formula, sleepstudy), "Days")
+    np.testing.assert_allclose(table, lrtest(lmer(formula, sleepstudy, REML=False), "Days"))
