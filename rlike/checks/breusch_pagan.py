@@ -15,7 +15,6 @@ from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Moments
 from rlike.formulas.terms import Formula, as_formula
-from rlike.inference.working_rows import WorkingRows
 from rlike.printing.numbers import format_number, format_p_values
 from rlike.results.base import Record, Statistic
 from rlike.results.hypothesis import HypothesisTest
@@ -47,7 +46,7 @@ def bptest(
         df, explained = rows.fit.rank - 1, float(np.sum(np.square(effects)))
     else:
         df, explained = variance_regression(rows, squares, varformula, data, caller.scope)
-    _check_testable(rows, df, "bptest")
+    _check_testable(df, "bptest")
     statistic = explained / (moments.squares / moments.size if studentize else 2 * moments.mean**2)
     title = "studentized " * studentize + "Breusch-Pagan test"
     return HypothesisTest(
@@ -55,11 +54,9 @@ def bptest(
     )
 
 
-def _check_testable(rows: WorkingRows, df: int, function: str) -> None:
-    if df < 1 or not rows.fit.deviance:
-        raise ArgumentError(
-            f"{function}() needs residuals, and a predictor for their variance to depend on."
-        )
+def _check_testable(df: int, function: str) -> None:
+    if df < 1:
+        raise ArgumentError(f"{function}() needs a predictor for the variance to depend on.")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -106,7 +103,7 @@ def ncvTest(
         level, fitted = fitted.mean(), fitted - fitted.mean()
         df = int(np.abs(fitted).max() > 1e-13 * abs(level))  # Less is rounding.
         explained = np.sum(fitted * squares[rows.counted]) ** 2 / np.sum(fitted**2) if df else 0
-    _check_testable(rows, df, "ncvTest")
+    _check_testable(df, "ncvTest")
     statistic = explained / (2 * mean**2)
     return VarianceScoreTest(
         formula, Statistic(statistic), df, Statistic(chi_squared_upper(statistic, df))

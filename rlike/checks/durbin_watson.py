@@ -45,7 +45,7 @@ def dwtest(
     alternative, size = observations.side(alternative), len(rows.matrix)
     if rows.roots is not None and (rows.roots != 1).any():
         raise ArgumentError("dwtest() does not apply to a weighted fit.")
-    if rows.fit.df_residual < 2 or not rows.fit.deviance:
+    if rows.fit.df_residual < 2:
         raise ArgumentError("dwtest() needs residuals with two degrees of freedom or more.")
     if exact and size > _MOST_EXACT_ROWS:
         raise ArgumentError(

@@ -3,6 +3,7 @@
 from typing import Any
 
 from rlike.dispatch import inapplicable
+from rlike.errors import ArgumentError
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import as_formula
 from rlike.htests.observations import is_formula
@@ -22,4 +23,7 @@ def tested_rows(model: Any, data: Any, caller: Caller, function: str) -> tuple[W
 def least_squares_rows(model: Any, function: str) -> WorkingRows:
     if not getattr(model, "is_least_squares", False):
         raise inapplicable(function, model)
-    return WorkingRows(model, function)
+    rows = WorkingRows(model, function)
+    if not (rows.fit.deviance and rows.residuals.any()):
+        raise ArgumentError(f"{function}() needs residuals, but the fit is exact.")
+    return rows
