@@ -22,7 +22,7 @@ from rlike.inference.model_tests import lrtest, waldtest
 from rlike.inference.nested import anova
 from rlike.inference.newey_west import NeweyWest, bwNeweyWest
 from rlike.inference.predict import predict
-from rlike.inference.robust import sandwich, vcovHC
+from rlike.inference.robust import hccm, sandwich, vcovHC
 from rlike.inference.single_terms import add1, drop1
 from rlike.inference.stepwise import step, stepAIC
 from rlike.inference.term_tests import Anova
@@ -48,6 +48,7 @@ __all__ = [
     "drop1",
     "extractAIC",
     "hatvalues",
+    "hccm",
     "influence_measures",
     "linearHypothesis",
     "lm_influence",

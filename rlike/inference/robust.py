@@ -18,6 +18,7 @@ from rlike.linalg.triangle import cross_products
 from rlike.results.tables import Table
 
 _TYPES = ("HC0", "HC1", "HC2", "HC3", "HC4", "HC4m", "HC5", "const")
+_CAR_TYPES = ("hc0", "hc1", "hc2", "hc3", "hc4")
 
 # From the leverages over their mean to the power of 1 - leverage that divides a squared residual.
 _OfLeverages = Callable[[np.ndarray], Any]
@@ -64,12 +65,22 @@ def sandwich(x: WorkingFit, *, adjust: bool = False, complete: bool = False) -> 
     return vcovHC(require(x, WorkingFit, "sandwich"), "HC1" if adjust else "HC0", complete=complete)
 
 
+def hccm(model: WorkingFit, type: str = "hc3") -> Table:
+    """`vcovHC` under the names of the R package car: "hc0" to "hc4".
+
+    >>> hccm(lm("dist ~ speed", data=cars), "hc0").round(2)
+                (Intercept) speed
+    (Intercept)       30.71 -2.07
+    speed             -2.07  0.16
+    """
+    return vcovHC(require(model, WorkingFit, "hccm"), choose("type", type, _CAR_TYPES).upper())
+
+
 def white_covariance(white_adjust: bool | str) -> Callable[[WorkingFit], Table] | None:
     """The covariance that car's `white.adjust` asks for."""
     if not isinstance(white_adjust, str):
-        return vcovHC if white_adjust else None
-    kind = choose("white_adjust", white_adjust.lower(), ("hc0", "hc1", "hc2", "hc3", "hc4"))
-    return partial(vcovHC, type=kind.upper())
+        return hccm if white_adjust else None
+    return partial(hccm, type=choose("white_adjust", white_adjust.lower(), _CAR_TYPES))
 
 
 def row_products(fit: WorkingFit, scoring: Scoring, kind: str) -> np.ndarray:
