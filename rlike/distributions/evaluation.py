@@ -1,5 +1,6 @@
 """What every d, p and q function does with its family: arguments, edges, logs and labels."""
 
+import math
 from collections.abc import Callable
 from functools import partial, reduce
 from itertools import pairwise
@@ -23,6 +24,8 @@ from rlike.results.hypothesis import NamedNumber
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.results.unlabelled import unlabelled
 
+_NEAR = 0.99  # Above this, a tail is better known from the other one.
+_FAR = 1e-100  # Below this, SciPy's inverses can fail.
 _NEARLY_WHOLE = 1e-7  # A count may be the result of arithmetic, such as 0.3 / 0.1.
 
 
@@ -129,7 +132,7 @@ def _tail(upper: bool, log: bool, family: Family, x: Any, *parameters: Any) -> A
             tail = family.tail(x, upper, *parameters)
             return patched(tail, (tail < UNDERFLOW) & bool(family.far_tail), far, x, *parameters)
         logs = family.log_tail(x, upper, *parameters)
-        return patched(logs, logs > -0.01, from_other_tail, x, *parameters)
+        return patched(logs, logs > math.log(_NEAR), from_other_tail, x, *parameters)
 
     def far(x: Any, *parameters: Any) -> Any:
         return np.exp(family.far_tail(x, upper, *parameters))  # type: ignore[misc]
@@ -182,15 +185,12 @@ def _searched(upper: bool, log: bool, family: Family, p: Any, *parameters: Any) 
 
 
 def _quantile(upper: bool, log: bool, family: Family, p: Any, *parameters: Any) -> Any:
-    def invert(upper: bool, p: Any, *parameters: Any) -> Any:
-        return family.inverse(p, upper, *parameters)  # type: ignore[misc]
-
     def inner(p: Any, *parameters: Any) -> Any:
         if family.inverse is None:
             return _searched(upper, log, family, p, *parameters)
         tail = np.exp(p) if log else p
-        near_one, far = tail > 0.99, tail < 1e-100  # Further out, SciPy's inverses can fail.
-        x = patched(np.nan, ~near_one & ~far, partial(invert, upper), tail, *parameters)
+        near_one, far = tail > _NEAR, tail < _FAR
+        x = patched(family.inverse(tail.clip(_FAR, _NEAR), upper, *parameters), far, lambda: np.nan)
         if np.any(near_one):
             rest = -np.expm1(p) if log else 1 - p
             x = patched(

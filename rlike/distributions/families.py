@@ -61,37 +61,40 @@ def _mirrored(x: Any, upper: bool) -> Any:
     return -x if upper else x
 
 
-def _symmetric(spread: str, log_density: _Function, *names: str) -> Family:
-    """With a location and a scale, from SciPy's names for the lower tail, its log and inverse."""
+def _symmetric(spread: str, log_density: Any, lower: Any, log_lower: Any, inverse: Any) -> Family:
+    """With a location and a scale, from the functions of the standard one."""
 
-    def tail(name: str) -> _Function:
-        return lambda x, upper, centre, scale: getattr(scipy.special, name)(
-            _mirrored((x - centre) / scale, upper)
-        )
+    def tail(function: _Function) -> _Function:
+        return lambda x, upper, centre, scale: function((x - centre) / _mirrored(scale, upper))
 
     return Family(
         f"{spread} must not be negative",
         lambda centre, scale: scale >= 0,
-        lambda centre, scale: tuple(np.where(scale == 0, centre, end) for end in _whole_line()),
+        lambda centre, scale: [
+            patched(end, scale == 0, np.positive, centre) for end in _whole_line()
+        ],
         lambda x, centre, scale: log_density((x - centre) / scale) - np.log(scale),
-        tail(names[0]),
-        tail(names[1]),
-        lambda p, upper, centre, scale: (
-            centre + _mirrored(scale, upper) * getattr(scipy.special, names[2])(p)
-        ),
+        tail(lower),
+        tail(log_lower),
+        lambda p, upper, centre, scale: centre + _mirrored(scale, upper) * inverse(p),
     )
 
 
-def _normal_log_density(z: Any) -> Any:
-    return -0.5 * z * z - _LOG_ROOT_TWO_PI
+NORMAL: Any = _symmetric(
+    "sd",
+    lambda z: -0.5 * z * z - _LOG_ROOT_TWO_PI,
+    lambda z: scipy.special.ndtr(z),
+    lambda z: scipy.special.log_ndtr(z),
+    lambda p: scipy.special.ndtri(p),
+)
 
-
-def _logistic_log_density(z: Any) -> Any:
-    return -np.abs(z) - 2 * np.log1p(np.exp(-np.abs(z)))
-
-
-NORMAL: Any = _symmetric("sd", _normal_log_density, "ndtr", "log_ndtr", "ndtri")
-LOGISTIC = _symmetric("scale", _logistic_log_density, "expit", "log_expit", "logit")
+LOGISTIC: Any = _symmetric(
+    "scale",
+    lambda z: -np.abs(z) - 2 * np.log1p(np.exp(-np.abs(z))),
+    lambda z: 1 / (1 + np.exp(-z)),
+    lambda z: -np.logaddexp(0, -z),
+    lambda p: np.log(p / (1 - p)),
+)
 
 LOGNORMAL = Family(
     "sdlog must not be negative",

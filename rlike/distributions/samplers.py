@@ -6,7 +6,6 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-import scipy
 
 from rlike.distributions import families
 from rlike.distributions.stream import BLOCK, Stream, as_uniform, draw_starts
@@ -38,7 +37,9 @@ def lognormal(*given: Any) -> np.ndarray:
 
 
 def logistic(stream: Stream, size: int, location: Any, scale: Any) -> np.ndarray:
-    return _stretched(scipy.special.logit(stream.uniform(size)), location, scale)
+    odds = stream.uniform(size)
+    odds /= 1 - odds
+    return _stretched(np.log(odds, out=odds), location, scale)
 
 
 def exponential(stream: Stream, size: int, rate: Any) -> np.ndarray:
@@ -83,7 +84,7 @@ def binomial(stream: Stream, size: int, trials: Any, prob: Any) -> np.ndarray:
         return stream.numpy.binomial(trials.astype(np.int64), prob, size)
     odds, none = rarer / (1 - rarer), np.exp(trials * np.log1p(-rarer))
     counts = _inverted(stream.uniform(size), none, lambda k: odds * ((trials + 1) / k - 1))
-    return np.where(prob > 0.5, trials.astype(np.int64) - counts, counts)
+    return counts + (prob > 0.5) * (trials.astype(np.int64) - counts - counts)
 
 
 def poisson(stream: Stream, size: int, mean: Any) -> np.ndarray:
@@ -114,4 +115,4 @@ def f(stream: Stream, size: int, df1: Any, df2: Any, ncp: Any) -> np.ndarray:
 
 
 def beta(stream: Stream, size: int, a: Any, b: Any, ncp: Any) -> np.ndarray:
-    return stream.numpy.beta(a + stream.numpy.poisson(ncp / 2, size), b)
+    return stream.numpy.beta(a + stream.numpy.poisson(ncp / 2, size) if np.any(ncp) else a, b, size)

@@ -170,7 +170,10 @@ def _distinct(stream: Stream, count: int, size: int) -> np.ndarray:
 def _weighted(uniform: np.ndarray, weights: np.ndarray, replace: bool) -> np.ndarray:
     order = _heaviest_first(weights)
     if replace:
-        return order.take(np.cumsum(weights[order])[:-1].searchsorted(uniform))
+        ends = np.cumsum(weights[order])[:-1]
+        if len(ends) < 32:  # Comparing with each is then quicker than searching.
+            return order.take((uniform > ends[:, None]).sum(axis=0, dtype=np.int8))
+        return order.take(ends.searchsorted(uniform))
     # In rows of a square, so that a draw searches one row and the rows' totals.
     side = math.isqrt(len(order)) + 1
     square = np.append(weights[order], np.zeros(side**2 - len(order))).reshape(side, side)
