@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rlike.distributions import families, samplers
 from rlike.distributions.evaluation import as_numbers, check_labels, missing
@@ -19,8 +18,8 @@ from rlike.results.unlabelled import unlabelled
 def _draw(method: Callable[..., Any], family: Any, n: Any, **arguments: Any) -> Any:
     """As in R, parameters are recycled, and a certain value takes nothing from the stream."""
     check_labels(arguments)
-    is_count = pd.api.types.is_scalar(n) or np.size(n) == 1
-    count = as_count(as_numbers(n, "n").item() if is_count else len(as_numbers(n, "n")), "n")
+    counts = as_numbers(n, "n")
+    count = as_count(counts.item() if counts.size == 1 else counts.size, "n")
     given = [as_numbers(one, name).ravel("F") for name, one in arguments.items()]
     if count and not all(map(len, given)):
         raise ArgumentError(f"{' and '.join(arguments)} must not be empty.")
@@ -30,6 +29,8 @@ def _draw(method: Callable[..., Any], family: Any, n: Any, **arguments: Any) -> 
         gaps = missing(parameters)
         if not np.all(family.valid(*own) | gaps):
             raise ArgumentError(f"Nothing can be drawn: {family.rule}.")
+        if family.moments and np.any(own[0] > 2**53):
+            raise ArgumentError(f"{next(iter(arguments))} is too large to count to.")
         low, high = family.support(*own)
         is_random = ~gaps & (low < high)
         size = np.count_nonzero(is_random) if np.ndim(is_random) else count * int(is_random)

@@ -20,12 +20,12 @@ from rlike.errors import DataError, warn
 from rlike.linalg.threads import parallel_map
 from rlike.printing.numbers import UNDEFINED
 from rlike.results.base import Statistic
-from rlike.results.hypothesis import NamedNumber
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.results.unlabelled import unlabelled
 
 _NEAR = 0.99  # Above this, a tail is better known from the other one.
 _FAR = 1e-100  # Below this, SciPy's inverses can fail.
+_TAIL_ERROR = 1e-12  # Relative. A count whose tail is this close to p has reached it.
 _NEARLY_WHOLE = 1e-7  # A count may be the result of arithmetic, such as 0.3 / 0.1.
 
 
@@ -67,7 +67,7 @@ def _shaped_like(arguments: dict[str, Any], values: np.ndarray) -> Any:
                 kind = type(one) if isinstance(one, Table) else Table
                 return kind(values.reshape(one.shape, order="F"), one.index, one.columns)
             if isinstance(one, pd.Series):
-                kind = type(one) if type(one) in (Vector, NamedNumber) else UnnamedVector
+                kind = type(one) if isinstance(one, Vector) else UnnamedVector
                 return kind(values.ravel(), one.index, copy=False)
             if np.ndim(one):
                 return unlabelled(values.reshape(np.shape(one), order="F"))
@@ -166,7 +166,10 @@ def _as_double(places: Any) -> Any:
 
 def _searched(upper: bool, log: bool, family: Family, p: Any, *parameters: Any) -> Any:
     """The first point at which a tail gets to p, allowing for the rounding in both."""
-    target = p - (8 * np.finfo(float).eps * np.abs(p)) * (-1 if upper else 1)
+    slack = (
+        _TAIL_ERROR * (np.minimum(-p, 1) if log else np.minimum(p, 1 - p)) if family.moments else 0
+    )
+    target = p + slack if upper else p - slack
 
     def reached(x: Any) -> Any:
         tail = _tail(upper, log, family, x, *parameters)

@@ -284,7 +284,8 @@ def _for_each_shape(function: _Function) -> _Function:
         shapes, places = np.unique(columns, axis=1, return_inverse=True)
         values = np.empty(len(x))
         for place, shape in enumerate(shapes.T):
-            values[rows] = apply(x[rows := places.ravel() == place], upper, *shape)
+            rows = places.ravel() == place
+            values[rows] = apply(x[rows], upper, *shape)
         return values
 
     return apply

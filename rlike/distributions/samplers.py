@@ -98,7 +98,9 @@ def gamma(stream: Stream, size: int, shape: Any, scale: Any) -> np.ndarray:
 
 
 def chi_squared(stream: Stream, size: int, df: Any, ncp: Any) -> np.ndarray:
-    return stream.numpy.noncentral_chisquare(df, ncp, size)
+    if np.any(ncp):
+        return stream.numpy.noncentral_chisquare(df, ncp, size)
+    return gamma(stream, size, df / 2, 2)
 
 
 def _mean_square(stream: Stream, size: int, df: Any, ncp: Any = 0) -> np.ndarray:
@@ -115,4 +117,6 @@ def f(stream: Stream, size: int, df1: Any, df2: Any, ncp: Any) -> np.ndarray:
 
 
 def beta(stream: Stream, size: int, a: Any, b: Any, ncp: Any) -> np.ndarray:
-    return stream.numpy.beta(a + stream.numpy.poisson(ncp / 2, size) if np.any(ncp) else a, b, size)
+    if np.any(ncp):
+        return 1 / (1 + chi_squared(stream, size, 2 * b, 0) / chi_squared(stream, size, 2 * a, ncp))
+    return stream.numpy.beta(a, b, size)

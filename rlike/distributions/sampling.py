@@ -13,7 +13,7 @@ import scipy
 from rlike.data.convert import to_pandas, to_value
 from rlike.data.user_table import is_table
 from rlike.data.values import Matrix
-from rlike.distributions.evaluation import as_numbers
+from rlike.distributions.evaluation import as_numbers, check_labels
 from rlike.distributions.stream import BLOCK, Stream, as_count, as_uniform, draw_starts, drawing
 from rlike.errors import ArgumentError, DataError
 from rlike.results.unlabelled import unlabelled
@@ -31,13 +31,15 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
     >>> sample(10, 4)
     [1] 9 4 7 1
     """
-    if isinstance(x, Real) and x >= 1:
+    if isinstance(x, Real) and float(x) >= 1:
         return sample_int(float(x), size, replace, prob)
+    if isinstance(x, range):
+        return x.start + x.step * (sample_int(len(x), size, replace, prob) - 1)
     if is_table(x) or isinstance(value := to_value(x, "x"), Matrix):
         raise DataError("x must be one column. To draw rows, write d.iloc[sample(len(d)) - 1].")
+    check_labels({"x": x, "prob": prob})
     values = x.array if isinstance(x, pd.Series | pd.Index) else to_pandas(value)
-    drawn = values.take(_places(len(values), size, replace, _weights(prob, len(values))))
-    return unlabelled(pd.Series(drawn) if hasattr(drawn, "to_numpy") else drawn)
+    return unlabelled(values.take(_places(len(values), size, replace, prob)))
 
 
 def sample_int(n: float, size: float | None = None, replace: bool = False, prob: Any = None) -> Any:
@@ -49,7 +51,7 @@ def sample_int(n: float, size: float | None = None, replace: bool = False, prob:
     """
     if not 0 <= n <= 2**52:
         raise ArgumentError(f"The number of values to draw from must be 0 to 2^52, not {n!r}.")
-    return unlabelled(_places(int(n), size, replace, _weights(prob, int(n))) + 1)
+    return unlabelled(_places(int(n), size, replace, prob) + 1)
 
 
 def _weights(prob: Any, count: int) -> np.ndarray | None:
@@ -63,8 +65,9 @@ def _weights(prob: Any, count: int) -> np.ndarray | None:
     return np.asarray(weights / weights.sum())
 
 
-def _places(count: int, size: float | None, replace: bool, weights: Any) -> np.ndarray:
+def _places(count: int, size: float | None, replace: bool, prob: Any) -> np.ndarray:
     """Positions, from 0."""
+    weights = _weights(prob, count)
     size = as_count(count if size is None else size, "size")
     available = count if weights is None else np.count_nonzero(weights)
     if size > available and not (replace and available):

@@ -1,5 +1,6 @@
 """R's stream of random numbers: the Mersenne Twister, seeded as R seeds it."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -94,6 +95,17 @@ def as_count(count: float, name: str) -> int:
 
 _lock = threading.RLock()
 _current: list[Stream] = []  # The last is in use. NumPy's generators load only when needed.
+
+
+def _start_afresh() -> None:
+    """Forked workers would otherwise all draw the same numbers."""
+    global _lock
+    _lock = threading.RLock()
+    _current.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh)
 
 
 @contextmanager

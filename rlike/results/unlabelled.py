@@ -18,9 +18,10 @@ class BareFactor(Printed, pd.Categorical):
 
 
 def unlabelled(values: Any) -> Any:
-    """The values of an array, a Series or an Index, without labels."""
+    """A NumPy or pandas array as one that prints as R's, if that loses nothing."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         return BareFactor(values)
-    if isinstance(values.dtype, np.dtype) or values.dtype.kind == "O":
+    is_plain = isinstance(values, np.ndarray | pd.arrays.NumpyExtensionArray)
+    if is_plain or values.dtype.kind == "O" or isinstance(values.dtype, np.dtype):
         return np.asarray(values).view(BareVector)
-    return pd.array(values)  # NumPy would lose its gaps or its time zone.
+    return values  # NumPy would lose its gaps or its time zone.

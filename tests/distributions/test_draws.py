@@ -1,3 +1,5 @@
+import multiprocessing
+import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -89,6 +91,28 @@ def test_threads_never_get_the_same_numbers():
         drawn = np.concatenate(list(pool.map(runif, [500] * 40)))
     set_seed(2)
     assert np.array_equal(np.sort(drawn), np.sort(runif(20_000)))
+
+
+def test_a_range_is_not_listed():
+    set_seed(1)
+    drawn = sample(range(10, 10**12, 2), 3)
+    set_seed(1)
+    assert list(drawn) == list(8 + 2 * sample((10**12 - 10) // 2, 3))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_worker_does_not_repeat_its_parents_numbers():
+    set_seed(1)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert (pool.apply(runif, [5]) != runif(5)).all()
+
+
+def test_one_draw_works_as_a_number():
+    values = np.zeros(2)
+    set_seed(1)
+    values[0] = drawn = rnorm(1)
+    assert f"{drawn:.3f}" == f"{values[0]:.3f}" == "-0.626"
 
 
 def test_a_missing_parameter_gives_a_missing_draw():

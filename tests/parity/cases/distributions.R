@@ -32,6 +32,8 @@ sample(c(2.5, 4, 1))
 sample(65536, 3)
 sample(65537, 3, replace = TRUE)
 sample.int(20000000, 3)
+sample(3e9, 2, TRUE) / 1e9
+sample(1e15, 2) / 1e15
 tail(sample(3000), 5)
 tail(sample(150000), 5)
 tail(sample(7, 200000, TRUE), 5)

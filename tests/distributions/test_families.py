@@ -1,0 +1,109 @@
+import json
+import math
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+import rlike
+from rlike import *
+from rlike.datasets import mtcars
+
+RECORDED = json.loads((Path(__file__).parent / "computed_by_r.json").read_text())
+CONTINUOUS = [
+    ("norm", (3, 2)),
+    ("t", (4.5,)),
+    ("t", (1e9,)),
+    ("f", (300, 400)),
+    ("chisq", (30,)),
+    ("exp", (3,)),
+    ("gamma", (1e7,)),
+    ("beta", (400, 900)),
+    ("logis", (1, 2)),
+    ("lnorm", (0, 0.5)),
+    ("tukey", (12, 40)),
+]
+
+
+@pytest.mark.parametrize("case", RECORDED, ids=lambda case: f"{case['name']}{case['parameters']}")
+def test_values_are_rs(case):
+    def call(kind, at, **options):
+        return getattr(rlike, kind + case["name"])(case[at], *case["parameters"], **options)
+
+    assert_allclose(call("d", "x"), case["density"], rtol=1e-10)
+    assert_allclose(call("p", "x"), case["lower"], rtol=1e-10)
+    assert_allclose(call("p", "x", lower_tail=False, log_p=True), case["log_upper"], rtol=1e-10)
+    assert_allclose(call("q", "lower"), case["x"], rtol=1e-9)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.sampled_from(CONTINUOUS), st.floats(-100, 7), st.booleans())
+def test_quantiles_undo_log_tails_beyond_underflow(family, size, lower):
+    (name, parameters), options = family, {"lower_tail": lower, "log_p": True}
+    log = -math.exp(min(size, 6) if name == "exp" else size)
+    x = getattr(rlike, f"q{name}")(log, *parameters, **options)
+    assert getattr(rlike, f"p{name}")(x, *parameters, **options) == pytest.approx(log, 1e-8, 0)
+
+
+def test_a_binomial_tail_below_the_smallest_double_is_the_exact_sum():
+    tail = sum(Fraction(math.comb(5000, k) * 3 ** (5000 - k), 4**5000) for k in range(41))
+    expected = math.log(tail.numerator) - math.log(tail.denominator)
+    assert pbinom(40, 5000, 0.25, log_p=True) == pytest.approx(expected, rel=1e-13)
+    assert qbinom(expected + 1e-9, 5000, 0.25, log_p=True) == 41
+
+
+def test_noncentral_tails_keep_their_digits():
+    # With one degree of freedom these are functions of a single normal value.
+    x = np.array([1e-6, 4, 900, 1e4])
+    expected = np.logaddexp(pnorm(3 - x**0.5, log_p=True), pnorm(-3 - x**0.5, log_p=True))
+    assert_allclose(pchisq(x, 1, 9, lower_tail=False, log_p=True), expected, rtol=1e-9)
+    assert pt(0, 7, 50, log_p=True) == pytest.approx(pnorm(-50, log_p=True), rel=1e-12)
+    both = pt(40, 30, 2, lower_tail=False) + pt(-40, 30, 2)
+    assert both == pytest.approx(pf(1600, 1, 30, 4, lower_tail=False), 1e-11, 0)
+
+
+def test_many_values_equal_a_few():
+    counts = np.arange(120_000) % 30
+    for function, parameters in ((dpois, (7,)), (pbinom, (25, 0.4)), (pnorm, (counts / 2,))):
+        few = [one[-30:] if np.ndim(one) else one for one in parameters]
+        assert_allclose(function(counts, *parameters)[-30:], function(counts[-30:], *few), 1e-15)
+
+
+def test_labels_and_shapes_are_kept():
+    assert pnorm(mtcars["wt"]).index.equals(mtcars.index)
+    assert pnorm(3, mean=mtcars["wt"]).index.equals(mtcars.index)
+    assert pnorm(mtcars).loc["Valiant", "wt"] == pnorm(3.46)
+    assert pnorm([[0, 1], [2, 3]] @ np.eye(2))[0, 1] == pnorm(1)
+    assert_allclose(pnorm(pl.Series([0, None])), [0.5, np.nan])
+    assert_allclose(pnorm(pd.Series([0, None], dtype="Int64")), [0.5, np.nan])
+    assert len(pnorm([])) == 0
+
+
+def test_bad_values_give_nan_with_their_cause():
+    with pytest.warns(RlikeWarning, match="sd must not be negative"):
+        assert str(pnorm([1, None], sd=-1)) == "[1] NaN  NA"
+    with pytest.warns(RlikeWarning, match="p is out of range"):
+        assert np.isnan(qt(97.5, 10))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: pnorm("a"), "q is text"),
+        (lambda: pnorm([1, 2, 3], [1, 2]), "q has 3, mean has 2"),
+        (lambda: pnorm(mtcars["wt"], mtcars["hp"].sort_values()), "order"),
+    ],
+)
+def test_bad_input_is_refused(call, message):
+    with pytest.raises(RlikeError, match=message):
+        call()
+
+
+def test_df_and_dt_stay_out_of_the_star_import():
+    assert not {"df", "dt"} & set(rlike.__all__)
