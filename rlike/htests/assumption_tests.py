@@ -99,7 +99,7 @@ def var_test(
     beyond = observations.outside(alternative, conf_level)
     family: Any = families.F
     with np.errstate(all="ignore"):
-        estimate = np.divide(*variances)
+        estimate = np.divide(variances[0], variances[1])
         statistic = min(estimate / ratio, np.finfo(float).max)
         tails = [family.tail(statistic, upper, *dfs) for upper in (False, True)]
         bounds = [estimate / family.inverse(beyond, upper, *dfs) for upper in (True, False)]

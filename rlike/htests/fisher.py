@@ -11,7 +11,7 @@ from rlike.errors import ArgumentError, check_level
 from rlike.formulas.caller import Caller
 from rlike.htests import observations
 from rlike.htests.network import chance_of_rarer_tables
-from rlike.htests.resampling import EQUAL, by_random_tables, simulated_title
+from rlike.htests.resampling import EQUAL, by_random_tables, check_replicates, simulated_title
 from rlike.htests.table_tests import check_two_way, counts_of, whole_counts
 from rlike.results.hypothesis import HypothesisTest
 
@@ -22,6 +22,7 @@ _LARGEST_CELL = 10**9  # The smallest cell of a 2 x 2 table, whose root sets the
 def fisher_test(
     x: Any,
     y: Any = None,
+    workspace: float = 200_000,
     *,
     or_: float = 1,
     alternative: str = "two.sided",
@@ -33,16 +34,23 @@ def fisher_test(
     """The exact test of independence in a table, or of two columns.
 
     A 2 x 2 table also gets the conditional estimate of its odds ratio, tested against `or_`.
-    For a larger one, `simulate_p_value` draws `B` tables in place of summing over all.
+    For a larger one, `simulate_p_value` draws `B` tables in place of summing over all, and
+    a larger `workspace` lets that sum take up to four times the usual time and memory.
 
     >>> fisher_test(birthwt["race"], birthwt["low"]).p_value
     [1] 0.07888813
     """
     alternative = observations.side(alternative)
     check_level("conf_level", conf_level)
+    check_replicates(simulate_p_value, B)
     table, name = counts_of(x, y, Caller(fisher_test))
     counts = whole_counts(check_two_way(table, name).values, name)
+    has_interval = conf_int and counts.shape == (2, 2)
+    observations.warn_if_unused(
+        "with no interval", conf_level=conf_level != 0.95 and not has_interval
+    )
     if counts.shape == (2, 2):
+        observations.warn_if_unused("on a 2 x 2 table", simulate_p_value=simulate_p_value)
         return _two_by_two(counts, name, or_, alternative, conf_level if conf_int else None)
     if or_ != 1 or alternative != "two.sided":
         raise ArgumentError("or_ and alternative are for a 2 x 2 table.")
@@ -52,7 +60,7 @@ def fisher_test(
     elif simulate_p_value:
         p_value = by_random_tables(counts, lambda cells, *_: scipy.special.gammaln(cells + 1), B)
     else:
-        p_value = chance_of_rarer_tables(counts)
+        p_value = chance_of_rarer_tables(counts, workspace)
     title = _TITLE + simulated_title(B) * simulate_p_value
     return HypothesisTest(title, name, {}, p_value, alternative=alternative)
 

@@ -13,7 +13,7 @@ from rlike.describe.inputs import vector
 from rlike.errors import ArgumentError, DataError, choose, warn
 from rlike.formulas.caller import Caller
 from rlike.htests import observations
-from rlike.htests.resampling import monte_carlo_p
+from rlike.htests.resampling import check_replicates, monte_carlo_p
 from rlike.results.hypothesis import HypothesisTest
 
 _CONTINUOUS = ["norm", "lnorm", "t", "f", "chisq", "unif", "exp", "gamma", "beta", "logis", "tukey"]
@@ -43,6 +43,7 @@ def ks_test(
     [1] 0.9786154
     """
     alternative, is_function = observations.side(alternative), isinstance(y, str) or callable(y)
+    check_replicates(simulate_p_value, B)
     second = None if is_function else y
     samples = observations.one_or_two(x, second, False, data, subset, Caller(ks_test))
     values = list(map(np.sort, observations.at_least(1, samples).values))
@@ -57,7 +58,9 @@ def ks_test(
         raise ArgumentError(f"ks_test() has no use for {[*parameters, *named][0]!r} here.")
     else:
         replicates = B if simulate_p_value else None
-        statistic, p_value, kind = _two_samples(*values, alternative, exact, replicates)
+        statistic, p_value, kind = _two_samples(
+            values[0], values[1], alternative, exact, replicates
+        )
     claim = f"the CDF of x lies {'below' if alternative == 'less' else 'above'} "
     claim += "the null hypothesis" if is_function else "that of y"
     return HypothesisTest(
@@ -135,6 +138,7 @@ def _two_samples(
         return is_last[step] & (distance(taken, step + 1) >= largest)
 
     if is_exact:
+        observations.warn_if_unused("unless exact=False", simulate_p_value=bool(replicates))
         return statistic, _chance_of_crossing(crosses, size, total), "Exact"
     return statistic, _share_crossing(crosses, size, total, replicates or 0), "Monte-Carlo"
 

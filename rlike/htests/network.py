@@ -15,7 +15,8 @@ import scipy
 from rlike.htests import observations
 from rlike.htests.resampling import EQUAL
 
-_MOST_ENTRIES = 6_000_000  # Edges or paths in all: about a second and 500 MB.
+# Edges in all. R's default workspace of 200,000 gives about a second and 500 MB.
+_EDGES_PER_UNIT, _MOST_EDGES = 30, 24_000_000
 _GRAIN = EQUAL / 1000  # Log chances are rounded to this, to be merged.
 
 
@@ -26,8 +27,8 @@ class _Edges(NamedTuple):
 
 
 class _Network:
-    def __init__(self, counts: np.ndarray) -> None:
-        self.room = _MOST_ENTRIES
+    def __init__(self, counts: np.ndarray, workspace: float) -> None:
+        self.room = min(_EDGES_PER_UNIT * workspace, _MOST_EDGES)
         self._shape = " x ".join(map(str, counts.shape))
         self._check_room(int(counts.sum()))
         self._factorials = scipy.special.gammaln(np.arange(counts.sum() + 1) + 1.0)
@@ -95,8 +96,8 @@ def _futures(stages: list[_Edges]) -> list[tuple[np.ndarray, np.ndarray]]:
     return found[::-1]
 
 
-def chance_of_rarer_tables(counts: np.ndarray) -> float:
-    network = _Network(counts if counts.shape[0] <= counts.shape[1] else counts.T)
+def chance_of_rarer_tables(counts: np.ndarray, workspace: float) -> float:
+    network = _Network(counts if counts.shape[0] <= counts.shape[1] else counts.T, workspace)
     limit, p_value = network.observed + EQUAL, 0.0
     # A path is its node, plus i times its log chance: complex numbers sort by one, then the other.
     paths, masses = np.zeros(1, complex), np.ones(1)

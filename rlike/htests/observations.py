@@ -7,9 +7,9 @@ import numpy as np
 
 from rlike.data.convert import as_factor
 from rlike.data.groups import Cells
-from rlike.data.user_table import UserTable, is_table
+from rlike.data.user_table import is_table
 from rlike.data.values import Value, numbers, take
-from rlike.describe.counts import same_rows
+from rlike.describe.counts import named_columns, same_rows
 from rlike.describe.inputs import check_same_length, in_order_of, vector
 from rlike.errors import ArgumentError, DataError, choose, listing, warn
 from rlike.formulas.caller import Caller
@@ -155,11 +155,11 @@ def several(x: Any, g: Any, data: Any, subset: Any, caller: Caller) -> Samples:
         name = f"{caller.label('x', x)} and {caller.label('g', g)}"
         return two_or_more(by_groups({"x": values, "g": groups}, name))
     if isinstance(x, list | tuple) and all(map(np.ndim, x)):
-        listed = dict(enumerate(x, start=1))
+        listed: dict[Any, Any] = dict(enumerate(x, start=1))
     elif isinstance(x, dict):
         listed = x
     elif is_table(x):
-        listed = {name: UserTable(x, "x").original(name) for name in UserTable(x, "x").names}
+        listed = dict(named_columns(x, "x"))
     else:
         raise ArgumentError('Give the groups in g, a list of samples, or a formula "y ~ group".')
     samples = [present(one, f"Sample {key!r}") for key, one in listed.items()]
@@ -198,6 +198,13 @@ def has_ties(values: np.ndarray) -> bool:
 
 def too_large(what: str, alternative: str = "exact=False") -> ArgumentError:
     return ArgumentError(f"An exact test of {what} would be too large. Pass {alternative}.")
+
+
+def warn_if_unused(reason: str, **is_given: bool) -> None:
+    """For options that R lets pass, and whose absence from the result cannot mislead."""
+    for name, given in is_given.items():
+        if given:
+            warn(f"{name} has no effect {reason}.")
 
 
 def side(alternative: str) -> str:

@@ -142,6 +142,7 @@ def prop_test(
         bounds = _interval(shares, trials, correction, alternative, conf_level)
     elif alternative != "two.sided":
         raise ArgumentError("A one-sided test is of one proportion, or of two against each other.")
+    observations.warn_if_unused("with no interval", conf_level=conf_level != 0.95 and not bounds)
     claim = "equality of proportions" if null is None else "given proportions"
     labels = ["p"] if count == 1 else [f"prop {place}" for place in range(1, count + 1)]
     return HypothesisTest(

@@ -8,6 +8,7 @@ import numpy as np
 from rlike.design.matrix import spans
 from rlike.distributions.stream import drawing
 from rlike.errors import ArgumentError
+from rlike.htests.observations import warn_if_unused
 from rlike.printing.numbers import format_number
 
 EQUAL = 1e-7  # Statistics this close in relative terms differ only by rounding.
@@ -16,12 +17,16 @@ _AT_ONCE, _MOST_REPLICATES = 10_000, 10**8
 
 def monte_carlo_p(as_extreme: Callable[[Any, int], np.ndarray], replicates: int) -> float:
     """`as_extreme` makes so many draws from a generator. The data count as one (Hope 1968)."""
-    if not 1 <= replicates <= _MOST_REPLICATES:
-        raise ArgumentError(f"B must be 1 to {_MOST_REPLICATES:,}, not {replicates}.")
     with drawing() as stream:
         counts = (rows.stop - rows.start for rows in spans(replicates, _AT_ONCE))
         found = sum(np.count_nonzero(as_extreme(stream.numpy, count)) for count in counts)
     return (1 + found) / (1 + replicates)
+
+
+def check_replicates(simulate: bool, B: int) -> None:
+    if not 1 <= B <= _MOST_REPLICATES:
+        raise ArgumentError(f"B must be 1 to {_MOST_REPLICATES:,}, not {B}.")
+    warn_if_unused("without simulate_p_value=True", B=B != 2000 and not simulate)
 
 
 def simulated_title(replicates: int) -> str:

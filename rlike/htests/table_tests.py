@@ -15,7 +15,13 @@ from rlike.errors import ArgumentError, DataError, listing, warn
 from rlike.formulas.caller import Caller
 from rlike.htests import observations
 from rlike.htests.rank_tests import chi_squared_test
-from rlike.htests.resampling import EQUAL, by_random_tables, monte_carlo_p, simulated_title
+from rlike.htests.resampling import (
+    EQUAL,
+    by_random_tables,
+    check_replicates,
+    monte_carlo_p,
+    simulated_title,
+)
 from rlike.results.arrays import Array, Counts, CrossTable
 from rlike.results.bare import BareVector
 from rlike.results.hypothesis import HypothesisTest
@@ -36,7 +42,7 @@ def counts_of(x: Any, y: Any, caller: Caller, *, used_only: bool = True) -> tupl
     factors = list(map(grouping, same_rows([("x", x), ("y", y)])))
     table = tabulated(factors, [one * (len(one) <= _LONGEST_NAME) for one in labels])
     if used_only:
-        used = [np.flatnonzero(table.values.any(axis=axis)) for axis in (1, 0)]
+        used = [np.flatnonzero(table.values.any(axis=axis)).tolist() for axis in (1, 0)]
         levels = [[one[k] for k in kept] for one, kept in zip(table.levels, used, strict=True)]
         table = Array(table.values[np.ix_(*used)], levels, table.names)
     return check_two_way(table, name := " and ".join(labels)), name
@@ -115,6 +121,7 @@ def chisq_test(
     >>> chisq_test(birthwt["race"], birthwt["low"]).p_value
     [1] 0.0818877
     """
+    check_replicates(simulate_p_value, B)
     table, name = counts_of(x, y, Caller(chisq_test))
     kind: type = Counts if y is not None or isinstance(x, Counts | CrossTable) else Vector
     if table.values.ndim == 2 and 1 in table.shape:
@@ -180,7 +187,7 @@ def _shares(x: Any, p: Any, count: int, rescale: bool) -> np.ndarray:
 def _margins(table: Array, name: str) -> list[np.ndarray]:
     margins = [table.values.sum(axis=axis, dtype=float) for axis in (1, 0)]
     for levels, totals in zip(table.levels, margins, strict=True):
-        if empty := [levels[place] for place in np.flatnonzero(totals == 0)]:
+        if empty := [levels[place] for place in np.flatnonzero(totals == 0).tolist()]:
             raise DataError(f"{name} has no counts for {listing(empty)}. Try droplevels().")
     return margins
 

@@ -46,6 +46,9 @@ def wilcox_test(
     """
     alternative = observations.side(alternative)
     check_level("conf_level", conf_level)
+    observations.warn_if_unused(
+        "without conf_int=True", conf_level=conf_level != 0.95 and not conf_int
+    )
     samples = observations.one_or_two(x, y, paired, data, subset, Caller(wilcox_test))
     values = observations.at_least(1, samples).values
     is_signed, sizes = len(values) == 1, list(map(len, values))

@@ -106,6 +106,19 @@ def test_power_finds_each_quantity_again(unknown):
     assert found[unknown] == pytest.approx(known[unknown], rel=1e-9)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: wilcox_test([1, 2, 4], conf_level=0.9),
+        lambda: chisq_test([30, 40], B=10),
+        lambda: fisher_test([[1, 2], [3, 4]], simulate_p_value=True),
+    ],
+)
+def test_an_option_with_no_effect_is_pointed_out(call):
+    with pytest.warns(RlikeWarning, match="has no effect"):
+        call()
+
+
 def test_mcnemar_pairs_levels_by_name():
     x, y = list("aaabbbbbab"), list("abbbaaaaab")
     assert mcnemar_test(x, pd.Categorical(y, ["b", "a"])).p_value == mcnemar_test(x, y).p_value
