@@ -1,0 +1,91 @@
+"""The distribution of the largest of several correlated t statistics.
+
+A multivariate t of rank r is a direction, uniform on the sphere, times an independent radius whose
+square is r times an F variable (Genz and Bretz 2009, the spherical-radial form). The radius is
+integrated exactly and the directions by a fixed rule, so one rule serves every p-value and
+quantile of a family, and every run gives the same numbers.
+
+SciPy's `multivariate_t.cdf` is wrong when the correlations are singular, as those of all pairs are.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+import scipy
+
+from rlike.distributions.tails import f_upper, t_quantile
+
+_DIRECTIONS = 2**16  # Gives p-values to about 1e-4.
+_ANGLES = 2**12  # On a circle these give about 1e-7.
+_BINS = 256
+_LEAST_EIGENVALUE = 1e-10  # Of correlations; below it a dimension is rounding.
+
+
+@lru_cache(maxsize=4)
+def _directions(rank: int) -> np.ndarray:
+    """Unit vectors, as columns. With their opposites they cover the sphere evenly."""
+    if rank < 3:
+        angles = np.pi * (np.arange(_ANGLES) + 0.5) / _ANGLES
+        return np.array([np.cos(angles), np.sin(angles)]) if rank == 2 else np.ones((1, 1))
+    count = _DIRECTIONS // (1 if rank <= 64 else 4)
+    points = scipy.stats.qmc.Sobol(rank, seed=0).random(count) + 2.0**-31  # Never exactly 0.
+    normals = scipy.special.ndtri(points).T
+    return np.ascontiguousarray(normals / np.linalg.norm(normals, axis=0), dtype=np.float32)
+
+
+@dataclass(frozen=True)
+class LargestT:
+    """The largest statistic, or its size, is the radius times one of `reaches`, with `chances`."""
+
+    rank: int
+    tests: int
+    sides: int
+    reaches: np.ndarray
+    chances: np.ndarray
+
+    @classmethod
+    def of(cls, covariance: np.ndarray, *, two_sided: bool) -> Self:
+        errors = np.sqrt(covariance.diagonal())
+        values, vectors = np.linalg.eigh(covariance / np.outer(errors, errors))
+        real = values > _LEAST_EIGENVALUE
+        directions = _directions(int(real.sum()))
+        axes = (vectors[:, real] * np.sqrt(values[real]))[:, ::-1].astype(directions.dtype)
+        ends = []
+        for some in np.array_split(directions, len(axes) * directions.shape[1] // 2**18 + 1, 1):
+            along = axes @ some
+            ends.append([along.max(axis=0), -along.min(axis=0)])
+        reaches = np.hstack(ends, dtype=float)
+        reaches = reaches.max(axis=0) if two_sided else reaches.ravel()
+        # Directions of nearly the same reach count as one, but never across 0.
+        bins = np.floor(reaches * (_BINS / max(np.ptp(reaches), 0.1))).astype(np.intp)
+        bins -= bins.min()
+        counts, sums = np.bincount(bins), np.bincount(bins, reaches)
+        filled = counts > 0
+        means, chances = sums[filled] / counts[filled], counts[filled] / len(reaches)
+        return cls(len(directions), len(axes), 1 + two_sided, means, chances)
+
+    def upper_tail(self, statistics: np.ndarray, df: Any) -> np.ndarray:
+        statistic, each_df = statistics[:, None], np.reshape(df, (-1, 1))
+        radius = statistic / self.reaches
+        beyond = f_tail(np.maximum(radius, 0) ** 2 / self.rank, self.rank, each_df)
+        tails = np.where(self.reaches > 0, beyond, 1 - beyond) @ self.chances
+        alone = self.sides * scipy.special.stdtr(df, -statistics)
+        return np.asarray(tails.clip(alone, np.minimum(self.tests * alone, 1)))
+
+    def quantile(self, level: float, df: float) -> float:
+        """It lies between one test's quantile and Bonferroni's."""
+        low, high = t_quantile(1 - (1 - level) / self.sides / np.array([1, self.tests]), df)
+
+        def excess(statistic: float) -> float:
+            return float(self.upper_tail(np.array([statistic]), df)[0] - (1 - level))
+
+        return float(scipy.optimize.brentq(excess, low - 0.01, high + 0.01, xtol=1e-9))
+
+
+def f_tail(statistic: Any, numerator: Any, denominator: Any) -> Any:
+    """The upper tail of F, for infinite degrees of freedom too."""
+    if np.isinf(denominator).all():
+        return scipy.special.chdtrc(numerator, statistic * numerator)
+    return f_upper(statistic, numerator, denominator)
