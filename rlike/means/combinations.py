@@ -1,0 +1,92 @@
+"""Weighted combinations of levels, held as codes."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+
+class Groups(NamedTuple):
+    of_row: np.ndarray
+    first: np.ndarray  # The first row of each group.
+
+    @classmethod
+    def of(cls, columns: Sequence[np.ndarray], length: int) -> "Groups":
+        """The combinations that occur, in the order of a grid: the first column varies fastest."""
+        keys, size = np.zeros(length, dtype=np.intp), 1
+        for codes in reversed(columns):
+            levels = int(codes.max(initial=0)) + 1
+            keys *= levels
+            keys += codes
+            if (size := size * levels) > 4 * length + 1000:
+                keys, distinct = pd.factorize(keys, sort=True)
+                size = len(distinct)
+        first = np.full(size, -1)
+        first[keys[::-1]] = np.arange(length)[::-1]
+        found = first >= 0
+        return cls((found.cumsum() - 1)[keys], first[found])
+
+    def members(self) -> list[np.ndarray]:
+        order = np.argsort(self.of_row, kind="stable")
+        return np.split(order, np.bincount(self.of_row).cumsum()[:-1])
+
+
+class Combinations(NamedTuple):
+    codes: dict[str, np.ndarray]
+    weights: np.ndarray
+
+    @classmethod
+    def equal(cls, name: str, levels: int) -> "Combinations":
+        return cls({name: np.arange(levels)}, np.full(levels, 1 / levels))
+
+    @classmethod
+    def cross(cls, tables: Sequence["Combinations"]) -> "Combinations":
+        """All combinations of a cell from each table, the first table varying fastest."""
+        total = math.prod(len(table.weights) for table in tables)
+        codes, weights, run = {}, np.ones(total), 1
+        for table in tables:
+            picks = np.arange(total) // run % len(table.weights)
+            codes |= {name: column[picks] for name, column in table.codes.items()}
+            weights *= table.weights[picks]
+            run *= len(table.weights)
+        return cls(codes, weights)
+
+    @classmethod
+    def merge(cls, parts: list["Combinations"]) -> "Combinations":
+        codes = {
+            name: np.concatenate([one.codes[name] for one in parts]) for name in parts[0].codes
+        }
+        return cls(codes, np.concatenate([one.weights for one in parts])).margin(codes)
+
+    def groups(self, names: Iterable[str]) -> Groups:
+        return Groups.of([self.codes[name] for name in names], len(self.weights))
+
+    def margin(self, names: Collection[str]) -> "Combinations":
+        """Add up the weights over the variables that are not named."""
+        kept = [name for name in names if name in self.codes]
+        groups = self.groups(kept)
+        codes = {name: self.codes[name][groups.first] for name in kept}
+        return Combinations(codes, np.bincount(groups.of_row, self.weights, len(groups.first)))
+
+    def shares(self, within: Iterable[str] = ()) -> "Combinations":
+        """Make the weights add up to 1 for each combination of some variables."""
+        groups = self.groups(within).of_row
+        return Combinations(self.codes, self.weights / np.bincount(groups, self.weights)[groups])
+
+    def unweighted(self) -> "Combinations":
+        return Combinations(self.codes, np.ones(len(self.weights)))
+
+    def take(self, rows: np.ndarray) -> "Combinations":
+        return Combinations(
+            {name: codes[rows] for name, codes in self.codes.items()}, self.weights[rows]
+        )
+
+    def places(self, others: Mapping[str, np.ndarray], length: int) -> np.ndarray:
+        """Where each of some combinations is in this table, or -1."""
+        own = len(self.weights)
+        columns = [np.concatenate([codes, others[name]]) for name, codes in self.codes.items()]
+        groups = Groups.of(columns, own + length)
+        first = groups.first[groups.of_row[own:]]
+        return np.where(first < own, first, -1)

@@ -1,0 +1,261 @@
+"""The variables behind a fit's terms, such as x in log(x), and their values in the data."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.convert import as_factor, to_value
+from rlike.data.levels import on_levels
+from rlike.data.values import Factor, Matrix, Time, Value, is_text, kind_of, numbers, take
+from rlike.design.frame import OFFSET
+from rlike.design.matrix import DesignMatrix
+from rlike.errors import ArgumentError, DataError, listing, suggestion
+from rlike.fits.capabilities import LinearPredictor
+from rlike.formulas.deparse import deparse
+from rlike.formulas.syntax import Chain, Constant, Field, Index, Name, Node, map_children
+from rlike.formulas.terms import Formula
+from rlike.means.combinations import Combinations
+from rlike.rows.source import RowSource
+
+EITHER_SIDE = object()  # A reducer: the mean less 1, and the mean plus 1.
+
+
+class Spread(NamedTuple):
+    """A mergeable summary of a numeric variable."""
+
+    rows: int
+    total: Any
+    low: float
+    high: float
+    distinct: np.ndarray  # Cut short once there are too many to keep.
+
+    @classmethod
+    def of(cls, values: np.ndarray, most: float) -> "Spread":
+        distinct = pd.unique(values.ravel()[:100])
+        if len(distinct) <= most:
+            distinct = pd.unique(values.ravel())
+        ends = values.min(initial=np.inf), values.max(initial=-np.inf)
+        return cls(
+            values.shape[-1], values.sum(axis=-1), *ends, distinct[: int(min(most, 1e9)) + 1]
+        )
+
+    @classmethod
+    def merge(cls, parts: list["Spread"]) -> "Spread":
+        rows, totals, lows, highs, distinct = zip(*parts, strict=True)
+        return cls(sum(rows), sum(totals), min(lows), max(highs), np.unique(np.hstack(distinct)))
+
+
+class Survey:
+    """The levels of the reference grid: `levels[name]` has one entry for each."""
+
+    def __init__(
+        self,
+        fit: LinearPredictor,
+        at: Mapping[str, Any],
+        cov_reduce: Any,
+        cov_keep: Any,
+        usual: Any,
+    ) -> None:
+        self.fit = fit
+        terms, per_row = fit.terms, fit.recipe.per_row
+        uses = {
+            label: _references(node, per_row)
+            for label, node in terms.variables.items()
+            if label in terms.predictors or label in terms.offsets
+        }
+        self.nodes = _named([node for nodes in uses.values() for node in nodes])
+        names = {node: name for name, node in self.nodes.items()}
+        self.needs = {label: [names[node] for node in nodes] for label, nodes in uses.items()}
+        self.labels = {name: deparse(node) for name, node in self.nodes.items()}
+        reducers = dict.fromkeys(self.nodes, usual)
+        if cov_reduce is not None:
+            is_named = isinstance(cov_reduce, Mapping)
+            reducers |= cov_reduce if is_named else dict.fromkeys(self.nodes, cov_reduce)
+        check_variables("at", at, self.nodes)
+        check_variables("cov_reduce", reducers, self.nodes)
+        prototypes = self._source.recipe.design.prototypes
+        like = {name: prototypes[label] for name, label in self.labels.items()}
+        self.factors = {name for name, one in like.items() if isinstance(one, Factor)}
+        for label, factor in fit.design.factors.items():  # Such as cyl in factor(cyl).
+            self.factors.update(self.needs[label] if is_text(factor) else ())
+        most = self._most_levels(cov_keep, reducers)
+        self.spreads = self._spreads(
+            {
+                self.labels[name]: most[name]
+                for name, one in like.items()
+                if not isinstance(one, Factor)
+            }
+        )
+        self.levels: dict[str, Value] = {}
+        self.counted: list[str] = []  # Those whose levels stand for groups of rows.
+        for name, one in like.items():
+            levels = self._default_levels(
+                name, one, most[name], None if name in at else reducers.get(name)
+            )
+            self.levels[name] = _chosen(name, levels, at[name]) if name in at else levels
+        self.counted = [name for name in self.counted if name in self.factors or name not in at]
+
+    def _default_levels(self, name: str, like: Value, most: float, reducer: Any) -> Value:
+        label = self.labels[name]
+        if isinstance(like, Matrix):
+            return replace(like, columns=np.reshape(self._mean(label), (-1, 1)))
+        if isinstance(like, Factor):
+            self.counted.append(name)
+            return replace(like, codes=np.arange(len(like.levels)))
+        if len(distinct := self.spreads[label].distinct) <= most:
+            self.counted.append(name)
+            return _in_type_of(like, distinct)
+        return with_numbers(like, self._reduced(label, reducer))
+
+    @cached_property
+    def _source(self) -> RowSource:
+        """The fitted rows, with each variable as it was before any function was applied."""
+        fit, terms = self.fit, self.fit.terms
+        if fit.design.prototypes.keys() >= set(self.labels.values()):
+            return fit.source
+        # A subtracted variable still takes out the rows on which it is missing.
+        gaps = [
+            node
+            for label, node in terms.variables.items()
+            if label in fit.census.missing and label != terms.response
+        ]
+        operands = (Constant("1", 1.0), *gaps, *self.nodes.values())
+        right = Chain(operands, ("-",) * len(gaps) + ("+",) * len(self.nodes))
+        formula = Formula(terms.formula.left, right)
+        return fit.source.reopened(replace(fit.recipe.request, formula=formula, contrasts={}), {})
+
+    def _most_levels(self, cov_keep: Any, reducers: Mapping[str, Any]) -> dict[str, float]:
+        """For each variable, the most distinct values that are kept as its levels."""
+        given = [] if cov_keep is None else [str(one) for one in np.atleast_1d(cov_keep)]
+        kept = [one for one in given if not one.isdigit()]
+        check_variables("cov_keep", kept, self.nodes)
+        kept += [name for name, reducer in reducers.items() if reducer is False]
+        most = max([int(one) for one in given if one.isdigit()], default=0)
+        return {
+            name: np.inf if name in kept or name in self.factors else most for name in self.nodes
+        }
+
+    def _spreads(self, limits: dict[str, float]) -> dict[str, Spread]:
+        limits = limits | ({OFFSET: 0} if OFFSET in self.fit.design.prototypes else {})
+        parts = self._source.collect(partial(_spreads, limits)) if limits else []
+        return {label: Spread.merge([part[label] for part in parts]) for label in limits}
+
+    def _mean(self, label: str) -> Any:
+        return self.spreads[label].total / self.spreads[label].rows
+
+    @property
+    def mean_offset(self) -> float:
+        """Of the offset that was given as an argument, and so follows no variable."""
+        return float(self._mean(OFFSET)) if OFFSET in self.spreads else 0.0
+
+    def _reduced(self, label: str, reducer: Any) -> np.ndarray:
+        if reducer is None or reducer is True:
+            return np.array([self._mean(label)])
+        if reducer is EITHER_SIDE:
+            return np.array([-1, 1]) + self._mean(label)
+        if reducer is range:  # R's range(), which Python's own stands for.
+            return np.array([self.spreads[label].low, self.spreads[label].high])
+        if not callable(reducer):
+            raise ArgumentError(f"cov_reduce takes functions, True or False, not {reducer!r}.")
+        frame = self._source.in_memory("A function as cov_reduce").frame
+        return numbers(to_value(reducer(numbers(frame.value(label)).copy()), "cov_reduce's result"))
+
+    @cached_property
+    def counts(self) -> Combinations:
+        """The weight of the fitted rows in each occupied cell of the counted variables."""
+        levels = {name: (self.labels[name], self.levels[name]) for name in self.counted}
+        cells = self._source.reduce(partial(_counts, levels), Combinations.merge)
+        return cells.take(np.flatnonzero(cells.weights > 0))
+
+
+def check_variables(argument: str, names: Collection[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ArgumentError(
+                f"{argument} names {name!r}, which is not among the variables "
+                f"({listing(known) or 'there are none'}).{suggestion(str(name), known)}"
+            )
+
+
+def _references(node: Node, per_row: Collection[Node]) -> list[Node]:
+    found = []
+
+    def visit(child: Node) -> Node:
+        if child in per_row:
+            found.append(child)
+        else:
+            map_children(child, visit)
+        return child
+
+    visit(node)
+    return list(dict.fromkeys(found))
+
+
+def _named(nodes: list[Node]) -> dict[str, Node]:
+    """`d$x` and `d[["x"]]` are called x, unless another variable is."""
+    named: dict[str, Node] = {}
+    for node in dict.fromkeys(nodes):
+        match node:
+            case Name(name):
+                named[name] = node
+            case Field(_, name) | Index(_, (*_, Constant(value=str(name)))) if (
+                name not in named and Name(name) not in nodes
+            ):
+                named[name] = node
+            case _:
+                named[deparse(node)] = node
+    return named
+
+
+def with_numbers(like: Value, values: np.ndarray) -> Value:
+    return replace(like, counts=values) if isinstance(like, Time) else values
+
+
+def _in_type_of(like: Value, values: np.ndarray) -> Value:
+    """Where that loses nothing, since factor() names a number according to its type."""
+    if not isinstance(like, np.ndarray):
+        return with_numbers(like, values)
+    with np.errstate(invalid="ignore"):
+        typed = values.astype(np.int64 if like.dtype.kind in "iu" else like.dtype)
+    return typed if np.allclose(typed, values, 1e-7 * (typed.dtype == np.float32), 0) else values
+
+
+def _chosen(name: str, levels: Value, given: Any) -> Value:
+    """The levels that `at` asks for, in its order."""
+    value = to_value(given, f"at[{name!r}]")
+    if isinstance(levels, Factor):
+        codes = on_levels(as_factor(value), levels.levels, name).codes
+        picked: Value = take(levels, pd.unique(codes))
+        is_valid = len(codes) > 0 and codes.min() >= 0
+    elif isinstance(value, np.ndarray | Time) and kind_of(value) == kind_of(levels):
+        picked = _in_type_of(levels, pd.unique(numbers(value)))
+        is_valid = len(picked) > 0 and np.isfinite(numbers(picked)).all()
+    else:
+        raise DataError(f"at gives {name!r} as {kind_of(value)}, but it is {kind_of(levels)}.")
+    if not is_valid:
+        raise DataError(f"at must give {name!r} one value or more, none of them missing.")
+    return picked
+
+
+def _spreads(limits: dict[str, float], matrix: DesignMatrix) -> dict[str, Spread]:
+    frame = matrix.frame
+    return {label: Spread.of(numbers(frame.value(label)), most) for label, most in limits.items()}
+
+
+def _counts(levels: dict[str, tuple[str, Value]], matrix: DesignMatrix) -> Combinations:
+    frame, codes = matrix.frame, {}
+    weights = np.ones(len(frame)) if frame.weights is None else frame.weights
+    for name, (label, own) in levels.items():
+        value = frame.value(label)
+        if isinstance(own, Factor):
+            found = as_factor(value).recoded(own.labels().tolist()).codes
+        else:
+            found = pd.Index(numbers(own)).get_indexer(numbers(value))
+        if found.min(initial=0) < 0:  # A level that `at` leaves out.
+            weights, found = weights * (found >= 0), found.clip(0)
+        codes[name] = found
+    return Combinations(codes, weights).margin(codes)
