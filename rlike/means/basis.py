@@ -1,0 +1,123 @@
+"""What it takes to estimate linear functions of a fit's coefficients."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from rlike.fits.capabilities import Estimates
+from rlike.inference.chosen_covariance import chosen_covariance
+from rlike.inference.hypotheses import estimable
+from rlike.linalg.solve import TOLERANCE, Solution
+
+_ROUNDING = 1e-11  # Beside the terms of a sum, what is this small is taken to be zero.
+_DEPENDENT = 1e-8  # The least singular value of independent rows of length 1.
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """A function is a row with a weight for each column of X, and then a constant."""
+
+    solution: Solution
+    coefficients: np.ndarray
+    dispersion: float
+    given: np.ndarray | None  # The user's covariance of the kept coefficients.
+    df: float | Estimates  # The fit is kept only if it must be asked about each function.
+
+    @classmethod
+    def of(cls, fit: Estimates, vcov: Any, df: float | None) -> Self:
+        given = None
+        if vcov is not None:
+            given = chosen_covariance(fit, vcov).of(np.eye(fit.design.width)[fit.solution.kept])
+        coefficients = np.append(fit.estimates, 1.0)
+        return cls(fit.solution, coefficients, fit.dispersion, given, fit if df is None else df)
+
+    def estimable(self, rows: np.ndarray) -> np.ndarray:
+        known = np.asarray(np.isfinite(rows.sum(axis=1)))
+        return known & estimable(self.solution, rows) if self.solution.aliased.size else known
+
+    def estimates(self, rows: np.ndarray) -> np.ndarray:
+        return np.where(self.estimable(rows), rows @ self.coefficients, np.nan)
+
+    def errors(self, rows: np.ndarray) -> np.ndarray:
+        if self.given is None:
+            variances = self.dispersion * self.solution.unit_variances(rows[:, :-1].T)
+        else:
+            kept = rows[:, self.solution.kept]
+            variances = np.einsum("ij,ij->i", kept @ self.given, kept)
+        with np.errstate(invalid="ignore"):
+            return np.asarray(np.sqrt(variances))
+
+    def covariance(self, rows: np.ndarray) -> np.ndarray:
+        if self.given is None:
+            weights = rows[:, :-1]
+            return np.asarray(self.dispersion * weights @ self.solution.times_covariance(weights.T))
+        kept = rows[:, self.solution.kept]
+        return np.asarray(kept @ self.given @ kept.T)
+
+    def contrast_df(self, rows: np.ndarray) -> np.ndarray:
+        if isinstance(self.df, Estimates):
+            return self.df.contrast_df(rows[:, self.solution.kept])
+        return np.full(len(rows), float(self.df))
+
+    def joint_df(self, rows: np.ndarray) -> float:
+        if isinstance(self.df, Estimates):
+            return self.df.joint_df(rows[:, self.solution.kept])
+        return float(self.df)
+
+    def _unitless(self, rows: np.ndarray) -> np.ndarray:
+        return rows[:, :-1] / np.where(self.solution.norms > 0, self.solution.norms, 1)
+
+    def independent(self, rows: np.ndarray) -> np.ndarray:
+        """The rows that do not follow from those before them."""
+        return rows[leading_rows(self._unitless(rows))]
+
+    def estimable_part(self, rows: np.ndarray) -> np.ndarray:
+        """Of some independent rows, as many combinations as can be estimated."""
+        lacking = ~self.estimable(rows)
+        if not lacking.any():
+            return rows
+        solution, others = self.solution, rows[lacking]
+        defects = others.copy()
+        defects[:, solution.aliased] -= others[:, solution.kept] @ solution.dependencies
+        defects = self._unitless(defects)[:, solution.aliased]
+        sizes = np.abs(self._unitless(others)).sum(axis=1, keepdims=True)
+        defects[np.abs(defects) <= TOLERANCE * sizes] = 0
+        # Cancel each row's defect with those of the leading rows.
+        leading = leading_rows(defects)
+        shares = np.linalg.lstsq(defects[leading].T, defects[~leading].T, rcond=None)[0].T
+        return np.vstack([rows[~lacking], others[~leading] - shares @ others[leading]])
+
+
+def leading_rows(rows: np.ndarray) -> np.ndarray:
+    """Which rows add a dimension to those before them, by Gram and Schmidt."""
+    rows = rows[:, rows.any(axis=0)]
+    found, axes, rank = (
+        np.zeros(len(rows), dtype=bool),
+        np.empty((min(rows.shape), rows.shape[1])),
+        0,
+    )
+    for place, row in enumerate(rows):
+        rest = row - (axes[:rank] @ row) @ axes[:rank]
+        rest -= (axes[:rank] @ rest) @ axes[:rank]
+        if (length := math.sqrt(rest @ rest)) > _DEPENDENT * math.sqrt(row @ row):
+            found[place], axes[rank] = True, rest / length
+            if (rank := rank + 1) == len(axes):
+                break
+    return found
+
+
+def combined(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`weights @ rows`, in which what cancels is exactly zero, and a NaN spreads only if used."""
+    unknown = np.isnan(rows).any(axis=1)
+    rows = np.where(unknown[:, None], 0, rows) if unknown.any() else rows
+    result = cancelled(weights @ rows, np.abs(weights) @ np.abs(rows))
+    result[weights[:, unknown].any(axis=1)] = np.nan
+    return result
+
+
+def cancelled(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Zero the sums that are mere rounding, beside the sizes of their terms."""
+    sums[np.abs(sums) <= _ROUNDING * sizes] = 0
+    return sums

@@ -1,0 +1,146 @@
+"""The way back from the linear predictor to the response: a link, then a transformation."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rlike.data.user_table import UserTable
+from rlike.fits.capabilities import LinearPredictor
+from rlike.formulas.syntax import Call, Chain, Constant, Group, Name, Node
+from rlike.printing.numbers import format_number
+
+
+@dataclass(frozen=True)
+class Step:
+    """`inverse` takes a value one step nearer to the response, and `slope` is its derivative."""
+
+    inverse: Any
+    slope: Any
+
+
+def _affine(times: float, plus: float) -> Step:
+    return Step(partial(np.polyval, [times, plus]), partial(np.full_like, fill_value=times))
+
+
+def _square(values: np.ndarray) -> np.ndarray:
+    return np.square(np.maximum(values, 0))
+
+
+def _square_slope(values: np.ndarray) -> np.ndarray:
+    return np.asarray(2 * np.maximum(values, 0))
+
+
+def _sine_squared(values: np.ndarray) -> np.ndarray:
+    return np.square(np.sin(values.clip(0, np.pi / 2)))
+
+
+def _sine_squared_slope(values: np.ndarray) -> np.ndarray:
+    return np.asarray(np.sin(2 * values.clip(0, np.pi / 2)))
+
+
+def _logarithm(values: np.ndarray) -> np.ndarray:
+    return np.asarray(np.log(np.maximum(values, 0)))
+
+
+_EXPONENTIAL = Step(np.exp, np.exp)
+_UNDO = {
+    "log": (_EXPONENTIAL,),
+    "log2": (_affine(math.log(2), 0), _EXPONENTIAL),
+    "log10": (_affine(math.log(10), 0), _EXPONENTIAL),
+    "log1p": (Step(np.expm1, np.exp),),
+    "sqrt": (Step(_square, _square_slope),),
+    "asin.sqrt": (Step(_sine_squared, _sine_squared_slope),),
+    "exp": (Step(_logarithm, np.reciprocal),),
+    "identity": (),
+}
+_MEANS = {"binomial": "prob", "poisson": "rate"}
+
+
+@dataclass(frozen=True)
+class Scale:
+    name: str
+    steps: tuple[Step, ...] | None  # None if the transformation cannot be undone.
+    label: str = "response"  # The heading of back-transformed estimates.
+    ratio: str | None = None  # That of back-transformed differences, where they mean something.
+    link: "Scale | None" = None  # The link alone, if there is a transformation too.
+
+    @property
+    def long_name(self) -> str:
+        return "asin(sqrt(mu))" if self.name == "asin.sqrt" else self.name
+
+    def undone(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Values on the response's scale, and their derivatives."""
+        slopes = np.ones_like(values)
+        with np.errstate(all="ignore"):
+            for step in self.steps or ():
+                values, slopes = step.inverse(values), slopes * step.slope(values)
+        return values, slopes
+
+    def of_differences(self) -> "Scale | None":
+        if self.ratio == "odds.ratio":
+            return Scale("log odds ratio", _UNDO["log"], self.ratio, self.ratio)
+        return replace(self, label=self.ratio) if self.ratio else None
+
+
+def family_name(fit: LinearPredictor) -> str:
+    return str(getattr(getattr(fit, "family", None), "family", "gaussian"))
+
+
+def scale_of(fit: LinearPredictor) -> Scale | None:
+    """None if the linear predictor is on the response's own scale."""
+    link, transformation = _link_scale(fit), _transformation(fit)
+    if link is None or transformation is None or transformation.steps is None:
+        return link or transformation
+    steps = (*(link.steps or ()), *transformation.steps)
+    return Scale(f"{transformation.name}[{link.name}]", steps, link=link)
+
+
+def _link_scale(fit: LinearPredictor) -> Scale | None:
+    link = fit.link
+    if link.name == "identity":
+        return None
+    return Scale(
+        link.name,
+        _UNDO.get(link.name, (Step(link.inverse, link.slope),)),
+        _MEANS.get(family_name(fit).removeprefix("quasi"), "response"),
+        {"log": "ratio", "logit": "odds.ratio"}.get(link.name),
+    )
+
+
+def _transformation(fit: LinearPredictor) -> Scale | None:
+    node = fit.terms.variables[str(fit.terms.response)]
+    match node:
+        case Chain((Constant(spelling, float(times)), Call() as inner), ("*",)) if times:
+            if (scale := _function_scale(inner)) and scale.steps is not None:
+                return Scale(f"{spelling}*{scale.name}", (_affine(1 / times, 0), *scale.steps))
+        case Call("scale", (Name(name), *_)):
+            at_zero, at_one = fit.recipe.response(UserTable({name: np.array([0.0, 1.0])})).tolist()
+            spread = 1 / (at_one - at_zero)
+            shown = ", ".join(format_number(one, 3) for one in (-at_zero * spread, spread))
+            return Scale(f"scale({shown})", (_affine(spread, -at_zero * spread),))
+    return _function_scale(node)
+
+
+def _function_scale(node: Node) -> Scale | None:
+    """Only the outer function is undone, and a constant that is added inside it."""
+    match node:
+        case Group(inner):
+            return _function_scale(inner)
+        case Call("asin", (Call("sqrt"),)):
+            return Scale("asin.sqrt", _UNDO["asin.sqrt"])
+        case Call("log", (_, Constant(spelling, float(base)))) if base > 0:
+            steps = (_affine(math.log(base), 0), _EXPONENTIAL)
+            return Scale(f"log{spelling}", steps, ratio="ratio")
+        case Call("cbind" | "factor" | "as.factor" | "as.numeric"):
+            return None
+        case Call(name, (Chain((_, Constant(spelling, float(shift))), ("+",)),)) if _UNDO.get(name):
+            return Scale(f"{name}(mu + {spelling})", (*_UNDO[name], _affine(1, -shift)))
+        case Call(function, arguments):
+            name = "identity" if function == "I" else function
+            is_log = name in ("log", "log2", "log10") and len(arguments) == 1
+            undo = _UNDO.get(name) if len(arguments) == 1 else None
+            return Scale(name, undo, ratio="ratio" if is_log else None)
+    return None

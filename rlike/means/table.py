@@ -1,0 +1,188 @@
+"""The DataFrame of means or contrasts, and how it prints."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.convert import to_pandas
+from rlike.data.values import Value, is_text
+from rlike.errors import ArgumentError, listing
+from rlike.means.combinations import Groups
+from rlike.means.functions import Functions, level_names
+from rlike.printing import layout
+from rlike.printing.numbers import (
+    format_numbers,
+    round_decimals,
+    round_significant,
+    zap_small,
+)
+from rlike.results.base import Fields
+from rlike.results.cells import format_column
+from rlike.results.tables import PrintedFrame
+from rlike.settings import settings
+
+_STATISTICS = ("t.ratio", "z.ratio", "F.ratio")
+_DECIMALS = {"df": 2, "df2": 2, "Chisq": 3}
+
+
+@dataclass(frozen=True)
+class Legend:
+    """What a table's columns are, and the notes under it."""
+
+    labels: dict[str, str]  # The column of each variable.
+    results: tuple[str, ...]  # The other columns.
+    by: tuple[str, ...]
+    notes: tuple[str, ...]
+    adjusted: bool = False
+    is_summary: bool = True  # Whether the user chose its columns, so that `tidy` keeps them.
+
+
+class MeansTable(PrintedFrame):
+    """Estimates that print as the R package emmeans prints them, for as long as all their columns
+    are there. Any selection of the rows can be summarised or compared further."""
+
+    _metadata: ClassVar[list[str]] = ["_functions", "_legend"]
+    _functions: Functions | None = None
+    _legend: Legend | None = None
+
+    @classmethod
+    def of(
+        cls,
+        labels: Mapping[str, Value],
+        results: Mapping[str, Any],
+        by: tuple[str, ...],
+        notes: list[str],
+        functions: Functions | None = None,
+        **flags: bool,
+    ) -> Self:
+        names = {name: f"{name}.1" if name in results else name for name in labels}
+        columns = {names[name]: _label_column(value) for name, value in labels.items()} | {
+            **results
+        }
+        length = len(next(iter(results.values())))
+        table = cls(columns, pd.RangeIndex(1, length + 1))
+        by = tuple(names[name] for name in by)
+        table._legend = Legend(names, tuple(results), by, tuple(notes), **flags)
+        table._functions = functions
+        return table
+
+    def __getattr__(self, name: str) -> Any:
+        """`table.p_value` is R's `table$p.value`."""
+        if "_" in name and not name.startswith("_") and name not in self.columns:
+            for column in self.columns:
+                if str(column).replace(".", "_") == name:
+                    return self[column]
+        return super().__getattr__(name)
+
+    def _lines(self) -> list[str]:
+        legend, columns = self._legend, dict(self.items())
+        if (
+            legend is None
+            or not 0 < self.size <= settings.max_print
+            or len(columns) < self.shape[1]
+            or not columns.keys() >= {*legend.labels.values(), *legend.results}
+        ):
+            return super()._lines()
+        cells = _cells(columns, legend.results[0])
+        headings = [name for name in cells if name not in legend.by]
+        for place, name in enumerate(headings):
+            if columns[name].dtype.kind not in "iuf":
+                headings[place], *cells[name] = layout.pad([str(name), *cells[name]], right=False)
+        keys = [pd.factorize(columns[name], use_na_sentinel=False)[0] for name in legend.by]
+        groups = Groups.of(keys, len(self)).members()
+        lines, body = [], [column for name, column in cells.items() if name not in legend.by]
+        for rows in (one.tolist() for one in sorted(groups, key=lambda rows: rows[0])):
+            if legend.by:
+                lines.append(
+                    ", ".join(f"{name} = {cells[name][rows[0]]}" for name in legend.by) + ":"
+                )
+            shown = ([column[row] for row in rows] for column in body)
+            lines += [*layout.matrix([""] * len(rows), list(map(str, headings)), shown), ""]
+        return [*lines, *(f"{note} " for note in legend.notes)]
+
+
+class MeansList(Fields):
+    """Several tables, such as `emmeans` and `contrasts`. A number picks one, counted from 0."""
+
+    def __missing__(self, key: Any) -> MeansTable:
+        if not isinstance(key, int):
+            raise KeyError(f"There is no table {key!r}, only {listing(self)}.")
+        return list(self.values())[key]  # type: ignore[no-any-return]
+
+
+def functions_of(object: MeansTable | MeansList, function: str) -> Functions:
+    """The functions on a table's rows. Its labels find them, since its index may have changed."""
+    table = next(iter(object.values())) if isinstance(object, MeansList) else object
+    functions, legend = table._functions, table._legend
+    if functions is not None and legend is not None and set(table) >= {*legend.labels.values()}:
+        held = [table[column].tolist() for column in legend.labels.values()]
+        made = [_label_column(one).tolist() for one in functions.shown_labels().values()]
+        if held == made and len(table) == len(functions):
+            return functions
+        places = {labels: place for place, labels in enumerate(zip(*made, strict=True))}
+        chosen = [places.get(labels, -1) for labels in zip(*held, strict=True)]
+        if (
+            len(places) == len(functions)
+            and len(set(chosen)) == len(chosen)
+            and min(chosen, default=-1) >= 0
+        ):
+            return functions.take(np.array(chosen))
+    raise ArgumentError(
+        f"{function}() needs rows of a table from emmeans() or contrast(), with their labels "
+        "as they were."
+    )
+
+
+def _label_column(value: Value) -> Any:
+    if not is_text(value):
+        return to_pandas(value)
+    codes, names = pd.factorize(np.array(level_names(value), dtype=object))
+    return pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(names), validate=False)
+
+
+def _cells(columns: Mapping[str, pd.Series], estimate: str) -> dict[str, list[str]]:
+    numbers = {
+        name: column.to_numpy(float) for name, column in columns.items() if column.dtype == float
+    }
+    if "SE" in numbers:
+        numbers["SE"] = round_significant(numbers["SE"], 3)
+    if "model term" in columns and {"Chisq", "F.ratio"} <= numbers.keys():
+        # As in R, the chi-squared statistic that is shown is a multiple of the F that is shown.
+        numbers["Chisq"] = columns["df1"].to_numpy() * round_decimals(numbers["F.ratio"], 3)
+    rounded = {
+        name: zap_small(values.tolist(), settings.digits) for name, values in numbers.items()
+    }
+    digits = _digits(rounded[estimate], rounded["SE"]) if {estimate, "SE"} <= rounded.keys() else 7
+    cells = {}
+    for name, column in columns.items():
+        if name not in numbers:
+            texts = format_column(column)
+            cells[name] = layout.pad(texts) if column.dtype.kind in "biu" else texts
+        elif name == "p.value":
+            cells[name] = [
+                "<0.0001" if p < 1e-4 else f"{p:.4f}" if p == p else "NA" for p in rounded[name]
+            ]
+        elif name in _STATISTICS:
+            cells[name] = format_numbers(
+                round_decimals(rounded[name], 3), 15, min_decimals=3, scipen=99
+            )
+        elif name in _DECIMALS:
+            cells[name] = format_numbers(round_decimals(numbers[name], _DECIMALS[name]), digits)
+        else:
+            cells[name] = format_numbers(rounded[name], digits)
+    if "SE" in numbers:
+        cells[estimate] = [("nonEst" if cell.strip() == "NA" else cell) for cell in cells[estimate]]
+    return cells
+
+
+def _digits(estimates: list[float], errors: list[float]) -> int:
+    """Three significant digits, or as many as show about two of the narrowest interval's width."""
+    digits = 3
+    for estimate, error in zip(estimates, errors, strict=True):
+        if error > 0 and (size := (abs(estimate) + 2 * error) / (4 * error)) < 1e7:
+            digits = max(digits, round(1.51 + math.log10(size)))
+    return digits
