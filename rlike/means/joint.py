@@ -1,0 +1,164 @@
+"""F tests of several functions at once, and of each term of a model."""
+
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlike.data.values import Value, take
+from rlike.errors import ArgumentError
+from rlike.inference.hypotheses import wald_statistic
+from rlike.means.basis import Basis, cancelled
+from rlike.means.functions import Functions, named_levels, variable_names
+from rlike.means.largest_t import f_tail
+from rlike.means.reference import MOST_ROWS, Reference
+from rlike.means.survey import EITHER_SIDE
+from rlike.means.table import MeansTable
+
+_REASONS = {"d": "linear dependence", "e": "non-estimability"}
+
+
+class Joint(NamedTuple):
+    rows: np.ndarray  # Independent and estimable.
+    df1: int
+    df2: float
+    chi_squared: float
+    note: str
+
+    @classmethod
+    def of(cls, basis: Basis, given: np.ndarray, df: float | None) -> "Joint":
+        known = given[~np.isnan(given).any(axis=1)]
+        independent = basis.independent(known)
+        rows = basis.estimable_part(independent)
+        note = " d" if len(independent) < len(known) else "  "
+        note += " e" if len(rows) < len(independent) or len(known) < len(given) else ""
+        statistic = wald_statistic(rows @ basis.coefficients, basis.covariance(rows))
+        df2 = (df or basis.joint_df(rows)) if len(rows) else np.nan
+        return cls(rows, len(rows), df2, statistic, note.rstrip())
+
+
+def joint_table(labels: Mapping[str, Value], tests: list[Joint], by: tuple[str, ...]) -> MeansTable:
+    df1, df2, chi_squared = np.array([(one.df1, one.df2, one.chi_squared) for one in tests]).T
+    with np.errstate(invalid="ignore"):
+        columns = {"df1": df1, "df2": df2, "F.ratio": np.where(df1 > 0, chi_squared / df1, np.nan)}
+    if np.isinf(df2).any():
+        columns["Chisq"] = chi_squared
+    columns["p.value"] = f_tail(columns["F.ratio"], df1, df2)
+    notes = [one.note for one in tests]
+    if any(notes):
+        columns["note"] = np.array(notes, dtype=object)
+    reasons = [
+        f"{letter}: df1 reduced due to {reason}"
+        for letter, reason in _REASONS.items()
+        if letter in "".join(notes)
+    ]
+    return MeansTable.of(labels, columns, by, reasons)
+
+
+def joint_test(functions: Functions) -> MeansTable:
+    """Whether all the functions in a group equal their null values."""
+    view, basis, groups = functions.view, functions.basis, functions.groups()
+    tests = []
+    for group in groups:
+        rows = functions.rows[group]
+        if len(view.null) not in (1, len(rows)):
+            raise ArgumentError(f"null must be one number, or {len(rows)}: one for each row.")
+        rows[:, -1] -= view.null
+        tests.append(Joint.of(basis, rows, view.df))
+        if "d" in tests[-1].note and any(view.null):
+            raise ArgumentError("Some rows follow from the others, so null must be 0.")
+    firsts = np.array([group[0] for group in groups])
+    return joint_table({name: take(functions.column(name), firsts) for name in view.by}, tests, ())
+
+
+def joint_tests(
+    object: Any,
+    by: Any = None,
+    *,
+    at: Mapping[str, Any] | None = None,
+    weights: Any = "equal",
+    cov_reduce: Any = None,
+    cov_keep: Any = 2,
+    nesting: Any = "auto",
+    vcov: Any = None,
+    vcov_: Any = None,
+    df: float | None = None,
+    lmer_df: str | None = None,
+    rg_limit: int = MOST_ROWS,
+) -> MeansTable:
+    """Test each term by the contrasts among its marginal means, in each group of `by`.
+
+    These are type III tests, whatever the contrasts of the fit. A covariate is tested between its
+    mean less 1 and its mean plus 1. Where cells are empty, "(confounded)" tests the differences
+    that belong to no one term. The other arguments are as in `emmeans`.
+
+    >>> joint_tests(lm("breaks ~ wool * tension", data=warpbreaks))["df1"]
+    [1] 1 2 2
+    """
+    reference = Reference.of(
+        object, "joint_tests", at=at, cov_reduce=cov_reduce, cov_keep=cov_keep, nesting=nesting,
+        vcov=vcov, vcov_=vcov_, lmer_df=lmer_df, rg_limit=rg_limit, usual_reducer=EITHER_SIDE,
+    )  # fmt: skip
+    by = variable_names("by", by, reference.grid.levels)
+    like = reference.like.viewed(df=df)
+    groups, found = reference.means(by), {}
+    for term in _terms(reference, by):
+        means = reference.means([*term, *by], weights)
+        owners = groups.cells.places(means.cells.codes, len(means))
+        rows = [
+            _contrasts(means.take(np.flatnonzero(owners == group)), term)
+            for group in range(len(groups))
+        ]
+        found[":".join(term)] = [like.basis.independent(one) for one in rows]
+    names, places, tests = [], [], []
+    for group in range(len(groups)):
+        for name, test in _group_tests(like, {name: rows[group] for name, rows in found.items()}):
+            names.append(name)
+            places.append(group)
+            tests.append(test)
+    if not tests:
+        raise ArgumentError("There is no term with contrasts that can be tested.")
+    labels = {name: take(groups.column(name), np.array(places)) for name in by}
+    return joint_table({"model term": named_levels(names), **labels}, tests, tuple(by))
+
+
+def _terms(reference: Reference, by: list[str]) -> list[tuple[str, ...]]:
+    """The sets of variables that some piece of the grid has together, the smaller ones first."""
+    grid, nesting = reference.grid, reference.like.nesting
+    names = [name for name, levels in grid.levels.items() if len(levels) > 1 and name not in by]
+    found: set[tuple[int, ...]] = set()
+    for piece in grid.pieces:
+        own = [names.index(name) for name in nesting.with_parents(piece.needs) if name in names]
+        for size in range(len(own)):
+            found.update(combinations(sorted(own), size + 1))
+    terms = [tuple(names[place] for place in one) for one in sorted(sorted(found), key=len)]
+    return [term for term in terms if {*term, *by}.issuperset(nesting.with_parents(term))]
+
+
+def _contrasts(means: Functions, term: tuple[str, ...]) -> np.ndarray:
+    """Differences between consecutive levels, of each factor in turn but those that nest others."""
+    cells, rows = means.cells, means.rows
+    outer = {parent for name in term for parent in means.nesting.with_parents([name])[1:]}
+    for name in reversed([name for name in term if name not in outer]):
+        others = cells.groups(other for other in cells.codes if other != name).of_row
+        order = np.lexsort((cells.codes[name], others))
+        follows = others[order[1:]] == others[order[:-1]]
+        later, earlier = order[1:][follows], order[:-1][follows]
+        sizes = np.abs(rows[later]) + np.abs(rows[earlier])
+        cells, rows = cells.take(later), cancelled(rows[later] - rows[earlier], sizes)
+    return rows
+
+
+def _group_tests(like: Functions, terms: dict[str, np.ndarray]) -> list[tuple[str, Joint]]:
+    basis, df = like.basis, like.view.df
+    tests = [(name, Joint.of(basis, rows, df)) for name, rows in terms.items()]
+    if any(test.note for _, test in tests):
+        # What all contrasts test together, beyond what the terms above test together.
+        whole = Joint.of(basis, np.vstack(list(terms.values())), df)
+        part = Joint.of(basis, np.vstack([test.rows for _, test in tests]), df)
+        rest = whole._replace(
+            df1=whole.df1 - part.df1, chi_squared=whole.chi_squared - part.chi_squared, note=""
+        )
+        tests.append(("(confounded)", rest))
+    return [(name, test) for name, test in tests if test.df1]

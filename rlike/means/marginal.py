@@ -1,0 +1,243 @@
+"""Estimated marginal means and trends, as in the R package emmeans."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from rlike.dispatch import require
+from rlike.errors import ArgumentError, listing, warn
+from rlike.formulas.parse import parse
+from rlike.formulas.syntax import Chain, Name, names_in
+from rlike.formulas.terms import Formula, as_formula
+from rlike.means.contrasts import contrasted
+from rlike.means.families import family_named
+from rlike.means.functions import Functions, variable_names
+from rlike.means.inference import tabulate
+from rlike.means.reference import MOST_ROWS, Reference, on_response_scale
+from rlike.means.table import MeansList, MeansTable, functions_of
+
+
+def ref_grid(
+    object: Any,
+    at: Mapping[str, Any] | None = None,
+    cov_reduce: Any = None,
+    cov_keep: Any = 2,
+    *,
+    offset: float | str | None = None,
+    nesting: Any = "auto",
+    vcov: Any = None,
+    vcov_: Any = None,
+    df: float | None = None,
+    lmer_df: str | None = None,
+    type: str | None = None,
+    regrid: str | None = None,
+    rg_limit: int = MOST_ROWS,
+) -> MeansTable:
+    """Predictions at every combination of the factors' levels, with each covariate at its mean.
+
+    `at` gives other values. `cov_reduce` is a function of a covariate's values, such as `median`
+    or `range`, or a dict of them. Covariates that `cov_keep` names, or that have no more values
+    than it says, keep them all. `offset` replaces the model's. `nesting` is found from the model
+    and the data, unless it is None or like "plot %in% block". `vcov` is a covariance of the
+    coefficients, or a function such as `vcovHC`. `lmer_df` is "satterthwaite" or "asymptotic".
+    `regrid="response"` back-transforms before any averaging. More rows than `rg_limit` are refused.
+
+    >>> ref_grid(lm("mpg ~ wt + am", data=mtcars))["prediction"]
+    [1] 20.10022 20.07660
+    """
+    reference = Reference.of(
+        object, "ref_grid", at=at, cov_reduce=cov_reduce, cov_keep=cov_keep, offset=offset,
+        nesting=nesting, vcov=vcov, vcov_=vcov_, lmer_df=lmer_df, regrid=regrid, rg_limit=rg_limit,
+    )  # fmt: skip
+    return tabulate(reference.whole().viewed(type=type, df=df))
+
+
+def emmeans(
+    object: Any,
+    specs: Any,
+    by: Any = None,
+    *,
+    contr: Any = None,
+    weights: Any = "equal",
+    at: Mapping[str, Any] | None = None,
+    type: str | None = None,
+    infer: Any = None,
+    level: float | None = None,
+    adjust: str | None = None,
+    null: Any = None,
+    side: Any = None,
+    delta: float | None = None,
+    df: float | None = None,
+    cov_reduce: Any = None,
+    cov_keep: Any = 2,
+    offset: float | str | None = None,
+    nesting: Any = "auto",
+    vcov: Any = None,
+    vcov_: Any = None,
+    lmer_df: str | None = None,
+    regrid: str | None = None,
+    rg_limit: int = MOST_ROWS,
+) -> Any:
+    """The fit's predictions for some variables, averaged over the levels of the others.
+
+    `specs` is names, or a formula: "~ a * b", "~ a | b" for a table at each level of b, or
+    "pairwise ~ a" for contrasts too. `weights` is "equal", "proportional", "outer", "cells",
+    "flat" or numbers. `type="response"` undoes a link or a transformation such as log(y).
+    `infer` to `df` are as in `summary` (see `test`), and the others as in `ref_grid`.
+
+    >>> emmeans(lm("breaks ~ wool + tension", data=warpbreaks), "~ wool")
+     wool emmean   SE df lower.CL upper.CL
+     A      31.0 2.24 50     26.5     35.5
+     B      25.3 2.24 50     20.8     29.7
+    <BLANKLINE>
+    Results are averaged over the levels of: tension
+    Confidence level used: 0.95
+    """
+    reference = Reference.of(
+        object, "emmeans", at=at, cov_reduce=cov_reduce, cov_keep=cov_keep, offset=offset,
+        nesting=nesting, vcov=vcov, vcov_=vcov_, lmer_df=lmer_df, regrid=regrid, rg_limit=rg_limit,
+    )  # fmt: skip
+    view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)  # noqa: C408
+    return _tables(reference, "emmeans", specs, by, contr, weights, adjust, view)
+
+
+def emtrends(
+    object: Any,
+    specs: Any = None,
+    var: str | None = None,
+    delta_var: float | None = None,
+    *,
+    by: Any = None,
+    contr: Any = None,
+    weights: Any = "equal",
+    at: Mapping[str, Any] | None = None,
+    type: str | None = None,
+    infer: Any = None,
+    level: float | None = None,
+    adjust: str | None = None,
+    null: Any = None,
+    side: Any = None,
+    delta: float | None = None,
+    df: float | None = None,
+    cov_reduce: Any = None,
+    cov_keep: Any = 2,
+    nesting: Any = "auto",
+    vcov: Any = None,
+    vcov_: Any = None,
+    lmer_df: str | None = None,
+    regrid: str | None = None,
+    rg_limit: int = MOST_ROWS,
+) -> Any:
+    """Slopes of the linear predictor in `var`, which may be a function such as "log(dose)".
+
+    A slope is the change over a step of `delta_var`: by default, a thousandth of the variable's
+    range. `regrid="response"` gives slopes of the response. The rest is as in `emmeans`.
+
+    >>> emtrends(lm("mpg ~ wt * am", data=mtcars), "~ am", var="wt")["wt.trend"]
+    [1] -3.785908 -9.084268
+    """
+    if var is None:
+        raise ArgumentError('emtrends() needs the variable of the slopes, as in var="x".')
+    reference = Reference.of(
+        object, "emtrends", at=at, cov_reduce=cov_reduce, cov_keep=cov_keep,
+        nesting=nesting, vcov=vcov, vcov_=vcov_, lmer_df=lmer_df, rg_limit=rg_limit,
+    )  # fmt: skip
+    measure = Name(var) if var in reference.grid.levels else parse(var)
+    trends = reference.trends(var, measure, delta_var, regrid)
+    view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)  # noqa: C408
+    specs = list(trends.grid.levels) if specs is None else specs
+    return _tables(trends, "emtrends", specs, by, contr, weights, adjust, view)
+
+
+def regrid(object: Any, transform: str = "response") -> MeansTable:
+    """Move estimates to the response's scale for good, so that their contrasts are differences.
+
+    `transform="mu"` undoes only the link. Standard errors come from the delta method.
+
+    >>> e = emmeans(lm("log(breaks) ~ wool", data=warpbreaks), "~ wool")
+    >>> pairs(regrid(e))["estimate"]
+    [1] 3.894097
+    """
+    functions = functions_of(require(object, MeansTable, "regrid"), "regrid")
+    return tabulate(on_response_scale(functions, transform))
+
+
+def _tables(
+    reference: Reference,
+    kind: str,
+    specs: Any,
+    by: Any,
+    contr: Any,
+    weights: Any,
+    adjust: str | None,
+    view: dict[str, Any],
+) -> MeansTable | MeansList:
+    def tables(spec: Any, heading: str) -> tuple[str, dict[str, MeansTable]]:
+        method, primary, groups = _read_specs(spec, by, contr, reference)
+        means = _means(reference, primary, groups, weights)
+        subject = ", ".join(primary) + (f" | {', '.join(groups)}" if groups else "")
+        if method is None:
+            return subject, {kind: tabulate(means.viewed(**view, adjust=adjust))}
+        compared = contrasted(means.viewed(type=view["type"]), method, name=heading)
+        title = family_named(method).title if isinstance(method, str) else "contrasts"
+        return subject, {
+            kind: tabulate(means.viewed(**view)),
+            title: tabulate(compared.viewed(**view, adjust=adjust)),
+        }
+
+    if not (isinstance(specs, list | tuple) and any(map(_is_formula, specs))):
+        means, *contrasts = tables(specs, "contrast")[1].values()
+        return MeansList({kind: means, "contrasts": contrasts[0]}) if contrasts else means
+    found = [tables(spec, str(place + 1)) for place, spec in enumerate(specs)]
+    return MeansList(
+        (f"{title} of {subject}", table) for subject, own in found for title, table in own.items()
+    )
+
+
+def _is_formula(spec: Any) -> bool:
+    return isinstance(spec, Formula) or (isinstance(spec, str) and "~" in spec)
+
+
+def _read_specs(
+    spec: Any, by: Any, contr: Any, reference: Reference
+) -> tuple[Any, list[str], list[str]]:
+    """The contrasts that are asked for, the variables to show, and those that make groups."""
+    if _is_formula(spec):
+        formula = as_formula(spec)
+        right, groups = formula.right, None
+        if isinstance(right, Chain) and right.operators == ("|",):
+            right, groups = right.operands
+        if (groups and by is not None) or (formula.left and contr is not None):
+            raise ArgumentError("Give by and contr either in the formula or apart, not both.")
+        contr = next(names_in(formula.left), "") if formula.left else contr
+        spec, by = _in_order(right), _in_order(groups) if groups else by
+    known = reference.grid.levels
+    primary = variable_names(
+        "specs", None if isinstance(spec, str) and spec == "1" else spec, known
+    )
+    return contr, primary, variable_names("by", by, known)
+
+
+def _in_order(node: Any) -> list[str]:
+    if isinstance(node, Chain):
+        return [name for operand in node.operands for name in _in_order(operand)]
+    return list(names_in(node))
+
+
+def _means(reference: Reference, primary: list[str], by: list[str], weights: Any) -> Functions:
+    means = reference.means([*primary, *by], weights)
+    hidden = set(means.averaged) - means.nesting.parents.keys()
+    for term in means.terms:
+        if term & {*primary, *by} and term & hidden:
+            warn(
+                f"These means may mislead: they average over {listing(sorted(term & hidden))}, "
+                f"which interacts with {listing(sorted(term & {*primary, *by}))}."
+            )
+            break
+    if not means.levels:
+        means = means.overall()
+    outer = [name for name in means.nesting.with_parents(by) if name not in by]
+    groups = (*outer, *by)
+    view = replace(means.view, by=groups, intervals=True, tests=False, adjust="none")
+    heading = "emmean" if means.heading == "prediction" else means.heading
+    return replace(means, view=view, heading=heading)
