@@ -1,5 +1,6 @@
 """R's base plots, drawn by matplotlib, which is imported on first use."""
 
+from rlike.plots import comparisons as comparisons
 from rlike.plots import diagnostics as diagnostics
 from rlike.plots import random_effects as random_effects
 from rlike.plots.acf import acf

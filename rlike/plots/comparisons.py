@@ -1,0 +1,115 @@
+"""Marginal means and simultaneous intervals, drawn as points on their intervals."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+import numpy as np
+
+from rlike.arguments.matching import checked
+from rlike.dispatch import method
+from rlike.errors import ArgumentError
+from rlike.inference.wald import confint
+from rlike.means.contrasts import contrast
+from rlike.means.functions import UNCHANGED, level_names
+from rlike.means.glht import LinearHypotheses
+from rlike.means.glht_results import SimultaneousIntervals
+from rlike.means.inference import Inference
+from rlike.means.table import MeansList, MeansTable, functions_of
+from rlike.plots import canvas, frame, marks
+from rlike.plots.device import styled
+from rlike.plots.keywords import Style, SymbolPlot, graphical
+from rlike.plots.pairs import pairs
+from rlike.plots.plot import plot
+
+_MOST_PANELS = 36
+
+
+@method(pairs, MeansTable, MeansList)
+def _pairs(x: MeansTable | MeansList, reverse: bool = False, **options: Any) -> Any:
+    """In R the generic of the scatterplot matrix also gives all differences between means."""
+    if "method" in options:
+        raise ArgumentError("pairs() has no method but its own. Use contrast().")
+    return checked(contrast)(x, "revpairwise" if reverse else "pairwise", **options)
+
+
+def _draw(
+    ax: Any, names: Sequence[str], values: np.ndarray, style: Style, horizontal: bool = True
+) -> None:
+    """`values` has the estimates and their two bounds. An unbounded side has no end mark."""
+    places, finite = np.arange(len(names), dtype=float), values[np.isfinite(values)]
+    beyond = (
+        (finite.min(), finite.max()) + np.ptp(finite) / 4 * np.array([-1, 1])
+        if finite.size
+        else (0, 1)
+    )
+    for place, bounds in zip(places, values[1:].T, strict=True):
+        x, y = _oriented(bounds.clip(*beyond), [place] * 2, horizontal)
+        ends = {"marker": "|" if horizontal else "_", "markevery": np.isfinite(bounds).tolist()}
+        marks.line(ax, x, y, style, **ends)
+    x, y = _oriented(values[0], places, horizontal)
+    marks.points(ax, x, y, style)
+    axis = ax.yaxis if horizontal else ax.xaxis
+    frame.name_ticks(axis, places, names)
+    axis.grid(color="0.85", linewidth=0.5)
+    ax.set(axisbelow=True, **{f"{axis.axis_name}lim": (-0.5, len(names) - 0.5)})
+
+
+def _oriented(values: Any, places: Any, horizontal: bool) -> tuple[Any, Any]:
+    return (values, places) if horizontal else (places, values)
+
+
+def _letter(ax: Any, words: Sequence[str], estimates: np.ndarray, horizontal: bool) -> None:
+    beside = (
+        {"xytext": (0, 6), "ha": "center"} if horizontal else {"xytext": (6, 0), "va": "center"}
+    )
+    for place, (word, estimate) in enumerate(zip(words, estimates, strict=True)):
+        spot = _oriented(estimate, place, horizontal)
+        ax.annotate(
+            word.replace(" ", ""), spot, textcoords="offset points", **beside, **frame.font()
+        )
+
+
+@method(plot, MeansTable, MeansList)
+@graphical
+def _plot_means(
+    x: MeansTable | MeansList,
+    type: str | None = None,
+    by: Any = UNCHANGED,
+    level: float | None = None,
+    adjust: str | None = None,
+    horizontal: bool = True,
+    **graphics: Unpack[SymbolPlot],
+) -> Any:
+    """A panel for each group. The letters of a table from `cld` stand beside its points."""
+    means = functions_of(x, "plot").viewed(by=by, type=type, level=level, adjust=adjust)
+    inference, style = Inference(means.viewed(infer=[True, False])), styled(graphics, pch=19)
+    if (count := len(inference.groups)) > _MOST_PANELS:
+        raise ArgumentError(f"{count} groups are too many to plot. Select some rows.")
+    (heading, estimates), *_, (_, low), (_, high) = inference.columns().items()
+    values = np.array([estimates, low, high])
+    labels = {name: level_names(column) for name, column in means.shown_labels().items()}
+    axes, drawn = canvas.panels(count, style), []
+    for rows, ax in zip(inference.groups, axes, strict=True):
+        if ax is not axes[0] and canvas.has_own_figure(style):
+            (ax.sharex if horizontal else ax.sharey)(axes[0])
+        names = [" ".join(labels[name][row] for name in means.primary) for row in rows]
+        _draw(ax, names, values[:, rows], style, horizontal)
+        if ".group" in x:
+            _letter(ax, x[".group"].to_numpy()[rows], estimates[rows], horizontal)
+        title = ", ".join(f"{name} = {labels[name][rows[0]]}" for name in means.view.by)
+        drawn.append((ax, (title, *_oriented(heading, ":".join(means.primary), horizontal))))
+    if count > 1:
+        return frame.finish_panels(drawn, style)
+    return frame.finish(axes[0], style, drawn[0][1])
+
+
+@method(plot, LinearHypotheses, SimultaneousIntervals)
+@graphical
+def _plot_hypotheses(x: Any, **graphics: Unpack[SymbolPlot]) -> Any:
+    intervals = confint(x) if isinstance(x, LinearHypotheses) else x
+    style, table = styled(graphics, pch=19), intervals.confint[::-1]
+    ax = canvas.fresh_axes(style)
+    _draw(ax, table.index.tolist(), table.to_numpy().T, style)
+    for null in set(intervals.hypotheses.rhs.tolist()):
+        ax.axvline(null, **marks.line_style({"lty": "dashed", "lwd": 0.6}))
+    return frame.finish(ax, style, (intervals.title, "Linear Function", ""))
