@@ -9,16 +9,16 @@ and their cross-products come from the weights' totals in each cell and each pai
 """
 
 import math
-import threading
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from itertools import combinations
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import scipy
 
 from rlike.design.design import Design, TermColumns, cross_columns
-from rlike.design.matrix import DesignMatrix, block_height, height_of, spans
+from rlike.design.matrix import DesignMatrix, Rows, block_height, height_of, spans
 from rlike.design.selection import side_by_side
 from rlike.design.triangles import triangle_of
 from rlike.linalg.solve import Triangle
@@ -29,11 +29,16 @@ _SMALLEST_PIVOT = 1e-4  # As a share of its column's sum of squares: four digits
 _CELLS_IN_GROUP = 256  # So that the table of two groups stays in the processor's cache.
 _LARGEST_TABLES = 2**19
 _TOO_SMALL_FOR_GROUPS = 20_000
-_KEPT_BYTES, _KEPT_BYTES_PER_ROW = 6_000_000, 48  # Blocks within this are built only once.
 _VECTORS = 12  # About how many the caller has in use beside a block.
 
-# From some rows and their X b: the weights, the response less X b, and some numbers to add up.
-Weigh: TypeAlias = Callable[[slice, np.ndarray], tuple[np.ndarray, np.ndarray, tuple[float, ...]]]
+# From some rows and their X b: the weights, the response less X b, and a misfit to add up.
+Weigh: TypeAlias = Callable[[slice, np.ndarray], tuple[np.ndarray, np.ndarray, float]]
+
+
+class Weighed(NamedTuple):
+    triangle: Triangle | None  # Of [X response]. None if either sum is not finite.
+    misfit: float
+    squares: float  # Of the weighted residuals.
 
 
 class _Group(NamedTuple):
@@ -94,10 +99,10 @@ class Reweighting:
         if not self.uses_products:
             return
         self.columns, self.layout = _places(dense), side_by_side(dense)
-        self.scratch, self.kept = threading.local(), dict[int, _Block]()
-        per_row = 8 * (len(self.columns) + len(self.groups))
-        self.keeps = (per_row - _KEPT_BYTES_PER_ROW) * len(matrix) < _KEPT_BYTES
+        self.spaces: list[np.ndarray] = []
         self.shift: np.ndarray | None = None
+        # Keeping more blocks would gain nothing: fresh memory costs what filling them does.
+        self.single = self._block(self.runs[0]) if len(self.runs) == 1 else None
         if design.intercept:
             self._centre()
 
@@ -120,33 +125,39 @@ class Reweighting:
 
     def _centre(self) -> None:
         """Take rough means out of the columns, unless that costs time and gains nothing."""
-        sample = self._block(self.runs[0]).dense
+        spaced = np.arange(0, len(self.matrix), len(self.matrix) // 128 + 1)
+        sample = (self.single or self._block(spaced)).dense
         shift = np.add.reduce(sample, axis=1) / sample.shape[1]
         shift[0] = 0
-        if self.keeps or (np.abs(shift) > 3 * sample[:, :256].std(axis=1)).any():
+        if self.single or (np.abs(shift) > 3 * sample.std(axis=1)).any():
             sample -= shift[:, None]
             self.shift = shift
 
-    def _space(self, rows: slice) -> np.ndarray:
-        """This thread's room for the dense columns and one more."""
-        shape = len(self.columns) + 1, height_of(rows)
-        if not hasattr(self.scratch, "cells"):
-            self.scratch.cells = np.empty(shape[0] * (shape[1] + 1))
-        return self.scratch.cells[: shape[0] * shape[1]].reshape(shape)  # type: ignore[no-any-return]
+    def _with_space(self, function: Callable[..., _Result], *given: Any) -> Iterator[_Result]:
+        """Apply a function to each run, with room that later runs and sweeps use again.
 
-    def _block(self, rows: slice) -> _Block:
-        if block := self.kept.get(rows.start):
-            return block
+        It is for the dense columns, one more, and zeros: BLAS is quickest on multiples of four.
+        """
+
+        def apply(rows: slice) -> _Result:
+            try:
+                space = self.spaces.pop()
+            except IndexError:
+                space = np.zeros((len(self.columns) // 4 * 4 + 4, height_of(rows) + 1))
+            result = function(rows, space[:, : height_of(rows)], *given)
+            self.spaces.append(space)
+            return result
+
+        return parallel_map(apply, self.runs)
+
+    def _block(self, rows: Rows, space: np.ndarray | None = None) -> _Block:
         shape = len(self.columns), height_of(rows)
-        dense = np.empty(shape) if self.keeps else self._space(rows)[:-1]
+        dense = np.empty(shape) if space is None else space[: shape[0]]
         self.matrix.fill(dense, rows, self.layout)
         if self.shift is not None:
             dense -= self.shift[:, None]
         cells = [self.matrix.cells(one.factors, self.matrix.positions(rows)) for one in self.groups]
-        block = _Block(dense, cells)
-        if self.keeps:
-            self.kept[rows.start] = block
-        return block
+        return _Block(dense, cells)
 
     def _multiplier(self, coefficients: np.ndarray) -> Callable[[_Block], np.ndarray]:
         slopes = coefficients[self.columns]
@@ -155,7 +166,7 @@ class Reweighting:
         tables = [coefficients[group.columns] @ group.coding for group in self.groups]
 
         def times(block: _Block) -> np.ndarray:
-            values: np.ndarray = np.dot(slopes, block.dense)
+            values: np.ndarray = slopes @ block.dense
             for table, cells in zip(tables, block.cells, strict=True):
                 values += table.take(cells)
             return values
@@ -171,51 +182,47 @@ class Reweighting:
             return parallel_map(lambda at: function(at, *(one[at] for one in whole)), self.runs)
         multipliers = list(map(self._multiplier, vectors))
 
-        def apply(rows: slice) -> _Result:
-            block = self._block(rows)
+        def apply(rows: slice, space: np.ndarray) -> _Result:
+            block = self.single or self._block(rows, space)
             return function(rows, *[times(block) for times in multipliers])
 
-        return parallel_map(apply, self.runs)
+        return self._with_space(apply)
 
-    def triangle(
-        self, coefficients: np.ndarray, weigh: Weigh
-    ) -> tuple[Triangle | None, np.ndarray]:
-        """The triangle of [X response] and the sums; or no triangle, if a sum is not finite."""
+    def weighed(self, coefficients: np.ndarray, weigh: Weigh) -> Weighed:
         if self.uses_products:
-            times = self._multiplier(coefficients)
-            parts = parallel_map(lambda rows: self._products(rows, times, weigh), self.runs)
-            totals = next(parts)
-            for part in parts:
-                totals = list(map(np.add, totals, part))
-            sums, *products = totals
-            if not math.isfinite(sum(sums.tolist())):
-                return None, sums
-            if triangle := self._factored(self._assembled(*products), coefficients):
-                return triangle, sums
-            self.uses_products, self.kept = False, {}
+            parts = self._with_space(self._products, self._multiplier(coefficients), weigh)
+            misfit, dense, *tables = reduce(lambda a, b: list(map(np.add, a, b)), parts)
+            sums = float(misfit), float(dense[-1, -1])
+            if not math.isfinite(sum(sums)):
+                return Weighed(None, *sums)
+            if triangle := self._factored(self._assembled(dense, *tables), coefficients):
+                return Weighed(triangle, *sums)
+            self.uses_products, self.single, self.spaces = False, None, []
         weights, response = np.empty((2, len(self.matrix)))
 
-        def store(rows: slice, values: np.ndarray) -> tuple[float, ...]:
-            weights[rows], residuals, sums = weigh(rows, values)
+        @np.errstate(all="ignore")
+        def store(rows: slice, values: np.ndarray) -> tuple[float, float]:
+            weights[rows], residuals, misfit = weigh(rows, values)
             response[rows] = values + residuals
-            return sums
+            return misfit, float((weights[rows] * residuals) @ residuals)
 
-        sums = np.sum(list(self.map_times(store, coefficients)), axis=0)
-        if not np.isfinite(sums).all():
-            return None, sums
-        return triangle_of(lambda _: (response[None], weights), self.matrix), sums
+        misfit, squares = map(sum, zip(*self.map_times(store, coefficients), strict=True))
+        if not math.isfinite(misfit + squares):
+            return Weighed(None, misfit, squares)
+        triangle = triangle_of(lambda _: (response[None], weights), self.matrix)
+        return Weighed(triangle, misfit, squares)
 
     @np.errstate(all="ignore")
     def _products(
-        self, rows: slice, times: Callable[[_Block], np.ndarray], weigh: Weigh
-    ) -> list[np.ndarray]:
-        """The sums, the dense columns' products, and their totals by cell and pair of cells."""
-        block, space = self._block(rows), self._space(rows)
-        weights, residuals, sums = weigh(rows, times(block))
+        self, rows: slice, padded: np.ndarray, times: Callable[[_Block], np.ndarray], weigh: Weigh
+    ) -> list[Any]:
+        """The misfit, the dense columns' products, and their totals by cell and pair of cells."""
+        block, space = self.single or self._block(rows, padded), padded[: len(self.columns) + 1]
+        weights, residuals, misfit = weigh(rows, times(block))
         roots = np.sqrt(weights)
         np.multiply(block.dense, roots, out=space[:-1])
         np.multiply(residuals, roots, out=space[-1])
-        products = [np.array(sums), np.dot(space, space.T)]
+        products = [misfit, (padded @ padded.T)[: len(space), : len(space)]]
         if not self.groups:
             return products
         space *= roots

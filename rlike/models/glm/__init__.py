@@ -1,7 +1,5 @@
 """Generalised linear models."""
 
-from rlike.inference.influence import lm_influence
-from rlike.inference.stepwise import stepAIC
 from rlike.models.glm import simulation as simulation  # For its method.
 from rlike.models.glm.extract import family, weights
 from rlike.models.glm.families import (
@@ -31,6 +29,4 @@ __all__ = [
     "quasibinomial",
     "quasipoisson",
     "weights",
-    "stepAIC",
-    "lm_influence",
 ]

@@ -101,7 +101,7 @@ def fit_family(
     design, control = source.recipe.design, read_control(specification.options)
     problem = Problem(source, design, family)
     outcome = kind.estimate(problem, control, read_start(specification.options["start"], design))
-    path = outcome.path
+    path, problem = outcome.path, problem.with_family(outcome.family)
     for number, deviance in enumerate(path.deviances if control.trace else (), start=1):
         print(f"Deviance = {format_number(deviance)} Iterations - {number}")
     places = infinite_coefficients(Scoring.of(problem, control), path)

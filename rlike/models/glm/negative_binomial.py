@@ -33,6 +33,8 @@ from rlike.results.headed import HeadedFrame
 from rlike.results.tables import AnovaTable
 from rlike.rows.source import RowSource
 
+_TURNS = 4  # Times maxit. Each gains a fixed share, so ten digits of theta can take many.
+
 
 def _family(theta: float, link: str) -> Family:
     name = f"Negative Binomial({number_label(round_number(theta, 4))})"
@@ -53,17 +55,14 @@ class NegativeBinomialModel(GeneralisedModel):
     @classmethod
     def estimate(cls, problem: Problem, control: Control, start: Any = None) -> Outcome:
         """Fit the coefficients for a given theta, and theta for the given means, in turn."""
-        scoring, likelihood = Scoring.of(problem, control), Likelihood(problem)
-        path, has_settled = scoring.fit(start), False
-        for _ in range(4 * control.maxit):
-            before, theta = (
-                _theta(problem.family),
-                likelihood.best(path.estimates, _theta(problem.family)),
-            )
-            problem.family = _family(theta, problem.family.link)
+        likelihood, theta = Likelihood(problem), _theta(problem.family)
+        path, has_settled = Scoring.of(problem, control).fit(start), False
+        for _ in range(_TURNS * control.maxit):
+            before, theta = theta, likelihood.best(path.estimates, theta)
+            problem = problem.with_family(_family(theta, problem.family.link))
             if has_settled := math.isclose(theta, before, rel_tol=control.epsilon / 100):
                 break
-            path = scoring.fit(path.estimates)
+            path = Scoring.of(problem, control).fit(path.estimates)
         path = Scoring.of(problem, control, in_full=True).fit(path.estimates)
         return Outcome.of(problem, path._replace(converged=path.converged and has_settled))
 

@@ -1,5 +1,6 @@
 """The passes over the rows from which a fit is made, in memory or on Dask."""
 
+import copy
 import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -78,19 +79,16 @@ class Partition:
         return Reweighting(self.matrix)
 
     def step(self, family: Family, point: Point) -> Step:
-        @np.errstate(all="ignore")
         def weigh(rows: slice, values: np.ndarray) -> Any:
             observed = self.observed.part(rows)
             eta, mu = means(family, observed, None if point is None else values)
             weights, residuals = family.working(observed, eta, mu)
             if point is None:
                 residuals += eta if observed.offset is None else eta - observed.offset
-            squares = (weights * residuals) @ residuals
-            return weights, residuals, (family.deviance(observed, eta, mu), squares)
+            return weights, residuals, family.deviance(observed, eta, mu)
 
         coefficients = np.zeros(self.matrix.design.width) if point is None else point
-        triangle, sums = self.blocks.triangle(coefficients, weigh)
-        deviance, squares = sums.tolist()
+        triangle, deviance, squares = self.blocks.weighed(coefficients, weigh)
         return Step(deviance if triangle else math.nan, squares, triangle, self.tally)
 
     def deviance(self, family: Family, point: np.ndarray) -> Closing:
@@ -137,9 +135,15 @@ class Problem:
 
     def __init__(self, source: RowSource, design: Design, family: Family) -> None:
         self.source, self.design, self.family = source, design, family
-        self._held = None
+        self._reader, self._held = family, None
         if not source.is_lazy:
             self._held = Partition(family, design, source.in_memory("glm()"))
+
+    def with_family(self, family: Family) -> "Problem":
+        """The same rows and response, for another family to fit."""
+        other = copy.copy(self)
+        other.family = family
+        return other
 
     def threads(self) -> AbstractContextManager[None]:
         """To hold around many passes, each of which would else set BLAS's threads itself."""
@@ -156,7 +160,7 @@ class Problem:
         if self._held:
             return function(self._held, self.family, **given)
         bound = partial(function, family=self.family, **given)
-        return self.source.reduce(partial(_on_partition, self.family, self.design, bound), merge)
+        return self.source.reduce(partial(_on_partition, self._reader, self.design, bound), merge)
 
     def counted(self) -> Tally:
         return self.run(lambda partition, family: partition.tally, Tally.merge)

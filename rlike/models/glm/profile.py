@@ -28,7 +28,7 @@ _PRECISION = 1e-9  # Of a limit, in standard errors.
 _STRIDES = 200
 _LEVEL_STRIDES = 3  # If the deviance stays level while so many strides double, it never rises.
 _IN_SIGHT = 3  # Further beyond the limit, a link may be too flat to steer a fit.
-_TIGHT = Control(epsilon=1e-12, maxit=10)
+_TIGHT = Control(epsilon=1e-12, maxit=50)
 
 
 @dataclass(frozen=True)
@@ -94,15 +94,13 @@ class _Profile:
                 if abs(stride := stride / 2) < _PRECISION * reach:
                     return float(inner.estimates[self.place])  # No valid means lie beyond.
                 continue
-            if (
-                outer.solution.rank < self.fit.rank
-            ):  # The rows that it bears on have no weight left.
-                break
+            if outer.solution.rank < self.fit.rank:  # Weights have vanished, or else exploded.
+                return math.nan if self.fit.boundary or outer.boundary else side * math.inf
             if self._excess(outer.closing.deviance) > 0:
                 return self._between(inner, outer)
             is_level = outer.closing.deviance - inner.closing.deviance < _PRECISION * self.rise
             inner, stride, level_strides = outer, 2 * stride, is_level * (level_strides + 1)
-        return side * math.inf
+        return math.nan
 
     def _between(self, inner: Path, outer: Path) -> float:
         gap = outer.estimates - inner.estimates
@@ -112,7 +110,8 @@ class _Profile:
             return self._excess(path.closing.deviance) if path else 1
 
         share = scipy.optimize.brentq(excess, 0, 1, xtol=_PRECISION)
-        return float(inner.estimates[self.place] + share * gap[self.place])
+        is_root = abs(excess(share)) < 1e-4  # Or else a jump, where fits began to fail.
+        return float(inner.estimates[self.place] + share * gap[self.place]) if is_root else math.nan
 
 
 def profile_limits(fit: GeneralisedModel, places: list[int], level: float) -> np.ndarray:

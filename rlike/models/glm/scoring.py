@@ -7,7 +7,7 @@ until the deviance falls.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -91,8 +91,9 @@ class Scoring:
             first = self.iterate(start, careful=False)
             if first and self._is_sound(first):
                 return first
+            patient = self.control._replace(maxit=_PATIENCE * self.control.maxit)
             for point in self._starts(start):
-                if second := self.iterate(point, careful=True):
+                if second := replace(self, control=patient).iterate(point, careful=True):
                     slack = self.control.slack(second.closing.deviance)
                     is_worse = first and first.closing.deviance + slack < second.closing.deviance
                     return first if first and is_worse else second
@@ -129,7 +130,7 @@ class Scoring:
             target, there, boundary = move
             deviances.append(there.deviance)
             converged = self._has_settled(here.deviance, there.deviance)
-            if converged or len(deviances) >= self.control.maxit * (_PATIENCE if careful else 1):
+            if converged or len(deviances) >= self.control.maxit:
                 closing = self.close(target, point)
                 overshot = point is not None and here.deviance - there.deviance < promised / 2
                 return Path(

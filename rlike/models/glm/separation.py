@@ -17,13 +17,13 @@ import numpy as np
 
 from rlike.design.triangles import merge_triangles, triangle_of
 from rlike.linalg.solve import Triangle
-from rlike.models.glm.families import Family
+from rlike.models.glm.families import Family, binomial, poisson
 from rlike.models.glm.passes import Partition, Point, means
 from rlike.models.glm.scoring import Path, Scoring
 
 _MOVING = 0.01  # Under no link is the working residual of a 0 or a 1 as small.
 _STILL = 1e-4
-_ARRIVED = 1e-12  # A mean this near its response has too little weight to steer a step.
+_ARRIVED = 1e-12  # Where the link is this flat, a row has too little weight to steer a step.
 _MORE_STEPS = 40
 # With the separated rows at these weights, the errors that depend on them differ tenfold.
 _FAINT, _FAINTER = 1e-8, 1e-10
@@ -31,26 +31,37 @@ _FAINT, _FAINTER = 1e-8, 1e-10
 
 def infinite_coefficients(scoring: Scoring, path: Path) -> np.ndarray:
     """Their places in X."""
-    problem, none = scoring.problem, np.empty(0, dtype=int)
-    if not problem.family.distribution.reaches_bounds or not path.solution.rank:
+    family, none = scoring.problem.family, np.empty(0, dtype=int)
+    natural = _natural_family(family)
+    if not (natural and path.solution.rank) or (path.closing.move < _MOVING and not path.boundary):
         return none
-    if path.closing.move < _MOVING and not path.boundary:
-        return none
-    stepping = replace(scoring, control=scoring.control._replace(maxit=1), close=problem.deviance)
     last: Path | None = path
+    if family.link != family.distribution.natural_link:
+        scoring = replace(scoring, problem=scoring.problem.with_family(natural))
+        last = replace(scoring, close=scoring.problem.deviance).fit()
+    problem = scoring.problem
+    stepping = replace(scoring, control=scoring.control._replace(maxit=1), close=problem.deviance)
     for _ in range(_MORE_STEPS):
         if last is None:
             break
         if last.previous is not None:
-            # The whole step, even if it was cut short.
             ends = {"point": last.solution.estimates, "previous": last.previous}
             leaving, unsettled, moving = problem.run(_movements, sum, **ends)  # type: ignore[arg-type, misc]
             if not moving:
                 break
             if leaving and not unsettled:
-                return _undetermined(scoring, path, ends)
-        last = stepping.iterate(last.estimates, careful=False)
+                return _undetermined(scoring, ends)
+        last = stepping.iterate(last.estimates, careful=True)
     return none
+
+
+def _natural_family(family: Family) -> Family | None:
+    """One that separates the same rows, and whose steps are Newton's; None if no row can be."""
+    if not family.distribution.reaches_bounds:
+        return None
+    if family.link == "log":
+        return poisson()
+    return binomial() if family.link in ("logit", "probit", "cauchit", "cloglog") else None
 
 
 @np.errstate(all="ignore")
@@ -60,7 +71,8 @@ def _sorted_rows(
     """How far the step moved each row, and which rows are on their way out or have arrived."""
     observed = partition.observed.part(rows)
     moves, goals = values - before, family.link_record.function(observed.y)
-    has_arrived = np.abs(means(family, observed, values)[1] - observed.y) < _ARRIVED
+    eta = means(family, observed, values)[0]
+    has_arrived = (family.link_record.slope(eta) < _ARRIVED) & ((eta > 0) == (goals > 0))
     if observed.weights is not None:
         moves[observed.weights == 0] = 0
     return np.abs(moves), np.isinf(goals) & ((moves * np.sign(goals) > _MOVING) | has_arrived)
@@ -90,10 +102,12 @@ def _faint_triangle(
     return triangle_of(lambda _: (partition.observed.y[None], weights), partition.matrix)
 
 
-def _undetermined(scoring: Scoring, path: Path, ends: dict[str, Any]) -> np.ndarray:
-    errors = []
-    for weight in (_FAINT, _FAINTER):
-        triangle = scoring.problem.run(_faint_triangle, merge_triangles, **ends, weight=weight)
-        solution = triangle.solve(path.solution.tolerance)
-        errors.append(solution.with_aliased(solution.unit_errors, np.inf)[path.solution.kept])
-    return path.solution.kept[errors[1] >= 3 * errors[0]]
+def _undetermined(scoring: Scoring, ends: dict[str, Any]) -> np.ndarray:
+    solutions = [
+        scoring.problem.run(_faint_triangle, merge_triangles, **ends, weight=one).solve(
+            scoring.tolerance
+        )
+        for one in (_FAINT, _FAINTER)
+    ]
+    faint, fainter = (one.with_aliased(one.unit_errors, np.inf) for one in solutions)
+    return np.flatnonzero(np.isfinite(faint) & (fainter > 3 * faint))
