@@ -12,8 +12,6 @@ from rlike.plots.coordinates import by_column, on_axis, variables
 from rlike.plots.device import styled
 from rlike.plots.keywords import AddedLines, AddedSymbols, Style, graphical
 
-_MOST_APART = 2000  # More segments of one style are drawn as one broken line, which is quicker.
-
 
 def added_pair(
     function: Any, x: Any, y: Any, data: Any, subset: Any, style: Style
@@ -90,9 +88,8 @@ def _ends(ax: Any, x0: Any, y0: Any, x1: Any, y1: Any) -> np.ndarray:
 
 def _draw_segments(ax: Any, ends: np.ndarray, style: Style) -> None:
     for look, rows in by_item.alike(style, len(ends)):
-        if len(own := ends[rows]) > _MOST_APART:
-            broken = np.pad(own, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
-            marks.line(ax, *broken.reshape(-1, 2).T, look)
+        if len(own := ends[rows]) > marks.MANY:
+            at_drawing.draw_as_segments(marks.line(ax, *own.reshape(-1, 2).T, look))
         else:
             collection = canvas.from_extra("matplotlib.collections").LineCollection
             ax.add_collection(collection(own, **marks.line_style(look), **marks.clipping(look)))

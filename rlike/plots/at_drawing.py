@@ -1,25 +1,67 @@
 """Marks whose form depends on the size of the picture, and so is settled each time it is drawn."""
 
+from collections.abc import Iterator
+from copy import copy
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
+
+from rlike.plots.canvas import pyplot
+
+_PIECE = 2000  # Corners of a line.
+_MOST_BATCHES = 200
 
 
 def _on_paper(ax: Any, points: Any) -> np.ndarray:
     """Pixels as complex numbers, which turn by multiplication."""
-    return np.asarray(ax.transData.transform(points) @ [1, 1j])
+    return np.ascontiguousarray(ax.transData.transform(points), float).view(complex)[:, 0]
 
 
 def _draw_strokes(drawn: Any, renderer: Any, *corners: np.ndarray) -> None:
     """Draw a stroke through each row of corners, in place of a line's own points."""
-    path, own = np.column_stack([*corners, corners[0] * np.nan]).ravel(), drawn.get_data()
+    path, strokes = np.column_stack([*corners, corners[0] * np.nan]).ravel(), copy(drawn)
     pixels = np.column_stack([path.real, path.imag])
-    drawn.set_data(*drawn.axes.transData.inverted().transform(pixels).T)
-    try:
+    strokes.set_data(*drawn.axes.transData.inverted().transform(pixels).T)
+    _draw_in_pieces(strokes, renderer)
+
+
+def draw_in_pieces(drawn: Any) -> None:
+    """matplotlib fails on a line that covers too many pixels at once."""
+    drawn.draw = partial(_draw_in_pieces, drawn)
+
+
+def _draw_in_pieces(drawn: Any, renderer: Any) -> None:
+    with pyplot().rc_context({"agg.path.chunksize": _PIECE}):
         type(drawn).draw(drawn, renderer)
-    finally:
-        drawn.set_data(*own)
+
+
+def draw_as_segments(drawn: Any) -> None:
+    """Make a line's corners, in pairs, into very many segments. Those that overlap become one."""
+    drawn.draw = partial(_draw_segments, drawn)
+
+
+def _draw_segments(drawn: Any, renderer: Any) -> None:
+    with np.errstate(all="ignore"):
+        ends = np.round(_on_paper(drawn.axes, drawn.get_xydata())).reshape(-1, 2)
+    ends, reach = ends[np.isfinite(ends).all(axis=1)], int(max(drawn.figure.bbox.size)) + 1
+    is_upright = ends[:, 0].real == ends[:, 1].real
+    is_level = ~is_upright & (ends[:, 0].imag == ends[:, 1].imag)
+    upright = _merged(ends[is_upright], reach)
+    level = 1j * _merged(1j * ends[is_level].conj(), reach).conj()  # With x and y exchanged.
+    _draw_strokes(drawn, renderer, *np.vstack([upright, level, ends[~is_upright & ~is_level]]).T)
+
+
+def _merged(upright: np.ndarray, reach: int) -> np.ndarray:
+    """The runs of pixels that upright segments cover."""
+    side, columns = reach + 2, upright[:, 0].real.clip(0, reach).astype(int)
+    low, high = (
+        np.sort(upright.imag, axis=1).clip(0, reach).astype(int) + columns[:, None] * side
+    ).T
+    depth = np.cumsum(np.bincount(low, minlength=side**2) - np.bincount(high, minlength=side**2))
+    column, row = np.divmod(np.flatnonzero(np.diff(depth > 0, prepend=False)), side)
+    return (column + 1j * row).reshape(-1, 2)
 
 
 def leave_gaps(drawn: Any, points: float) -> None:
@@ -45,31 +87,58 @@ def _draw_heads(drawn: Any, tails: Any, points: float, turn: complex, renderer: 
     with np.errstate(all="ignore"):
         shafts = _on_paper(drawn.axes, tails) - tips
         back = shafts / np.abs(shafts) * renderer.points_to_pixels(points)
+        if len(tips) > _PIECE:  # Heads on the same pixels are drawn once.
+            pixels = pd.DataFrame({"tip": np.round(tips / 2), "back": np.round(back / 2)})
+            is_first = ~pixels.duplicated().to_numpy()
+            tips, back = tips[is_first], back[is_first]
         _draw_strokes(drawn, renderer, tips + back * turn, tips, tips + back / turn)
 
 
-def skip_hidden(drawn: Any) -> None:
-    """Of opaque points on one pixel, paint only the last. The plot still holds them all."""
-    drawn.draw = partial(_draw_topmost, drawn)
+def draw_as_crowd(drawn: Any) -> None:
+    """Paint very many points quickly. The plot still holds them all."""
+    drawn.draw = partial(_draw_crowd, drawn)
 
 
-def _draw_topmost(drawn: Any, renderer: Any) -> None:
-    whole = {
-        name: getattr(drawn, f"get_{name}")() for name in ("offsets", "edgecolor", "facecolor")
-    }
+def _draw_crowd(drawn: Any, renderer: Any) -> None:
+    names = ("offsets", "edgecolor", "facecolor", "sizes")
+    whole = {name: getattr(drawn, f"get_{name}")() for name in names}
+    own = {name: one for name, one in whole.items() if len(one) == len(whole["offsets"])}
+    shown = np.arange(len(whole["offsets"]))
+    if "sizes" in own:  # Diameters to half a point, which the eye cannot tell apart.
+        own["sizes"] = (np.round(2 * np.sqrt(own["sizes"])) / 2) ** 2
+    elif not any((whole[name][:, 3] % 1).any() for name in ("edgecolor", "facecolor")):
+        shown = _topmost(drawn)
+    looks = [np.column_stack([one[shown]]) for name, one in own.items() if name != "offsets"]
+    batch = copy(drawn)
+    for rows, is_alike in _batches(shown, looks):
+        for name, one in own.items():
+            getattr(batch, f"set_{name}")(one[rows[:1] if is_alike and name != "offsets" else rows])
+        type(drawn).draw(batch, renderer)
+
+
+def _topmost(drawn: Any) -> np.ndarray:
+    """Of opaque points on one pixel, only the last shows."""
     with np.errstate(all="ignore"):
-        across, up = (
-            drawn.get_offset_transform().transform(np.ma.filled(whole["offsets"], np.nan)).T
-        )
-        # Points off the figure, and missing ones, share the pixels of its rim.
-        width, height = (int(side) + 3 for side in drawn.figure.bbox.size)
-        column = np.fmin(np.fmax(across + 1.5, 0), width - 1).astype(int)
-        row = np.fmin(np.fmax(up + 1.5, 0), height - 1).astype(int)
+        pixels = _on_paper(drawn.axes, np.ma.filled(drawn.get_offsets(), np.nan)) + 1.5 + 1.5j
+    # Points off the figure, and missing ones, share the pixels of its rim.
+    width, height = (int(side) + 3 for side in drawn.figure.bbox.size)
+    column = np.fmin(np.fmax(pixels.real, 0), width - 1).astype(int)
+    row = np.fmin(np.fmax(pixels.imag, 0), height - 1).astype(int)
     topmost = np.full(width * height, -1)
     topmost[row * width + column] = np.arange(len(row))
-    shown = np.sort(topmost[topmost >= 0])
-    drawn.set(**{name: one[shown] for name, one in whole.items() if len(one) == len(row)})
-    try:
-        type(drawn).draw(drawn, renderer)
-    finally:
-        drawn.set(**{name: one for name, one in whole.items() if len(one) == len(row)})
+    return np.sort(topmost[topmost >= 0])
+
+
+def _batches(shown: np.ndarray, looks: list[np.ndarray]) -> Iterator[tuple[np.ndarray, bool]]:
+    """Points that look alike are stamped ten times faster. Taking turns keeps any from the top."""
+    kinds = np.zeros(len(shown), dtype=int)
+    for column in (column for look in looks for column in look.T):
+        codes, distinct = pd.factorize(column)
+        kinds = pd.factorize(kinds * len(distinct) + codes)[0]
+    if (count := kinds.max(initial=0) + 1) > _MOST_BATCHES:
+        yield shown, False
+        return
+    turns = min(_MOST_BATCHES // count, 10) if count > 1 else 1
+    for rows, own in zip(np.array_split(shown, turns), np.array_split(kinds, turns), strict=True):
+        for kind in pd.unique(own):
+            yield rows[own == kind], True

@@ -58,10 +58,10 @@ def on_axis(axis: Any, value: Any) -> np.ndarray:
     """Where values go on an axis. A factor goes by its codes, from 1. Times keep their zone."""
     value = to_value(value, f"the {axis.axis_name} coordinate")
     if isinstance(value, Time) and value.kind != "duration":
-        dates = from_extra("matplotlib.dates")
-        if not isinstance(axis.get_major_locator(), dates.DateLocator) and not axis.axes.has_data():
-            axis.axis_date(value.zone)
-        return np.asarray(value.seconds() / SECONDS_PER_DAY + dates.date2num(np.datetime64(0, "s")))
+        if not (frame.shows_times(axis) or axis.axes.has_data()):
+            frame.show_times(axis, value.zone)
+        start = from_extra("matplotlib.dates").date2num(np.datetime64(0, "s"))
+        return np.asarray(start + value.seconds() / SECONDS_PER_DAY)
     return as_numbers(value)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from rlike.plots.device import is_open
 from rlike.results.base import Fields
+from rlike.results.brief import brief
 
 
 class Quiet:
@@ -11,9 +12,9 @@ class Quiet:
 
     ax: Any = None
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str] | None:
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         is_pending = self.ax is not None and is_open(self.ax.figure)
-        return {"text/plain": "", "text/html": ""} if is_pending else None
+        return {"text/plain": "", "text/html": ""} if is_pending else {"text/plain": brief(self)}
 
 
 class Plotted(Quiet, Fields):

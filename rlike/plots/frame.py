@@ -114,9 +114,13 @@ def is_upright(las: int, is_across: bool) -> bool:
 
 
 def shows_times(axis: Any) -> bool:
-    return isinstance(
-        axis.get_major_formatter(), from_extra("matplotlib.dates").ConciseDateFormatter
-    )
+    return isinstance(axis.get_major_locator(), from_extra("matplotlib.dates").DateLocator)
+
+
+def show_times(axis: Any, zone: Any) -> None:
+    axis.axis_date(zone)
+    concise = from_extra("matplotlib.dates").ConciseDateFormatter  # Full dates would overlap.
+    axis.set_major_formatter(concise(axis.get_major_locator(), zone))
 
 
 def name_ticks(axis: Any, places: Any, names: Sequence[Any]) -> None:
@@ -158,11 +162,7 @@ def _number_logarithms(axis: Any) -> None:
 
 
 def _set_axis(ax: Any, name: str, style: Style) -> None:
-    axis, dates = getattr(ax, f"{name}axis"), from_extra("matplotlib.dates")
-    if isinstance(locator := axis.get_major_locator(), dates.AutoDateLocator):
-        axis.set_major_formatter(
-            dates.ConciseDateFormatter(locator, locator.tz)
-        )  # Or they overlap.
+    axis = getattr(ax, f"{name}axis")
     if is_logarithmic := name in style.get("log", ""):
         _set_logarithmic(ax, name)
     if choose(f"{name}axs", style.get(f"{name}axs", "r"), "ri") == "i":

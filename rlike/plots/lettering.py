@@ -198,11 +198,13 @@ def axis(
         raise ArgumentError("labels needs at=, with one place for each.")
     owner = getattr(ax, f"secondary_{letter}axis")(name) if side > 2 else ax
     drawn, limits = getattr(owner, f"{letter}axis"), ax.axis()
+    if is_time := frame.shows_times(getattr(ax, f"{letter}axis")):
+        frame.show_times(drawn, getattr(ax, f"{letter}axis").units)
     if texts is not None:
         frame.name_ticks(drawn, places, texts)
     elif places is not None:
         drawn.set_ticks(places)
-        if not frame.shows_times(drawn):  # The side may have had names.
+        if not is_time:  # The side may have had names.
             drawn.set_major_formatter("{x:.10g}")
     ax.axis(limits)  # New ticks would widen them.
     outline = marks.line_style(style)

@@ -54,7 +54,10 @@ def area_style(style: Style, count: int | None = None) -> Style:
 
 
 def line(ax: Any, x: Any, y: Any, style: Style, **more: Any) -> Any:
-    return ax.plot(x, y, **line_style(style), **clipping(style), **more)[0]
+    (drawn,) = ax.plot(x, y, **line_style(style), **clipping(style), **more)
+    if len(x) > MANY:
+        at_drawing.draw_in_pieces(drawn)
+    return drawn
 
 
 def straight_line(ax: Any, intercept: float, slope: float, style: Style) -> Any:
@@ -205,5 +208,5 @@ def points(ax: Any, x: Any, y: Any, style: Style, scale: float = 1) -> None:
             **({"color": edge} if is_stroke else paint),
             **clipping(style),
         )
-        if count > MANY and np.isin(edge[:, 3], (0, 1)).all() and len(sizes) == 1:
-            at_drawing.skip_hidden(drawn)
+        if count > MANY:
+            at_drawing.draw_as_crowd(drawn)
