@@ -119,7 +119,9 @@ def _log_density(family: Family, x: Any, *parameters: Any) -> Any:
     whole = np.rint(x) if family.moments else x
     inside = (whole >= low) & (whole <= high) & np.isfinite(x)
     if family.moments:
-        inside &= np.abs(x - whole) <= _NEARLY_WHOLE
+        if np.any(is_fraction := np.abs(x - whole) > _NEARLY_WHOLE):
+            warn("Some values of x are not whole numbers, so their probability is 0.")
+            inside &= ~is_fraction
         logs = patched(-np.inf, inside, partial(_of_counts, family.log_density), whole, *parameters)
         return np.where(inside & (low == high), 0.0, logs)
     logs = patched(-np.inf, inside, family.log_density, x, *parameters)

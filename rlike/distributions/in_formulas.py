@@ -24,6 +24,7 @@ class _InFormula:
         return inspect.Signature([site, *inspect.signature(self._function).parameters.values()])
 
     def __call__(self, site: Site, **given: Value) -> Value:
+        given = {name: value for name, value in given.items() if value is not None}
         flags = {name: bool(site.number(given.pop(name))) for name in _FLAGS if name in given}
 
         def of_arrays(*arrays: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from rlike.describe.frames import data_frame
 from rlike.dispatch import method
+from rlike.errors import ArgumentError
 from rlike.generics import glance, tidy
 from rlike.htests.power import PowerCalculation
 from rlike.results.hypothesis import HypothesisTest
@@ -15,7 +16,9 @@ _PARAMETERS = {"num df": "num.df", "denom df": "den.df"}
 
 @method(glance, HypothesisTest)
 @method(tidy, HypothesisTest)
-def _tidy_test(test: HypothesisTest) -> pd.DataFrame:
+def _tidy_test(test: HypothesisTest, conf_int: bool = False) -> pd.DataFrame:
+    if conf_int and not test._interval:
+        raise ArgumentError("This test has no interval. Where it can, the test takes conf_int.")
     estimates, parameters = list(test._estimate.values()), test._parameter
     row: dict[str, Any] = {}
     if len(estimates) == 1:

@@ -16,6 +16,10 @@ class BareFactor(Printed, pd.Categorical):
     def _lines(self) -> list[str]:
         return UnnamedVector(self)._lines()
 
+    def copy(self, *order: Any) -> pd.Categorical:
+        """A plain one, since a copy is what a user's frame keeps."""
+        return pd.Categorical(self, copy=True)
+
 
 def unlabelled(values: Any) -> Any:
     """A NumPy or pandas array as one that prints as R's, if that loses nothing."""
