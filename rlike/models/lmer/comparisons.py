@@ -112,7 +112,7 @@ def _drop1(
         hypotheses = Hypotheses(fit)
         title = "Single term deletions using Satterthwaite's method:"
         return f_tests(
-            fit, [title, *model], {term: hypotheses.coefficients(term) for term in terms}
+            fit, [title, *model], {term: hypotheses.deletion(term) for term in terms}
         )
     kept = ([one for one in fit.terms.terms if one != term] for term in terms)
     smaller = (_refitted(fit, fit.terms.written(one), reml=False) for one in kept)

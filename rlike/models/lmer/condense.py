@@ -13,13 +13,13 @@ import numpy as np
 
 from rlike.design.matrix import DesignMatrix, block_height, spans
 from rlike.errors import DataError, listing
+from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.linalg.threads import parallel_map
 from rlike.linalg.triangle import merge, triangle
 from rlike.models.lmer.by_group import GroupedRows, sweep
 from rlike.models.lmer.random_design import GroupingFactor
 from rlike.rows.source import RowSource
 
-MAX_CROSSED = 5000  # A square matrix of this size takes 200 MB, and a fit holds several.
 _MAX_DENSE_CELLS = 10_000_000
 _SPARSE_OVERHEAD = 2e7  # Making a few sparse matrices takes as long as this many products.
 
@@ -51,6 +51,8 @@ class Condensed(NamedTuple):
 
 def arrange(factors: Sequence[GroupingFactor], source: RowSource) -> Layout:
     """Find the factors that nest, and the cheaper way to treat the others."""
+    cells = factors[0].size, source.recipe.design.width
+    check_cells(*cells, f"The table of the groups of {factors[0].groups.name} by the fixed effects")
     if len(factors) == 1:
         return Layout((_top(factors[0]),), (), False)
     frame = source.in_memory("lmer() with several grouping factors").frame
@@ -67,14 +69,14 @@ def arrange(factors: Sequence[GroupingFactor], source: RowSource) -> Layout:
     dense, sparse = (sum(factor.size for factor in some) for some in (crossed, others))
     # The rows are factored once, and the groups' rows in each of about 20 evaluations.
     dense_cost = 2 * dense**2 * (len(frame) / 20 + factors[0].size + 4 * dense)
-    is_cheaper = dense_cost < _SPARSE_OVERHEAD + sparse**3 or sparse > MAX_CROSSED
+    is_cheaper = dense_cost < _SPARSE_OVERHEAD + sparse**3 or sparse > MAX_DENSE_COLUMNS
     if is_cheaper and dense * factors[0].size <= _MAX_DENSE_CELLS:
         return Layout(tuple(levels), tuple(crossed), False)
-    if sparse > MAX_CROSSED:
+    if sparse > MAX_DENSE_COLUMNS:
         raise DataError(
             f"{listing(factor.groups.name for factor in others)} would cross "
             f"{largest.groups.name!r} with {sparse:,} random effects, and the limit is "
-            f"{MAX_CROSSED:,}. Use fewer groups or slopes. If one factor lies within "
+            f"{MAX_DENSE_COLUMNS:,}. Use fewer groups or slopes. If one factor lies within "
             "another, write (1 | outer/inner)."
         )
     return Layout((_top(largest),), others, True)

@@ -26,16 +26,16 @@ class Corner(NamedTuple):
 def scale_rows(
     matrix: np.ndarray, crossed: Sequence[GroupingFactor], root: np.ndarray
 ) -> np.ndarray:
-    """A copy in which the effects of each crossed group are multiplied by their part of `root`."""
-    result, end = np.array(matrix, order="C"), 0
+    """Multiply, in place, the effects of each crossed group by their part of `root`."""
+    end = 0
     for factor in crossed:
         start, end = end, end + factor.size
-        rows, own = result[start:end].reshape(factor.width, -1), root[factor.span, factor.span]
+        rows, own = matrix[start:end], root[factor.span, factor.span]
         if factor.width == 1:
-            rows *= own
+            rows *= own[0, 0]
         else:
-            rows[...] = own @ rows
-    return result
+            rows[...] = (own @ rows.reshape(factor.width, -1)).reshape(rows.shape)
+    return matrix
 
 
 def dense_corner(
@@ -44,7 +44,7 @@ def dense_corner(
     upper, size = triangle(columns.T, overwrite=True), sum(factor.size for factor in crossed)
     if not crossed:
         return Corner(upper, upper[:0])
-    scaled = np.hstack([scale_rows(upper.T, crossed, root.T), np.eye(len(columns), size)])
+    scaled = np.hstack([scale_rows(upper.T.copy(), crossed, root.T), np.eye(len(columns), size)])
     return Corner(triangle(scaled.T, overwrite=True), upper[:, :size].T @ upper)
 
 
@@ -94,9 +94,9 @@ class SparseColumns(NamedTuple):
         products[:size, size:] = self.with_border + own.T @ border.T
         products[size:, :size] = products[:size, size:].T
         products[size:, size:] = within.T @ within + border @ border.T
-        scaled = scale_rows(scale_rows(products, crossed, root.T).T, crossed, root.T)
+        scaled = scale_rows(scale_rows(products.copy(), crossed, root.T).T, crossed, root.T)
         scaled[np.diag_indices(size)] += 1
-        upper, failure = scipy.linalg.lapack.dpotrf(scaled.T, overwrite_a=True)
+        upper, failure = scipy.linalg.lapack.dpotrf(scaled, overwrite_a=True)
         return Corner(upper * np.nan if failure else upper, products[:size])
 
     def through(self, matrices: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,8 +5,10 @@ from typing import Any, NoReturn
 
 from rlike.errors import ArgumentError, DataError
 from rlike.fits.specification import ModelKind, Specification, fit_call
+from rlike.formulas.algebra import check_size
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
+from rlike.linalg.threads import serial_blas
 from rlike.models.lmer.model import MixedModel
 from rlike.models.lmer.objective import Objective
 from rlike.models.lmer.optimise import optimise
@@ -54,8 +56,10 @@ def _fit(specification: Specification, source: RowSource) -> MixedModel:
     response = design.prototypes[str(design.terms.response)]
     if len(getattr(response, "columns", ())) > 1:
         raise DataError(f"lmer() takes one response, but {design.terms.response} has several.")
-    random = random_design(source)
-    objective = Objective.of(random, source, specification.options["REML"])
+    check_size(design.width, "lmer() makes a column for each level of a fixed factor.")
+    with serial_blas():
+        random = random_design(source)
+        objective = Objective.of(random, source, specification.options["REML"])
     return MixedModel.at(optimise(objective), specification, source)
 
 

@@ -9,6 +9,7 @@ The emphasis of y is the degrees of freedom. That of X's columns is 1 for REML a
 """
 
 import math
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +19,7 @@ import scipy
 
 from rlike.errors import DataError
 from rlike.linalg.solve import Solution, solve
+from rlike.linalg.threads import WIDE, serial_blas
 from rlike.linalg.triangle import triangle
 from rlike.models.lmer.by_group import GroupedRows, outer, stacked, times, whiten
 from rlike.models.lmer.condense import Condensed, Layout, arrange, condense
@@ -87,6 +89,11 @@ class Objective:
         of_y = self.df * (1 + math.log(2 * math.pi * fit.rss[0] / self.df))
         return float(of_x + of_y - self.log_weights)
 
+    def threads(self) -> AbstractContextManager[None]:
+        """BLAS's own threads pay only on a wide corner."""
+        width = len(self.emphasis) + sum(factor.size for factor in self.layout.crossed)
+        return serial_blas() if width < WIDE else nullcontext()
+
     def solution(self, upper: np.ndarray) -> Solution:
         """Generalised least squares in the user's units, from the triangle R."""
         fit, length = self.least_squares, math.sqrt(self.least_squares.rss[0])
@@ -154,7 +161,7 @@ class Elimination:
         """Substitute back, from the corner down to the finest level."""
         crossed = self.objective.layout.crossed
         inverse = scipy.linalg.lapack.dtrtri(self.corner.upper)[0]
-        coefficients = scale_rows(inverse, crossed, self.root)
+        coefficients = scale_rows(inverse.copy(), crossed, self.root)
         found, end = self._of_levels(coefficients), 0
         for factor in crossed:
             start, end = end, end + factor.size

@@ -70,13 +70,15 @@ class Chart:
 
 
 def optimise(objective: Objective, start: np.ndarray | None = None) -> Chart:
-    with np.errstate(all="ignore"):  # A step too far gives NaN, and is taken back.
+    with objective.threads(), np.errstate(all="ignore"):  # A step too far gives NaN.
         root = np.eye(Entries.of(objective).spans[-1].stop) if start is None else start
         best = _descend(_score(Point(objective, root)))
         for other in _other_starts(best):
             found = _descend(Point(objective, other))
             best = found if found.point.value < best.point.value - _ACCEPTABLE else best
-        return _on_boundary(best)
+        best = _on_boundary(best)
+        best.newton
+        return best
 
 
 def _score(point: Point) -> Point:

@@ -78,7 +78,7 @@ class _Predictor:
         groups = [label for term in self.mean.effects for label in term.bar.variables]
         frame = recipe.matrix(table).frame
         nodes = {label: terms.variables[label] for label in (*slopes, *groups)}
-        others, index = recipe._evaluated(nodes, table)
+        others, index = recipe.evaluated(nodes, table)
         needed = frame.variables | {label: others[label] for label in slopes}
         frame = with_complete_rows(terms, others | needed, index, None, needed)
         return self(DesignMatrix(recipe.design, frame))

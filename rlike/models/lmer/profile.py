@@ -187,5 +187,6 @@ def _intervals(
         bounds = bounds[places]
     else:
         rise = fit.point.log_determinant, scipy.special.ndtri((1 + level) / 2)
-        bounds = np.array([[parameters[n].end(side, *rise) for side in (-1, 1)] for n in places])
+        with fit.objective.threads():
+            bounds = np.array([[parameters[n].end(to, *rise) for to in (-1, 1)] for n in places])
     return interval_table(bounds.reshape(-1, 2), [names[place] for place in places], level)

@@ -20,7 +20,7 @@ from rlike.formulas.terms import Term
 from rlike.inference.nested import nested_test
 from rlike.inference.term_tests import Anova, TermTests
 from rlike.inference.wald_terms import wald_term_tests
-from rlike.linalg.solve import Triangle, solve
+from rlike.linalg.solve import TOLERANCE, Triangle, solve
 from rlike.linalg.triangle import triangle
 from rlike.models.lm.model import term_effects
 from rlike.models.lmer.model import MixedModel
@@ -62,6 +62,17 @@ class Hypotheses:
 
     def coefficients(self, term: Term) -> np.ndarray:
         return np.asarray(np.eye(self.fit.rank)[self.columns[term]])
+
+    def deletion(self, term: Term) -> np.ndarray:
+        """The term's coefficients, but for what other terms' aliased columns would take over."""
+        solution, own = self.fit.solution, self.columns[term]
+        span = next(block.span for block in self.fit.design.blocks if block.term == term)
+        others = (solution.aliased < span.start) | (span.stop <= solution.aliased)
+        norms, sizes = solution.norms[solution.kept[own]], solution.norms[solution.aliased[others]]
+        shares = solution.dependencies[own][:, others] * norms[:, None] / np.where(sizes, sizes, 1)
+        if not (rank := np.linalg.matrix_rank(shares, TOLERANCE) if shares.size else 0):
+            return self.coefficients(term)
+        return np.asarray(np.linalg.svd(shares)[0][:, rank:].T * norms @ self.coefficients(term))
 
     def _containing(self, term: Term) -> list[Term]:
         """The terms that add only factors to this one."""
