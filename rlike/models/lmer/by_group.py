@@ -56,14 +56,21 @@ def outer(matrices: np.ndarray) -> np.ndarray:
     return np.asarray(np.einsum("acj,bcj->abj", matrices, matrices))
 
 
-def whiten(square: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, float]:
-    """With L L' = I + square: L⁻¹ right, and the sum of the log determinants of L L'."""
-    size = len(square)
-    both, log_determinant = np.concatenate([square, right], axis=1), 0.0
-    for step, row in enumerate(both):
-        pivots = np.maximum(row[step], 0) + 1
-        log_determinant += np.log(pivots).sum()
-        row /= np.sqrt(pivots)
-        if step + 1 < size:
-            both[step + 1 :] -= row[step + 1 : size, None] * row
-    return both[:, size:], log_determinant
+def whiten(factor: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, float]:
+    """With L L' = I + factor factor': L⁻¹ right, and the sum of the log determinants of L L'.
+
+    Gram-Schmidt on the rows of [factor I] finds L without squaring the condition number.
+    """
+    size, log_determinant = 2 * len(factor), 0.0
+    rows = np.concatenate([factor, identities(factor), right], axis=1)
+    for step, row in enumerate(rows, start=1):
+        squares = np.einsum("cj,cj->j", row[:size], row[:size])
+        log_determinant += np.log(squares).sum()
+        row /= np.sqrt(squares)
+        if step < len(rows):
+            rows[step:] -= np.einsum("acj,cj->aj", rows[step:, :size], row[:size])[:, None] * row
+    return rows[:, size:], log_determinant
+
+
+def identities(like: np.ndarray) -> np.ndarray:
+    return np.eye(len(like))[:, :, None].repeat(like.shape[2], axis=2)

@@ -111,9 +111,7 @@ def _drop1(
     if uses_satterthwaite(ddf or "Satterthwaite"):
         hypotheses = Hypotheses(fit)
         title = "Single term deletions using Satterthwaite's method:"
-        return f_tests(
-            fit, [title, *model], {term: hypotheses.deletion(term) for term in terms}
-        )
+        return f_tests(fit, [title, *model], {term: hypotheses.deletion(term) for term in terms})
     kept = ([one for one in fit.terms.terms if one != term] for term in terms)
     smaller = (_refitted(fit, fit.terms.written(one), reml=False) for one in kept)
     full = _deletions([logLik(fit.by_ml), *smaller])

@@ -1,4 +1,8 @@
-"""The criterion at one covariance Σ, with its derivatives by the entries of Σ."""
+"""The criterion at one covariance Σ, and its derivatives.
+
+They are by the entries of Σ in its own `frame`: along its axes, in units of the error with which
+a group's rows estimate its effects. There Σ is diagonal and below 1, whatever the data.
+"""
 
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -6,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rlike.linalg.triangle import triangle
-from rlike.models.lmer.objective import Elimination, GroupProducts, Objective
+from rlike.models.lmer.objective import Covariance, GroupProducts, Objective
 from rlike.models.lmer.random_design import GroupingFactor
+
+_ROUNDING = 1e-14
 
 
 class Entries(NamedTuple):
@@ -44,12 +50,14 @@ class Point:
     """The criterion where Σ = root root'. The derivatives are made when they are asked for."""
 
     def __init__(self, objective: Objective, root: np.ndarray) -> None:
-        self.objective, self.root, self.entries = objective, root, Entries.of(objective)
-        self._elimination: Elimination = objective.eliminate(root)
-        self.upper, self.log_determinant = (
-            self._elimination.upper,
-            self._elimination.log_determinant,
-        )
+        self.objective, self.entries = objective, Entries.of(objective)
+        axes, sizes = np.eye(len(root)), np.abs(root.diagonal())
+        for span in self.entries.spans:
+            if span.stop - span.start > 1:
+                axes[span, span], sizes[span], _ = np.linalg.svd(root[span, span])
+        self.covariance = Covariance(axes, sizes)
+        self._elimination = found = objective.eliminate(self.covariance)
+        self.upper, self.log_determinant = found.upper, found.log_determinant
         self.value = self.criterion(objective)
 
     def criterion(self, objective: Objective) -> float:
@@ -59,11 +67,37 @@ class Point:
 
     @cached_property
     def products(self) -> dict[GroupingFactor, GroupProducts]:
-        return vars(self).pop("_elimination").products()  # type: ignore[no-any-return]
+        products = self._elimination.products()
+        del self._elimination  # It is far larger, and a fit keeps its point.
+        return products
+
+    @cached_property
+    def steps(self) -> np.ndarray:
+        """The frame's unit along each axis."""
+        sizes = self.covariance.sizes
+        precisions = np.empty(len(sizes))
+        for factor, (own, _) in self.products.items():
+            precisions[factor.span] = own.diagonal().sum(axis=0) / len(factor.groups)
+        is_aliased = precisions * (1 + sizes**2) < _ROUNDING
+        return np.asarray(np.where(is_aliased, 1, precisions) ** -0.5)
+
+    @property
+    def frame(self) -> np.ndarray:
+        return np.asarray(self.covariance.axes * self.steps)
+
+    @property
+    def deviations(self) -> np.ndarray:
+        """The diagonal of Σ's root in the frame."""
+        return np.asarray(self.covariance.sizes / self.steps)
+
+    def in_basis(self, gradient: np.ndarray, basis: np.ndarray) -> np.ndarray:
+        """As `Entries.as_matrix`, for changes of Σ that are written in another basis."""
+        change = basis.T @ self.covariance.axes / self.steps
+        return np.asarray(change @ self.entries.as_matrix(gradient) @ change.T)
 
     @cached_property
     def _by_factor(self) -> list[tuple[np.ndarray, GroupProducts]]:
-        units = self.entries.units
+        units = self.entries.units * self.steps * self.steps[:, None]
         return [
             (units[:, factor.span, factor.span].reshape(len(units), -1), products)
             for factor, products in self.products.items()
@@ -110,44 +144,31 @@ class Point:
         return -self._curvature(emphasis) - self.objective.df * shares * shares[:, None], shares
 
     @cached_property
-    def axes(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Σ's eigenvectors, the root of its eigenvalues, and a natural step along each vector.
-
-        The step is the spread of an effect's estimate from its own group, so it is never zero.
-        """
-        vectors, sizes = np.eye(len(self.root)), np.abs(self.root.diagonal())
-        for span in self.entries.spans:
-            if span.stop - span.start > 1:
-                vectors[span, span], sizes[span], _ = np.linalg.svd(self.root[span, span])
-        precisions = (self.entries.as_matrix(self.traces) @ vectors * vectors).sum(axis=0)
-        for factor in self.products:
-            precisions[factor.span] /= len(factor.groups)
-        aliased = precisions * (1 + sizes**2) < 1e-14
-        return vectors, sizes, np.where(aliased, 1, precisions) ** -0.5
-
-    @cached_property
     def hessian(self) -> np.ndarray:
         if len(self.products) == 1:
             return self._curvature(self.objective.emphasis)
         # Differences of the exact gradient, in directions that keep Σ a covariance.
-        (vectors, _, steps), (spans, rows, columns, _) = self.axes, self.entries
-        directions, changes = [], []
-        for row, column in zip(rows, columns, strict=True):
-            vector = (vectors * steps)[:, list({row, column})].sum(axis=1)
-            span = next(span for span in spans if row < span.stop)
-            if self.objective.sparse:  # Each gradient is dear, and six digits are enough.
-                changes.append(self._difference(span, vector, 1e-6))
-            else:
-                near, far = (self._difference(span, vector, size) for size in (1e-5, 2e-5))
-                changes.append(2 * near - far)
-            directions.append(vector[rows] * vector[columns])
-        hessian = np.linalg.solve(directions, changes)
+        _, rows, columns, units = self.entries
+        vectors = units.max(axis=1)
+        if self.objective.is_costly:
+            changes = self._differences(vectors, 1e-6)
+        else:
+            changes = 2 * self._differences(vectors, 1e-5) - self._differences(vectors, 2e-5)
+        hessian = np.linalg.solve(vectors[:, rows] * vectors[:, columns], changes)
         return np.asarray(hessian + hessian.T) / 2
 
-    def _difference(self, span: slice, vector: np.ndarray, size: float) -> np.ndarray:
-        root = self.root.copy()
-        root[span, span] = triangle(np.vstack([root[span, span].T, size**0.5 * vector[span]])).T
-        return np.asarray(Point(self.objective, root).gradient - self.gradient) / size
+    def _differences(self, vectors: np.ndarray, size: float) -> np.ndarray:
+        """How the gradient changes as each vector's square is added to Σ."""
+        entries, gradients = self.entries, []
+        for vector in vectors:
+            lower = np.diag(self.deviations)
+            span = next(span for span in entries.spans if vector[span].any())
+            lower[span, span] = triangle(np.vstack([lower[span, span], size**0.5 * vector[span]])).T
+            other = Point(self.objective, self.frame @ lower)
+            gradients.append(
+                np.tensordot(entries.units, other.in_basis(other.gradient, self.frame))
+            )
+        return np.asarray(gradients - self.gradient) / size
 
 
 def _paired(left: np.ndarray, right: np.ndarray) -> np.ndarray:

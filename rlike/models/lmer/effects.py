@@ -5,6 +5,7 @@ import scipy
 
 from rlike.dispatch import method, require
 from rlike.fits.extract import coef
+from rlike.models.lmer.by_group import identities
 from rlike.models.lmer.model import MixedModel, fixef
 from rlike.models.lmer.random_design import GroupingFactor
 from rlike.results.random_effects import GroupCoefficients, RandomEffects
@@ -36,10 +37,10 @@ def ranef(object: MixedModel, condVar: bool = True) -> RandomEffects:
 
 def _conditional_covariances(fit: MixedModel, factor: GroupingFactor) -> np.ndarray:
     """Σ - Σ Z'V⁻¹Z Σ for each group. As in lme4, the fixed effects count as known."""
-    root = fit.point.root[factor.span, factor.span]
+    sizes = fit.point.covariance.sizes[factor.span, None]
     scaled = scipy.linalg.block_diag(*map(fit.term_root, factor.terms))
-    known = root.T @ np.tensordot(root, fit.point.products[factor].own, (0, 0))
-    unknown = np.eye(factor.width)[:, :, None] - known
+    own = fit.point.products[factor].own
+    unknown = identities(own) - own * sizes * sizes[:, None]
     return np.asarray(scaled @ np.tensordot(scaled, unknown, 1))
 
 

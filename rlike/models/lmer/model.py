@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlike.dispatch import method, require
-from rlike.errors import choose, warn
+from rlike.errors import DataError, choose, warn
 from rlike.fits.by_row import labelled_rows
 from rlike.fits.extract import deviance, residuals, sigma
 from rlike.fits.grouped import GroupedFit
@@ -30,6 +30,7 @@ from rlike.rows.source import RowSource
 from rlike.settings import settings
 
 SINGULAR = 1e-4  # lme4's threshold for a relative standard deviation.
+_EXACT = 1e12  # Residuals this much smaller than a random effect are rounding errors.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -47,6 +48,11 @@ class MixedModel(GroupedFit):
 
     @classmethod
     def at(cls, optimum: Chart, specification: Specification, source: RowSource) -> "MixedModel":
+        if optimum.point.covariance.sizes.max() > _EXACT:
+            raise DataError(
+                f"The fixed and random effects fit {source.recipe.design.terms.response} exactly, "
+                "so there is no residual variance. Does it vary within the groups?"
+            )
         solution = optimum.point.objective.solution(optimum.point.upper)
         if not optimum.has_converged:
             warn(f"The fit of {source.recipe.design.terms} has not converged. Simplify the model.")
@@ -99,7 +105,7 @@ class MixedModel(GroupedFit):
         return self.point.criterion(replace(self.objective, reml=bool(reml)))
 
     def is_singular(self, tolerance: float = SINGULAR) -> bool:
-        return bool(self.point.axes[1].min() < tolerance)
+        return bool(self.point.covariance.sizes.min() < tolerance)
 
     @cached_property
     def _satterthwaite(self) -> Satterthwaite:
@@ -117,7 +123,9 @@ class MixedModel(GroupedFit):
 
     def term_root(self, term: RandomTerm) -> np.ndarray:
         """Times its transpose, the covariance of a term's effects, in the user's units."""
-        return np.asarray(term.basis @ self.point.root[term.span, term.span] * self.dispersion**0.5)
+        return np.asarray(
+            term.basis @ self.point.covariance.part(term.span).root * self.dispersion**0.5
+        )
 
     @property
     def variances(self) -> list[TermVariance]:
@@ -128,9 +136,9 @@ class MixedModel(GroupedFit):
         """With the modes of all random effects: Σ Z'V⁻¹ times the residuals from X b."""
         effects, length = {}, self.solution.leftover[0, 0]
         for factor, term in self.random.terms:
-            root = self.point.root[term.span, term.span]
+            axes, sizes = self.point.covariance.part(term.span)
             shares = self.point.products[factor].border[factor.within(term), -1]
-            effects[term] = factor, (length * term.basis @ root @ root.T) @ shares + 0.0
+            effects[term] = factor, (length * term.basis @ axes * sizes**2) @ shares + 0.0
         return ConditionalMean(self.estimates, effects)
 
     @property
@@ -164,7 +172,7 @@ class MixedModel(GroupedFit):
         return ["Random effects:", *table, *printout.group_lines(self.nobs, self.random.counts)]
 
     def _note_lines(self) -> list[str]:
-        return printout.note_lines(len(self.solution.aliased), self.is_singular(), self.converged)
+        return printout.note_lines(len(self.solution.aliased), self.is_singular(), self.optimum)
 
     def _lines(self) -> list[str]:
         digits, fixed = settings.fewer_digits(3), ["No fixed effect coefficients"]

@@ -21,17 +21,32 @@ from rlike.errors import DataError
 from rlike.linalg.solve import Solution, solve
 from rlike.linalg.threads import WIDE, serial_blas
 from rlike.linalg.triangle import triangle
-from rlike.models.lmer.by_group import GroupedRows, outer, stacked, times, whiten
+from rlike.models.lmer.by_group import GroupedRows, identities, outer, stacked, times, whiten
 from rlike.models.lmer.condense import Condensed, Layout, arrange, condense
 from rlike.models.lmer.corner import Corner, SparseColumns, dense_corner, scale_rows
 from rlike.models.lmer.random_design import GroupingFactor, RandomDesign
 from rlike.rows.source import RowSource
 
-_INVERTIBLE = 1e-2  # Dividing by a root this small twice costs four digits.
+_COSTLY = 400  # With more crossed effects than this, an evaluation takes over about 10 ms.
+_INVERTIBLE = 1e-2  # Dividing by a deviation this small twice costs four digits.
+
+
+class Covariance(NamedTuple):
+    """Σ by its axes. Kept apart, a small variance loses no digits beside a large one."""
+
+    axes: np.ndarray  # Orthogonal, with a block for each term.
+    sizes: np.ndarray  # The standard deviation along each axis.
+
+    @property
+    def root(self) -> np.ndarray:
+        return np.asarray(self.axes * self.sizes)
+
+    def part(self, span: slice) -> "Covariance":
+        return Covariance(self.axes[span, span], self.sizes[span])
 
 
 class GroupProducts(NamedTuple):
-    """For the columns Z of each group. Derivatives and random effects both come from these."""
+    """For each group's columns Z, along the axes of Σ. They give derivatives and modes alike."""
 
     own: np.ndarray  # Z'V⁻¹Z.
     border: np.ndarray  # Z'V⁻¹[X y] R⁻¹.
@@ -89,6 +104,11 @@ class Objective:
         of_y = self.df * (1 + math.log(2 * math.pi * fit.rss[0] / self.df))
         return float(of_x + of_y - self.log_weights)
 
+    @property
+    def is_costly(self) -> bool:
+        """Whether evaluations take long enough to be worth more than the last digits."""
+        return sum(factor.size for factor in self.layout.crossed) > _COSTLY
+
     def threads(self) -> AbstractContextManager[None]:
         """BLAS's own threads pay only on a wide corner."""
         width = len(self.emphasis) + sum(factor.size for factor in self.layout.crossed)
@@ -101,33 +121,33 @@ class Objective:
         rows[:, -1] += upper[:-1, -1] * length
         return replace(fit, upper=rows, leftover=upper[-1:, -1:] * length)
 
-    def eliminate(self, root: np.ndarray) -> "Elimination":
+    def eliminate(self, covariance: Covariance) -> "Elimination":
         """Take out the levels from the finest up, and then the corner."""
         whitened, log_determinant, passed = [], 0.0, list[GroupedRows]()
         for level, heads in zip(self.layout.levels, self.rows.heads, strict=True):
-            width, span = level.factor.width, level.factor.span
+            width, (axes, sizes) = level.factor.width, covariance.part(level.factor.span)
             if passed:
                 heads, rest = level.sweep([*passed, GroupedRows.of(heads)])
                 passed = [rest]
-            if self.sparse:  # To learn the whitening matrices themselves.
-                identity = np.eye(width)[:, :, None].repeat(heads.shape[2], axis=2)
-                heads = np.concatenate([heads, identity], axis=1)
-            scaled = root[span, span].T @ heads[:, :width]
-            white, gained = whiten(outer(scaled), heads)
+            own = axes.T @ heads[:, :width]
+            # Sparse columns are whitened later, by what this makes of an identity.
+            columns = [own, heads[:, width:], *([identities(own)] if self.sparse else [])]
+            scaled = own * sizes[:, None]
+            white, gained = whiten(scaled, np.concatenate(columns, axis=1))
             whitened.append((scaled, white))
             log_determinant += gained
             parents = np.concatenate([level.parents] * width)
             passed.append(GroupedRows(stacked(white[:, width:]), parents))
-        crossed, within = self.layout.crossed, self.rows.within
+        crossed, within, root = self.layout.crossed, self.rows.within, covariance.root
         if self.sparse:
             whitener, border = white[:, -width:], white[:, width:-width]
             corner = self.sparse.corner(whitener, border, within, crossed, root)
         else:
-            columns = np.concatenate([*(one.columns for one in passed), within.T], axis=1)
-            corner = dense_corner(columns, crossed, root)
+            rows = np.concatenate([*(one.columns for one in passed), within.T], axis=1)
+            corner = dense_corner(rows, crossed, root)
         if size := len(corner.products):
             log_determinant += 2 * np.log(np.abs(corner.upper.diagonal()[:size])).sum()
-        return Elimination(self, root, whitened, corner, log_determinant)
+        return Elimination(self, covariance, whitened, corner, log_determinant)
 
 
 def _standardising(fit: Solution, source: RowSource) -> np.ndarray:
@@ -147,7 +167,7 @@ def _standardising(fit: Solution, source: RowSource) -> np.ndarray:
 @dataclass(frozen=True, eq=False)
 class Elimination:
     objective: Objective
-    root: np.ndarray
+    covariance: Covariance
     whitened: list[tuple[np.ndarray, np.ndarray]]  # Each level's Z Λ, and its rows weighted by V⁻¹.
     corner: Corner
     log_determinant: float
@@ -161,7 +181,7 @@ class Elimination:
         """Substitute back, from the corner down to the finest level."""
         crossed = self.objective.layout.crossed
         inverse = scipy.linalg.lapack.dtrtri(self.corner.upper)[0]
-        coefficients = scale_rows(inverse.copy(), crossed, self.root)
+        coefficients = scale_rows(inverse.copy(), crossed, self.covariance.root)
         found, end = self._of_levels(coefficients), 0
         for factor in crossed:
             start, end = end, end + factor.size
@@ -192,39 +212,37 @@ class Elimination:
             explained = outer(shares[:, :-border]) if shares.shape[1] > border else 0
             found[factor] = GroupProducts(own - explained, shares[:, -border:])
             if factor is not levels[0].factor:
-                above = _with_level(self.root[factor.span, factor.span], scaled, shares, above)
+                above = _with_level(self.covariance.part(factor.span), scaled, shares, above)
         return found
 
     def _of_crossed(
         self, factor: GroupingFactor, rows: slice, inverse: np.ndarray, coefficients: np.ndarray
     ) -> GroupProducts:
-        root, size = self.root[factor.span, factor.span], len(self.corner.products)
+        (axes, sizes), size = self.covariance.part(factor.span), len(self.corner.products)
+        shape = factor.width, len(factor.groups)
 
         def by_group(matrix: np.ndarray) -> np.ndarray:
-            return matrix.reshape(factor.width, len(factor.groups), -1).transpose(0, 2, 1)
+            return matrix.reshape(*shape, -1).transpose(0, 2, 1)
 
-        if np.linalg.svd(root, compute_uv=False)[-1] > _INVERTIBLE:  # Quicker, and cancels less.
-            undo, shares = np.linalg.inv(root), by_group(inverse[rows])
-            own = np.eye(factor.width)[:, :, None] - outer(shares[:, :size])
-            border = -np.tensordot(undo, shares[:, size:], (0, 0))
-            return GroupProducts(undo.T @ np.tensordot(undo, own, (0, 0)), border)
+        if sizes.min() > _INVERTIBLE:  # Quicker, and it cancels less.
+            shares, undo = by_group(inverse[rows]), 1 / sizes[:, None]
+            own = (identities(shares) - outer(shares[:, :size])) * undo * undo[:, None]
+            return GroupProducts(own, -shares[:, size:] * undo[:, None])
         products = self.corner.products[rows]
-        shares = by_group(products @ coefficients)
-        own = np.einsum(
-            "ajbj->abj", products[:, rows].reshape((factor.width, len(factor.groups)) * 2)
-        )
+        shares = np.tensordot(axes.T, by_group(products @ coefficients), 1)
+        own = np.einsum("ac,ajbj,bd->cdj", axes, products[:, rows].reshape(shape * 2), axes)
         return GroupProducts(own - outer(shares[:, :size]), shares[:, size:])
 
 
 def _with_level(
-    root: np.ndarray, scaled: np.ndarray, shares: np.ndarray, above: np.ndarray
+    covariance: Covariance, scaled: np.ndarray, shares: np.ndarray, above: np.ndarray
 ) -> np.ndarray:
     """Put a level's rows of the inverse on top of those of its ancestors."""
-    width, columns, count = shares.shape
+    (width, columns, count), root = shares.shape, covariance.root
     result = np.zeros((width + len(above), width + columns, count))
-    spread = whiten(outer(scaled.transpose(1, 0, 2)), root.T[:, :, None].repeat(count, axis=2))[0]
+    spread = whiten(scaled.transpose(1, 0, 2), root.T[:, :, None].repeat(count, axis=2))[0]
     result[:width, :width] = spread.transpose(1, 0, 2)
-    result[:width, width:] = -np.tensordot(root @ root.T, shares, 1)
+    result[:width, width:] = -np.tensordot(root * covariance.sizes, shares, 1)
     if len(above):
         result[width:, width:] = above
     return result

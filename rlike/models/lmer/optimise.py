@@ -15,7 +15,9 @@ from rlike.models.lmer.objective import Objective
 
 _MAX_STEPS = 200
 _FLAT = 1e-8  # Curvature below this share of the largest is rounding, or an aliased parameter.
-_ZERO = 1e-6  # A standard deviation below this share of its natural step is on the boundary.
+_SIDESTEP = 0.1  # Off a saddle, where the slope does not say how far to go.
+_LONGEST = 2  # A longer step than this leaves the region that the quadratic describes.
+_ZERO = 1e-6  # A standard deviation below this share of its unit is on the boundary.
 _ACCEPTABLE = 1e-7  # What may be left to gain in the criterion, if rounding stops the search.
 
 
@@ -24,49 +26,53 @@ class Chart:
 
     def __init__(self, point: Point) -> None:
         self.point = point
-        (vectors, sizes, steps), (_, rows, columns, _) = point.axes, point.entries
-        moving, resting = (vectors * steps)[:, rows], (vectors * sizes)[:, columns]
-        self.jacobian = moving[rows] * resting[columns] + resting[rows] * moving[columns]
-        self.gradient = point.gradient @ self.jacobian
-        self._moving = moving
+        _, rows, columns, _ = point.entries
+        # How fast each entry of Σ grows with the same entry of its root.
+        self.rates = point.deviations[columns] * (1 + (rows == columns))
+        self.gradient = point.gradient * self.rates
 
     @cached_property
     def curvatures(self) -> tuple[np.ndarray, np.ndarray]:
         """The eigenvalues and eigenvectors of the Hessian."""
-        point, columns = self.point, self.point.entries.columns
-        bending = self._moving.T @ point.entries.as_matrix(point.gradient) @ self._moving
-        hessian = self.jacobian.T @ point.hessian @ self.jacobian
+        point, (_, rows, columns, _) = self.point, self.point.entries
+        bending = point.entries.as_matrix(point.gradient)[rows, rows[:, None]]
+        hessian = point.hessian * self.rates * self.rates[:, None]
         return np.linalg.eigh(hessian + 2 * bending * (columns == columns[:, None]))
+
+    @property
+    def floor(self) -> float:
+        return _FLAT * max(float(self.curvatures[0][-1]), 1)
 
     @cached_property
     def newton(self) -> tuple[np.ndarray, float]:
         """A step downhill, and the gain that it promises."""
         values, vectors = self.curvatures
-        floor, slopes = _FLAT * max(values[-1], 1), self.gradient @ vectors
-        step = -slopes / np.maximum(np.abs(values), floor)
+        slopes = self.gradient @ vectors
+        step = -slopes / np.maximum(np.abs(values), self.floor)
         gain = -float(slopes @ step) / 2
-        if (
-            values[0] < -100 * floor and abs(step[0]) < 0.1
-        ):  # A saddle, where the slope says little.
-            step[0] = -np.copysign(0.1, slopes[0])
-            gain -= values[0] * step[0] ** 2 / 2
-        return vectors @ step / max(1, np.abs(step).max() / 2), gain
+        if values[0] < -100 * self.floor and abs(step[0]) < _SIDESTEP:
+            step[0] = -np.copysign(_SIDESTEP, slopes[0])
+            gain -= float(values[0]) * _SIDESTEP**2 / 2
+        return vectors @ step / max(1, np.abs(step).max() / _LONGEST), gain
 
     def moved(self, step: np.ndarray) -> Point:
-        (vectors, sizes, steps), (_, rows, columns, _) = self.point.axes, self.point.entries
-        lower = np.diag(sizes)
-        lower[rows, columns] += step * steps[rows]
-        return Point(self.point.objective, vectors @ lower)
+        point, lower = self.point, np.diag(self.point.deviations)
+        lower[point.entries.rows, point.entries.columns] += step
+        return Point(point.objective, point.frame @ lower)
 
     def spread(self) -> np.ndarray:
         """A matrix that, times its transpose, is half the sampling covariance of Σ's entries."""
         values, vectors = self.curvatures
-        curved = values > _FLAT * max(values[-1], 1)
-        return np.asarray(self.jacobian @ vectors[:, curved] / np.sqrt(values[curved]))
+        curved = values > self.floor
+        return np.asarray(self.rates[:, None] * vectors[:, curved] / np.sqrt(values[curved]))
 
     @property
     def has_converged(self) -> bool:
         return self.newton[1] < _ACCEPTABLE
+
+    @property
+    def is_unique(self) -> bool:
+        return bool(np.abs(self.curvatures[0]).min() > self.floor)
 
 
 def optimise(objective: Objective, start: np.ndarray | None = None) -> Chart:
@@ -76,9 +82,7 @@ def optimise(objective: Objective, start: np.ndarray | None = None) -> Chart:
         for other in _other_starts(best):
             found = _descend(Point(objective, other))
             best = found if found.point.value < best.point.value - _ACCEPTABLE else best
-        best = _on_boundary(best)
-        best.newton
-        return best
+        return _on_boundary(best)
 
 
 def _score(point: Point) -> Point:
@@ -88,19 +92,18 @@ def _score(point: Point) -> Point:
     enough = 1e-2 if len(point.products) == 1 else 1e-9
     for _ in range(_MAX_STEPS):
         information, shares = point.information()
-        step = -np.linalg.lstsq(information, point.gradient, _FLAT**2)[0]
+        step = -np.linalg.lstsq(information, point.gradient, _FLAT)[0]
         gain = -float(point.gradient @ step) / 2
         if gain < enough or previous / 5 < gain < 1:
             break
         # The step is linear in the absolute variances, of which the residual one changes too.
         change = entries.symmetric(step) / max(1 - shares @ step, 0.01)
-        covariance, root, is_inside = point.root @ point.root.T + change, 0 * point.root, True
+        covariance, root, is_inside = np.diag(point.deviations**2) + change, 0 * change, True
         for span in entries.spans:
             values, vectors = np.linalg.eigh(covariance[span, span])
-            if values[0] <= 0:
-                is_inside, values = False, np.maximum(values, point.axes[2][span].min() ** 2 / 100)
-            root[span, span] = vectors * np.sqrt(values)
-        if not (trial := Point(point.objective, root)).value < point.value:
+            is_inside &= values[0] > 0
+            root[span, span] = vectors * np.where(values > 0, np.abs(values) ** 0.5, _SIDESTEP)
+        if not (trial := Point(point.objective, point.frame @ root)).value < point.value:
             break
         point, previous = trial, gain
         if not is_inside:
@@ -110,7 +113,7 @@ def _score(point: Point) -> Point:
 
 def _descend(point: Point) -> Chart:
     # An error in the estimates, in standard errors, is about the root of the gain.
-    enough, previous = 1e-8 if point.objective.sparse else 1e-17, np.inf
+    enough, previous = 1e-8 if point.objective.is_costly else 1e-17, np.inf
     chart = Chart(point)
     for _ in range(_MAX_STEPS):
         step, gain = chart.newton
@@ -131,8 +134,8 @@ def _other_starts(chart: Chart) -> Iterator[np.ndarray]:
 
 def _on_boundary(chart: Chart) -> Chart:
     """Make exactly zero the variances that only approach it."""
-    vectors, sizes, steps = chart.point.axes
-    vanishing = sizes < _ZERO * steps
-    if not sizes[vanishing].any():
+    point = chart.point
+    vanishing = point.deviations < _ZERO
+    if not point.deviations[vanishing].any():
         return chart
-    return Chart(Point(chart.point.objective, vectors * np.where(vanishing, 0, sizes)))
+    return _descend(Point(point.objective, point.covariance.root * ~vanishing))

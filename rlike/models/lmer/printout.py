@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from rlike.formulas.deparse import deparse_lines
 from rlike.formulas.syntax import Node
+from rlike.models.lmer.optimise import Chart
 from rlike.printing import layout
 from rlike.settings import settings
 
@@ -39,7 +40,7 @@ def group_lines(rows: int, counts: Mapping[str, int]) -> list[str]:
     return filled([f"Number of obs: {rows}, groups: ", groups])
 
 
-def note_lines(aliased: int, is_singular: bool, has_converged: bool) -> list[str]:
+def note_lines(aliased: int, is_singular: bool, optimum: Chart) -> list[str]:
     lines = []
     if aliased:
         plural = "s" * (aliased > 1)
@@ -50,6 +51,8 @@ def note_lines(aliased: int, is_singular: bool, has_converged: bool) -> list[str
         ]
     if is_singular:
         lines.append("boundary (singular) fit: see help('isSingular')")
-    if not has_converged:
+    if not optimum.has_converged:
         lines.append("Model failed to converge: the estimates are not the optimum")
+    elif not optimum.is_unique:
+        lines.append("The variances are not uniquely determined: other values fit as well")
     return lines

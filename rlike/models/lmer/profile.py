@@ -60,10 +60,9 @@ class Roots(NamedTuple):
 class Profile:
     def __init__(self, fit: MixedModel) -> None:
         self.fit, self.sigma = fit, math.sqrt(fit.dispersion)
-        vectors, _, steps = fit.point.axes
+        self.scales = fit.point.frame
         # A search that began on the boundary could not leave it.
-        self.root = np.hstack([fit.point.root, vectors * steps / 10])
-        self.scales = vectors * steps
+        self.root = np.hstack([fit.point.covariance.root, self.scales / 10])
 
     def parameters(self) -> list[Parameter]:
         """In lme4's order: the terms' deviations and correlations, sigma, the fixed effects."""
@@ -136,16 +135,18 @@ class Profile:
 
         def deviance(x: np.ndarray) -> tuple[float, np.ndarray]:
             ratio = math.exp(x[-1])
-            point = Point(objective, (roots.fixed + roots.free @ x[:-1]) / ratio)
+            root = (roots.fixed + roots.free @ x[:-1]) / ratio
+            point = Point(objective, root)
             solution, whitened = objective.solution(point.upper), np.zeros(len(point.upper))
             whitened[-1] = solution.leftover[0, 0]
             if coefficient:
                 row = solution.inverse[coefficient[0]]
                 whitened[:-1] = row * (row @ solution.effects[:, 0] - coefficient[1]) / (row @ row)
             whitened /= ratio * self.sigma
-            slopes = point.entries.as_matrix(point.traces - point.tangents @ whitened @ whitened)
-            by_root, squares = 2 * slopes @ point.root, whitened @ whitened
-            by_sigma = 2 * (size - squares) - (by_root * point.root).sum()
+            slopes = point.traces - point.tangents @ whitened @ whitened
+            by_root = 2 * point.in_basis(slopes, np.eye(len(root))) @ root
+            squares = whitened @ whitened
+            by_sigma = 2 * (size - squares) - (by_root * root).sum()
             value = point.log_determinant + squares - size + 2 * size * x[-1]
             return value, np.append(np.tensordot(by_root, roots.free) / ratio, by_sigma)
 

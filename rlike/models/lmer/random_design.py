@@ -15,11 +15,12 @@ from rlike.design.frame import ModelFrame
 from rlike.design.matrix import DesignMatrix
 from rlike.errors import DataError, FormulaError
 from rlike.formulas.deparse import deparse
-from rlike.linalg.solve import TOLERANCE
 from rlike.linalg.triangle import column_norms, merge, triangle
 from rlike.models.lmer.bars import Bar, bars_of
 from rlike.models.lmer.groups import Groups
 from rlike.rows.source import RowSource
+
+_ALIASED = 1e-11  # A direction this small keeps too few of its 16 digits to be an effect.
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +139,7 @@ def _basis(upper: np.ndarray) -> np.ndarray:
     norms = column_norms(upper)
     norms[norms == 0] = 1
     _, sizes, directions = np.linalg.svd(upper / norms)
-    return np.asarray(directions.T / np.where(sizes > TOLERANCE, sizes, np.inf) / norms[:, None])
+    return np.asarray(directions.T / np.where(sizes > _ALIASED, sizes, np.inf) / norms[:, None])
 
 
 def _check(bar: Bar, groups: Groups, width: int, rows: int) -> None:
