@@ -1,12 +1,13 @@
 """Running blocks of rows on all cores."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -18,8 +19,9 @@ _Result = TypeVar("_Result")
 WIDE = 1000  # From this many columns, one matrix keeps all of BLAS's threads busy.
 _MAX_THREADS = 8  # Memory bandwidth gives out before the cores do.
 
-_lock = threading.Lock()
-_limits: list[Any] = []  # One entry for each caller inside `serial_blas`; the first restores.
+_turn = threading.Lock()  # Held by the one thread that has limited BLAS.
+_switching = threading.Lock()  # Held while the limit changes, so that no fork falls in between.
+_limits: list[tuple[int, Any]] = []  # That thread, and its limit.
 
 
 @cache
@@ -30,15 +32,48 @@ def _blas() -> ThreadpoolController:
 
 @contextmanager
 def serial_blas() -> Iterator[None]:
-    """Keep BLAS on one thread: on tall, thin blocks its own threads cost more than they gain."""
-    with _lock:
-        _limits.append(None if _limits else _blas().limit(limits=1))
+    """Keep BLAS on one thread: on tall, thin blocks its own threads cost more than they gain.
+
+    The limit is the whole process's, and threadpoolctl lets only the thread that set it lift it.
+    So one thread at a time does both, and the others leave it alone.
+    """
+    controller = _blas()
+    if not _turn.acquire(blocking=False):
+        yield
+        return
     try:
+        with _switching:
+            _limits.append((threading.get_ident(), controller.limit(limits=1).__enter__()))
         yield
     finally:
-        with _lock:
-            if limit := _limits.pop():
-                limit.restore_original_limits()
+        with _switching:
+            while _limits:
+                _limits.pop()[1].__exit__(None, None, None)
+            _turn.release()
+
+
+def _after_fork() -> None:
+    """The child lacks the parent's other threads, so it frees what they held."""
+    _switching.release()
+    if _turn.locked() and not (_limits and _limits[0][0] == threading.get_ident()):
+        while _limits:
+            with _limits.pop()[1]:  # Leaving it lifts the limit, and lets other threads set one.
+                pass
+        _turn.release()
+    if sys.version_info < (3, 12):  # There, each cached property has a lock.
+        modules = [one for name, one in list(sys.modules.items()) if name.startswith("rlike.")]
+        classes = {
+            one for module in modules for one in vars(module).values() if isinstance(one, type)
+        }
+        for attribute in chain.from_iterable(vars(one).values() for one in classes):
+            if isinstance(attribute, cached_property):
+                attribute.lock = threading.RLock()  # type: ignore[attr-defined]
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_switching.acquire, after_in_parent=_switching.release, after_in_child=_after_fork
+    )
 
 
 def _cores() -> int:
@@ -61,7 +96,8 @@ def parallel_map(function: Callable[[_Item], _Result], tasks: Iterable[_Item]) -
         if cores == 1:
             yield from map(function, items)
             return
-        with ThreadPoolExecutor(cores) as pool:
+        pool = ThreadPoolExecutor(cores)
+        try:
             running: deque[Future[_Result]] = deque()
             for item in items:
                 running.append(pool.submit(function, item))
@@ -69,3 +105,5 @@ def parallel_map(function: Callable[[_Item], _Result], tasks: Iterable[_Item]) -
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)  # So that Ctrl-C waits for no queued block.
