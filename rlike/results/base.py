@@ -1,12 +1,37 @@
 """What all results share: one text for `print`, the prompt and a notebook."""
 
 import html
+import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex
 
-from rlike.errors import listing, suggestion
+from rlike.errors import DataError, listing, suggestion
 from rlike.formulas.deparse import spell_name
 from rlike.printing.numbers import format_number
 from rlike.results.brief import brief
+
+# What users of statsmodels reach for, and R's way to it.
+_HABITS = {
+    "params": "coef(m)",
+    "bse": 'coef(summary(m))["Std. Error"]',
+    "tvalues": "coef(summary(m))",
+    "pvalues": "coef(summary(m))",
+    "conf_int": "confint(m)",
+    "cov_params": "vcov(m)",
+    "fittedvalues": "fitted(m)",
+    "rsquared": "summary(m).r_squared",
+    "rsquared_adj": "summary(m).adj_r_squared",
+    "r_squared": "summary(m).r_squared",
+    "fvalue": "summary(m).fstatistic",
+    "aic": "AIC(m)",
+    "bic": "BIC(m)",
+    "llf": "logLik(m)",
+    "ssr": "deviance(m)",
+    "df_resid": "df_residual(m)",
+    "get_prediction": 'predict(m, newdata, interval="confidence")',
+    "get_influence": "influence_measures(m)",
+    "get_robustcov_results": "coeftest(m, vcov=vcovHC)",
+}
 
 
 class Printed:
@@ -51,9 +76,39 @@ class Record(Printed):
     if not TYPE_CHECKING:  # Checkers should still catch misspelt fields.
 
         def __getattr__(self, name: str) -> Any:
-            return object.__getattribute__(self, self._field(name) or name)
+            if (field := self._field(name)) is None and (way := self._way_to(name)):
+                raise AttributeError(f"There is no field {name!r}. As in R, write {way}.")
+            return object.__getattribute__(self, field or name)
+
+    def _way_to(self, name: str) -> str | None:
+        if hasattr(type(self), name) or not hasattr(type(self), "description"):
+            return None
+        return _HABITS.get(name, f"{name}(m)" if name in sys.modules["rlike"].__all__ else None)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        make, arguments, *rest = super().__reduce_ex__(protocol)
+        return _rebuilt, (_Version(), make, arguments), *rest
 
     __iter__ = None  # Without this, Python would iterate through __getitem__(0).
+
+
+class _Version:
+    """It comes first in a pickle, so it is checked before any class of rlike is looked up."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _check_version, (sys.modules["rlike"].__version__,)
+
+
+def _check_version(pickled: str) -> None:
+    if pickled != (running := sys.modules["rlike"].__version__):
+        raise DataError(
+            f"This pickle is from rlike version {pickled}, but this is version {running}. "
+            f"Fit the model again, or install rlike {pickled}."
+        )
+
+
+def _rebuilt(version: None, make: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    return make(*arguments)
 
 
 class Fields(Printed, dict[str, Any]):
