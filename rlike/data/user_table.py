@@ -1,6 +1,5 @@
 """Any table that users bring, as named columns that are read on demand and then never change."""
 
-import copy
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -10,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import COPY_ON_WRITE, from_narwhals, is_dask, to_value
+from rlike.data.ownership import is_guarded, on_own_memory, protected
+from rlike.data.row_labels import LABELLED, on_rows, unmatched
 from rlike.data.values import Value, stored_array
 from rlike.errors import DataError, listing, suggestion
 
@@ -22,24 +23,17 @@ def is_table(data: object) -> bool:
     return isinstance(data, pd.DataFrame | Mapping) or from_narwhals(data) is not None
 
 
-def protected(column: Any) -> Any:
-    """A column that later edits by the user cannot reach."""
-    if isinstance(column, pd.Series | pd.DataFrame):
-        return column.copy(deep=not COPY_ON_WRITE)
-    mutable = np.ndarray | list | pd.api.extensions.ExtensionArray
-    return copy.deepcopy(column) if isinstance(column, mutable) else column
-
-
 class UserTable:
-    """The columns of a table."""
+    """The columns of a table. Those of a `lasting` one are safe from any later edit."""
 
-    def __init__(self, data: Any, name: str = "data") -> None:
+    def __init__(self, data: Any, name: str = "data", *, lasting: bool = False) -> None:
+        self.lasting = lasting
         self.data = data
         self.name = name
         self.read: dict[str, Value] = {}
         self.index: pd.Index | None = None  # None until something gives the rows labels.
         self.length: int | None = None
-        self._held: list[object] = []  # While a Series lives, pandas copies before an edit.
+        self.held: list[object] = []  # While a Series lives, pandas copies before an edit.
         self._table = data
         if isinstance(data, pd.DataFrame):
             keys, self.index, self.length = data.columns.tolist(), data.index, len(data)
@@ -66,11 +60,19 @@ class UserTable:
 
     def __getitem__(self, name: str) -> Value:
         if name not in self.read:
-            self.read[name] = to_value(self.aligned(self.original(name), name), repr(name))
+            column = self.original(name)
+            is_frame = isinstance(self.data, pd.DataFrame)
+            is_safe = not self.lasting or (is_frame and is_guarded(column))
+            value = to_value(self.aligned(column, name, reorder=False), repr(name))
+            if is_safe:
+                self.held.append(column)
+            elif not isinstance(column, np.ndarray) and (COPY_ON_WRITE or not is_frame):
+                value = on_own_memory(value)
+            self.read[name] = value
         return self.read[name]
 
     def original(self, name: str) -> Any:
-        """A column in the user's own type, safe from later edits."""
+        """A column in the user's own type. Writing to it leaves the user's alone."""
         if name not in self:
             raise DataError(f"{name!r} is not in {self.name}.{self.hints(name)}")
         if name in self._repeated:
@@ -78,32 +80,25 @@ class UserTable:
         column = self._table[self._keys[name]]
         if self._table is not self.data:
             return column.to_native()
-        if not (COPY_ON_WRITE and isinstance(self._table, pd.DataFrame)):
-            column = protected(column)
-        self._held.append(column)
-        return column
+        is_guarded_by_pandas = COPY_ON_WRITE and isinstance(column, LABELLED)
+        is_copied = isinstance(column, (np.ndarray, pd.api.extensions.ExtensionArray, *LABELLED))
+        return protected(column) if is_copied and not is_guarded_by_pandas else column
 
-    def aligned(self, column: Any, name: str, *, partial: bool = False) -> Any:
+    def aligned(
+        self, column: Any, name: str, *, partial: bool = False, reorder: bool = True
+    ) -> Any:
         """Match a Series to the rows by its index. `partial` lets rows that it lacks be NA."""
-        if not isinstance(column, pd.Series | pd.DataFrame) or column.index is self.index:
+        if not isinstance(column, LABELLED) or column.index is self.index:
             return column
         if self.index is None:
             if self.length in (None, len(column)):
                 self.index = column.index
             return column
-        if column.index.equals(self.index):
-            return column
-        if column.index.is_unique and column.index.nlevels == self.index.nlevels:
-            found = column.index.get_indexer(self.index) >= 0
-            if found.all() or (partial and found.sum() >= len(column)):
-                return column.reindex(self.index)
-        if len(column) != len(self.index):
-            return column  # A constant, such as knots. Otherwise its length is reported later.
-        raise DataError(
-            f"{name!r} is a Series whose index does not match the rows of the data: it starts "
-            f"{listing(column.index[:3])} and the rows start {listing(self.index[:3])}. "
-            "Give both the same index, or pass .to_numpy() to match by position."
-        )
+        matched = on_rows(column, self.index, repr(name), reorder=reorder, partial=partial)
+        if matched is None and len(column) == len(self.index):
+            raise unmatched(column, self.index, repr(name))
+        # One of another length is a constant, such as knots, or its length is reported later.
+        return column if matched is None else matched
 
     def extended(self) -> "UserTable":
         """The same rows, for reading further columns after a fit."""
@@ -113,7 +108,8 @@ class UserTable:
         if isinstance(self.data, pd.DataFrame | Mapping | np.ndarray) and not self._equals(fresh):
             fresh = self.only(self.read)
             fresh.name += " as it was fitted (it has been edited since, so fit the model again)"
-        fresh.read, fresh.index = dict(self.read), self.index
+        fresh.read, fresh.index, fresh.lasting = dict(self.read), self.index, True
+        fresh.held = list(self.held)
         return fresh
 
     def _equals(self, other: "UserTable") -> bool:
@@ -126,8 +122,11 @@ class UserTable:
         kept = UserTable(None, self.name)
         kept.read = {name: value for name, value in self.read.items() if name in names}
         kept._keys = {name: name for name in kept.read}
-        kept.index, kept.length = self.index, self.length
+        kept.index, kept.length, kept.held = self.index, self.length, self.held
         return kept
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"held": []}
 
     def hints(self, name: str) -> str:
         """Sentences that help to find out why a column is not there."""

@@ -9,6 +9,7 @@ import pandas as pd
 import scipy
 
 from rlike.data.convert import is_dask
+from rlike.data.row_labels import by_labels_of
 from rlike.describe.inputs import check_same_length, in_order_of, numeric_columns, vector
 from rlike.design.matrix import spans
 from rlike.errors import ArgumentError, DataError, choose, listing, warn
@@ -242,7 +243,7 @@ def cov_wt(
     """
     names, listed = numeric_columns(x, "x")
     columns, names = np.array(listed), names or ["x"]
-    weights = np.ones(columns.shape[1]) if wt is None else vector(in_order_of(x, wt), "wt")
+    weights = np.ones(columns.shape[1]) if wt is None else vector(by_labels_of(x, wt), "wt")
     check_same_length({"x": columns.shape[1], "wt": len(weights)})
     if faulty := [
         name for name, one in zip(names, columns, strict=True) if not np.isfinite(one).all()

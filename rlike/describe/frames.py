@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import is_dask, to_pandas, to_value
+from rlike.data.row_labels import by_labels_of, in_order_of
 from rlike.data.user_table import UserTable, is_table
-from rlike.describe.inputs import check_same_length, in_order_of
+from rlike.describe.inputs import check_same_length
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.results.arrays import Array, Counts, CrossTable
 from rlike.results.base import Printed
 from rlike.results.tables import PrintedFrame, Table, UnnamedVector, Vector
+from rlike.rows.dask_tasks import at_one_end
 
 
 def _from_one(length: int) -> pd.Index:
@@ -20,10 +22,11 @@ def _from_one(length: int) -> pd.Index:
 
 
 def data_frame(*tables: Any, row_names: Any = None, **columns: Any) -> pd.DataFrame:
-    """Make a plain DataFrame whose rows count from 1. Single values are repeated.
+    """Make a plain DataFrame. Single values are repeated.
 
-    Pass a dict for names that Python cannot take as keywords. The first named vector, such as
-    `fitted(m)`, gives its labels to the rows.
+    The rows keep the labels of the Series or the frame that is given, and otherwise count from 1.
+    Beside a named vector, such as `fitted(m)`, the other Series are matched to it by label.
+    Pass a dict for names that Python cannot take as keywords.
 
     >>> head(data_frame({"Solar.R": [100, 300]}, Month=5))
       Solar.R Month
@@ -36,21 +39,34 @@ def data_frame(*tables: Any, row_names: Any = None, **columns: Any) -> pd.DataFr
         raise DataError(
             f"Column names repeat: {listing({n: 0 for n in names if names.count(n) > 1})}."
         )
-    series = [column for _, column in given if isinstance(column, pd.Series)]
+    series = [one for _, one in given if _has_labels(one)]
+    series = [one for one in series if len(one) != 1] or series
     named = [
         one for one in series if isinstance(one, Vector) and not isinstance(one, UnnamedVector)
     ]
-    leader = next(iter(named + series), None)
-    arrays = {name: _plain_column(in_order_of(leader, column), name) for name, column in given}
+    leader, match = next(iter(named + series), None), by_labels_of if named else in_order_of
+    arrays = {name: _plain_column(match(leader, column), name) for name, column in given}
     lengths = {repr(name): len(array) for name, array in arrays.items() if len(array) != 1}
     check_same_length(lengths)
     length = next(iter(lengths.values()), min(1, len(arrays)))
     if row_names is None:
-        is_named = named and len(named[0]) == length
-        row_names = named[0].index if is_named else _from_one(length)
+        is_labelled = leader is not None and len(leader) == length
+        row_names = leader.index.copy() if is_labelled else _from_one(length)  # type: ignore[union-attr]
+    row_names = (
+        pd.Index(_plain_column(row_names, "row_names"))
+        if not isinstance(row_names, pd.Index)
+        else row_names
+    )
     check_same_length({"row_names": len(row_names), "each column": length})
     full = {name: one if len(one) == length else one.repeat(length) for name, one in arrays.items()}
-    return pd.DataFrame(full, pd.Index(row_names), copy=True)
+    return pd.DataFrame(full, row_names, copy=True)
+
+
+def _has_labels(column: Any) -> bool:
+    """factor([...]) and its like are Series too, but their labels are nobody's."""
+    if isinstance(column, UnnamedVector) and column.name is None:
+        return not column.index.equals(pd.RangeIndex(len(column)))
+    return isinstance(column, pd.Series)
 
 
 def _named_columns(table: Any) -> list[tuple[str, Any]]:
@@ -105,7 +121,7 @@ def head(x: Any, n: int = 6) -> Any:
     1     4    2
     2     4   10
     """
-    return _printable(x.head(n) if is_dask(x) else x).iloc[:n].copy()
+    return _part(_printable(at_one_end(x, n, last=False) if is_dask(x) else x), slice(n))
 
 
 def tail(x: Any, n: int = 6) -> Any:
@@ -114,8 +130,12 @@ def tail(x: Any, n: int = 6) -> Any:
     >>> tail(cars["dist"], 3)
     [1]  93 120  85
     """
-    whole = _printable(x.tail(n) if is_dask(x) else x)
-    return whole.iloc[-n if n else len(whole) :].copy()
+    whole = _printable(at_one_end(x, n, last=True) if is_dask(x) else x)
+    return _part(whole, slice(-n if n else len(whole), None))
+
+
+def _part(whole: Any, rows: slice) -> Any:
+    return whole.part(rows) if isinstance(whole, Vector) else whole.iloc[rows].copy()
 
 
 def _as_pandas(object: Any) -> Any:
@@ -148,7 +168,9 @@ def na_fail(object: Any) -> Any:
     >>> na_fail(cars) is cars
     True
     """
-    gaps = pd.DataFrame(_as_pandas(object)).isna().any()
+    data = _as_pandas(object)
+    gaps = (data.to_frame() if data.ndim == 1 else data).isna().any()
+    gaps = gaps.compute() if is_dask(gaps) else gaps
     if gaps.any():
         raise DataError(f"There are missing values in {listing(gaps.index[gaps])}.")
     return object

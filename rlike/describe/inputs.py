@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
+from rlike.data.row_labels import in_order_of as in_order_of
 from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import numbers
 from rlike.errors import DataError, listing
@@ -19,17 +20,6 @@ def vector(values: Any, name: str) -> np.ndarray:
     if found.ndim > 1:
         raise DataError(f"{name} must be one column, but it has {len(found)}.")
     return found
-
-
-def in_order_of(first: Any, second: Any) -> Any:
-    """`second`, reordered if it has the very labels of `first` in another order."""
-    labelled = pd.Series | pd.DataFrame
-    if not (isinstance(first, labelled) and isinstance(second, labelled)):
-        return second
-    if len(first) != len(second) or first.index.equals(second.index):
-        return second
-    is_shuffle = first.index.is_unique and first.index.isin(second.index).all()
-    return second.reindex(first.index) if is_shuffle else second
 
 
 def check_same_length(lengths: dict[str, int]) -> None:

@@ -19,12 +19,12 @@ from rlike.data.values import (
     stored_array,
     take,
 )
-from rlike.design.request import Request, passed_as_array
+from rlike.design.request import Request
+from rlike.design.subset import selection
 from rlike.errors import DataError, listing
 from rlike.formulas.deparse import deparse
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.namespace import NewData
-from rlike.formulas.operators import positions
 from rlike.formulas.row_functions import kept_labels
 from rlike.formulas.syntax import Node
 from rlike.formulas.terms import Terms
@@ -139,14 +139,14 @@ def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> Model
     selected = None
     conditions: dict[str, Value] = {}
     if subset := request.extras.get("subset"):
-        picked = evaluate(subset)
+        picked = evaluate.by_label(subset)
         if evaluate.memory.partitioned and kind_of(picked) != "logical":
             raise DataError("With Dask data, subset must be a condition, not positions or names.")
         if isinstance(picked, Factor) and picked.kind == "logical" and len(picked) == len(index):
             # As in R, a row on which the condition is NA counts as an incomplete row.
             conditions = {"subset": picked}
             picked = logical(picked.codes != 0)
-        selected = _selection(subset, picked, index)
+        selected = selection(subset, picked, index)
     # Most columns are all finite, which one sum shows.
     with np.errstate(all="ignore"):
         suspects = {label: value for label, value in variables.items() if _may_have_gaps(value)}
@@ -170,7 +170,10 @@ def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> Model
 
 def evaluated(nodes: Mapping[str, Node], evaluate: Evaluator) -> tuple[dict[str, Value], pd.Index]:
     """The values of some expressions, all of one length, and the labels of their rows."""
-    variables = {label: evaluate(node) for label, node in nodes.items()}
+    variables = {
+        label: evaluate.by_label(node) if label in (WEIGHTS, OFFSET) else evaluate(node)
+        for label, node in nodes.items()
+    }
     columns, is_new = evaluate.namespace.columns, isinstance(evaluate.namespace, NewData)
     length, source, index = columns.length, columns.name, columns.index
     first = next(iter(nodes), "")
@@ -214,24 +217,6 @@ def _may_have_gaps(value: Value) -> bool:
     if isinstance(value, Factor):
         return bool(array.min(initial=0) < 0)
     return array.dtype.kind == "f" and not np.isfinite(np.add.reduce(array, axis=None))
-
-
-def _selection(node: Node, picked: Value, index: pd.Index) -> np.ndarray:
-    if isinstance(picked, Factor) and is_text(picked):
-        names, wanted = index.astype(str), picked.labels()
-        if not names.is_unique or (names.get_indexer(wanted) < 0).any():
-            raise DataError(
-                "subset is text, but not all of it names single rows. Write a condition."
-            )
-        return np.asarray(names.get_indexer(wanted))
-    if node == passed_as_array("subset"):
-        if isinstance(picked, np.ndarray) and not index.equals(pd.RangeIndex(1, len(index) + 1)):
-            raise DataError(
-                "subset is numbers, which could be labels, or positions from 0 or from 1. "
-                "Pass True/False for each row, or pass data=df.iloc[...] or df.loc[...]."
-            )
-        return positions(picked, len(index), "subset")
-    return positions(picked, len(index), f"subset = {deparse(node)}")
 
 
 def _check_numeric(frame: ModelFrame, request: Request) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from rlike.data.user_table import protected
+from rlike.data.ownership import protected
 from rlike.errors import FormulaError
 from rlike.formulas.namespace import Captured
 from rlike.formulas.parse import parse

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from rlike.data.values import Factor, Value
@@ -43,13 +43,15 @@ def check_texts(labels: Iterable[str], prototypes: Mapping[str, Value]) -> list[
     ]
 
 
-def check_not_converted(labels: Iterable[str], prototypes: Mapping[str, Value]) -> None:
-    """Dask turns a column of objects into text, and nothing tells it from text that was meant."""
+def converted_texts(
+    labels: Iterable[str], prototypes: Mapping[str, Value]
+) -> Iterator[tuple[str, str]]:
+    """The text that Dask may have made out of Python objects, and the message for each."""
     for label, column in _texts(labels, prototypes):
         if _mostly(_PLAIN.fullmatch, column.levels, 1) or _mostly(_DATE.match, column.levels, 1):
             problem = f"holds {listing(column.levels, 3)}, as Dask stores numbers and dates that"
             fix = "Give it a numeric or datetime type, as with .astype(float)"
-            raise DataError(_message(label, f"{problem} are Python objects", fix))
+            yield label, _message(label, f"{problem} are Python objects", fix)
 
 
 def _texts(labels: Iterable[str], prototypes: Mapping[str, Value]) -> list[tuple[str, Factor]]:
@@ -89,7 +91,7 @@ def _check_blanks(label: str, levels: Sequence[str]) -> str | None:
         return _message(label, "has '' as a level of its own", fix)
     if all(level.startswith(" ") for level in levels):
         fix = "Read the file with strip_white=True"
-        return _message(label, f"has a space before every level, as in {levels[0]!r}", fix)
+        raise DataError(_message(label, f"starts with a space, as in {levels[0]!r}", fix))
     return None
 
 

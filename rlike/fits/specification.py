@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rlike.arguments.matching import full_name, no_such_argument, parameters_of
-from rlike.data.user_table import is_table, protected
+from rlike.data.ownership import protected
+from rlike.data.user_table import is_table
 from rlike.design.reduction import WorkingResponse
 from rlike.design.request import Request, as_expression
 from rlike.errors import ArgumentError, FormulaError, choose, listing

@@ -1,15 +1,22 @@
 """`update`: a fit's specification, changed and fitted again."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from rlike.design.request import Request
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, listing
 from rlike.fits.fit import Fit
 from rlike.fits.specification import checked_contrasts
 from rlike.formulas.caller import Caller
-from rlike.formulas.terms import Formula, as_formula
+from rlike.formulas.namespace import ABSENT, Captured, lookup, origin
+from rlike.formulas.parse import parse
+from rlike.formulas.scope import Scope
+from rlike.formulas.syntax import Call, Constant, Name, Node, map_children, parts_of
+from rlike.formulas.terms import Formula, as_formula, expand
 from rlike.settings import settings
 
 
@@ -37,7 +44,8 @@ def update(
     """Fit again with some arguments changed; `None` removes one. `.` is the old side.
 
     `options` are the model's own arguments, such as `tol` or `family`. Given a formula in place of
-    a fit, it returns the changed formula.
+    a fit, it returns the changed formula. The formula's variables are read afresh, but another
+    scope's variable of the same name counts only where this call names it.
 
     >>> formula(update(lm("mpg ~ wt + hp", data=mtcars), ". ~ . - hp + qsec"))
     mpg ~ wt + qsec
@@ -51,14 +59,61 @@ def update(
         return as_formula(object).updated(as_formula(formula or ". ~ ."))
     old, caller = require(object, Fit, "update"), Caller(update, env)
     request = replace(old.specification.request, default_contrasts=settings.contrasts)
-    specification, captured = (
-        replace(old.specification, request=request),
-        old.recipe.captured.copy(),
-    )
+    specification, retyped = replace(old.specification, request=request), []
     if formula is not None:
-        specification = specification.with_formula(old.terms.formula.updated(as_formula(formula)))
+        change = as_formula(formula)
+        specification = specification.with_formula(_respelled(old.terms.formula).updated(change))
+        retyped = [change.node]
+    captured = old.recipe.captured.copy()
     specification = specification.with_arguments(given, captured, caller)
+    retyped += [node for name, node in specification.request.extras.items() if name in given]
+    stale = _stale_names(captured, specification.request, retyped, caller.scope)
     data = old.source.current_data() if data is _KEEP else data
     return checked_contrasts(
-        specification.fit(data, caller.scope, captured), given.get("contrasts")
+        specification.fit(data, caller.scope, captured.without(stale)), given.get("contrasts")
     )
+
+
+def _respelled(formula: Formula) -> Formula:
+    """With its numbers as today's `scipen` spells them, so that its terms can be named."""
+
+    def respell(node: Node) -> Node:
+        is_plain = isinstance(node, Constant) and not node.exact and node.spelling[:1].isdigit()
+        return parse(node.spelling) if is_plain else map_children(node, respell)  # type: ignore[union-attr]
+
+    return Formula(formula.left and respell(formula.left), respell(formula.right))
+
+
+def _stale_names(
+    captured: Captured, request: Request, retyped: list[Node], scope: Mapping[str, Any]
+) -> set[str]:
+    """The names to read afresh: the very same variables, and those that this call has written."""
+    if not (names := captured.names()):
+        return names
+    typed = {part for node in retyped for part in parts_of(node)}
+    nodes = [*expand(request.formula).variables.values(), *request.extras.values()]
+    new, kept = (_names(one for one in nodes if (one in typed) is side) for side in (True, False))
+    stale = set()
+    for name in names:
+        is_same = not isinstance(scope, Scope) or origin(scope, name) == captured.origins.get(
+            name, ()
+        )
+        if not (is_same or name in new) or (found := lookup(scope, name)) is ABSENT:
+            continue
+        old = captured.functions.get(name, captured.objects.get(Name(name)))
+        if not is_same and name in kept and not _is_equal(old, found):
+            raise ArgumentError(
+                f"{name!r} is in the fit's formula and in the new part, but here it is another "
+                "variable. Give the new one another name, or write the whole formula."
+            )
+        stale.add(name)
+    return stale
+
+
+def _names(nodes: Iterable[Node]) -> set[str]:
+    parts = [part for node in nodes for part in parts_of(node) if isinstance(part, Name | Call)]
+    return {part.name if isinstance(part, Name) else part.function for part in parts}
+
+
+def _is_equal(old: Any, new: Any) -> bool:
+    return old is new or (type(old) is type(new) and bool(np.array_equal(old, new)))

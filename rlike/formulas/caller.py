@@ -4,20 +4,19 @@ import ast
 import dis
 import inspect
 import sys
-from collections import ChainMap
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import lru_cache
-from types import CodeType, FrameType
+from functools import cached_property, lru_cache
+from types import CodeType
 from typing import Any
 
-import executing
 import pandas as pd
 
 from rlike.arguments.matching import parameters_of
 from rlike.errors import ArgumentError, FormulaError, users_frame
 from rlike.formulas.deparse import deparse, quote
 from rlike.formulas.parse import parse
+from rlike.formulas.scope import Scope
 from rlike.formulas.syntax import (
     Call,
     Chain,
@@ -35,9 +34,10 @@ from rlike.formulas.syntax import (
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^", ast.Mod: "%%"}
 _OPERATORS |= {ast.BitAnd: "&", ast.BitOr: "|", ast.Eq: "==", ast.NotEq: "!="}  # type: ignore[dict-item]
 _OPERATORS |= {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}  # type: ignore[dict-item]
-_DOTTED = ("na_", "contr_", "as_data_frame", "data_frame", "model_frame", "cooks_distance")
-_DOTTED += ("inverse_gaussian", "glm_")  # type: ignore[assignment]
-_COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
+_DOTTED = (
+    *("na_", "contr_", "glm_", "as_data_frame", "data_frame", "model_frame", "cooks_distance"),
+    "inverse_gaussian",
+)
 
 
 class Caller:
@@ -46,15 +46,20 @@ class Caller:
     def __init__(self, function: Callable[..., Any], env: Mapping[str, Any] | None = None) -> None:
         frame = users_frame()[0]
         self.function = function
-        self._code, self._offset = frame.f_code, frame.f_lasti
-        self._variables = _variables(frame)
+        self._variables = Scope(frame)
         self.scope = self._variables if env is None else env
+        self._frame = frame
+
+    @cached_property
+    def _arguments(self) -> dict[str | int, Node]:
+        import executing  # Only some calls show their arguments.
+
         try:
-            node = executing.Source.executing(frame).node
+            node = executing.Source.executing(self._frame).node
         except Exception:  # Only a label is at stake, so nothing may fail the call.
-            node = None
+            return {}
         is_ours = isinstance(node, ast.Call) and self._is_called_by(node.func)
-        self._arguments = _written_arguments(node, function) if is_ours else {}
+        return _written_arguments(node, self.function) if is_ours else {}
 
     @property
     def keywords(self) -> list[str]:
@@ -73,7 +78,7 @@ class Caller:
         """An argument as the user wrote it. A number is a place among the positional ones."""
         if parameter in self._arguments:
             return self._arguments[parameter]
-        for name in _names_before(self._code, self._offset):
+        for name in _names_before(self._frame.f_code, self._frame.f_lasti):
             if (found := self._variables.get(name)) is value:
                 return _name(name)
             is_series = isinstance(value, pd.Series)
@@ -95,14 +100,6 @@ class Caller:
     def label(self, parameter: str | int, value: Any) -> str:
         node = self.written(parameter, value)
         return node.name if isinstance(node, Name) else deparse(node)
-
-
-def _variables(frame: FrameType) -> Mapping[str, Any]:
-    scopes = [frame.f_locals]
-    while frame.f_code.co_name in _COMPREHENSIONS and frame.f_back:
-        frame = frame.f_back  # Before Python 3.12, a comprehension has a frame of its own.
-        scopes.append(frame.f_locals)
-    return ChainMap(*scopes, frame.f_globals)
 
 
 @lru_cache(maxsize=64)
@@ -144,7 +141,18 @@ def _in_r(node: ast.expr) -> Node:
     try:
         return _translate(node)
     except (LookupError, FormulaError, RecursionError):
-        return Constant(ast.unparse(node))
+        return Constant(ast.unparse(_without_assigned_text(node)))
+
+
+def _without_assigned_text(node: ast.expr) -> ast.expr:
+    """In d.assign(note="..."), the text is a column's content, which a fit must not keep."""
+    node = ast.parse(ast.unparse(node), mode="eval").body  # A copy: the source's tree is shared.
+    for part in ast.walk(node):
+        if isinstance(part, ast.Call) and getattr(part.func, "attr", "") == "assign":
+            for keyword in part.keywords:
+                if isinstance(keyword.value, ast.Constant) and isinstance(keyword.value.value, str):
+                    keyword.value = ast.Constant(...)
+    return node
 
 
 def _translate(node: ast.expr) -> Node:
@@ -155,6 +163,8 @@ def _translate(node: ast.expr) -> Node:
             return Constant(quote(text))
         case ast.Constant(value):
             return parse("NA" if value is None else str(value).upper())
+        case ast.Attribute(ast.Name("np" | "math"), "inf" | "nan" as name):
+            return parse("Inf" if name == "inf" else "NA")
         case ast.Attribute(ast.Name("rlike" | "rl" | "datasets"), name):
             return _name(name)
         case ast.Attribute(owner, name) | ast.Subscript(owner, ast.Constant(str(name))):

@@ -1,13 +1,11 @@
 """Evaluating an expression on the data."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from rlike.data.convert import in_zone, to_pandas, to_value
-from rlike.data.values import Factor, Matrix, Time, Value, kind_of, numbers, stored_array, take
+from rlike.data.convert import in_zone, to_value
+from rlike.data.values import Time, Value, kind_of
 from rlike.errors import FormulaError, RlikeError
 from rlike.formulas import (  # noqa: F401
     bases,
@@ -23,10 +21,10 @@ from rlike.formulas.memory import Memory, settle_all
 from rlike.formulas.namespace import Namespace, NewData
 from rlike.formulas.site import FUNCTIONS, Site, invoke
 from rlike.formulas.syntax import Call, Chain, Constant, Group, Index, Name, Node, Prefix
+from rlike.formulas.user_functions import call_users
 from rlike.settings import CONTRAST_NAMES
 
 _CONTRAST_WORDS = {*CONTRAST_NAMES, *(name.removeprefix("contr.") for name in CONTRAST_NAMES)}
-_PROBE_ROWS = 7
 
 
 class Evaluator:
@@ -40,11 +38,25 @@ class Evaluator:
     def __call__(self, node: Node) -> Value:
         if isinstance(node, Name):
             return self._reference(node)
+        reads = self._row_reads
         with np.errstate(all="ignore"):
             value = self._evaluate(node)
         if value is None:
             raise FormulaError(f"{deparse(node)} has no value.")
+        if isinstance(self.namespace, NewData) and self._row_reads == reads and len(value) > 1:
+            raise FormulaError(
+                f"{deparse(node)} numbers the rows of the fit, so newdata cannot replace it. "
+                "Make it a column, and fit the model to that."
+            )
         return value
+
+    def by_label(self, node: Node) -> Value:
+        """The value of weights and their like, in which a Series follows its labels."""
+        self.namespace.reorders = True
+        try:
+            return self(node)
+        finally:
+            self.namespace.reorders = False
 
     def _evaluate(self, node: Node) -> Value | None:
         if isinstance(node, Constant):
@@ -109,7 +121,7 @@ class Evaluator:
             name = node.function.rpartition("::")[2]
             if name in FUNCTIONS:
                 return invoke(FUNCTIONS[name], site, node)
-            return self._call_users(self.namespace.function(name, FUNCTIONS), site, node)
+            return call_users(self.namespace.function(name, FUNCTIONS), site, node, self.length)
         if values[0] is None or (
             any(one is None for one in values) and not isinstance(node, Index)
         ):
@@ -124,48 +136,6 @@ class Evaluator:
             result = operators.infix(site, operator, result, right)
         return result
 
-    def _call_users(self, function: Callable[..., Any], site: Site, call: Call) -> Value:
-        def run(rows: slice) -> Value:
-            given = [self._for_python(value, rows, site) for _, value in site.operands]
-            named = list(zip(call.keywords, given, strict=True))
-            try:
-                result = function(
-                    *(value for keyword, value in named if not keyword),
-                    **{keyword.replace(".", "_"): value for keyword, value in named if keyword},
-                )
-            except Exception as error:
-                raise site.error(f"{type(error).__name__}: {error}".rstrip(".")) from error
-            return to_value(result, deparse(call))
-
-        if site.from_rows and self.length == 0:
-            return np.empty(0)
-        value = run(slice(None))
-        key = (call, "row by row")
-        if isinstance(self.namespace, NewData):
-            if not self.memory.facts.get(key, True):
-                raise site.error(
-                    "its value on one row depends on the other rows, so it cannot be repeated "
-                    "on new data. Compute it as a column, or use scale(), mean() or sd()"
-                )
-        elif site.from_rows and self.length and self.length > 1:
-            self.memory.facts[key] = len(value) == self.length and _row_by_row(run, value)
-            if self.memory.partitioned and not self.memory.facts[key]:
-                raise site.needs_all_rows()
-            site.reduces = len(value) != self.length and len(value) < _PROBE_ROWS
-        return value
-
-    def _for_python(self, value: Value | None, rows: slice, site: Site) -> Any:
-        """A value for the user's function: a copy, so that the function cannot change the data."""
-        if value is None:
-            return None
-        per_row = not site.is_constant(value)
-        value = take(value, rows) if per_row else value
-        if isinstance(value, Matrix | np.ndarray):
-            column = numbers(value).T.copy()
-        else:
-            column = to_pandas(value).copy()
-        return column if per_row or len(value) > 1 else column.tolist()[0]
-
 
 def _operands(node: Node) -> tuple[Node, ...]:
     match node:
@@ -176,16 +146,3 @@ def _operands(node: Node) -> tuple[Node, ...]:
         case Chain(operands) | Call(_, operands):
             return operands
     raise AssertionError(node)
-
-
-def _row_by_row(run: Callable[[slice], Value], whole: Value) -> bool:
-    """Whether a function gives a few rows, on their own, the values that they get among all."""
-    rows = slice(len(whole) // 2, len(whole) // 2 + _PROBE_ROWS)
-    try:
-        part, expected = run(rows), take(whole, rows)
-    except RlikeError:
-        return False
-    if isinstance(part, Factor) and isinstance(expected, Factor):
-        return list(part.labels()) == list(expected.labels())
-    first, second = stored_array(part), stored_array(expected)
-    return first.shape == second.shape and np.allclose(first, second, 1e-12, 0, equal_nan=True)

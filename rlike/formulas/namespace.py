@@ -2,7 +2,8 @@
 
 import builtins
 import inspect
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
@@ -11,17 +12,19 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
-from rlike.data.user_table import UserTable, is_table, protected
+from rlike.data.ownership import protected
+from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import SECONDS_PER_DAY, Time, Value, changed_type, kind_of, numbers
 from rlike.errors import DataError, FormulaError, suggestion
 from rlike.formulas.deparse import deparse
+from rlike.formulas.scope import Scope
 from rlike.formulas.syntax import EMPTY, Call, Constant, Field, Index, Name, Node
 
 # Functions of another fit, and the field that each one reads.
 FIT_FIELDS = {"resid": "residuals", "residuals": "residuals", "predict": "fitted_values"}
 FIT_FIELDS |= {"fitted": "fitted_values", "fitted.values": "fitted_values"}
 _R_CONSTANTS = {"pi": np.pi, "T": True, "F": False}
-_ABSENT = object()
+ABSENT = object()
 
 
 @dataclass
@@ -30,9 +33,20 @@ class Captured:
 
     objects: dict[Node, Any] = field(default_factory=dict)
     functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    origins: dict[str, Hashable] = field(default_factory=dict)  # Where each name was found.
 
     def copy(self) -> "Captured":
-        return Captured(dict(self.objects), dict(self.functions))
+        return Captured(dict(self.objects), dict(self.functions), dict(self.origins))
+
+    def names(self) -> set[str]:
+        return {*map(_root, self.objects), *self.functions}
+
+    def without(self, names: Collection[str]) -> "Captured":
+        return Captured(
+            {node: one for node, one in self.objects.items() if _root(node) not in names},
+            {name: one for name, one in self.functions.items() if name not in names},
+            {name: one for name, one in self.origins.items() if name not in names},
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Plain pickle cannot carry a lambda, or a function of a script or notebook.
@@ -47,7 +61,35 @@ def _restore(objects: dict[Node, Any], functions: bytes) -> Captured:
     return Captured(objects, cloudpickle.loads(functions))
 
 
+def _root(node: Node) -> str:
+    """The variable that a reference starts from: the d of d$x, and the m of resid(m)."""
+    if isinstance(node, Field | Index):
+        return _root(node.target)
+    return _root(node.arguments[0]) if isinstance(node, Call) else getattr(node, "name", "")
+
+
+def lookup(scope: Mapping[str, Any], name: str) -> Any:
+    """The user's own variable or function of a name, which may have _ for R's dots."""
+    if not name.startswith("__"):
+        for spelling in (name, name.replace(".", "_")):
+            found = scope.get(spelling, ABSENT)
+            if found is not ABSENT and not _is_exported(spelling, found):
+                return found
+    return ABSENT
+
+
+def origin(scope: Mapping[str, Any], name: str) -> Hashable:
+    return scope.origin(name.replace(".", "_")) if isinstance(scope, Scope) else None
+
+
+def _is_exported(name: str, value: Any) -> bool:
+    is_ours = callable(value) and str(getattr(value, "__module__", "")).startswith("rlike")
+    return is_ours and getattr(sys.modules["rlike"], name, None) is value
+
+
 class Namespace:
+    reorders = False  # Whether a Series in another order is matched by label, or refused.
+
     def __init__(self, columns: UserTable, scope: Mapping[str, Any], captured: Captured) -> None:
         self.columns = columns
         self.scope = scope
@@ -78,20 +120,21 @@ class Namespace:
         if node not in objects:
             objects[node] = protected(self._follow(node))
         from_fit = isinstance(node, Call) or (isinstance(node, Field) and node.name in FIT_FIELDS)
-        return to_value(self.columns.aligned(objects[node], label, partial=from_fit), repr(label))
+        reorder = self.reorders or from_fit or label == "`(weights)`"
+        column = self.columns.aligned(objects[node], label, partial=from_fit, reorder=reorder)
+        return to_value(column, repr(label))
 
     def _find(self, node: Name) -> Any:
-        if not node.name.startswith("__"):
-            for spelling in (node.name, node.name.replace(".", "_")):
-                if spelling in self.scope:
-                    return self.scope[spelling]
-        return _ABSENT
+        found = lookup(self.scope, node.name)
+        if found is not ABSENT:
+            self.captured.origins.setdefault(node.name, origin(self.scope, node.name))
+        return found
 
     def _follow(self, node: Node) -> Any:
         match node:
             case Name(name):
                 found = self._find(node)
-                if found is not _ABSENT and not (callable(found) or isinstance(found, ModuleType)):
+                if found is not ABSENT and not (callable(found) or isinstance(found, ModuleType)):
                     return found
                 if name in _R_CONSTANTS:
                     return _R_CONSTANTS[name]
@@ -142,6 +185,10 @@ class Namespace:
                 short = short.replace("arc", "a") if short.startswith("arc") else short
                 if short in known:
                     raise FormulaError(f"A formula is R: write {short}(x), not {name}(x).")
+                if name.replace(".", "_") in sys.modules["rlike"].__all__:
+                    raise FormulaError(
+                        f"{name}() cannot be used inside a formula. Compute it as a column first."
+                    )
                 raise FormulaError(
                     f"There is no function {name}() in R's formula functions or in the caller's "
                     f"scope.{suggestion(name, known)}"

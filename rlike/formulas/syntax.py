@@ -114,15 +114,19 @@ def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
     return node
 
 
-def names_in(node: Node) -> Iterator[str]:
-    """Every variable name in an expression, the names after `$` included."""
-    pending = [node]
+def parts_of(node: Node) -> list[Node]:
+    """An expression, and every expression within it."""
+    found = [node]
 
     def visit(child: Node) -> Node:
-        pending.append(child)
+        found.append(child)
         return child
 
-    for current in pending:
-        if isinstance(current, Name | Field):
-            yield current.name
-        map_children(current, visit)
+    for part in found:
+        map_children(part, visit)
+    return found
+
+
+def names_in(node: Node) -> Iterator[str]:
+    """Every variable name in an expression, the names after `$` included."""
+    return (part.name for part in parts_of(node) if isinstance(part, Name | Field))

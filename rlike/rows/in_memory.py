@@ -1,11 +1,14 @@
 """Rows that are held in memory."""
 
+import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from rlike.data.ownership import memory_of, on_own_memory
 from rlike.data.user_table import UserTable
 from rlike.data.values import Value, stored_array
 from rlike.design.census import Census
@@ -26,6 +29,7 @@ _Result = TypeVar("_Result")
 
 class MemoryRows(RowSource):
     is_lazy = False
+    _watch: object = None
 
     def __init__(
         self,
@@ -62,9 +66,19 @@ class MemoryRows(RowSource):
         return vars(self) | {
             "totals": self.totals,
             "columns": columns,
+            "_watch": None,
             "recipe": replace(recipe, captured=captured),
             "_matrix": DesignMatrix(recipe.design, frame.trimmed()),
         }
+
+    def released(self) -> "MemoryRows":
+        """The same rows, in a form that does not keep the user's frame alive."""
+        source = object.__new__(type(self))
+        vars(source).update(vars(self), columns=self.columns.only(self.columns.read))
+        if source.columns.held and self.columns.data is not None:
+            on_death = partial(_leave_shared_memory, weakref.ref(source))
+            source._watch = weakref.ref(self.columns.data, on_death)
+        return source
 
     def in_memory(self, purpose: str) -> DesignMatrix:
         return self._matrix
@@ -96,10 +110,27 @@ class MemoryRows(RowSource):
 
     def evaluate(self, nodes: dict[str, Node], scope: Mapping[str, Any]) -> dict[str, Value]:
         namespace = Namespace(self.columns.extended(), scope, self.recipe.captured.copy())
-        return {label: Evaluator(namespace, Memory(), None)(node) for label, node in nodes.items()}
+        evaluate = Evaluator(namespace, Memory(), None)
+        return {label: evaluate.by_label(node) for label, node in nodes.items()}
 
     def current_data(self) -> Any:
         return self.columns.extended() if self.columns.data is None else self.columns.data
+
+
+def _leave_shared_memory(alive: Callable[[], MemoryRows | None], _: object) -> None:
+    """pandas keeps many columns in one array. Once the frame is gone, copy the few in use."""
+    if (source := alive()) is None:
+        return
+    columns, frame = source.columns, source._matrix.frame
+    arrays = list(map(stored_array, columns.read.values()))
+    memories = {id(memory): memory.nbytes for memory in map(memory_of, arrays)}
+    if sum(memories.values()) > 2 * sum(array.nbytes for array in arrays):
+        variables = {label: on_own_memory(value) for label, value in frame.variables.items()}
+        copies = {id(frame.variables[label]): value for label, value in variables.items()}
+        for name, value in columns.read.items():
+            columns.read[name] = copies[id(value)] if id(value) in copies else on_own_memory(value)
+        source._matrix = DesignMatrix(source.recipe.design, replace(frame, variables=variables))
+        columns.held = []
 
 
 def formula_frame(formula: Formula, data: Any, subset: Any, scope: Mapping[str, Any]) -> ModelFrame:

@@ -15,8 +15,8 @@ from rlike.design.matrix import DesignMatrix
 from rlike.design.recipe import Recipe
 from rlike.design.reduction import WorkingResponse
 from rlike.design.request import Request, passed_as_array
-from rlike.design.text_checks import check_not_converted
-from rlike.errors import ArgumentError
+from rlike.design.text_checks import converted_texts
+from rlike.errors import ArgumentError, DataError
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory
 from rlike.formulas.namespace import Captured, Namespace
@@ -24,9 +24,16 @@ from rlike.formulas.syntax import Name, Node, names_in
 from rlike.formulas.terms import Terms
 from rlike.linalg.solve import Triangle
 from rlike.linalg.triangle import triangle
-from rlike.rows.dask_tasks import map_and_merge, map_lazily, with_columns
+from rlike.rows.dask_tasks import (
+    began_as_text,
+    holding_only_its_columns,
+    map_and_merge,
+    map_lazily,
+    on_rows_of,
+    with_columns,
+)
 from rlike.rows.partitions import Worker, merge_parts, recoded, unsettled_parts
-from rlike.rows.quartiles import exact_quartiles, merge_tallies
+from rlike.rows.quartiles import FEW_ENOUGH, SAMPLE_SIZE, exact_quartiles
 from rlike.rows.source import RowSource, checked_design
 
 _Result = TypeVar("_Result")
@@ -63,10 +70,15 @@ class DaskRows(RowSource):
             learned = map_and_merge(survey, _reading(data, pending), merge_parts)
             memory.facts.update({key: fact for key, (fact, _) in learned.items()})
         self._data = _reading(data, nodes)
-        whole = map_and_merge(worker.piece, self._data, worker.merge)
+        piece = partial(worker.piece, max(64, SAMPLE_SIZE // data.npartitions))
+        whole = map_and_merge(piece, self._data, worker.merge)
+        self._sample = whole.sample if whole.census.rows > FEW_ENOUGH else ()
+        self._labels_repeat = whole.labels_repeat
         prototypes = whole.ordered_prototypes()
-        columns = [label for label in terms.predictors if isinstance(terms.variables[label], Name)]
-        check_not_converted(columns if prototypes else (), prototypes)
+        for label, problem in converted_texts(terms.predictors if prototypes else (), prototypes):
+            node = terms.variables[label]
+            if isinstance(node, Name) and not began_as_text(data, node.name):
+                raise DataError(problem)
         design = checked_design(terms, prototypes, request, whole.census, saturated)
         self.census, self.totals = whole.census, whole.totals
         self._triangles = {}
@@ -75,7 +87,20 @@ class DaskRows(RowSource):
         self.recipe = Recipe(request, design, captured, memory, evaluate.per_row)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_live": self._data, "_all_columns": self._data}
+        """A pickle gets no column that the model does not use, but for where it is missing."""
+        terms = self._worker.terms
+        unused = terms.variables.keys() - {*terms.in_use, *terms.offsets}
+        blanked = {terms.variables[label] for label in unused}
+        nodes = [*terms.variables.values(), *self._worker.request.extras.values()]
+        used = {name for node in nodes if node not in blanked for name in names_in(node)}
+        used |= {name for node in blanked if not isinstance(node, Name) for name in names_in(node)}
+        used |= {name for node in self._worker.request.extras.values() for name in names_in(node)}
+        names = [name for name in self._data.columns if str(name) not in used]
+        data = holding_only_its_columns(self._data, self.census.rows, names)
+        return vars(self) | {"_data": data, "_live": data, "_all_columns": data, "_sample": ()}
+
+    def released(self) -> "DaskRows":
+        return self
 
     def in_memory(self, purpose: str) -> NoReturn:
         raise ArgumentError(
@@ -100,13 +125,16 @@ class DaskRows(RowSource):
         return self._triangles.pop(working, None) or super().triangle(working)
 
     def map_rows(self, function: Callable[[DesignMatrix], Any]) -> Any:
-        return map_lazily(self._on_partition(function), self._data)
+        task = partial(_on_every_row, function) if self._labels_repeat else function
+        return map_lazily(self._on_partition(task), self._data)
 
     def quartiles(self, function: Callable[[DesignMatrix], np.ndarray]) -> np.ndarray:
-        def scan(tally: Callable[[np.ndarray], Any]) -> Any:
-            return self.reduce(lambda matrix: tally(function(matrix)), merge_tallies)
+        def scan(tally: Callable[[np.ndarray], Any], merge: Callable[[list[Any]], Any]) -> Any:
+            return self.reduce(lambda matrix: tally(function(matrix)), merge)
 
-        return exact_quartiles(self.census.rows, scan)
+        values = self._on_partition(function)
+        sample = [(values(rows), weight) for rows, weight in self._sample]
+        return exact_quartiles(self.census.rows, scan, sample)
 
     def reopened(
         self, request: Request, scope: Mapping[str, Any], working: Any = None, **design: bool
@@ -132,16 +160,25 @@ def _with_argument_columns(data: Any, request: Request, captured: Captured) -> A
     for argument in request.extras:
         name = passed_as_array(argument)
         if (column := captured.objects.pop(name, None)) is not None:
-            if not is_dask(column):
+            if not is_dask(column) or column.ndim != 1:
                 raise ArgumentError(
                     f'With Dask data, {argument} must be a Dask Series or text, such as "w".'
                 )
-            data = data.assign(**{name.name: column})
+            data = data.assign(**{name.name: on_rows_of(data, column, argument)})
     return data
 
 
 def _reading(data: Any, nodes: list[Node]) -> Any:
     return with_columns(data, {name for node in nodes for name in names_in(node)})
+
+
+def _on_every_row(function: Callable[[DesignMatrix], Any], matrix: DesignMatrix) -> Any:
+    """With NA on the rows that were left out, where labels cannot say which those are."""
+    result, frame = function(matrix), matrix.frame
+    rows = frame.rows if len(result) == len(frame) else frame.selected
+    if rows is None:
+        return result
+    return result.set_axis(rows).reindex(range(len(frame.index))).set_axis(frame.index)
 
 
 def _apply(

@@ -26,7 +26,7 @@ def open_rows(
     """`working` says which triangle will be asked for first, which can save a pass."""
     if is_lazy(data):
         return DaskRows(request, data, scope, captured, working)
-    table = data if isinstance(data, UserTable) else UserTable(data)
+    table = data if isinstance(data, UserTable) else UserTable(data, lasting=True)
     return MemoryRows(request, table, scope, captured)
 
 

@@ -52,8 +52,14 @@ class Piece:
     totals: Totals
     prototypes: dict[str, Value]  # Empty when no row is in use.
     orders: dict[str, set[tuple[str, ...]]]  # Each factor's lists of levels, used or not.
+    sample: tuple[tuple[pd.DataFrame, float], ...]  # Some rows, and how many each stands for.
+    first_labels: tuple[Any, ...]  # Of each partition, and twice if its own labels repeat.
     design: Design | None = None  # None also when it is too wide to be worth trying.
     triangle: np.ndarray | None = None
+
+    @property
+    def labels_repeat(self) -> bool:
+        return len(set(self.first_labels)) < len(self.first_labels)
 
     def ordered_prototypes(self) -> dict[str, Value]:
         ordered = dict(self.prototypes)
@@ -97,7 +103,7 @@ class Worker:
     def frame(self, partition: pd.DataFrame) -> ModelFrame:
         return training_frame(self.terms, self.request, self._evaluator(partition))
 
-    def piece(self, partition: pd.DataFrame) -> Piece:
+    def piece(self, sample_size: int, partition: pd.DataFrame) -> Piece:
         frame = self.frame(partition)
         prototypes = frame.prototypes() if len(frame) else {}
         orders = {
@@ -107,7 +113,11 @@ class Worker:
             and isinstance(factor := frame.variables[label], Factor)
             and factor.kind != "text"
         }
-        piece = Piece(Census.of(frame), Totals.of(frame), prototypes, orders)
+        first = tuple(partition.index[:1]) * (
+            1 if frame.rows is None or frame.index.is_unique else 2
+        )
+        sample = _sample(partition, sample_size)
+        piece = Piece(Census.of(frame), Totals.of(frame), prototypes, orders, sample, first)
         if not prototypes:
             return piece
         if not (design := self._design(prototypes)):
@@ -133,6 +143,8 @@ class Worker:
                 for label in first.prototypes
             },
             {label: set().union(*(one.orders[label] for one in filled)) for label in first.orders},
+            tuple(one for piece in pieces for one in piece.sample),
+            tuple(one for piece in pieces for one in piece.first_labels),
         )
         if not filled or not all(piece.design for piece in filled):
             return merged
@@ -141,6 +153,13 @@ class Worker:
         return replace(
             merged, design=design, triangle=merge(recoded(design, one) for one in filled)
         )
+
+
+def _sample(partition: pd.DataFrame, size: int) -> tuple[tuple[pd.DataFrame, float], ...]:
+    if not (size := min(size, len(partition))):
+        return ()
+    rows = np.random.default_rng(len(partition)).choice(len(partition), size, replace=False)
+    return ((partition.take(rows), len(partition) / size),)
 
 
 def recoded(design: Design, piece: Piece) -> np.ndarray:

@@ -32,6 +32,7 @@ def frame_of(values):
         ["<0.5", "0.7", "1.2"],
         ["1", "1.0", "2"],
         ["a", "A", "b"],
+        [" a", " b"],
         ["New York", "New  York", "Rome"],
         ["Inc", "Inc.", "Ltd"],
         ["a", "a\u00a0", "b"],
@@ -79,7 +80,6 @@ def test_scales_and_labels_are_factors(values):
     ("values", "message"),
     [
         (["a", "b", ""], "na_strings"),
-        ([" a", " b"], "strip_white"),
         (["1", "2", "control"], "'control' is not a number"),
         ([f"{day}/03/2024" for day in range(1, 31)], "looks like dates"),
     ],

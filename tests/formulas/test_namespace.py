@@ -84,8 +84,8 @@ def test_misread_file_is_exposed(text, hint):
 
 
 def test_series_from_the_scope_is_matched_by_index(frame):
-    other = frame["x"].sample(frac=1, random_state=0)
-    assert slope(lm("y ~ other", frame)) == slope(lm("y ~ x", frame))
+    other, part = frame["x"].copy(), frame.iloc[::2]
+    assert slope(lm("y ~ other", part)) == slope(lm("y ~ x", part))
     other.index += 1
     with pytest.raises(DataError, match="'other' is a Series whose index does not match"):
         lm("y ~ other", frame)

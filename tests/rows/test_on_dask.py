@@ -200,11 +200,13 @@ def test_what_needs_all_rows_says_so(call, message):
 @given(
     st.lists(st.sampled_from([0.0, -0.0, 1.0]) | st.floats(-1e300, 1e300), min_size=1),
     st.integers(0, 9),
+    st.sampled_from([0, 1, 3, 100]),
 )
-def test_quartiles_are_exact(values, few):
+def test_quartiles_are_exact(values, few, sampled):
     parts = np.array_split(np.array(values), 3)
-    with mock.patch.object(quartiles, "_FEW_ENOUGH", few):
+    sample = [(part[:sampled], 1.0) for part in parts]
+    with mock.patch.object(quartiles, "FEW_ENOUGH", few):
         found = quartiles.exact_quartiles(
-            len(values), lambda tally: quartiles.merge_tallies(list(map(tally, parts)))
+            len(values), lambda function, merge: merge(list(map(function, parts))), sample
         )
     assert found.tolist() == quantile(pd.Series(values)).tolist()

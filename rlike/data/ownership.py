@@ -1,0 +1,65 @@
+"""Keeping columns from later edits, and copying as few as that allows."""
+
+import copy
+import sys
+import weakref
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlike.data.convert import COPY_ON_WRITE, from_narwhals, to_value
+from rlike.data.values import Value, stored_array, with_array
+
+_CHEAP_TO_COPY = 4096  # Rows.
+_PRIVATE: weakref.WeakValueDictionary[int, np.ndarray] = weakref.WeakValueDictionary()
+
+
+def protected(given: Any) -> Any:
+    """An argument or a variable that later edits by the user cannot reach."""
+    if isinstance(given, pd.Series) and isinstance(given.dtype, pd.ArrowDtype):
+        values = given.array.take(np.arange(len(given)))  # Its copy() shares the memory.
+        return pd.Series(values, given.index, name=given.name)
+    if isinstance(given, pd.Series | pd.DataFrame):
+        return given.copy()
+    if isinstance(given, np.ndarray | list | pd.api.extensions.ExtensionArray):
+        return copy.deepcopy(given)
+    return given if from_narwhals(given, column=True) is None else on_own_memory(to_value(given))
+
+
+def on_own_memory(value: Value) -> Value:
+    array = stored_array(value)
+    is_own = array.flags.owndata or getattr(array, "integers", None) is not None
+    return value if is_own else with_array(value, array.copy())
+
+
+def memory_of(array: np.ndarray) -> np.ndarray:
+    """The array that a view keeps alive."""
+    return array.base if isinstance(array.base, np.ndarray) else array
+
+
+def is_guarded(column: Any) -> bool:
+    """Whether nothing can edit a frame's column for as long as this Series of it lives.
+
+    pandas copies before its own edits. Others can write only if they hold the memory too, as
+    after `copy=False`, and that shows in its count of references. Once it has been seen to be
+    pandas' alone it stays so, since pandas lends only read-only views.
+    """
+    if not COPY_ON_WRITE or len(column) < _CHEAP_TO_COPY or not isinstance(column.dtype, np.dtype):
+        return False
+    is_alone = _references(column) <= _references_by_pandas()
+    memory = memory_of(column.to_numpy())
+    if is_alone and (memory.flags.owndata or type(memory.base).__name__ == "PyCapsule"):
+        _PRIVATE[id(memory)] = memory
+    return _PRIVATE.get(id(memory)) is memory
+
+
+def _references(column: pd.Series) -> int:
+    return sys.getrefcount(memory_of(column.to_numpy()))
+
+
+@cache
+def _references_by_pandas() -> int:
+    frame = pd.DataFrame({"x": [0.0]})
+    return _references(frame["x"])

@@ -1,0 +1,75 @@
+"""The one rule for matching a Series to rows.
+
+Weights and their like follow their labels. A variable whose labels are in another order is
+refused, since its order may be the point: a shuffle, or a sort.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlike.errors import DataError, listing
+
+LABELLED = (pd.Series, pd.DataFrame)
+
+
+def on_rows(
+    column: Any, index: pd.Index, name: str, *, reorder: bool, partial: bool = False
+) -> Any | None:
+    """A Series on the given rows, or None if it lacks some. `partial` lets those be NA."""
+    if column.index is index or column.index.equals(index):
+        return column
+    if column.index.nlevels != index.nlevels:
+        return None
+    if not column.index.is_unique:  # Labels that repeat cannot say which row is which.
+        if not reorder and len(column) == len(index) and _same_labels(column.index, index):
+            raise _other_order(name)
+        return None
+    places = column.index.get_indexer(index)
+    found = places[places >= 0]
+    if len(found) < len(index) and not (partial and len(found) >= len(column)):
+        return None
+    if not reorder and (np.diff(found) < 0).any():
+        raise _other_order(name)
+    return column.reindex(index)
+
+
+def _same_labels(first: pd.Index, second: pd.Index) -> bool:
+    return bool(first.isin(second).all() and second.isin(first).all())
+
+
+def _other_order(name: str) -> DataError:
+    return DataError(
+        f"{name} has the labels of the other rows, but in another order. Pass .to_numpy() to pair "
+        "the values by position, as R does, or .reindex(other.index) to pair them by label."
+    )
+
+
+def unmatched(column: Any, index: pd.Index, name: str) -> DataError:
+    return DataError(
+        f"{name} is a Series whose index does not match the rows of the data: it starts "
+        f"{listing(column.index[:3])} and the rows start {listing(index[:3])}. "
+        "Give both the same index, or pass .to_numpy() to match by position."
+    )
+
+
+def in_order_of(first: Any, second: Any) -> Any:
+    """`second`, to pair with `first` by position, unless it has its labels in another order."""
+    return _paired(first, second, reorder=False)
+
+
+def by_labels_of(first: Any, second: Any) -> Any:
+    """`second`, reordered if it has the very labels of `first` in another order."""
+    return _paired(first, second, reorder=True)
+
+
+def _paired(first: Any, second: Any, *, reorder: bool) -> Any:
+    if not (isinstance(first, LABELLED) and isinstance(second, LABELLED)):
+        return second
+    if len(first) != len(second) or first.index.equals(second.index):
+        return second
+    label = getattr(second, "name", None) if second.ndim == 1 else None
+    name = "One of the Series" if label is None else f"The Series {label!r}"
+    matched = on_rows(second, first.index, name, reorder=reorder)
+    return second if matched is None else matched

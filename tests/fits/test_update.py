@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from rlike import *
+from rlike.datasets import cars, warpbreaks
+
+power = 1
+
+
+def test_variables_and_functions_are_read_afresh_in_the_fits_own_scope():
+    k, bend, limit = 1, np.sqrt, 0
+    fit = lm("dist ~ poly(speed, k) + bend(speed)", cars, subset="speed > limit")
+    k, bend, limit = 3, np.log, 8  # noqa: F841
+    assert_allclose(
+        coef(update(fit)), coef(lm("dist ~ poly(speed, 3) + log(speed)", cars, subset="speed > 8"))
+    )
+    assert [update(fit).rank for _ in "a"] == [5]
+    assert fit.rank == 3
+
+
+def test_a_global_is_the_same_variable_in_any_function(monkeypatch):
+    fit = (lambda: lm("dist ~ poly(speed, power)", cars))()
+    monkeypatch.setitem(globals(), "power", 2)
+    assert update(fit).rank == 3
+
+
+def made_elsewhere(k):
+    return lm("dist ~ poly(speed, k)", cars)
+
+
+def test_another_scopes_name_counts_only_where_it_is_written():
+    fit, k = made_elsewhere(2), 4
+    assert update(fit).rank == 3
+    assert update(fit, "log(.) ~ .").rank == 3
+    assert update(fit, ". ~ poly(speed, k)").rank == k + 1
+    assert update(fit, env={"k": 1}).rank == 2
+    with pytest.raises(ArgumentError, match="'k' is in the fit's formula and in the new part"):
+        update(fit, ". ~ . + I(speed > k)")
+
+
+def test_a_fit_from_env_keeps_its_values():
+    assert update(lm("dist ~ poly(speed, power)", cars, env={"power": 3})).rank == 4
+
+
+def test_the_contrast_options_are_read_afresh():
+    fit = lm("breaks ~ wool", warpbreaks)
+    with options(contrasts=["contr.sum", "contr.poly"]):
+        assert list(coef(update(fit)).index) == ["(Intercept)", "wool1"]
+
+
+def test_a_misspelt_contrast_is_refused():
+    with pytest.raises(ArgumentError, match="'wol'"):
+        update(lm("breaks ~ wool", warpbreaks), contrasts={"wol": "contr.sum"})
+
+
+def test_a_term_is_removed_under_any_scipen():
+    fit = lm("dist ~ I(speed/100000)", cars)
+    with options(scipen=100):
+        assert update(fit, ". ~ . - I(speed/100000)").rank == 1

@@ -1,0 +1,78 @@
+import pickle
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from rlike import *
+
+WHOLE = pd.DataFrame(np.sin(np.arange(400.0) ** 2).reshape(-1, 2), columns=["x", "y"]).assign(
+    x=lambda d: d.x.mask(d.index == 5), w=np.arange(1.0, 201), a=1.0, b=2.0, note="PRIVATE"
+)
+
+
+def stored(frame, path):
+    """Small files, which Dask joins into partitions whose labels repeat."""
+    dd.from_pandas(frame, 10).to_parquet(path, write_index=False)
+    return dd.read_parquet(path)
+
+
+@pytest.mark.parametrize("subset", [None, "w > 30"])
+def test_results_by_row_line_up_with_the_frame(tmp_path, subset):
+    data = stored(WHOLE, tmp_path)
+    fit, expected = (lm("y ~ x", one, subset=subset) for one in (data, WHOLE))
+    errors = resid(expected).reindex(WHOLE.index)
+    assert_allclose(resid(fit).compute(), errors)
+    assert_allclose((data.y - fitted(fit)).compute(), errors)
+    assert_allclose(data.assign(e=resid(fit))[["a", "e"]].compute().e, errors)
+    assert_allclose((data.w * predict(fit, data)).compute(), WHOLE.w * predict(expected, WHOLE))
+
+
+def test_a_column_of_another_collection_is_matched_exactly_or_refused(tmp_path):
+    data, other = dd.from_pandas(WHOLE[["x", "y"]], 4), dd.from_pandas(WHOLE[["w"]], 3)
+    assert_allclose(coef(lm("y ~ x", data, weights=other.w)), coef(lm("y ~ x", WHOLE, weights="w")))
+    assert_allclose(cor(data.y, other.w), cor(WHOLE.y, WHOLE.w))
+    with pytest.raises(DataError, match="does not match"):
+        lm("y ~ x", data, weights=dd.from_pandas(WHOLE.w.drop(9), 3))
+    data, other = stored(WHOLE[["x", "y"]], tmp_path / "a"), stored(WHOLE[["w"]], tmp_path / "b")
+    for call in (lambda: lm("y ~ x", data, weights=other.w), lambda: cor(data.y, other.w)):
+        with pytest.raises(DataError, match="another Dask collection"):
+            call()
+
+
+@pytest.mark.parametrize("n", [0, 3, 70, 999, -150])
+@pytest.mark.parametrize("end", [head, tail])
+def test_the_ends_see_all_partitions(end, n):
+    assert str(end(dd.from_pandas(WHOLE, 7), n)) == str(end(WHOLE, n))
+
+
+def test_na_fail_sees_all_partitions():
+    with pytest.raises(DataError, match="'x'"):
+        na_fail(dd.from_pandas(WHOLE[::-1].reset_index(drop=True), 7))
+
+
+@pytest.mark.parametrize("formula", ["y ~ x", "y ~ . - note"])
+@pytest.mark.parametrize(
+    "held", [lambda d: d, lambda d: d.persist(), lambda d: d.map_partitions(lambda part: part)]
+)
+def test_a_pickle_holds_no_unused_column(formula, held):
+    fit = lm(formula, held(dd.from_pandas(WHOLE, 3)))
+    assert b"PRIVATE" not in (pickled := pickle.dumps(fit))
+    assert str(summary(pickle.loads(pickled))) == str(summary(fit))
+
+
+def test_a_pickle_of_a_fit_to_files_holds_no_rows(tmp_path):
+    assert WHOLE.y[7].tobytes() not in pickle.dumps(lm("y ~ x", stored(WHOLE, tmp_path)))
+
+
+def test_the_quartiles_of_many_sorted_rows_take_one_pass():
+    x = np.random.default_rng(0).normal(size=300_000)
+    whole, reads = pd.DataFrame({"x": x, "y": x + np.linspace(0, 9, len(x)) ** 2}), []
+    counted = dd.from_pandas(whole, 3).map_partitions(
+        lambda part: reads.append(1) or part, meta=whole[:0]
+    )
+    lines = str(summary(lm("y ~ x", counted))).splitlines()
+    assert len(reads) == 2 * 3
+    assert lines[3:] == str(summary(lm("y ~ x", whole))).splitlines()[3:]
