@@ -80,7 +80,8 @@ class Stratum(Record):
             self.solution.rss
         ]
         shown = len(labels) + (self.df_residual > 0)
-        cells = format_numbers(zap_small(np.ravel(sums[:shown]).tolist(), settings.digits))
+        totals = np.ravel(sums[:shown]).tolist()
+        cells = format_numbers(zap_small(totals, settings.digits) if labels else totals)
         height = len(by_response)
         columns = [[*cells[n * height :][:height], str(df[n])] for n in range(shown)]
         numbered = [f"resp {place}" for place in range(1, height + 1)]
