@@ -10,7 +10,7 @@ from rlike.data.values import Factor, Matrix, Time, Value, numbers, stored_array
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, listing
 from rlike.fits.by_row import linear_predictor
-from rlike.fits.capabilities import LinearPredictor, WorkingFit
+from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.deparse import deparse
 from rlike.formulas.syntax import Name, names_in
 from rlike.inference.predict import predict
@@ -27,7 +27,7 @@ _MOST_CURVES = 12
 
 @graphical
 def plot_bands(
-    model: LinearPredictor,
+    model: WorkingFit,
     x: str | None = None,
     by: str | None = None,
     *,
@@ -45,7 +45,7 @@ def plot_bands(
     'wt'
     """
     canvas.pyplot()
-    fit = require(model, LinearPredictor, "plot_bands")
+    fit = require(model, WorkingFit, "plot_bands")
     frame = fit.source.in_memory("plot_bands()").frame
     columns, grouping = _predictor_columns(fit)
     x = x or next((name for name in columns if name not in grouping), None)
@@ -93,22 +93,21 @@ def plot_bands(
     return finish(ax, style, titles)
 
 
-def _observed(fit: LinearPredictor) -> np.ndarray:
+def _observed(fit: WorkingFit) -> np.ndarray:
     """The response on the scale of its mean: a proportion, for successes and failures."""
     matrix = fit.source.in_memory("plot_bands()")
-    if not isinstance(fit, WorkingFit) or fit.is_least_squares:
+    if fit.is_least_squares:
         return np.asarray(matrix.frame.responses()[0])
     means = fit.link.inverse(linear_predictor(fit.estimates, matrix))
     return np.asarray(means + fit.residuals_of_type("response")(matrix))
 
 
-def _intervals(fit: LinearPredictor) -> dict[str, float]:
+def _intervals(fit: WorkingFit) -> dict[str, float]:
     """The opacity of each band. Only normal errors give a range for new observations."""
-    is_normal = isinstance(fit, WorkingFit) and fit.is_least_squares
-    return {"prediction": 0.12, "confidence": 0.3} if is_normal else {"confidence": 0.3}
+    return {"prediction": 0.12, "confidence": 0.3} if fit.is_least_squares else {"confidence": 0.3}
 
 
-def _predictor_columns(fit: LinearPredictor) -> tuple[dict[str, Value], dict[str, Factor]]:
+def _predictor_columns(fit: WorkingFit) -> tuple[dict[str, Value], dict[str, Factor]]:
     """The columns behind the predictors, and those of them that stand for groups."""
     recipe, terms = fit.recipe, fit.terms
     nodes = [terms.variables[label] for label in (*terms.predictors, *terms.offsets)]
@@ -147,7 +146,7 @@ def _shown(value: Value) -> str:
 
 def _draw_curve(
     ax: Any,
-    fit: LinearPredictor,
+    fit: WorkingFit,
     x: str,
     across: Value,
     constants: dict[str, Value],

@@ -71,7 +71,7 @@ def barplot(
     """
     if is_formula(height) and data is None and not by_item.is_single(width):
         data, width = width, 1
-    array, titles = _heights(height, data, subset, Caller(barplot))
+    array, titles, given = _heights(height, data, subset, Caller(barplot), dict(graphics))
     is_matrix, heights = array.values.ndim == 2, np.atleast_2d(array.values).astype(float)
     middles, widths = _layout(heights.shape, width, space, beside and is_matrix)
     result: Any = middles[0].view(Midpoints)
@@ -79,7 +79,7 @@ def barplot(
         result = GroupedMidpoints(middles, *map(positions, middles.shape, (0, 1)))
     if not plot:
         return result
-    style = styled(graphics, col=_greys(len(heights)) if is_matrix else "gray", add=add, bty="n")
+    style = styled(given, col=_greys(len(heights)) if is_matrix else "gray", add=add, bty="n")
     result.ax = ax = canvas.fresh_axes(style := style | {"border": border})
     bases = (
         np.zeros_like(heights) if beside else np.nancumsum(heights, axis=0) - np.nan_to_num(heights)
@@ -105,8 +105,10 @@ def barplot(
     return result
 
 
-def _heights(height: Any, data: Any, subset: Any, caller: Caller) -> tuple[Array, tuple[Any, Any]]:
-    """The bars' heights with their names, and the titles of the axes."""
+def _heights(
+    height: Any, data: Any, subset: Any, caller: Caller, style: Style
+) -> tuple[Array, tuple[Any, Any], Style]:
+    """The bars' heights with their names, the titles of the axes, and the bars' style."""
     if not is_formula(height):
         if data is not None or subset is not None:
             raise ArgumentError('data= and subset= need a formula, such as "count ~ group".')
@@ -117,8 +119,8 @@ def _heights(height: Any, data: Any, subset: Any, caller: Caller) -> tuple[Array
         is_bare = not (is_named or isinstance(height, pd.Series | pd.DataFrame))
         if array.values.ndim == 1 and (is_bare or isinstance(height, UnnamedVector)):
             array = array._replace(levels=[[]])
-        return array, (None, None)
-    across, up, _ = variables(height, None, data, subset, caller, {})
+        return array, (None, None), style
+    across, up, style = variables(height, None, data, subset, caller, style)
     if up is None or len(across) > 2:
         raise ArgumentError(
             'barplot() takes a formula such as "y ~ group" or "y ~ rows + columns".'
@@ -129,7 +131,7 @@ def _heights(height: Any, data: Any, subset: Any, caller: Caller) -> tuple[Array
     heights = np.where(cells.totals(), cells.totals(vector(up.value, up.name)), np.nan)
     levels = [factor.levels for factor in factors]
     array = Array(heights.reshape(list(map(len, levels)), order="F"), levels, [None] * len(levels))
-    return array, (across[-1].name, up.name)
+    return array, (across[-1].name, up.name), by_item.of_cells(style, cells)
 
 
 def _names(array: Array, dimension: int) -> list[str]:

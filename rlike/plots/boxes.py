@@ -53,17 +53,29 @@ class Box(NamedTuple):
             return np.asarray(self.stats[2] + np.array([-margin, margin]))
 
 
-def by_levels(values: np.ndarray, groups: Sequence[Value]) -> tuple[list[str], list[np.ndarray]]:
-    """The name and the values of each combination of levels, even if it has none."""
-    factors, names = list(map(grouping, groups)), [""]
-    if (cells := Cells.of_all(factors)).size > _MOST_BOXES:
-        raise DataError(
-            f"That would be {cells.size:,} boxes. Is a grouping an ID or a measurement?"
-        )
-    for place, factor in enumerate(factors):
-        names = [f"{name}{'.' * bool(place)}{level}" for level in factor.levels for name in names]
-    pieces = cells.split(values)
-    return names, [pieces.get(place, values[:0]) for place in range(cells.size)]
+class Samples(NamedTuple):
+    """The name, the values and the style of each box."""
+
+    names: Sequence[str]
+    values: Sequence[np.ndarray]
+    style: Style
+
+    @classmethod
+    def by_levels(cls, values: np.ndarray, groups: Sequence[Value], style: Style) -> "Samples":
+        """A box for each combination of levels, even if it has no values."""
+        factors, names = list(map(grouping, groups)), [""]
+        if (cells := Cells.of_all(factors)).size > _MOST_BOXES:
+            raise DataError(
+                f"That makes {cells.size:,} boxes. Is a grouping an ID or a measurement?"
+            )
+        for place, factor in enumerate(factors):
+            names = [f"{name}{'.' * bool(place)}{one}" for one in factor.levels for name in names]
+        pieces = cells.split(values)
+        samples = [pieces.get(place, values[:0]) for place in range(cells.size)]
+        return cls(names, samples, by_item.of_cells(style, cells))
+
+    def draw(self, ax: Any) -> None:
+        draw_boxes(ax, self.names, list(map(Box.of, self.values)), self.style)
 
 
 def draw_boxes(
@@ -126,7 +138,8 @@ def boxplot(
     """
     if range < 0:
         raise ArgumentError("range must not be negative.")
-    own, samples, titles = _samples(x, others, data, subset, Caller(boxplot))
+    style = styled(graphics, col="lightgray", add=add) | {"border": border}
+    (own, samples, style), titles = _samples(x, others, data, subset, Caller(boxplot), style)
     boxes = [Box.of(sample, range) for sample in samples]
     if not any(box.size for box in boxes):
         raise DataError("There are no values to plot.")
@@ -137,13 +150,12 @@ def boxplot(
     result = _as_list(names, boxes)
     if not plot:
         return result
-    style = styled(graphics, col="lightgray", add=add) | {"border": border}
     ax, sizes = canvas.fresh_axes(style), np.sqrt(result["n"].to_numpy())
     spacing = np.diff(np.unique(places)).min(initial=np.inf) if at is not None else 1
     widths = boxwex * min(spacing, 1) * (sizes / sizes.max() if varwidth else np.ones(len(boxes)))
     draw_boxes(
         ax,
-        names if len(boxes) > 1 or names != ["1"] else [""],
+        [""] if list(names) == ["1"] else names,
         boxes if outline else [box._replace(outliers=box.outliers[:0]) for box in boxes],
         style,
         positions=places,
@@ -158,28 +170,31 @@ def boxplot(
 
 
 def _samples(
-    x: Any, others: Sequence[Any], data: Any, subset: Any, caller: Caller
-) -> tuple[list[str], list[np.ndarray], tuple[Any, Any]]:
-    """The name and the values of each box, and the titles of the axes."""
+    x: Any, others: Sequence[Any], data: Any, subset: Any, caller: Caller, style: Style
+) -> tuple[Samples, tuple[Any, Any]]:
+    """The boxes, and the titles of the axes."""
     if is_formula(x):
         if len(others) + (data is not None) > 1:
             raise ArgumentError("boxplot() takes one formula and its data.")
-        across, up, _ = variables(x, None, others[0] if others else data, subset, caller, {})
+        across, up, style = variables(x, None, others[0] if others else data, subset, caller, style)
         if up is None:
             raise ArgumentError('boxplot() takes a formula such as "y ~ group".')
-        groups = by_levels(vector(up.value, repr(up.name)), [one.value for one in across])
-        return *groups, (" : ".join(one.name for one in across), up.name)
+        groups = Samples.by_levels(
+            vector(up.value, repr(up.name)), [one.value for one in across], style
+        )
+        return groups, (" : ".join(one.name for one in across), up.name)
     if data is not None or subset is not None:
         raise ArgumentError('data= and subset= need a formula, such as "y ~ group".')
     if is_table(x) and not others:
         table = UserTable(x, "x")
         samples = [vector(table[name], f"The column {name!r}") for name in table.names]
-        return list(table.names), samples, (None, None)
+        return Samples(table.names, samples, style), (None, None)
     if isinstance(x, np.ndarray) and x.ndim == 2 and not others:
         x = list(x.T)
     is_nested = isinstance(x, list | tuple) and len(x) and not by_item.is_single(x[0])
     samples = [vector(one, "x") for one in (*(x if is_nested else [x]), *others)]
-    return [str(place) for place, _ in enumerate(samples, start=1)], samples, (None, None)
+    names = [str(place) for place, _ in enumerate(samples, start=1)]
+    return Samples(names, samples, style), (None, None)
 
 
 def _as_list(names: Sequence[str], boxes: Sequence[Box]) -> Plotted:

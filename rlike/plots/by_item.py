@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import as_factor, to_value
+from rlike.data.groups import Cells
 from rlike.data.values import Factor, Matrix, Time, Value, take
 from rlike.describe.inputs import in_order_of
 from rlike.errors import ArgumentError, DataError, RlikeError
@@ -27,7 +28,7 @@ def distinct(name: str, given: Any) -> tuple[list[Any], np.ndarray]:
     """An argument's values, and which of them each entry has. Groups are numbered from 1."""
     if is_single(given):
         return [given], np.zeros(1, dtype=int)
-    if isinstance(given, list | tuple) and _is_mixed(given):
+    if isinstance(given, list | tuple) and _is_no_column(given):
         places: dict[Any, int] = {}
         picks = np.array([places.setdefault(one, len(places)) for one in given])
         return list(places), picks
@@ -43,10 +44,12 @@ def distinct(name: str, given: Any) -> tuple[list[Any], np.ndarray]:
     return [None if one != one else one for one in numbers.tolist()], picks
 
 
-def _is_mixed(given: Sequence[Any]) -> bool:
-    """Whether a list is no column of one type, as ["red", 3, (0, 0, 1)] is not."""
+def _is_no_column(given: Sequence[Any]) -> bool:
+    """Whether a list mixes types, as ["red", 3] does, or repeats nothing, as groups would."""
     kinds = set(map(type, given))
-    is_plain = kinds == {bool} and all(given)  # The foreground, and not a group.
+    if kinds == {str}:
+        return len(set(given)) == len(given)
+    is_plain = kinds == {bool} and all(given)  # The foreground.
     return (len(kinds) > 1 or tuple in kinds or is_plain) and all(map(is_single, given))
 
 
@@ -123,6 +126,18 @@ def at(style: Style, rows: Any, count: int) -> Style:
     return style | {
         name: _at(style[name], np.arange(count)[rows] % len(style[name])) for name in own
     }
+
+
+def of_cells(style: Style, cells: Cells) -> Style:
+    """The style of boxes or bars. Where an argument is a column, each takes its first row's."""
+    count, first = len(cells.codes), np.zeros(cells.size + 1, dtype=int)
+    names = [
+        name for name in style.keys() & _BY_ROW if isinstance(style[name], np.ndarray | Factor)
+    ]
+    if not (columns := {name: style[name] for name in names if len(style[name]) == count}):
+        return style
+    first[cells.codes[::-1]] = np.arange(count)[::-1]
+    return style | at(columns, first[1:], count)
 
 
 def matched(given: Any, index: pd.Index) -> Any:

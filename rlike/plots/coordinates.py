@@ -56,6 +56,7 @@ class Variables(NamedTuple):
 
 def on_axis(axis: Any, value: Any) -> np.ndarray:
     """Where values go on an axis. A factor goes by its codes, from 1. Times keep their zone."""
+    value = frame.moment(axis, value) if isinstance(value, str) else value
     value = to_value(value, f"the {axis.axis_name} coordinate")
     if isinstance(value, Time) and value.kind != "duration":
         if not (frame.shows_times(axis) or axis.axes.has_data()):

@@ -72,7 +72,13 @@ def _evaluate(expr: Any, x: np.ndarray, xname: str, caller: Caller) -> tuple[np.
             heights, name = in_table(UserTable({xname: x}), node, caller.scope), expr
         else:
             own = getattr(expr, "__name__", "")
-            heights, name = expr(x.copy()), f"{own if own.isidentifier() else 'f'}({xname})"
+            name = f"{own if own.isidentifier() else 'f'}({xname})"
+            try:
+                heights = expr(x.copy())
+            except (TypeError, ValueError) as error:
+                raise ArgumentError(
+                    f"expr must take an array, but {name} failed: {error}"
+                ) from error
     if len(y := vector(heights, "The value of expr")) != len(x):
         raise DataError(f"expr must give one value for each of the {len(x)} x, not {len(y)}.")
     return y, name

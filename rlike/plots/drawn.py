@@ -16,6 +16,11 @@ class Quiet:
         is_pending = self.ax is not None and is_open(self.ax.figure)
         return {"text/plain": "", "text/html": ""} if is_pending else {"text/plain": brief(self)}
 
+    def __getstate__(self) -> Any:
+        """A pickle holds the numbers, and not the figure with all that was plotted."""
+        state: Any = super().__getstate__()
+        return state and {name: one for name, one in state.items() if name != "ax"}
+
 
 class Plotted(Quiet, Fields):
     """R's list of what a function plots, and in `ax` the axes, if it did."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from rlike.data.convert import labelled, to_value
 from rlike.errors import ArgumentError, choose, warn
@@ -123,6 +124,13 @@ def show_times(axis: Any, zone: Any) -> None:
     axis.set_major_formatter(concise(axis.get_major_locator(), zone))
 
 
+def moment(axis: Any, text: str) -> pd.Timestamp:
+    """Text as a time in the zone of an axis."""
+    if not shows_times(axis) or pd.isna(found := pd.to_datetime(text, errors="coerce")):
+        raise ArgumentError(f"{text!r} is no place on the {axis.axis_name} axis.")
+    return found if found.tz else found.tz_localize(axis.units)
+
+
 def name_ticks(axis: Any, places: Any, names: Sequence[Any]) -> None:
     """Put the user's own words at places on an axis."""
     step = math.ceil(len(names) / _MOST_NAMES) or 1
@@ -169,10 +177,13 @@ def _set_axis(ax: Any, name: str, style: Style) -> None:
         ax.margins(**{name: 0})
     if (ends := style.get(f"{name}lim")) is not None:
         try:
-            low, high = ends
+            low, high = (moment(axis, one) if isinstance(one, str) else one for one in ends)
+            if is_logarithmic and any(one is not None and one <= 0 for one in (low, high)):
+                raise ValueError
             getattr(ax, f"set_{name}lim")(low, high)
         except (TypeError, ValueError):
-            raise ArgumentError(f"{name}lim takes two finite limits, not {ends!r}.") from None
+            what = "positive" if is_logarithmic else "finite"
+            raise ArgumentError(f"{name}lim takes two {what} limits, not {ends!r}.") from None
     if is_logarithmic:
         _number_logarithms(axis)
     style_ticks(axis, style)
@@ -200,6 +211,8 @@ def finish(ax: Any, style: Style, titles: Titles = (None, None, None)) -> Any:
     elif box != "o":  # The axes' own lines stay.
         for side in ("top", "right"):
             ax.spines[side].set_visible(side[0] in _BOXES[box])
+    if choose("pty", style.get("pty", "m"), "ms") == "s":
+        ax.set_box_aspect(1)
     if "asp" in style:
         ax.set_aspect(size("asp", style["asp"]) or "auto", adjustable="datalim")
     return ax

@@ -31,13 +31,15 @@ class Histogram(Fields):
 
 def pretty(low: float, high: float, intervals: float) -> np.ndarray:
     """About so many intervals of 1, 2 or 5 times a power of ten, with the defaults of ?pretty."""
-    cell = (high - low) / int(intervals) or 0.75 * abs(low) or 1  # 0.75 is its shrink.sml.
+    size = max(abs(low), abs(high))
+    is_one_value = high - low <= 100 * np.spacing(size)  # It has no room for round numbers.
+    cell = (0.75 * size or 1) if is_one_value else (high - low) / int(intervals)  # Its shrink.sml.
     unit = base = 10.0 ** math.floor(math.log10(cell))
     for multiple, bias in ((2, 1.5), (5, 2.75), (10, 1.5)):  # Its high.u.bias and u5.bias.
         if multiple * base - cell < bias * (cell - unit):
             unit = multiple * base
     # 0.3 / 0.1 falls just short of 3, which must not add an interval.
-    slack = 4 * np.finfo(float).eps * max(abs(low), abs(high)) / unit
+    slack = 4 * np.spacing(size) / unit
     first, last = math.floor(low / unit + slack), math.ceil(high / unit - slack)
     return np.arange(min(first, last - 1), last + 1) * unit
 

@@ -46,6 +46,8 @@ class Frame(Lettering, Ticks, total=False):
     yaxt: str
     xaxs: str
     yaxs: str
+    pty: str
+    xpd: bool
 
 
 class Page(Frame, Target, total=False):
@@ -76,7 +78,7 @@ class Symbols(Stroke, total=False):
 
 
 class AddedLines(Stroke, Target, total=False):
-    xpd: bool | None
+    xpd: bool
 
 
 class AddedSymbols(Symbols, AddedLines, total=False):

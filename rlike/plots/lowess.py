@@ -1,10 +1,13 @@
 """The smoother of Cleveland (1979, JASA 74, 829-836), with the settings of his 1981 program."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from rlike.data.convert import to_pandas
+from rlike.data.values import Time
 from rlike.errors import ArgumentError, DataError
 from rlike.formulas.caller import Caller
 from rlike.htests.observations import finite
@@ -38,6 +41,8 @@ def lowess(
     if (np.isnan(across) | np.isnan(up)).all():
         raise DataError("lowess() needs a pair of values that are not missing.")
     across, up = smooth(across, up, f, iter, delta)
+    if isinstance(time := pair[0].value, Time):  # So that it lands on an axis of times.
+        across = to_pandas(replace(time, counts=across))
     return Fields(x=UnnamedVector(across), y=UnnamedVector(up))
 
 

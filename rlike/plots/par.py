@@ -21,7 +21,6 @@ class Settings(Frame, Symbols, total=False):
     mfrow: tuple[int, int]
     mfcol: tuple[int, int]
     new: bool
-    xpd: bool
     mar: Any
     mai: Any
     oma: Any

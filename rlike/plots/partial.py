@@ -13,7 +13,7 @@ from rlike.fits.update import update
 from rlike.formulas.caller import Caller
 from rlike.inference.influence import Influence
 from rlike.plots import by_item, canvas, frame, marks
-from rlike.plots.boxes import Box, by_levels, draw_boxes
+from rlike.plots.boxes import Samples
 from rlike.plots.coordinates import on_axis
 from rlike.plots.device import styled
 from rlike.plots.fitted_rows import FittedRows, largest, marked_count
@@ -51,8 +51,7 @@ def crPlots(
     for ax, share in zip(term_panels(len(shares), style, layout), shares, strict=True):
         x, partial = rows.variable(share.label), share.values + rows.working_residuals
         if isinstance(x, Factor):
-            names, samples = by_levels(partial, [x.without_unused_levels()])
-            draw_boxes(ax, names, list(map(Box.of, samples)), {})
+            Samples.by_levels(partial, [x.without_unused_levels()], {}).draw(ax)
         else:  # A term of several columns goes across as its own share.
             is_basis = isinstance(x, Matrix) and len(x.columns) > 1
             across = share.values if is_basis else on_axis(ax.xaxis, x)

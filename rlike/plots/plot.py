@@ -6,12 +6,13 @@ from typing import Any, Unpack
 import numpy as np
 
 from rlike.data.convert import as_factor
+from rlike.data.groups import Cells
 from rlike.data.values import Value, is_text
 from rlike.describe.inputs import vector
 from rlike.dispatch import generic, method
 from rlike.formulas.caller import Caller
-from rlike.plots import canvas, frame, marks
-from rlike.plots.boxes import Box, by_levels, draw_boxes
+from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots.boxes import Samples
 from rlike.plots.coordinates import name_levels, on_axis, variables
 from rlike.plots.device import styled
 from rlike.plots.keywords import LinePlot, Style, SymbolPlot, graphical
@@ -68,8 +69,7 @@ def _plot(
     pairs, drawn = found.pairs(), []
     for (across, up), ax in zip(pairs, canvas.panels(len(pairs), style), strict=True):
         if is_text(across.value) and not is_text(up.value):
-            names, samples = by_levels(vector(up.value, up.name), [across.value])
-            draw_boxes(ax, names, list(map(Box.of, samples)), style)
+            Samples.by_levels(vector(up.value, up.name), [across.value], style).draw(ax)
         else:
             marks.trace(ax, on_axis(ax.xaxis, across.value), on_axis(ax.yaxis, up.value), style)
             name_levels(ax.xaxis, across.value)
@@ -85,7 +85,7 @@ def _plot(
 def _draw_counts(ax: Any, value: Value, style: Style) -> None:
     factor = as_factor(value)
     places = np.arange(len(factor.levels))
-    widths = np.full(len(places), 0.8)
+    widths, style = np.full(len(places), 0.8), by_item.of_cells(style, Cells.of_all([factor]))
     marks.bars(ax, places, factor.counts(), widths, 0 * widths, {"col": "gray"} | style)
     frame.name_ticks(ax.xaxis, places, factor.levels)
 

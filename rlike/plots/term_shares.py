@@ -33,6 +33,8 @@ def chosen_terms(fit: WorkingFit, terms: Any, function: str) -> list[str]:
         terms = replace(fit.recipe.request, formula=formula).terms(()).term_labels
     given = labels if terms is None else np.ravel(np.array(terms, dtype=object)).tolist()
     numbered: dict[Any, str] = dict(enumerate(labels, start=1)) | {one: one for one in labels}
+    if not labels:
+        raise ArgumentError(f"{function}() has nothing to draw, since the model has no terms.")
     if not given or any(not isinstance(one, int | str) or one not in numbered for one in given):
         raise ArgumentError(
             f"{function}() takes some of the terms {listing(labels)}, not {terms!r}."

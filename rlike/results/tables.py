@@ -229,6 +229,8 @@ class AnovaTable(PrintedFrame):
 
     def _lines(self) -> list[str]:
         values = self.to_numpy()
+        if self.heading and len(self.columns) and not len(self):
+            return [*self.heading, " ".join(["    ", *row_names(self.columns)])]
         if values.dtype.kind not in "iuf" or not values.size:
             return super()._lines()
         columns = values.T.astype(float).tolist()
