@@ -28,7 +28,7 @@ anova(m)
 head(d, 3)
 ## collation
 d <- data.frame(y = c(3.1, 4.8, 4.2, 7.9, 6.5, 9.4, 8.8, 13.0, 12.1, 15.7, 14.2, 19.6, 1.3, 2.2, 5.7, 9.1), g = c("_a", "-b", "10", "9", "a b", "ab", "Ab", "äb", "a_b", "a.b", "<5", ">5", "Zoo", "ø", "ß", "$"))
-coef(lm(y ~ g, data = d))
+coef(lm(y ~ factor(g), data = d))
 ## quantile-types
 quantile(mtcars$hp, c(0.1, 1/3, 0.5, 0.999), type = 1)
 quantile(mtcars$hp, c(0.1, 0.25, 0.5), type = 2)
