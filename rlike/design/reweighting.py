@@ -138,13 +138,15 @@ class Reweighting:
 
         It is for the dense columns, one more, and zeros: BLAS is quickest on multiples of four.
         """
+        height = -(-len(self.matrix) // len(self.runs))
 
         def apply(rows: slice) -> _Result:
             try:
                 space = self.spaces.pop()
             except IndexError:
-                space = np.zeros((len(self.columns) // 4 * 4 + 4, height_of(rows) + 1))
-            result = function(rows, space[:, : height_of(rows)], *given)
+                space = np.zeros((len(self.columns) // 4 * 4 + 4, height))
+            space[:, height_of(rows) :] = 0
+            result = function(rows, space, *given)
             self.spaces.append(space)
             return result
 
@@ -152,7 +154,7 @@ class Reweighting:
 
     def _block(self, rows: Rows, space: np.ndarray | None = None) -> _Block:
         shape = len(self.columns), height_of(rows)
-        dense = np.empty(shape) if space is None else space[: shape[0]]
+        dense = np.empty(shape) if space is None else space[: shape[0], : shape[1]]
         self.matrix.fill(dense, rows, self.layout)
         if self.shift is not None:
             dense -= self.shift[:, None]
@@ -217,12 +219,16 @@ class Reweighting:
         self, rows: slice, padded: np.ndarray, times: Callable[[_Block], np.ndarray], weigh: Weigh
     ) -> list[Any]:
         """The misfit, the dense columns' products, and their totals by cell and pair of cells."""
-        block, space = self.single or self._block(rows, padded), padded[: len(self.columns) + 1]
+        block, space = (
+            self.single or self._block(rows, padded),
+            padded[: len(self.columns) + 1, : height_of(rows)],
+        )
         weights, residuals, misfit = weigh(rows, times(block))
         roots = np.sqrt(weights)
         np.multiply(block.dense, roots, out=space[:-1])
         np.multiply(residuals, roots, out=space[-1])
-        products = [misfit, (padded @ padded.T)[: len(space), : len(space)]]
+        # Unlike @, dot() lets other threads run however small its result is.
+        products = [misfit, np.dot(padded, padded.T)[: len(space), : len(space)]]
         if not self.groups:
             return products
         space *= roots

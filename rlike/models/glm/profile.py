@@ -23,8 +23,8 @@ from rlike.models.glm.passes import Problem
 from rlike.models.glm.scoring import Control, Path, Scoring, covariances
 from rlike.results.tables import Table, Vector
 
-_JOINT_STEPS = 12
-_PRECISION = 1e-9  # Of a limit, in standard errors.
+_JOINT_STEPS = 25
+_PRECISION = 1e-8  # Of a limit, in standard errors.
 _STRIDES = 200
 _LEVEL_STRIDES = 3  # If the deviance stays level while so many strides double, it never rises.
 _IN_SIGHT = 3  # Further beyond the limit, a link may be too flat to steer a fit.
