@@ -126,7 +126,7 @@ class _Reducer:
 
     def columns(self, rows: Rows) -> np.ndarray:
         shape = (self.plan.leading + len(self.targets), height_of(rows))
-        if len(getattr(self.scratch, "cells", ())) < math.prod(shape):
+        if len(getattr(self.scratch, "cells", ())) <= math.prod(shape):
             self.scratch.cells = np.empty(shape[0] * (shape[1] + 1))
         block: np.ndarray = self.scratch.cells[: math.prod(shape)].reshape(shape)
         self.matrix.fill(block, rows, self.plan.layout)
