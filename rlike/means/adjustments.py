@@ -62,7 +62,7 @@ class Family:
         tests = len(self.df)
         method = self.method if tests > 1 else "none"
         if method == "tukey":
-            return studentized_range.quantile(level, self.means, df) / math.sqrt(2)
+            return _range_quantile(level, self.means, df) / math.sqrt(2)
         if method == "scheffe":
             if math.isinf(df):
                 return math.sqrt(scipy.special.chdtri(self.rank, 1 - level))
@@ -73,6 +73,9 @@ class Family:
             method, (1 - level) / tests
         )
         return -t_quantile(missed if self.side else missed / 2, df)
+
+
+_range_quantile = lru_cache(maxsize=64)(studentized_range.quantile)  # Groups often share one.
 
 
 @lru_cache(maxsize=16)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -29,8 +30,8 @@ class Groups(NamedTuple):
         return cls((found.cumsum() - 1)[keys], first[found])
 
     def members(self) -> list[np.ndarray]:
-        order = np.argsort(self.of_row, kind="stable")
-        return np.split(order, np.bincount(self.of_row).cumsum()[:-1])
+        order, ends = np.argsort(self.of_row, kind="stable"), np.bincount(self.of_row).cumsum()
+        return [order[start:stop] for start, stop in pairwise([0, *ends.tolist()])]
 
 
 class Combinations(NamedTuple):
@@ -45,7 +46,8 @@ class Combinations(NamedTuple):
     def cross(cls, tables: Sequence["Combinations"]) -> "Combinations":
         """All combinations of a cell from each table, the first table varying fastest."""
         total = math.prod(len(table.weights) for table in tables)
-        codes, weights, run = {}, np.ones(total), 1
+        codes: dict[str, np.ndarray] = {}
+        weights, run = np.ones(total), 1
         for table in tables:
             picks = np.arange(total) // run % len(table.weights)
             codes |= {name: column[picks] for name, column in table.codes.items()}

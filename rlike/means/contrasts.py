@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from rlike.data.values import read_numbers
 from rlike.dispatch import inapplicable
 from rlike.errors import ArgumentError, listing
 from rlike.means.basis import combined
@@ -25,6 +24,7 @@ from rlike.means.inference import tabulate
 from rlike.means.nesting import Nesting
 from rlike.means.table import MeansList, MeansTable, functions_of
 
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _OPERATOR = re.compile(r"[-+*/]")
 
 
@@ -140,15 +140,15 @@ def contrasted(
     )
     scale = means.scale and (means.scale.of_differences() if ratios and is_difference else None)
     name = f"{name}1" if name in by else name
-    distinct = {label: place for place, label in enumerate(dict.fromkeys(names))}
-    codes = {name: np.array([distinct[one] for one in names])}
+    named = named_levels(names)
+    codes = {name: named.codes}
     codes |= {one: means.cells.codes[one][firsts] for one in by}
     adjust = family_named(method).adjust if isinstance(method, str) else "none"
     sets = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
     return replace(
         means,
         rows=np.vstack(blocks),
-        levels={name: named_levels(distinct)} | {one: means.levels[one] for one in by},
+        levels={name: named_levels(named.levels)} | {one: means.levels[one] for one in by},
         cells=Combinations(codes, np.full(len(names), np.nan)),
         heading="estimate",
         view=View(by, tests=True, adjust=adjust, type=means.view.type, df=means.view.df),
@@ -168,7 +168,7 @@ def _with_names(means: Functions, names: list[str]) -> list[str]:
     levels = dict(means.levels)
     for name in names:
         own = level_names(levels[name])
-        if not np.isnan(read_numbers(own[:1])).any() and not np.isnan(read_numbers(own)).any():
+        if all(map(_NUMBER.fullmatch, own)):
             levels[name] = named_levels(name + one for one in own)
     return replace(means, levels=levels).row_labels(names)
 

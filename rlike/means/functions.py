@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from rlike.data.convert import as_factor
-from rlike.data.values import Factor, Value, take
+from rlike.data.convert import labelled
+from rlike.data.values import Factor, Value, is_text, take
 from rlike.describe.inputs import vector
 from rlike.errors import ArgumentError, check_level, choose
 from rlike.means.adjustments import ADJUSTMENTS
@@ -70,12 +70,15 @@ class Functions:
 
     def shown_labels(self) -> dict[str, Value]:
         """Each variable's column. Differences that are shown as ratios are named so."""
-        columns = {name: self.column(name) for name in self.levels}
+        levels = {
+            name: named_levels(level_names(own)) if is_text(own) else own
+            for name, own in self.levels.items()
+        }
         if self.compared and self.scale and self.view.type != "link":
             for name in self.primary:
-                names = level_names(columns[name])
-                columns[name] = named_levels(one.replace(" - ", " / ") for one in names)
-        return columns
+                names = level_names(levels[name])
+                levels[name] = named_levels(one.replace(" - ", " / ") for one in names)
+        return {name: take(own, self.cells.codes[name]) for name, own in levels.items()}
 
     def groups(self) -> list[np.ndarray]:
         return self.cells.groups(self.view.by).members()
@@ -160,10 +163,12 @@ def variable_names(argument: str, given: Any, known: Iterable[str]) -> list[str]
 
 
 def level_names(levels: Value) -> list[str]:
-    return list(as_factor(levels).labels())
+    factor = labelled(levels)
+    return [factor.levels[code] for code in factor.codes.tolist()]
 
 
 def named_levels(names: Iterable[str]) -> Factor:
     """Levels with these names, which may repeat."""
-    names = list(names)
-    return Factor(np.arange(len(names)), ()).renamed(names)
+    places: dict[str, int] = {}
+    codes = [places.setdefault(name, len(places)) for name in names]
+    return Factor(np.array(codes, dtype=int), tuple(places))

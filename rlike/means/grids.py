@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -113,6 +113,7 @@ class ModelGrid(Grid):
         constant = self.survey.mean_offset if self.offset is None else self.offset
 
         def read(place: int, start: int, rows: np.ndarray) -> np.ndarray:
+            values: Any
             if place == len(design.blocks):
                 values = constant + (0.0 if offsets is None else offsets[start + rows])
             else:

@@ -8,6 +8,7 @@ quantile of a family, and every run gives the same numbers.
 SciPy's `multivariate_t.cdf` is wrong when the correlations are singular, as those of all pairs are.
 """
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
@@ -15,11 +16,14 @@ from typing import Any, Self
 import numpy as np
 import scipy
 
+from rlike.design.matrix import spans
 from rlike.distributions.tails import f_upper, t_quantile
+from rlike.linalg.threads import serial_blas
 
 _DIRECTIONS = 2**16  # Gives p-values to about 1e-4.
 _ANGLES = 2**12  # On a circle these give about 1e-7.
 _BINS = 256
+_BLOCK_CELLS = 100_000
 _LEAST_EIGENVALUE = 1e-10  # Of correlations; below it a dimension is rounding.
 
 
@@ -50,21 +54,24 @@ class LargestT:
         errors = np.sqrt(covariance.diagonal())
         values, vectors = np.linalg.eigh(covariance / np.outer(errors, errors))
         real = values > _LEAST_EIGENVALUE
-        directions = _directions(int(real.sum()))
+        directions = _directions(rank := int(real.sum()))
         axes = (vectors[:, real] * np.sqrt(values[real]))[:, ::-1].astype(directions.dtype)
         ends = []
-        for some in np.array_split(directions, len(axes) * directions.shape[1] // 2**18 + 1, 1):
-            along = axes @ some
-            ends.append([along.max(axis=0), -along.min(axis=0)])
-        reaches = np.hstack(ends, dtype=float)
-        reaches = reaches.max(axis=0) if two_sided else reaches.ravel()
+        with serial_blas() if rank > 2 else nullcontext():
+            for some in spans(directions.shape[1], _BLOCK_CELLS // len(axes) + 1):
+                along = axes @ directions[:, some]
+                if two_sided:
+                    ends.append(np.abs(along, out=along).max(axis=0))
+                else:
+                    ends += [along.max(axis=0), -along.min(axis=0)]
+        reaches = np.concatenate(ends, dtype=float)
         # Directions of nearly the same reach count as one, but never across 0.
         bins = np.floor(reaches * (_BINS / max(np.ptp(reaches), 0.1))).astype(np.intp)
         bins -= bins.min()
         counts, sums = np.bincount(bins), np.bincount(bins, reaches)
         filled = counts > 0
         means, chances = sums[filled] / counts[filled], counts[filled] / len(reaches)
-        return cls(len(directions), len(axes), 1 + two_sided, means, chances)
+        return cls(rank, len(axes), 1 + two_sided, means, chances)
 
     def upper_tail(self, statistics: np.ndarray, df: Any) -> np.ndarray:
         statistic, each_df = statistics[:, None], np.reshape(df, (-1, 1))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -165,9 +166,9 @@ def _count_levels(label: str, matrix: DesignMatrix) -> np.ndarray:
 
 def _named(kind: str, levels: Sequence[str], level_sizes: Any) -> Contrasts:
     if kind == "Tukey":
-        pairs = zip(*np.triu_indices(len(levels), 1), strict=True)
+        pairs = combinations(levels, 2)
         weights = 0 - pairwise(levels)[1]
-        return [f"{levels[later]} - {levels[earlier]}" for earlier, later in pairs], weights
+        return [f"{later} - {earlier}" for earlier, later in pairs], weights
     if kind in ("Dunnett", "Sequen"):
         return against_control(levels) if kind == "Dunnett" else consecutive(levels)
     sizes, last = level_sizes(), len(levels)

@@ -40,7 +40,8 @@ class Nesting:
 
     def with_parents(self, names: Iterable[str]) -> list[str]:
         """The names, followed by those of them, and of the others, in which they are nested."""
-        found, outer = list(names), []
+        found = list(names)
+        outer: list[str] = []
         for name in found:
             outer += self.parents.get(name, ())
             found += [parent for parent in outer if parent not in found]

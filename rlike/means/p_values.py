@@ -36,7 +36,7 @@ def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Vector:
 
 def adjusted_p(p: np.ndarray, method: str, tests: int | None = None) -> np.ndarray:
     """One of `P_METHODS`, or "sidak". Missing values stay missing, and do not count."""
-    present = np.count_nonzero(p == p)
+    present = int(np.count_nonzero(p == p))
     tests = present if tests is None else tests
     if method == "none" or tests < 2:
         return p.copy()

@@ -3,26 +3,28 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_pandas
-from rlike.data.values import Value, is_text
+from rlike.data.values import Factor, Value, is_text
 from rlike.errors import ArgumentError, listing
-from rlike.means.combinations import Groups
-from rlike.means.functions import Functions, level_names
+from rlike.means.functions import Functions
 from rlike.printing import layout
 from rlike.printing.numbers import (
     format_numbers,
     round_decimals,
+    round_number,
     round_significant,
     zap_small,
 )
 from rlike.results.base import Fields
 from rlike.results.cells import format_column
 from rlike.results.tables import PrintedFrame
+from rlike.results.tables import labels as index_of
 from rlike.settings import settings
 
 _STATISTICS = ("t.ratio", "z.ratio", "F.ratio")
@@ -64,7 +66,8 @@ class MeansTable(PrintedFrame):
             **results
         }
         length = len(next(iter(results.values())))
-        table = cls(columns, pd.RangeIndex(1, length + 1))
+        table = cls(dict(enumerate(columns.values())), pd.RangeIndex(1, length + 1), copy=False)
+        table.columns = index_of(columns)
         by = tuple(names[name] for name in by)
         table._legend = Legend(names, tuple(results), by, tuple(notes), **flags)
         table._functions = functions
@@ -92,10 +95,12 @@ class MeansTable(PrintedFrame):
         for place, name in enumerate(headings):
             if columns[name].dtype.kind not in "iuf":
                 headings[place], *cells[name] = layout.pad([str(name), *cells[name]], right=False)
-        keys = [pd.factorize(columns[name], use_na_sentinel=False)[0] for name in legend.by]
-        groups = Groups.of(keys, len(self)).members()
+        groups: dict[tuple[Any, ...], list[int]] = {}
+        keys = zip(*(np.asarray(columns[name].array).tolist() for name in legend.by), strict=True)
+        for row, key in enumerate(keys if legend.by else [()] * len(self)):
+            groups.setdefault(key, []).append(row)
         lines, body = [], [column for name, column in cells.items() if name not in legend.by]
-        for rows in (one.tolist() for one in sorted(groups, key=lambda rows: rows[0])):
+        for rows in groups.values():
             if legend.by:
                 lines.append(
                     ", ".join(f"{name} = {cells[name][rows[0]]}" for name in legend.by) + ":"
@@ -118,9 +123,15 @@ def functions_of(object: MeansTable | MeansList, function: str) -> Functions:
     """The functions on a table's rows. Its labels find them, since its index may have changed."""
     table = next(iter(object.values())) if isinstance(object, MeansList) else object
     functions, legend = table._functions, table._legend
-    if functions is not None and legend is not None and set(table) >= {*legend.labels.values()}:
-        held = [table[column].tolist() for column in legend.labels.values()]
-        made = [_label_column(one).tolist() for one in functions.shown_labels().values()]
+    if (
+        functions is not None
+        and legend is not None
+        and all(name in table for name in legend.labels.values())
+    ):
+        held = [np.asarray(table[column].array).tolist() for column in legend.labels.values()]
+        made = [
+            np.asarray(_label_column(one)).tolist() for one in functions.shown_labels().values()
+        ]
         if held == made and len(table) == len(functions):
             return functions
         places = {labels: place for place, labels in enumerate(zip(*made, strict=True))}
@@ -138,10 +149,15 @@ def functions_of(object: MeansTable | MeansList, function: str) -> Functions:
 
 
 def _label_column(value: Value) -> Any:
-    if not is_text(value):
+    if not (isinstance(value, Factor) and is_text(value)):
         return to_pandas(value)
-    codes, names = pd.factorize(np.array(level_names(value), dtype=object))
-    return pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(names), validate=False)
+    return pd.Categorical.from_codes(value.codes, dtype=_categories(value.levels), validate=False)
+
+
+@lru_cache(maxsize=64)
+def _categories(levels: tuple[str, ...]) -> pd.CategoricalDtype:
+    """Making one costs more than the statistics of a small table do."""
+    return pd.CategoricalDtype(levels)
 
 
 def _cells(columns: Mapping[str, pd.Series], estimate: str) -> dict[str, list[str]]:
@@ -168,10 +184,12 @@ def _cells(columns: Mapping[str, pd.Series], estimate: str) -> dict[str, list[st
             ]
         elif name in _STATISTICS:
             cells[name] = format_numbers(
-                round_decimals(rounded[name], 3), 15, min_decimals=3, scipen=99
+                [round_number(one, 3) for one in rounded[name]], 15, min_decimals=3, scipen=99
             )
         elif name in _DECIMALS:
-            cells[name] = format_numbers(round_decimals(numbers[name], _DECIMALS[name]), digits)
+            cells[name] = format_numbers(
+                [round_number(one, _DECIMALS[name]) for one in numbers[name].tolist()], digits
+            )
         else:
             cells[name] = format_numbers(rounded[name], digits)
     if "SE" in numbers:
