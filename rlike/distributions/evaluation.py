@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
+from rlike.data.row_labels import LABELLED, in_order_of
 from rlike.data.values import numbers
 from rlike.design.matrix import spans
 from rlike.distributions.families import UNDERFLOW, Family
@@ -37,12 +38,9 @@ def as_numbers(given: Any, name: str) -> np.ndarray:
 
 
 def check_labels(arguments: dict[str, Any]) -> None:
-    indexes = {name: one.index for name, one in arguments.items() if isinstance(one, pd.Series)}
-    for (name, index), (other, labels) in pairwise(indexes.items()):
-        if len(index) == len(labels) and not index.equals(labels) and index.isin(labels).all():
-            raise DataError(
-                f"{other} has the labels of {name} in another order. Use .to_numpy() or .reindex()."
-            )
+    labelled = [one for one in arguments.values() if isinstance(one, LABELLED)]
+    for first, second in pairwise(labelled):
+        in_order_of(first, second)
 
 
 def _recycled(arguments: dict[str, Any]) -> list[Any]:

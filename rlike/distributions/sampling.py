@@ -11,9 +11,10 @@ import pandas as pd
 import scipy
 
 from rlike.data.convert import to_pandas, to_value
+from rlike.data.row_labels import by_labels_of
 from rlike.data.user_table import is_table
 from rlike.data.values import Matrix
-from rlike.distributions.evaluation import as_numbers, check_labels
+from rlike.distributions.evaluation import as_numbers
 from rlike.distributions.stream import BLOCK, Stream, as_count, as_uniform, draw_starts, drawing
 from rlike.errors import ArgumentError, DataError
 from rlike.results.unlabelled import unlabelled
@@ -37,9 +38,8 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
         return x.start + x.step * (sample_int(len(x), size, replace, prob) - 1)
     if is_table(x) or isinstance(value := to_value(x, "x"), Matrix):
         raise DataError("x must be one column. To draw rows, write d.iloc[sample(len(d)) - 1].")
-    check_labels({"x": x, "prob": prob})
     values = x.array if isinstance(x, pd.Series | pd.Index) else to_pandas(value)
-    return unlabelled(values.take(_places(len(values), size, replace, prob)))
+    return unlabelled(values.take(_places(len(values), size, replace, by_labels_of(x, prob))))
 
 
 def sample_int(n: float, size: float | None = None, replace: bool = False, prob: Any = None) -> Any:

@@ -30,6 +30,6 @@ def log_complement(logs: Any) -> Any:
 
 def log_sum(logs: np.ndarray) -> Any:
     """The log of the sum along the last axis. SciPy's costs more than most of these sums do."""
-    largest = logs.max(axis=-1, initial=np.finfo(float).min)
+    largest = np.nan_to_num(logs.max(axis=-1), neginf=0, posinf=0)
     with np.errstate(divide="ignore"):
         return largest + np.log(np.exp(logs - largest[..., None]).sum(axis=-1))

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import scipy
 
-from rlike.describe.inputs import check_same_length, in_order_of, vector
+from rlike.data.row_labels import by_labels_of
+from rlike.describe.inputs import check_same_length, vector
 from rlike.distributions.counts import pbinom
 from rlike.distributions.incomplete import log_binomial
 from rlike.distributions.tails import chi_squared_upper
@@ -28,7 +29,7 @@ def _outcomes(x: Any, n: Any, joint: str, caller: Caller) -> tuple[np.ndarray, n
         counts = np.atleast_2d(table.values).astype(float)
         successes, trials = counts[:, 0], counts.sum(axis=1)
     else:
-        successes, trials = vector(x, "x"), vector(in_order_of(x, n), "n")
+        successes, trials = vector(x, "x"), vector(by_labels_of(x, n), "n")
         name = f"{caller.label('x', x)} {joint} {caller.label('n', n)}"
         check_same_length({"x": len(successes), "n": len(trials)})
     if ((successes < 0) | (successes > trials) | (trials <= 0) | (trials == np.inf)).any():
@@ -115,7 +116,7 @@ def prop_test(
     caller, alternative = Caller(prop_test), observations.side(alternative)
     check_level("conf_level", conf_level)
     hits, trials, name = _outcomes(x, n, "out of", caller)
-    null = None if p is None else vector(in_order_of(x, p), "p")
+    null = None if p is None else vector(by_labels_of(x, p), "p")
     if null is not None and (len(null) != len(hits) or not ((null > 0) & (null < 1)).all()):
         raise DataError(f"p must have a share between 0 and 1 for each of {len(hits)} groups.")
     if not (known := ~np.isnan(hits + trials)).any():

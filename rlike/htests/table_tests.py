@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.groups import grouping
+from rlike.data.row_labels import by_labels_of
 from rlike.data.user_table import is_table
 from rlike.describe.counts import same_rows, tabulated
-from rlike.describe.inputs import in_order_of, vector
+from rlike.describe.inputs import vector
 from rlike.distributions.tails import chi_squared_upper
 from rlike.errors import ArgumentError, DataError, listing, warn
 from rlike.formulas.caller import Caller
@@ -176,7 +177,7 @@ def _shares(x: Any, p: Any, count: int, rescale: bool) -> np.ndarray:
         raise DataError("x must have two counts or more.")
     if isinstance(p, pd.Series) and isinstance(x, Counts):  # A table's labels are text.
         p = p.rename(str)
-    shares = np.full(count, 1 / count) if p is None else vector(in_order_of(x, p), "p")
+    shares = np.full(count, 1 / count) if p is None else vector(by_labels_of(x, p), "p")
     if len(shares) != count or not ((shares > 0) & (shares < np.inf)).all():
         raise DataError(f"p must have a positive share for each of the {count} counts.")
     if not rescale and abs(shares.sum() - 1) > np.finfo(float).eps ** 0.5:

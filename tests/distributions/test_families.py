@@ -75,6 +75,19 @@ def test_many_values_equal_a_few():
         assert_allclose(function(counts, *parameters)[-30:], function(counts[-30:], *few), 1e-15)
 
 
+@pytest.mark.filterwarnings("ignore::rlike.RlikeWarning")
+@pytest.mark.parametrize("name", ["norm", "t", "f", "chisq", "gamma", "beta", "binom", "tukey"])
+def test_a_column_of_parameters_equals_each_on_its_own(name):
+    columns = [[3, 200, 2, -1, np.nan]]
+    columns += [[0.3, 1, 7, 2, 2]] * (name not in ("t", "chisq"))
+    columns += [[0, 4, 0.5, 1, 1]] * (name in ("t", "chisq", "f", "beta"))
+    for kind, at in (("d", 1.0), ("p", 0.4), ("p", 3.0), ("q", -0.5)):
+        if function := getattr(rlike, kind + name, None):
+            options = {"log" if kind == "d" else "log_p": True}
+            each = [function(at, *row, **options) for row in zip(*columns, strict=True)]
+            assert_allclose(function(at, *columns, **options), each, rtol=1e-9)
+
+
 def test_labels_and_shapes_are_kept():
     assert pnorm(mtcars["wt"]).index.equals(mtcars.index)
     assert pnorm(3, mean=mtcars["wt"]).index.equals(mtcars.index)

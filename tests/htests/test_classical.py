@@ -169,6 +169,7 @@ def test_an_exact_test_that_is_too_large_names_the_alternative(call):
         (lambda: t_test(cars["dist"], data=cars), "go with a formula"),
         (lambda: t_test("Pair(speed, dist) ~ I(dist > 9)", cars), "one column"),
         (lambda: oneway_test("mpg ~ carb", mtcars), "'6' has only one value"),
+        (lambda: wilcox_test(cars["speed"], cars["dist"][::-1], paired=True), "another order"),
         (lambda: power_t_test(n=10), "Exactly one"),
         (lambda: power_t_test(delta=0, power=0.8), "No n"),
     ],
