@@ -53,7 +53,9 @@ def _poisson_mixture(log_central: Callable[..., Any], x: Any, *parameters: Any) 
 
         def log_term(counts: np.ndarray) -> Any:
             mean, *flat = (one.ravel() for one in np.broadcast_arrays(ncp / 2, x, counts, *others))
-            return (log_poisson(flat[1], mean) + log_central(*flat)).reshape(counts.shape)
+            weights = log_poisson(flat[1], mean)
+            terms = np.where(weights == -np.inf, -np.inf, weights + log_central(*flat))
+            return terms.reshape(counts.shape)
 
         # Beyond this, by Bernstein's inequality, the weights alone are less than the second term.
         depth = np.fmin(2 * _NEGLIGIBLE + np.abs(log_term(np.ones_like(x))), 1e15)
