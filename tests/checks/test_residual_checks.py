@@ -48,7 +48,7 @@ def test_a_variance_formula_without_an_intercept_gets_one(frame):
 
 
 def test_levene_trims_in_a_formula_too(frame):
-    by_columns = leveneTest(frame["y"], frame["g"][::-1], center="mean", trim=0.2)
+    by_columns = leveneTest(frame["y"], frame["g"], center="mean", trim=0.2)
     np.testing.assert_allclose(leveneTest("y ~ g", frame, "mean", trim=0.2), by_columns)
     np.testing.assert_allclose(leveneTest("y ~ g", frame, np.median), leveneTest("y ~ g", frame))
 

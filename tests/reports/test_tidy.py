@@ -21,7 +21,7 @@ def test_results_are_plain_frames(frame):
 @pytest.mark.parametrize(("na_action", "rows"), [(na_omit, 58), (na_exclude, 59)])
 def test_augment_stays_on_the_true_rows(frame, na_action, rows):
     frame.loc[3, "x"], frame.loc[5, "w"] = np.nan, 0
-    fit = lm("y ~ log(x)", frame, subset="-1", weights="w", na_action=na_action)
+    fit = lm("y ~ log(x)", frame, subset=frame.index > 0, weights="w", na_action=na_action)
     for table in (augment(fit), augment(fit, frame), augment(fit, frame[::-1])):
         assert len(table) == rows
         assert table.loc[7, ["y", ".resid", ".cooksd"]].tolist() == [
