@@ -24,6 +24,8 @@ def random_case(seed):
     random = np.random.default_rng(seed)
     groups = int(random.choice([5, 8, 12, 25, 60]))
     size, crossed = int(groups * random.uniform(6, 14)) + 30, int(random.choice([4, 9, 20]))
+    if random.random() < 0.06:  # Enough for the sparse method.
+        groups, size, crossed = 170, 1500, 150
     g = random.choice(groups, size, p=random.dirichlet(np.full(groups, random.choice([1, 20]))))
     codes = {"g": g, "top": g % max(3, groups // 4), "h": random.integers(crossed, size=size)}
     codes |= {"a": random.integers(3, size=size), "b": random.integers(2, size=size)}

@@ -143,17 +143,16 @@ class Point:
         shares = self._slope(emphasis) / self.objective.df
         return -self._curvature(emphasis) - self.objective.df * shares * shares[:, None], shares
 
-    @cached_property
-    def hessian(self) -> np.ndarray:
+    def hessian(self, precise: bool) -> np.ndarray:
+        """With several factors it has about six digits, or nine for twice the work."""
         if len(self.products) == 1:
             return self._curvature(self.objective.emphasis)
         # Differences of the exact gradient, in directions that keep Σ a covariance.
         _, rows, columns, units = self.entries
         vectors = units.max(axis=1)
-        if self.objective.is_costly:
-            changes = self._differences(vectors, 1e-6)
-        else:
-            changes = 2 * self._differences(vectors, 1e-5) - self._differences(vectors, 2e-5)
+        changes = self._differences(vectors, 1e-5 if precise else 1e-6)
+        if precise:
+            changes = 2 * changes - self._differences(vectors, 2e-5)
         hessian = np.linalg.solve(vectors[:, rows] * vectors[:, columns], changes)
         return np.asarray(hessian + hessian.T) / 2
 

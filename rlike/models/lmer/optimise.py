@@ -5,7 +5,6 @@ root of Σ, in the axes of the current Σ. Any root gives a covariance, so a var
 correlation of 1 is an ordinary minimum, and a false one is a saddle that the Hessian reveals.
 """
 
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -18,14 +17,18 @@ _FLAT = 1e-8  # Curvature below this share of the largest is rounding, or an ali
 _SIDESTEP = 0.1  # Off a saddle, where the slope does not say how far to go.
 _LONGEST = 2  # A longer step than this leaves the region that the quadratic describes.
 _ZERO = 1e-6  # A standard deviation below this share of its unit is on the boundary.
+# A few unequal groups can give several minima. So unless the data pin each standard deviation
+# to about a third of its unit, the search starts again from both sides.
+_WELL_DETERMINED = 18
+_RESTARTS = (0.05, 1, 5)
 _ACCEPTABLE = 1e-7  # What may be left to gain in the criterion, if rounding stops the search.
 
 
 class Chart:
     """The criterion near a point, as a quadratic in the changes to the root."""
 
-    def __init__(self, point: Point) -> None:
-        self.point = point
+    def __init__(self, point: Point, *, precise: bool = False) -> None:
+        self.point, self._precise = point, precise
         _, rows, columns, _ = point.entries
         # How fast each entry of Σ grows with the same entry of its root.
         self.rates = point.deviations[columns] * (1 + (rows == columns))
@@ -36,7 +39,7 @@ class Chart:
         """The eigenvalues and eigenvectors of the Hessian."""
         point, (_, rows, columns, _) = self.point, self.point.entries
         bending = point.entries.as_matrix(point.gradient)[rows, rows[:, None]]
-        hessian = point.hessian * self.rates * self.rates[:, None]
+        hessian = point.hessian(self._precise) * self.rates * self.rates[:, None]
         return np.linalg.eigh(hessian + 2 * bending * (columns == columns[:, None]))
 
     @property
@@ -75,14 +78,33 @@ class Chart:
         return bool(np.abs(self.curvatures[0]).min() > self.floor)
 
 
-def optimise(objective: Objective, start: np.ndarray | None = None) -> Chart:
+def optimise(objective: Objective) -> Chart:
     with objective.threads(), np.errstate(all="ignore"):  # A step too far gives NaN.
-        root = np.eye(Entries.of(objective).spans[-1].stop) if start is None else start
-        best = _descend(_score(Point(objective, root)))
-        for other in _other_starts(best):
-            found = _descend(Point(objective, other))
-            best = found if found.point.value < best.point.value - _ACCEPTABLE else best
-        return _on_boundary(best)
+        identity = np.eye(Entries.of(objective).spans[-1].stop)
+        best = _descend(_score(Point(objective, identity)))
+        if best.curvatures[0][0] < _WELL_DETERMINED and not _is_balanced(best.point):
+            for size in _RESTARTS:
+                best = _better(best, _descend(Point(objective, size * identity), best.point))
+        best = _on_boundary(best)
+        if len(best.point.products) > 1 and not objective.is_costly:
+            best = Chart(best.point, precise=True)
+        best.newton  # noqa: B018  # Made here, on the threads that suit it.
+        return best
+
+
+def _is_balanced(point: Point) -> bool:
+    """Whether there is one factor, whose groups are all about equally informative."""
+    (own, _), *others = point.products.values()
+    return not others and bool(
+        (own.diagonal().max(axis=0) < 1.5 * own.diagonal().min(axis=0)).all()
+    )
+
+
+def _better(best: Chart, other: Chart) -> Chart:
+    is_lower = other.point.value < best.point.value - _ACCEPTABLE
+    # With very few rows the likelihood can grow without bound as sigma vanishes. That is no fit.
+    is_fit = is_lower and other.has_converged and other.point.covariance.sizes.max() < 1 / _ZERO
+    return other if is_fit else best
 
 
 def _score(point: Point) -> Point:
@@ -111,11 +133,14 @@ def _score(point: Point) -> Point:
     return point
 
 
-def _descend(point: Point) -> Chart:
+def _descend(point: Point, known: Point | None = None) -> Chart:
+    """Newton's method. It gives up where it could only end at a `known` minimum."""
     # An error in the estimates, in standard errors, is about the root of the gain.
     enough, previous = 1e-8 if point.objective.is_costly else 1e-17, np.inf
     chart = Chart(point)
     for _ in range(_MAX_STEPS):
+        if known and chart.point.value >= known.value and _is_near(chart.point, known):
+            break
         step, gain = chart.newton
         if gain < enough or previous <= gain < _ACCEPTABLE:
             break
@@ -128,8 +153,9 @@ def _descend(point: Point) -> Chart:
     return chart
 
 
-def _other_starts(chart: Chart) -> Iterator[np.ndarray]:
-    yield from ()
+def _is_near(point: Point, known: Point) -> bool:
+    root = (known.covariance.axes / known.steps).T @ point.covariance.root
+    return bool(np.abs(root @ root.T - np.diag(known.deviations**2)).max() < _SIDESTEP / 2)
 
 
 def _on_boundary(chart: Chart) -> Chart:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlike.data.user_table import UserTable
-from rlike.design.frame import with_complete_rows
+from rlike.design.frame import OFFSET, with_complete_rows
 from rlike.design.matrix import DesignMatrix
 from rlike.design.recipe import Recipe
 from rlike.dispatch import method
@@ -73,15 +73,19 @@ class _Predictor:
     variance: float | None  # Given if standard errors are wanted.
 
     def on_new_data(self, recipe: Recipe, newdata: Any) -> Any:
-        table, terms = UserTable(newdata, "newdata"), recipe.design.terms
-        slopes = [label for term in self.mean.effects for label in term.design.terms.predictors]
-        groups = [label for term in self.mean.effects for label in term.bar.variables]
-        frame = recipe.matrix(table).frame
-        nodes = {label: terms.variables[label] for label in (*slopes, *groups)}
-        others, index = recipe.evaluated(nodes, table)
-        needed = frame.variables | {label: others[label] for label in slopes}
-        frame = with_complete_rows(terms, others | needed, index, None, needed)
-        return self(DesignMatrix(recipe.design, frame))
+        terms, random = recipe.design.terms, list(self.mean.effects)
+        slopes = [label for term in random for label in term.design.terms.predictors]
+        needed = {
+            label: terms.variables[label] for label in (*terms.predictors, *terms.offsets, *slopes)
+        }
+        if "offset" in recipe.request.extras:
+            needed[OFFSET] = recipe.request.extras["offset"]
+        groups = {label: terms.variables[label] for term in random for label in term.bar.variables}
+        variables, index = recipe.evaluated(needed | groups, UserTable(newdata, "newdata"))
+        suspects = {label: variables[label] for label in needed}  # A missing group is a new one.
+        return self(
+            DesignMatrix(recipe.design, with_complete_rows(terms, variables, index, None, suspects))
+        )
 
     def __call__(self, matrix: DesignMatrix) -> Any:
         results = {"fit": self.mean(matrix)}
