@@ -126,6 +126,12 @@ class FitSummary(Record):
 
     fit: Any
 
+    def __post_init__(self) -> None:
+        """A stored summary must not keep the input frame alive."""
+        fit = object.__new__(type(self.fit))
+        vars(fit).update(vars(self.fit), source=self.fit.source.released())
+        object.__setattr__(self, "fit", fit)
+
     if TYPE_CHECKING:
 
         @property

@@ -72,6 +72,10 @@ class RowSource(ABC):
     def current_data(self) -> Any:
         """The user's data as they are now, or after unpickling, the columns that were used."""
 
+    def released(self) -> "RowSource":
+        """The same rows, in a form that does not keep the input frame alive."""
+        return self
+
     def collect(self, function: Callable[[DesignMatrix], _Result]) -> list[_Result]:
         """A function's small result on each partition."""
         return self.reduce(lambda matrix: [function(matrix)], lambda parts: list(chain(*parts)))
