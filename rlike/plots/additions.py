@@ -13,7 +13,7 @@ from rlike.plots.device import styled
 from rlike.plots.keywords import AddedLines, AddedSymbols, Style, graphical
 
 
-def added_pair(
+def _added_pair(
     function: Any, x: Any, y: Any, data: Any, subset: Any, style: Style
 ) -> tuple[Any, np.ndarray, np.ndarray, Style]:
     """The axes to add to, the coordinates on them, and the style of those rows."""
@@ -42,8 +42,8 @@ def points(
     >>> len(ax.collections[1].get_offsets())
     5
     """
-    ax, *drawing = added_pair(points, x, y, data, subset, styled(graphics, type=type))
-    marks.trace(ax, *drawing)
+    ax, across, up, style = _added_pair(points, x, y, data, subset, styled(graphics, type=type))
+    marks.trace(ax, across, up, style)
     return ax
 
 
@@ -63,8 +63,8 @@ def lines(
     >>> lines(lowess(cars), col="red", lwd=2).lines[0].get_linewidth()
     2.0
     """
-    ax, *drawing = added_pair(lines, x, y, data, subset, styled(graphics, type=type))
-    marks.trace(ax, *drawing)
+    ax, across, up, style = _added_pair(lines, x, y, data, subset, styled(graphics, type=type))
+    marks.trace(ax, across, up, style)
     return ax
 
 
@@ -89,7 +89,9 @@ def _ends(ax: Any, x0: Any, y0: Any, x1: Any, y1: Any) -> np.ndarray:
 def _draw_segments(ax: Any, ends: np.ndarray, style: Style) -> None:
     for look, rows in by_item.alike(style, len(ends)):
         if len(own := ends[rows]) > marks.MANY:
-            at_drawing.draw_as_segments(marks.line(ax, *own.reshape(-1, 2).T, look))
+            at_drawing.draw_as_segments(
+                marks.line(ax, own[..., 0].ravel(), own[..., 1].ravel(), look)
+            )
         else:
             collection = canvas.from_extra("matplotlib.collections").LineCollection
             ax.add_collection(collection(own, **marks.line_style(look), **marks.clipping(look)))
@@ -139,7 +141,7 @@ def arrows(
     _draw_segments(ax, ends, style)
     for look, rows in by_item.alike(style, len(ends)):
         for tip in (end for end in (0, 1) if code & (end + 1)):
-            heads = marks.line(ax, *ends[rows, tip].T, look | {"lty": 1})
+            heads = marks.line(ax, ends[rows, tip, 0], ends[rows, tip, 1], look | {"lty": 1})
             at_drawing.draw_as_heads(heads, ends[rows, 1 - tip], length, angle)
     return ax
 
@@ -155,7 +157,7 @@ def polygon(x: Any, y: Any = None, *, border: Any = True, **graphics: Unpack[Add
     1
     """
     style = styled({name: one for name, one in graphics.items() if name != "col"})
-    ax, across, up, _ = added_pair(polygon, x, y, None, None, style)
+    ax, across, up, _ = _added_pair(polygon, x, y, None, None, style)
     style |= {"col": graphics.get("col"), "border": border}
     corners = np.column_stack([across, up])
     pieces = np.split(corners, np.flatnonzero(~np.isfinite(corners).all(axis=1)))

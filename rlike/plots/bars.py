@@ -36,9 +36,10 @@ class GroupedMidpoints(Quiet, Table):
     """The same, with a column for each group of bars."""
 
 
-def _greys(count: int) -> list[tuple[float, ...]]:
+def _greys(count: int) -> list[str]:
     """With the defaults of ?gray.colors: from 0.3 to 0.9, evenly after a gamma of 2.2."""
-    return [(level,) * 3 for level in np.linspace(0.3**2.2, 0.9**2.2, count) ** (1 / 2.2)]
+    levels = np.linspace(0.3**2.2, 0.9**2.2, count) ** (1 / 2.2)
+    return ["#" + 3 * f"{int(255 * level + 0.5):02X}" for level in levels.round(9)]
 
 
 @graphical
@@ -81,15 +82,15 @@ def barplot(
         return result
     style = styled(given, col=_greys(len(heights)) if is_matrix else "gray", add=add, bty="n")
     result.ax = ax = canvas.fresh_axes(style := style | {"border": border})
-    bases = (
-        np.zeros_like(heights) if beside else np.nancumsum(heights, axis=0) - np.nan_to_num(heights)
-    )
-    columns = (
-        np.broadcast_to(one, heights.shape).ravel("F") for one in (middles, heights, widths, bases)
-    )
+    bases = 0 if beside else np.nancumsum(heights, axis=0) - np.nan_to_num(heights)
     # Stacked bars start their colours again in each column.
     paints = {name: by_item.each(name, style[name], len(heights)) for name in ("col", "border")}
-    marks.bars(ax, *columns, style | (paints if is_matrix and not beside else {}), horiz)
+    marks.bars(
+        ax,
+        (middles, heights, widths, bases),
+        style | (paints if is_matrix and not beside else {}),
+        horiz,
+    )
     names = _names(array, -1) if names_arg is None else frame.words(names_arg, "names_arg")
     if not add:
         _name_bars(ax, middles, names if axisnames else [], horiz)
@@ -189,10 +190,11 @@ def _plot_mosaic(x: CrossTable, **graphics: Unpack[LinePlot]) -> Any:
     widths, heights = totals / totals.sum(), counts / np.where(totals, totals, 1)[:, None]
     middles = np.cumsum(widths + _MOSAIC_GAP) - widths / 2
     bottoms = -np.cumsum(heights + _MOSAIC_GAP, axis=1)
-    tiles = np.broadcast_arrays(middles[:, None], heights, widths[:, None], bottoms)
     paint: Style = {"col": by_item.each("col", style["col"], counts.shape[1])}
-    marks.bars(ax, *(one.ravel() for one in tiles), style | paint)
+    marks.bars(ax, (middles, heights.T, widths, bottoms.T), style | paint)
     frame.name_ticks(ax.xaxis, middles, array.levels[0])
     frame.name_ticks(ax.yaxis, (bottoms + heights / 2)[0], array.levels[1])
     ax.tick_params(length=0)
-    return frame.finish(ax, style, (Caller(plot_generic).label("x", x), *array.names))
+    return frame.finish(
+        ax, style, (Caller(plot_generic).label("x", x), array.names[0], array.names[1])
+    )

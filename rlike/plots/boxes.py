@@ -101,12 +101,13 @@ def draw_boxes(
         thick = {"linewidth": 3 * outline["linewidth"], "solid_capstyle": "butt"}
         drawn["medians"][place].set(**outline | thick)
         if len(box.outliers):
-            points = np.full(len(box.outliers), shape["positions"][place]), box.outliers
-            marks.points(ax, *(points if is_upright else points[::-1]), edge)
+            places = np.full(len(box.outliers), shape["positions"][place])
+            x, y = (places, box.outliers) if is_upright else (box.outliers, places)
+            marks.points(ax, x, y, edge)
     if not style.get("add"):
         frame.name_ticks(ax.xaxis if is_upright else ax.yaxis, shape["positions"], names)
-        ends = shape["positions"].min() - 0.6, shape["positions"].max() + 0.6
-        (ax.set_xlim if is_upright else ax.set_ylim)(ends)
+        limits = shape["positions"].min() - 0.6, shape["positions"].max() + 0.6
+        (ax.set_xlim if is_upright else ax.set_ylim)(limits)
 
 
 @graphical

@@ -8,8 +8,8 @@ import pandas as pd
 
 from rlike.data.convert import as_factor, to_value
 from rlike.data.groups import Cells
+from rlike.data.row_labels import in_order_of
 from rlike.data.values import Factor, Matrix, Time, Value, take
-from rlike.describe.inputs import in_order_of
 from rlike.errors import ArgumentError, DataError, RlikeError
 from rlike.plots import colours
 from rlike.plots.canvas import from_extra

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import as_factor, to_value
+from rlike.data.row_labels import in_order_of
 from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import SECONDS_PER_DAY, Factor, Matrix, Time, Value, is_text, numbers, take
-from rlike.describe.inputs import check_same_length, in_order_of
+from rlike.describe.inputs import check_same_length
 from rlike.errors import ArgumentError, FormulaError
 from rlike.formulas.caller import Caller
 from rlike.formulas.evaluate import Evaluator

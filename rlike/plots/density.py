@@ -8,7 +8,8 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from rlike.describe.inputs import check_same_length, in_order_of, vector
+from rlike.data.row_labels import by_labels_of
+from rlike.describe.inputs import check_same_length, vector
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, choose, warn
 from rlike.formulas.caller import Caller
@@ -124,7 +125,7 @@ def _weighted_values(x: Any, weights: Any, na_rm: bool) -> tuple[np.ndarray, np.
     if weights is None:
         values = values[~is_missing]
         return values, np.full(len(values), 1 / max(1, len(values)))
-    masses = vector(in_order_of(x, weights), "weights")
+    masses = vector(by_labels_of(x, weights), "weights")
     check_same_length({"x": len(values), "weights": len(masses)})
     if not ((masses >= 0) & np.isfinite(masses)).all() or not masses[~is_missing].any():
         raise DataError("weights must be finite, not negative, and not all zero.")

@@ -47,9 +47,13 @@ def _notebook_cell() -> int | None:
     return shell.execution_count if hasattr(shell, "kernel") else None  # type: ignore[union-attr]
 
 
+def magnification() -> float:
+    return float(device().settings.get("cex", 1))
+
+
 def styled(given: Mapping[str, Any], **defaults: Any) -> Style:
     """A call's graphical arguments, over the function's own defaults, over those of `par`."""
-    # In `par`, bg is the page's colour and not the fill of symbols.
-    lasting = {name: one for name, one in device().settings.items() if name != "bg"}
+    # In `par`, bg is the page's colour, and cex multiplies all other sizes.
+    lasting = {name: one for name, one in device().settings.items() if name not in ("bg", "cex")}
     layers = (lasting, defaults, given)
     return {name: one for layer in layers for name, one in layer.items() if one is not None}

@@ -29,8 +29,9 @@ _COOKS = "Cook's distance"
 _GUIDE = {"color": "0.6", "linestyle": ":", "linewidth": 1}
 _CONTOUR = {"color": "0.5", "linestyle": "--", "linewidth": 1}
 _NOTE = {"color": "0.5", "fontsize": 8, "annotation_clip": True, "textcoords": "offset points"}
-# R takes leverages for equal if they differ by 1e-10, but not by 1e-9: see tests/plots/record.R.
+# R takes leverages for equal if they differ by 1e-11, but not by 1e-9: see tests/plots/record.R.
 _EQUAL_LEVERAGES = 1e-10
+_MARGIN = 0.04  # ?par: an axis reaches so much beyond the data.
 
 
 @method(plot, Fit)
@@ -105,14 +106,15 @@ class Diagnostics(FittedRows):
         if isinstance(given, str):
             given = self.read(given)
         value = to_value(by_item.matched(given, index), "labels_id")
-        for rows, count in ((self.positions, len(index)), (self.counted, len(self.matrix))):
-            if len(value) == count:
-                return take(value, rows)
+        if len(value) == len(index):
+            return take(value, self.positions)
+        if len(value) == len(self.matrix):
+            return take(value, np.arange(len(value))[self.counted])
         raise DataError(f"labels_id has {len(value)} values, but there are {len(index)} rows.")
 
     def draw(self, numbers: Sequence[int]) -> list[tuple[Any, Titles]]:
-        panels = (self.against_fitted, self.normal, self.scale)
-        panels += (self.distances, self.leverage, self.both)
+        panels = [self.against_fitted, self.normal, self.scale]
+        panels += [self.distances, self.leverage, self.both]
         if not self.usable.all() and list(numbers) != [1]:
             exact = ", ".join(self.names(np.flatnonzero(~self.usable)[:10]))
             warn(f"Rows of leverage 1 have no standardized residual, and are not plotted: {exact}.")
@@ -171,12 +173,12 @@ class Diagnostics(FittedRows):
         if np.ptp(self.hat) <= _EQUAL_LEVERAGES * self.hat.mean() and self.fit.design.factors:
             return self._by_level(ax)
         self._scatter(ax, self.hat, self.standardised, self.cooks)
-        highest = 1.04 * self.hat[self.usable].max() or 1
-        ax.set_xlim(-0.04 * highest, highest)
+        highest = (1 + _MARGIN) * self.hat[self.usable].max() or 1
+        ax.set_xlim(-_MARGIN * highest, highest)
         canvas.hold_limits(ax)
         ax.axhline(0, **_GUIDE)
         ax.axvline(0, **_GUIDE)
-        hat = np.linspace(highest / 104, min(highest, 1), 101)
+        hat = np.linspace(highest / (1 + _MARGIN) / 100, min(highest, 1), 101)  # As R draws them.
         for distance in self.style["cook_levels"]:
             contour = np.sqrt(distance * self.fit.rank * (1 - hat) / hat)
             for heights in (contour, -contour):
@@ -209,8 +211,8 @@ class Diagnostics(FittedRows):
     def both(self, ax: Any) -> Titles:
         odds = self.hat / np.where(self.usable, 1 - self.hat, np.nan)
         self._scatter(ax, odds, self.cooks, self.cooks)
-        right, top = 1.04 * np.nanmax(odds), 1.08 * np.nanmax(self.cooks)
-        ax.set(xlim=(-0.04 * right, right), ylim=(-0.04 * top, top))
+        right, top = (1 + _MARGIN) * np.nanmax(odds), (1 + 2 * _MARGIN) * np.nanmax(self.cooks)
+        ax.set(xlim=(-_MARGIN * right, right), ylim=(-_MARGIN * top, top))
         ticks = pretty(0, self.hat[self.usable].max(), 5)
         ticks = ticks[ticks <= right / (1 + right)]
         ax.set_xticks(ticks / (1 - ticks), [f"{tick:g}" for tick in ticks])

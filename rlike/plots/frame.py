@@ -12,22 +12,26 @@ from rlike.errors import ArgumentError, choose, warn
 from rlike.plots import canvas
 from rlike.plots.canvas import PLAIN_TEXT, from_extra, pyplot
 from rlike.plots.colours import colour
-from rlike.plots.device import device
+from rlike.plots.device import magnification
 from rlike.plots.keywords import Style
 
 Titles: TypeAlias = tuple[str | None, str | None, str | None]  # R's main, xlab and ylab.
-# Each letter of bty looks like the sides that it draws.
-_BOXES = {
-    "o": "bltr",
-    "l": "bl",
-    "7": "tr",
-    "c": "blt",
-    "[": "blt",
-    "u": "blr",
-    "]": "btr",
-    "n": "",
+# Each letter of bty looks like its box. These are its top and right; the axes keep their lines.
+_BOXES = dict(zip("ol7c[u]n", ("tr", "", "tr", "t", "t", "r", "tr", ""), strict=True))
+LETTERS = {
+    "bty": "ol7c[u]n",
+    "pty": "ms",
+    "xaxs": "ri",
+    "yaxs": "ri",
+    "xaxt": "sltn",
+    "yaxt": "sltn",
 }
 _MOST_NAMES = 60  # More than a side has room for, even when they are turned.
+
+
+def letter(style: Style, name: str) -> str:
+    """An argument that takes one letter, by default the first that it may."""
+    return choose(name, style.get(name, LETTERS[name][0]).lower(), list(LETTERS[name]))
 
 
 def font(cex: Any = None, col: Any = None, face: Any = None, base: str = "font.size") -> Style:
@@ -35,15 +39,13 @@ def font(cex: Any = None, col: Any = None, face: Any = None, base: str = "font.s
     if face not in (None, 1, 2, 3, 4):
         raise ArgumentError(f"A font is 1 (plain), 2 (bold), 3 (italic) or 4 (both), not {face!r}.")
     usual = from_extra("matplotlib.font_manager").FontProperties(size=pyplot().rcParams[base])
-    found = PLAIN_TEXT | {"fontsize": usual.get_size() * _text_scale(cex)}
+    found = PLAIN_TEXT | {
+        "fontsize": usual.get_size() * size("cex", 1 if cex is None else cex) * magnification()
+    }
     if face is not None:
         found |= {"weight": "normal" if face % 2 else "bold"}
         found |= {"style": "italic" if face > 2 else "normal"}
     return found if col is None else found | {"color": colour(col)}
-
-
-def _text_scale(cex: Any) -> float:
-    return size("cex", 1 if cex is None else cex) * float(device().settings.get("cex", 1))
 
 
 def size(name: str, value: Any) -> float:
@@ -53,7 +55,7 @@ def size(name: str, value: Any) -> float:
 
 
 def lettering(style: Style, part: str, base: str = "axes.labelsize") -> Style:
-    return font(*(style.get(f"{name}_{part}") for name in ("cex", "col", "font")), base)
+    return font(style.get(f"cex_{part}"), style.get(f"col_{part}"), style.get(f"font_{part}"), base)
 
 
 def set_titles(ax: Any, style: Style) -> None:
@@ -86,7 +88,7 @@ def set_page_titles(figure: Any, style: Style) -> None:
 
 def write_beside_page(figure: Any, side: str, text: str, along: float, type_face: Style) -> None:
     if side == "right":  # matplotlib keeps no room there by itself.
-        figure.get_layout_engine().set(rect=(0, 0, 0.96, 1))
+        figure.set_layout_engine("constrained", rect=(0, 0, 0.96, 1))
         figure.text(0.99, along, text, rotation=90, ha="right", va="center", **type_face)
     elif side == "left":
         figure.supylabel(text, y=along, **type_face)
@@ -143,7 +145,7 @@ def style_ticks(axis: Any, style: Style) -> None:
         axis.set_tick_params(labelrotation=90 * is_turned)
         if axis.axis_name == "y" and is_turned:
             pyplot().setp(axis.get_ticklabels(), va="center")
-    if style.keys() & {"cex_axis", "col_axis", "font_axis"} or "cex" in device().settings:
+    if style.keys() & {"cex_axis", "col_axis", "font_axis"} or magnification() != 1:
         type_face = lettering(style, "axis", "xtick.labelsize")
         axis.set_tick_params(labelsize=type_face["fontsize"])
         pyplot().setp(axis.get_ticklabels(), **type_face)
@@ -173,7 +175,7 @@ def _set_axis(ax: Any, name: str, style: Style) -> None:
     axis = getattr(ax, f"{name}axis")
     if is_logarithmic := name in style.get("log", ""):
         _set_logarithmic(ax, name)
-    if choose(f"{name}axs", style.get(f"{name}axs", "r"), "ri") == "i":
+    if letter(style, f"{name}axs") == "i":
         ax.margins(**{name: 0})
     if (ends := style.get(f"{name}lim")) is not None:
         try:
@@ -187,7 +189,7 @@ def _set_axis(ax: Any, name: str, style: Style) -> None:
     if is_logarithmic:
         _number_logarithms(axis)
     style_ticks(axis, style)
-    is_hidden = choose(f"{name}axt", style.get(f"{name}axt", "s"), "sltn") == "n"
+    is_hidden = letter(style, f"{name}axt") == "n"
     if is_hidden or not style.get("axes", True):
         side = "bottom" if name == "x" else "left"
         axis.set_tick_params(which="both", **{side: False, f"label{side}": False})
@@ -205,13 +207,13 @@ def finish(ax: Any, style: Style, titles: Titles = (None, None, None)) -> Any:
     if style.get("ann", True):
         own = zip(("main", "xlab", "ylab"), titles, strict=True)
         set_titles(ax, {name: text for name, text in own if text is not None} | style)
-    box = choose("bty", style.get("bty", "o").lower(), _BOXES)
+    box = letter(style, "bty")
     if not style.get("frame_plot", style.get("axes", True)):
         ax.spines[:].set_visible(False)
-    elif box != "o":  # The axes' own lines stay.
+    elif box != "o":
         for side in ("top", "right"):
             ax.spines[side].set_visible(side[0] in _BOXES[box])
-    if choose("pty", style.get("pty", "m"), "ms") == "s":
+    if letter(style, "pty") == "s":
         ax.set_box_aspect(1)
     if "asp" in style:
         ax.set_aspect(size("asp", style["asp"]) or "auto", adjustable="datalim")

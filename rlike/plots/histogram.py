@@ -34,6 +34,7 @@ def pretty(low: float, high: float, intervals: float) -> np.ndarray:
     size = max(abs(low), abs(high))
     is_one_value = high - low <= 100 * np.spacing(size)  # It has no room for round numbers.
     cell = (0.75 * size or 1) if is_one_value else (high - low) / int(intervals)  # Its shrink.sml.
+    cell = max(cell, 10 * np.finfo(float).tiny)  # So that its power of ten is a float.
     unit = base = 10.0 ** math.floor(math.log10(cell))
     for multiple, bias in ((2, 1.5), (5, 2.75), (10, 1.5)):  # Its high.u.bias and u5.bias.
         if multiple * base - cell < bias * (cell - unit):
@@ -140,7 +141,7 @@ def _plot_histogram(
     freq = x.equidist if freq is None else freq
     edges, heights = x.breaks.to_numpy(), x["counts" if freq else "density"].to_numpy()
     ax = canvas.fresh_axes(style)
-    marks.bars(ax, x.mids.to_numpy(), heights, np.diff(edges), np.zeros(len(heights)), style)
+    marks.bars(ax, (x.mids.to_numpy(), heights, np.diff(edges), 0), style)
     if labels is not False:
         texts = frame.words(heights.round(3) if labels is True else labels, "labels")
         for middle, height, text in zip(

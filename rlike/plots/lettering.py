@@ -72,34 +72,35 @@ def text(
     >>> text(mtcars["wt"], mtcars["mpg"], mtcars.index, pos=4, cex=0.6).texts[0].get_text()
     'Mazda RX4'
     """
-    if labels is None and y is not None and not is_formula(x) and np.asarray(y).dtype.kind in "OU":
-        y, labels = None, y  # As in R's text(points, labels).
-    if y is not None and not is_formula(x):
-        x, y, labels = map(by_column, (x, y, labels))
-        if by_item.is_single(x) != by_item.is_single(y):  # One height or place serves for all.
-            count = len(y if by_item.is_single(x) else x)
-            x, y = ([one] * count if by_item.is_single(one) else one for one in (x, y))
-    style = styled(graphics, labels=labels, pos=pos)
-    found = variables(x, y, data, subset, Caller(text), style)
-    ax, (across, up), style = canvas.current_axes(style, "text()"), found.pair(), found.style
-    across, up = on_axis(ax.xaxis, across.value), on_axis(ax.yaxis, up.value)
-    texts = frame.words(style.get("labels", np.arange(len(up)) + 1), "labels")
-    if max(len(texts), len(up)) > _MOST_TEXTS:
-        raise DataError(f"text() writes up to {_MOST_TEXTS:,} labels. Choose some rows.")
     if not adj or not set(pos or ()) <= _POSITIONS.keys():
         raise ArgumentError("pos must be 1, 2, 3 or 4, and adj one number or two.")
-    across, up, texts = recycled(across, up, np.array(texts, dtype=object))
-    for *point, words, look in zip(across, up, texts, by_item.styles(style, len(up)), strict=True):
-        *way, right, top = _POSITIONS.get(look.get("pos"), (0, 0, *[*adj, 0.5][:2]))  # type: ignore[arg-type]
-        type_face = (
-            _type_face(look) | _aligned(right, top) | {"rotation": srt, "rotation_mode": "anchor"}
-        )
+    if y is not None and not is_formula(x):
+        x, y, labels = _points_and_labels(x, y, labels)
+    found = variables(x, y, data, subset, Caller(text), styled(graphics, labels=labels, pos=pos))
+    (across, up), style = found.pair(), found.style
+    ax, count = canvas.current_axes(style, "text()"), len(up.value)
+    if count > _MOST_TEXTS:
+        raise DataError(f"text() writes up to {_MOST_TEXTS:,} labels. Choose some rows.")
+    texts = np.array(frame.words(style.get("labels", np.arange(count) + 1), "labels"), dtype=object)
+    columns = recycled(on_axis(ax.xaxis, across.value), on_axis(ax.yaxis, up.value), texts)
+    for *point, words, look in zip(*columns, by_item.styles(style, len(columns[0])), strict=True):
+        *way, right, top = _POSITIONS.get(look.get("pos", 0), (0, 0, *[*adj, 0.5][:2]))
         shift = np.multiply(way, offset * canvas.pyplot().rcParams["font.size"])
+        place = _aligned(right, top) | {"rotation": srt, "rotation_mode": "anchor"}
+        place |= {"textcoords": "offset points", "annotation_clip": False} | marks.clipping(look)
         if np.isfinite(point).all():
-            is_clipped = marks.clipping(look)["clip_on"]
-            place = {"textcoords": "offset points", "annotation_clip": False, "clip_on": is_clipped}
-            ax.annotate(words, point, shift, **place, **type_face)
+            ax.annotate(words, point, shift, **place, **_type_face(look))
     return ax
+
+
+def _points_and_labels(x: Any, y: Any, labels: Any) -> tuple[Any, Any, Any]:
+    if labels is None and np.asarray(y).dtype.kind in "OU":  # As in R's text(points, labels).
+        return x, None, y
+    x, y, labels = map(by_column, (x, y, labels))
+    if by_item.is_single(x) != by_item.is_single(y):  # One height or place serves for all.
+        count = len(y if by_item.is_single(x) else x)
+        x, y = ([one] * count if by_item.is_single(one) else one for one in (x, y))
+    return x, y, labels
 
 
 @graphical
@@ -122,7 +123,10 @@ def title(
     """
     style = styled(graphics, main=main, sub=sub, xlab=xlab, ylab=ylab)
     ax = canvas.current_axes(style, "title()")
-    frame.set_page_titles(ax.figure, style) if outer else frame.set_titles(ax, style)
+    if outer:
+        frame.set_page_titles(ax.figure, style)
+    else:
+        frame.set_titles(ax, style)
     return ax
 
 
@@ -152,23 +156,20 @@ def mtext(
     if outer:
         frame.write_beside_page(ax.figure, name, "\n".join(texts), along, _type_face(style))
         return ax
-    own_axis, edge = ax.xaxis if is_across else ax.yaxis, float(name in ("top", "right"))
-    places = np.array([along]) if at is None else on_axis(own_axis, at)
-    places, texts = recycled(places, np.array(texts, dtype=object))
-    is_upright, order = frame.is_upright(las, is_across), slice(None, None, 1 if is_across else -1)
-    shift = np.multiply(
-        _OUTWARDS[name], (line + 0.25) * _LINE * canvas.pyplot().rcParams["font.size"]
-    )
-    systems = ("axes fraction" if at is None else "data", "axes fraction")[order]
-    for place, words, look in zip(places, texts, by_item.styles(style, len(texts)), strict=True):
-        type_face = _type_face(look) | _aligned(*(along, 1 - edge)[order])
-        where = {"xycoords": systems, "textcoords": "offset points", "annotation_clip": False}
-        ax.annotate(
-            words, (place, edge)[order], shift, rotation=90 * is_upright, **where, **type_face
-        )
+    axis, edge = ax.xaxis if is_across else ax.yaxis, float(name in ("top", "right"))
+    places = np.array([along]) if at is None else on_axis(axis, at)
+    columns = recycled(places, np.array(texts, dtype=object))
+    lead = _LINE * canvas.pyplot().rcParams["font.size"]
+    shift, order = np.multiply(_OUTWARDS[name], (line + 0.25) * lead), 1 if is_across else -1
+    where = _aligned(along, 1 - edge) if is_across else _aligned(1 - edge, along)
+    where |= {"xycoords": ("axes fraction" if at is None else "data", "axes fraction")[::order]}
+    where |= {"textcoords": "offset points", "annotation_clip": False}
+    where |= {"rotation": 90 * frame.is_upright(las, is_across)}
+    for place, words, look in zip(*columns, by_item.styles(style, len(columns[0])), strict=True):
+        ax.annotate(words, (place, edge)[::order], shift, **where, **_type_face(look))
     if name == "top" and line < 1 and ax.get_title():  # R's title is higher up than matplotlib's.
         own = {"fontproperties": ax.title.get_fontproperties(), "color": ax.title.get_color()}
-        ax.set_title(ax.get_title(), pad=shift[1] + 1.5 * _type_face(style)["fontsize"], **own)
+        ax.set_title(ax.get_title(), pad=shift[1] + 1.25 * lead, **own)
     return ax
 
 

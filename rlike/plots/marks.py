@@ -1,6 +1,7 @@
 """Points and lines, in the style that R's arguments ask for."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from rlike.errors import ArgumentError, choose
 from rlike.plots import at_drawing, by_item
 from rlike.plots.canvas import from_extra, hold_limits
 from rlike.plots.colours import colour
+from rlike.plots.device import magnification
 from rlike.plots.frame import size
 from rlike.plots.keywords import Style
 
@@ -101,9 +103,9 @@ def spikes(ax: Any, x: np.ndarray, y: np.ndarray, style: Style, across: bool = F
     return draw(x[shown], 0, y[shown], **line_style(style) | {"color": paint})
 
 
-def bars(
-    ax: Any, middles: Any, heights: Any, widths: Any, bases: Any, style: Style, across: bool = False
-) -> None:
+def bars(ax: Any, shapes: Sequence[Any], style: Style, across: bool = False) -> None:
+    """`shapes` has the middles, heights, widths and bases. They broadcast, and go by column."""
+    middles, heights, widths, bases = (one.ravel("F") for one in np.broadcast_arrays(*shapes))
     if len(heights) <= _MOST_BARS:
         draw = ax.barh if across else ax.bar
         draw(middles, heights, widths, bases, **area_style(style, len(heights)))
@@ -134,10 +136,15 @@ def _on(values: np.ndarray, rows: Any) -> np.ndarray:
 
 def _sizes(style: Style, count: int) -> np.ndarray:
     given = style.get("cex", 1)
-    if isinstance(given, np.ndarray) and given.dtype.kind in "iuf" and given.size:
-        return np.resize(np.nan_to_num(given), count)
+    if (
+        isinstance(given, np.ndarray)
+        and given.dtype.kind in "iuf"
+        and given.size
+        and not (given < 0).any()
+    ):
+        return magnification() * np.resize(np.nan_to_num(given), count)
     values, picks = by_item.distinct("cex", given)
-    sizes = np.array([size("cex", one or 0) for one in values])
+    sizes = magnification() * np.array([size("cex", one or 0) for one in values])
     return sizes if len(sizes) == 1 else sizes[np.resize(picks, count)]
 
 

@@ -6,10 +6,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from rlike.errors import ArgumentError, choose
-from rlike.plots import canvas, marks
+from rlike.plots import canvas, frame, marks
 from rlike.plots.colours import colour
 from rlike.plots.device import device
-from rlike.plots.frame import size
 from rlike.plots.keywords import Frame, Symbols, graphical
 
 _STARTING = {"mfrow": (1, 1), "mfcol": (1, 1), "cex": 1, "lwd": 1, "lty": 1, "pch": 1, "las": 1}
@@ -93,11 +92,17 @@ def _check(changes: Mapping[str, Any]) -> None:
         elif name.startswith(("col", "bg")):
             colour(value)
         elif name.startswith("cex"):
-            size(name, value)
+            frame.size(name, value)
         elif name in ("lty", "lwd"):
             marks.line_style({name: value})
         elif name == "pch":
             marks.symbol(value)
+        elif name.startswith("font"):
+            frame.font(face=value)
+        elif name == "las":
+            frame.is_upright(value, True)
+        elif name in frame.LETTERS:
+            frame.letter(given, name)
 
 
 def _apply(changes: Mapping[str, Any]) -> None:

@@ -16,7 +16,7 @@ from rlike.plots import by_item, canvas, frame, marks
 from rlike.plots.boxes import Samples
 from rlike.plots.coordinates import on_axis
 from rlike.plots.device import styled
-from rlike.plots.fitted_rows import FittedRows, largest, marked_count
+from rlike.plots.fitted_rows import FittedRows, largest, marked_count, weighted_line
 from rlike.plots.keywords import Style, SymbolPlot, graphical
 from rlike.plots.lowess import smooth as smoothed
 from rlike.plots.term_shares import chosen_terms, shares_of, term_panels
@@ -57,7 +57,9 @@ def crPlots(
             across = share.values if is_basis else on_axis(ax.xaxis, x)
             _scatter(ax, rows, across, partial, id, grid)
             if line:
-                marks.straight_line(ax, *rows.least_squares(across, partial), straight | {"lty": 2})
+                marks.straight_line(
+                    ax, *weighted_line(across, partial, np.ones(len(across))), straight | {"lty": 2}
+                )
             if smooth:
                 marks.line(ax, *smoothed(across, partial, passes=rows.robust_passes), curved)
         drawn.append((ax, (None, share.label, f"Component+Residual({rows.fit.terms.response})")))

@@ -85,8 +85,8 @@ def _plot(
 def _draw_counts(ax: Any, value: Value, style: Style) -> None:
     factor = as_factor(value)
     places = np.arange(len(factor.levels))
-    widths, style = np.full(len(places), 0.8), by_item.of_cells(style, Cells.of_all([factor]))
-    marks.bars(ax, places, factor.counts(), widths, 0 * widths, {"col": "gray"} | style)
+    style = by_item.of_cells(style, Cells.of_all([factor]))
+    marks.bars(ax, (places, factor.counts(), 0.8, 0), {"col": "gray"} | style)
     frame.name_ticks(ax.xaxis, places, factor.levels)
 
 

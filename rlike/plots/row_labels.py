@@ -30,6 +30,7 @@ def _arrange(ax: Any, labels: Sequence[Any], renderer: Any) -> None:
     point, room, taken = renderer.points_to_pixels(1), ax.bbox, np.empty((0, 4))
     if (key := ax.get_legend()) is not None:
         taken = key.get_window_extent(renderer).extents[None]
+    marked = ax.transData.transform(np.reshape([label.xy for label in labels], (-1, 2)))
     steps = np.arange(1, 2 * len(labels) + 1) / 2
     lines = np.repeat([0, *np.column_stack([steps, -steps]).ravel()], 2)
     for label in labels:
@@ -40,6 +41,8 @@ def _arrange(ax: Any, labels: Sequence[Any], renderer: Any) -> None:
         boxes = np.column_stack([left, bottom, left + width, bottom + height])
         meets = (boxes[:, None, :2] < taken[:, 2:]) & (boxes[:, None, 2:] > taken[:, :2])
         is_outside = ((boxes[:, :2] < room.min) | (boxes[:, 2:] > room.max)).any(axis=1)
-        best = np.argmin(2 * meets.all(axis=2).any(axis=1) + is_outside)
+        hides = (boxes[:, None, :2] < marked + point) & (boxes[:, None, 2:] > marked - point)
+        faults = 2 * is_outside + np.any(hides.all(axis=2), axis=1)
+        best = np.argmin(4 * np.any(meets.all(axis=2), axis=1) + faults)
         label.xyann = (left[best] - x) / point, lines[best] * height / point
         taken = np.vstack([taken, boxes[best]])

@@ -69,10 +69,9 @@ def matplot(
     caller, series = Caller(matplot), _series(x, y)
     style = styled(graphics, **_LOOKS, type=type, add=add)
     _draw(ax := canvas.fresh_axes(style), series, style)
-    names = (
-        (None, caller.label("x", x)) if y is None else (caller.label("x", x), caller.label("y", y))
-    )
-    return frame.finish(ax, style, (None, *names))
+    x_name = caller.label("x", x)
+    titles = (None, None, x_name) if y is None else (None, x_name, caller.label("y", y))
+    return frame.finish(ax, style, titles)
 
 
 @graphical
@@ -119,7 +118,9 @@ def interaction_plot(
     by_item.refuse_shuffles(*given.values())
     across, traces = (grouping(to_value(given[name], name)) for name in list(given)[:2])
     values = vector(response, "response")
-    check_same_length(dict(zip(given, map(len, (across, traces, values)), strict=True)))
+    check_same_length(
+        {"x_factor": len(across), "trace_factor": len(traces), "response": len(values)}
+    )
     if not 0 < (count := len(traces.levels)) <= _MOST_TRACES:
         raise DataError(f"trace_factor must have 1 to {_MOST_TRACES} levels, not {count:,}.")
     heights = _by_cell(Cells.of_all([across, traces]), values, fun or np.mean).reshape(count, -1)

@@ -43,7 +43,7 @@ def abline(
     ax = canvas.current_axes(style, "abline()")
     lines = [marks.straight_line(ax, *one, style) for one in line]
     for given, axis, draw in ((h, ax.yaxis, ax.axhline), (v, ax.xaxis, ax.axvline)):
-        places = [] if given is None else on_axis(axis, given)
+        places = np.empty(0) if given is None else on_axis(axis, given)
         for place, look in zip(places, by_item.styles(style, len(places)), strict=True):
             lines.append(draw(place, **marks.line_style(look), **marks.clipping(look)))
     return lines

@@ -1,6 +1,7 @@
 """`termplot`: each main effect against its variable."""
 
 from collections.abc import Sequence
+from itertools import cycle, repeat
 from typing import Any, Unpack
 
 import numpy as np
@@ -74,6 +75,8 @@ def termplot(
     >>> termplot(lm("mpg ~ log(wt) + factor(cyl)", data=mtcars), se=True).axes[0].get_xlabel()
     'wt'
     """
+    if not span_smth > 0:
+        raise ArgumentError("span_smth must be positive.")
     style = styled(graphics, col=col_res, cex=cex, pch=pch)
     rows = FittedRows(model, "termplot", style, Caller(termplot))
     chosen = chosen_terms(rows.fit, terms, "termplot")
@@ -85,21 +88,20 @@ def termplot(
             "termplot() leaves out interactions, so these are not whole effects. Try plot_bands()."
         )
     shares, carriers = shares_of(rows, labels, se), [_carrier(rows, label) for label in labels]
-    curves = [_curve(share, x) for share, (_, x) in zip(shares, carriers, strict=True)]
-    if not plot:
-        return Fields(
-            (name, _as_frame(*one)) for (name, _), one in zip(carriers, curves, strict=True)
-        )
-    style, limits, drawn = rows.style, rows.style.get("ylim", "common"), []
-    errors = {"col": col_se, "lty": lty_se, "lwd": lwd_se}
-    for ax, share, (name, x), (at, own) in zip(
-        term_panels(len(labels), style), shares, carriers, curves, strict=True
-    ):
-        _draw_curve(ax, at, own.values, {"col": col_term, "lwd": lwd_term})
-        for side in (2, -2) if own.errors is not None else ():
-            _draw_curve(ax, at, own.values + side * own.errors, errors)
-        name_levels(ax.xaxis, x)
+    names = [name for name, _ in carriers]
+    if not plot:  # Where two terms have one variable, their labels tell them apart.
+        keys = names if len(set(names)) == len(names) else labels
+        frames = (_as_frame(*_curve(one, x)) for one, (_, x) in zip(shares, carriers, strict=True))
+        return Fields(zip(keys, frames, strict=True))
+    style, axes = rows.style, term_panels(len(labels), rows.style)
+    for ax, share, (_, x) in zip(axes, shares, carriers, strict=True):
         across, partial = on_axis(ax.xaxis, x), share.values + rows.working_residuals
+        at, own = _curve(share, x)
+        _draw_curve(ax, at, own.values, {"col": col_term, "lwd": lwd_term})
+        if own.errors is not None:
+            for bound in (own.values + 2 * own.errors, own.values - 2 * own.errors):
+                _draw_curve(ax, at, bound, {"col": col_se, "lty": lty_se, "lwd": lwd_se})
+        name_levels(ax.xaxis, x)
         if partial_resid:
             marks.points(ax, across, partial, style)
         if smooth and not isinstance(x, Factor):
@@ -108,19 +110,17 @@ def termplot(
             marks.rug(ax, across, {})
         if rug and partial_resid:
             marks.rug(ax, partial, {}, side=2)
-        drawn.append((ax, (None, name, f"Partial for {share.label}")))
-    if isinstance(limits, str):
-        style = {name: one for name, one in style.items() if name != "ylim"}
-        if choose("ylim", limits, ("common", "free")) == "common":
-            ends = np.array([ax.get_ylim() for ax, _ in drawn])
-            style["ylim"] = ends.min(), ends.max()
-    for place, (ax, (_, *own_titles)) in enumerate(drawn):
-        given = (
-            one[place % len(one)] if one else own
-            for one, own in zip((xlabs, ylabs), own_titles, strict=True)
-        )
-        drawn[place] = ax, (None, *given)
-    return frame.finish_panels(drawn, style)
+    partials = [f"Partial for {label}" for label in labels]
+    titles = zip(repeat(None), cycle(xlabs or names), cycle(ylabs or partials))
+    return frame.finish_panels(list(zip(axes, titles, strict=False)), _with_limits(style, axes))
+
+
+def _with_limits(style: Style, axes: Sequence[Any]) -> Style:
+    if not isinstance(limits := style.get("ylim", "common"), str):
+        return style
+    ends = np.array([ax.get_ylim() for ax in axes])
+    is_common = choose("ylim", limits, ("common", "free")) == "common"
+    return style | {"ylim": (ends.min(), ends.max()) if is_common else None}
 
 
 def _curve(share: Share, x: Value) -> tuple[Value, Share]:

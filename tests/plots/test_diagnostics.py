@@ -1,6 +1,4 @@
 import io
-import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +6,6 @@ import pytest
 from rlike import *
 from rlike.datasets import airquality, cars, mtcars, trees, warpbreaks
 
-R = json.loads(Path(__file__).with_name("drawn_by_r.json").read_text())
 FITS = {
     "plain": lm("dist ~ speed", cars),
     "weighted": lm("mpg ~ wt + hp", mtcars, weights="carb - 1"),
@@ -26,8 +23,8 @@ def marked(ax):
 
 @pytest.mark.parametrize("name", FITS)
 @pytest.mark.parametrize("which", [1, 2, 3, 5, 6])
-def test_points_smoother_and_marks_are_rs(name, which):
-    (ax,), expected = plot(FITS[name], which=which).axes, R[name][which - 1]
+def test_points_smoother_and_marks_are_rs(r, name, which):
+    (ax,), expected = plot(FITS[name], which=which).axes, r[name][which - 1]
     np.testing.assert_allclose(
         ax.collections[0].get_offsets(), columns(expected["p"][0]), atol=1e-9
     )
@@ -37,12 +34,12 @@ def test_points_smoother_and_marks_are_rs(name, which):
 
 
 @pytest.mark.parametrize("name", FITS)
-def test_cooks_spikes_and_contours_are_rs(name):
+def test_cooks_spikes_and_contours_are_rs(r, name):
     spikes, leverage = plot(FITS[name], which=[4, 5]).axes
     tops = [segment[1] for segment in spikes.collections[0].get_segments()]
-    np.testing.assert_allclose(tops, columns(R[name][3]["h"][0]), atol=1e-9)
-    assert marked(spikes) == R[name][3]["labels"][-1]
-    for line, expected in zip(leverage.lines[3:], R[name][4]["l"][1:], strict=True):
+    np.testing.assert_allclose(tops, columns(r[name][3]["h"][0]), atol=1e-9)
+    assert marked(spikes) == r[name][3]["labels"][-1]
+    for line, expected in zip(leverage.lines[3:], r[name][4]["l"][1:], strict=True):
         np.testing.assert_allclose(line.get_xydata(), columns(expected), rtol=1e-9)
 
 
@@ -76,9 +73,9 @@ def test_leverage_one_is_left_out_with_a_warning(frame):
     assert len(ax.collections[0].get_offsets()) == 59
 
 
-def test_boxcox_profile_is_that_of_mass():
+def test_boxcox_profile_is_that_of_mass(r):
     fit = lm("Volume ~ log(Height) + log(Girth)", trees)
-    np.testing.assert_allclose(boxcox(fit, plotit=False).y, R["boxcox"]["y"], atol=1e-9)
+    np.testing.assert_allclose(boxcox(fit, plotit=False).y, r["boxcox"]["y"], atol=1e-9)
     result, fine = boxcox(fit), boxcox(fit, np.linspace(-0.1, 0, 1001), plotit=False)
     assert result.lambda_ == pytest.approx(fine.x[fine.y.idxmax()], abs=1e-3)
     np.testing.assert_array_equal(result.ax.lines[0].get_ydata(), result.y)

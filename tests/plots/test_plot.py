@@ -1,7 +1,5 @@
 import io
-import json
 import sys
-from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -11,8 +9,6 @@ from matplotlib.text import Text
 
 from rlike import *
 from rlike.datasets import airquality, cars, chickwts, faithful, iris, mtcars, swiss
-
-R = json.loads(Path(__file__).with_name("drawn_by_r.json").read_text())
 
 
 @pytest.mark.parametrize(
@@ -25,13 +21,13 @@ R = json.loads(Path(__file__).with_name("drawn_by_r.json").read_text())
         ("left", cars["speed"], {"right": False}),
     ],
 )
-def test_histogram_has_rs_breaks(name, x, arguments):
+def test_histogram_has_rs_breaks(r, name, x, arguments):
     bars = hist(x, **arguments).patches
-    assert [bar.get_x() for bar in bars] == pytest.approx(R["hist"][name]["breaks"][:-1])
-    assert [bar.get_height() for bar in bars] == R["hist"][name]["counts"]
+    assert [bar.get_x() for bar in bars] == pytest.approx(r["hist"][name]["breaks"][:-1])
+    assert [bar.get_height() for bar in bars] == r["hist"][name]["counts"]
 
 
-def test_boxes_have_rs_hinges_and_whiskers():
+def test_boxes_have_rs_hinges_and_whiskers(r):
     lines = plot("weight ~ feed", data=chickwts).lines
     whiskers = np.array(
         [
@@ -39,13 +35,13 @@ def test_boxes_have_rs_hinges_and_whiskers():
             for n in range(0, 36, 6)
         ]
     )
-    np.testing.assert_allclose(whiskers.T, R["boxes"])
+    np.testing.assert_allclose(whiskers.T, r["boxes"])
 
 
-def test_qq_plot_and_its_line():
+def test_qq_plot_and_its_line(r):
     values = cars["dist"].head(9)
     ax = qqnorm(values)
-    np.testing.assert_allclose(ax.collections[0].get_offsets()[:, 0], R["qq"]["x"], atol=1e-9)
+    np.testing.assert_allclose(ax.collections[0].get_offsets()[:, 0], r["qq"]["x"], atol=1e-9)
     assert np.interp([-0.6744897502, 0.6744897502], *qqline(values).get_data()) == pytest.approx(
         [10, 22]
     )
