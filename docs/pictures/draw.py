@@ -5,15 +5,19 @@ import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+from PIL import Image
+
+from rlike import set_seed
 
 HERE = Path(__file__).parent
 folder = Path(sys.argv[1]) if len(sys.argv) > 1 else HERE
 page = (HERE.parent / "plots.md").read_text("utf-8")
 
+set_seed(1)
 scope = {}
 for code, name in re.findall(r"(?s)```python\n(.*?)```(?:\s+!\[[^]]*\]\(pictures/(\S+)\))?", page):
-    with plt.rc_context({"figure.figsize": (5.5, 4)}):
-        exec(code, scope)
+    exec(code, scope)
     if name:
-        plt.savefig(folder / name, dpi=70, metadata={"Software": None})
+        plt.savefig(folder / name, dpi=65)
+        Image.open(folder / name).convert("RGB").quantize(128).save(folder / name, optimize=True)
     plt.close("all")
