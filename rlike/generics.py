@@ -9,7 +9,7 @@ from rlike.dispatch import generic
 
 @generic
 def summary(
-    object: Any, *, correlation: bool = False, maxsum: int | None = None, **options: Any
+    object: Any, *, correlation: bool | None = None, maxsum: int | None = None, **options: Any
 ) -> Any:
     """Summarise a fit, a data frame or a column.
 
