@@ -143,15 +143,15 @@ class Point:
         shares = self._slope(emphasis) / self.objective.df
         return -self._curvature(emphasis) - self.objective.df * shares * shares[:, None], shares
 
-    def hessian(self, precise: bool) -> np.ndarray:
-        """With several factors it has about six digits, or nine for twice the work."""
-        if len(self.products) == 1:
+    def hessian(self, order: int) -> np.ndarray:
+        """Exact for one factor. For several, order 0 is a guess, 1 has six digits and 2 nine."""
+        if len(self.products) == 1 or not order:
             return self._curvature(self.objective.emphasis)
         # Differences of the exact gradient, in directions that keep Σ a covariance.
         _, rows, columns, units = self.entries
         vectors = units.max(axis=1)
-        changes = self._differences(vectors, 1e-5 if precise else 1e-6)
-        if precise:
+        changes = self._differences(vectors, 1e-6 if order == 1 else 1e-5)
+        if order == 2:
             changes = 2 * changes - self._differences(vectors, 2e-5)
         hessian = np.linalg.solve(vectors[:, rows] * vectors[:, columns], changes)
         return np.asarray(hessian + hessian.T) / 2

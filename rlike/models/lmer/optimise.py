@@ -16,7 +16,7 @@ _MAX_STEPS = 200
 _FLAT = 1e-8  # Curvature below this share of the largest is rounding, or an aliased parameter.
 _SIDESTEP = 0.1  # Off a saddle, where the slope does not say how far to go.
 _LONGEST = 2  # A longer step than this leaves the region that the quadratic describes.
-_ZERO = 1e-6  # A standard deviation below this share of its unit is on the boundary.
+_ZERO = 1e-4  # A standard deviation below this share of its unit is on the boundary.
 # A few unequal groups can give several minima. So unless the data pin each standard deviation
 # to about a third of its unit, the search starts again from both sides.
 _WELL_DETERMINED = 18
@@ -27,8 +27,8 @@ _ACCEPTABLE = 1e-7  # What may be left to gain in the criterion, if rounding sto
 class Chart:
     """The criterion near a point, as a quadratic in the changes to the root."""
 
-    def __init__(self, point: Point, *, precise: bool = False) -> None:
-        self.point, self._precise = point, precise
+    def __init__(self, point: Point, order: int) -> None:
+        self.point, self.order = point, order
         _, rows, columns, _ = point.entries
         # How fast each entry of Σ grows with the same entry of its root.
         self.rates = point.deviations[columns] * (1 + (rows == columns))
@@ -39,7 +39,7 @@ class Chart:
         """The eigenvalues and eigenvectors of the Hessian."""
         point, (_, rows, columns, _) = self.point, self.point.entries
         bending = point.entries.as_matrix(point.gradient)[rows, rows[:, None]]
-        hessian = point.hessian(self._precise) * self.rates * self.rates[:, None]
+        hessian = point.hessian(self.order) * self.rates * self.rates[:, None]
         return np.linalg.eigh(hessian + 2 * bending * (columns == columns[:, None]))
 
     @property
@@ -58,10 +58,17 @@ class Chart:
             gain -= float(values[0]) * _SIDESTEP**2 / 2
         return vectors @ step / max(1, np.abs(step).max() / _LONGEST), gain
 
-    def moved(self, step: np.ndarray) -> Point:
-        point, lower = self.point, np.diag(self.point.deviations)
-        lower[point.entries.rows, point.entries.columns] += step
-        return Point(point.objective, point.frame @ lower)
+    def downhill(self) -> Point | None:
+        """A lower point, at Newton's step or a part of it."""
+        point, (step, gain) = self.point, self.newton
+        # The last gains are lost in the criterion's rounding, though not in the gradient's.
+        limit = point.value + (_ACCEPTABLE if gain < _ACCEPTABLE else 0)
+        for cuts in range(12):
+            lower = np.diag(point.deviations)
+            lower[point.entries.rows, point.entries.columns] += step / 3**cuts
+            if (trial := Point(point.objective, point.frame @ lower)).value < limit:
+                return trial
+        return None
 
     def spread(self) -> np.ndarray:
         """A matrix that, times its transpose, is half the sampling covariance of Σ's entries."""
@@ -85,9 +92,9 @@ def optimise(objective: Objective) -> Chart:
         if best.curvatures[0][0] < _WELL_DETERMINED and not _is_balanced(best.point):
             for size in _RESTARTS:
                 best = _better(best, _descend(Point(objective, size * identity), best.point))
-        best = _on_boundary(best)
-        if len(best.point.products) > 1 and not objective.is_costly:
-            best = Chart(best.point, precise=True)
+        point, is_exact = _on_boundary(best.point), len(best.point.products) == 1
+        if point is not best.point or not (is_exact or objective.is_costly):
+            best = Chart(point, 1 if objective.is_costly else 2)
         best.newton  # noqa: B018  # Made here, on the threads that suit it.
         return best
 
@@ -103,7 +110,7 @@ def _is_balanced(point: Point) -> bool:
 def _better(best: Chart, other: Chart) -> Chart:
     is_lower = other.point.value < best.point.value - _ACCEPTABLE
     # With very few rows the likelihood can grow without bound as sigma vanishes. That is no fit.
-    is_fit = is_lower and other.has_converged and other.point.covariance.sizes.max() < 1 / _ZERO
+    is_fit = is_lower and other.has_converged and other.point.covariance.sizes.max() < 1e6
     return other if is_fit else best
 
 
@@ -137,19 +144,19 @@ def _descend(point: Point, known: Point | None = None) -> Chart:
     """Newton's method. It gives up where it could only end at a `known` minimum."""
     # An error in the estimates, in standard errors, is about the root of the gain.
     enough, previous = 1e-8 if point.objective.is_costly else 1e-17, np.inf
-    chart = Chart(point)
+    chart = Chart(point, int(len(point.products) == 1))
     for _ in range(_MAX_STEPS):
         if known and chart.point.value >= known.value and _is_near(chart.point, known):
             break
-        step, gain = chart.newton
-        if gain < enough or previous <= gain < _ACCEPTABLE:
+        gain = chart.newton[1]
+        is_slow = not chart.order and previous / 5 < gain < 1
+        is_done = gain < enough or previous <= gain < _ACCEPTABLE
+        if not (is_slow or is_done) and (lower := chart.downhill()):
+            chart, previous = Chart(lower, chart.order), gain
+        elif chart.order:
             break
-        # The last gains are lost in the criterion's rounding, though not in the gradient's.
-        limit = chart.point.value + (_ACCEPTABLE if gain < _ACCEPTABLE else 0)
-        trials = (chart.moved(step / 3**halvings) for halvings in range(12))
-        if not (lower := next((trial for trial in trials if trial.value < limit), None)):
-            break
-        chart, previous = Chart(lower), gain
+        else:  # The guessed Hessian has done what it can.
+            chart, previous = Chart(chart.point, 1), np.inf
     return chart
 
 
@@ -158,10 +165,10 @@ def _is_near(point: Point, known: Point) -> bool:
     return bool(np.abs(root @ root.T - np.diag(known.deviations**2)).max() < _SIDESTEP / 2)
 
 
-def _on_boundary(chart: Chart) -> Chart:
+def _on_boundary(point: Point) -> Point:
     """Make exactly zero the variances that only approach it."""
-    point = chart.point
     vanishing = point.deviations < _ZERO
     if not point.deviations[vanishing].any():
-        return chart
-    return _descend(Point(point.objective, point.covariance.root * ~vanishing))
+        return point
+    exact = Point(point.objective, point.covariance.root * ~vanishing)
+    return exact if exact.value < point.value + _ACCEPTABLE else point
