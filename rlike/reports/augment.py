@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlike.data.row_labels import by_labels_of
 from rlike.data.user_table import UserTable
 from rlike.describe.frames import as_data_frame
-from rlike.describe.inputs import in_order_of
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, DataError, choose
 from rlike.fits.capabilities import WorkingFit
@@ -78,7 +78,7 @@ def _fitted_rows(rows: Influence, data: Any) -> pd.DataFrame:
     table = as_data_frame(data)
     positions = frame.selected if frame.pads else frame.rows
     if len(table) == len(frame.index):
-        table = in_order_of(pd.Series(index=frame.index), table)
+        table = by_labels_of(pd.Series(index=frame.index), table)
         return table if positions is None else table.iloc[positions].copy()
     if positions is None or len(table) != len(positions):
         raise DataError(

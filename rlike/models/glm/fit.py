@@ -9,6 +9,7 @@ from rlike.arguments.matching import parameters_of
 from rlike.data.convert import to_value
 from rlike.data.values import numbers
 from rlike.design.design import Design
+from rlike.design.text_checks import check_texts
 from rlike.errors import ArgumentError, listing, warn
 from rlike.fits.specification import ModelKind, Specification, fit_call
 from rlike.formulas.caller import Caller
@@ -99,6 +100,7 @@ def fit_family(
     kind: type[GeneralisedModel], family: Family, specification: Specification, source: RowSource
 ) -> Any:
     design, control = source.recipe.design, read_control(specification.options)
+    check_texts([str(design.terms.response)], design.prototypes)
     problem = Problem(source, design, family)
     outcome = kind.estimate(problem, control, read_start(specification.options["start"], design))
     path, problem = outcome.path, problem.with_family(outcome.family)

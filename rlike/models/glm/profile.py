@@ -28,7 +28,7 @@ _PRECISION = 1e-8  # Of a limit, in standard errors.
 _STRIDES = 200
 _LEVEL_STRIDES = 3  # If the deviance stays level while so many strides double, it never rises.
 _IN_SIGHT = 3  # Further beyond the limit, a link may be too flat to steer a fit.
-_TIGHT = Control(epsilon=1e-12, maxit=50)
+_TIGHT = Control(epsilon=1e-11, maxit=6)
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class _Profile:
     def _held(self, start: np.ndarray) -> Path | None:
         """The best fit in which the coefficient keeps its value in `start`, if that is valid."""
         held = self.place, start[self.place]
-        return replace(self.scoring, held=held).iterate(start, careful=True)
+        return replace(self.scoring, held=held).descend(start)
 
     def _excess(self, deviance: float) -> float:
         """On the scale of z, on which the profile is nearly straight."""
@@ -99,7 +99,8 @@ class _Profile:
             if self._excess(outer.closing.deviance) > 0:
                 return self._between(inner, outer)
             is_level = outer.closing.deviance - inner.closing.deviance < _PRECISION * self.rise
-            inner, stride, level_strides = outer, 2 * stride, is_level * (level_strides + 1)
+            level_strides = level_strides + 1 if is_level and abs(stride) >= reach else 0
+            inner, stride = outer, 2 * stride
         return math.nan
 
     def _between(self, inner: Path, outer: Path) -> float:

@@ -2,7 +2,7 @@
 
 The first attempt takes R's steps from R's start, and so gives R's digits and count of iterations.
 If that finds no valid point, or wanders, a second starts from equal means and halves each step
-until the deviance falls.
+until the deviance falls. If that stalls at the edge of the valid means, a barrier takes over.
 """
 
 import math
@@ -16,11 +16,14 @@ from rlike.design.matrix import DesignMatrix
 from rlike.design.triangles import triangle_of
 from rlike.errors import DataError
 from rlike.linalg.solve import TOLERANCE, Solution
+from rlike.models.glm.barrier import Barred, edges
 from rlike.models.glm.families import Family
 from rlike.models.glm.passes import Closing, Partition, Point, Problem, Step
 
 _RANK = 1e-3  # Times epsilon, R's tolerance for rank.
 _FINEST = 1e-13  # Below this, rounding would pass for rank.
+_STALLED = 1000  # A step that promises so many times what convergence allows has not converged.
+_WEAKENING = 10
 _HALVINGS = 50  # After these, a step is lost in rounding.
 _PATIENCE = 8  # Short steps gain less, so the second attempt may take this many times `maxit`.
 
@@ -91,9 +94,8 @@ class Scoring:
             first = self.iterate(start, careful=False)
             if first and self._is_sound(first):
                 return first
-            patient = self.control._replace(maxit=_PATIENCE * self.control.maxit)
             for point in self._starts(start):
-                if second := replace(self, control=patient).iterate(point, careful=True):
+                if second := self.descend(point):
                     slack = self.control.slack(second.closing.deviance)
                     is_worse = first and first.closing.deviance + slack < second.closing.deviance
                     return first if first and is_worse else second
@@ -105,11 +107,53 @@ class Scoring:
             f"{family.link} link. Add an intercept, choose another link, or pass start=."
         )
 
+    def descend(self, point: np.ndarray) -> Path | None:
+        """The least deviance, by steps that never raise it. None if the point is not valid."""
+        patient = replace(self, control=self.control._replace(maxit=_PATIENCE * self.control.maxit))
+        path = patient.iterate(point, careful=True)
+        if path and (path.boundary or not path.converged) and edges(self.problem.family):
+            inside = patient._from_inside(point, path.closing.deviance)
+            if inside and inside.closing.deviance < path.closing.deviance + self.control.slack(
+                path.closing.deviance
+            ):
+                return inside
+        return path
+
+    def _from_inside(self, point: np.ndarray, deviance: float) -> Path | None:
+        """Follow the fits under ever weaker barriers, and end with one plain step."""
+        problem, weakest = self.problem, self.control.slack(deviance)
+        strength = max(
+            (deviance + 0.1) / problem.source.census.rows / _WEAKENING, _WEAKENING * weakest
+        )
+        control, deviances = (
+            self.control._replace(epsilon=max(self.control.epsilon / 100, _FINEST)),
+            list[float](),
+        )
+        while True:
+            barred = problem.with_family(Barred.of(problem.family, strength))
+            scoring = replace(self, problem=barred, control=control, close=barred.deviance)
+            path = scoring.iterate(point, careful=True)
+            if not path:
+                return None
+            point = path.estimates
+            deviances.append(problem.deviance(point).deviance)
+            if strength <= weakest:
+                break
+            strength /= _WEAKENING
+        # Each row on the edge keeps the deviance twice the strength above its least.
+        boundary = deviances[-2] - deviances[-1] > _WEAKENING * strength
+        last = replace(self, control=self.control._replace(maxit=1)).iterate(point, careful=True)
+        return last and last._replace(
+            deviances=deviances + last.deviances, converged=path.converged, boundary=boundary
+        )
+
     def _is_sound(self, path: Path) -> bool:
         """Whether it ended on its lowest deviance; and converged, or else was well on its way."""
         slack, deviances = self.control.slack(path.closing.deviance), path.deviances
         if path.converged:
             return not path.boundary and deviances[-1] <= min(deviances) + 10 * slack
+        if len(deviances) >= Control().maxit and edges(self.problem.family):
+            return False  # Most likely it is creeping up to an edge.
         return not (path.boundary or path.overshot) and deviances == sorted(deviances, reverse=True)
 
     def iterate(self, point: Point, *, careful: bool) -> Path | None:
@@ -131,8 +175,10 @@ class Scoring:
             deviances.append(there.deviance)
             converged = self._has_settled(here.deviance, there.deviance)
             if converged or len(deviances) >= self.control.maxit:
-                closing = self.close(target, point)
                 overshot = point is not None and here.deviance - there.deviance < promised / 2
+                if overshot and promised > _STALLED * self.control.slack(there.deviance):
+                    converged = False
+                closing = self.close(target, point)
                 return Path(
                     target, point, solution, closing, deviances, converged, boundary, overshot
                 )

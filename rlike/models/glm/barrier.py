@@ -1,0 +1,52 @@
+"""Fits whose best means lie on the edge of the valid ones, as log-binomial fits often do.
+
+Halved steps stall against that edge, short of the maximum. So a logarithmic barrier is added to
+the deviance, and made ever weaker (Fiacco and McCormick 1968).
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlike.models.glm.distributions import Observed
+from rlike.models.glm.families import Family
+
+_NUDGE = 1e-4  # Of the distance to the edge, for a derivative by differences.
+_LEAST_SHARE = 1e-3  # Of the expected information. Less would make working residuals huge.
+
+
+def edges(family: Family) -> list[float]:
+    """The values that a linear predictor may not cross."""
+    distribution, link = family.distribution, family.link_record
+    with np.errstate(all="ignore"):
+        ends = link.function(np.array([distribution.lowest, distribution.highest]))
+    return list(filter(math.isfinite, {*ends.tolist(), link.lowest}))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Barred(Family):
+    strength: float
+
+    @classmethod
+    def of(cls, family: Family, strength: float) -> "Barred":
+        return cls(family.family, family.link, family.distribution, False, strength)
+
+    def deviance(self, observed: Observed, eta: np.ndarray, mu: np.ndarray) -> float:
+        barrier = sum(np.log(np.abs(eta - edge)).sum() for edge in edges(self))
+        return super().deviance(observed, eta, mu) - 2 * self.strength * barrier
+
+    def _score(self, observed: Observed, eta: np.ndarray) -> np.ndarray:
+        return np.multiply(*super().working(observed, eta, self.link_record.inverse(eta)))
+
+    def working(
+        self, observed: Observed, eta: np.ndarray, mu: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Newton's step. Near an edge, the expected information is far from the observed."""
+        gaps = np.array([eta - edge for edge in edges(self)])
+        nudge = _NUDGE * np.abs(gaps).min(axis=0)
+        fall = self._score(observed, eta - nudge) - self._score(observed, eta + nudge)
+        expected, residuals = super().working(observed, eta, mu)
+        weights = np.maximum(fall / (2 * nudge), _LEAST_SHARE * expected)
+        weights += self.strength * (1 / gaps**2).sum(axis=0)
+        return weights, (expected * residuals + self.strength * (1 / gaps).sum(axis=0)) / weights
