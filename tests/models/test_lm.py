@@ -51,7 +51,7 @@ def test_pickle_leaves_out_the_scope_and_unused_columns(frame):
     fit = lm("y ~ poly(x, k) + g", frame.assign(unused="in the frame"))
     stored = pickle.dumps(fit)
     assert b"in the scope" not in stored
-    assert stored.count(b"in the frame") == 1  # In the Call: line only.
+    assert b"in the frame" not in stored
     copy = pickle.loads(stored)
     assert report(copy, frame) == report(fit, frame)
     assert str(update(copy, ". ~ . - g")) == str(update(fit, ". ~ . - g"))
