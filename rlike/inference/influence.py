@@ -15,6 +15,7 @@ from rlike.inference.working_rows import WorkingRows, leverages
 from rlike.linalg.limits import check_cells
 from rlike.printing.abbreviate import abbreviate
 from rlike.printing.numbers import UNDEFINED, is_missing, nan_as_undefined
+from rlike.results import tables
 from rlike.results.base import Fields, Record
 from rlike.results.tables import PrintedFrame, Table, Vector
 from rlike.settings import printing_digits, settings
@@ -208,7 +209,8 @@ def covratio(model: WorkingFit) -> Vector:
 
 
 def _changes(rows: Influence, *, scaled: bool) -> Table:
-    return Table(*rows.by_row(rows.changes(scaled=scaled).T, 0), rows.fit.kept_names(), copy=False)
+    names = tables.labels(rows.fit.kept_names())
+    return Table(*rows.by_row(rows.changes(scaled=scaled).T, 0), names, copy=False)
 
 
 def dfbeta(model: WorkingFit) -> Table:

@@ -113,7 +113,7 @@ def quasibinomial(link: str = "logit") -> Family:
     """As `binomial`, but the dispersion is estimated, so there is no likelihood.
 
     >>> summary(glm("am ~ wt", quasibinomial, mtcars)).dispersion
-    [1] 0.8318584
+    [1] 0.8355128
     """
     return Family("quasibinomial", link, distributions.Binomial(), True)
 

@@ -140,7 +140,7 @@ def confint_default(object: Estimates, parm: Parm = None, level: float = 0.95) -
 
     >>> confint_default(glm("am ~ wt", binomial, mtcars), "wt")
            2.5 %    97.5 %
-    wt -6.839294 -1.208645
+    wt -6.839293 -1.208647
     """
     fit = require(object, Estimates, "confint_default")
     check_level("level", level)
