@@ -18,7 +18,7 @@ from rlike.results.tables import UnnamedVector
 # Cleveland counts a distance below a thousandth of its scale as 0, and one that near to 1 as 1.
 _NEGLIGIBLE = 0.001
 # On each side of a point the tricube has degree 9, and a line's sums need two degrees more.
-_NODES = np.polynomial.chebyshev.chebpts1(12)
+_NODES = np.cos((np.arange(12) + 0.5) * np.pi / 12)  # Chebyshev's, which keep rounding small.
 _CHUNK = 2**16  # Weights at a time: few enough to stay in the processor's cache.
 
 
