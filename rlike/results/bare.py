@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from rlike.printing.numbers import round_decimals
 from rlike.results.base import Printed
 from rlike.results.tables import UnnamedVector
 
@@ -17,6 +18,15 @@ class BareVector(Printed, np.ndarray):
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array.view(BareVector) if array.ndim else array[()]
+
+    def round(self, decimals: Any = 0, out: Any = None) -> Any:
+        plain = self.view(np.ndarray)
+        is_r = self.dtype.kind == "f" and out is None
+        return (round_decimals(plain, decimals) if is_r else plain.round(decimals, out)).view(
+            BareVector
+        )
+
+    __round__ = round
 
     # R has no scalars, so one value, such as rnorm(1), serves as a number.
     def __float__(self) -> float:
