@@ -34,7 +34,7 @@ def complete_cases(*x: Any) -> Any:
         raise ArgumentError("complete_cases() needs at least one column.")
     complete = complete_rows(same_rows([(name, _gaps_only(one)) for name, one in given]))
     index = next((one.index for _, one in given if isinstance(one, pd.Series)), None)
-    return complete.view(BareVector) if index is None else UnnamedVector(complete, index)
+    return complete.view(BareVector) if index is None else UnnamedVector(complete, index, name="")
 
 
 def _gaps_only(column: Any) -> Any:

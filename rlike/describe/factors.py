@@ -20,7 +20,8 @@ from rlike.settings import settings
 
 def _like(original: Any, result: Value) -> UnnamedVector:
     if isinstance(original, pd.Series):
-        return UnnamedVector(to_pandas(result), original.index, name=original.name, copy=True)
+        name = "" if original.name is None else original.name  # None would disown its labels.
+        return UnnamedVector(to_pandas(result), original.index, name=name, copy=True)
     return UnnamedVector(to_pandas(result), copy=True)
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
+from rlike.data.row_labels import by_labels_of, in_order_of
 from rlike.data.user_table import UserTable
 from rlike.data.values import Value
-from rlike.describe.inputs import check_same_length, in_order_of
+from rlike.describe.inputs import check_same_length
 from rlike.errors import ArgumentError
 from rlike.formulas import evaluate  # noqa: F401  It fills the table of functions.
 from rlike.formulas.deparse import deparse
@@ -27,7 +28,7 @@ def outside_site(name: str, arguments: dict[str, Any]) -> tuple[Site, dict[str, 
     """A place to call a function from, and the values of those arguments that are not None."""
     x = arguments.get("x")
     values = {
-        key: to_value(in_order_of(x, one) if key == "w" else one, key)
+        key: to_value(by_labels_of(x, one) if key == "w" else one, key)
         for key, one in arguments.items()
         if one is not None or key == "x"
     }

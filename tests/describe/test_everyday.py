@@ -59,6 +59,22 @@ def test_scale_keeps_what_it_used():
     assert scale([1, 3, 5]).attrs == {"scaled:center": 3, "scaled:scale": 2}
 
 
+def test_a_sequence_rounds_and_prints_as_in_r():
+    assert str(round(seq(0.15, 0.35, by=0.1), 1)) == str(np.round(seq(0.1, 0.3, 0.1), 1))
+    assert str(round(seq(0.5, 2.5))) == "[1] 0 2 2"
+
+
+def test_weights_follow_their_labels_and_groups_in_another_order_are_refused():
+    x, w = mtcars["mpg"], mtcars["wt"]
+    assert weighted_mean(x, w.sort_values()) == weighted_mean(x, w)
+    with pytest.raises(DataError, match="another order"):
+        tapply(x, mtcars["am"].sort_values(), mean)
+
+
+def test_a_nameless_series_keeps_its_labels():
+    assert list(data_frame(band=cut(pd.Series([1, 5]), 2)).index) == [0, 1]
+
+
 def test_seq_ends_exactly():
     assert seq(0, 0.3, by=0.1)[-1] == seq(0.1, 0.3, length_out=7)[-1] == 0.3
 
