@@ -12,13 +12,14 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from itertools import combinations
+from operator import iadd
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import scipy
 
 from rlike.design.design import Design, TermColumns, cross_columns
-from rlike.design.matrix import DesignMatrix, Rows, block_height, height_of, spans
+from rlike.design.matrix import DesignMatrix, Rows, height_of, spans
 from rlike.design.selection import side_by_side
 from rlike.design.triangles import triangle_of
 from rlike.linalg.solve import Triangle
@@ -29,6 +30,8 @@ _SMALLEST_PIVOT = 1e-4  # As a share of its column's sum of squares: four digits
 _CELLS_IN_GROUP = 256  # So that the table of two groups stays in the processor's cache.
 _LARGEST_TABLES = 2**19
 _TOO_SMALL_FOR_GROUPS = 20_000
+_BLOCK_CELLS = 400_000
+_FEWEST_ROWS = 512  # So that adding up the blocks' products costs little beside making them.
 _VECTORS = 12  # About how many the caller has in use beside a block.
 
 # From some rows and their X b: the weights, the response less X b, and a misfit to add up.
@@ -95,7 +98,8 @@ class Reweighting:
         self.uses_products = design.absorbed is None and design.width * len(matrix) > 0
         if self.uses_products and len(matrix) * design.width > _TOO_SMALL_FOR_GROUPS:
             dense = self._make_groups()
-        self.runs = spans(len(matrix), block_height(_VECTORS + self.uses_products * _width(dense)))
+        held = _VECTORS + self.uses_products * _width(dense)
+        self.runs = spans(len(matrix), max(_BLOCK_CELLS // held, _FEWEST_ROWS))
         if not self.uses_products:
             return
         self.columns, self.layout = _places(dense), side_by_side(dense)
@@ -193,7 +197,7 @@ class Reweighting:
     def weighed(self, coefficients: np.ndarray, weigh: Weigh) -> Weighed:
         if self.uses_products:
             parts = self._with_space(self._products, self._multiplier(coefficients), weigh)
-            misfit, dense, *tables = reduce(lambda a, b: list(map(np.add, a, b)), parts)
+            misfit, dense, *tables = reduce(lambda a, b: list(map(iadd, a, b)), parts)
             sums = float(misfit), float(dense[-1, -1])
             if not math.isfinite(sum(sums)):
                 return Weighed(None, *sums)

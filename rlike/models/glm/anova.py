@@ -124,10 +124,10 @@ def _term_tests(
     labels, (df, gained) = tests.gains(
         lambda one: fit.fits_of(one, fit.source, fit.nobs), intercept=not fit.terms.terms
     )
-    gained[df == 0] = np.nan
+    gained = np.where(df == 0, np.nan, np.maximum(gained, 0))
     if statistic == "LR":
-        squares = gained / fit.dispersion
-        columns = {"LR Chisq": squares, "Df": df, "Pr(>Chisq)": nested_test(squares, df)[1]}
+        squares, p_values = nested_test(gained, df, fit.dispersion)
+        columns = {"LR Chisq": squares, "Df": df, "Pr(>Chisq)": p_values}
         return AnovaTable.of(heading, labels, columns)
     basis, error = _error_estimate(fit, error_estimate or "pearson")
     with np.errstate(all="ignore"):

@@ -80,12 +80,12 @@ class ScoredFits(TermFits):
             warn(f"The fit of ~ {labels} did not converge, so its deviance may be too high.")
         return Scored.of(Outcome.of(problem, path))
 
+    @np.errstate(all="ignore")
     def _scaled(self, deviance: float, scale: float) -> float:
         """Minus twice the likelihood, up to a constant."""
         if scale or self.whole.family.family != "gaussian":
-            return deviance / (scale or self.whole.dispersion)
-        with np.errstate(divide="ignore"):
-            return float(self.nobs * np.log(deviance))
+            return float(np.divide(deviance, scale or self.whole.dispersion))
+        return float(self.nobs * np.log(deviance))
 
     def criterion(self, score: Score, scale: float, k: float) -> float:
         """As in R, the whole's own AIC, changed as its dispersion says that it would change."""
@@ -95,6 +95,7 @@ class ScoredFits(TermFits):
         change = self._scaled(score.deviance, scale) - self._scaled(whole.deviance, scale)
         return whole.criterion(k) + change + k * (score.rank - whole.rank)
 
+    @np.errstate(all="ignore")
     def change_columns(
         self, scores: list[Score], scale: float, k: float, test: str
     ) -> dict[str, np.ndarray]:
@@ -109,8 +110,7 @@ class ScoredFits(TermFits):
         if test == "F":
             warn_of_f_test(family)
             larger_df = self.nobs - np.maximum(ranks, ranks[0])
-            with np.errstate(all="ignore"):
-                variances = np.where(signs < 0, deviances, deviances[0]) / larger_df
+            variances = np.where(signs < 0, deviances, deviances[0]) / larger_df
             gained = np.maximum(signs * (deviances - deviances[0]), 0)
             tests = nested_test(gained, df, variances, larger_df)
             return columns | dict(zip(("F value", "Pr(>F)"), tests, strict=True))

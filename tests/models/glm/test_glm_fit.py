@@ -1,4 +1,9 @@
 import pickle
+import re
+import runpy
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +15,7 @@ from numpy.testing import assert_allclose
 
 from rlike import *
 from rlike.datasets import ToothGrowth, airquality, birthwt, iris, mtcars, warpbreaks
+from rlike.rows.on_dask import DaskRows
 
 
 @pytest.mark.parametrize("given_as", [binomial, binomial(), "binomial", binomial("logit")])
@@ -177,3 +183,34 @@ def test_dask_prints_what_memory_prints(outcomes, formula, kind):
             found.append((f"{summary(fit)}{anova(fit)}", pd.concat(rows)))
     assert found[0][0] == found[1][0]
     assert_allclose(found[0][1], found[1][1], atol=1e-6)
+
+
+def test_dask_takes_one_pass_for_each_iteration(monkeypatch):
+    import dask.dataframe
+
+    passes, reduce = [], DaskRows.reduce
+    monkeypatch.setattr(DaskRows, "reduce", lambda *given: passes.append(1) or reduce(*given))
+    with dask.config.set(scheduler="synchronous"):
+        fit = glm("low ~ lwt + smoke", binomial, dask.dataframe.from_pandas(birthwt, 2))
+        assert "AIC: 230.34" in str(summary(fit))
+    assert len(passes) == fit.iter + 1
+
+
+@pytest.mark.parametrize("width", [3, 150])
+def test_memory_does_not_grow_with_the_width(width):
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({f"x{place}": random.random(50_000) for place in range(width)})
+    data["y"] = random.poisson(1, 50_000)
+    tracemalloc.start()
+    with ThreadPoolExecutor(1) as pool:  # Off the main thread, one block is held at a time.
+        pool.submit(glm, "y ~ .", poisson, data).result()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100 * len(data) + 16e6
+
+
+def test_the_example_runs_from_data_to_a_plot(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(Path(__file__).parents[3] / "examples/logistic_regression.py"))
+    assert re.search(r"smokeyes\W+2.817\W+1.324\W+6.228", capsys.readouterr().out)
+    assert (tmp_path / "low_birth_weight.png").exists()
