@@ -123,7 +123,7 @@ class Inference:
     def _crosses(self) -> bool:
         return self.view.cross_adjust != "none" and len(self.groups) > 1
 
-    def _undone(self, values: np.ndarray) -> np.ndarray:
+    def undone(self, values: np.ndarray) -> np.ndarray:
         return self.scale.undone(values)[0] if self.scale else values
 
     def _shown_bounds(self) -> np.ndarray:
@@ -152,7 +152,7 @@ class Inference:
             names = ("asymp.LCL", "asymp.UCL") if is_normal else ("lower.CL", "upper.CL")
             columns |= zip(names, self._shown_bounds(), strict=True)
         if view.tests:
-            if (nulls := self._undone(self.nulls)).any():
+            if (nulls := self.undone(self.nulls)).any():
                 columns["null"] = nulls
             columns["z.ratio" if is_normal else "t.ratio"], columns["p.value"] = self.tests()
         return {

@@ -7,8 +7,9 @@ import numpy as np
 
 from rlike.arguments.matching import checked
 from rlike.dispatch import method
-from rlike.errors import ArgumentError
+from rlike.errors import ArgumentError, check_level
 from rlike.inference.wald import confint
+from rlike.means.arrows import comparison_arrows
 from rlike.means.contrasts import contrast
 from rlike.means.functions import UNCHANGED, level_names
 from rlike.means.glht import LinearHypotheses
@@ -58,6 +59,17 @@ def _oriented(values: Any, places: Any, horizontal: bool) -> tuple[Any, Any]:
     return (values, places) if horizontal else (places, values)
 
 
+def _point(ax: Any, estimates: np.ndarray, ends: np.ndarray, horizontal: bool) -> None:
+    arrow = {"arrowstyle": "->", "color": "C3", "shrinkA": 0, "shrinkB": 0}
+    for side, place in np.argwhere(np.isfinite(ends)):
+        tip, tail = (
+            _oriented(one, place - 0.15, horizontal)
+            for one in (ends[side, place], estimates[place])
+        )
+        ax.annotate("", tip, tail, arrowprops=arrow)
+        ax.update_datalim([tip])
+
+
 def _letter(ax: Any, words: Sequence[str], estimates: np.ndarray, horizontal: bool) -> None:
     beside = (
         {"xytext": (0, 6), "ha": "center"} if horizontal else {"xytext": (6, 0), "va": "center"}
@@ -77,23 +89,33 @@ def _plot_means(
     by: Any = UNCHANGED,
     level: float | None = None,
     adjust: str | None = None,
+    comparisons: bool = False,
+    alpha: float = 0.05,
     horizontal: bool = True,
     **graphics: Unpack[SymbolPlot],
 ) -> Any:
-    """A panel for each group. The letters of a table from `cld` stand beside its points."""
-    means = functions_of(x, "plot").viewed(by=by, type=type, level=level, adjust=adjust)
+    """A panel for each group. The letters of a table from `cld` stand beside its points.
+
+    With `comparisons`, `adjust` is for the arrows, and otherwise for the intervals.
+    """
+    check_level("alpha", alpha)
+    means = functions_of(x, "plot").viewed(by=by, type=type, level=level)
+    means = means if comparisons else means.viewed(adjust=adjust)
     inference, style = Inference(means.viewed(infer=[True, False])), styled(graphics, pch=19)
     if (count := len(inference.groups)) > _MOST_PANELS:
         raise ArgumentError(f"{count} groups are too many to plot. Select some rows.")
     (heading, estimates), *_, (_, low), (_, high) = inference.columns().items()
     values = np.array([estimates, low, high])
     labels = {name: level_names(column) for name, column in means.shown_labels().items()}
+    arrows = inference.undone(comparison_arrows(means, adjust, alpha)) if comparisons else None
     axes, drawn = canvas.panels(count, style), []
     for rows, ax in zip(inference.groups, axes, strict=True):
         if ax is not axes[0] and canvas.has_own_figure(style):
             (ax.sharex if horizontal else ax.sharey)(axes[0])
         names = [" ".join(labels[name][row] for name in means.primary) for row in rows]
         _draw(ax, names, values[:, rows], style, horizontal)
+        if arrows is not None:
+            _point(ax, estimates[rows], arrows[:, rows], horizontal)
         if ".group" in x:
             _letter(ax, x[".group"].to_numpy()[rows], estimates[rows], horizontal)
         title = ", ".join(f"{name} = {labels[name][rows[0]]}" for name in means.view.by)

@@ -1,9 +1,11 @@
+from itertools import combinations
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
 from rlike import *
-from rlike.datasets import warpbreaks
+from rlike.datasets import chickwts, warpbreaks
 
 FIT = lm("log(breaks) ~ wool + tension", warpbreaks)
 
@@ -41,3 +43,13 @@ def test_hypotheses_run_from_the_top_and_may_be_unbounded():
     assert ax.get_title() == "95% family-wise confidence level"
     assert intervals(ax)[::-1, 1] == pytest.approx(confint(hypotheses).confint["upr"].to_numpy())
     assert np.isfinite(ax.get_xlim()).all()
+
+
+@pytest.mark.parametrize("adjust", ["tukey", "none"])
+def test_arrows_overlap_unless_the_means_differ(adjust):
+    means = emmeans(lm("weight ~ feed", chickwts), "feed").sort_values("emmean")
+    tips = {}
+    for arrow in plot(means, comparisons=True, adjust=adjust).texts:
+        tips.setdefault(round(arrow.xy[1]), [arrow.xyann[0]]).append(arrow.xy[0])
+    apart = [max(tips[low]) < min(tips[high]) for low, high in combinations(range(6), 2)]
+    assert apart == (pairs(means, adjust=adjust).p_value < 0.05).tolist()
