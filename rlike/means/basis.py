@@ -1,6 +1,5 @@
 """What it takes to estimate linear functions of a fit's coefficients."""
 
-import math
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,10 +8,10 @@ import numpy as np
 from rlike.fits.capabilities import Estimates
 from rlike.inference.chosen_covariance import chosen_covariance
 from rlike.inference.hypotheses import estimable
-from rlike.linalg.solve import TOLERANCE, Solution
+from rlike.linalg.solve import TOLERANCE, Solution, solve
+from rlike.linalg.triangle import triangle
 
 _ROUNDING = 1e-11  # Beside the terms of a sum, what is this small is taken to be zero.
-_DEPENDENT = 1e-8  # The least singular value of independent rows of length 1.
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,20 +90,10 @@ class Basis:
 
 
 def leading_rows(rows: np.ndarray) -> np.ndarray:
-    """Which rows add a dimension to those before them, by Gram and Schmidt."""
-    rows = rows[:, rows.any(axis=0)]
-    found, axes, rank = (
-        np.zeros(len(rows), dtype=bool),
-        np.empty((min(rows.shape), rows.shape[1])),
-        0,
-    )
-    for place, row in enumerate(rows):
-        rest = row - (axes[:rank] @ row) @ axes[:rank]
-        rest -= (axes[:rank] @ rest) @ axes[:rank]
-        if (length := math.sqrt(rest @ rest)) > _DEPENDENT * math.sqrt(row @ row):
-            found[place], axes[rank] = True, rest / length
-            if (rank := rank + 1) == len(axes):
-                break
+    """Which rows add a dimension to those before them."""
+    found, used = np.zeros(len(rows), dtype=bool), rows.any(axis=0)
+    if used.any():
+        found[solve(triangle(rows[:, used].T), len(rows)).kept] = True
     return found
 
 

@@ -73,7 +73,7 @@ def contrast(
     options = {key: value for key, value in given.items() if value is not None}
 
     def table(means: Functions) -> MeansTable:
-        if interaction is False:
+        if interaction is False or interaction is None:
             result = contrasted(means, method, options, name=name, ratios=ratios)
         else:
             result = _interactions(

@@ -201,4 +201,6 @@ def own_weights(given: Any, levels: Sequence[str]) -> Contrasts:
             )
         names.append(str(name))
         rows.append(row)
-    return names, np.reshape(rows, (len(rows), len(levels)))
+    if not rows:
+        raise ArgumentError("Give one contrast or more.")
+    return names, np.array(rows)

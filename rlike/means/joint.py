@@ -106,11 +106,10 @@ def joint_tests(
     for term in _terms(reference, by):
         means = reference.means([*term, *by], weights)
         owners = groups.cells.places(means.cells.codes, len(means))
-        rows = [
+        found[":".join(term)] = [
             _contrasts(means.take(np.flatnonzero(owners == group)), term)
             for group in range(len(groups))
         ]
-        found[":".join(term)] = [like.basis.independent(one) for one in rows]
     names, places, tests = [], [], []
     for group in range(len(groups)):
         for name, test in _group_tests(like, {name: rows[group] for name, rows in found.items()}):
@@ -153,7 +152,7 @@ def _contrasts(means: Functions, term: tuple[str, ...]) -> np.ndarray:
 def _group_tests(like: Functions, terms: dict[str, np.ndarray]) -> list[tuple[str, Joint]]:
     basis, df = like.basis, like.view.df
     tests = [(name, Joint.of(basis, rows, df)) for name, rows in terms.items()]
-    if any(test.note for _, test in tests):
+    if any("e" in test.note for _, test in tests):
         # What all contrasts test together, beyond what the terms above test together.
         whole = Joint.of(basis, np.vstack(list(terms.values())), df)
         part = Joint.of(basis, np.vstack([test.rows for _, test in tests]), df)
@@ -161,4 +160,8 @@ def _group_tests(like: Functions, terms: dict[str, np.ndarray]) -> list[tuple[st
             df1=whole.df1 - part.df1, chi_squared=whole.chi_squared - part.chi_squared, note=""
         )
         tests.append(("(confounded)", rest))
-    return [(name, test) for name, test in tests if test.df1]
+    return [
+        (name, test._replace(note=test.note.replace("d", " ").rstrip()))
+        for name, test in tests
+        if test.df1
+    ]

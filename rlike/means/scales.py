@@ -81,7 +81,9 @@ class Scale:
 
     def of_differences(self) -> "Scale | None":
         if self.ratio == "odds.ratio":
-            return Scale("log odds ratio", _UNDO["log"], self.ratio, self.ratio)
+            return Scale(
+                self.name.replace("logit", "log odds ratio"), _UNDO["log"], self.ratio, self.ratio
+            )
         return replace(self, label=self.ratio) if self.ratio else None
 
 
@@ -95,7 +97,8 @@ def scale_of(fit: LinearPredictor) -> Scale | None:
     if link is None or transformation is None or transformation.steps is None:
         return link or transformation
     steps = (*(link.steps or ()), *transformation.steps)
-    return Scale(f"{transformation.name}[{link.name}]", steps, link=link)
+    ratio = None if transformation.steps else link.ratio
+    return Scale(f"{transformation.name}[{link.name}]", steps, ratio=ratio, link=link)
 
 
 def _link_scale(fit: LinearPredictor) -> Scale | None:
@@ -134,7 +137,7 @@ def _function_scale(node: Node) -> Scale | None:
         case Call("log", (_, Constant(spelling, float(base)))) if base > 0:
             steps = (_affine(math.log(base), 0), _EXPONENTIAL)
             return Scale(f"log{spelling}", steps, ratio="ratio")
-        case Call("cbind" | "factor" | "as.factor" | "as.numeric"):
+        case Call("cbind" | "factor" | "as.factor"):
             return None
         case Call(name, (Chain((_, Constant(spelling, float(shift))), ("+",)),)) if _UNDO.get(name):
             return Scale(f"{name}(mu + {spelling})", (*_UNDO[name], _affine(1, -shift)))

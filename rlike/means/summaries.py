@@ -46,8 +46,11 @@ def _summary(
     )  # fmt: skip
     if isinstance(object, MeansList):
         return MeansList((name, _summary(one, by=by, **view)) for name, one in object.items())
-    if object._functions is None and by is UNCHANGED and all(one is None for one in view.values()):
-        return object
+    if by is UNCHANGED and all(one is None for one in view.values()):
+        if not object._has_labels():
+            return summary(pd.DataFrame(object))
+        if object._functions is None:
+            return object
     return tabulate(functions_of(object, "summary").viewed(by=by, **view), is_summary=True)
 
 
@@ -114,7 +117,7 @@ def _vcov(table: MeansTable) -> Table:
 def _tidy(
     table: MeansTable, conf_int: bool = False, conf_level: float | None = None, **options: Any
 ) -> pd.DataFrame:
-    is_summary = table._legend is None or table._legend.is_summary
+    is_summary = table._legend is None or table._legend.is_summary or not table._has_labels()
     if conf_int or options or not is_summary:
         options = {"infer": [conf_int, True], "level": conf_level} | options
         table = summary(table, **options)
@@ -126,7 +129,7 @@ def _tidy(
         ).to_numpy()
         for name, column in table.items()
     }
-    if not (legend and functions and functions.compared):
+    if not (legend and functions and functions.compared and table._has_labels()):
         return data_frame(columns)
     first = {name: columns.pop(name) for name in legend.by if name in columns}
     first["term"] = "*".join(functions.compared)

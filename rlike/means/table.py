@@ -81,6 +81,12 @@ class MeansTable(PrintedFrame):
                     return self[column]
         return super().__getattr__(name)
 
+    def _has_labels(self) -> bool:
+        """Whether its rows can still be told apart."""
+        return self._legend is not None and all(
+            name in self for name in self._legend.labels.values()
+        )
+
     def _lines(self) -> list[str]:
         legend, columns = self._legend, dict(self.items())
         if (
@@ -123,11 +129,7 @@ def functions_of(object: MeansTable | MeansList, function: str) -> Functions:
     """The functions on a table's rows. Its labels find them, since its index may have changed."""
     table = next(iter(object.values())) if isinstance(object, MeansList) else object
     functions, legend = table._functions, table._legend
-    if (
-        functions is not None
-        and legend is not None
-        and all(name in table for name in legend.labels.values())
-    ):
+    if functions is not None and legend is not None and table._has_labels():
         held = [np.asarray(table[column].array).tolist() for column in legend.labels.values()]
         made = [
             np.asarray(_label_column(one)).tolist() for one in functions.shown_labels().values()

@@ -206,6 +206,8 @@ def test_tables_stay_data_frames_and_keep_their_layout():
     assert repr(means[["wool", "df"]].head(1)) == "  wool df\n1    A 48"
     assert "extra" in repr(means.assign(extra=1.5)) and "Empty" not in repr(means.head(0))
     assert len(pd.concat([means, means]).groupby("wool", observed=True)["SE"].mean()) == 2
+    assert tidy(means[["wool", "SE"]]).columns.tolist() == ["wool", "std.error"]
+    assert "Median" in repr(summary(means[["emmean", "SE"]]))
     assert type(as_data_frame(means)) is pd.DataFrame
 
 

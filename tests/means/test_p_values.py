@@ -50,10 +50,12 @@ def test_bad_p_values_are_refused():
         p_adjust([0.1, 0.2], n=1)
 
 
-def test_pairwise_tests_match_groups_by_index():
+def test_pairwise_tests_take_any_columns_but_no_shuffled_index():
     expected = tidy(pairwise_t_test(chickwts["weight"], chickwts["feed"]))
-    shuffled = chickwts["feed"].sample(frac=1, random_state=0)
-    pd.testing.assert_frame_equal(tidy(pairwise_t_test(chickwts["weight"], shuffled)), expected)
+    found = tidy(pairwise_t_test(pl.Series(chickwts["weight"]), chickwts["feed"].tolist()))
+    pd.testing.assert_frame_equal(found, expected)
+    with pytest.raises(DataError, match="in another order"):
+        pairwise_t_test(chickwts["weight"], chickwts["feed"].sample(frac=1, random_state=0))
 
 
 def test_a_gap_removes_only_its_own_pair():

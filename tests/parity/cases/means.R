@@ -60,6 +60,7 @@ emmeans(lm(log(breaks) ~ wool*tension, warpbreaks), pairwise ~ tension, regrid =
 emmeans(glm(bwt ~ smoke, Gamma, birthwt), pairwise ~ smoke, type = "response")
 emmeans(glm(low ~ smoke, binomial("probit"), birthwt), pairwise ~ smoke, type = "response")
 emmeans(glm(count ~ spray, quasipoisson, InsectSprays), ~ spray, type = "response")
+emmeans(glm(I(bwt < 2500) ~ smoke, binomial, birthwt), pairwise ~ smoke, type = "response")
 g <- glm(sqrt(bwt) ~ smoke, Gamma("log"), birthwt)
 emmeans(g, ~ smoke, type = "response")
 emmeans(g, ~ smoke, type = "mu")
