@@ -15,6 +15,7 @@ from rlike.means.families import MOST_WEIGHTS, family_named, family_weights
 from rlike.means.functions import (
     UNCHANGED,
     Functions,
+    Infer,
     View,
     level_names,
     named_levels,
@@ -44,7 +45,7 @@ def contrast(
     name: str = "contrast",
     ratios: bool = True,
     type: str | None = None,
-    infer: Any = None,
+    infer: Infer = None,
     level: float | None = None,
     null: Any = None,
     side: Any = None,

@@ -1,7 +1,7 @@
 """Labelled linear functions of the coefficients, and how they are to be shown."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ from rlike.means.p_values import P_METHODS
 from rlike.means.scales import Scale
 from rlike.means.survey import check_variables
 
+Infer = bool | Sequence[bool] | None
 UNCHANGED: Any = ...  # The default of `by`, since None asks for no groups.
 _TYPES = ("link", "lp", "linear.predictor", "response", "mu", "unlink")
 _SIDES = dict.fromkeys(("-1", "-", "<", "left", "nonsuperiority"), -1)
@@ -118,7 +119,7 @@ class Functions:
         self,
         *,
         by: Any = UNCHANGED,
-        infer: Any = None,
+        infer: Infer = None,
         level: float | None = None,
         adjust: str | None = None,
         cross_adjust: str | None = None,
@@ -133,7 +134,7 @@ class Functions:
         if by is not UNCHANGED:
             changes["by"] = tuple(variable_names("by", by, self.levels))
         if infer is not None:
-            if np.shape(infer) not in ((), (1,), (2,)) or np.asarray(infer).dtype.kind not in "bi":
+            if np.size(infer) not in (1, 2):
                 raise ArgumentError("infer is True or False, or two: for intervals and for tests.")
             changes["intervals"], changes["tests"] = np.resize(infer, 2).astype(bool).tolist()
         if level is not None:
@@ -157,9 +158,9 @@ class Functions:
 
 
 def variable_names(argument: str, given: Any, known: Iterable[str]) -> list[str]:
-    names = [] if given is None else list(dict.fromkeys(np.ravel(np.array(given, object))))
+    names = [] if given is None else np.ravel(np.array(given, object)).tolist()
     check_variables(argument, names, list(known))
-    return names
+    return list(dict.fromkeys(names))
 
 
 def level_names(levels: Value) -> list[str]:

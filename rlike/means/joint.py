@@ -12,8 +12,9 @@ from rlike.inference.hypotheses import wald_statistic
 from rlike.means.basis import Basis, cancelled
 from rlike.means.functions import Functions, named_levels, variable_names
 from rlike.means.largest_t import f_tail
+from rlike.means.nesting import Nests
 from rlike.means.reference import MOST_ROWS, Reference
-from rlike.means.survey import EITHER_SIDE
+from rlike.means.survey import EITHER_SIDE, Kept
 from rlike.means.table import MeansTable
 
 _REASONS = {"d": "linear dependence", "e": "non-estimability"}
@@ -79,8 +80,8 @@ def joint_tests(
     at: Mapping[str, Any] | None = None,
     weights: Any = "equal",
     cov_reduce: Any = None,
-    cov_keep: Any = 2,
-    nesting: Any = "auto",
+    cov_keep: Kept = 2,
+    nesting: Nests = "auto",
     vcov: Any = None,
     vcov_: Any = None,
     df: float | None = None,

@@ -11,9 +11,11 @@ from rlike.formulas.syntax import Chain, Name, names_in
 from rlike.formulas.terms import Formula, as_formula
 from rlike.means.contrasts import contrasted
 from rlike.means.families import family_named
-from rlike.means.functions import Functions, variable_names
+from rlike.means.functions import Functions, Infer, variable_names
 from rlike.means.inference import tabulate
+from rlike.means.nesting import Nests
 from rlike.means.reference import MOST_ROWS, Reference, on_response_scale
+from rlike.means.survey import Kept
 from rlike.means.table import MeansList, MeansTable, functions_of
 
 
@@ -21,10 +23,10 @@ def ref_grid(
     object: Any,
     at: Mapping[str, Any] | None = None,
     cov_reduce: Any = None,
-    cov_keep: Any = 2,
+    cov_keep: Kept = 2,
     *,
     offset: float | str | None = None,
-    nesting: Any = "auto",
+    nesting: Nests = "auto",
     vcov: Any = None,
     vcov_: Any = None,
     df: float | None = None,
@@ -61,7 +63,7 @@ def emmeans(
     weights: Any = "equal",
     at: Mapping[str, Any] | None = None,
     type: str | None = None,
-    infer: Any = None,
+    infer: Infer = None,
     level: float | None = None,
     adjust: str | None = None,
     null: Any = None,
@@ -69,9 +71,9 @@ def emmeans(
     delta: float | None = None,
     df: float | None = None,
     cov_reduce: Any = None,
-    cov_keep: Any = 2,
+    cov_keep: Kept = 2,
     offset: float | str | None = None,
-    nesting: Any = "auto",
+    nesting: Nests = "auto",
     vcov: Any = None,
     vcov_: Any = None,
     lmer_df: str | None = None,
@@ -112,7 +114,7 @@ def emtrends(
     weights: Any = "equal",
     at: Mapping[str, Any] | None = None,
     type: str | None = None,
-    infer: Any = None,
+    infer: Infer = None,
     level: float | None = None,
     adjust: str | None = None,
     null: Any = None,
@@ -120,8 +122,8 @@ def emtrends(
     delta: float | None = None,
     df: float | None = None,
     cov_reduce: Any = None,
-    cov_keep: Any = 2,
-    nesting: Any = "auto",
+    cov_keep: Kept = 2,
+    nesting: Nests = "auto",
     vcov: Any = None,
     vcov_: Any = None,
     lmer_df: str | None = None,

@@ -1,7 +1,7 @@
 """Factors whose levels mean something only within the levels of others."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Self
@@ -13,6 +13,8 @@ from rlike.data.values import Value
 from rlike.errors import ArgumentError
 from rlike.means.combinations import Combinations
 from rlike.means.survey import Survey, check_variables
+
+Nests = str | Sequence[str] | Mapping[str, str | Sequence[str]] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,10 @@ class Nesting:
         if not tables:
             return cls(parents, Combinations.cross([]))
         joined = reduce(_joined, tables)
+        if joined.empty:
+            raise ArgumentError(
+                "None of the levels that at= picks of the nested factors occur together."
+            )
         codes = {name: joined[name].to_numpy() for name in joined}
         return cls(parents, Combinations(codes, np.ones(len(joined))))
 

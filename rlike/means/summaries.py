@@ -12,7 +12,7 @@ from rlike.fits.extract import vcov
 from rlike.generics import summary, tidy
 from rlike.inference.predict import predict
 from rlike.inference.wald import confint
-from rlike.means.functions import UNCHANGED
+from rlike.means.functions import UNCHANGED, Infer
 from rlike.means.inference import Inference, tabulate
 from rlike.means.joint import joint_test
 from rlike.means.table import MeansList, MeansTable, functions_of
@@ -30,7 +30,7 @@ def _summary(
     object: MeansTable | MeansList,
     *,
     by: Any = UNCHANGED,
-    infer: Any = None,
+    infer: Infer = None,
     level: float | None = None,
     adjust: str | None = None,
     cross_adjust: str | None = None,

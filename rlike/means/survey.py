@@ -1,6 +1,6 @@
 """The variables behind a fit's terms, such as x in log(x), and their values in the data."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -16,11 +16,12 @@ from rlike.design.matrix import DesignMatrix
 from rlike.errors import ArgumentError, DataError, listing, suggestion
 from rlike.fits.capabilities import LinearPredictor
 from rlike.formulas.deparse import deparse
-from rlike.formulas.syntax import Chain, Constant, Field, Index, Name, Node, map_children
+from rlike.formulas.syntax import Chain, Constant, Field, Index, Name, Node, call, map_children
 from rlike.formulas.terms import Formula
 from rlike.means.combinations import Combinations
 from rlike.rows.source import RowSource
 
+Kept = int | str | Sequence[int | str] | None
 EITHER_SIDE = object()  # A reducer: the mean less 1, and the mean plus 1.
 
 
@@ -70,7 +71,14 @@ class Survey:
         self.nodes = _named([node for nodes in uses.values() for node in nodes])
         names = {node: name for name, node in self.nodes.items()}
         self.needs = {label: [names[node] for node in nodes] for label, nodes in uses.items()}
-        self.labels = {name: deparse(node) for name, node in self.nodes.items()}
+        # Text that the fit took through a function is read as a factor, which no check refuses.
+        self._read = {
+            name: call("factor", node)
+            if per_row[node] == "text" and deparse(node) not in uses
+            else node
+            for name, node in self.nodes.items()
+        }
+        self.labels = {name: deparse(node) for name, node in self._read.items()}
         reducers = dict.fromkeys(self.nodes, usual)
         if cov_reduce is not None:
             is_named = isinstance(cov_reduce, Mapping)
@@ -105,7 +113,8 @@ class Survey:
             return replace(like, columns=np.reshape(self._mean(label), (-1, 1)))
         if isinstance(like, Factor):
             self.counted.append(name)
-            return replace(like, codes=np.arange(len(like.levels)))
+            kind = like.kind if self._read[name] is self.nodes[name] else "text"
+            return replace(like, codes=np.arange(len(like.levels)), kind=kind)
         if len(distinct := self.spreads[label].distinct) <= most:
             self.counted.append(name)
             return _in_type_of(like, distinct)
@@ -123,7 +132,7 @@ class Survey:
             for label, node in terms.variables.items()
             if label in fit.census.missing and label != terms.response
         ]
-        operands = (Constant("1", 1.0), *gaps, *self.nodes.values())
+        operands = (Constant("1", 1.0), *gaps, *self._read.values())
         right = Chain(operands, ("-",) * len(gaps) + ("+",) * len(self.nodes))
         formula = Formula(terms.formula.left, right)
         return fit.source.reopened(replace(fit.recipe.request, formula=formula, contrasts={}), {})

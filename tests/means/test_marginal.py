@@ -95,6 +95,14 @@ def test_later_edits_of_the_data_do_not_move_the_means():
     pd.testing.assert_frame_equal(emmeans(fit, "a"), before)
 
 
+def test_text_that_looks_like_numbers_may_be_made_a_factor():
+    data = design(7).assign(code=[f"{place % 30:03}" for place in range(150)])
+    means = emmeans(lm("y ~ factor(code)", data), "code", at={"code": ["007", "001"]})
+    assert means["emmean"].tolist() == pytest.approx(
+        data.groupby("code")["y"].mean().iloc[[7, 1]].tolist()
+    )
+
+
 def test_dates_are_covariates():
     data = design(6).assign(day=pd.date_range("2020-01-01", periods=150))
     fit = lm("y ~ a + day", data)
