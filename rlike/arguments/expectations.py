@@ -133,8 +133,6 @@ def _number(value: Any) -> float:
 
 
 def _whole_number(value: Any) -> int:
-    if isinstance(value, bool | np.bool_):
-        return int(value)
     if math.isinf(number := _number(value)) or number != int(number):
         raise Unsuitable
     return int(number)

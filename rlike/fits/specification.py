@@ -149,7 +149,7 @@ def checked_contrasts(fit: Any, contrasts: Mapping[str, Any] | None) -> Any:
 
 
 def _na_action(value: Any) -> str:
-    name = getattr(value, "__name__", value or "na.omit")
+    name = "na.omit" if value is None else getattr(value, "__name__", value)
     return choose("na_action", str(name).replace("_", "."), _NA_ACTIONS)
 
 

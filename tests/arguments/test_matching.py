@@ -91,6 +91,7 @@ def test_values_arrive_in_the_annotated_type(annotation, given, expected):
     [
         (int, 2.5),
         (int, np.inf),
+        (int, True),
         (float, True),
         (float, 1j),
         (bool, 2),
