@@ -2,7 +2,7 @@
 
 import html
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex
 
 from rlike.errors import DataError, listing, suggestion
@@ -52,6 +52,16 @@ class Printed:
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         return {"text/plain": brief(self)}
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """IPython asks a dict for this, whatever its bundle holds."""
+        printer.text(self._repr_mimebundle_()["text/plain"])
+
+
+def _only_match(name: str, names: Collection[str]) -> str | None:
+    """As with R's `$`, the start of a name is enough: `m.coef`."""
+    matches = [name] if name in names else [one for one in names if one.startswith(name)]
+    return matches[0] if len(matches) == 1 else None
+
 
 class Record(Printed):
     """A result with fields. `x.r_squared` and `x["r.squared"]` both give R's `x$r.squared`."""
@@ -59,14 +69,12 @@ class Record(Printed):
     _fields: ClassVar[tuple[str, ...]] = ()  # R's fields, where there are other attributes too.
 
     def _field(self, name: str) -> str | None:
-        """As with R's `$`, the start of a name is enough: `m.coef`."""
         names = self._fields or [
             one
             for one in dir(self)
             if not (one.startswith("_") or callable(getattr(type(self), one, None)))
         ]
-        matches = [name] if name in names else [one for one in names if one.startswith(name)]
-        return matches[0] if len(matches) == 1 else None
+        return _only_match(name, names)
 
     def __getitem__(self, name: str) -> Any:
         if (field := self._field(str(name).replace(".", "_"))) is None:
@@ -115,9 +123,9 @@ class Fields(Printed, dict[str, Any]):
     """R's list: a dict under R's names, whose entries are attributes too."""
 
     def __getattr__(self, name: str) -> Any:
-        for key, value in self.items():
-            if key.replace(".", "_") == name:
-                return value
+        keys = {key.replace(".", "_"): key for key in self}
+        if not name.startswith("_") and (field := _only_match(name, keys)):
+            return self[keys[field]]
         raise AttributeError(f"There is no field {name!r}, only {listing(self)}.")
 
     def __dir__(self) -> list[str]:

@@ -1,10 +1,15 @@
 import copy
+import gc
 import pickle
+import weakref
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import rlike
 from rlike import *
+from rlike.data.ownership import memory_of
 from rlike.datasets import cars
 
 FIT = lm("dist ~ speed", cars)
@@ -29,3 +34,21 @@ def test_a_pickle_from_another_version_is_refused_before_its_classes_are_sought(
 def test_a_habit_from_statsmodels_gets_a_hint(name, way):
     with pytest.raises(AttributeError, match=way):
         getattr(FIT, name)
+
+
+def test_the_start_of_a_name_finds_an_entry_of_a_list():
+    result = predict(FIT, se_fit=True)
+    assert result.se is result["se.fit"]
+
+
+@pytest.mark.parametrize("rows", [50, 20_000])
+def test_a_stored_summary_frees_the_frame(rows):
+    array = np.random.default_rng(0).normal(size=(rows, 9))
+    data = pd.DataFrame(array).add_prefix("x")
+    stored, expected = (summary(lm("x0 ~ x1", data)) for _ in range(2))
+    expected = str(expected)
+    alive = [weakref.ref(data), weakref.ref(memory_of(data["x8"].to_numpy()))]
+    del data
+    gc.collect()
+    assert [one() is None for one in alive] == [True, True]
+    assert str(stored) == expected
