@@ -32,9 +32,7 @@ class _Pairs(NamedTuple):
 
     @classmethod
     def on_shared_rows(cls, covariances: np.ndarray) -> "_Pairs":
-        return cls(
-            covariances, np.repeat(covariances.diagonal()[:, None], len(covariances), axis=1)
-        )
+        return cls(covariances, covariances.diagonal()[:, None].repeat(len(covariances), axis=1))
 
     @classmethod
     def from_comoments(cls, moments: Comoments) -> "_Pairs":
@@ -104,7 +102,7 @@ def _associate(x: Any, y: Any, use: str, method: str, *, scaled: bool, alone: bo
             pairs = _pairs(columns, labels, use, method)
         values = _correlations(pairs, labels) if scaled else pairs.covariances
     if y is None and scaled and not use.startswith("pairwise"):
-        np.fill_diagonal(values, 1)
+        values.flat[:: len(values) + 1] = 1
     values = values[: len(sides[0].columns), -len(sides[-1].columns) :]
     if all(side.names is None for side in sides):
         return Statistic(values[0, 0])
@@ -121,7 +119,7 @@ def _correlations(pairs: _Pairs, labels: list[str]) -> np.ndarray:
     if not deviations.all():
         constant = [label for label, row in zip(labels, deviations, strict=True) if not row.all()]
         warn(f"{listing(constant)} does not vary, so its correlation is NA.")
-    values = (pairs.covariances / deviations / deviations.T).clip(-1, 1)
+    values = np.maximum(np.minimum(pairs.covariances / deviations / deviations.T, 1), -1)
     return np.where(
         pairs.covariances == np.maximum(pairs.variances, pairs.variances.T), np.rint(values), values
     )
@@ -163,16 +161,21 @@ def _comoments(columns: list[np.ndarray]) -> Comoments:
         with np.errstate(all="ignore"):
             return Comoments.of(np.array([column[rows] for column in columns]))
 
-    blocks = spans(len(columns[0]), max(200_000 // len(columns), 8 * len(columns)))
-    return Comoments.merge(list(parallel_map(of_block, blocks)))
+    size = max(200_000 // len(columns), 8 * len(columns))
+    if len(columns[0]) <= size:
+        return Comoments.of(np.array(columns))
+    return Comoments.merge(list(parallel_map(of_block, spans(len(columns[0]), size))))
 
 
 def ranks(values: np.ndarray) -> np.ndarray:
     """Ranks from 1, with ties at their average; all NA if any value is."""
+    if np.isnan(values).any():
+        return np.full(len(values), np.nan)
+    if len(values) < 500:
+        rising = np.sort(values)
+        return (rising.searchsorted(values) + rising.searchsorted(values, "right") + 1) / 2
     _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray(
-        (np.cumsum(sizes) - (sizes - 1) / 2)[group] + (np.nan if np.isnan(values).any() else 0)
-    )
+    return np.asarray((np.cumsum(sizes) - (sizes - 1) / 2)[group])
 
 
 def concordances(columns: list[np.ndarray]) -> np.ndarray:
@@ -227,7 +230,8 @@ def _partitioned_pairs(data: list[Any], labels: list[str], use: str, method: str
 
 
 def _partition_comoments(labels: list[str], use: str, partition: pd.DataFrame) -> Comoments:
-    return _comoments(_usable(numeric_columns(partition, "x").columns, labels, use))
+    with np.errstate(all="ignore"):
+        return _comoments(_usable(numeric_columns(partition, "x").columns, labels, use))
 
 
 def cov_wt(

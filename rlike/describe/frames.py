@@ -9,6 +9,7 @@ import pandas as pd
 from rlike.data.convert import is_dask, to_pandas, to_value
 from rlike.data.row_labels import by_labels_of, in_order_of
 from rlike.data.user_table import UserTable, is_table
+from rlike.data.values import Matrix
 from rlike.describe.inputs import check_same_length
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.results.arrays import Array, Counts, CrossTable
@@ -83,9 +84,13 @@ def _named_columns(table: Any) -> list[tuple[str, Any]]:
 def _plain_column(column: Any, name: str) -> Any:
     if isinstance(column, pd.Series | pd.Index):
         return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
-    if np.ndim(column) > 1:
+    if isinstance(value := to_value(column, repr(name)), Matrix) and len(value.columns) != 1:
         raise DataError(f"{name!r} has several columns. Pass each under its own name.")
-    return to_pandas(to_value(column, repr(name)))
+    return (
+        np.array(column, dtype=object, ndmin=1)
+        if getattr(value, "stands_for", "")
+        else to_pandas(value)
+    )
 
 
 def as_data_frame(x: Any) -> pd.DataFrame:
@@ -108,8 +113,10 @@ def as_data_frame(x: Any) -> pd.DataFrame:
 def _printable(x: Any) -> Any:
     if isinstance(x, Vector | Table):
         return x
-    if is_table(x) or np.ndim(x) == 2:
-        return PrintedFrame(x if isinstance(x, pd.DataFrame | np.ndarray) else data_frame(x))
+    if isinstance(x, pd.DataFrame) or (isinstance(x, np.ndarray) and x.ndim == 2):
+        return PrintedFrame(x)
+    if is_table(x):
+        return PrintedFrame(data_frame(x))
     return UnnamedVector(x if isinstance(x, pd.Series) else _plain_column(x, "x"))
 
 

@@ -33,11 +33,22 @@ class NumericColumns(NamedTuple):
     columns: list[np.ndarray]
 
 
+def _is_small_and_plain(data: Any) -> bool:
+    if not isinstance(data, pd.DataFrame) or not 0 < len(data) * len(data.columns) < 100_000:
+        return False
+    has_plain_names = data.columns.inferred_type == "string" and data.columns.is_unique
+    return has_plain_names and all(
+        isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in data.dtypes.to_numpy()
+    )
+
+
 def numeric_columns(data: Any, name: str) -> NumericColumns:
     if not is_table(data):
         if isinstance(data, np.ndarray) and data.ndim == 2:
             return numeric_columns(pd.DataFrame(data), name)
         return NumericColumns(None, [vector(data, name)])
+    if _is_small_and_plain(data):  # A Series for each column would cost more than the statistic.
+        return NumericColumns(data.columns.tolist(), list(data.to_numpy(float).T))
     table = UserTable(data, name)
     try:
         columns = [numbers(table[column], f"The column {column!r}") for column in table.names]
@@ -45,6 +56,8 @@ def numeric_columns(data: Any, name: str) -> NumericColumns:
         raise DataError(
             f"{error} Pass only numeric columns, out of {listing(table.names)}."
         ) from None
+    if wide := [key for key, one in zip(table.names, columns, strict=True) if one.ndim > 1]:
+        raise DataError(f"In {name}, {wide[0]!r} must be one column.")
     if not columns:
         raise DataError(f"{name} has no columns.")
     check_same_length(dict(zip(table.names, map(len, columns), strict=True)))

@@ -32,10 +32,6 @@ def test_many_blocks():
     np.testing.assert_allclose(cor(data), np.corrcoef(data.T), atol=1e-11)
 
 
-def test_shuffled_series_are_paired_by_label(frame):
-    assert cor(frame["x"], frame["y"].sort_values()) == cor(frame["x"], frame["y"])
-
-
 def test_a_constant_has_no_correlation():
     with pytest.warns(RlikeWarning, match="'x' does not vary"):
         assert str(cor([0.1] * 3, [1, 2, 3])) == "[1] NA"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rlike import DataError, RlikeWarning, lm
+from rlike import DataError, RlikeWarning, data_frame, lm
 
 
 def frame_of(values):
@@ -88,6 +88,11 @@ def test_doubtful_text_is_fitted_as_in_r_with_a_warning(values, message):
     with pytest.warns(RlikeWarning, match=message) as caught:
         assert lm("y ~ t", frame_of(values)).rank == len(values)
     assert caught[0].filename == __file__
+
+
+def test_data_frame_does_not_make_periods_into_text():
+    with pytest.raises(DataError, match="'t' holds periods"):
+        lm("y ~ t", data_frame(t=list(pd.period_range("2020", periods=3, freq="M")), y=[1, 2, 4]))
 
 
 def test_twins_are_found_among_many_levels():
