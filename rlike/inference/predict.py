@@ -81,7 +81,7 @@ def predictions(model: LinearPredictor, predictor: Predictor, newdata: Any, weig
         task = partial(_on_new_data, predictor, model.recipe, weights, scope)
         return map_table(task, newdata, needed)
     if weights is None:
-        return model.source.map_rows(predictor)
+        return model.source.map_rows(predictor.__call__)
     matrix = model.source.in_memory("predict")
     return predictor(matrix, _row_weights(weights, model.source.columns.extended(), scope, matrix))  # type: ignore[attr-defined]
 

@@ -77,7 +77,7 @@ class TermTests:
 
 def _unbalanced(design: Design) -> list[str]:
     """The factors whose contrasts do not sum to zero, if one of them is in an interaction."""
-    found, matters = {}, False
+    found, matters = dict[str, None](), False
     for block in design.blocks:
         for part in block.parts:
             if part.coding is not None and _is_unbalanced(part.coding):

@@ -20,7 +20,9 @@ class WorkingRows:
         self.matrix = self.fit.source.in_memory(f"{function}()")
         self.frame = self.matrix.frame
         self.roots, self.residuals = self.fit.working_values()(self.matrix)
-        self.counted = slice(None) if self.fit.nobs == len(self.matrix) else self.roots > 0
+        self.counted: slice | np.ndarray = slice(None)
+        if self.roots is not None and self.fit.nobs < len(self.matrix):
+            self.counted = self.roots > 0
 
     def residuals_of_type(self, type: str) -> np.ndarray:
         """Any of "deviance", "pearson", "working" and "response". The last two are unweighted."""

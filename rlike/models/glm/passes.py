@@ -183,4 +183,4 @@ class Problem:
         """The null model's intercept if there is no offset, or if means are Poisson rates."""
         size = self.tally.exposure if self.family.link == "log" else self.tally.weight
         with np.errstate(all="ignore"):
-            return float(self.family.link_record.function(np.float64(self.tally.response) / size))
+            return float(self.family.link_record.function(np.divide(self.tally.response, size)))

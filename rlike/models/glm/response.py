@@ -1,5 +1,7 @@
 """Reading a response as a family needs it, and refusing one outside its range."""
 
+from typing import Any
+
 import numpy as np
 
 from rlike.data.values import Factor, is_text
@@ -46,7 +48,7 @@ def _outside(family: Family, y: np.ndarray) -> np.ndarray:
     return (y < lowest) | (y > highest) if family.distribution.reaches_bounds else y <= lowest
 
 
-def _refuse(matrix: DesignMatrix, faulty: np.ndarray, rule: str, fix: str = "") -> None:
+def _refuse(matrix: DesignMatrix, faulty: Any, rule: str, fix: str = "") -> None:
     if faulty.any():
         frame = matrix.frame
         raise DataError(
@@ -71,7 +73,7 @@ def _successes(family: Family, fitted: Factor, matrix: DesignMatrix) -> np.ndarr
 
 def tally(family: Family, observed: Observed) -> Tally:
     y, weights, _, offset, _ = observed
-    count = len(y) if weights is None else np.count_nonzero(weights)
+    count = len(y) if weights is None else int(np.count_nonzero(weights))
     weight = count if weights is None else float(weights.sum())
     with np.errstate(all="ignore"):
         exposure = weight if offset is None else observed.total(np.exp(offset))

@@ -213,7 +213,7 @@ class Scoring:
         if family.distribution.reaches_bounds:
             mean = (tally.response + 0.5) / (tally.weight + 1)
         with np.errstate(all="ignore"):
-            level = float(family.link_record.function(np.float64(mean)))
+            level = float(family.link_record.function(np.asarray(mean)))
         unit = problem.run(_constant_fit, Step.merge)
         solution = self.solve(unit)
         ends = np.concatenate(problem.source.collect(_offset_range))

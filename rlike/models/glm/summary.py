@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -44,7 +44,7 @@ class GeneralisedSummary(FitSummary):
     _test_df: float
     _shows_correlation: bool
 
-    _fields = (
+    _fields: ClassVar[tuple[str, ...]] = (
         *("call", "terms", *_OF_THE_FIT, "deviance_resid", "coefficients", "aliased"),
         *("dispersion", "df", "cov_unscaled", "cov_scaled", "correlation"),
     )
@@ -84,7 +84,7 @@ class GeneralisedSummary(FitSummary):
 
     @property
     def cov_scaled(self) -> Table:
-        return self.cov_unscaled * self.dispersion
+        return self.cov_unscaled.mul(self.dispersion)
 
     @property
     def correlation(self) -> Table:
