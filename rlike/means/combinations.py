@@ -62,6 +62,20 @@ class Combinations(NamedTuple):
         }
         return cls(codes, np.concatenate([one.weights for one in parts])).margin(codes)
 
+    def joined(self, other: "Combinations") -> "Combinations":
+        """Each cell with those of the other table that agree with it. Their weights multiply."""
+        common = [name for name in self.codes if name in other.codes]
+        left, right = (
+            pd.DataFrame(
+                {place: one.codes[name] for place, name in enumerate(common)}
+                | {side: np.arange(len(one.weights))}
+            )
+            for side, one in (("own", self), ("other", other))
+        )
+        pairs = left.merge(right, "inner" if common else "cross")
+        own, others = self.take(pairs["own"].to_numpy()), other.take(pairs["other"].to_numpy())
+        return Combinations(own.codes | others.codes, own.weights * others.weights)
+
     def groups(self, names: Iterable[str]) -> Groups:
         return Groups.of([self.codes[name] for name in names], len(self.weights))
 

@@ -1,7 +1,7 @@
 """Contrasts among marginal means."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +25,7 @@ from rlike.means.inference import tabulate
 from rlike.means.nesting import Nesting
 from rlike.means.table import MeansList, MeansTable, functions_of
 
+Levels = int | str | Sequence[int | str] | None
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _OPERATOR = re.compile(r"[-+*/]")
 
@@ -37,10 +38,10 @@ def contrast(
     *,
     simple: Any = None,
     adjust: str | None = None,
-    ref: Any = None,
+    ref: Levels = None,
     reverse: bool | None = None,
-    exclude: Any = None,
-    include: Any = None,
+    exclude: Levels = None,
+    include: Levels = None,
     max_degree: int | None = None,
     name: str = "contrast",
     ratios: bool = True,

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, listing, warn
 from rlike.formulas.parse import parse
@@ -242,4 +244,5 @@ def _means(reference: Reference, primary: list[str], by: list[str], weights: Any
     groups = (*outer, *by)
     view = replace(means.view, by=groups, intervals=True, tests=False, adjust="none")
     heading = "emmean" if means.heading == "prediction" else means.heading
-    return replace(means, view=view, heading=heading)
+    means = replace(means, view=view, heading=heading)
+    return means.take(np.concatenate(means.groups())) if outer else means

@@ -7,7 +7,6 @@ from functools import reduce
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from rlike.data.values import Value
 from rlike.errors import ArgumentError
@@ -30,19 +29,14 @@ class Nesting:
     def of(cls, survey: Survey, given: Any) -> Self:
         parents = _detected(survey) if given == "auto" else _stated(given, survey.counted)
         tables = [
-            pd.DataFrame(survey.counts.margin([name, *outer]).codes)
+            survey.counts.margin([name, *outer])
             for name, outer in parents.items()
             if name in survey.counted
         ]
-        if not tables:
-            return cls(parents, Combinations.cross([]))
-        joined = reduce(_joined, tables)
-        if joined.empty:
-            raise ArgumentError(
-                "None of the levels that at= picks of the nested factors occur together."
-            )
-        codes = {name: joined[name].to_numpy() for name in joined}
-        return cls(parents, Combinations(codes, np.ones(len(joined))))
+        cells = reduce(Combinations.joined, tables, Combinations.cross([])).unweighted()
+        if not len(cells.weights):
+            raise ArgumentError("The levels of the nested factors in at= never occur together.")
+        return cls(parents, cells)
 
     def with_parents(self, names: Iterable[str]) -> list[str]:
         """The names, followed by those of them, and of the others, in which they are nested."""
@@ -68,10 +62,6 @@ class Nesting:
             shares = (margin if by_counts else margin.unweighted()).shares(own[1:])
             weights *= shares.weights[cells.groups(own).of_row]
         return Combinations(cells.codes, weights)
-
-
-def _joined(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
-    return left.merge(right, "inner" if set(left) & set(right) else "cross")
 
 
 def _detected(survey: Survey) -> dict[str, list[str]]:

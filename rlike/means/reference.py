@@ -69,8 +69,10 @@ class Reference:
         return cls(grid, replace(functions, nesting=nesting, pairs=None), limit)
 
     def means(self, shown: Sequence[str], weights: Any = "equal") -> Functions:
+        return self._averaged(self.like.nesting.with_parents(shown), weights)
+
+    def _averaged(self, shown: Sequence[str], weights: Any) -> Functions:
         like, levels = self.like, self.grid.levels
-        shown = like.nesting.with_parents(dict.fromkeys(shown))
         cells, rows = marginal_rows(self.grid, shown, weights, like.nesting, self.limit)
         averaged = [name for name, own in levels.items() if len(own) > 1 and name not in shown]
         averaged.sort(key=lambda name: any(name in one for one in like.nesting.parents.values()))
@@ -84,7 +86,7 @@ class Reference:
 
     def whole(self) -> Functions:
         """Every row of the grid, with the weight of its data."""
-        functions, counts = self.means(list(self.grid.levels)), self.grid.counts()
+        functions, counts = self._averaged(list(self.grid.levels), "equal"), self.grid.counts()
         codes = functions.cells.codes
         weights = np.append(counts.weights, 0)[counts.places(codes, len(functions))]
         return replace(functions, cells=Combinations(codes, weights))
