@@ -112,10 +112,8 @@ def _weighting(
         others = [name for name in counts.codes if name in averaged and name not in nests.codes]
         if kind in ("cells", "flat"):
             tied = counts if kind == "cells" else counts.unweighted()
-        elif kind == "proportional" and nests.codes:  # The proportions are those within a nest.
-            compared = nesting.parents.keys() & shown
-            within = [name for name in nests.codes if name not in compared]
-            tied = nests.joined(counts.margin([*within, *others]))
+        elif kind == "proportional" and nests.codes.keys() & averaged:
+            tied = counts.margin([*nests.codes, *others])  # The proportions within each nest.
         else:
             tied = nesting.weighted(counts.margin(nests.codes), by_counts=True)
             together = [others] if kind == "proportional" else [[name] for name in others]
