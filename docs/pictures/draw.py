@@ -1,4 +1,4 @@
-"""Draw the pictures of docs/plots.md from its own code: python docs/pictures/draw.py"""
+"""Draw the pictures of the manual from its own code: python docs/pictures/draw.py"""
 
 import re
 import sys
@@ -11,7 +11,7 @@ from rlike import set_seed
 
 HERE = Path(__file__).parent
 folder = Path(sys.argv[1]) if len(sys.argv) > 1 else HERE
-page = (HERE.parent / "plots.md").read_text("utf-8")
+page = "".join((HERE.parent / name).read_text("utf-8") for name in ("plots.md", "comparisons.md"))
 
 set_seed(1)
 scope = {}

@@ -91,7 +91,8 @@ def acf(
 def _covariances(values: np.ndarray, last: int) -> np.ndarray:
     size = len(values)
     if last < 200:  # Up to about here the sums are quicker than the transform.
-        return np.array([values[lag:] @ values[: size - lag] for lag in range(last + 1)]) / size
+        sums = [np.einsum("i,i", values[lag:], values[: size - lag]) for lag in range(last + 1)]
+        return np.array(sums) / size
     padded = scipy.fft.next_fast_len(size + last)
     return np.fft.irfft(np.abs(np.fft.rfft(values, padded)) ** 2, padded)[: last + 1] / size
 

@@ -96,17 +96,19 @@ def _draw_heads(drawn: Any, tails: Any, points: float, turn: complex, renderer: 
 
 def draw_as_crowd(drawn: Any) -> None:
     """Paint very many points quickly. The plot still holds them all."""
-    drawn.draw = partial(_draw_crowd, drawn)
+    alphas = drawn.get_edgecolor()[:, 3], drawn.get_facecolor()[:, 3]
+    is_opaque = not any(((one > 0) & (one < 1)).any() for one in alphas)
+    drawn.draw = partial(_draw_crowd, drawn, is_opaque)
 
 
-def _draw_crowd(drawn: Any, renderer: Any) -> None:
+def _draw_crowd(drawn: Any, is_opaque: bool, renderer: Any) -> None:
     names = ("offsets", "edgecolor", "facecolor", "sizes")
     whole = {name: getattr(drawn, f"get_{name}")() for name in names}
     own = {name: one for name, one in whole.items() if len(one) == len(whole["offsets"])}
     shown = np.arange(len(whole["offsets"]))
     if "sizes" in own:  # Diameters to half a point, which the eye cannot tell apart.
         own["sizes"] = (np.round(2 * np.sqrt(own["sizes"])) / 2) ** 2
-    elif not any((whole[name][:, 3] % 1).any() for name in ("edgecolor", "facecolor")):
+    elif is_opaque:
         shown = _topmost(drawn)
     looks = [np.column_stack([one[shown]]) for name, one in own.items() if name != "offsets"]
     batch = copy(drawn)
@@ -119,7 +121,8 @@ def _draw_crowd(drawn: Any, renderer: Any) -> None:
 def _topmost(drawn: Any) -> np.ndarray:
     """Of opaque points on one pixel, only the last shows."""
     with np.errstate(all="ignore"):
-        pixels = _on_paper(drawn.axes, np.ma.filled(drawn.get_offsets(), np.nan)) + 1.5 + 1.5j
+        pixels = _on_paper(drawn.axes, np.ma.filled(drawn.get_offsets(), np.nan))
+        pixels += 1.5 + 1.5j
     # Points off the figure, and missing ones, share the pixels of its rim.
     width, height = (int(side) + 3 for side in drawn.figure.bbox.size)
     column = np.fmin(np.fmax(pixels.real, 0), width - 1).astype(int)

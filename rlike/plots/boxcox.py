@@ -57,7 +57,10 @@ def boxcox(
     powers = np.arange(-20, 21) / 10 if lambda_ is None else np.unique(vector(lambda_, "lambda_"))
     if len(powers) < 3 or not np.isfinite(powers).all():
         raise ArgumentError("lambda_ must have three finite powers or more.")
-    likelihoods = _profile(rows, powers)
+    with np.errstate(all="ignore"):
+        likelihoods = _profile(rows, powers)
+    if not np.isfinite(likelihoods).all():
+        raise ArgumentError("lambda_ has powers that are too large for this response.")
     curve = scipy.interpolate.CubicSpline(powers, likelihoods)
     candidates = np.concatenate([powers, curve.derivative().roots(extrapolate=False)])
     best = candidates[np.nanargmax(curve(candidates))]

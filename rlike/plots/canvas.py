@@ -71,9 +71,8 @@ def fresh_axes(style: Style) -> Any:
 
 def _next_axes() -> Any:
     state = device()
-    background = state.settings.get("bg")
     if state.grid is None:
-        return new_figure().add_subplot(facecolor=background)
+        return new_figure().add_subplot(facecolor=state.settings.get("bg"))
     rows, columns = state.grid
     if state.figure is None or state.filled >= rows * columns:
         _figure_for(rows, columns)
@@ -81,7 +80,11 @@ def _next_axes() -> Any:
     place, state.filled = state.filled, state.filled + 1
     if "mfcol" in state.settings:
         place = place % rows * columns + place // rows
-    return pyplot().figure(state.figure).add_subplot(rows, columns, place + 1, facecolor=background)
+    return (
+        pyplot()
+        .figure(state.figure)
+        .add_subplot(rows, columns, place + 1, facecolor=state.settings.get("bg"))
+    )
 
 
 def current_axes(style: Style, function: str) -> Any:

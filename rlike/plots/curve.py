@@ -43,7 +43,9 @@ def curve(
     """
     style = styled(graphics, type=type, add=add)
     ax = canvas.current_axes(style, "curve(add=True)") if add else None
-    ends = ax.get_xlim() if ax is not None else vector(style.get("xlim", (0, 1)), "xlim")[[0, -1]]
+    ends = ax.get_xlim() if ax is not None else vector(style.get("xlim", (0, 1)), "xlim")
+    if len(ends) != 2:
+        raise ArgumentError(f"xlim takes two limits, not {len(ends)}.")
     low, high = (
         own if given is None else given for own, given in zip(ends, (from_, to), strict=True)
     )

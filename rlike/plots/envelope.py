@@ -15,6 +15,7 @@ from rlike.formulas.caller import Caller
 from rlike.linalg.limits import check_cells
 from rlike.plots import by_item, canvas, frame, marks
 from rlike.plots.device import styled
+from rlike.plots.drawn import WithAxes
 from rlike.plots.fitted_rows import FittedRows, largest, marked_count, weighted_line
 from rlike.plots.keywords import Style, SymbolPlot, graphical
 from rlike.plots.normal import plotting_shares, sample, through_quartiles
@@ -26,6 +27,14 @@ _DISTRIBUTIONS = ("norm", "t", "chisq", "exp", "unif", "lnorm", "logis")
 _MOST_SIMULATED = 10_000  # Beyond this many rows, residuals are as good as independent.
 _HUBER = 1.345  # The default of MASS's rlm, which keeps 95% efficiency for normal errors.
 _KNOTS = 2000  # A long envelope is drawn through about so many of its points.
+
+
+class _MarkedLabels(WithAxes, UnnamedVector):
+    pass
+
+
+class _MarkedPositions(WithAxes, Vector):
+    pass
 
 
 @graphical
@@ -152,5 +161,5 @@ def _draw_band(ax: Any, x: np.ndarray, bounds: np.ndarray, look: Style) -> None:
 
 def _identified(labels: pd.Index, positions: np.ndarray) -> Vector:
     if pd.api.types.is_integer_dtype(labels):
-        return UnnamedVector(labels.to_numpy(), labels)
-    return Vector(positions + 1, labels)
+        return _MarkedLabels(labels.to_numpy(), labels)
+    return _MarkedPositions(positions + 1, labels)

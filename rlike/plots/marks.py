@@ -150,7 +150,7 @@ def _sizes(style: Style, count: int) -> np.ndarray:
 
 def symbol(pch: Any) -> tuple[Any, str | None]:
     """matplotlib's marker, and the argument that fills it, if any does."""
-    if not isinstance(pch, str) and pch in range(32, 127):
+    if isinstance(pch, int | float | np.number) and pch in range(32, 127):
         pch = chr(int(pch))
     if isinstance(pch, str) and len(pch) == 1:
         if pch in ".+xo":

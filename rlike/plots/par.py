@@ -68,6 +68,8 @@ def par(
     changes = {choose("A setting", key, known): one for key, one in (settings or {}).items()}
     changes |= graphics
     _check(changes)
+    if changes.get("bg") is not None:
+        changes["bg"] = colour(changes["bg"])
     names = set(known if no_readonly or not changes else changes)
     if names & {"mfrow", "mfcol"}:
         names |= {"mfrow", "mfcol"}
@@ -89,7 +91,7 @@ def _check(changes: Mapping[str, Any]) -> None:
                 raise ArgumentError(
                     f"{name} takes rows and columns, for up to {_MOST_PANELS} plots, not {value!r}."
                 )
-        elif name.startswith(("col", "bg")):
+        elif name.startswith("col"):
             colour(value)
         elif name.startswith("cex"):
             frame.size(name, value)

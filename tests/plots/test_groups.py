@@ -101,6 +101,6 @@ def test_interaction_plot_draws_each_cell_and_orders_its_legend():
 
 
 def test_results_pickle_without_their_figure():
-    for result in (boxplot(trees), acf(trees["Girth"]), curve("x")):
+    for result in (boxplot(trees), acf(trees["Girth"]), curve("x"), qqPlot(trees["Girth"])):
         again = pickle.loads(pickle.dumps(result))
         assert (str(again), again.ax) == (str(result), None)
