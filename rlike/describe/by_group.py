@@ -51,7 +51,9 @@ def _applied(
     if statistic == "length" and not arguments:
         return np.where(counts := cells.totals(), counts, np.nan)
     if statistic and statistic != "length" and arguments.keys() <= {"na_rm"}:
-        found = by_group(statistic, numbers(value, name), cells, bool(arguments.get("na_rm")))
+        if not isinstance(na_rm := arguments.get("na_rm", False), int | np.bool_):
+            raise ArgumentError(f"na_rm must be True or False, not a {type(na_rm).__name__}.")
+        found = by_group(statistic, numbers(value, name), cells, bool(na_rm))
         if not (isinstance(value, Time) and statistic in ("mean", "median", "min", "max")):
             return found
         used = np.flatnonzero(cells.totals())

@@ -68,6 +68,8 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     names, columns = numeric_columns(x, "x")
     arguments = {"center": False if center is None else center}
     arguments["scale"] = False if scale is None else scale
+    if any(column.ndim > 1 for column in columns):
+        raise DataError("Each entry of x must be one column.")
     matrix = Matrix(np.array(columns), tuple(names) if names else None)
     site, values = outside_site("scale", {"x": matrix, **arguments})
     with np.errstate(all="ignore"):

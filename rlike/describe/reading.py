@@ -60,6 +60,8 @@ def _reader(
             raise ArgumentError(
                 "sep, quote, dec and comment_char take one character, and skip is 0 or more."
             )
+        if col_names is not None and not col_names:
+            raise ArgumentError("col_names is empty.")
         frame = _parse(
             io.StringIO(text) if file is None else file,
             sep=sep or r"\s+",

@@ -10,7 +10,6 @@ import numpy as np
 
 from rlike.data.values import Factor, Matrix, Time, Value
 from rlike.formulas.memory import Moments
-from rlike.formulas.operators import check_lengths
 from rlike.formulas.site import FUNCTIONS, Site, r_function
 from rlike.linalg import statistics
 from rlike.linalg.quantiles import QUARTILES
@@ -102,7 +101,9 @@ def _mad(
 def _weighted_mean(site: Site, x: Value, w: Value | None = None, *, na_rm: Any = False) -> Value:
     if w is None:
         return _mean(site, x, 0, na_rm)
-    weights = np.broadcast_to(site.numbers(w).ravel(), check_lengths(site, x, w))
+    weights, size = site.numbers(w).ravel(), site.numbers(x).size
+    if len(weights) != size:
+        raise site.error(f"the lengths differ: {size} values, and {len(weights)} weights")
     skip_gaps = bool(site.number(na_rm))
     statistic = partial(statistics.weighted_mean, weights=weights, skip_gaps=skip_gaps)
     return _like(x, _of_all_rows(site, statistic, x, False))

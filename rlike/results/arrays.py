@@ -42,8 +42,8 @@ class Array(NamedTuple):
         if is_table(x):
             frame = UserTable(x, name)
             columns = [_counts(frame[key], f"The column {key!r} of {name}") for key in frame.names]
-            if len(set(map(len, columns))) > 1:
-                raise DataError(f"The columns of {name} differ in length.")
+            if any(column.shape != (len(columns[0]),) for column in columns):
+                raise DataError(f"The entries of {name} must be columns of one length.")
             values = np.array(columns).T if columns else np.empty((frame.length or 0, 0))
             if isinstance(x, pd.DataFrame):
                 return cls(values, *_dimensions(x.axes))
