@@ -94,11 +94,15 @@ class Parameters:
             return expected.read(value)
         except Unsuitable:
             pass
-        if expected.wording == "a fit" or (_is_fit(value) and "a fit" in expected.wording):
+        is_first = name in self.positional[:1]
+        if "a fit" in expected.wording and (
+            _is_fit(value) or (is_first and expected.wording == "a fit")
+        ):
             raise inapplicable(self.function, value)
-        raise ArgumentError(
-            f"In {self.function}(), {name} must be {expected.wording}, not {_shown(value)}."
-        )
+        message = f"In {self.function}(), {name} must be {expected.wording}, not {_shown(value)}."
+        if is_first and name == "formula" and hasattr(type(value), "columns"):
+            message += f' The formula comes first: {self.function}("y ~ x", data).'
+        raise ArgumentError(message)
 
 
 def _expected(parameter: Parameter) -> Expectation | None:

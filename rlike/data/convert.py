@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.data.exact import WHOLE_IN_DOUBLE, Exact, distinct, with_gaps
+from rlike.data.exact import WHOLE_IN_DOUBLE, Exact, distinct, long_integers, with_gaps
 from rlike.data.level_names import number_names, time_names
 from rlike.data.values import Factor, Matrix, Time, Value, is_text, logical, stored_array, text
 from rlike.errors import DataError
@@ -152,10 +152,9 @@ def _from_number_objects(objects: np.ndarray, missing: np.ndarray, *, whole: boo
     if not whole:
         return doubles
     integers = np.where(missing, 0, objects)
-    fits = largest < 2**63
-    return with_gaps(
-        integers.astype(np.int64) if fits else np.frompyfunc(int, 1, 1)(integers), missing
-    )
+    if largest >= 2**63:
+        return with_gaps(np.array(list(map(int, integers)), dtype=object), missing)
+    return with_gaps(integers.astype(np.int64), missing)
 
 
 def _from_time_objects(objects: np.ndarray, present: np.ndarray, name: str) -> Time:
@@ -223,7 +222,8 @@ def as_factor(value: Value) -> Factor:
         raise DataError("A matrix of several columns cannot be a factor.")
     codes, found = distinct(stored_array(value))
     if isinstance(value, Time):
-        factor = Factor(codes, ()).renamed(time_names(replace(value, counts=found)))
+        names = time_names(replace(value, counts=found))
+        factor = Factor(codes, (), numbered=value.kind == "duration").renamed(names)
     elif found.dtype.kind == "f":
         factor = Factor(codes, (), numbered=True).renamed(number_names(found))
     else:
@@ -267,10 +267,11 @@ def to_pandas(value: Value) -> Any:
     if isinstance(value, Time):
         moments = value.to_pandas()
         return moments.date if value.kind == "date" else moments
-    if isinstance(value, Exact) and value.integers is not None and value.integers.dtype != object:
-        is_rounded = (np.abs(value) >= WHOLE_IN_DOUBLE).any()
-        if is_rounded:
-            return pd.arrays.IntegerArray(value.integers, np.isnan(value))
+    if isinstance(value, Exact) and (integers := long_integers(value)) is not None:
+        missing = np.isnan(value)
+        if integers.dtype == np.dtype(object):
+            return np.where(missing, None, integers)  # type: ignore[call-overload]
+        return pd.arrays.IntegerArray(integers, missing)
     if not isinstance(value, Factor):
         return np.asarray(stored_array(value)).ravel()
     if value.kind == "text":

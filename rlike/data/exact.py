@@ -38,9 +38,26 @@ def with_gaps(integers: np.ndarray, missing: np.ndarray) -> np.ndarray:
     if integers.dtype.kind in "iu" and not missing.any():
         return integers
     doubles = integers.astype(float)
-    is_long = np.abs(doubles).max(initial=0) >= FIRST_IN_SCIENTIFIC
+    is_large = np.abs(doubles).max(initial=0) >= FIRST_IN_SCIENTIFIC
     doubles[missing] = np.nan
-    return Exact.of(doubles, integers.copy()) if is_long else doubles
+    return Exact.of(doubles, integers.copy()) if is_large else doubles
+
+
+def integers_of(value: object) -> np.ndarray | None:
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iu":
+        return value
+    return getattr(value, "integers", None)
+
+
+def is_long(values: np.ndarray) -> bool:
+    """Whether some value is beyond the integers that doubles tell apart."""
+    return bool(((values >= WHOLE_IN_DOUBLE) | (values <= -WHOLE_IN_DOUBLE)).any())
+
+
+def long_integers(value: object) -> np.ndarray | None:
+    """A value's integers, if doubles would round some of them."""
+    integers = integers_of(value)
+    return integers if integers is not None and is_long(np.asarray(value, float)) else None
 
 
 def distinct(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

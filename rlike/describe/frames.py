@@ -103,8 +103,8 @@ def as_data_frame(x: Any) -> pd.DataFrame:
         return Array.of(x).long()
     if isinstance(x, pd.DataFrame | pd.Series):
         return pd.DataFrame(x, copy=True)
-    if isinstance(x, Printed) and hasattr(type(x), "to_frame"):
-        return x.to_frame()
+    if isinstance(x, Printed) and (to_frame := getattr(type(x), "to_frame", None)):
+        return to_frame(x)
     if isinstance(x, np.ndarray) and x.ndim == 2:
         x = {f"V{place + 1}": column for place, column in enumerate(x.T)}
     return data_frame(x if is_table(x) else {"x": x})

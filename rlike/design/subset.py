@@ -48,7 +48,7 @@ def _refuse_two_meanings(picked: np.ndarray, index: pd.Index, is_array: bool) ->
     if are_positions and index.is_unique and (index[sizes.astype(np.intp) - 1] == sizes).all():
         return
     # An array is Python's, so its positions could also count from 0.
-    if not is_array and not (has_numbers and index.isin(sizes).any()):
+    if not is_array and not (has_numbers and sizes.min() >= 1 and index.isin(sizes).any()):
         return
     labels, places = _shown(sizes), _shown(sizes if is_array else sizes - 1)
     by_label, by_position = f"df.loc[{labels}]", f"df.iloc[{places}]"

@@ -30,6 +30,7 @@ _DATE = re.compile(
     r"\d{1,4}([-/.])(?:\d\d?|[A-Za-z]{3})\1\d{2,4}(?!\d)"
     r"|(?:\d\d? )?[A-Za-z]{3,9}\.? (?:\d\d?,? )?\d{4}$"
 )
+_PERIOD = re.compile(r"\d{4}(?:-\d\d|Q\d)|\d\d:\d\d:\d\d(?:\.\d+)?")
 _INVISIBLE = dict.fromkeys([*range(32), *map(ord, "\u200b\ufeff\u00ad")])
 _TO_NUMBERS = "Convert it with pd.to_numeric() (or see read_csv's na_strings= and dec=)"
 
@@ -48,7 +49,10 @@ def converted_texts(
 ) -> Iterator[tuple[str, str]]:
     """The text that Dask may have made out of Python objects, and the message for each."""
     for label, column in _texts(labels, prototypes):
-        if _mostly(_PLAIN.fullmatch, column.levels, 1) or _mostly(_DATE.match, column.levels, 1):
+        if any(
+            _mostly(test, column.levels, 1)
+            for test in (_PLAIN.fullmatch, _DATE.match, _PERIOD.fullmatch)
+        ):
             problem = f"holds {listing(column.levels, 3)}, as Dask stores numbers and dates that"
             fix = "Give it a numeric or datetime type, as with .astype(float)"
             yield label, _message(label, f"{problem} are Python objects", fix)

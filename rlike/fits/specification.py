@@ -6,7 +6,6 @@ from typing import Any
 
 from rlike.arguments.matching import full_name, no_such_argument, parameters_of
 from rlike.data.ownership import protected
-from rlike.data.user_table import is_table
 from rlike.design.reduction import WorkingResponse
 from rlike.design.request import Request, as_expression
 from rlike.errors import ArgumentError, FormulaError, choose, listing
@@ -121,8 +120,6 @@ class Specification:
 
 def fit_call(kind: ModelKind, caller: Caller, formula: Any, data: Any, **arguments: Any) -> Any:
     """What every fitting function does with its arguments."""
-    if is_table(formula):
-        raise ArgumentError(f'The formula comes first: {kind.name}("y ~ x", data).')
     parsed, captured, typed = as_formula(formula), Captured(), caller.keywords
     named = isinstance(formula, Formula) and caller.written("formula", formula)
     written = {"formula": named if isinstance(named, Name) else parsed.node}

@@ -181,7 +181,7 @@ class Namespace:
         if name not in functions:
             found = self._find(Name(name))
             if not callable(found) or _is_builtin(found):
-                short = name.rpartition(".")[2]
+                short = name.removeprefix("np.").removeprefix("numpy.").removeprefix("math.")
                 short = short.replace("arc", "a") if short.startswith("arc") else short
                 if short in known:
                     raise FormulaError(f"A formula is R: write {short}(x), not {name}(x).")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rlike.data.collation import collate
 from rlike.data.convert import labelled, to_value
-from rlike.data.exact import WHOLE_IN_DOUBLE
+from rlike.data.exact import integers_of, is_long, long_integers, with_gaps
 from rlike.data.levels import spelled_as
 from rlike.data.values import Factor, Matrix, Time, Value, is_text, logical, missing_rows
 from rlike.errors import DataError, listing, warn
@@ -88,6 +88,11 @@ def infix(site: Site, operator: str, left: Value, right: Value) -> Value:
 def _arithmetic(site: Site, operator: str, left: Value, right: Value) -> Value:
     if isinstance(left, Time) and isinstance(right, Time) and left.kind != right.kind:
         left, right = (Time(side.seconds(), "timestamp", side.zone) for side in (left, right))
+    if operator in ("%%", "%/%") and (integers := long_integers(left)) is not None:
+        if not (divisor := site.number(right)).is_integer() or not divisor:
+            raise site.error("long integers can be divided only by a whole number, other than 0")
+        exact = _ARITHMETIC[operator](integers.astype(object), int(divisor))
+        return with_gaps(exact, missing_rows(left))
     result = elementwise(site, _ARITHMETIC[operator], left, right)
     if isinstance(left, Time) and operator in "+-" and isinstance(right, np.ndarray):
         return replace(left, counts=np.asarray(result))
@@ -121,21 +126,14 @@ def _comparable(site: Site, left: Value, right: Value, *, ordering: bool) -> lis
 def _exactly_comparable(site: Site, sides: list[Value]) -> list[np.ndarray]:
     """The sides as doubles, or as ranks where integers are too long for doubles."""
     doubles = [site.numbers(side) for side in sides]
-    integers = [_integers(side) for side in sides]
-    if all(one is None for one in integers):
+    first, second = map(integers_of, sides)
+    if (first is None and second is None) or not all(map(is_long, sorted(doubles, key=len))):
         return doubles
-    if not all((np.abs(one) >= WHOLE_IN_DOUBLE).any() for one in sorted(doubles, key=len)):
-        return doubles
-    if integers[0] is None or integers[1] is None:
+    if first is None or second is None:
         raise site.error('these integers are too long for doubles. Quote them: id %in% c("...")')
-    ranks = np.unique(np.concatenate(integers, dtype=object), return_inverse=True)[1]  # type: ignore[arg-type]
-    parts = zip(np.split(ranks, [len(doubles[0])]), doubles, strict=True)
+    ranks = np.unique(np.append(first.astype(object), second), return_inverse=True)[1]
+    parts = zip(np.split(ranks, [len(first)]), doubles, strict=True)
     return [np.where(np.isnan(values), np.nan, part) for part, values in parts]
-
-
-def _integers(value: Value) -> np.ndarray | None:
-    is_integer = isinstance(value, np.ndarray) and value.dtype.kind in "iu"
-    return value if is_integer else getattr(value, "integers", None)  # type: ignore[return-value]
 
 
 def _spelled_alike(left: Value, right: Value) -> list[Factor]:

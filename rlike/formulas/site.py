@@ -10,12 +10,13 @@ import numpy as np
 
 from rlike.data.collation import collate
 from rlike.data.convert import as_factor
+from rlike.data.exact import WHOLE_IN_DOUBLE, integers_of
 from rlike.data.levels import on_levels
 from rlike.data.values import Factor, Value, numbers
 from rlike.errors import ArgumentError, FormulaError, choose, listing
 from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Memory, Merge, Moments, Unsettled, merge_levels
-from rlike.formulas.syntax import Call, Node
+from rlike.formulas.syntax import Call, Name, Node
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {}
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -74,7 +75,21 @@ class Site:
         return str(value.labels()[0])
 
     def factor(self, value: Value) -> Factor:
-        return as_factor(value)
+        factor = as_factor(value)
+        is_double = isinstance(value, np.ndarray) and integers_of(value) is None
+        if is_double and factor.levels and self._may_be_rounded(factor, value):
+            raise self.error(
+                f"{self.written(value)} is in doubles, which round long integers such as "
+                f"{factor.levels[-1]} into one another. Read IDs as text or as Int64"
+            )
+        return factor
+
+    def _may_be_rounded(self, factor: Factor, value: Value) -> bool:
+        """Integers become doubles by arithmetic, or when pandas reads them beside an NA."""
+        if not any(WHOLE_IN_DOUBLE <= abs(float(factor.levels[end])) < 2**64 for end in (0, -1)):
+            return False
+        is_read = any(isinstance(node, Name) for node, given in self.operands if given is value)
+        return not is_read or bool(factor.codes.min() < 0)
 
     def error(self, problem: str) -> FormulaError:
         return FormulaError(f"In {deparse(self.node)}: {problem}.")

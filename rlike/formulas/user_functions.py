@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlike.data.convert import to_pandas, to_value
+from rlike.data.exact import long_integers
 from rlike.data.values import Factor, Matrix, Value, missing_rows, numbers, stored_array, take
 from rlike.errors import RlikeError
 from rlike.formulas.deparse import deparse
@@ -101,7 +102,7 @@ def _for_python(value: Value | None, per_row: bool) -> Any:
     """A copy, so that the function cannot change the data."""
     if value is None:
         return None
-    is_numeric = isinstance(value, Matrix | np.ndarray)
+    is_numeric = isinstance(value, Matrix | np.ndarray) and long_integers(value) is None
     column = numbers(value).T.copy() if is_numeric else to_pandas(value).copy()
     return column if per_row or len(value) > 1 else column.tolist()[0]
 
@@ -120,7 +121,7 @@ def _other_companies(columns: list[Value], result: Value) -> Iterator[np.ndarray
 
 
 def _last_far_out(value: Value, side: int) -> Value:
-    if not isinstance(value, np.ndarray):
+    if not isinstance(value, np.ndarray) or long_integers(value) is not None:
         return value
     values = value.astype(float)
     values[-1] = side * 10 * np.abs(values).max(where=np.isfinite(values), initial=1)

@@ -94,7 +94,8 @@ class Record(Printed):
         return _HABITS.get(name, f"{name}(m)" if name in sys.modules["rlike"].__all__ else None)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        make, arguments, *rest = super().__reduce_ex__(protocol)
+        reduced: Any = super().__reduce_ex__(protocol)
+        make, arguments, *rest = reduced
         return _rebuilt, (_Version(), make, arguments), *rest
 
     __iter__ = None  # Without this, Python would iterate through __getitem__(0).

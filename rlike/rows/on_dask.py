@@ -69,6 +69,8 @@ class DaskRows(RowSource):
             survey = partial(worker.survey, pending)
             learned = map_and_merge(survey, _reading(data, pending), merge_parts)
             memory.facts.update({key: fact for key, (fact, _) in learned.items()})
+        if outside := [label for label, node in terms.variables.items() if len(evaluate(node)) > 1]:
+            raise DataError(f"With Dask data, {outside[0]!r} must come from the frame's columns.")
         self._data = _reading(data, nodes)
         piece = partial(worker.piece, max(64, SAMPLE_SIZE // data.npartitions))
         whole = map_and_merge(piece, self._data, worker.merge)

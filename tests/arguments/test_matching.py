@@ -49,6 +49,7 @@ def test_a_column_name_is_not_a_shortened_argument():
         (lambda: sd(cars.speed, na_rm="FALSE"), "na_rm must be True or False, not 'FALSE'"),
         (lambda: update(FIT, tol="0.1"), "tol must be a number"),
         (lambda: confint(FIT, level=np.nan), "level must be a number"),
+        (lambda: lm(cars, "dist ~ speed"), "The formula comes first"),
         (lambda: nobs(cars), "takes a fit"),
     ],
 )

@@ -52,6 +52,16 @@ def test_long_integers_compare_exactly():
         lm("y ~ 1", data, subset=f"id %in% c({2**60 + 1}, {2**60 + 2})")
 
 
+def test_long_integers_are_not_rounded_on_the_way_to_a_factor():
+    data = {"id": IDS, "double": np.array(IDS, float), "y": Y}
+    assert lm("y ~ factor(id %% 2)", data).rank == 2
+    last = {"last": lambda ids: ["n" + str(one)[-1] for one in ids]}
+    assert lm("y ~ last(id)", {"id": IDS[1:], "y": Y[1:]}, env=last).rank == 4
+    for term in ("id + 1", "ifelse(y > 0, id, 0)", "double"):
+        with pytest.raises(FormulaError, match="round long integers"):
+            lm(f"y ~ factor({term})", data)
+
+
 def test_times_are_named_one_by_one_as_in_r():
     times = pd.Timestamp("2020-01-01") + pd.to_timedelta([0, 0.25, 43200], "s")
     assert levels(factor(times)) == ["2020-01-01", "2020-01-01 00:00:00.25", "2020-01-01 12:00:00"]

@@ -103,7 +103,11 @@ def test_twins_are_found_among_many_levels():
 
 @pytest.mark.parametrize(
     "values",
-    [[Decimal(1), Decimal("2.5")], [datetime.date(2020, 1, 1), datetime.date(2020, 1, 5)]],
+    [
+        [Decimal(1), Decimal("2.5")],
+        [datetime.time(9), datetime.time(12)],
+        [datetime.date(2020, 1, 1), datetime.date(2020, 1, 5)],
+    ],
     ids=str,
 )
 def test_objects_that_dask_made_text_are_refused(values):

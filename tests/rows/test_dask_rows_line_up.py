@@ -48,6 +48,11 @@ def test_the_ends_see_all_partitions(end, n):
     assert str(end(dd.from_pandas(WHOLE, 7), n)) == str(end(WHOLE, n))
 
 
+def test_an_array_as_long_as_each_partition_is_not_recycled():
+    with pytest.raises(DataError, match="'z' must come from the frame's columns"):
+        lm("y ~ z", dd.from_pandas(WHOLE, 4), env={"z": np.arange(50)})
+
+
 def test_na_fail_sees_all_partitions():
     with pytest.raises(DataError, match="'x'"):
         na_fail(dd.from_pandas(WHOLE[::-1].reset_index(drop=True), 7))
