@@ -125,7 +125,7 @@ def run():
     r = RSession.start()
     headers = ["glm and summary", "rlike, ms", "Fastest peer", "ms", "Ratio", "Peak MB"]
     show("Generalised linear models", [_fit_row(r, name) for name in WORKLOADS], headers)
-    rows = [row for size in (250, 20_000) for row in _following_rows(r, size)]
+    rows = [row for size in (250, 5_000) for row in _following_rows(r, size)]
     show("After a logistic fit", rows, ["Call", "Rows", "rlike, ms", "R, ms", "Ratio"])
 
 

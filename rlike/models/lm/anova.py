@@ -36,7 +36,7 @@ def _anova(
 ) -> AnovaTable:
     test = test and choose("test", test, ("F", "Chisq", "LRT", "Rao", "Cp"))
     if not others:
-        if test not in ("F", "Chisq", "LRT", None) or scale:
+        if test in ("Rao", "Cp") or scale:
             raise ArgumentError("For one linear model, anova() gives F tests. Compare several.")
         return AnovaTable.of([*TITLE, *response_lines(first)], *sequential_tests(first))
     check_comparable(models := [first, *others], "anova")
