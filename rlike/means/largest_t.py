@@ -20,7 +20,7 @@ from rlike.design.matrix import spans
 from rlike.distributions.tails import f_upper, t_quantile
 from rlike.linalg.threads import serial_blas
 
-_DIRECTIONS = 2**16  # Gives p-values to about 1e-4.
+_DIRECTIONS = 2**16  # Gives p-values to a few times 1e-4.
 _ANGLES = 2**12  # On a circle these give about 1e-7.
 _BINS = 256
 _BLOCK_CELLS = 100_000
