@@ -15,10 +15,10 @@ from rlike.dispatch import method
 from rlike.errors import ArgumentError, listing
 from rlike.generics import summary
 from rlike.printing.numbers import format_number, nan_as_undefined, zap_small
-from rlike.settings import settings
 from rlike.results.arrays import Array, Counts, CrossTable
 from rlike.results.base import Record, Statistic
 from rlike.results.tables import UnnamedVector
+from rlike.settings import settings
 
 
 def _axes(array: Array, margin: Any) -> list[int]:
