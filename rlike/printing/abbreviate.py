@@ -6,7 +6,8 @@ from collections import Counter
 def abbreviate(names: list[str], length: int = 4) -> list[str]:
     short = dict.fromkeys(names, "")
     clashing = list(short)
-    while clashing and length <= max(4, *map(len, names)):
+    longest = max([length, *map(len, names)])
+    while clashing and length <= longest:
         short |= {name: _shorten(name, length) for name in clashing}
         uses = Counter(short.values())
         clashing = [name for name, title in short.items() if uses[title] > 1]

@@ -44,7 +44,7 @@ def stargazer(
     omit: Sequence[str] | None = None,
     keep_stat: Sequence[str] | None = None,
     omit_stat: Sequence[str] | None = None,
-    add_lines: Any = None,
+    add_lines: Sequence[Sequence[Any]] | None = None,
     digits: int = 3,
     ci: bool = False,
     ci_level: float = 0.95,
@@ -102,7 +102,10 @@ def stargazer(
     grid = Grid(titles, [list(one) for one in zip(*rows, strict=True)], sides, title, note)
     table = markup_table(grid, format, shows_html=format == "pipe")
     if out is not None:
-        Path(out).write_text(f"{table}\n", "utf-8")
+        try:
+            Path(out).write_text(f"{table}\n", "utf-8")
+        except OSError as error:
+            raise ArgumentError(f"out={str(out)!r} cannot be written: {error.strerror}.") from error
     return table
 
 
