@@ -44,6 +44,12 @@ def check_texts(labels: Iterable[str], prototypes: Mapping[str, Value]) -> list[
     ]
 
 
+def check_spellings(labels: Iterable[str], prototypes: Mapping[str, Value]) -> None:
+    """For names of groups, which may well be numbers: refuse only two spellings of one."""
+    for label, column in _texts(labels, prototypes):
+        _refuse_twins(label, column.levels)
+
+
 def converted_texts(
     labels: Iterable[str], prototypes: Mapping[str, Value]
 ) -> Iterator[tuple[str, str]]:
@@ -79,9 +85,7 @@ def _check_text(label: str, column: Factor) -> str | None:
             f"{label!r} holds {column.stands_for}, such as {levels[0]}. Convert it to timestamps "
             f"or numbers for a trend, or write factor({label}) for categories."
         )
-    if twins := _twins(levels):
-        problem = f"has levels that differ only in case, spaces or dots: {listing(twins)}"
-        raise DataError(_message(label, problem, "Clean them, as with .str.strip().str.lower()"))
+    _refuse_twins(label, levels)
     if _mostly(_DATE.match, levels):
         problem = f"looks like dates, such as {levels[0]!r}, so each gets its own coefficient"
         warning = _message(label, problem, "Convert it with pd.to_datetime()")
@@ -144,11 +148,13 @@ def _repeat(numbers: Sequence[str]) -> list[str]:
     return _alike(numbers, list(map(Decimal, numbers))) if len(numbers) <= _MANY_LEVELS else []
 
 
-def _twins(levels: Sequence[str]) -> list[str]:
+def _refuse_twins(label: str, levels: Sequence[str]) -> None:
     plain = levels
     if not ((joined := "".join(levels)).isascii() and joined.isprintable()):
         plain = [unicodedata.normalize("NFKC", level).translate(_INVISIBLE) for level in levels]
-    return _alike(levels, ["".join(level.casefold().split()).rstrip(".") for level in plain])
+    if twins := _alike(levels, ["".join(one.casefold().split()).rstrip(".") for one in plain]):
+        problem = f"has levels that differ only in case, spaces or dots: {listing(twins)}"
+        raise DataError(_message(label, problem, "Clean them, as with .str.strip().str.lower()"))
 
 
 def _alike(levels: Sequence[str], keys: Sequence[object]) -> list[str]:
