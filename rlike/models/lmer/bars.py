@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rlike.errors import FormulaError
 from rlike.formulas.deparse import deparse
-from rlike.formulas.syntax import Chain, Constant, Group, Node, join
+from rlike.formulas.syntax import PRECEDENCE, Chain, Constant, Group, Node, binding, join
 from rlike.formulas.terms import Formula, Special, Term, Terms, expand
 
 ZERO, ONE = Constant("0", 0.0), Constant("1", 1.0)
@@ -30,6 +30,11 @@ class Bar(NamedTuple):
 
 
 def bars_of(terms: Terms) -> list[Bar]:
+    for label in terms.predictors:
+        if binding(terms.variables[label]) == PRECEDENCE["|"]:
+            raise FormulaError(
+                f"({label}) is not a random term such as (x | g). Put any condition in I()."
+            )
     return [
         Bar(effects, grouping)
         for label, special in terms.specials.items()
@@ -43,8 +48,8 @@ def term_nodes(terms: Terms) -> list[Node]:
 
 
 def _effects(label: str, special: Special) -> list[Node]:
-    if len(special.parts) != 2 or any(part.specials or part.offsets for part in special.parts):
-        raise FormulaError(f"({label}) must be effects, one bar and groups, as in (x | g).")
+    if any(part.offsets for part in special.parts):
+        raise FormulaError(f"({label}) has an offset, which belongs among the fixed terms.")
     effects, groups = special.parts
     if not (effects.terms or effects.intercept) or not groups.terms:
         raise FormulaError(f"({label}) needs an effect before the bar and a factor after it.")

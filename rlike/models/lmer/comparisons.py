@@ -12,7 +12,7 @@ from rlike.errors import ArgumentError, choose, listing
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse
-from rlike.formulas.syntax import Chain, Group, Node, join
+from rlike.formulas.syntax import Chain, Group, Node, Prefix, join
 from rlike.formulas.terms import Formula, Terms, expand
 from rlike.inference.likelihood import LogLik, logLik
 from rlike.inference.nested import anova, check_comparable
@@ -169,9 +169,9 @@ def _without_bars(node: Node, bars: set[Node]) -> Node | None:
     if not isinstance(node, Chain) or node.operators[0] not in "+-":
         return None if node in bars else node
     operands = (_without_bars(one, bars) for one in node.operands)
-    pairs = [pair for pair in zip(("+", *node.operators), operands, strict=True) if pair[1]]
+    pairs = [(sign, one) for sign, one in zip(("+", *node.operators), operands, strict=True) if one]
     if pairs and pairs[0][0] == "-":
-        pairs.insert(0, ("+", ONE))
+        pairs[0] = "+", Prefix("-", pairs[0][1])
     if len(pairs) < 2:
         return pairs[0][1] if pairs else None
     operators, kept = zip(*pairs, strict=True)

@@ -138,7 +138,7 @@ def weighted_columns(
 
 
 def _merge(levels: Sequence[Level], parts: Sequence[Condensed]) -> Condensed:
-    heads, passed = [], []
+    heads, passed = [], list[GroupedRows]()
     for place, level in enumerate(levels):
         own, rest = level.sweep([*passed, *(GroupedRows.of(one.heads[place]) for one in parts)])
         heads.append(own)

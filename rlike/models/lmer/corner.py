@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from rlike.design.matrix import DesignMatrix, block_height, spans
+from rlike.design.matrix import DesignMatrix, spans
 from rlike.linalg.threads import parallel_map
 from rlike.linalg.triangle import triangle
 from rlike.models.lmer.by_group import GroupedRows, outer, stacked, sweep
 from rlike.models.lmer.condense import Condensed, Layout, weighted_columns
 from rlike.models.lmer.random_design import GroupingFactor
+
+_ROWS_AT_ONCE = 500  # Of a product as wide as the corner: a few megabytes.
 
 
 class Corner(NamedTuple):
@@ -90,7 +92,12 @@ class SparseColumns(NamedTuple):
         """`heads` and `within` are the rows of [X y], and the former are whitened already."""
         own, border, size = self.mixed(whitener), stacked(heads), len(self.within)
         products = np.empty((size + len(border),) * 2)
-        np.add((own.T.tocsr() @ own).toarray(), self.within, out=products[:size, :size])
+        transposed = own.T.tocsr()
+
+        def fill(rows: slice) -> None:
+            np.add((transposed[rows] @ own).toarray(), self.within[rows], out=products[rows, :size])
+
+        list(parallel_map(fill, spans(size, _ROWS_AT_ONCE)))
         products[:size, size:] = self.with_border + own.T @ border.T
         products[size:, :size] = products[:size, size:].T
         products[size:, size:] = within.T @ within + border @ border.T
@@ -108,7 +115,7 @@ class SparseColumns(NamedTuple):
             product = (own[rows.ravel()] @ right).reshape(*rows.shape, -1).transpose(0, 2, 1)
             return outer(product[:, :size]), product[:, size:].copy()
 
-        pieces = parallel_map(block, spans(count, block_height(width * size) // 8 + 1))
+        pieces = parallel_map(block, spans(count, _ROWS_AT_ONCE))
         squares, border = (np.concatenate(one, axis=2) for one in zip(*pieces, strict=True))
         return squares, border
 

@@ -1,16 +1,27 @@
 """The groups of a grouping factor, which may be of any type or combine several variables."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, compress
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rlike.data.convert import as_factor
-from rlike.data.values import Factor, Value, changed_type, kind_of, read_numbers, stored_array
+from rlike.data.convert import as_factor, in_zone
+from rlike.data.exact import distinct
+from rlike.data.values import (
+    SECONDS_PER_DAY,
+    Factor,
+    Time,
+    Value,
+    changed_type,
+    kind_of,
+    missing_rows,
+    read_numbers,
+    stored_array,
+)
 from rlike.design.frame import ModelFrame
 from rlike.errors import DataError
 
@@ -58,12 +69,13 @@ class Groups:
 
 
 def _as_factor(prototype: Value, keys: Sequence[Any]) -> Factor:
-    stored = np.array(keys)
     if isinstance(prototype, Factor):
-        stored = pd.Index(prototype.levels).get_indexer(list(keys))
-    if isinstance(prototype, np.ndarray):
-        return as_factor(stored)
-    return as_factor(replace(prototype, **{fields(prototype)[0].name: stored}))  # type: ignore[arg-type]
+        codes = pd.Index(prototype.levels).get_indexer(list(keys))
+        return as_factor(Factor(codes, prototype.levels, prototype.kind))
+    if isinstance(prototype, Time):
+        unit = SECONDS_PER_DAY if prototype.kind == "date" else 1
+        return as_factor(replace(prototype, counts=np.array(keys) / unit))
+    return as_factor(np.array(keys))
 
 
 def _numbered(prototypes: Mapping[str, Value], frame: ModelFrame) -> tuple[np.ndarray, tuple]:
@@ -73,35 +85,40 @@ def _numbered(prototypes: Mapping[str, Value], frame: ModelFrame) -> tuple[np.nd
     if len(coded) == 1:
         return coded[0]
     for inner, keys in coded[1:]:
-        codes, distinct = pd.factorize(codes * len(keys) + inner)
-    examples = np.empty(len(distinct), dtype=np.intp)
+        codes, used = pd.factorize(codes * len(keys) + inner)
+    examples = np.empty(len(used), dtype=np.intp)
     examples[codes] = np.arange(len(codes))
     columns = (map(keys.__getitem__, inner[examples].tolist()) for inner, keys in coded)
     return codes, tuple(zip(*columns, strict=True))
 
 
 def _coded(label: str, fitted: Value, value: Value) -> tuple[np.ndarray, tuple]:
-    """Codes into a variable's distinct values. In new data, 308 may stand for "308", or back."""
+    """Codes into a variable's distinct values. In new data, NA is one that the fit lacks."""
+    if isinstance(fitted, Time) != isinstance(value, Time) and not missing_rows(value).all():
+        raise changed_type(label, kind_of(fitted), value)
+    if isinstance(fitted, Time) and isinstance(value, Time):
+        local = in_zone(value, fitted.zone, label) if value.kind == "timestamp" else value
+        value = np.asarray(local.seconds())
     keys: tuple[Any, ...]
     if isinstance(value, Factor):
-        codes, keys = _with_missing(value.codes.astype(np.intp), value.levels)
-        if not (used := np.bincount(codes, minlength=len(keys)) > 0).all():
-            codes, keys = (used.cumsum() - 1).take(codes), tuple(compress(keys, used.tolist()))
-    elif (array := stored_array(value)).size > len(value):
+        value = value.without_unused_levels()
+        codes, keys = value.codes, value.levels
+    elif stored_array(value).size > len(value):
         raise DataError(f"The grouping factor {label!r} must be one column, not a matrix.")
     else:
-        codes, distinct = pd.factorize(array.ravel())
-        codes, keys = _with_missing(codes, tuple(distinct.tolist()))
-    if isinstance(fitted, Factor) and isinstance(value, np.ndarray):
-        names = dict(zip(read_numbers(fitted.levels).tolist(), fitted.levels, strict=True))
-        keys = tuple(map(names.get, keys))
-    elif isinstance(fitted, np.ndarray) and isinstance(value, Factor):
-        keys = tuple(read_numbers(keys).tolist())
-    elif type(fitted) is not type(value) and len(value):
-        raise changed_type(label, kind_of(fitted), value)
-    return codes, keys
-
-
-def _with_missing(codes: np.ndarray, keys: tuple) -> tuple[np.ndarray, tuple]:
-    """In new data, NA is a group that the fit does not know."""
+        codes, found = distinct(stored_array(value))
+        keys = tuple(found.tolist())
+    # In new data, 308 may stand for "308", or the other way round.
+    if isinstance(fitted, Factor) and not isinstance(value, Factor):
+        names: dict[Any, Any] = dict(zip(_numbers(fitted.levels), fitted.levels, strict=True))
+        keys = tuple(names.get(key) for key in keys)
+    elif isinstance(value, Factor) and not isinstance(fitted, Factor):
+        keys = tuple(_numbers(keys))
+    codes = codes.astype(np.intp)
     return (codes + 1, (None, *keys)) if codes.min(initial=0) < 0 else (codes, keys)
+
+
+def _numbers(names: Sequence[str]) -> list[Any]:
+    """Long IDs must not be rounded."""
+    pairs = zip(names, read_numbers(names).tolist(), strict=True)
+    return [int(name) if name.isdecimal() else number for name, number in pairs]

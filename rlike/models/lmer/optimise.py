@@ -21,11 +21,16 @@ _ZERO = 1e-4  # A standard deviation below this share of its unit is on the boun
 # to about a third of its unit, the search starts again from both sides.
 _WELL_DETERMINED = 18
 _RESTARTS = (0.05, 1, 5)
+_ALIKE = 1.5  # Groups within this ratio act as balanced ones, which have one minimum.
+_QUICK = 5  # A cheap kind of step goes on while each leaves this many times less to gain.
 _ACCEPTABLE = 1e-7  # What may be left to gain in the criterion, if rounding stops the search.
 
 
 class Chart:
-    """The criterion near a point, as a quadratic in the changes to the root."""
+    """The criterion near a point, as a quadratic in the changes to the root.
+
+    `order` says how exact its Hessian is: see `Point.hessian`.
+    """
 
     def __init__(self, point: Point, order: int) -> None:
         self.point, self.order = point, order
@@ -92,9 +97,9 @@ def optimise(objective: Objective) -> Chart:
         if best.curvatures[0][0] < _WELL_DETERMINED and not _is_balanced(best.point):
             for size in _RESTARTS:
                 best = _better(best, _descend(Point(objective, size * identity), best.point))
-        point, is_exact = _on_boundary(best.point), len(best.point.products) == 1
-        if point is not best.point or not (is_exact or objective.is_costly):
-            best = Chart(point, 1 if objective.is_costly else 2)
+        order = 1 if objective.is_costly or len(objective.random.factors) == 1 else 2
+        if (point := _on_boundary(best.point)) is not best.point or best.order != order:
+            best = Chart(point, order)
         best.newton  # noqa: B018  # Made here, on the threads that suit it.
         return best
 
@@ -102,9 +107,8 @@ def optimise(objective: Objective) -> Chart:
 def _is_balanced(point: Point) -> bool:
     """Whether there is one factor, whose groups are all about equally informative."""
     (own, _), *others = point.products.values()
-    return not others and bool(
-        (own.diagonal().max(axis=0) < 1.5 * own.diagonal().min(axis=0)).all()
-    )
+    precisions = own.diagonal()
+    return not others and bool((precisions.max(axis=0) < _ALIKE * precisions.min(axis=0)).all())
 
 
 def _better(best: Chart, other: Chart) -> Chart:
@@ -123,7 +127,7 @@ def _score(point: Point) -> Point:
         information, shares = point.information()
         step = -np.linalg.lstsq(information, point.gradient, _FLAT)[0]
         gain = -float(point.gradient @ step) / 2
-        if gain < enough or previous / 5 < gain < 1:
+        if gain < enough or previous / _QUICK < gain < 1:
             break
         # The step is linear in the absolute variances, of which the residual one changes too.
         change = entries.symmetric(step) / max(1 - shares @ step, 0.01)
@@ -149,7 +153,7 @@ def _descend(point: Point, known: Point | None = None) -> Chart:
         if known and chart.point.value >= known.value and _is_near(chart.point, known):
             break
         gain = chart.newton[1]
-        is_slow = not chart.order and previous / 5 < gain < 1
+        is_slow = not chart.order and previous / _QUICK < gain < 1
         is_done = gain < enough or previous <= gain < _ACCEPTABLE
         if not (is_slow or is_done) and (lower := chart.downhill()):
             chart, previous = Chart(lower, chart.order), gain

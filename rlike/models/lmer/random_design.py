@@ -13,7 +13,8 @@ import numpy as np
 from rlike.design.design import Design
 from rlike.design.frame import ModelFrame
 from rlike.design.matrix import DesignMatrix
-from rlike.errors import DataError, FormulaError
+from rlike.design.text_checks import check_texts
+from rlike.errors import DataError, FormulaError, warn
 from rlike.formulas.deparse import deparse
 from rlike.linalg.triangle import column_norms, merge, triangle
 from rlike.models.lmer.bars import Bar, bars_of
@@ -89,6 +90,9 @@ def random_design(source: RowSource) -> RandomDesign:
             f"{fixed.terms} has no random effect. Add one, such as (1 | group), or use lm()."
         )
     request = replace(source.recipe.request, contrasts={})  # In lme4 they apply to X alone.
+    slopes = {label for bar in bars for label in bar.terms.predictors} - {*fixed.terms.predictors}
+    for warning in check_texts(sorted(slopes), fixed.prototypes):
+        warn(warning)
     designs = [Design(bar.terms, fixed.prototypes, request) for bar in bars]
     groupings = list(dict.fromkeys(bar.variables for bar in bars))
     survey = source.reduce(partial(_survey, groupings, designs), _merge_surveys)
@@ -97,7 +101,8 @@ def random_design(source: RowSource) -> RandomDesign:
     order = list(range(len(bars)))
     if counts != sorted(counts, reverse=True):
         order = sorted(order, key=counts.__getitem__)[::-1]
-    placed, factors, end = {}, [], 0
+    placed: dict[int, tuple[GroupingFactor, RandomTerm]] = {}
+    factors, end = [], 0
     for grouping in dict.fromkeys(bars[place].variables for place in order):
         terms = {}
         for place in (place for place in order if bars[place].variables == grouping):

@@ -16,8 +16,8 @@ from rlike.models.lmer.effects import ranef
 from rlike.models.lmer.model import MixedModel
 from rlike.models.lmer.summary import MixedSummary
 
-_COLUMNS = ("effect", "group", "level", "term", "estimate", "std.error", "statistic", "df")
-_COLUMNS += ("p.value", "conf.low", "conf.high")
+_COLUMNS = ["effect", "group", "level", "term", "estimate", "std.error", "statistic", "df"]
+_COLUMNS += ["p.value", "conf.low", "conf.high"]
 
 
 @method(tidy, MixedModel, MixedSummary)
@@ -30,7 +30,7 @@ def _tidy(
     check_level("conf_level", conf_level)
     fit, parts = x if isinstance(x, MixedModel) else x.fit, []
     makers = {"fixed": _fixed, "ran_pars": _variances, "ran_vals": _modes}
-    wanted = [choose("effects", one, makers) for one in effects or [None]]
+    wanted = [choose("effects", one, makers) for one in effects or [""]]
     for name in (name for name in makers if name in wanted):
         part = makers[name](fit).assign(effect=name)
         if conf_int and "std.error" in part:
