@@ -1,0 +1,142 @@
+"""What follows a mixed fit. Literal numbers are from lme4 2.0.6 and lmerTest 3.2.1."""
+
+import numpy as np
+import pytest
+
+from rlike import (
+    RlikeError,
+    VarCorr,
+    anova,
+    as_data_frame,
+    confint,
+    emmeans,
+    fixef,
+    glance,
+    glht,
+    linearHypothesis,
+    lmer,
+    logLik,
+    plot,
+    predict,
+    ranef,
+    resid,
+    simulate,
+    summary,
+    tidy,
+    update,
+)
+from rlike.datasets import ChickWeight, OrchardSprays, npk, sleepstudy
+
+
+@pytest.fixture(scope="module")
+def fit():
+    return lmer("Reaction ~ Days + (Days | Subject)", sleepstudy)
+
+
+def test_profile_intervals(fit):
+    in_r = [[14.38138, 37.71583], [3.80116, 8.75338], [-0.4815, 0.68499], [22.89827, 28.858]]
+    in_r += [[237.6807, 265.12951], [7.35865, 13.57592]]
+    assert confint(fit).to_numpy() == pytest.approx(np.array(in_r), rel=1e-4)
+
+
+def test_an_end_of_a_profile_interval_is_where_the_likelihood_has_fallen_enough(fit):
+    end = confint(fit, "Days", level=0.9).iloc[0, 1]
+    held = lmer("Reaction ~ (Days | Subject)", sleepstudy, False, offset=end * sleepstudy["Days"])
+    assert 2 * (logLik(fit.by_ml) - logLik(held)) == pytest.approx(2.705543454)
+
+
+def test_profile_interval_stops_at_the_boundary():
+    intervals = confint(lmer("decrease ~ (1 | rowpos)", OrchardSprays), "theta_")
+    assert intervals.index.tolist() == [".sig01", ".sigma"]
+    assert intervals.iloc[0, 0] == 0 < intervals.iloc[0, 1]
+
+
+def test_type_three_does_not_depend_on_contrasts():
+    usual = lmer("weight ~ Time * Diet + (1 | Chick)", ChickWeight)
+    other = update(usual, contrasts={"Diet": "contr.helmert"})
+    assert anova(other).to_numpy() == pytest.approx(anova(usual).to_numpy())
+
+
+@pytest.mark.parametrize("kind", [2, 3])
+def test_outer_factor_of_a_nesting_is_tested_over_all_inner_levels(kind):
+    nested, crossed = (lmer(f"yield ~ N {sign} P + (1 | block)", npk[2:]) for sign in "/*")
+    inner_first = update(nested, data=npk[2:].assign(P=npk["P"].cat.reorder_categories(["1", "0"])))
+    rows = [anova(one, type=kind).loc["N"].to_numpy() for one in (nested, inner_first, crossed)]
+    assert rows[0] == pytest.approx(rows[1])
+    assert kind == 2 or rows[0] == pytest.approx(rows[2])
+
+
+def test_restricted_likelihoods_of_other_fixed_effects_are_not_compared(fit):
+    with pytest.raises(RlikeError, match="same fixed effects"):
+        anova(fit, update(fit, ". ~ . - Days"), refit=False)
+    with pytest.raises(RlikeError, match="different rows"):
+        anova(fit, update(fit, subset="Days > 0"))
+    with pytest.raises(RlikeError, match="no use for 'type'"):
+        anova(fit, fit, type=2)
+
+
+def test_predictions_for_new_missing_and_numbered_groups(fit):
+    new = {"Days": [1, None, 1, 1], "Subject": [308, 309, None, 1]}
+    average = fixef(fit).sum()
+    expected = [fit.fitted_values[2], np.nan, average, average]
+    assert predict(fit, new, allow_new_levels=True).tolist() == pytest.approx(expected, nan_ok=True)
+    with pytest.raises(RlikeError, match="'Subject' has a new or missing level on the rows 2, 3"):
+        predict(fit, new)
+
+
+def test_predictions_without_random_effects_need_no_groups(fit):
+    result = predict(fit, {"Days": [0]}, re_form="~0", se_fit=True)
+    assert [result.fit.item(), result.se_fit.item()] == pytest.approx([251.405105, 6.824557])
+    with pytest.raises(RlikeError, match="but the fit has"):
+        predict(fit, re_form="~ (1 | Subject)")
+
+
+def test_simulated_errors_have_the_variance_that_the_weights_give():
+    weighted = lmer("Reaction ~ Days + (1 | Subject)", sleepstudy, weights="1 + 8 * (Days > 4)")
+    spreads = simulate(weighted, 200, seed=1, use_u=True).std(axis=1)
+    late = sleepstudy["Days"] > 4
+    assert spreads[~late].mean() / spreads[late].mean() == pytest.approx(3, rel=0.03)
+
+
+def test_results_as_frames(fit):
+    variances, modes = as_data_frame(VarCorr(fit)), as_data_frame(ranef(fit))
+    assert variances["vcov"].tolist() == pytest.approx([612.1, 35.072, 9.6044, 654.94], rel=1e-4)
+    assert modes.iloc[0].tolist()[:3] == ["Subject", "(Intercept)", "308"]
+    assert modes.iloc[0].tolist()[3:] == pytest.approx([2.25855, 12.07086], rel=1e-4)
+    table = tidy(fit, conf_int=True)
+    assert table["term"].tolist()[2:5] == ["sd__(Intercept)", "cor__(Intercept).Days", "sd__Days"]
+    assert table["df"][:2].tolist() == pytest.approx([17, 17])
+    assert table["conf.high"][2] == pytest.approx(10.467286 + 2.1098156 * 1.545789)
+    assert tidy(fit, effects="ran_vals")["estimate"].tolist() == modes["condval"].tolist()
+    assert glance(fit)[["REMLcrit", "df.residual"]].iloc[0].tolist() == pytest.approx(
+        [1743.628, 174]
+    )
+
+
+def test_shared_functions_agree_with_the_summary(fit):
+    estimate, error, df, statistic, _ = summary(fit).coefficients.loc["Days"]
+    assert linearHypothesis(fit, "Days = 0")["Chisq"].iloc[1] == pytest.approx(statistic**2)
+    assert tidy(summary(glht(fit, "Days = 0")))["std.error"].item() == pytest.approx(error)
+    means = as_data_frame(emmeans(fit, "~ Days", at={"Days": [1]}))
+    assert means["emmean"].item() == pytest.approx(fixef(fit).iloc[0] + estimate)
+    assert means["df"].item() == pytest.approx(df)
+
+
+def test_correlations_are_printed_unless_refused_or_many():
+    few = lmer("yield ~ 0 + N + (1 | block)", npk)
+    assert str(summary(few)).splitlines()[-1].startswith("N1 0.")
+    assert "Correlation" not in str(summary(few, correlation=False))
+    many = lmer("weight ~ factor(Time) + Diet + (1 | Chick)", ChickWeight)
+    assert "Correlation" not in str(summary(many))
+    assert "Correlation" in str(summary(many, correlation=True))
+
+
+def test_plots_show_the_residuals_and_the_sorted_effects(fit):
+    points = plot(fit).collections[0].get_offsets()
+    assert points[:, 1].tolist() == pytest.approx(resid(fit).tolist())
+    intercepts, slopes = plot(ranef(fit)).axes
+    table = ranef(fit).Subject.sort_values("(Intercept)")
+    assert [one.get_text() for one in intercepts.get_yticklabels()] == table.index.tolist()
+    bars, dots = slopes.collections
+    assert dots.get_offsets()[:, 0].tolist() == table["Days"].tolist()
+    assert np.ptp(bars.get_segments()[0][:, 0]) == pytest.approx(2 * 1.959964 * 2.30484, rel=1e-4)
