@@ -52,7 +52,9 @@ def compare(r, seed):
     r.run(f"m <- quietly(lmer({formula}, d, {str(reml).upper()}, weights = {weights or 'NULL'}))")
     criterion, tight = -2 * logLik(fit), "list(xtol_abs = 1e-12, ftol_abs = 1e-14, xtol_rel = 0)"
     above = criterion - r.numbers("-2 * logLik(m)")[0]
-    r.run(f"m <- quietly(update(m, control = lmerControl(optCtrl = {tight})))")
+    # The same model. Far from the origin of a slope, lmerTest's numerical Hessian fails.
+    centred = formula.replace("(x | ", "(scale(x) | ").replace("(x + z | ", "(scale(x) + z | ")
+    r.run(f"m <- quietly(update(m, {centred}, control = lmerControl(optCtrl = {tight})))")
     found = {"seed": seed, "formula": formula, "singular": isSingular(fit), "above": above}
     found |= {"converged": fit.converged, "tight": criterion - r.numbers("-2 * logLik(m)")[0]}
     ours = summary(fit).coefficients.to_numpy().T
