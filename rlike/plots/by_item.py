@@ -107,6 +107,8 @@ def on_rows(
         given = style[name]
         if isinstance(given, str) and evaluate is not None:
             given = _named_column(name, given, evaluate)
+        if isinstance(given, list | tuple | range) and not given and len(index):
+            raise ArgumentError(f"{name} is empty.")
         if is_single(given) or (isinstance(given, list | tuple) and len(given) != len(index)):
             continue
         is_column = isinstance(style[name], str | pd.Series)
@@ -114,7 +116,7 @@ def on_rows(
             given = to_value(matched(given, index), name)
         if len(given) == len(index):
             given = _at(given, rows)
-        elif is_column and len(given) != len(_at(np.arange(len(index)), rows)):
+        elif (is_column or not len(given)) and len(given) != len(_at(np.arange(len(index)), rows)):
             raise DataError(f"{name} has {len(given)} values, but there are {len(index)} rows.")
         found[name] = _grouped_if_unusable(name, given) if is_column else given
     return found

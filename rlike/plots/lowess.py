@@ -40,16 +40,21 @@ def lowess(
     across, up = (finite(as_numbers(value), name) for name, value in pair)
     if (np.isnan(across) | np.isnan(up)).all():
         raise DataError("lowess() needs a pair of values that are not missing.")
-    across, up = smooth(across, up, f, iter, delta)
+    across, up = smooth(across, up, f, iter, delta, every=True)
     if isinstance(time := pair[0].value, Time):  # So that it lands on an axis of times.
         across = to_pandas(replace(time, counts=across))
     return Fields(x=UnnamedVector(across), y=UnnamedVector(up))
 
 
 def smooth(
-    x: np.ndarray, y: np.ndarray, span: float = 2 / 3, passes: int = 3, delta: float | None = None
+    x: np.ndarray,
+    y: np.ndarray,
+    span: float = 2 / 3,
+    passes: int = 3,
+    delta: float | None = None,
+    every: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The complete pairs' x in order, and the smooth value at each."""
+    """The complete pairs' x in order, and the smooth at each. Of very many, only its corners."""
     complete = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     order = complete[np.argsort(x[complete], kind="stable" if len(x) < _CHUNK else None)]
     x, y = x[order], y[order]
@@ -69,7 +74,8 @@ def smooth(
         if not remaining or (scale := 6 * np.median(sizes)) <= floor:
             break
         weights = _taper(sizes / scale, 2)
-    return x, fitted + level
+    kept = slice(None) if every or len(x) < _CHUNK else anchors
+    return x[kept], fitted[kept] + level
 
 
 def _taper(share: np.ndarray, power: int) -> np.ndarray:
