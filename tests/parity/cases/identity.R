@@ -6,7 +6,7 @@ anova(lm(dist ~ ns(speed, knots = c(4, 15)), data = cars))
 d <- data.frame(y = c(3.1, 4.8, 4.2, 7.9, 6.5, 9.4, 8.8, 13.0), g = c("0", "1", "2", "3+", "0", "1", "2", "3+"))
 coef(lm(y ~ g, data = d))
 ## shortened-names-in-the-call
-lm(mpg ~ wt, dat = mtcars, weights = hp, to = 0.001)
+lm(mpg ~ wt, dat = mtcars, weights = hp)
 ## a-changed-variable
 k <- 1
 m <- lm(dist ~ poly(speed, k), data = cars)
