@@ -53,6 +53,9 @@ def boxcox(
     >>> boxcox(lm("Volume ~ log(Height) + log(Girth)", data=trees), plotit=False)
     Box-Cox: best lambda -0.067, 95% interval -0.242 to 0.110
     """
+    is_fit = isinstance(object, WorkingFit)
+    if is_fit and data is not None and data is not object.source.current_data():  # type: ignore[union-attr]
+        raise ArgumentError("data= is not the fit's own. Pass a formula to use other data.")
     rows, _ = tested_rows(object, data, Caller(boxcox), "boxcox")
     powers = np.arange(-20, 21) / 10 if lambda_ is None else np.unique(vector(lambda_, "lambda_"))
     if len(powers) < 3 or not np.isfinite(powers).all():

@@ -204,6 +204,8 @@ def finish(ax: Any, style: Style, titles: Titles = (None, None, None)) -> Any:
         raise ArgumentError(f'log must be "x", "y" or "xy", not {log!r}.')
     for name in "xy":
         _set_axis(ax, name, style)
+    for part in ("main", "sub", "lab"):  # A faulty style is refused even where it has no text.
+        lettering(style, part)
     if style.get("ann", True):
         own = zip(("main", "xlab", "ylab"), titles, strict=True)
         set_titles(ax, {name: text for name, text in own if text is not None} | style)

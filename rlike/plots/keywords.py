@@ -5,7 +5,7 @@ which spells the group out for `help()` and for the check of arguments.
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeAlias, TypedDict, TypeVar, get_args
 
@@ -34,7 +34,7 @@ class Ticks(TypedDict, total=False):
     cex_axis: float
     col_axis: Any
     font_axis: int
-    mgp: Any  # It only spaces R's margins, which matplotlib fits to their content.
+    mgp: Sequence[float]  # It only spaces R's margins, which matplotlib fits to their content.
 
 
 class Frame(Lettering, Ticks, total=False):

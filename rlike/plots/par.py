@@ -1,6 +1,6 @@
 """`par`, which arranges plots in a grid and sets their defaults."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 import numpy as np
@@ -20,10 +20,10 @@ class Settings(Frame, Symbols, total=False):
     mfrow: tuple[int, int]
     mfcol: tuple[int, int]
     new: bool
-    mar: Any
-    mai: Any
-    oma: Any
-    omi: Any
+    mar: Sequence[float]
+    mai: Sequence[float]
+    oma: Sequence[float]
+    omi: Sequence[float]
 
 
 class PreviousSettings(dict[str, Any]):

@@ -77,6 +77,8 @@ def termplot(
     """
     if not span_smth > 0:
         raise ArgumentError("span_smth must be positive.")
+    for col in (col_term, col_se, col_smth):
+        marks.line_style({"col": col})
     style = styled(graphics, col=col_res, cex=cex, pch=pch)
     rows = FittedRows(model, "termplot", style, Caller(termplot))
     chosen = chosen_terms(rows.fit, terms, "termplot")
