@@ -52,6 +52,16 @@ def warn(message: str) -> None:
     warnings.warn(message, RlikeWarning, stacklevel=users_frame()[1])
 
 
+def call_given(argument: str, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """Call a function that the user passed. If it fails, the error names the argument."""
+    try:
+        return function(*arguments, **keywords)
+    except RlikeError:
+        raise
+    except Exception as error:
+        raise ArgumentError(f"{argument} failed: {type(error).__name__}: {error}") from error
+
+
 def listing(items: Iterable[object], limit: int = 12) -> str:
     """Quote the first few items for a message."""
     quoted = [repr(item) for item in items]
