@@ -20,7 +20,7 @@ _ZERO = 1e-4  # A standard deviation below this share of its unit is on the boun
 # A few unequal groups can give several minima. So unless the data pin each standard deviation
 # to about a third of its unit, the search starts again from both sides.
 _WELL_DETERMINED = 18
-_RESTARTS = (0.05, 1, 5)
+_SMALL, _LARGE = 0.05, 5
 _ALIKE = 1.5  # Groups within this ratio act as balanced ones, which have one minimum.
 _QUICK = 5  # A cheap kind of step goes on while each leaves this many times less to gain.
 _ACCEPTABLE = 1e-7  # What may be left to gain in the criterion, if rounding stops the search.
@@ -95,8 +95,8 @@ def optimise(objective: Objective) -> Chart:
         identity = np.eye(Entries.of(objective).spans[-1].stop)
         best = _descend(_score(Point(objective, identity)))
         if best.curvatures[0][0] < _WELL_DETERMINED and not _is_balanced(best.point):
-            for size in _RESTARTS:
-                best = _better(best, _descend(Point(objective, size * identity), best.point))
+            for root in _other_starts(best.point):
+                best = _better(best, _descend(Point(objective, root), best.point))
         order = 1 if objective.is_costly or len(objective.random.factors) == 1 else 2
         if (point := _on_boundary(best.point)) is not best.point or best.order != order:
             best = Chart(point, order)
@@ -109,6 +109,14 @@ def _is_balanced(point: Point) -> bool:
     (own, _), *others = point.products.values()
     precisions = own.diagonal()
     return not others and bool((precisions.max(axis=0) < _ALIKE * precisions.min(axis=0)).all())
+
+
+def _other_starts(point: Point) -> list[np.ndarray]:
+    """All variances small, all large, and each alone sent to the other end."""
+    axes, sizes = point.covariance
+    opposites = np.where(point.deviations < 0.5, _LARGE, _SMALL) * point.steps
+    each = np.where(np.eye(len(sizes)), opposites, sizes) if len(sizes) > 1 else []
+    return [axes * one for one in (_SMALL, _LARGE, *each)]
 
 
 def _better(best: Chart, other: Chart) -> Chart:

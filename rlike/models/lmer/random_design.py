@@ -13,7 +13,7 @@ import numpy as np
 from rlike.design.design import Design
 from rlike.design.frame import ModelFrame
 from rlike.design.matrix import DesignMatrix
-from rlike.design.text_checks import check_texts
+from rlike.design.text_checks import check_spellings, check_texts
 from rlike.errors import DataError, FormulaError, warn
 from rlike.formulas.deparse import deparse
 from rlike.linalg.triangle import column_norms, merge, triangle
@@ -95,6 +95,7 @@ def random_design(source: RowSource) -> RandomDesign:
         warn(warning)
     designs = [Design(bar.terms, fixed.prototypes, request) for bar in bars]
     groupings = list(dict.fromkeys(bar.variables for bar in bars))
+    check_spellings({label for one in groupings for label in one}, fixed.prototypes)
     survey = source.reduce(partial(_survey, groupings, designs), _merge_surveys)
     groups = dict(zip(groupings, survey.groups, strict=True))
     counts = [len(groups[bar.variables]) for bar in bars]

@@ -137,6 +137,13 @@ def test_refusals_name_their_cause(formula, message):
         lmer(formula, sleepstudy.assign(site="a"))
 
 
+def test_a_misspelt_group_is_refused():
+    data = sleepstudy.astype({"Subject": str})
+    data.loc[1, "Subject"] = "308 "
+    with pytest.raises(RlikeError, match="differ only in case, spaces or dots"):
+        lmer(SLOPES, data)
+
+
 def test_lm_points_to_lmer_and_glmer_is_not_built():
     with pytest.raises(RlikeError, match=r"lmer\(\) fits"):
         lm(SLOPES, sleepstudy)
