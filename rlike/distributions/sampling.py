@@ -57,7 +57,7 @@ def sample_int(n: float, size: float | None = None, replace: bool = False, prob:
 def _weights(prob: Any, count: int) -> np.ndarray | None:
     if prob is None:
         return None
-    weights = as_numbers(prob, "prob").ravel()
+    weights = np.atleast_1d(as_numbers(prob, "prob"))
     if len(weights) != count:
         raise DataError(f"prob has {len(weights)} weights, for {count} values.")
     if not ((weights >= 0).all() and 0 < weights.sum() < np.inf):
@@ -102,8 +102,16 @@ def _candidates(
     return values & (2**bits - 1), width
 
 
+def _rounded(uniform: np.ndarray, limits: Any) -> np.ndarray:
+    if np.max(limits) >= 2**31:
+        raise ArgumentError('sample_kind="Rounding" draws from fewer than 2^31 values.')
+    return np.asarray(uniform * limits, dtype=np.int64)
+
+
 def _below(stream: Stream, limit: int, size: int) -> np.ndarray:
     """Numbers below a limit, by rejecting the candidates that reach it."""
+    if stream.rounds:
+        return _rounded(stream.uniform(size), limit)
     bits, parts = (limit - 1).bit_length(), []
     while size:
         values, width = _candidates(stream, bits, min(2 * size + 16, BLOCK))
@@ -116,6 +124,8 @@ def _below(stream: Stream, limit: int, size: int) -> np.ndarray:
 
 def _below_falling(stream: Stream, limit: int, size: int) -> np.ndarray:
     """The same, under a limit that falls by one with each draw."""
+    if stream.rounds:
+        return _rounded(stream.uniform(size), limit - np.arange(size))
     parts = []
     while size:
         bits = (limit - 1).bit_length()
@@ -232,6 +242,10 @@ def _alias_table(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _by_alias(stream: Stream, weights: np.ndarray, size: int) -> np.ndarray:
     """The word after an accepted cell chooses between its two values."""
     (kept, aliases), limit, parts = _alias_table(weights), len(weights), []
+    if stream.rounds:  # Then one word does both.
+        coins, cells = np.modf(stream.uniform(size) * limit)
+        cells = cells.astype(np.int64)
+        return np.where(coins < kept.take(cells), cells, aliases.take(cells))
     bits = (limit - 1).bit_length()
     while size:
         values, width = _candidates(stream, bits, min(4 * size + 16, BLOCK), overlapping=True)

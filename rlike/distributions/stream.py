@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 from rlike.design.matrix import spans
-from rlike.errors import ArgumentError
+from rlike.errors import ArgumentError, choose
 from rlike.linalg.threads import parallel_map
 
 BLOCK = 50_000  # Values that stay in the processor's cache through several steps.
@@ -20,7 +20,8 @@ _MOST_DRAWS = 10**9  # 8 GB of doubles.
 class Stream:
     """Words of 32 bits. A method that rejects some looks ahead, then skips those that it used."""
 
-    def __init__(self, seed: int | None = None) -> None:
+    def __init__(self, seed: int | None = None, rounds: bool = False) -> None:
+        self.rounds = rounds  # Whether samples are drawn as they were before R 3.6.
         self._twister = np.random.MT19937()
         self._ahead = np.empty(0, np.uint32)
         if seed is not None:
@@ -116,27 +117,39 @@ def drawing(seed: float | None = None) -> Iterator[Stream]:
             _current.append(Stream())
         depth = len(_current)
         if seed is not None:
-            _current.append(_seeded(seed))
+            _current.append(_seeded(seed, _current[-1].rounds))
         try:
             yield _current[-1]
         finally:
             del _current[depth:]
 
 
-def _seeded(seed: float | None) -> Stream:
+def _seeded(seed: float | None, rounds: bool) -> Stream:
     if seed is not None and not abs(seed) < 2**31:
         raise ArgumentError(f"seed must lie within ±2,147,483,647, as in R, not {seed!r}.")
-    return Stream(None if seed is None else int(seed))
+    return Stream(None if seed is None else int(seed), rounds)
 
 
-def set_seed(seed: float | None) -> None:
+def set_seed(
+    seed: float | None,
+    kind: str = "default",
+    normal_kind: str = "default",
+    sample_kind: str | None = None,
+) -> None:
     """Start the stream that R starts with `set.seed`. None makes it unpredictable again.
 
-    NumPy's and Python's own generators are left alone.
+    `sample_kind="Rounding"` gives the samples of R before 3.6, until it is set to "Rejection".
+    The other kinds are R's defaults. NumPy's and Python's own generators are left alone.
 
     >>> set_seed(1)
     >>> runif(3)
     [1] 0.2655087 0.3721239 0.5728534
     """
+    choose("kind", kind, ("default", "Mersenne-Twister"))
+    choose("normal_kind", normal_kind, ("default", "Inversion"))
     with _lock:
-        _current[-1:] = [_seeded(seed)]
+        rounds = any(stream.rounds for stream in _current[-1:])
+        if sample_kind is not None:
+            kinds = ("default", "Rejection", "Rounding")
+            rounds = choose("sample_kind", sample_kind, kinds) == "Rounding"
+        _current[-1:] = [_seeded(seed, rounds)]
