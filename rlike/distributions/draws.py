@@ -6,39 +6,37 @@ from typing import Any
 import numpy as np
 
 from rlike.distributions import families, samplers
-from rlike.distributions.evaluation import as_numbers, check_labels, missing
-from rlike.distributions.incomplete import patched
+from rlike.distributions.evaluation import as_numbers, known, read_all
+from rlike.distributions.incomplete import is_column, patched, some
 from rlike.distributions.measurements import gamma_scale
 from rlike.distributions.noncentral import in_force
 from rlike.distributions.stream import as_count, drawing
 from rlike.errors import ArgumentError
-from rlike.results.unlabelled import unlabelled
+from rlike.results.bare import BareVector
 
 
 def _draw(method: Callable[..., Any], family: Any, n: Any, **arguments: Any) -> Any:
     """As in R, parameters are recycled, and a certain value takes nothing from the stream."""
-    check_labels(arguments)
-    counts = as_numbers(n, "n")
-    count = as_count(counts.item() if counts.size == 1 else counts.size, "n")
-    given = [as_numbers(one, name).ravel("F") for name, one in arguments.items()]
-    if count and not all(map(len, given)):
+    counts, given = as_numbers(n, "n"), read_all(arguments)
+    count = as_count(counts.size if counts.ndim else float(counts), "n")
+    if count and not all(one.size for one in given):
         raise ArgumentError(f"{' and '.join(arguments)} must not be empty.")
-    parameters = [one[0] if len(one) == 1 else np.resize(one, count) for one in given]
+    parameters = [one if one.size in (1, count) else np.resize(one, count) for one in given]
     family, own = in_force(family, parameters)
     with drawing() as stream, np.errstate(all="ignore"):
-        gaps = missing(parameters)
-        if not np.all(family.valid(*own) | gaps):
+        is_known = known(parameters)
+        if some(is_known & ~family.valid(*own)):
             raise ArgumentError(f"Nothing can be drawn: {family.rule}.")
-        if family.moments and np.any(own[0] > 2**53):
+        if family.moments and some(own[0] > 2**53):
             raise ArgumentError(f"{next(iter(arguments))} is too large to count to.")
         low, high = family.support(*own)
-        is_random = ~gaps & (low < high)
-        size = np.count_nonzero(is_random) if np.ndim(is_random) else count * int(is_random)
-        certain = np.where(gaps, np.nan, low)
-        values = patched(certain, is_random, lambda *rows: method(stream, size, *rows), *parameters)
-    values = values if np.ndim(values) else np.full(count, values)
-    is_whole = family.moments and not np.any(gaps)
-    return unlabelled(values.astype(np.int64, copy=False) if is_whole else values)
+        is_random, has_gaps = is_known & (low < high), some(~is_known)
+        size = np.count_nonzero(is_random) if is_random.ndim else count * int(is_random)
+        certain = np.where(is_known, low, np.nan) if has_gaps else low
+        values = patched(certain, is_random, method, stream, size, *parameters)
+    values = values if is_column(values) else np.full(count, values)
+    kind = np.int64 if family.moments and not has_gaps else float
+    return values.astype(kind, copy=False).view(BareVector)
 
 
 def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> Any:

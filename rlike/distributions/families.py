@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy
@@ -25,10 +26,12 @@ _Function = Callable[..., Any]
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 UNDERFLOW = 1e-280  # Near the smallest double, SciPy's intermediate results lose digits.
 _HUGE = 1e100  # A t whose square nears overflow. Its tail is then a plain power.
+_EXACT_CHOICES = 30  # Up to this size, SciPy's binomial coefficients are exact.
 INFINITE_DF = 1e30  # As good as infinity, and safe in arithmetic.
 
 
-class Family(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Family:
     rule: str  # What the parameters must satisfy, for a message.
     valid: _Function
     support: _Function  # Its two ends.
@@ -37,6 +40,13 @@ class Family(NamedTuple):
     far_tail: _Function | None = None  # Its log, where the tail itself underflows.
     inverse: _Function | None = None  # Of `tail`. Where it is None or NaN, a search does it.
     moments: _Function | None = None  # The mean and variance, of counts only.
+    exact_density: _Function | None = None  # Where it is None or NaN, `log_density` gives it.
+
+    def density(self, *given: Any) -> Any:
+        values = self.exact_density(*given) if self.exact_density else np.nan
+        return patched(
+            values, values != values, lambda *own: np.exp(self.log_density(*own)), *given
+        )
 
     def log_tail(self, x: Any, upper: bool, *parameters: Any) -> Any:
         tail = self.tail(x, upper, *parameters)
@@ -67,12 +77,13 @@ def _symmetric(spread: str, log_density: Any, lower: Any, log_lower: Any, invers
     def tail(function: _Function) -> _Function:
         return lambda x, upper, centre, scale: function((x - centre) / _mirrored(scale, upper))
 
+    def support(centre: Any, scale: Any) -> Any:
+        return [patched(end, scale == 0, np.positive, centre) for end in _whole_line()]
+
     return Family(
         f"{spread} must not be negative",
         lambda centre, scale: scale >= 0,
-        lambda centre, scale: [
-            patched(end, scale == 0, np.positive, centre) for end in _whole_line()
-        ],
+        support,
         lambda x, centre, scale: log_density((x - centre) / scale) - np.log(scale),
         tail(lower),
         tail(log_lower),
@@ -90,7 +101,7 @@ NORMAL: Any = _symmetric(
 
 LOGISTIC: Any = _symmetric(
     "scale",
-    lambda z: -np.abs(z) - 2 * np.log1p(np.exp(-np.abs(z))),
+    lambda z: -abs(z) - 2 * np.log1p(np.exp(-abs(z))),
     lambda z: 1 / (1 + np.exp(-z)),
     lambda z: -np.logaddexp(0, -z),
     lambda p: np.log(p / (1 - p)),
@@ -139,7 +150,8 @@ def _gamma_log_density(x: Any, shape: Any, scale: Any) -> Any:
 GAMMA: Any = Family(
     "shape, rate and scale must be positive",
     lambda shape, scale: (shape >= 0) & (scale > 0),
-    lambda shape, scale: (0.0, np.where(shape == 0, math.ulp(0), np.inf)),  # Just above 0, as in R.
+    # With no shape it lies just above 0, as in R.
+    lambda shape, scale: (0.0, patched(np.inf, shape == 0, lambda: math.ulp(0))),
     _gamma_log_density,
     lambda x, upper, shape, scale: gamma_tail(x / scale, upper, shape),
     lambda x, upper, shape, scale: far_gamma_tail(x / scale, upper, shape),
@@ -223,23 +235,21 @@ def _t_log_density(x: Any, df: Any) -> Any:
     (half,) = _halves(df)
     height = stirling_error(half + 0.5) - stirling_error(half) + half * np.log1p(0.5 / half) - 0.5
     fall = np.log1p(x * x / (2 * half))
-    fall = patched(
-        fall, np.abs(x) > _HUGE, lambda x, df: 2 * np.log(np.abs(x)) - np.log(df), x, 2 * half
-    )
+    fall = patched(fall, abs(x) > _HUGE, lambda x, df: 2 * np.log(abs(x)) - np.log(df), x, 2 * half)
     return height - _LOG_ROOT_TWO_PI - (half + 0.5) * fall
 
 
 def _far_t_tail(x: Any, upper: bool, df: Any) -> Any:
     def as_power(x: Any, df: Any) -> Any:
-        return _t_log_density(x, df) + np.log(np.abs(x)) - np.log(df)
+        return _t_log_density(x, df) + np.log(abs(x)) - np.log(df)
 
     logs = _f_as_beta(far_beta_tail)(x * x, True, 1, df) - math.log(2)
-    return patched(logs, np.abs(x) > _HUGE, as_power, x, df)
+    return patched(logs, abs(x) > _HUGE, as_power, x, df)
 
 
 def _t_inverse(p: Any, upper: bool, df: Any) -> Any:
     x = _mirrored(scipy.special.stdtrit(df, p), upper)
-    return np.where(np.abs(x) > _HUGE, np.nan, x)
+    return patched(x, abs(x) > _HUGE, lambda: np.nan)
 
 
 T = Family(
@@ -252,20 +262,31 @@ T = Family(
     _t_inverse,
 )
 
+
+def _binomial_product(k: Any, size: Any, prob: Any) -> Any:
+    """It gives textbook chances such as 252 / 1024 to the last bit, which logs do not."""
+    product = scipy.special.binom(size, k) * prob**k * (1 - prob) ** (size - k)
+    return patched(product, (size > _EXACT_CHOICES) | (product < UNDERFLOW), lambda: np.nan)
+
+
 BINOMIAL = Family(
     "size must be a count, and prob must lie between 0 and 1",
     lambda size, prob: (size >= 0) & (size % 1 == 0) & (prob >= 0) & (prob <= 1),
-    lambda size, prob: (size * (prob == 1), size * (prob > 0)),
+    lambda size, prob: (
+        patched(0.0, prob == 1, np.positive, size),
+        patched(size, prob == 0, lambda: 0.0),
+    ),
     lambda k, size, prob: log_binomial(k, size - k, prob, 1 - prob),
     lambda k, upper, size, prob: beta_tail(prob, 1 - prob, not upper, k + 1, size - k),
     lambda k, upper, size, prob: far_beta_tail(prob, 1 - prob, not upper, k + 1, size - k),
     moments=lambda size, prob: (size * prob, size * prob * (1 - prob)),
+    exact_density=_binomial_product,
 )
 
 POISSON = Family(
     "lambda_ must be finite and not negative",
     lambda mean: (mean >= 0) & (mean < np.inf),
-    lambda mean: (0.0, np.where(mean == 0, 0, np.inf)),
+    lambda mean: (0.0, patched(np.inf, mean == 0, lambda: 0.0)),
     log_poisson,
     lambda k, upper, mean: gamma_tail(mean, not upper, k + 1),
     lambda k, upper, mean: far_gamma_tail(mean, not upper, k + 1),
@@ -290,6 +311,9 @@ def _for_each_shape(function: _Function) -> _Function:
 
     return apply
 
+
+# Their functions are quick, and their inverses hold right up to both ends.
+ELEMENTARY = (NORMAL, LOGNORMAL, LOGISTIC, UNIFORM, EXPONENTIAL)
 
 _log_range_tail = _for_each_shape(studentized_range.log_tail)
 STUDENTIZED_RANGE = Family(

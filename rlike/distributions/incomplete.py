@@ -14,14 +14,25 @@ _STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)  # DLMF 5.11.1; ex
 _DEPTH = 60  # Of the continued fractions: enough from four standard deviations out.
 
 
+def some(rows: Any) -> bool:
+    """NumPy's `any` takes longer over a single value than most of these functions do."""
+    return bool(np.count_nonzero(rows) if type(rows) is np.ndarray else rows)
+
+
+def is_column(values: Any) -> bool:
+    return isinstance(values, np.ndarray) and values.ndim > 0
+
+
 def patched(values: Any, rows: Any, function: Callable[..., Any], *arguments: Any) -> Any:
     """The values, with a function of the arguments in their place on some rows."""
+    if type(rows) is not np.ndarray:
+        return function(*arguments) if rows else values
     if not (count := np.count_nonzero(rows)):
         return values
-    if count == np.size(rows):
+    if count == rows.size:
         return function(*arguments)
     values, rows = np.full(rows.shape, values, dtype=float), np.flatnonzero(rows)
-    values[rows] = function(*(one.take(rows) if np.ndim(one) else one for one in arguments))
+    values[rows] = function(*(one.take(rows) if is_column(one) else one for one in arguments))
     return values
 
 
@@ -31,7 +42,10 @@ def stirling_error(n: Any) -> Any:
     def directly(n: Any) -> Any:
         return scipy.special.gammaln(n + 1) - (n + 0.5) * np.log(n) + n - math.log(2 * math.pi) / 2
 
-    return patched(np.polyval(_STIRLING, 1 / (n * n)) / n, n < 15, directly, n)
+    series = 0.0
+    for coefficient in _STIRLING:
+        series = series / (n * n) + coefficient
+    return patched(series / n, n < 15, directly, n)
 
 
 def log_poisson(count: Any, mean: Any) -> Any:
@@ -104,7 +118,7 @@ def _beyond_scipy(x: Any, shape: Any) -> Any:
 
 def gamma_inverse(p: Any, upper: bool, shape: Any) -> Any:
     x = (scipy.special.gammainccinv if upper else scipy.special.gammaincinv)(shape, p)
-    return np.where(_beyond_scipy(x, shape), np.nan, x)
+    return patched(x, _beyond_scipy(x, shape), lambda: np.nan)
 
 
 def far_beta_tail(x: Any, rest: Any, upper: bool, a: Any, b: Any) -> Any:
@@ -118,5 +132,5 @@ def beta_tail(x: Any, rest: Any, upper: bool, a: Any, b: Any) -> Any:
     if upper:
         return beta_tail(rest, x, False, b, a)
     close = rest < 1e-3  # Three digits of `rest` are lost in x. Elsewhere betainc is quicker.
-    tail = scipy.special.betainc(a, b, np.where(close, 1, x))
+    tail = scipy.special.betainc(a, b, patched(x, close, lambda: 1.0))
     return patched(tail, close, scipy.special.betaincc, b, a, rest)

@@ -13,7 +13,7 @@ import scipy
 
 from rlike.design.matrix import spans
 from rlike.distributions.families import BETA, CHI_SQUARED, INFINITE_DF, F, Family, T
-from rlike.distributions.incomplete import log_poisson, patched
+from rlike.distributions.incomplete import log_poisson, patched, some
 from rlike.distributions.tails import log_sum
 
 _NEGLIGIBLE = 40  # exp(-40) is below the precision of a double.
@@ -158,6 +158,6 @@ NONCENTRAL = {
 
 def in_force(family: Family, parameters: list[Any]) -> tuple[Family, list[Any]]:
     """The family that an ncp calls for, and the parameters that it takes."""
-    if family not in NONCENTRAL:
+    if (noncentral := NONCENTRAL.get(family)) is None:
         return family, parameters
-    return (NONCENTRAL[family], parameters) if np.any(parameters[-1]) else (family, parameters[:-1])
+    return (noncentral, parameters) if some(parameters[-1]) else (family, parameters[:-1])

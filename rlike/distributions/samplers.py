@@ -1,6 +1,7 @@
 """How each distribution is drawn from the stream: by R's method, or else by NumPy's."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlike.distributions import families
+from rlike.distributions.incomplete import some
 from rlike.distributions.stream import BLOCK, Stream, as_uniform, draw_starts
 
 # R inverts the distribution function of counts with smaller means than these, as its sources do:
@@ -15,7 +17,9 @@ from rlike.distributions.stream import BLOCK, Stream, as_uniform, draw_starts
 _SMALL_BINOMIAL, _SMALL_POISSON = 30, 10
 _LOG_TWO = math.log(2)
 # The sums of log(2)^k / k!. Eleven terms come closer to 1 than any word of 32 bits does.
-_THRESHOLDS = np.array(list(accumulate(_LOG_TWO**k / math.factorial(k) for k in range(1, 12))))
+_THRESHOLDS = list(accumulate(_LOG_TWO**k / math.factorial(k) for k in range(1, 12)))
+_NUDGE = 2.0**-40  # With it, a power of 2 counts as just below itself.
+_ONE_BY_ONE = 100  # Below this many draws, a loop is quicker than arrays are.
 
 
 def _stretched(values: np.ndarray, centre: Any, scale: Any) -> np.ndarray:
@@ -47,30 +51,58 @@ def exponential(stream: Stream, size: int, rate: Any) -> np.ndarray:
 
     If the fraction is above log(2), the smallest of the next few words takes its place.
     """
-    parts = [np.empty(0)]
-    while size:
-        uniform = as_uniform(stream.peek(min(2 * size, BLOCK) + len(_THRESHOLDS)))
-        firsts = uniform[: -len(_THRESHOLDS)]
-        powers = np.frexp(firsts - 2.0**-40)[1]  # A power of 2 counts as just below itself.
-        fractions = np.ldexp(firsts, 1 - powers) - 1
-        lengths = 1 + 2 * (fractions > _LOG_TWO).view(np.int8)
-        for threshold in _THRESHOLDS[1:]:
-            lengths += fractions > threshold
-        starts = draw_starts(lengths)[:size]
-        fractions, lengths = fractions.take(starts), lengths.take(starts)
-        long = np.flatnonzero(lengths > 1)
-        bounds = np.column_stack([starts[long] + 1, starts[long] + lengths[long]]).ravel()
-        fractions[long] = np.minimum.reduceat(np.append(uniform, 1), bounds)[::2] * _LOG_TWO
-        parts.append(fractions - powers.take(starts) * _LOG_TWO)
-        stream.skip(starts[-1] + lengths[-1])
-        size -= len(starts)
-    return np.asarray(np.concatenate(parts) / rate)
+    values, done = np.empty(size), 0
+    while done < size:
+        draw = _exponentials if size - done > _ONE_BY_ONE else _few_exponentials
+        found = draw(stream, size - done)
+        values[done:][: len(found)], done = found, done + len(found)
+    values /= rate
+    return values
+
+
+def _few_exponentials(stream: Stream, size: int) -> Any:
+    uniform = as_uniform(stream.peek(size * (len(_THRESHOLDS) + 1))).tolist()
+    values, place = [], 0
+    for _ in range(size):
+        power = math.frexp(uniform[place] - _NUDGE)[1]
+        fraction, place = math.ldexp(uniform[place], 1 - power) - 1, place + 1
+        if fraction > _LOG_TWO:
+            end = place + 1 + bisect_left(_THRESHOLDS, fraction)
+            fraction, place = min(uniform[place:end]) * _LOG_TWO, end
+        values.append(fraction - power * _LOG_TWO)
+    stream.skip(place)
+    return values
+
+
+def _exponentials(stream: Stream, most: int) -> np.ndarray:
+    """Only the draws of several words are followed one from another. Each other word is a draw."""
+    count = min(most, BLOCK)
+    uniform = as_uniform(stream.peek(count + len(_THRESHOLDS) + 1))
+    halves, powers = np.frexp(uniform[:count] - _NUDGE)
+    fractions = 2 * halves + (np.ldexp(_NUDGE, 1 - powers) - 1)
+    long = np.flatnonzero(fractions > _LOG_TWO)
+    own, further = fractions.take(long), np.ones(len(long), np.int8)
+    for threshold in _THRESHOLDS:
+        further += own > threshold
+    overlapped = np.ones(len(long), np.int8)
+    for step in range(1, further.max(initial=0) + 1):
+        overlapped[:-step] += long[step:] - long[:-step] <= further[:-step]
+    starts = draw_starts(overlapped)
+    long, further = long.take(starts), further.take(starts)
+    is_first, end = np.ones(len(uniform), bool), count
+    fractions[long], rows = 1, long
+    for step in range(1, further.max(initial=0) + 1):
+        rows, further = rows[further >= step], further[further >= step]
+        is_first[rows + step], end = False, max(end, rows[-1] + step + 1)
+        fractions[rows] = np.minimum(fractions[rows], uniform[rows + step] * _LOG_TWO)
+    stream.skip(end)
+    return np.asarray((fractions - powers * _LOG_TWO).compress(is_first[:count]))
 
 
 def _inverted(uniform: np.ndarray, chance: Any, ratio: Callable[[int], Any]) -> np.ndarray:
     """Counts, from the chance of 0 and the ratio of each chance to the one before."""
     counts, total, count = np.zeros(len(uniform), np.int8), chance, 0
-    while (beyond := uniform > total).any():
+    while some(beyond := uniform > total):
         counts += beyond
         count += 1
         chance = chance * ratio(count)
@@ -79,8 +111,11 @@ def _inverted(uniform: np.ndarray, chance: Any, ratio: Callable[[int], Any]) -> 
 
 
 def binomial(stream: Stream, size: int, trials: Any, prob: Any) -> np.ndarray:
+    if not some(trials != 1):  # One comparison settles each.
+        uniform = stream.uniform(size)
+        return np.asarray((uniform > np.maximum(prob, 1 - prob)) != (prob > 0.5))
     rarer = np.minimum(prob, 1 - prob)
-    if np.any(trials * rarer >= _SMALL_BINOMIAL):
+    if some(trials * rarer >= _SMALL_BINOMIAL):
         return stream.numpy.binomial(trials.astype(np.int64), prob, size)
     odds, none = rarer / (1 - rarer), np.exp(trials * np.log1p(-rarer))
     counts = _inverted(stream.uniform(size), none, lambda k: odds * ((trials + 1) / k - 1))
@@ -88,7 +123,7 @@ def binomial(stream: Stream, size: int, trials: Any, prob: Any) -> np.ndarray:
 
 
 def poisson(stream: Stream, size: int, mean: Any) -> np.ndarray:
-    if np.any(mean >= _SMALL_POISSON):
+    if some(mean >= _SMALL_POISSON):
         return stream.numpy.poisson(mean, size)
     return _inverted(stream.uniform(size), np.exp(-mean), lambda k: mean / k)
 
@@ -98,7 +133,7 @@ def gamma(stream: Stream, size: int, shape: Any, scale: Any) -> np.ndarray:
 
 
 def chi_squared(stream: Stream, size: int, df: Any, ncp: Any) -> np.ndarray:
-    if np.any(ncp):
+    if some(ncp):
         return stream.numpy.noncentral_chisquare(df, ncp, size)
     return gamma(stream, size, df / 2, 2)
 
@@ -117,6 +152,6 @@ def f(stream: Stream, size: int, df1: Any, df2: Any, ncp: Any) -> np.ndarray:
 
 
 def beta(stream: Stream, size: int, a: Any, b: Any, ncp: Any) -> np.ndarray:
-    if np.any(ncp):
+    if some(ncp):
         return 1 / (1 + chi_squared(stream, size, 2 * b, 0) / chi_squared(stream, size, 2 * a, ncp))
     return stream.numpy.beta(a, b, size)
