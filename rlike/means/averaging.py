@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -110,14 +111,22 @@ def _weighting(
         if not len(counts.weights):
             raise ArgumentError(f"No data lie on this grid, so there are no {kind} weights.")
         others = [name for name in counts.codes if name in averaged and name not in nests.codes]
-        if kind in ("cells", "flat"):
-            tied = counts if kind == "cells" else counts.unweighted()
-        elif kind == "proportional" and nests.codes.keys() & averaged:
-            tied = counts.margin([*nests.codes, *others])  # The proportions within each nest.
+        # As in R, a nested factor is averaged out nest by nest, with the data of each nest alone.
+        inner = [name for name in nesting.parents if name in averaged and name in nests.codes]
+        outer = list({parent: 0 for name in inner for parent in nesting.parents[name]})
+        if kind == "cells":
+            tied = counts
+        elif kind == "flat":
+            tied = counts.unweighted().shares(counts.codes.keys() & {*outer, *shown})
+            tied = tied.joined(nesting.weighted(counts.margin(outer))) if inner else tied
+        elif kind == "proportional" and inner:
+            tied = counts.margin([*nests.codes, *others])
         else:
             tied = nesting.weighted(counts.margin(nests.codes), by_counts=True)
             together = [others] if kind == "proportional" else [[name] for name in others]
-            free = [counts.margin(names).shares() for names in together]
+            free = [counts.margin([*outer, *names]).shares(outer) for names in together]
+            if inner:
+                tied, free = reduce(Combinations.joined, free, tied), []
     covered = {name for table in (tied, *free) for name in table.codes}
     free += [cells for name, cells in averaged.items() if name not in covered]
     return Weighting(means, Combinations.cross(beside(tied)).shares(shown), free)

@@ -1,4 +1,4 @@
-"""The variables behind a fit's terms, such as x in log(x), and their values in the data."""
+"""The values that each variable behind a fit's terms takes on the reference grid."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -16,10 +16,9 @@ from rlike.design.matrix import DesignMatrix
 from rlike.errors import ArgumentError, DataError, listing, suggestion
 from rlike.fits.capabilities import LinearPredictor
 from rlike.formulas.deparse import deparse
-from rlike.formulas.syntax import Chain, Constant, Field, Index, Name, Node, call, map_children
-from rlike.formulas.terms import Formula
+from rlike.formulas.syntax import Constant, Field, Index, Name, Node
 from rlike.means.combinations import Combinations
-from rlike.rows.source import RowSource
+from rlike.rows.untransformed import as_read, untransformed, variables_behind
 
 Kept = int | str | Sequence[int | str] | None
 EITHER_SIDE = object()  # A reducer: the mean less 1, and the mean plus 1.
@@ -62,22 +61,11 @@ class Survey:
         usual: Any,
     ) -> None:
         self.fit = fit
-        terms, per_row = fit.terms, fit.recipe.per_row
-        uses = {
-            label: _references(node, per_row)
-            for label, node in terms.variables.items()
-            if label in terms.predictors or label in terms.offsets
-        }
+        self._source, uses = untransformed(fit.source), variables_behind(fit.recipe)
         self.nodes = _named([node for nodes in uses.values() for node in nodes])
         names = {node: name for name, node in self.nodes.items()}
         self.needs = {label: [names[node] for node in nodes] for label, nodes in uses.items()}
-        # Text that the fit took through a function is read as a factor, which no check refuses.
-        self._read = {
-            name: call("factor", node)
-            if per_row[node] == "text" and deparse(node) not in uses
-            else node
-            for name, node in self.nodes.items()
-        }
+        self._read = {name: as_read(node, fit.recipe) for name, node in self.nodes.items()}
         self.labels = {name: deparse(node) for name, node in self._read.items()}
         reducers = dict.fromkeys(self.nodes, usual)
         if cov_reduce is not None:
@@ -119,23 +107,6 @@ class Survey:
             self.counted.append(name)
             return _in_type_of(like, distinct)
         return with_numbers(like, self._reduced(label, reducer))
-
-    @cached_property
-    def _source(self) -> RowSource:
-        """The fitted rows, with each variable as it was before any function was applied."""
-        fit, terms = self.fit, self.fit.terms
-        if fit.design.prototypes.keys() >= set(self.labels.values()):
-            return fit.source
-        # A subtracted variable still takes out the rows on which it is missing.
-        gaps = [
-            node
-            for label, node in terms.variables.items()
-            if label in fit.census.missing and label != terms.response
-        ]
-        operands = (Constant("1", 1.0), *gaps, *self._read.values())
-        right = Chain(operands, ("-",) * len(gaps) + ("+",) * len(self.nodes))
-        formula = Formula(terms.formula.left, right)
-        return fit.source.reopened(replace(fit.recipe.request, formula=formula, contrasts={}), {})
 
     def _most_levels(self, cov_keep: Any, reducers: Mapping[str, Any]) -> dict[str, float]:
         """For each variable, the most distinct values that are kept as its levels."""
@@ -188,20 +159,6 @@ def check_variables(argument: str, names: Collection[str], known: Collection[str
                 f"{argument} names {name!r}, which is not among the variables "
                 f"({listing(known) or 'there are none'}).{suggestion(str(name), known)}"
             )
-
-
-def _references(node: Node, per_row: Collection[Node]) -> list[Node]:
-    found = []
-
-    def visit(child: Node) -> Node:
-        if child in per_row:
-            found.append(child)
-        else:
-            map_children(child, visit)
-        return child
-
-    visit(node)
-    return list(dict.fromkeys(found))
 
 
 def _named(nodes: list[Node]) -> dict[str, Node]:
