@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rlike.data.user_table import UserTable
 from rlike.dispatch import inapplicable
 from rlike.errors import ArgumentError
 from rlike.formulas.caller import Caller
@@ -17,6 +18,7 @@ def tested_rows(model: Any, data: Any, caller: Caller, function: str) -> tuple[W
         name, model = " ".join(str(as_formula(model)).split()), lm(model, data, env=caller.scope)
     else:
         name = caller.label("formula", model)
+        UserTable(data)  # R's users pass the fit's data again; anything else is a mistake.
     return least_squares_rows(model, function), name
 
 

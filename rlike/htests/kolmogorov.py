@@ -10,7 +10,7 @@ import scipy
 from rlike import distributions
 from rlike.arguments.matching import checked
 from rlike.describe.inputs import vector
-from rlike.errors import ArgumentError, DataError, choose, warn
+from rlike.errors import ArgumentError, call_given, DataError, choose, warn
 from rlike.formulas.caller import Caller
 from rlike.htests import observations
 from rlike.htests.resampling import check_replicates, monte_carlo_p
@@ -52,7 +52,7 @@ def ks_test(
     if is_function:
         if simulate_p_value:
             raise ArgumentError("simulate_p_value is for two samples.")
-        levels = _distribution(y)(values[0], *parameters, **named)
+        levels = call_given("y", _distribution(y), values[0], *parameters, **named)
         statistic, p_value, kind = _one_sample(values[0], levels, alternative, exact)
     elif parameters or named:
         raise ArgumentError(f"ks_test() has no use for {[*parameters, *named][0]!r} here.")

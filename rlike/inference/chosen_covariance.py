@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.errors import ArgumentError, listing
+from rlike.errors import ArgumentError, call_given, listing
 from rlike.fits.capabilities import Estimates
 
 
@@ -50,7 +50,7 @@ def chosen_covariance(
     width = fit.design.width
     if vcov is None:
         return ChosenCovariance(fit, np.arange(width), None)
-    given = vcov(fit, **arguments or {}) if callable(vcov) else vcov
+    given = call_given("vcov", vcov, fit, **arguments or {}) if callable(vcov) else vcov
     matrix = numeric_matrix(given, "vcov")
     is_labelled = isinstance(given, pd.DataFrame) and isinstance(next(iter(given.index), 0), str)
     if len(matrix) != matrix.shape[1] or not (is_labelled or len(matrix) in (width, fit.rank)):

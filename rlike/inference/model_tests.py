@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlike.dispatch import require
-from rlike.errors import ArgumentError, choose, warn
+from rlike.errors import ArgumentError, call_given, choose, warn
 from rlike.fits.capabilities import Estimates, WorkingFit
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
@@ -99,7 +99,8 @@ def _sequence(
         last = fits[-1]
         formulas.append(_changed(formulas[-1], last, other))
         fits.append(_refitted(last, formulas[-1], scope))
-    return fits, [str(name(fit) if name else one) for fit, one in zip(fits, formulas, strict=True)]
+    labels = [call_given("name", name, fit) for fit in fits] if name else formulas
+    return fits, list(map(str, labels))
 
 
 def _changed(formula: Formula, fit: Fit, change: Any) -> Formula:

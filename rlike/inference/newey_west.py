@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rlike.data.user_table import UserTable
 from rlike.dispatch import require
 from rlike.errors import ArgumentError
 from rlike.fits.capabilities import WorkingFit
@@ -88,6 +89,7 @@ def _ordered_scores(
             lambda block: np.multiply(block.basis, block.residuals, scores[:, block.rows]), matrix
         )
     )
+    UserTable(data)  # Refuses what is no table, even without order_by.
     rows = None if order_by is None else row_order(fit.source, order_by, caller.scope, data)
     if (counted := scoring.counted(matrix)) is not None:
         rows = np.flatnonzero(counted) if rows is None else rows[counted[rows]]

@@ -1,6 +1,6 @@
 """The one Wald table, and the one Wald interval."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -49,7 +49,7 @@ def chosen_places(parm: Parm, names: Sequence[str], argument: str = "parm") -> l
         n + 1: n for n in range(len(names))
     }
     wanted = [parm] if isinstance(parm, str | int) else list(parm)
-    if unknown := [one for one in wanted if one not in places]:
+    if unknown := [one for one in wanted if not (isinstance(one, Hashable) and one in places)]:
         raise ArgumentError(
             f"{argument} has {listing(unknown)}, but takes positions from 1 or the names "
             f"{listing(names)}."
