@@ -115,7 +115,7 @@ def _other_starts(point: Point) -> list[np.ndarray]:
     """All variances small, all large, and each alone sent to the other end."""
     axes, sizes = point.covariance
     opposites = np.where(point.deviations < 0.5, _LARGE, _SMALL) * point.steps
-    each = np.where(np.eye(len(sizes)), opposites, sizes) if len(sizes) > 1 else []
+    each = list(np.where(np.eye(len(sizes)), opposites, sizes)) if len(sizes) > 1 else []
     return [axes * one for one in (_SMALL, _LARGE, *each)]
 
 
