@@ -93,11 +93,9 @@ def _stale_names(
     typed = {part for node in retyped for part in parts_of(node)}
     nodes = [*expand(request.formula).variables.values(), *request.extras.values()]
     new, kept = (_names(one for one in nodes if (one in typed) is side) for side in (True, False))
-    stale = set()
+    stale, is_env = set(), not isinstance(scope, Scope)
     for name in names:
-        is_same = not isinstance(scope, Scope) or origin(scope, name) == captured.origins.get(
-            name, ()
-        )
+        is_same = is_env or origin(scope, name) == captured.origins.get(name, ())
         if not (is_same or name in new) or (found := lookup(scope, name)) is ABSENT:
             continue
         old = captured.functions.get(name, captured.objects.get(Name(name)))
