@@ -50,9 +50,10 @@ def _any_of(choices: list[Any]) -> Expectation | None:
         return None
     # 1 stays a number, and 2.0 a float, where the annotation allows it.
     readers = sorted((one.read for one in choices), key=lambda read: _TURNS.get(read, 2))
+    lists_first = sorted(readers, key=_TURNS.__contains__)
 
     def read(value: Any) -> Any:
-        for reader in readers:
+        for reader in lists_first if isinstance(value, (list, tuple, *_ARRAYS)) else readers:
             try:
                 return reader(value)
             except Unsuitable:
@@ -111,7 +112,9 @@ def _among(choices: tuple[Any, ...], value: Any) -> Any:
 
 
 def _single(value: Any) -> Any:
-    """Python's own scalar, for NumPy's and for an array of one value."""
+    """Python's own scalar, for NumPy's and for a list or an array of one value."""
+    if isinstance(value, list | tuple) and len(value) == 1:
+        value = value[0]
     if isinstance(value, _ARRAYS) and value.size == 1:
         value = np.asarray(value).ravel()[0]
     return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
