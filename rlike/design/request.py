@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rlike.data.ownership import protected
-from rlike.errors import FormulaError
+from rlike.errors import FormulaError, choose
 from rlike.formulas.namespace import Captured
 from rlike.formulas.parse import parse
 from rlike.formulas.syntax import Name, Node, Prefix
 from rlike.formulas.terms import Formula, Terms, expand
 from rlike.settings import settings
 
+_NA_ACTIONS = ("na.omit", "na.exclude", "na.fail")
 _SPECIAL_HOMES = {
     "bar": "({0}) is a random effect, which lmer() fits. For a logical 'or', write I({0}).",
     "Error": "{0} sets error strata, which only aov() takes.",
@@ -34,6 +35,12 @@ class Request:
             if special.kind not in self.specials:
                 raise FormulaError(_SPECIAL_HOMES[special.kind].format(label))
         return terms
+
+
+def as_na_action(given: Any) -> str:
+    """R's name for a function such as `na_exclude`, or for its name."""
+    name = "na.omit" if given is None else getattr(given, "__name__", given)
+    return choose("na_action", str(name).replace("_", "."), _NA_ACTIONS)
 
 
 def passed_as_array(argument: str) -> Name:

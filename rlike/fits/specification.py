@@ -7,8 +7,8 @@ from typing import Any
 from rlike.arguments.matching import full_name, no_such_argument, parameters_of
 from rlike.data.ownership import protected
 from rlike.design.reduction import WorkingResponse
-from rlike.design.request import Request, as_expression
-from rlike.errors import ArgumentError, FormulaError, choose, listing
+from rlike.design.request import Request, as_expression, as_na_action
+from rlike.errors import ArgumentError, FormulaError, listing
 from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse, deparse_lines
 from rlike.formulas.namespace import Captured
@@ -17,8 +17,6 @@ from rlike.formulas.terms import Formula, as_formula
 from rlike.results.base import Printed
 from rlike.rows.opening import open_rows
 from rlike.rows.source import RowSource
-
-_NA_ACTIONS = ("na.omit", "na.exclude", "na.fail")
 
 
 @dataclass(frozen=True, repr=False)
@@ -145,15 +143,10 @@ def checked_contrasts(fit: Any, contrasts: Mapping[str, Any] | None) -> Any:
     return fit
 
 
-def _na_action(value: Any) -> str:
-    name = "na.omit" if value is None else getattr(value, "__name__", value)
-    return choose("na_action", str(name).replace("_", "."), _NA_ACTIONS)
-
-
 def _contrasts(value: Any) -> dict[str, Any]:
     if value is not None and not isinstance(value, Mapping):
         raise ArgumentError('contrasts takes a dict, such as dict(group="contr.sum").')
     return {str(label): protected(contrast) for label, contrast in (value or {}).items()}
 
 
-_SHARED: dict[str, Callable[[Any], Any]] = {"na_action": _na_action, "contrasts": _contrasts}
+_SHARED: dict[str, Callable[[Any], Any]] = {"na_action": as_na_action, "contrasts": _contrasts}

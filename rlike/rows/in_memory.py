@@ -15,7 +15,7 @@ from rlike.design.census import Census
 from rlike.design.frame import ModelFrame, training_frame
 from rlike.design.matrix import DesignMatrix
 from rlike.design.recipe import Recipe
-from rlike.design.request import Request, as_expression
+from rlike.design.request import Request, as_expression, as_na_action
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory
 from rlike.formulas.namespace import Captured, Namespace
@@ -133,12 +133,13 @@ def _leave_shared_memory(alive: Callable[[], MemoryRows | None], _: object) -> N
         columns.held = []
 
 
-def formula_frame(formula: Formula, data: Any, subset: Any, scope: Mapping[str, Any]) -> ModelFrame:
+def formula_frame(
+    formula: Formula, data: Any, subset: Any, scope: Mapping[str, Any], na_action: Any = None
+) -> ModelFrame:
     """A formula's variables, with no model in view."""
     captured, columns = Captured(), UserTable(data)
-    request = Request(
-        formula, {} if subset is None else {"subset": as_expression("subset", subset, captured)}
-    )
+    extras = {} if subset is None else {"subset": as_expression("subset", subset, captured)}
+    request = Request(formula, extras, as_na_action(na_action))
     evaluate = Evaluator(Namespace(columns, scope, captured), Memory(), columns.length)
     frame = training_frame(request.terms(columns.names), request, evaluate)
     Census.of(frame).check()
