@@ -23,7 +23,7 @@ from rlike.design.matrix import DesignMatrix, Rows, height_of, spans
 from rlike.design.selection import side_by_side
 from rlike.design.triangles import triangle_of
 from rlike.linalg.solve import Triangle
-from rlike.linalg.threads import parallel_map
+from rlike.linalg.threads import parallel_map, serial_blas
 
 _Result = TypeVar("_Result")
 _SMALLEST_PIVOT = 1e-4  # As a share of its column's sum of squares: four digits of sixteen go.
@@ -32,6 +32,7 @@ _LARGEST_TABLES = 2**19
 _TOO_SMALL_FOR_GROUPS = 20_000
 _BLOCK_CELLS = 400_000
 _FEWEST_ROWS = 512  # So that adding up the blocks' products costs little beside making them.
+_SHORT_SWEEP = 12_000_000  # Products; about 2 ms, which starting threads would not shorten.
 _VECTORS = 12  # About how many the caller has in use beside a block.
 
 # From some rows and their X b: the weights, the response less X b, and a misfit to add up.
@@ -154,6 +155,9 @@ class Reweighting:
             self.spaces.append(space)
             return result
 
+        if len(self.runs) > 1 and len(self.matrix) * self.matrix.design.width**2 < _SHORT_SWEEP:
+            with serial_blas():
+                return iter(list(map(apply, self.runs)))
         return parallel_map(apply, self.runs)
 
     def _block(self, rows: Rows, space: np.ndarray | None = None) -> _Block:

@@ -251,14 +251,16 @@ class InfluenceMeasures(Record):
     """The measures in `infmat`, and in `is_inf` whether each passes its usual cut-off."""
 
     infmat: Table
-    is_inf: Table
+    _flags: np.ndarray
     call: ModelCall
+
+    @cached_property
+    def is_inf(self) -> Table:
+        return Table(self._flags, *self.infmat.axes)
 
     def _lines(self) -> list[str]:
         first, *rest = self.call._lines()
-        table = PrintedFrame(self.infmat).assign(
-            inf=np.where(self.is_inf.to_numpy().any(axis=1), "*", " ")
-        )
+        table = PrintedFrame(self.infmat).assign(inf=np.where(self._flags.any(axis=1), "*", " "))
         table.columns = [name if name == "inf" else _syntactic(name) for name in table.columns]
         with printing_digits(settings.fewer_digits(4)):
             return [
@@ -290,5 +292,5 @@ def influence_measures(model: WorkingFit) -> InfluenceMeasures:
     lows = [-1] * rank + [-highs[rank], 1 - 3 * rank / df, -1, -1]
     short = abbreviate([name.replace("(Intercept)", "1_") for name in model.kept_names()])
     names = [*(f"dfb.{name}" for name in short), "dffit", "cov.r", "cook.d", "hat"]
-    flags = Table((values > highs) | (values < lows), labels, names, copy=False)
-    return InfluenceMeasures(Table(values, labels, names, copy=False), flags, model.call)
+    infmat = Table(values, labels, tables.labels(names), copy=False)
+    return InfluenceMeasures(infmat, (values > highs) | (values < lows), model.call)

@@ -102,7 +102,7 @@ def _row_weights(
     captured = Captured()
     node = as_expression("weights", given, captured)
     weights = numbers(
-        Evaluator(Namespace(columns, scope, captured), Memory(), None)(node), "weights"
+        Evaluator(Namespace(columns, scope, captured), Memory(), None).by_label(node), "weights"
     )
     if len(weights) not in (1, len(matrix.frame.index)) or (weights < 0).any():
         raise DataError("weights must be one number, or one for each row, and not negative.")
