@@ -43,14 +43,19 @@ def _field_of_coefficients(object: Fit | FitSummary) -> Any:
     return object.coefficients
 
 
-def fitted(object: Fit) -> Any:
+@generic
+def fitted(object: Any) -> Any:
     """The fitted values, under the labels of their rows. `fitted_values` is the same.
 
     >>> head(fitted(lm("dist ~ speed", data=cars)), 3)
             1         2         3
     -1.849460 -1.849460  9.947766
     """
-    return require(object, Fit, "fitted").fitted_values
+
+
+@method(fitted, Fit)
+def _fitted(fit: Fit) -> Any:
+    return fit.fitted_values
 
 
 @generic
