@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self, TypeVar
@@ -16,6 +17,7 @@ from rlike.design.frame import ModelFrame, training_frame
 from rlike.design.matrix import DesignMatrix
 from rlike.design.recipe import Recipe
 from rlike.design.request import Request, as_expression, as_na_action
+from rlike.errors import RlikeError
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory
 from rlike.formulas.namespace import Captured, Namespace
@@ -23,6 +25,7 @@ from rlike.formulas.syntax import Node, names_in
 from rlike.formulas.terms import Formula, Terms
 from rlike.linalg.quantiles import QUARTILES, quantiles
 from rlike.rows.source import RowSource, checked_design
+from rlike.rows.untransformed import untransformed
 
 _Result = TypeVar("_Result")
 
@@ -56,14 +59,17 @@ class MemoryRows(RowSource):
         names = {
             name for node in (*nodes, *recipe.request.extras.values()) for name in names_in(node)
         }
-        columns, captured = self.columns.only(names), recipe.captured
+        columns, captured, kept = self.columns.only(names), recipe.captured, {}
         if frame.selected is not None:
+            with suppress(RlikeError):  # Marginal means need x itself, where the model has log(x).
+                kept["untransformed"] = untransformed(self)
             columns = UserTable(None, "the pickle, which keeps only the subset (pass data=)")
             constants = {
                 node: one for node, one in captured.objects.items() if node not in recipe.per_row
             }
             captured = replace(captured, objects=constants)
         return vars(self) | {
+            **kept,
             "totals": self.totals,
             "columns": columns,
             "_watch": None,
