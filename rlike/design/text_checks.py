@@ -32,6 +32,7 @@ _DATE = re.compile(
 )
 _PERIOD = re.compile(r"\d{4}(?:-\d\d|Q\d)|\d\d:\d\d:\d\d(?:\.\d+)?")
 _INVISIBLE = dict.fromkeys([*range(32), *map(ord, "\u200b\ufeff\u00ad")])
+_WITHOUT_UNITS = "Remove the units and convert it with pd.to_numeric()"
 _TO_NUMBERS = "Convert it with pd.to_numeric() (or see read_csv's na_strings= and dec=)"
 
 
@@ -118,7 +119,9 @@ def _check_numbers(label: str, levels: Sequence[str]) -> str | None:
     first, *others = [*marks, *dressed, *words] or _repeat(levels) or levels
     cause = f"{first!r} is not a number" if odd else f"{first!r} is stored as text"
     cause += f" (likewise {listing(others, 4)})" * bool(others)
-    message = _message(label, f"mostly holds numbers: {cause}", _TO_NUMBERS)
+    has_units = any((match := _WRITTEN.fullmatch(level)) and match["unit"] for level in dressed)
+    holds, fix = ("numbers with units", _WITHOUT_UNITS) if has_units else ("numbers", _TO_NUMBERS)
+    message = _message(label, f"mostly holds {holds}: {cause}", fix)
     is_limit = bool(words) and not is_scale and all(word.strip()[0] in "<>≤≥" for word in words)
     if marks or dressed or not odd or is_limit or len(levels) > _MANY_LEVELS:
         raise DataError(message)

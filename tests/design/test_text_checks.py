@@ -95,6 +95,11 @@ def test_data_frame_does_not_make_periods_into_text():
         lm("y ~ t", data_frame(t=list(pd.period_range("2020", periods=3, freq="M")), y=[1, 2, 4]))
 
 
+def test_units_are_named_as_the_cause():
+    with pytest.raises(DataError, match=r"numbers with units: '0.0cwt'.*Remove the units"):
+        lm("y ~ t", frame_of(["0.0cwt", "0.2cwt", "0.4cwt"]))
+
+
 def test_twins_are_found_among_many_levels():
     names = [f"firm {number}" for number in range(3000)] + ["Firm 2999"]
     with pytest.raises(DataError, match="'firm 2999', 'Firm 2999'"):
