@@ -23,11 +23,13 @@ from rlike.formulas.syntax import (
     Constant,
     Field,
     Group,
+    Index,
     Name,
     Node,
     Prefix,
     binding,
     call,
+    parts_of,
     precedence,
 )
 
@@ -36,7 +38,7 @@ _OPERATORS |= {ast.BitAnd: "&", ast.BitOr: "|", ast.Eq: "==", ast.NotEq: "!="}  
 _OPERATORS |= {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}  # type: ignore[dict-item]
 _DOTTED = (
     *("na_", "contr_", "glm_", "as_data_frame", "data_frame", "model_frame", "cooks_distance"),
-    "inverse_gaussian",
+    *("inverse_gaussian", "prop_table", "complete_cases"),
 )
 
 
@@ -170,6 +172,11 @@ def _translate(node: ast.expr) -> Node:
         case ast.Attribute(owner, name) | ast.Subscript(owner, ast.Constant(str(name))):
             if name not in ("values", "T", "loc", "iloc") and name:
                 return Field(_translate(owner), name)
+        case ast.Subscript(owner, ast.Compare() | ast.BinOp() as mask):
+            target, rows = _translate(owner), _translate(mask)
+            owners = [one.target for one in parts_of(rows) if isinstance(one, Field)]
+            if target not in owners:  # A frame's own rows, as in d[d.x > 0], stay as written.
+                return Index(target, (rows,), "[")
         case ast.List(items) | ast.Tuple(items):
             return call("c", *map(_translate, items))
         case ast.Dict(keys, values) if all(isinstance(key, ast.Constant) for key in keys):
@@ -193,7 +200,7 @@ def _translate_call(name: str, node: ast.Call) -> Call:
     arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
     keywords = (*[None] * len(node.args), *(keyword.arg for keyword in node.keywords))
     values = list(map(_translate, arguments))
-    if name in ("lm", "aov", "glm", "glm_nb", "lmer", "manova"):
+    if name in ("lm", "aov", "glm", "glm_nb", "lmer", "manova", "xtabs"):
         for place, (keyword, argument) in enumerate(zip(keywords, arguments, strict=True)):
             is_r = not place or keyword in ("weights", "subset", "offset")
             if is_r and isinstance(argument, ast.Constant):

@@ -120,7 +120,7 @@ class Namespace:
         if node not in objects:
             objects[node] = protected(self._follow(node))
         from_fit = isinstance(node, Call) or (isinstance(node, Field) and node.name in FIT_FIELDS)
-        reorder = self.reorders or from_fit or label == "`(weights)`"
+        reorder = self.reorders or from_fit
         column = self.columns.aligned(objects[node], label, partial=from_fit, reorder=reorder)
         return to_value(column, repr(label))
 
