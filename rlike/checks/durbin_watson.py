@@ -21,6 +21,7 @@ from rlike.results.hypothesis import HypothesisTest
 
 _CLAIMS = {"greater": "greater than", "less": "less than", "two.sided": "not"}
 _MOST_EXACT_ROWS = 5000
+_TRIAL_SHARES = np.linspace(0.002, 0.998, 100)  # Of the way to the pole, to find the saddle point.
 _SPARSE_ROWS = 50_000  # At a time.
 
 
@@ -110,8 +111,8 @@ def _sparse_sums(solution: Solution, matrix: DesignMatrix) -> tuple[np.ndarray, 
 def _exact_tails(fit: WorkingFit, matrix: DesignMatrix, statistic: float) -> tuple[float, float]:
     kept = matrix.whole()[:, fit.solution.kept]
     residual_space = np.linalg.qr(kept, mode="complete")[0][:, fit.rank :]
-    weights = scipy.linalg.svdvals(np.diff(residual_space, axis=0)) ** 2
-    weights = np.pad(weights, (0, fit.df_residual - len(weights))) - statistic
+    steps = residual_space[1:] - residual_space[:-1]
+    weights = np.linalg.eigvalsh(steps.T @ steps) - statistic
     smaller = _chance_negative(weights if weights.sum() > 0 else -weights)
     return (smaller, 1 - smaller) if weights.sum() > 0 else (1 - smaller, smaller)
 
@@ -125,13 +126,16 @@ def _chance_negative(weights: np.ndarray) -> float:
     if weights.min() >= 0:
         return 0.0
 
-    def log_integrand(points: np.ndarray) -> np.ndarray:
-        return np.asarray(-np.log1p(2 * np.outer(points, weights)).sum(axis=1) / 2 - np.log(points))
-
     pole = -0.5 / weights.min()
-    trials = pole * np.linspace(0.002, 0.998, 200)
-    saddle = trials[log_integrand(trials).argmin()]
-    scale, step = min(saddle, pole - saddle), 0.02
+    trials = pole * _TRIAL_SHARES
+    logs = np.log(1 + 2 * np.outer(trials, weights)).sum(axis=1) / 2 + np.log(trials)
+    saddle = trials[logs.argmax()]
+    # Each factor of the transform, over its value at the saddle, is 1 + i slope.
+    rates = np.append(2 * weights / (1 + 2 * saddle * weights), [1 / saddle] * 2)
+    scale = min(saddle, pole - saddle)
+    step = min(0.05, 0.5 / (scale * np.linalg.norm(rates)))  # Several steps across the peak.
     places = np.arange(step / 2, 6 + 80 / len(weights), step)
-    values = np.exp(log_integrand(saddle + 1j * scale * np.sinh(places))).real
+    slopes = np.outer(scale * np.sinh(places), rates)
+    sizes = np.exp(-logs.max() - np.log(1 + slopes * slopes).sum(axis=1) / 4)
+    values = sizes * np.cos(np.arctan(slopes).sum(axis=1) / 2)
     return float(np.clip(step * scale / math.pi * (values @ np.cosh(places)), 0, 1))
