@@ -9,7 +9,7 @@ import pandas as pd
 
 from rlike.data.convert import to_value
 from rlike.data.groups import Cells, grouping
-from rlike.data.values import Factor
+from rlike.data.values import Factor, Value
 from rlike.describe.frames import data_frame
 from rlike.describe.inputs import check_same_length, in_order_of, vector
 from rlike.dispatch import method
@@ -18,7 +18,7 @@ from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import as_formula
 from rlike.generics import tidy
-from rlike.htests.observations import finite, is_formula
+from rlike.htests.observations import check_groups, finite, is_formula
 from rlike.inference.nested import nested_test
 from rlike.results.tables import AnovaTable
 from rlike.rows.in_memory import formula_frame
@@ -46,7 +46,9 @@ def leveneTest(
     """
     caller = Caller(leveneTest)
     values, factors = _variables(y, group, data, caller)
-    cells = Cells.of_used(factors)
+    for name, factor in factors.items():
+        check_groups(name, factor)
+    cells = Cells.of_used(list(map(grouping, factors.values())))
     if (gaps := np.isnan(values)).any():
         cells = Cells(cells.codes * ~gaps, cells.size)
     samples = list(cells.split(finite(values, "y")).values())
@@ -70,7 +72,9 @@ def leveneTest(
     )
 
 
-def _variables(y: Any, group: Any, data: Any, caller: Caller) -> tuple[np.ndarray, list[Factor]]:
+def _variables(
+    y: Any, group: Any, data: Any, caller: Caller
+) -> tuple[np.ndarray, dict[str, Value]]:
     if is_formula(y) and (group is None or data is None):
         frame = formula_frame(as_formula(y), data if group is None else group, None, caller.scope)
     elif isinstance(y, Fit) and group is None and data is None:
@@ -78,9 +82,9 @@ def _variables(y: Any, group: Any, data: Any, caller: Caller) -> tuple[np.ndarra
     elif group is None or data is not None:
         raise ArgumentError("leveneTest() takes y and group, or a formula and data, or a fit.")
     else:
-        values, groups = vector(y, "y"), grouping(to_value(in_order_of(y, group), "group"))
+        values, groups = vector(y, "y"), to_value(in_order_of(y, group), "group")
         check_same_length({"y": len(values), "group": len(groups)})
-        return values, [groups]
+        return values, {"group": groups}
     terms = frame.terms
     factors = {label: frame.value(label) for label in terms.predictors}
     if numeric := [label for label, one in factors.items() if not isinstance(one, Factor)]:
@@ -92,7 +96,7 @@ def _variables(y: Any, group: Any, data: Any, caller: Caller) -> tuple[np.ndarra
         raise ArgumentError(f"leveneTest() needs crossed factors, as in y ~ a * b, not {terms}.")
     if len(responses := frame.responses()) > 1:
         raise ArgumentError("leveneTest() takes one response.")
-    return responses[0], list(map(grouping, factors.values()))
+    return responses[0], factors
 
 
 def _centre_function(center: Any, arguments: dict[str, Any]) -> Callable[[np.ndarray], Any]:

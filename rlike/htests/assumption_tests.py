@@ -10,6 +10,7 @@ from rlike.distributions import families
 from rlike.distributions.tails import chi_squared_upper
 from rlike.errors import ArgumentError, DataError, check_level
 from rlike.formulas.caller import Caller
+from rlike.formulas.terms import Formula
 from rlike.htests import observations
 from rlike.htests.mean_tests import moments_of
 from rlike.htests.rank_tests import score_test
@@ -33,13 +34,22 @@ def shapiro_test(x: Any) -> HypothesisTest:
     return HypothesisTest("Shapiro-Wilk normality test", name, {"W": float(statistic)}, p_value)
 
 
-def bartlett_test(x: Any, g: Any = None, *, data: Any = None, subset: Any = None) -> HypothesisTest:
+def bartlett_test(
+    x: Any = None,
+    g: Any = None,
+    *,
+    formula: str | Formula | None = None,
+    data: Any = None,
+    subset: Any = None,
+    na_action: Any = None,
+) -> HypothesisTest:
     """Bartlett's test that groups have one variance: of "y ~ group", of `x` by `g`, or of a list.
 
     >>> bartlett_test("weight ~ group", data=PlantGrowth).p_value
     [1] 0.2370968
     """
-    samples = observations.several(x, g, data, subset, Caller(bartlett_test))
+    given = observations.Given(Caller(bartlett_test), formula, data, subset, na_action)
+    samples = observations.several(x, g, given)
     moments = moments_of(observations.at_least(2, samples))
     dfs, variances = np.array([(one.size - 1, one.variance) for one in moments]).T
     if not variances.any():
@@ -57,13 +67,22 @@ def bartlett_test(x: Any, g: Any = None, *, data: Any = None, subset: Any = None
     )
 
 
-def fligner_test(x: Any, g: Any = None, *, data: Any = None, subset: Any = None) -> HypothesisTest:
+def fligner_test(
+    x: Any = None,
+    g: Any = None,
+    *,
+    formula: str | Formula | None = None,
+    data: Any = None,
+    subset: Any = None,
+    na_action: Any = None,
+) -> HypothesisTest:
     """The Fligner-Killeen test of equal variances, which needs no normality. As `bartlett_test`.
 
     >>> fligner_test("count ~ spray", data=InsectSprays).p_value
     [1] 0.01281678
     """
-    samples = observations.several(x, g, data, subset, Caller(fligner_test))
+    given = observations.Given(Caller(fligner_test), formula, data, subset, na_action)
+    samples = observations.several(x, g, given)
     centred = [observations.finite(one, samples.name) - np.median(one) for one in samples.values]
     places = ranks(np.abs(np.concatenate(centred)))
     return score_test(
@@ -75,25 +94,28 @@ def fligner_test(x: Any, g: Any = None, *, data: Any = None, subset: Any = None)
 
 
 def var_test(
-    x: Any,
+    x: Any = None,
     y: Any = None,
     ratio: float = 1,
     alternative: str = "two.sided",
     conf_level: float = 0.95,
     *,
+    formula: str | Formula | None = None,
     data: Any = None,
     subset: Any = None,
+    na_action: Any = None,
 ) -> HypothesisTest:
     """The F test of the ratio of two variances: of two samples, "y ~ group", or two `lm` fits.
 
     >>> var_test("len ~ supp", data=ToothGrowth).p_value
     [1] 0.2331433
     """
-    caller, alternative = Caller(var_test), observations.side(alternative)
+    given = observations.Given(Caller(var_test), formula, data, subset, na_action)
+    alternative = observations.side(alternative)
     check_level("conf_level", conf_level)
     if not 0 < ratio < np.inf:
         raise ArgumentError(f"ratio must be positive, not {ratio}.")
-    name, dfs, variances = _two_variances(x, y, data, subset, caller)
+    name, dfs, variances = _two_variances(x, y, given)
     if not any(variances):
         raise observations.constant(name)
     beyond = observations.outside(alternative, conf_level)
@@ -117,16 +139,14 @@ def var_test(
     )
 
 
-def _two_variances(
-    x: Any, y: Any, data: Any, subset: Any, caller: Caller
-) -> tuple[str, list[int], list[float]]:
+def _two_variances(x: Any, y: Any, given: observations.Given) -> tuple[str, list[int], list[float]]:
     if all(getattr(type(one), "is_least_squares", None) is True for one in (x, y)):
-        observations.refuse_data(data, subset)
-        name = f"{caller.label('x', x)} and {caller.label('y', y)}"
+        given.refuse_data()
+        name = f"{given.caller.label('x', given.first(x))} and {given.caller.label('y', y)}"
         if not (x.df_residual and y.df_residual):
             raise DataError(f"{name} must both have residual degrees of freedom.")
         return name, [x.df_residual, y.df_residual], [x.dispersion, y.dispersion]
-    samples = observations.one_or_two(x, y, False, data, subset, caller)
+    samples = observations.one_or_two(x, y, False, given)
     if len(samples.values) < 2:
         raise ArgumentError('var_test() needs x and y, or a formula "y ~ group".')
     moments = moments_of(observations.at_least(2, samples))

@@ -12,7 +12,7 @@ from rlike.data.values import numbers
 from rlike.describe.correlation import METHODS, concordances, cor, ranks
 from rlike.errors import ArgumentError, DataError, check_level, choose, warn
 from rlike.formulas.caller import Caller
-from rlike.formulas.terms import as_formula
+from rlike.formulas.terms import Formula, as_formula
 from rlike.htests import observations
 from rlike.results.hypothesis import HypothesisTest
 
@@ -21,7 +21,7 @@ _MOST_KENDALL = 800  # The work grows as the cube, and takes about a second here
 
 
 def cor_test(
-    x: Any,
+    x: Any = None,
     y: Any = None,
     alternative: str = "two.sided",
     method: str = "pearson",
@@ -29,8 +29,10 @@ def cor_test(
     conf_level: float = 0.95,
     continuity: bool = False,
     *,
+    formula: str | Formula | None = None,
     data: Any = None,
     subset: Any = None,
+    na_action: Any = None,
 ) -> HypothesisTest:
     """Test whether two variables are correlated. `x` may be a formula, "~ a + b", with `data`.
 
@@ -40,11 +42,12 @@ def cor_test(
     >>> cor_test(cars["speed"], cars["dist"]).p_value
     [1] 1.489836e-12
     """
-    caller, alternative = Caller(cor_test), observations.side(alternative)
+    given = observations.Given(Caller(cor_test), formula, data, subset, na_action)
+    x, caller, alternative = given.first(x), given.caller, observations.side(alternative)
     method = choose("method", method, METHODS)
     check_level("conf_level", conf_level)
     if observations.is_formula(x):
-        variables = observations.formula_variables(x, y, data, subset, caller)
+        variables = given.variables(x, y)
         if as_formula(x).left is not None or len(variables) != 2:
             raise ArgumentError(f"The formula must be ~ a + b, not {as_formula(x)}.")
         names = list(variables)
@@ -52,7 +55,7 @@ def cor_test(
     elif y is None:
         raise ArgumentError('cor_test() needs x and y, or a formula such as "~ a + b".')
     else:
-        observations.refuse_data(data, subset)
+        given.refuse_data()
         names = [caller.label("x", x), caller.label("y", y)]
     pair = observations.complete_pairs(x, y)
     for label, values in zip(names, pair, strict=True):

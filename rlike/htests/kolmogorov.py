@@ -10,8 +10,9 @@ import scipy
 from rlike import distributions
 from rlike.arguments.matching import checked
 from rlike.describe.inputs import vector
-from rlike.errors import ArgumentError, call_given, DataError, choose, warn
+from rlike.errors import ArgumentError, DataError, call_given, choose, warn
 from rlike.formulas.caller import Caller
+from rlike.formulas.terms import Formula
 from rlike.htests import observations
 from rlike.htests.resampling import check_replicates, monte_carlo_p
 from rlike.results.hypothesis import HypothesisTest
@@ -22,15 +23,17 @@ _MOST_STEPS, _MOST_CELLS = 100_000, 2e8  # Each about a second of the walk below
 
 
 def ks_test(
-    x: Any,
+    x: Any = None,
     y: Any = None,
     *parameters: Any,
     alternative: str = "two.sided",
     exact: bool | None = None,
     simulate_p_value: bool = False,
     B: int = 2000,
+    formula: str | Formula | None = None,
     data: Any = None,
     subset: Any = None,
+    na_action: Any = None,
     **named: Any,
 ) -> HypothesisTest:
     """Test that `x` follows a distribution, or that two samples (or "y ~ group") share one.
@@ -45,7 +48,8 @@ def ks_test(
     alternative, is_function = observations.side(alternative), isinstance(y, str) or callable(y)
     check_replicates(simulate_p_value, B)
     second = None if is_function else y
-    samples = observations.one_or_two(x, second, False, data, subset, Caller(ks_test))
+    given = observations.Given(Caller(ks_test), formula, data, subset, na_action)
+    samples = observations.one_or_two(x, second, False, given)
     values = list(map(np.sort, observations.at_least(1, samples).values))
     if is_function == (len(values) == 2):
         raise ArgumentError('ks_test() needs either two samples, or one and a y such as "pnorm".')

@@ -19,7 +19,7 @@ from rlike.results.hypothesis import HypothesisTest
 
 
 def t_test(
-    x: Any,
+    x: Any = None,
     y: Any = None,
     alternative: str = "two.sided",
     mu: float = 0,
@@ -27,8 +27,10 @@ def t_test(
     var_equal: bool = False,
     conf_level: float = 0.95,
     *,
+    formula: str | Formula | None = None,
     data: Any = None,
     subset: Any = None,
+    na_action: Any = None,
 ) -> HypothesisTest:
     """Test one mean, a mean difference (`paired`), or the difference between two means.
 
@@ -38,9 +40,10 @@ def t_test(
     >>> t_test("len ~ supp", data=ToothGrowth).p_value
     [1] 0.06063451
     """
-    caller, alternative = Caller(t_test), observations.side(alternative)
+    given = observations.Given(Caller(t_test), formula, data, subset, na_action)
+    alternative = observations.side(alternative)
     check_level("conf_level", conf_level)
-    samples = observations.one_or_two(x, y, paired, data, subset, caller)
+    samples = observations.one_or_two(x, y, paired, given)
     name, moments = samples.name, moments_of(samples)
     method, estimate, error, df = _standard_error(moments, var_equal, name)
     named = ["mean of x", "mean of y"][: len(moments)]
@@ -99,7 +102,11 @@ def _standard_error(
 
 
 def oneway_test(
-    formula: str | Formula, data: Any = None, subset: Any = None, *, var_equal: bool = False
+    formula: str | Formula,
+    data: Any = None,
+    subset: Any = None,
+    na_action: Any = None,
+    var_equal: bool = False,
 ) -> HypothesisTest:
     """Test that groups have one mean: by Welch's (1951) F, or the usual one if `var_equal`.
 
@@ -109,7 +116,8 @@ def oneway_test(
     [1] 1.17706e-08
     """
     parsed = as_formula(formula)
-    variables = observations.formula_variables(parsed, None, data, subset, Caller(oneway_test))
+    given = observations.Given(Caller(oneway_test), formula, data, subset, na_action)
+    variables = given.variables(parsed)
     if parsed.left is None or len(variables) < 2:
         raise ArgumentError(f"The formula must be response ~ group, not {parsed}.")
     right = deparse(parsed.right) if len(variables) > 2 else list(variables)[1]

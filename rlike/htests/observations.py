@@ -8,9 +8,10 @@ import numpy as np
 from rlike.data.convert import as_factor
 from rlike.data.groups import Cells
 from rlike.data.user_table import is_table
-from rlike.data.values import Value, numbers, take
+from rlike.data.values import Factor, Value, numbers, take
 from rlike.describe.counts import named_columns, same_rows
 from rlike.describe.inputs import check_same_length, in_order_of, vector
+from rlike.design.text_checks import check_spellings
 from rlike.errors import ArgumentError, DataError, choose, listing, warn
 from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse
@@ -25,19 +26,35 @@ def is_formula(x: Any) -> bool:
     return isinstance(x, str | Formula)
 
 
-def formula_variables(
-    x: str | Formula, second: Any, data: Any, subset: Any, caller: Caller
-) -> dict[str, Value]:
-    """A formula's variables, on the complete rows. As in R, the data may come second."""
-    if second is not None and data is not None:
-        raise ArgumentError("With a formula, the second argument is the data. Give it only once.")
-    data = data if second is None else second
-    return formula_frame(as_formula(x), data, subset, caller.scope).named_values()
+class Given(NamedTuple):
+    """The call of a test, and the arguments that go with a formula."""
 
+    caller: Caller
+    formula: str | Formula | None
+    data: Any
+    subset: Any
+    na_action: Any
 
-def refuse_data(data: Any, subset: Any) -> None:
-    if data is not None or subset is not None:
-        raise ArgumentError("data and subset go with a formula, and columns need neither.")
+    def first(self, x: Any, name: str = "x") -> Any:
+        """The first argument. As in R, a formula may also come under its own name."""
+        if (x is None) == (self.formula is None):
+            function = self.caller.function.__name__
+            raise ArgumentError(f"{function}() needs either the argument {name!r} or a formula.")
+        return self.formula if x is None else x
+
+    def variables(self, formula: str | Formula, second: Any = None) -> dict[str, Value]:
+        """A formula's variables, on the complete rows. As in R, the data may come second."""
+        if second is not None and self.data is not None:
+            raise ArgumentError("With a formula, the second argument is the data. Give it once.")
+        data, scope = self.data if second is None else second, self.caller.scope
+        frame = formula_frame(as_formula(formula), data, self.subset, scope, self.na_action)
+        return frame.named_values()
+
+    def refuse_data(self) -> None:
+        if not (self.data is self.subset is self.na_action is None):
+            raise ArgumentError(
+                "data and subset go with a formula, as does na_action. Columns need none of them."
+            )
 
 
 def nested_label(caller: Caller, parameter: str, value: Any, function: str) -> str:
@@ -88,9 +105,17 @@ class Samples(NamedTuple):
         return dict(zip(self.levels or "xy", self.values, strict=False))
 
 
+def check_groups(label: str, groups: Value) -> None:
+    """As in a fit, "No" and "no" are not taken for two groups."""
+    if isinstance(groups, Factor) and groups.kind == "text":
+        check_spellings([label], {label: groups.without_unused_levels()})
+
+
 def by_groups(variables: dict[str, Value], name: str) -> Samples:
     (label, response), *groupings = variables.items()
     values = vector(response, repr(label))
+    for key, groups in groupings:
+        check_groups(key, groups)
     return Samples(name, *_grouped(values, [value for _, value in groupings]))
 
 
@@ -100,17 +125,18 @@ def _response_by_group(x: str | Formula, variables: dict[str, Value]) -> Samples
     return by_groups(variables, " by ".join(variables))
 
 
-def one_or_two(x: Any, y: Any, paired: bool, data: Any, subset: Any, caller: Caller) -> Samples:
+def one_or_two(x: Any, y: Any, paired: bool, given: Given) -> Samples:
     """From columns, or from `y ~ group`, `y ~ 1` or `Pair(a, b) ~ 1`."""
+    x, caller = given.first(x), given.caller
     if is_formula(x):
-        samples = _from_formula(x, formula_variables(x, y, data, subset, caller))
+        samples = _from_formula(x, given.variables(x, y))
         if paired and not samples.is_paired:
             raise ArgumentError(
                 "A formula does not say which rows pair up. Pass x and y with paired=True, "
                 'or write "Pair(a, b) ~ 1".'
             )
         return samples
-    refuse_data(data, subset)
+    given.refuse_data()
     name = caller.label("x", x)
     if y is None:
         if paired:
@@ -145,11 +171,12 @@ def _from_formula(x: str | Formula, variables: dict[str, Value]) -> Samples:
     return samples
 
 
-def several(x: Any, g: Any, data: Any, subset: Any, caller: Caller) -> Samples:
+def several(x: Any, g: Any, given: Given) -> Samples:
     """Two samples or more: from `y ~ group`, from `x` by `g`, or from a list, dict or frame."""
+    x, caller = given.first(x), given.caller
     if is_formula(x):
-        return two_or_more(_response_by_group(x, formula_variables(x, g, data, subset, caller)))
-    refuse_data(data, subset)
+        return two_or_more(_response_by_group(x, given.variables(x, g)))
+    given.refuse_data()
     if g is not None:
         values, groups = same_rows([("x", x), ("g", g)])
         name = f"{caller.label('x', x)} and {caller.label('g', g)}"

@@ -40,19 +40,35 @@ def score_test(
     return chi_squared_test(title, samples.name, label, statistic, len(sizes) - 1)
 
 
-def kruskal_test(x: Any, g: Any = None, *, data: Any = None, subset: Any = None) -> HypothesisTest:
+def kruskal_test(
+    x: Any = None,
+    g: Any = None,
+    *,
+    formula: str | Formula | None = None,
+    data: Any = None,
+    subset: Any = None,
+    na_action: Any = None,
+) -> HypothesisTest:
     """The Kruskal-Wallis test that groups share a location: "y ~ group", `x` by `g`, or a list.
 
     >>> kruskal_test("weight ~ feed", data=chickwts).p_value
     [1] 5.11283e-07
     """
-    samples = observations.several(x, g, data, subset, Caller(kruskal_test))
+    given = observations.Given(Caller(kruskal_test), formula, data, subset, na_action)
+    samples = observations.several(x, g, given)
     scores = ranks(np.concatenate(samples.values))
     return score_test("Kruskal-Wallis rank sum test", "Kruskal-Wallis chi-squared", samples, scores)
 
 
 def friedman_test(
-    y: Any, groups: Any = None, blocks: Any = None, *, data: Any = None, subset: Any = None
+    y: Any = None,
+    groups: Any = None,
+    blocks: Any = None,
+    *,
+    formula: str | Formula | None = None,
+    data: Any = None,
+    subset: Any = None,
+    na_action: Any = None,
 ) -> HypothesisTest:
     """Friedman's test of groups that are each measured once in every block.
 
@@ -61,22 +77,23 @@ def friedman_test(
     >>> friedman_test("Reaction ~ Days | Subject", data=sleepstudy).p_value
     [1] 9.904181e-15
     """
-    caller = Caller(friedman_test)
+    given = observations.Given(Caller(friedman_test), formula, data, subset, na_action)
+    y, caller = given.first(y, "y"), given.caller
     if observations.is_formula(y) and blocks is None:
-        variables = observations.formula_variables(_without_bar(y), groups, data, subset, caller)
+        variables = given.variables(_without_bar(y), groups)
         if len(variables) != 3:
             raise ArgumentError(f"The formula must have three variables, not {as_formula(y)}.")
         name, matrix = " and ".join(variables), _by_block(*variables.values())
     elif groups is None and blocks is None:
-        observations.refuse_data(data, subset)
+        given.refuse_data()
         name, matrix = observations.nested_label(caller, "y", y, "rbind"), Array.of(y, "y").values
     elif groups is None or blocks is None:
         raise ArgumentError("friedman_test() needs both groups and blocks, or neither.")
     else:
-        observations.refuse_data(data, subset)
-        given = [("y", y), ("groups", groups), ("blocks", blocks)]
-        name = "{}, {} and {}".format(*(caller.label(*one) for one in given))
-        matrix = _by_block(*same_rows(given))
+        given.refuse_data()
+        columns = [("y", y), ("groups", groups), ("blocks", blocks)]
+        name = "{}, {} and {}".format(*(caller.label(*one) for one in columns))
+        matrix = _by_block(*same_rows(columns))
     if matrix.ndim != 2 or matrix.shape[1] < 2:
         raise DataError(f"{name} must have two groups or more, as columns of a matrix.")
     count = matrix.shape[1]

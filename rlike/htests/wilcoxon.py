@@ -10,6 +10,7 @@ import scipy
 from rlike.describe.correlation import ranks
 from rlike.errors import DataError, check_level, warn
 from rlike.formulas.caller import Caller
+from rlike.formulas.terms import Formula
 from rlike.htests import observations
 from rlike.printing.numbers import round_significant
 from rlike.results.hypothesis import HypothesisTest
@@ -21,7 +22,7 @@ _MOST_LISTED = 10**6  # Sums. Among more, one is found by bisection.
 
 
 def wilcox_test(
-    x: Any,
+    x: Any = None,
     y: Any = None,
     alternative: str = "two.sided",
     mu: float = 0,
@@ -32,8 +33,10 @@ def wilcox_test(
     conf_level: float = 0.95,
     *,
     digits_rank: float = math.inf,
+    formula: str | Formula | None = None,
     data: Any = None,
     subset: Any = None,
+    na_action: Any = None,
 ) -> HypothesisTest:
     """The signed rank test of one sample or of pairs, or the rank sum (Mann-Whitney) test of two.
 
@@ -49,7 +52,8 @@ def wilcox_test(
     observations.warn_if_unused(
         "without conf_int=True", conf_level=conf_level != 0.95 and not conf_int
     )
-    samples = observations.one_or_two(x, y, paired, data, subset, Caller(wilcox_test))
+    given = observations.Given(Caller(wilcox_test), formula, data, subset, na_action)
+    samples = observations.one_or_two(x, y, paired, given)
     values = observations.at_least(1, samples).values
     is_signed, sizes = len(values) == 1, list(map(len, values))
     if is_signed:

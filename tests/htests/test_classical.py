@@ -177,3 +177,19 @@ def test_an_exact_test_that_is_too_large_names_the_alternative(call):
 def test_what_cannot_be_tested_says_why(call, message):
     with pytest.raises(RlikeError, match=message):
         call()
+
+
+def test_a_formula_comes_once_and_its_gaps_can_be_refused():
+    data = {"y": [1.0, 2, None, 4, 6], "g": list("aabbb")}
+    with pytest.raises(ArgumentError, match="either the argument 'x' or a formula"):
+        t_test([1, 2, 3], formula="y ~ g", data=data)
+    with pytest.raises(DataError, match="missing values in 'y'"):
+        kruskal_test(formula="y ~ g", data=data, na_action=na_fail)
+    with pytest.raises(ArgumentError, match="na_action"):
+        t_test([1, 2, 3], na_action=na_fail)
+
+
+@pytest.mark.parametrize("test", [kruskal_test, oneway_test, bartlett_test, leveneTest])
+def test_two_spellings_are_not_two_groups(test):
+    with pytest.raises(DataError, match="'no'"):
+        test("y ~ g", {"y": np.arange(9.0) ** 2, "g": ["No", "no", "Yes"] * 3})
