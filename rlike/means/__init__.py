@@ -9,6 +9,7 @@ from rlike.means.marginal import emmeans, emtrends, ref_grid, regrid
 from rlike.means.mcp import mcp
 from rlike.means.p_values import p_adjust
 from rlike.means.pairwise import pairwise_t_test
+from rlike.means.pairwise_ranks import pairwise_wilcox_test
 from rlike.means.simultaneous import (
     Chisqtest,
     Ftest,
@@ -33,6 +34,7 @@ __all__ = [
     "mcp",
     "p_adjust",
     "pairwise_t_test",
+    "pairwise_wilcox_test",
     "ref_grid",
     "regrid",
     "test",
