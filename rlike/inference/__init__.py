@@ -4,6 +4,7 @@ from rlike.inference import simulation as simulation
 from rlike.inference.clustered import vcovCL
 from rlike.inference.coeftest import coefci, coeftest
 from rlike.inference.collinearity import alias, vif
+from rlike.inference.diagonal import diag
 from rlike.inference.influence import (
     cooks_distance,
     covratio,
@@ -45,6 +46,7 @@ __all__ = [
     "dfbeta",
     "dfbetas",
     "dffits",
+    "diag",
     "drop1",
     "extractAIC",
     "hatvalues",
