@@ -1,7 +1,7 @@
 """What every d, p and q function does with its family: arguments, edges, logs and labels."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -77,7 +77,7 @@ def _shaped_like(arguments: dict[str, Any], values: np.ndarray) -> Any:
     return Statistic(values.item())
 
 
-def known(columns: list[Any]) -> Any:
+def known(columns: Sequence[Any]) -> Any:
     """The rows without NaN. Single numbers come first, since arrays cost more."""
     rows = np.True_
     for one in reversed(columns):
@@ -93,7 +93,7 @@ def _on_valid_rows(function: Callable[..., Any], family: Family, *columns: Any) 
 
 def _in_blocks(function: Callable[..., Any], family: Family, columns: list[Any]) -> np.ndarray:
     x, *parameters = columns
-    on_rows = partial(_on_valid_rows, function, family)
+    on_rows: Callable[..., Any] = partial(_on_valid_rows, function, family)
     is_costly = family not in ELEMENTARY and not family.moments
     if is_costly and x.size >= FEWEST_POINTS and not any(map(is_column, parameters)):
         exact, columns = on_rows, [x]

@@ -1,5 +1,6 @@
 """Type II and type III Wald tests of terms, with any covariance."""
 
+from collections.abc import Iterator
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -21,18 +22,24 @@ class WaldTerms(NamedTuple):
 
 
 def wald_term_tests(fit: Estimates, kind: str, vcov: Any = None) -> WaldTerms:
-    """`kind` is "II" or "III". Type III includes the intercept.
+    """`kind` is "II" or "III". Type III includes the intercept."""
+    check_cells(fit.design.width, fit.design.width, "The tested covariance", MAX_DENSE_COLUMNS**2)
+    covariance = chosen_covariance(fit, vcov)
+    tests = {label: _test(covariance, *rows) for label, *rows in term_hypotheses(fit, kind)}
+    df, chi_squared = np.array(list(tests.values())).reshape(-1, 2).T
+    return WaldTerms(list(tests), df, chi_squared)
+
+
+def term_hypotheses(fit: Estimates, kind: str) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """Each term, the combinations of coefficients that its test takes as 0, and those it tests.
 
     Where a factor is in an interaction, type III is as if all contrasts summed to zero.
     """
     design = fit.design
-    check_cells(design.width, design.width, "The tested covariance", MAX_DENSE_COLUMNS**2)
-    covariance = chosen_covariance(fit, vcov)
     blocks = design.term_blocks if kind == "II" else design.blocks
     is_averaged = kind == "III" and any(
         len(term) > 1 and design.factors.keys() & term for term in design.terms.terms
     )
-    tests = []
     for block in blocks:
         relatives = [one for one in blocks if kind == "II" and set(one.term) > set(block.term)]
         if is_averaged:
@@ -41,9 +48,7 @@ def wald_term_tests(fit: Estimates, kind: str, vcov: Any = None) -> WaldTerms:
             given, tested = _rows(design, relatives), _rows(design, [block])
         if fit.solution.aliased.size:
             given, tested = _estimable_parts(fit.solution, given, tested)
-        tests.append(_test(covariance, given, tested))
-    df, chi_squared = np.array(tests).reshape(-1, 2).T
-    return WaldTerms([":".join(block.term) or INTERCEPT for block in blocks], df, chi_squared)
+        yield ":".join(block.term) or INTERCEPT, given, tested
 
 
 def _test(covariance: ChosenCovariance, given: np.ndarray, tested: np.ndarray) -> list[float]:
@@ -70,9 +75,8 @@ def averaged_term(design: Design, block: TermColumns) -> np.ndarray:
         parts = {part.label: part for part in other.parts}
         if parts.keys() - design.factors.keys() != numeric:
             continue
-        shares: list[Any] = [
-            np.ones((1, 1))
-        ]  # For each variable, from the other's columns to the term's.
+        # For each variable, from the other's columns to the term's.
+        shares: list[Any] = [np.ones((1, 1))]
         for label in design.terms.variables:
             is_coded = label in parts and label not in numeric
             coding = np.asarray(parts[label].coding) if is_coded else None

@@ -22,7 +22,7 @@ from rlike.models.aov.strata import StrataModel, StratumResults, fit_strata
 from rlike.models.aov.stratum import Stratum
 from rlike.models.lm.fit import least_squares
 from rlike.models.lm.multivariate import MultivariateTest
-from rlike.models.lm.several import given_names
+from rlike.models.lm.several import MultipleModel, given_names
 from rlike.results.arrays import positions
 from rlike.results.base import Fields
 from rlike.results.tables import AnovaTable, Table
@@ -133,8 +133,15 @@ def _tests(stratum: Stratum, test: str, intercept: bool) -> ManovaSummary:
 
 
 @method(summary, ManovaModel)
-def _summary(fit: ManovaModel, test: str = "Pillai", intercept: bool = False) -> ManovaSummary:
-    return _tests(as_stratum(fit), test, intercept)
+def summary_manova(
+    object: MultipleModel, test: str = "Pillai", intercept: bool = False
+) -> ManovaSummary:
+    """The summary of `manova`, even for several responses that `lm` or `aov` fitted.
+
+    >>> summary_manova(lm("cbind(mpg, hp) ~ wt", data=mtcars), "Roy")["Roy"].round(3)
+    [1] 3.055    NA
+    """
+    return _tests(as_stratum(object), test, intercept)
 
 
 @method(summary, ManovaStrata)
@@ -147,6 +154,6 @@ def _summaries(fit: ManovaStrata, test: str = "Pillai") -> StratumResults:
 
 @method(tidy, ManovaModel)
 def _tidy(fit: ManovaModel, test: str = "Pillai") -> pd.DataFrame:
-    table = tidy(_summary(fit, test))
+    table = tidy(summary_manova(fit, test))
     statistic = table.columns[2]
     return table.rename(columns={statistic: "hl" if "-" in statistic else statistic.lower()})

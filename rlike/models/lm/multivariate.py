@@ -1,4 +1,4 @@
-"""The four multivariate tests, and `anova` of models with several responses."""
+"""The four multivariate tests, and `anova` and `Anova` of models with several responses."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -9,7 +9,11 @@ import numpy as np
 from rlike.dispatch import method
 from rlike.distributions.tails import f_upper
 from rlike.errors import DataError, choose
+from rlike.inference.hypotheses import standardised
 from rlike.inference.nested import anova, check_comparable
+from rlike.inference.term_tests import Anova, TermTests
+from rlike.inference.wald_terms import term_hypotheses
+from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.linalg.solve import solve
 from rlike.linalg.triangle import triangle
 from rlike.models.lm.anova import TITLE, comparison_table
@@ -105,3 +109,31 @@ def _anova(first: MultipleModel, *others: MultipleModel, test: str = "Pillai") -
         return comparison_table(models, _comparison(models, test))
     tests = MultivariateTest(test, first.solution.leftover, first.df_residual)
     return AnovaTable.of(TITLE, *tests.of_terms(term_effects(first.design, first.solution)))
+
+
+@method(Anova, MultipleModel)
+def Manova(
+    mod: MultipleModel,
+    type: str | int = "II",
+    *,
+    test_statistic: str = "Pillai",
+    singular_ok: bool | None = None,
+) -> AnovaTable:
+    """`Anova` of several responses: type II or III tests of each term, on all of them at once.
+
+    >>> Manova(lm("cbind(mpg, hp) ~ wt + qsec", data=mtcars))["approx F"].round(2)
+    [1] 61.48 26.89
+    """
+    check_cells(mod.design.width, mod.design.width, "The tested covariance", MAX_DENSE_COLUMNS**2)
+    asked, solution = TermTests.of(mod.fits[0], type, singular_ok), mod.solution
+    estimates, effects = np.column_stack([fit.estimates for fit in mod.fits]), {}
+    for label, given, tested in term_hypotheses(asked.fit, asked.kind):
+        both = np.vstack([given, tested])
+        covariance = both @ solution.times_covariance(both.T)
+        effects[label] = standardised(both @ estimates, covariance)[len(given) :]
+    tests = MultivariateTest(test_statistic, solution.leftover, mod.df_residual)
+    rows, columns = tests.of_terms(effects)
+    shown = {"test stat" if name == tests.name else name: one[:-1] for name, one in columns.items()}
+    contrasts = ", with sum-to-zero contrasts" * bool(asked.recoded)
+    title = f"Type {asked.kind} MANOVA Tests: {tests.name} test statistic{contrasts}"
+    return AnovaTable.of(["", title], rows[:-1], shown)
