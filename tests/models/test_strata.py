@@ -114,3 +114,19 @@ def test_a_balanced_term_shows_its_true_replicates_in_an_unbalanced_design():
 def test_what_aov_cannot_do_says_why(call, message):
     with pytest.raises(RlikeError, match=message):
         call()
+
+
+@pytest.mark.parametrize("errors", ["B/V", "B/(N + V)", "B/(N * V)"])
+def test_a_stratums_residuals_have_its_sum_of_squares(errors):
+    fit = aov(f"Y ~ N + V + Error({errors})", oats, subset="Y > 65")
+    for name, table in summary(fit).items():
+        stratum = pickle.loads(pickle.dumps(fit[name.removeprefix("Error: ")]))
+        parts = [np.square(one).sum() for one in (stratum.fitted_values, residuals(stratum))]
+        rss = table["Sum Sq"].to_numpy()[table.index == "Residuals"].sum()
+        assert parts == pytest.approx([table["Sum Sq"].sum() - rss, rss], abs=1e-8)
+
+
+def test_type_three_tests_of_several_responses_do_not_depend_on_the_contrasts():
+    formula, summed = "cbind(Y, log(Y)) ~ N * V", dict.fromkeys("NV", "contr.sum")
+    tables = [Manova(lm(formula, oats[5:], contrasts=one), 3) for one in (None, summed)]
+    np.testing.assert_allclose(*tables, rtol=1e-7)

@@ -79,7 +79,9 @@ def _projected(
     floor = _LEAST_SHARE * max(one.sizes.max() for one in others)
     rank, coefficients = _solved(gram.tocoo(), dummies.T @ (columns - means).T, floor)
     fitted = np.ascontiguousarray((dummies @ coefficients).T)
-    return len(largest.sizes) + rank, means + fitted - largest.means(fitted)
+    means += fitted
+    means -= largest.means(fitted)
+    return len(largest.sizes) + rank, means
 
 
 def _dummies(groupings: list[Grouping]) -> Any:

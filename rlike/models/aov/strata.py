@@ -1,7 +1,7 @@
 """`aov` with an `Error()` term: one analysis of variance in each stratum."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -100,7 +100,10 @@ def fit_strata(source: RowSource) -> tuple[dict[str, Stratum], dict[str, np.ndar
             triangles[INTERCEPT] = (_centre(columns) + _centre(columns)).T * size**0.5
         for name, count, part in projections(matrix.frame, errors, columns, design.intercept):
             triangles[name], df[name] = triangle(part.T, overwrite=True), count
-    return solve_strata(design, triangles, df), triangles
+    strata, start = solve_strata(design, triangles, df), 0
+    for name, stratum in strata.items():
+        strata[name], start = replace(stratum, source=source, start=start), start + df[name]
+    return strata, triangles
 
 
 def solve_strata(

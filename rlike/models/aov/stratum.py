@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from rlike.design.design import INTERCEPT, Design
 from rlike.dispatch import method
-from rlike.fits.extract import coef
+from rlike.fits.extract import coef, residuals
 from rlike.generics import summary
 from rlike.inference.nested import nested_test
 from rlike.linalg.solve import Solution
+from rlike.models.aov.rotated import rotated_rows
 from rlike.models.aov.split import Parts, split_terms
 from rlike.models.lm.summary import dropped_rows_note
 from rlike.printing import layout
@@ -20,6 +22,7 @@ from rlike.printing.numbers import UNDEFINED, format_number, format_numbers, zap
 from rlike.results.base import Printed, Record
 from rlike.results.cells import row_names
 from rlike.results.tables import AnovaTable, Table, Vector
+from rlike.rows.source import RowSource
 from rlike.settings import settings
 
 _MOST_FOR_BALANCE = 1000  # Columns. Judging the balance of more costs more than their fit did.
@@ -35,8 +38,11 @@ class Stratum(Record):
     df_residual: int
     responses: tuple[str, ...] = ()  # If there are several. One without a name has "".
     dropped: int = 0
+    # With `Error()`: the fit's rows, and how many of them are turned into earlier strata.
+    source: RowSource | None = None
+    start: int = 0
 
-    _fields = ("coefficients", "rank", "df_residual")
+    _fields = ("coefficients", "rank", "df_residual", "residuals", "fitted_values")
 
     @property
     def rank(self) -> int:
@@ -54,6 +60,28 @@ class Stratum(Record):
         return (
             Table(values, names, self.responses) if self.responses else Vector(values[:, 0], names)
         )
+
+    def _by_row(self, is_fitted: bool) -> Vector | Table:
+        assert self.source is not None
+        rows = rotated_rows(self.source)[self.start :][: self.rank + self.df_residual]
+        values = rows[:, self.columns[self.solution.kept]] @ self.solution.divide(
+            self.solution.effects
+        )
+        values = values if is_fitted else rows[:, self.design.width :] - values
+        places = pd.RangeIndex(self.start + 1, self.start + len(rows) + 1)
+        return (
+            Table(values, places, self.responses)
+            if self.responses
+            else Vector(values[:, 0], places)
+        )
+
+    @property
+    def fitted_values(self) -> Vector | Table:
+        return self._by_row(is_fitted=True)
+
+    @property
+    def residuals(self) -> Vector | Table:
+        return self._by_row(is_fitted=False)
 
     def of_response(self, place: int) -> Solution:
         return self.solution.of_response(place) if self.responses else self.solution
@@ -189,3 +217,4 @@ def _split_rows(
 
 
 method(coef, Stratum)(lambda stratum: stratum.coefficients)
+method(residuals, Stratum)(lambda stratum: stratum.residuals)
