@@ -55,7 +55,7 @@ class InfluentialRows(Table):
 
 @method(summary, InfluenceMeasures)
 def _influential_rows(measures: InfluenceMeasures, digits: int | None = None) -> InfluentialRows:
-    marks, table = measures.is_inf.to_numpy(), measures.infmat
+    marks, table = measures._flags, measures.infmat
     rows = np.flatnonzero(marks.any(axis=1))
     result = InfluentialRows(table.to_numpy()[rows], table.index[rows], table.columns, copy=False)
     result.call, result.marks = measures.call, marks[rows]

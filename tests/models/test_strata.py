@@ -121,7 +121,7 @@ def test_a_stratums_residuals_have_its_sum_of_squares(errors):
     fit = aov(f"Y ~ N + V + Error({errors})", oats, subset="Y > 65")
     for name, table in summary(fit).items():
         stratum = pickle.loads(pickle.dumps(fit[name.removeprefix("Error: ")]))
-        parts = [np.square(one).sum() for one in (stratum.fitted_values, residuals(stratum))]
+        parts = [np.square(one).sum() for one in (fitted(stratum), residuals(stratum))]
         rss = table["Sum Sq"].to_numpy()[table.index == "Residuals"].sum()
         assert parts == pytest.approx([table["Sum Sq"].sum() - rss, rss], abs=1e-8)
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from rlike.design.design import INTERCEPT, Design
 from rlike.dispatch import method
-from rlike.fits.extract import coef, residuals
+from rlike.fits.extract import coef, fitted, residuals
 from rlike.generics import summary
 from rlike.inference.nested import nested_test
 from rlike.linalg.solve import Solution
@@ -217,4 +217,5 @@ def _split_rows(
 
 
 method(coef, Stratum)(lambda stratum: stratum.coefficients)
+method(fitted, Stratum)(lambda stratum: stratum.fitted_values)
 method(residuals, Stratum)(lambda stratum: stratum.residuals)
