@@ -25,9 +25,10 @@ def repeated(subjects, seed=0, kept=1.0):
     st.sampled_from(["s", "s/a/b", "s/(a*b)", "s/(a*b*c)", "s + a", "a:b + s:a + s:c", "s*a"]),
     st.sampled_from([1, 0.9, 0.5]),
     st.integers(0, 99),
+    st.sampled_from([5, 25]),  # Few subjects take dense matrices, and more take sparse ones.
 )
-def test_strata_are_the_sequential_sums_of_the_error_terms(errors, kept, seed):
-    data = repeated(5, seed, kept)
+def test_strata_are_the_sequential_sums_of_the_error_terms(errors, kept, seed, subjects):
+    data = repeated(subjects, seed, kept)
     expected = summary(aov(f"y ~ {errors}", data))
     table = tidy(aov(f"y ~ Error({errors})", data))
     assert table["df"].tolist() == expected["Df"].tolist()

@@ -19,6 +19,7 @@ from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
 
 # Of a cell's size. Rounding leaves about 1e-16 of it, and a real eigenvalue is far above this.
 _LEAST_SHARE = 1e-10
+_MOST_DENSE = 10_000  # Cells of dummies. With fewer, sparse matrices cost more than they save.
 
 
 class Grouping(NamedTuple):
@@ -73,10 +74,15 @@ def _projected(
     means = largest.means(columns)
     if not others:
         return len(largest.sizes), means
+    floor = _LEAST_SHARE * max(one.sizes.max() for one in others)
+    if sum(len(one.sizes) for one in others) * len(largest.codes) <= _MOST_DENSE:
+        dense = np.vstack([np.eye(len(one.sizes))[:, one.codes] for one in others])
+        dense -= largest.means(dense)
+        (rank,), (inverse,) = _pseudo_inverses((dense @ dense.T)[None], floor)
+        return len(largest.sizes) + int(rank), means + columns @ dense.T @ inverse @ dense
     absorbed, dummies = _dummies([largest]), _dummies(others)
     counts = absorbed.T @ dummies
     gram = dummies.T @ dummies - counts.T @ (counts / largest.sizes[:, None])
-    floor = _LEAST_SHARE * max(one.sizes.max() for one in others)
     rank, coefficients = _solved(gram.tocoo(), dummies.T @ (columns - means).T, floor)
     fitted = np.ascontiguousarray((dummies @ coefficients).T)
     means += fitted
