@@ -21,8 +21,8 @@ TESTS = [
     "fligner_test(x, group)",
 ]
 VALUES = [
-    *("pnorm(x)", "qnorm(u)", "pt(x, 7)", "qchisq(u, 3)", "dbinom(count, 20, 0.3)"),
-    *("runif(n)", "rnorm(n)", "rexp(n)", "sample(n)"),
+    *("pnorm(x)", "qnorm(u)", "pt(x, 7)", "qf(u, 3, 20)", "qchisq(u, 3)", "dbinom(count, 20, 0.3)"),
+    *("runif(n)", "rnorm(n)", "rexp(n)", "rbinom(n, 1, u)", "sample(n)"),
 ]
 
 

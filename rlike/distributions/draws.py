@@ -7,6 +7,7 @@ import numpy as np
 
 from rlike.distributions import families, samplers
 from rlike.distributions.evaluation import as_numbers, known, read_all
+from rlike.distributions.exponentials import exponential
 from rlike.distributions.incomplete import is_column, patched, some
 from rlike.distributions.measurements import gamma_scale
 from rlike.distributions.noncentral import in_force
@@ -86,7 +87,7 @@ def rexp(n: Any, rate: Any = 1) -> Any:
     >>> rexp(3, rate=2)
     [1] 0.37759092 0.59082139 0.07285336
     """
-    return _draw(samplers.exponential, families.EXPONENTIAL, n, rate=rate)
+    return _draw(exponential, families.EXPONENTIAL, n, rate=rate)
 
 
 def rbinom(n: Any, size: Any, prob: Any) -> Any:

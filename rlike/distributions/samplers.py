@@ -1,25 +1,17 @@
 """How each distribution is drawn from the stream: by R's method, or else by NumPy's."""
 
-import math
-from bisect import bisect_left
 from collections.abc import Callable
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from rlike.distributions import families
 from rlike.distributions.incomplete import some
-from rlike.distributions.stream import BLOCK, Stream, as_uniform, draw_starts
+from rlike.distributions.stream import Stream
 
 # R inverts the distribution function of counts with smaller means than these, as its sources do:
 # Kachitvichyanukul and Schmeiser (1988), and Ahrens and Dieter (1982).
 _SMALL_BINOMIAL, _SMALL_POISSON = 30, 10
-_LOG_TWO = math.log(2)
-# The sums of log(2)^k / k!. Eleven terms come closer to 1 than any word of 32 bits does.
-_THRESHOLDS = list(accumulate(_LOG_TWO**k / math.factorial(k) for k in range(1, 12)))
-_NUDGE = 2.0**-40  # With it, a power of 2 counts as just below itself.
-_ONE_BY_ONE = 100  # Below this many draws, a loop is quicker than arrays are.
 
 
 def _stretched(values: np.ndarray, centre: Any, scale: Any) -> np.ndarray:
@@ -44,59 +36,6 @@ def logistic(stream: Stream, size: int, location: Any, scale: Any) -> np.ndarray
     odds = stream.uniform(size)
     odds /= 1 - odds
     return _stretched(np.log(odds, out=odds), location, scale)
-
-
-def exponential(stream: Stream, size: int, rate: Any) -> np.ndarray:
-    """Knuth 3.4.1, Algorithm S. A word's leading zeros count halvings; the rest is a fraction.
-
-    If the fraction is above log(2), the smallest of the next few words takes its place.
-    """
-    values, done = np.empty(size), 0
-    while done < size:
-        draw = _exponentials if size - done > _ONE_BY_ONE else _few_exponentials
-        found = draw(stream, size - done)
-        values[done:][: len(found)], done = found, done + len(found)
-    values /= rate
-    return values
-
-
-def _few_exponentials(stream: Stream, size: int) -> Any:
-    uniform = as_uniform(stream.peek(size * (len(_THRESHOLDS) + 1))).tolist()
-    values, place = [], 0
-    for _ in range(size):
-        power = math.frexp(uniform[place] - _NUDGE)[1]
-        fraction, place = math.ldexp(uniform[place], 1 - power) - 1, place + 1
-        if fraction > _LOG_TWO:
-            end = place + 1 + bisect_left(_THRESHOLDS, fraction)
-            fraction, place = min(uniform[place:end]) * _LOG_TWO, end
-        values.append(fraction - power * _LOG_TWO)
-    stream.skip(place)
-    return values
-
-
-def _exponentials(stream: Stream, most: int) -> np.ndarray:
-    """Only the draws of several words are followed one from another. Each other word is a draw."""
-    count = min(most, BLOCK)
-    uniform = as_uniform(stream.peek(count + len(_THRESHOLDS) + 1))
-    halves, powers = np.frexp(uniform[:count] - _NUDGE)
-    fractions = 2 * halves + (np.ldexp(_NUDGE, 1 - powers) - 1)
-    long = np.flatnonzero(fractions > _LOG_TWO)
-    own, further = fractions.take(long), np.ones(len(long), np.int8)
-    for threshold in _THRESHOLDS:
-        further += own > threshold
-    overlapped = np.ones(len(long), np.int8)
-    for step in range(1, further.max(initial=0) + 1):
-        overlapped[:-step] += long[step:] - long[:-step] <= further[:-step]
-    starts = draw_starts(overlapped)
-    long, further = long.take(starts), further.take(starts)
-    is_first, end = np.ones(len(uniform), bool), count
-    fractions[long], rows = 1, long
-    for step in range(1, further.max(initial=0) + 1):
-        rows, further = rows[further >= step], further[further >= step]
-        is_first[rows + step], end = False, max(end, rows[-1] + step + 1)
-        fractions[rows] = np.minimum(fractions[rows], uniform[rows + step] * _LOG_TWO)
-    stream.skip(end)
-    return np.asarray((fractions - powers * _LOG_TWO).compress(is_first[:count]))
 
 
 def _inverted(uniform: np.ndarray, chance: Any, ratio: Callable[[int], Any]) -> np.ndarray:

@@ -138,3 +138,10 @@ def test_a_missing_parameter_gives_a_missing_draw():
 def test_bad_input_is_refused(call, message):
     with pytest.raises(RlikeError, match=message):
         call()
+
+
+def test_exponentials_are_the_same_at_once_as_a_few_at_a_time():
+    set_seed(3)
+    at_once = np.append(rexp(60_000), runif(1))
+    set_seed(3)
+    assert at_once.tolist() == np.concatenate([*(rexp(60) for _ in range(1000)), runif(1)]).tolist()
