@@ -10,7 +10,8 @@ import scipy
 
 from rlike.distributions import studentized_range
 from rlike.distributions.tails import t_quantile, t_two_sided
-from rlike.means.largest_t import LargestT, f_tail
+from rlike.means.dunnett import Dunnett
+from rlike.means.largest_t import Largest, LargestT, f_tail
 from rlike.means.p_values import P_METHODS, adjusted_p
 
 ADJUSTMENTS = ("tukey", "sidak", "scheffe", "dunnettx", "mvt", *P_METHODS)
@@ -38,9 +39,9 @@ class Family:
         return (1 + math.sqrt(1 + 8 * len(self.df))) / 2
 
     @cached_property
-    def _largest(self) -> LargestT:
+    def _largest(self) -> Largest:
         if self.covariance is None:
-            return _dunnett(len(self.df))
+            return Dunnett(len(self.df), 2)
         return LargestT.of(self.covariance, two_sided=not self.side)
 
     def p_values(self, statistics: np.ndarray) -> np.ndarray:
@@ -76,9 +77,3 @@ class Family:
 
 
 _range_quantile = lru_cache(maxsize=64)(studentized_range.quantile)  # Groups often share one.
-
-
-@lru_cache(maxsize=16)
-def _dunnett(tests: int) -> LargestT:
-    """Differences from one control have correlations of a half, if the groups are of one size."""
-    return LargestT.of(np.eye(tests) + 1, two_sided=True)

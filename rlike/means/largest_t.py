@@ -8,6 +8,7 @@ quantile of a family, and every run gives the same numbers.
 SciPy's `multivariate_t.cdf` is wrong when the correlations are singular, as those of all pairs are.
 """
 
+from abc import ABC, abstractmethod
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
@@ -40,12 +41,34 @@ def _directions(rank: int) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class LargestT:
+class Largest(ABC):
+    """The largest of some t statistics, or with two `sides`, of their sizes."""
+
+    tests: int
+    sides: int
+
+    @abstractmethod
+    def _tails(self, statistics: np.ndarray, df: Any) -> np.ndarray: ...
+
+    def upper_tail(self, statistics: np.ndarray, df: Any) -> np.ndarray:
+        """It lies between one test's tail and Bonferroni's."""
+        alone = self.sides * scipy.special.stdtr(df, -statistics)
+        return self._tails(statistics, df).clip(alone, np.minimum(self.tests * alone, 1))
+
+    def quantile(self, level: float, df: float) -> float:
+        low, high = t_quantile(1 - (1 - level) / self.sides / np.array([1, self.tests]), df)
+
+        def excess(statistic: float) -> float:
+            return float(self.upper_tail(np.array([statistic]), df)[0] - (1 - level))
+
+        return float(scipy.optimize.brentq(excess, low - 0.01, high + 0.01, xtol=1e-9))
+
+
+@dataclass(frozen=True)
+class LargestT(Largest):
     """The largest statistic, or its size, is the radius times one of `reaches`, with `chances`."""
 
     rank: int
-    tests: int
-    sides: int
     reaches: np.ndarray
     chances: np.ndarray
 
@@ -71,24 +94,12 @@ class LargestT:
         counts, sums = np.bincount(bins), np.bincount(bins, reaches)
         filled = counts > 0
         means, chances = sums[filled] / counts[filled], counts[filled] / len(reaches)
-        return cls(rank, len(axes), 1 + two_sided, means, chances)
+        return cls(len(axes), 1 + two_sided, rank, means, chances)
 
-    def upper_tail(self, statistics: np.ndarray, df: Any) -> np.ndarray:
-        statistic, each_df = statistics[:, None], np.reshape(df, (-1, 1))
-        radius = statistic / self.reaches
+    def _tails(self, statistics: np.ndarray, df: Any) -> np.ndarray:
+        radius, each_df = statistics[:, None] / self.reaches, np.reshape(df, (-1, 1))
         beyond = f_tail(np.maximum(radius, 0) ** 2 / self.rank, self.rank, each_df)
-        tails = np.where(self.reaches > 0, beyond, 1 - beyond) @ self.chances
-        alone = self.sides * scipy.special.stdtr(df, -statistics)
-        return np.asarray(tails.clip(alone, np.minimum(self.tests * alone, 1)))
-
-    def quantile(self, level: float, df: float) -> float:
-        """It lies between one test's quantile and Bonferroni's."""
-        low, high = t_quantile(1 - (1 - level) / self.sides / np.array([1, self.tests]), df)
-
-        def excess(statistic: float) -> float:
-            return float(self.upper_tail(np.array([statistic]), df)[0] - (1 - level))
-
-        return float(scipy.optimize.brentq(excess, low - 0.01, high + 0.01, xtol=1e-9))
+        return np.asarray(np.where(self.reaches > 0, beyond, 1 - beyond) @ self.chances)
 
 
 def f_tail(statistic: Any, numerator: Any, denominator: Any) -> Any:

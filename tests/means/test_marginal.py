@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.integrate import dblquad
 
 from rlike import *
 from rlike.datasets import birthwt, chickwts, mtcars, warpbreaks
@@ -85,6 +86,12 @@ def test_polars_data_and_pickled_fits_give_the_same_table():
     expected = emmeans(fit := lm("y ~ a * factor(b) + log(x)", data), "~ a | b")
     assert repr(emmeans(pickle.loads(pickle.dumps(fit)), "~ a | b")) == repr(expected)
     assert repr(emmeans(update(fit, data=pl.from_pandas(data)), "~ a | b")) == repr(expected)
+
+
+def test_a_pickled_fit_to_a_subset_keeps_the_variables_behind_its_terms():
+    fit = lm(FORMULA, design(1), subset="w > 1.2")
+    twice = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(fit))))
+    assert str(emmeans(twice, "~ b | c")) == str(emmeans(fit, "~ b | c"))
 
 
 def test_later_edits_of_the_data_do_not_move_the_means():
@@ -201,8 +208,14 @@ def test_contrasts_may_name_their_levels():
 def test_dunnett_is_exact_for_equal_groups():
     fit = lm("breaks ~ tension", warpbreaks)
     found = contrast(emmeans(fit, "tension"), "trt.vs.ctrl").p_value
-    expected = summary(glht(fit, mcp(tension="Dunnett"))).test.pvalues
-    assert found.tolist() == pytest.approx(expected.tolist(), rel=1e-6)
+    general = summary(glht(fit, mcp(tension="Dunnett"))).test
+
+    def density(x, y):  # Of two t statistics on 51 degrees of freedom, correlated by a half.
+        return (1 + (x * x - x * y + y * y) / 0.75 / 51) ** -26.5 / (np.pi * 3**0.5)
+
+    exact = [1 - dblquad(density, -t, t, -t, t, epsabs=1e-13)[0] for t in general.tstat.abs()]
+    assert found.tolist() == pytest.approx(exact, rel=1e-8)
+    assert general.pvalues.tolist() == pytest.approx(exact, abs=1e-6)
 
 
 def test_tables_stay_data_frames_and_keep_their_layout():
