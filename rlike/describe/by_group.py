@@ -14,7 +14,7 @@ from rlike.data.groups import Cells, grouping
 from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import Factor, Matrix, Time, Value, numbers, stored_array, take
 from rlike.describe.correlation import sd, var
-from rlike.describe.shared_functions import named_columns, same_rows
+from rlike.describe.shared_functions import named_columns, same_rows, with_gaps
 from rlike.describe.single_numbers import mean, median
 from rlike.errors import ArgumentError, DataError, RlikeError, choose
 from rlike.formulas.caller import Caller
@@ -39,6 +39,20 @@ def _statistic_name(function: Any) -> str | None:
     if not callable(function):
         raise ArgumentError(f"FUN must be a function, such as mean, not {function!r}.")
     return next((name for name, one in _KNOWN.items() if one is inspect.unwrap(function)), None)
+
+
+def _range(values: Any, na_rm: bool = False) -> Any:
+    column = pd.Series(values)
+    return [column.min(skipna=na_rm), column.max(skipna=na_rm)]
+
+
+def _completed(function: Any, values: tuple[Any, ...]) -> Any:
+    """Python's `range` stands for R's, and further values follow each group's own."""
+    function = _range if function is range else function
+    if not values:
+        return function
+    function = _KNOWN.get(_statistic_name(function) or "", function)
+    return lambda part, **arguments: function(part, *values, **arguments)
 
 
 def _applied(
@@ -101,11 +115,13 @@ def _groupings(groups: Any, name: str) -> list[tuple[str | None, Any]]:
     return [(None, one) for one in (groups if is_list else [groups])]
 
 
-def tapply(X: Any, INDEX: Any, FUN: Any, *, default: float | None = None, **arguments: Any) -> Any:
+def tapply(
+    X: Any, INDEX: Any, FUN: Any, *values: Any, default: float | None = None, **arguments: Any
+) -> Any:
     """Apply a function to the values in each group. `INDEX` is a column, or a list or dict of them.
 
-    `FUN` gets an array and the other `arguments`. A group with no rows gets `default`, or NA. If
-    `FUN` gives several numbers, the result is a dict.
+    `FUN` gets an array, and the other `values` and `arguments`. A group with no rows gets
+    `default`, or NA. If `FUN` gives several numbers, as `range` does, the result is a dict.
 
     >>> tapply(airquality["Ozone"], airquality["Month"], median, na_rm=True)
      5  6  7  8  9
@@ -119,6 +135,7 @@ def tapply(X: Any, INDEX: Any, FUN: Any, *, default: float | None = None, **argu
     factors = list(map(grouping, keys))
     cells = Cells.of_all(factors)
     array = Array(np.empty(0), [one.levels for one in factors], [name for name, _ in groups])
+    FUN = _completed(FUN, values)
     found = _applied(FUN, arguments, value, cells, "X")
     if isinstance(found, dict):
         if not all(map(_is_single, found.values())):
@@ -154,16 +171,17 @@ def aggregate(
     x: Any,
     by: Any = None,
     FUN: Any = None,
-    *,
+    *values: Any,
     data: Any = None,
     subset: Any = None,
+    na_action: Any = None,
     env: Mapping[str, Any] | None = None,
     **arguments: Any,
 ) -> pd.DataFrame:
     """Apply a function to each group, and return a frame with a row for each.
 
-    Give a formula and `data`, which drops incomplete rows; or a column or a frame, and the groups
-    as a list or a dict in `by`. `FUN` gets an array and the other `arguments`.
+    Give a formula and `data`, which drops incomplete rows unless `na_action="na.pass"`; or a
+    column or a frame, and the groups as a list or a dict in `by`. `FUN` is as in `tapply`.
 
     >>> aggregate("cbind(mpg, wt) ~ am", data=mtcars, FUN=median)
       am  mpg   wt
@@ -176,8 +194,11 @@ def aggregate(
         if by is not None and data is not None:
             raise ArgumentError("With a formula, give the data once, and the function as FUN=.")
         scope = Caller(aggregate, env).scope
-        responses, keys = _from_formula(as_formula(x), by if data is None else data, subset, scope)
-    elif by is None or not (data is None and subset is None and env is None):
+        action = getattr(na_action, "__name__", str(na_action or "na.omit")).replace("_", ".")
+        keep_gaps = choose("na_action", action, ("na.omit", "na.exclude", "na.pass")) == "na.pass"
+        data = by if data is None else data
+        responses, keys = _from_formula(as_formula(x), data, subset, scope, keep_gaps)
+    elif by is None or any(one is not None for one in (data, subset, na_action, env)):
         raise ArgumentError("aggregate() takes a formula with data and subset, or x with by.")
     else:
         responses, keys = _from_columns(x, by)
@@ -185,7 +206,7 @@ def aggregate(
     cells = Cells.of_used([grouping(key) for _, key in keys] or [everyone])
     rows = cells.examples()
     columns = [(name, to_pandas(take(key, rows[rows >= 0]))) for name, key in keys]
-    blocks = []
+    blocks, FUN = [], _completed(FUN, values)
     for name, value in responses:
         found = _applied(FUN, arguments, value, cells, repr(name))
         if not isinstance(found, dict):
@@ -231,7 +252,7 @@ def _from_columns(x: Any, by: Any) -> tuple[_Named, _Named]:
 
 
 def _from_formula(
-    formula: Formula, data: Any, subset: Any, scope: Mapping[str, Any]
+    formula: Formula, data: Any, subset: Any, scope: Mapping[str, Any], keep_gaps: bool
 ) -> tuple[_Named, _Named]:
     if formula.left is None:
         raise ArgumentError(f"The formula must be response ~ groups, not {formula}.")
@@ -240,7 +261,9 @@ def _from_formula(
         if not (others := [Name(name) for name in UserTable(data).names if name not in taken]):
             raise DataError("'.' stands for the other columns of the data, but there are none.")
         formula = Formula(call("cbind", *others), formula.right)
-    (name, response), *keys = formula_frame(formula, data, subset, scope).named_values().items()
+    frame = formula_frame(formula, data, subset, scope)
+    variables = with_gaps(frame, data, subset, scope) if keep_gaps else frame.named_values()
+    (name, response), *keys = ((label.strip("`"), one) for label, one in variables.items())
     if not isinstance(response, Matrix):
         return [(name, response)], keys
     names = response.names or [""] * len(response.columns)

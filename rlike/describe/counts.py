@@ -9,15 +9,17 @@ from rlike.data.convert import as_factor, to_value
 from rlike.data.groups import Cells, grouping, with_missing_level
 from rlike.data.levels import make_factor
 from rlike.data.user_table import is_table
-from rlike.data.values import Factor, Matrix, Value, missing_rows, numbers, stored_array, take
-from rlike.describe.shared_functions import named_columns, same_rows
+from rlike.data.values import Factor, Matrix, Value, missing_rows, numbers, stored_array
+from rlike.describe.shared_functions import named_columns, same_rows, with_gaps
 from rlike.errors import ArgumentError, choose
 from rlike.formulas.caller import Caller
 from rlike.formulas.group_functions import by_group
-from rlike.formulas.syntax import Name, call
+from rlike.formulas.syntax import Name
 from rlike.formulas.terms import Formula, as_formula
 from rlike.results.arrays import MISSING_LEVEL, Array
 from rlike.rows.in_memory import formula_frame
+
+_NA = (np.nan,)
 
 
 def tabulated(factors: Sequence[Factor], names: Sequence[str | None]) -> Array:
@@ -29,7 +31,7 @@ def tabulated(factors: Sequence[Factor], names: Sequence[str | None]) -> Array:
 
 def table(
     *x: Any,
-    exclude: Any = (np.nan,),
+    exclude: Any = _NA,
     useNA: str | None = None,
     dnn: Any = None,
     **named: Any,
@@ -59,8 +61,9 @@ def table(
     values = same_rows(
         [(name or f"argument {place}", one) for place, (name, one) in enumerate(given, start=1)]
     )
-    left_out = to_value([] if exclude is None else exclude, "exclude")
-    default = "no" if missing_rows(left_out).any() else "ifany"
+    left_out = None if exclude is None or exclude is _NA else to_value(exclude, "exclude")
+    has_na = exclude is _NA or (left_out is not None and missing_rows(left_out).any())
+    default = "no" if has_na else "ifany"
     use = choose("useNA", default if useNA is None else useNA, ("no", "ifany", "always"))
     return tabulated([_counted(value, left_out, use) for value in values], names).as_table()
 
@@ -103,20 +106,18 @@ def xtabs(
     """
     scope = Caller(xtabs, env).scope
     frame = formula_frame(as_formula(formula), data, subset, scope)
-    terms, rows = frame.terms, frame.selected
+    terms = frame.terms
     if not terms.terms or any(len(term) > 1 for term in terms.terms):
         raise ArgumentError(f"xtabs() takes variables joined by +, not {terms.formula}.")
-    if "subset" in frame.missing:  # Rows on which the condition is NA go, and other gaps stay.
-        never_missing = call("is.na", terms.variables[terms.predictors[0]])
-        rows = formula_frame(Formula(None, never_missing), data, subset, scope).rows
-    values = [take(frame.variables[label], rows) for label in terms.predictors]
-    factors = [_counted(value, None, "ifany" if addNA else "no") for value in values]
+    values = with_gaps(frame, data, subset, scope)
+    use = "ifany" if addNA else "no"
+    factors = [_counted(values[label], None, use) for label in terms.predictors]
     if drop_unused_levels:
         factors = [factor.without_unused_levels() for factor in factors]
     counts = tabulated(factors, [label.strip("`") for label in terms.predictors])
     if terms.response is None:
         return counts.as_table()
-    response = take(frame.variables[terms.response], rows)
+    response = values[terms.response]
     columns = np.atleast_2d(numbers(response, repr(terms.response)))
     cells = Cells.of_all(factors)
     totals = np.array([by_group("sum", column, cells, na_rm) for column in columns])

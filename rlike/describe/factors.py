@@ -10,9 +10,10 @@ from rlike.data.contrasts import dummies, named_coding
 from rlike.data.convert import to_pandas, to_value
 from rlike.data.levels import make_factor, with_first_level
 from rlike.data.values import Factor, Value, kind_of
-from rlike.describe.shared_functions import call_outside
+from rlike.describe.shared_functions import call_outside, outside_site, same_rows
 from rlike.errors import ArgumentError, DataError
 from rlike.formulas.algebra import check_size
+from rlike.formulas.site import FUNCTIONS
 from rlike.results.arrays import positions
 from rlike.results.tables import Table, UnnamedVector
 from rlike.settings import settings
@@ -70,6 +71,21 @@ def relevel(x: Any, ref: str | int) -> UnnamedVector:
     ['virginica', 'setosa', 'versicolor']
     """
     return _like(x, with_first_level(convert.as_factor(to_value(x, "x")), ref, "x"))
+
+
+def interaction(*x: Any, drop: bool = False, sep: str = ".") -> UnnamedVector:
+    """One factor with a level for each combination of several, or with `drop`, for those in use.
+
+    >>> interaction(["a", "b"], [1, 2])
+    [1] a.1 b.2
+    Levels: a.1 b.1 a.2 b.2
+    """
+    if not x:
+        raise ArgumentError("interaction() needs at least one column.")
+    values = same_rows([(f"argument {place}", one) for place, one in enumerate(x, start=1)])
+    site, _ = outside_site("interaction", {})
+    crossed = FUNCTIONS["interaction"](site, *values, sep=sep, drop=drop)
+    return _like(next((one for one in x if isinstance(one, pd.Series)), None), crossed)
 
 
 def levels(x: Any) -> list[str]:

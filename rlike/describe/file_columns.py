@@ -65,7 +65,8 @@ def _converted(fields: pd.Series, kind: str, decimal: str) -> pd.Series:
 def typed(column: pd.Series, decimal: str) -> pd.Series:
     """Text as logicals or numbers, if all of it that is not blank reads as such."""
     patterns = _patterns(decimal)
-    if not _matches(_fields(column.iloc[:_FIRST_ROWS]), "|".join(patterns.values())):
+    is_value = re.compile("|".join(["", *patterns.values()])).fullmatch
+    if not all(is_value(one.strip()) for one in column.array[:_FIRST_ROWS] if one is not pd.NA):
         return column
     fields = _fields(column)
     kind = next((kind for kind, pattern in patterns.items() if _matches(fields, pattern)), None)
@@ -97,11 +98,12 @@ def as_class(column: pd.Series, kind: str, decimal: str) -> Any:
     )
 
 
-def plain(column: pd.Series) -> pd.Series:
+def plain(column: Any) -> Any:
     """pandas' usual types, but for whole numbers and logicals with gaps, which they cannot hold."""
-    if isinstance(column.dtype, pd.StringDtype):
-        return column.astype(pd.Series([""]).dtype)
-    kind = getattr(column.dtype, "numpy_dtype", None)
-    if kind is None or (kind.kind != "f" and column.hasnans):
-        return column
-    return column.astype(kind)
+    values = column.array
+    if isinstance(values.dtype, pd.StringDtype):
+        return values.astype(pd.Index([""]).dtype)
+    kind = getattr(values.dtype, "numpy_dtype", None)
+    if kind is None or (kind.kind != "f" and values.isna().any()):
+        return values
+    return values.astype(kind)

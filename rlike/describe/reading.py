@@ -50,6 +50,7 @@ def _reader(
         strip_white: bool = False,
         comment_char: str = "#" * is_table,
         stringsAsFactors: bool = False,
+        as_is: bool | None = None,
         fileEncoding: str = "",
         encoding: str = "utf-8",
         text: str | None = None,
@@ -81,16 +82,17 @@ def _reader(
         _check_rows(frame, header, may_be_short=fill or bool(sep))
         names = _names(frame.columns, check_names)
         frame.columns, classes = names, _classes(colClasses, names)
-        columns = {}
+        columns, as_factors = {}, stringsAsFactors if as_is is None else not as_is
         for place, ((_, column), kind) in enumerate(zip(frame.items(), classes, strict=True)):
             if _is_text(column):
                 column = column.str.strip() if strip_white else column
-                column = column.mask(column.isin(na_strings))
+                if (gaps := column.array.isin(list(na_strings))).any():
+                    column = column.mask(gaps)
             if kind is None and _is_text(column):
                 column = typed(column, dec)
-                kind = "factor" if stringsAsFactors and _is_text(column) else None
+                kind = "factor" if as_factors and _is_text(column) else None
             if kind != "NULL":
-                columns[place] = plain(as_class(column, kind, dec) if kind else column).array
+                columns[place] = plain(as_class(column, kind, dec) if kind else column)
         result = pd.DataFrame(columns, frame.index, copy=False)
         result.columns = [names[place] for place in columns]
         return _labelled(result, row_names)
@@ -135,12 +137,18 @@ def _is_text(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.StringDtype)
 
 
+def _has_labels(frame: pd.DataFrame) -> bool:
+    """As in R, a first field that the header does not name is the row's label."""
+    return len(frame) > 0 and not isinstance(frame.index, pd.RangeIndex)
+
+
 def _check_rows(frame: pd.DataFrame, header: bool, may_be_short: bool) -> None:
     """Refuse lines whose fields would land in the wrong columns."""
+    is_labelled = _has_labels(frame)
+    if may_be_short and not is_labelled:
+        return
     last = frame.iloc[:, -1]
     absent = (last == "").to_numpy(bool, na_value=False) if _is_text(last) else last[:0].isna()
-    # As in R, a first field that the header does not name is the row's label.
-    is_labelled = len(frame) > 0 and not isinstance(frame.index, pd.RangeIndex)
     if is_labelled and (
         not header or frame.index.nlevels > 1 or not frame.index.is_unique or absent.any()
     ):
@@ -177,10 +185,10 @@ def _classes(given: Any, names: list[str]) -> list[str | None]:
 
 def _labelled(frame: pd.DataFrame, row_names: Any) -> pd.DataFrame:
     """Give the rows the labels that were asked for, or that the file has, or 1, 2, 3."""
-    has_labels = len(frame) > 0 and not isinstance(frame.index, pd.RangeIndex)
+    has_labels = _has_labels(frame)
     by_place = dict(enumerate(frame.columns, start=1))
     if row_names is None or (has_labels and isinstance(row_names, Integral) and row_names == 1):
-        labels = plain(frame.index.to_series()) if has_labels else range(1, len(frame) + 1)
+        labels = plain(frame.index) if has_labels else range(1, len(frame) + 1)
     elif pd.api.types.is_list_like(row_names):
         labels = list(row_names)
     elif (key := by_place.get(row_names, row_names)) in frame:

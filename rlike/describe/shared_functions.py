@@ -1,6 +1,6 @@
 """Calling a formula's function on the user's own columns, so that it is written only once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,14 +9,21 @@ import pandas as pd
 from rlike.data.convert import to_value
 from rlike.data.row_labels import by_labels_of, in_order_of
 from rlike.data.user_table import UserTable
-from rlike.data.values import Value
+from rlike.data.values import Value, take, text
 from rlike.describe.inputs import check_same_length
+from rlike.design.frame import ModelFrame
 from rlike.errors import ArgumentError
 from rlike.formulas import evaluate  # noqa: F401  It fills the table of functions.
 from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Memory
 from rlike.formulas.site import FUNCTIONS, Site
 from rlike.formulas.syntax import Name, call
+from rlike.formulas.terms import Formula
+from rlike.linalg.threads import parallel_map
+from rlike.rows.in_memory import formula_frame
+
+_LONG = 200_000
+_LOGICAL = to_value(False), to_value(True)
 
 
 class _Outside(Site):
@@ -24,11 +31,19 @@ class _Outside(Site):
         return ArgumentError(f"In {deparse(self.node)}: {problem}.")
 
 
+def _value(argument: Any, name: str) -> Value:
+    """Reading an option as a column would cost more than the statistic of a small sample."""
+    if isinstance(argument, bool):
+        return _LOGICAL[argument]
+    is_number = isinstance(argument, float) or (type(argument) is int and abs(argument) < 2**53)
+    return np.array([argument]) if is_number else to_value(argument, name)
+
+
 def outside_site(name: str, arguments: dict[str, Any]) -> tuple[Site, dict[str, Value]]:
     """A place to call a function from, and the values of those arguments that are not None."""
     x = arguments.get("x")
     values = {
-        key: to_value(by_labels_of(x, one) if key == "w" else one, key)
+        key: _value(by_labels_of(x, one) if key == "w" else one, key)
         for key, one in arguments.items()
         if one is not None or key == "x"
     }
@@ -44,12 +59,34 @@ def call_outside(name: str, **arguments: Any) -> Value:
         return FUNCTIONS[name](site, **values)  # type: ignore[no-any-return]
 
 
+def _column(column: Any, name: str) -> Value:
+    """Finding a few levels in long text is most of a table's cost, so two threads share it."""
+    is_text = isinstance(column, pd.Series) and isinstance(column.dtype, pd.StringDtype)
+    if not (is_text and len(column) > _LONG and len(column.array[:200].unique()) < 100):
+        return to_value(column, name)
+    values, middle = column.array, len(column) // 2
+    halves: list[Any] = list(parallel_map(to_value, (values[:middle], values[middle:])))
+    levels = list(dict.fromkeys(halves[0].levels + halves[1].levels))
+    return text(np.concatenate([half.recoded(levels).codes for half in halves]), levels)
+
+
 def same_rows(columns: Sequence[tuple[str, Any]]) -> list[Value]:
     """Read named columns that must have one value for each of the same rows."""
     labelled = next((column for _, column in columns if hasattr(column, "reindex")), None)
-    values = [to_value(in_order_of(labelled, column), name) for name, column in columns]
+    values = [_column(in_order_of(labelled, column), name) for name, column in columns]
     check_same_length({name: len(one) for (name, _), one in zip(columns, values, strict=True)})
     return values
+
+
+def with_gaps(
+    frame: ModelFrame, data: Any, subset: Any, scope: Mapping[str, Any]
+) -> dict[str, Value]:
+    """A frame's variables on all the rows of its subset, the incomplete ones too."""
+    terms, rows = frame.terms, frame.selected
+    if "subset" in frame.missing:  # Rows on which the condition is NA go.
+        never_missing = call("is.na", terms.variables[terms.in_use[-1]])
+        rows = formula_frame(Formula(None, never_missing), data, subset, scope).rows
+    return {label: take(frame.variables[label], rows) for label in terms.in_use}
 
 
 def named_columns(data: Any, name: str) -> list[tuple[str, Any]]:

@@ -60,3 +60,10 @@ def test_named_results_become_columns():
 def test_refusals(call, cause):
     with pytest.raises(RlikeError, match=cause):
         call()
+
+
+def test_gaps_may_be_passed_on_to_the_function():
+    data = pd.DataFrame({"g": list("aabb"), "x": [1, None, 3, 4], "y": [1, 2, 3, 4]})
+    found = aggregate("cbind(x, y) ~ g", data, mean, na_rm=True, na_action="na.pass")
+    assert found[["x", "y"]].to_numpy().tolist() == [[1, 1.5], [3.5, 3.5]]
+    assert aggregate("cbind(x, y) ~ g", data, mean, na_action=na_omit)["y"].tolist() == [1, 3.5]
