@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import scipy
 
 from rlike.fits.capabilities import Estimates
 from rlike.inference.chosen_covariance import chosen_covariance
@@ -11,6 +12,7 @@ from rlike.inference.hypotheses import estimable
 from rlike.linalg.solve import TOLERANCE, Solution, solve
 from rlike.linalg.triangle import triangle
 
+_SPARSE_FROM = 100_000
 _ROUNDING = 1e-11  # Beside the terms of a sum, what is this small is taken to be zero.
 
 
@@ -22,7 +24,9 @@ class Basis:
     coefficients: np.ndarray
     dispersion: float
     given: np.ndarray | None  # The user's covariance of the kept coefficients.
-    df: float | Estimates  # The fit is kept only if it must be asked about each function.
+    # The fit is kept only if it must be asked about each function. With an array, one for each
+    # coefficient, a function has the least of those that it uses.
+    df: float | Estimates | np.ndarray
 
     @classmethod
     def of(cls, fit: Estimates, vcov: Any, df: float | None) -> Self:
@@ -31,6 +35,11 @@ class Basis:
             given = chosen_covariance(fit, vcov).of(np.eye(fit.design.width)[fit.solution.kept])
         coefficients = np.append(fit.estimates, 1.0)
         return cls(fit.solution, coefficients, fit.dispersion, given, fit if df is None else df)
+
+    @classmethod
+    def of_estimates(cls, values: np.ndarray, covariance: np.ndarray, df: np.ndarray) -> Self:
+        solution = solve(triangle(np.eye(len(values))), len(values))
+        return cls(solution, np.append(values, 1.0), 1.0, covariance, df)
 
     def estimable(self, rows: np.ndarray) -> np.ndarray:
         known = np.asarray(np.isfinite(rows.sum(axis=1)))
@@ -58,12 +67,14 @@ class Basis:
     def contrast_df(self, rows: np.ndarray) -> np.ndarray:
         if isinstance(self.df, Estimates):
             return self.df.contrast_df(rows[:, self.solution.kept])
+        if isinstance(self.df, np.ndarray):
+            return np.asarray(np.where(rows[:, :-1] != 0, self.df, np.inf).min(axis=1))
         return np.full(len(rows), float(self.df))
 
     def joint_df(self, rows: np.ndarray) -> float:
         if isinstance(self.df, Estimates):
             return self.df.joint_df(rows[:, self.solution.kept])
-        return float(self.df)
+        return float(self.contrast_df(rows).min())
 
     def _unitless(self, rows: np.ndarray) -> np.ndarray:
         return rows[:, :-1] / np.where(self.solution.norms > 0, self.solution.norms, 1)
@@ -101,7 +112,10 @@ def combined(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """`weights @ rows`, in which what cancels is exactly zero, and a NaN spreads only if used."""
     unknown = np.isnan(rows).any(axis=1)
     rows = np.where(unknown[:, None], 0, rows) if unknown.any() else rows
-    result = cancelled(weights @ rows, np.abs(weights) @ np.abs(rows))
+    # The means of a factor with thousands of levels each use only a few coefficients.
+    is_sparse = rows.size > _SPARSE_FROM and np.count_nonzero(rows) < rows.size / 50
+    terms = scipy.sparse.csc_array(rows) if is_sparse else rows
+    result = cancelled(weights @ terms, np.abs(weights) @ abs(terms))
     result[weights[:, unknown].any(axis=1)] = np.nan
     return result
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from rlike.dispatch import inapplicable
 from rlike.errors import ArgumentError, listing
 from rlike.means.basis import combined
 from rlike.means.combinations import Combinations
@@ -24,6 +23,7 @@ from rlike.means.functions import (
 from rlike.means.inference import tabulate
 from rlike.means.nesting import Nesting
 from rlike.means.table import MeansList, MeansTable, functions_of
+from rlike.printing.numbers import format_number
 
 Levels = int | str | Sequence[int | str] | None
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -67,12 +67,9 @@ def contrast(
     >>> contrast(e, dict(treated=[-1, 0.5, 0.5]))["estimate"]
     [1] 0.0615
     """
-    if not isinstance(object, MeansTable | MeansList):
-        raise inapplicable("contrast", object)
     means = functions_of(object, "contrast").viewed(by=by, type=type)
-    given = {"ref": ref, "reverse": reverse, "max_degree": max_degree}
-    given |= {"exclude": exclude, "include": include}
-    options = {key: value for key, value in given.items() if value is not None}
+    options = {"ref": ref, "reverse": reverse, "max_degree": max_degree}
+    options |= {"exclude": exclude, "include": include}
 
     def table(means: Functions) -> MeansTable:
         if interaction is False or interaction is None:
@@ -101,6 +98,26 @@ def contrast(
             (f"simple contrasts for {one}", within_the_rest(one)) for one in means.levels
         )
     return within_the_rest(simple)
+
+
+def eff_size(object: Any, sigma: float, edf: float, method: Any = "pairwise") -> MeansTable:
+    """Cohen's d: contrasts in units of `sigma`, which is estimated on `edf` degrees of freedom.
+
+    `method` is as in `contrast`. For a table that holds contrasts already, it is "identity".
+
+    >>> m = lm("weight ~ group", data=PlantGrowth)
+    >>> eff_size(emmeans(m, "~ group"), sigma(m), df_residual(m))["effect.size"].round(2)
+    [1]  0.60 -0.79 -1.39
+    """
+    if not (0 < sigma < np.inf and edf > 0):
+        raise ArgumentError("sigma and edf must be above 0.")
+    means = replace(functions_of(object, "eff_size"), scale=None)
+    values, slopes = means.basis.estimates(means.rows) / sigma, np.full(len(means), 1 / sigma)
+    # An estimate of sigma, over its true value, has a variance of about 1 / (2 edf).
+    sizes = contrasted(means.transformed(values, slopes, 1 / (2 * edf)), method)
+    remark = f"sigma used for effect sizes: {format_number(sigma, 4)}"
+    sizes = replace(sizes, heading="effect.size", left_on=None, remarks=(remark, *sizes.remarks))
+    return tabulate(sizes.viewed(infer=[True, False], adjust="none", type="link"))
 
 
 def contrasted(

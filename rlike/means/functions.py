@@ -1,6 +1,7 @@
 """Labelled linear functions of the coefficients, and how they are to be shown."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -109,6 +110,24 @@ class Functions:
         levels = {name: take(self.levels[name], used) for name, (used, _) in found.items()}
         codes = {name: codes for name, (_, codes) in found.items()}
         return replace(self, levels=levels, cells=Combinations(codes, self.cells.weights))
+
+    def transformed(self, values: np.ndarray, slopes: np.ndarray, shared: float = 0) -> Self:
+        """New estimates, by the delta method. `shared` is the variance of a factor of them all."""
+        basis, rows = self.basis, self.rows * slopes[:, None]
+        if isinstance(basis.df, float | int) and not shared:
+            rows[:, -1] += values - rows @ basis.coefficients
+            return replace(self, rows=rows)
+        # As in R, these keep their own degrees of freedom, and hand them on to their contrasts.
+        known = basis.estimable(rows)
+        covariance = basis.covariance(rows[known]) + shared * np.outer(*[values[known]] * 2)
+        basis = Basis.of_estimates(values[known], covariance, basis.contrast_df(self.rows[known]))
+        rows = np.full((len(self), len(basis.coefficients)), np.nan)
+        rows[known] = np.eye(len(covariance), len(basis.coefficients))
+        remarks = (
+            re.sub(r"(method: )(\w+)$", r"\1inherited from \2 when re-gridding", one)
+            for one in self.remarks
+        )
+        return replace(self, basis=basis, rows=rows, remarks=tuple(remarks))
 
     def overall(self) -> Self:
         """Label the one mean of everything."""

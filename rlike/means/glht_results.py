@@ -149,6 +149,11 @@ def _confint(
 class Letters(Vector):
     """The letters of each level of a factor."""
 
+    @property
+    def mcletters(self) -> Fields:
+        """Where R's result keeps them."""
+        return Fields(Letters=Vector(self))
+
 
 @method(cld, LinearHypotheses, HypothesesSummary, SimultaneousIntervals)
 def _letters(object: Any, level: float | None = None, decreasing: bool = False) -> Letters:

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from rlike.dispatch import require
 from rlike.errors import ArgumentError, listing, warn
 from rlike.formulas.parse import parse
 from rlike.formulas.syntax import Chain, Name, names_in
 from rlike.formulas.terms import Formula, as_formula
-from rlike.means.contrasts import contrasted
+from rlike.means.contrasts import Levels, contrasted
 from rlike.means.families import family_named
 from rlike.means.functions import Functions, Infer, variable_names
 from rlike.means.inference import tabulate
@@ -62,6 +61,8 @@ def emmeans(
     by: Any = None,
     *,
     contr: Any = None,
+    ref: Levels = None,
+    reverse: bool | None = None,
     weights: Any = "equal",
     at: Mapping[str, Any] | None = None,
     type: str | None = None,
@@ -85,8 +86,9 @@ def emmeans(
     """The fit's predictions for some variables, averaged over the levels of the others.
 
     `specs` is names, or a formula: "~ a * b", "~ a | b" for a table at each level of b, or
-    "pairwise ~ a" for contrasts too. `weights` is "equal", "proportional", "outer", "cells",
-    "flat" or numbers. `type="response"` undoes a link or a transformation such as log(y).
+    "pairwise ~ a" for contrasts too (`ref` and `reverse` are as in `contrast`). `weights` is
+    "equal", "proportional", "outer", "cells", "flat" or numbers. `type="response"` undoes a link
+    or a transformation such as log(y).
     `infer` to `df` are as in `summary` (see `test`), and the others as in `ref_grid`.
 
     >>> emmeans(lm("breaks ~ wool + tension", data=warpbreaks), "~ wool")
@@ -102,7 +104,9 @@ def emmeans(
         nesting=nesting, vcov=vcov, vcov_=vcov_, lmer_df=lmer_df, regrid=regrid, rg_limit=rg_limit,
     )  # fmt: skip
     view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)  # noqa: C408
-    return _tables(reference, "emmeans", specs, by, contr, weights, adjust, view)
+    return _tables(
+        reference, "emmeans", specs, by, contr, weights, adjust, view, ref=ref, reverse=reverse
+    )
 
 
 def emtrends(
@@ -113,6 +117,8 @@ def emtrends(
     *,
     by: Any = None,
     contr: Any = None,
+    ref: Levels = None,
+    reverse: bool | None = None,
     weights: Any = "equal",
     at: Mapping[str, Any] | None = None,
     type: str | None = None,
@@ -150,20 +156,22 @@ def emtrends(
     trends = reference.trends(var, measure, delta_var, regrid)
     view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)  # noqa: C408
     specs = list(trends.grid.levels) if specs is None else specs
-    return _tables(trends, "emtrends", specs, by, contr, weights, adjust, view)
+    return _tables(
+        trends, "emtrends", specs, by, contr, weights, adjust, view, ref=ref, reverse=reverse
+    )
 
 
 def regrid(object: Any, transform: str = "response") -> MeansTable:
     """Move estimates to the response's scale for good, so that their contrasts are differences.
 
-    `transform="mu"` undoes only the link. Standard errors come from the delta method.
+    `transform="mu"` undoes only the link. "log" goes on to the response's logarithm, which gives
+    ratios of risks from a logistic fit. Standard errors come from the delta method.
 
     >>> e = emmeans(lm("log(breaks) ~ wool", data=warpbreaks), "~ wool")
     >>> pairs(regrid(e))["estimate"]
     [1] 3.894097
     """
-    functions = functions_of(require(object, MeansTable, "regrid"), "regrid")
-    return tabulate(on_response_scale(functions, transform))
+    return tabulate(on_response_scale(functions_of(object, "regrid"), transform))
 
 
 def _tables(
@@ -175,14 +183,17 @@ def _tables(
     weights: Any,
     adjust: str | None,
     view: dict[str, Any],
+    **options: Any,
 ) -> MeansTable | MeansList:
     def tables(spec: Any, heading: str) -> tuple[str, dict[str, MeansTable]]:
         method, primary, groups = _read_specs(spec, by, contr, reference)
         means = _means(reference, primary, groups, weights)
         subject = ", ".join(primary) + (f" | {', '.join(groups)}" if groups else "")
         if method is None:
+            if any(one is not None for one in options.values()):
+                raise ArgumentError('ref and reverse are for contrasts, as in "trt.vs.ctrl ~ a".')
             return subject, {kind: tabulate(means.viewed(**view, adjust=adjust))}
-        compared = contrasted(means.viewed(type=view["type"]), method, name=heading)
+        compared = contrasted(means.viewed(type=view["type"]), method, options, name=heading)
         title = family_named(method).title if isinstance(method, str) else "contrasts"
         return subject, {
             kind: tabulate(means.viewed(**view)),
@@ -192,7 +203,7 @@ def _tables(
     if not (isinstance(specs, list | tuple) and any(map(_is_formula, specs))):
         means, *contrasts = tables(specs, "contrast")[1].values()
         return MeansList({kind: means, "contrasts": contrasts[0]}) if contrasts else means
-    found = [tables(spec, str(place + 1)) for place, spec in enumerate(specs)]
+    found = [tables(spec, "1") for spec in specs]
     return MeansList(
         (f"{title} of {subject}", table) for subject, own in found for title, table in own.items()
     )
@@ -207,14 +218,10 @@ def _read_specs(
 ) -> tuple[Any, list[str], list[str]]:
     """The contrasts that are asked for, the variables to show, and those that make groups."""
     if _is_formula(spec):
-        formula = as_formula(spec)
-        right, groups = formula.right, None
-        if isinstance(right, Chain) and right.operators == ("|",):
-            right, groups = right.operands
-        if (groups and by is not None) or (formula.left and contr is not None):
+        left, spec, groups = formula_variables(as_formula(spec))
+        if (groups and by is not None) or (left and contr is not None):
             raise ArgumentError("Give by and contr either in the formula or apart, not both.")
-        contr = next(names_in(formula.left), "") if formula.left else contr
-        spec, by = _in_order(right), _in_order(groups) if groups else by
+        contr, by = left[0] if left else contr, groups or by
     known = reference.grid.levels
     primary = variable_names(
         "specs", None if isinstance(spec, str) and spec == "1" else spec, known
@@ -222,10 +229,18 @@ def _read_specs(
     return contr, primary, variable_names("by", by, known)
 
 
+def formula_variables(formula: Formula) -> tuple[list[str], list[str], list[str]]:
+    """The names in each part of `left ~ right | by`."""
+    right, by = formula.right, None
+    if isinstance(right, Chain) and right.operators == ("|",):
+        right, by = right.operands
+    return _in_order(formula.left), _in_order(right), _in_order(by)
+
+
 def _in_order(node: Any) -> list[str]:
     if isinstance(node, Chain):
         return [name for operand in node.operands for name in _in_order(operand)]
-    return list(names_in(node))
+    return list(names_in(node)) if node else []
 
 
 def _means(reference: Reference, primary: list[str], by: list[str], weights: Any) -> Functions:

@@ -1,5 +1,6 @@
 """t tests between all pairs of groups, with no model."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +13,11 @@ from rlike.describe.inputs import check_same_length, in_order_of, vector
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, choose, listing
 from rlike.formulas.caller import Caller
-from rlike.formulas.memory import Moments
 from rlike.generics import tidy
 from rlike.htests import observations
+from rlike.linalg.statistics import present
 from rlike.means.adjustments import t_tail
+from rlike.means.families import all_pairs
 from rlike.means.p_values import P_METHODS, adjusted_p
 from rlike.printing import layout
 from rlike.printing.numbers import format_p_values
@@ -68,10 +70,8 @@ def pairwise_t_test(
     trt1 0.194    NA
     trt2 0.175 0.013
     """
-    caller, adjustment = (
-        Caller(pairwise_t_test),
-        choose("p_adjust_method", p_adjust_method, P_METHODS),
-    )
+    caller = Caller(pairwise_t_test)
+    adjustment = choose("p_adjust_method", p_adjust_method, P_METHODS)
     side = {"less": -1, "greater": 1}.get(observations.side(alternative), 0)
     pooled = not paired if pool_sd is None else pool_sd
     if pooled + paired + var_equal > 1:
@@ -85,14 +85,14 @@ def pairwise_t_test(
         raise DataError(
             f"g needs two or more groups with data, but has {listing(groups) or 'none'}."
         )
-    earlier, later = np.triu_indices(len(groups), 1)
+    earlier, later = all_pairs(len(groups))
     with np.errstate(all="ignore"):
         if paired:
             difference, variance, df = _paired(groups, earlier, later)
         else:
             difference, variance, df = _independent(groups, earlier, later, pooled, var_equal)
-    if (untestable := np.flatnonzero(~(variance > 0))).size:
-        pair = listing(list(groups)[one[untestable[0]]] for one in (earlier, later))
+    if not (varies := variance > 0).all():
+        pair = listing(list(groups)[one[varies.argmin()]] for one in (earlier, later))
         raise DataError(f"The groups {pair} have too few values, or none that vary, for a t test.")
     table = np.full((len(groups) - 1,) * 2, np.nan)
     table[later - 1, earlier] = adjusted_p(t_tail(difference / variance**0.5, df, side), adjustment)
@@ -104,9 +104,14 @@ def pairwise_t_test(
     )
 
 
-def _moments(samples: Any) -> np.ndarray:
+def _moments(samples: Iterable[np.ndarray]) -> np.ndarray:
     """The sizes, the means and the sums of squares."""
-    return np.array([(one.size, one.mean, one.squares) for one in map(Moments.of, samples)]).T
+    found = []
+    for values in samples:
+        mean = values.sum() / len(values)
+        deviations = values - mean
+        found.append((len(values), mean, np.einsum("i,i", deviations, deviations)))
+    return np.array(found).T
 
 
 def _paired(groups: dict[str, np.ndarray], earlier: np.ndarray, later: np.ndarray) -> Any:
@@ -115,7 +120,7 @@ def _paired(groups: dict[str, np.ndarray], earlier: np.ndarray, later: np.ndarra
         raise DataError(f"Paired groups must be of one size, but {sizes}.")
     columns = [np.where(np.isinf(values), np.nan, values) for values in groups.values()]
     size, mean, squares = _moments(
-        columns[one] - columns[other] for one, other in zip(later, earlier, strict=True)
+        present(columns[one] - columns[other]) for one, other in zip(later, earlier, strict=True)
     )
     return mean, squares / (size - 1) / size, size - 1
 
@@ -129,7 +134,7 @@ def _independent(
         return per_group[earlier] + per_group[later]
 
     if pooled or equal:
-        total = np.sum if pooled else both
+        total = np.add.reduce if pooled else both
         df = total(size - 1)
         variance = total(squares) / df * both(1 / size)
     else:

@@ -19,7 +19,7 @@ from rlike.means.combinations import Combinations
 from rlike.means.functions import Functions, View
 from rlike.means.grids import Grid, ModelGrid, TableGrid, TrendGrid
 from rlike.means.nesting import Nesting
-from rlike.means.scales import family_name, scale_of
+from rlike.means.scales import LOGARITHM, family_name, scale_of
 from rlike.means.survey import Survey, check_variables
 from rlike.means.table import MeansList, MeansTable, functions_of
 
@@ -69,13 +69,15 @@ class Reference:
         return cls(grid, replace(functions, nesting=nesting, pairs=None), limit)
 
     def means(self, shown: Sequence[str], weights: Any = "equal") -> Functions:
-        return self._averaged(self.like.nesting.with_parents(shown), weights)
+        nesting = self.like.nesting
+        nested = nesting.with_parents(name for name in shown if name in nesting.parents)
+        return self._averaged(list(dict.fromkeys([*nested, *shown])), weights)
 
     def _averaged(self, shown: Sequence[str], weights: Any) -> Functions:
         like, levels = self.like, self.grid.levels
         cells, rows = marginal_rows(self.grid, shown, weights, like.nesting, self.limit)
         averaged = [name for name, own in levels.items() if len(own) > 1 and name not in shown]
-        averaged.sort(key=lambda name: any(name in one for one in like.nesting.parents.values()))
+        averaged.sort(key=lambda name: sum(name in one for one in like.nesting.parents.values()))
         return replace(
             like,
             rows=rows,
@@ -109,12 +111,13 @@ class Reference:
         step = (spread.high - spread.low) / 1000 if step is None else step
         grid = TrendGrid(self.grid, names[0], measure, step)
         if regrid is not None and self.like.scale:
-            before, after = (
-                on_response_scale(replace(self, grid=one).whole(), regrid)
-                for one in (self.grid, grid.moved)
+            before, after = (replace(self, grid=one).whole() for one in (self.grid, grid.moved))
+            ends = on_response_scale(
+                replace(before, rows=np.vstack([before.rows, after.rows])), regrid
             )
-            rows = (after.rows - before.rows) / grid.steps[before.cells.codes[names[0]], None]
-            return self.of_functions(replace(before, rows=rows, heading=f"{var}.trend"), self.limit)
+            changes = np.subtract(*np.split(ends.rows, 2)[::-1])
+            rows = changes / grid.steps[before.cells.codes[names[0]], None]
+            return self.of_functions(replace(ends, rows=rows, heading=f"{var}.trend"), self.limit)
         return replace(self, grid=grid, like=replace(self.like, heading=f"{var}.trend", scale=None))
 
 
@@ -163,15 +166,18 @@ def _model_grid(
 
 def on_response_scale(functions: Functions, transform: str) -> Functions:
     """Replace each function by the tangent of its back-transformation."""
-    kind = choose("regrid", transform, ("response", "mu", "unlink"))
+    kind = choose("regrid", transform, ("response", "mu", "unlink", "log"))
+    if kind == "log":
+        functions = on_response_scale(functions, "response")
+        if ((means := functions.basis.estimates(functions.rows)) <= 0).any():
+            raise ArgumentError("Some estimates are not above 0, so they have no logarithm.")
+        logs = functions.transformed(np.log(means), 1 / means)
+        return replace(logs, scale=LOGARITHM)
     scale = functions.scale
     if scale is None:
         return functions
     scale = scale if kind == "response" else scale.link or scale
     if scale.steps is None:
         raise ArgumentError(f"The response's transformation, {scale.name}(), cannot be undone.")
-    linear = functions.rows @ functions.basis.coefficients
-    values, slopes = scale.undone(linear)
-    rows = functions.rows * slopes[:, None]
-    rows[:, -1] += values - slopes * linear
-    return replace(functions, rows=rows, scale=None, heading=scale.label)
+    undone = functions.transformed(*scale.undone(functions.rows @ functions.basis.coefficients))
+    return replace(undone, scale=None, heading=scale.label)

@@ -87,6 +87,9 @@ class Scale:
         return replace(self, label=self.ratio) if self.ratio else None
 
 
+LOGARITHM = Scale("log", _UNDO["log"], ratio="ratio")
+
+
 def family_name(fit: LinearPredictor) -> str:
     return str(getattr(getattr(fit, "family", None), "family", "gaussian"))
 

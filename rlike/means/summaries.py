@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.describe.frames import data_frame
-from rlike.dispatch import inapplicable, method
+from rlike.dispatch import method
 from rlike.errors import ArgumentError
 from rlike.fits.extract import vcov
 from rlike.generics import summary, tidy
@@ -85,15 +85,14 @@ def test(
     >>> test(e, null=5, side=">")["p.value"].round(3)
     [1] 0.436 0.952 0.006
     """
-    if not isinstance(object, MeansTable | MeansList):
-        raise inapplicable("test", object)
+    functions = functions_of(object, "test")
     view = dict(adjust=adjust, cross_adjust=cross_adjust, type=type, side=side, delta=delta)  # noqa: C408
     if not joint:
         return _summary(object, infer=[False, True], by=by, null=null, df=df, **view)
     for name, value in view.items():
         if value is not None:
             raise ArgumentError(f"A joint test has no use for {name}.")
-    return joint_test(functions_of(object, "test").viewed(by=by, null=null, df=df))
+    return joint_test(functions.viewed(by=by, null=null, df=df))
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # Or pytest would run it after `import *`.

@@ -11,7 +11,7 @@ import pandas as pd
 
 from rlike.data.convert import to_pandas
 from rlike.data.values import Factor, Value, is_text
-from rlike.errors import ArgumentError, listing
+from rlike.errors import ArgumentError, inapplicable, listing
 from rlike.means.functions import Functions
 from rlike.printing import layout
 from rlike.printing.numbers import (
@@ -102,7 +102,7 @@ class MeansTable(PrintedFrame):
             if columns[name].dtype.kind not in "iuf":
                 headings[place], *cells[name] = layout.pad([str(name), *cells[name]], right=False)
         groups: dict[tuple[Any, ...], list[int]] = {}
-        keys = zip(*(np.asarray(columns[name].array).tolist() for name in legend.by), strict=True)
+        keys = zip(*(_listed(columns[name].array) for name in legend.by), strict=True)
         for row, key in enumerate(keys if legend.by else [()] * len(self)):
             groups.setdefault(key, []).append(row)
         lines, body = [], [column for name, column in cells.items() if name not in legend.by]
@@ -125,15 +125,15 @@ class MeansList(Fields):
         return list(self.values())[key]  # type: ignore[no-any-return]
 
 
-def functions_of(object: MeansTable | MeansList, function: str) -> Functions:
+def functions_of(object: Any, function: str) -> Functions:
     """The functions on a table's rows. Its labels find them, since its index may have changed."""
     table = next(iter(object.values())) if isinstance(object, MeansList) else object
+    if not isinstance(table, MeansTable):
+        raise inapplicable(function, table)
     functions, legend = table._functions, table._legend
     if functions is not None and legend is not None and table._has_labels():
-        held = [np.asarray(table[column].array).tolist() for column in legend.labels.values()]
-        made = [
-            np.asarray(_label_column(one)).tolist() for one in functions.shown_labels().values()
-        ]
+        held = [_listed(table[column].array) for column in legend.labels.values()]
+        made = [_listed(_label_column(one)) for one in functions.shown_labels().values()]
         if held == made and len(table) == len(functions):
             return functions
         places = {labels: place for place, labels in enumerate(zip(*made, strict=True))}
@@ -148,6 +148,13 @@ def functions_of(object: MeansTable | MeansList, function: str) -> Functions:
         f"{function}() needs rows of a table from emmeans() or contrast(), with their labels "
         "as they were."
     )
+
+
+def _listed(column: Any) -> list[Any]:
+    if isinstance(column, pd.Categorical):  # Its own tolist() costs several times as much.
+        levels = [*column.categories.tolist(), None]
+        return [levels[code] for code in column.codes.tolist()]
+    return np.asarray(column).tolist()  # type: ignore[no-any-return]
 
 
 def _label_column(value: Value) -> Any:

@@ -1,0 +1,28 @@
+import pytest
+
+from rlike import RlikeError, emmeans, lm
+from rlike.datasets import mtcars
+from rlike.plots.emmip import emmip
+
+FIT = lm("log(mpg) ~ factor(cyl) * wt + factor(am)", mtcars)
+
+
+def test_each_panel_has_a_line_of_means_for_each_level():
+    options = {"at": {"wt": [4, 2, 3]}, "type": "response"}
+    figure = emmip(FIT, "cyl ~ wt | am", **options)
+    means = emmeans(FIT, "~ cyl * wt | am", **options).query("am == 1 and cyl == 6")
+    assert [ax.get_title() for ax in figure.axes] == ["am = 0", "am = 1"]
+    expected = means.sort_values("wt")[["wt", "response"]].to_numpy(float)
+    assert figure.axes[1].lines[1].get_xydata() == pytest.approx(expected)
+    assert [one.get_text() for one in figure.axes[1].get_legend().get_texts()] == ["4", "6", "8"]
+
+
+def test_intervals_are_drawn_on_request():
+    ax, means = emmip(FIT, "~ am", CIs=True), emmip(FIT, "~ am", plotit=False)
+    bounds = means[["lower.CL", "upper.CL"]].to_numpy().tolist()
+    assert [list(line.get_ydata()) for line in ax.lines[1:]] == bounds
+
+
+def test_a_formula_with_nothing_to_plot_across_is_refused():
+    with pytest.raises(RlikeError, match="lines ~ across"):
+        emmip(FIT, "am ~ 1")
