@@ -185,7 +185,7 @@ def _tables(
     view: dict[str, Any],
     **options: Any,
 ) -> MeansTable | MeansList:
-    def tables(spec: Any, heading: str) -> tuple[str, dict[str, MeansTable]]:
+    def tables(spec: Any, in_list: bool) -> tuple[str, dict[str, MeansTable]]:
         method, primary, groups = _read_specs(spec, by, contr, reference)
         means = _means(reference, primary, groups, weights)
         subject = ", ".join(primary) + (f" | {', '.join(groups)}" if groups else "")
@@ -193,6 +193,7 @@ def _tables(
             if any(one is not None for one in options.values()):
                 raise ArgumentError('ref and reverse are for contrasts, as in "trt.vs.ctrl ~ a".')
             return subject, {kind: tabulate(means.viewed(**view, adjust=adjust))}
+        heading = ("2" if groups else "1") if in_list else "contrast"  # As R prints them.
         compared = contrasted(means.viewed(type=view["type"]), method, options, name=heading)
         title = family_named(method).title if isinstance(method, str) else "contrasts"
         return subject, {
@@ -201,9 +202,9 @@ def _tables(
         }
 
     if not (isinstance(specs, list | tuple) and any(map(_is_formula, specs))):
-        means, *contrasts = tables(specs, "contrast")[1].values()
+        means, *contrasts = tables(specs, False)[1].values()
         return MeansList({kind: means, "contrasts": contrasts[0]}) if contrasts else means
-    found = [tables(spec, "1") for spec in specs]
+    found = [tables(spec, True) for spec in specs]
     return MeansList(
         (f"{title} of {subject}", table) for subject, own in found for title, table in own.items()
     )
