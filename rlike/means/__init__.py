@@ -1,7 +1,7 @@
 """Marginal means, and comparisons among them."""
 
 from rlike.means import glht_results as glht_results
-from rlike.means.contrasts import contrast, eff_size
+from rlike.means.contrasts import contrast
 from rlike.means.glht import glht
 from rlike.means.joint import joint_tests
 from rlike.means.letters import cld
@@ -27,7 +27,6 @@ __all__ = [
     "adjusted_calpha",
     "cld",
     "contrast",
-    "eff_size",
     "emmeans",
     "emtrends",
     "glht",
