@@ -1,5 +1,6 @@
 """Reading, tables, summaries and formula functions, each beside the same call in R."""
 
+import linecache
 import re
 import tempfile
 from functools import partial
@@ -38,6 +39,13 @@ CALLS = [
 ]
 
 
+def printing(call, scope):
+    """A function that prints a call. As in a script, rlike can read the call's source."""
+    source, name = f"str({call})", f"<{call}>"
+    linecache.cache[name] = (len(source), None, [source], name)
+    return partial(eval, compile(source, name, "eval"), scope)
+
+
 def _in_r(python):
     spelled = re.sub(r"\bd\.", "d$", python).replace('"', "")
     return re.sub(r"(?<=[a-z])_(?=[a-z])", ".", spelled)
@@ -67,7 +75,7 @@ def _time(r, rows, path):
         r.run(f'd$k <- as.integer(d$k); d$id <- as.integer(d$id); path <- "{path.as_posix()}"')
         r.run(f"n <- {rows}; few <- (1:{side} - 1) / 2")
     for python, in_r in CALLS:
-        ours = seconds(partial(eval, compile(f"str({python})", "<benchmark>", "eval"), scope))
+        ours = seconds(printing(python, scope))
         theirs = r.seconds(in_r or f"print({_in_r(python)})") if r else None
         yield [milliseconds(ours), milliseconds(theirs), f"{theirs / ours:.1f}x" if r else ""]
 

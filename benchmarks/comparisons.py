@@ -2,12 +2,12 @@
 
 import re
 import warnings
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import rlike
+from benchmarks.basics import printing
 from benchmarks.r_session import RSession
 from benchmarks.timing import milliseconds, seconds, show
 
@@ -52,10 +52,6 @@ def in_r(code):
     return code.replace("pairwise_t_test", "pairwise.t.test").replace("p_adjust", "p.adjust")
 
 
-def printed(code, scope):
-    return str(eval(code, scope))
-
-
 def compare(data, r):
     scope = vars(rlike) | {"d": data}
     exec(SETUP, scope)
@@ -64,7 +60,7 @@ def compare(data, r):
         r.run(in_r(SETUP))
     rows = []
     for call in CALLS:
-        own = seconds(partial(printed, compile(call, "<call>", "eval"), scope))
+        own = seconds(printing(call, scope))
         theirs = r.seconds(f"suppressMessages(print({in_r(call)}))") if r else None
         ratio = f"{theirs / own:.1f}" if theirs else ""
         rows.append([f"`{call}`", milliseconds(own), milliseconds(theirs), ratio])

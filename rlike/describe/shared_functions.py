@@ -9,7 +9,7 @@ import pandas as pd
 from rlike.data.convert import to_value
 from rlike.data.row_labels import by_labels_of, in_order_of
 from rlike.data.user_table import UserTable
-from rlike.data.values import Value, take, text
+from rlike.data.values import Value, take
 from rlike.describe.inputs import check_same_length
 from rlike.design.frame import ModelFrame
 from rlike.errors import ArgumentError
@@ -19,10 +19,8 @@ from rlike.formulas.memory import Memory
 from rlike.formulas.site import FUNCTIONS, Site
 from rlike.formulas.syntax import Name, call
 from rlike.formulas.terms import Formula
-from rlike.linalg.threads import parallel_map
 from rlike.rows.in_memory import formula_frame
 
-_LONG = 200_000
 _LOGICAL = to_value(False), to_value(True)
 
 
@@ -59,21 +57,10 @@ def call_outside(name: str, **arguments: Any) -> Value:
         return FUNCTIONS[name](site, **values)  # type: ignore[no-any-return]
 
 
-def _column(column: Any, name: str) -> Value:
-    """Finding a few levels in long text is most of a table's cost, so two threads share it."""
-    is_text = isinstance(column, pd.Series) and isinstance(column.dtype, pd.StringDtype)
-    if not (is_text and len(column) > _LONG and len(column.array[:200].unique()) < 100):
-        return to_value(column, name)
-    values, middle = column.array, len(column) // 2
-    halves: list[Any] = list(parallel_map(to_value, (values[:middle], values[middle:])))
-    levels = list(dict.fromkeys(halves[0].levels + halves[1].levels))
-    return text(np.concatenate([half.recoded(levels).codes for half in halves]), levels)
-
-
 def same_rows(columns: Sequence[tuple[str, Any]]) -> list[Value]:
     """Read named columns that must have one value for each of the same rows."""
     labelled = next((column for _, column in columns if hasattr(column, "reindex")), None)
-    values = [_column(in_order_of(labelled, column), name) for name, column in columns]
+    values = [to_value(in_order_of(labelled, column), name) for name, column in columns]
     check_same_length({name: len(one) for (name, _), one in zip(columns, values, strict=True)})
     return values
 

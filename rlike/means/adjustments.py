@@ -17,6 +17,12 @@ from rlike.means.p_values import P_METHODS, adjusted_p
 ADJUSTMENTS = ("tukey", "sidak", "scheffe", "dunnettx", "mvt", *P_METHODS)
 
 
+def interval(estimates: np.ndarray, margins: np.ndarray, side: int) -> np.ndarray:
+    """The lower and the upper bounds. A one-sided interval is open towards its `side`."""
+    reaches = [-np.inf if side < 0 else -margins, np.inf if side > 0 else margins]
+    return np.array([estimates + reach for reach in reaches])
+
+
 def t_tail(statistics: np.ndarray, df: Any, side: int) -> np.ndarray:
     """`side` is 1 for the upper tail, -1 for the lower and 0 for both."""
     tail = scipy.special.stdtr(df, -side * statistics) if side else t_two_sided(statistics, df)

@@ -50,10 +50,8 @@ def marginal_rows(
     for piece, cells, groups, read in zip(
         grid.pieces, wanted, plans, grid.readers(wanted), strict=True
     ):
-        run, width = (
-            len(cells.weights) // len(groups.first),
-            piece.columns.stop - piece.columns.start,
-        )
+        run = len(cells.weights) // len(groups.first)
+        width = piece.columns.stop - piece.columns.start
         averages = np.zeros((len(groups.first), width))
         for block in _blocks(len(cells.weights), width):
             _add(averages, block // run, read(block) * cells.weights[block, None])

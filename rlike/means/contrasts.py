@@ -10,7 +10,7 @@ import numpy as np
 from rlike.errors import ArgumentError, listing
 from rlike.means.basis import combined
 from rlike.means.combinations import Combinations
-from rlike.means.families import MOST_WEIGHTS, family_named, family_weights
+from rlike.means.families import MOST_WEIGHTS, add_up_to_zero, family_named, family_weights
 from rlike.means.functions import (
     UNCHANGED,
     Functions,
@@ -153,10 +153,7 @@ def contrasted(
         raise ArgumentError(
             f"There is nothing to compare: {listing(compared) or 'each group'} has only one level."
         )
-    is_difference = all(
-        (np.abs(weights.sum(axis=1)) <= 1e-6 * np.abs(weights).sum(axis=1)).all()
-        for _, weights in made.values()
-    )
+    is_difference = all(add_up_to_zero(weights) for _, weights in made.values())
     scale = means.scale and (means.scale.of_differences() if ratios and is_difference else None)
     name = f"{name}1" if name in by else name
     named = named_levels(names)

@@ -181,6 +181,11 @@ def family_weights(
     return names, full
 
 
+def add_up_to_zero(weights: np.ndarray) -> bool:
+    """Whether each row is a true contrast, to the six digits that weights may be typed with."""
+    return bool((np.abs(weights.sum(axis=1)) <= 1e-6 * np.abs(weights).sum(axis=1)).all())
+
+
 def own_weights(given: Any, levels: Sequence[str]) -> Contrasts:
     """A dict or frame with a column of weights for each contrast, or a list of such columns."""
     columns = given.items() if isinstance(given, Mapping | pd.DataFrame) else None

@@ -133,17 +133,8 @@ def glht(
         each_df = fit.contrast_df(found.matrix[:, fit.solution.kept])
     covariance = chosen_covariance(fit, either_vcov(vcov, vcov_)).of(found.matrix)
     direction = _alternative(stated.relations, alternative)
-    return LinearHypotheses(
-        fit,
-        stated.names,
-        found.matrix,
-        covariance,
-        found.rhs,
-        each_df,
-        direction,
-        (*kinds,),
-        (*focus,),
-    )
+    numbers = found.matrix, covariance, found.rhs, each_df
+    return LinearHypotheses(fit, stated.names, *numbers, direction, (*kinds,), (*focus,))
 
 
 def _matrix(fit: Estimates, given: Any) -> Stated:

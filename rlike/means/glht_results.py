@@ -15,6 +15,7 @@ from rlike.errors import ArgumentError, check_level
 from rlike.generics import summary, tidy
 from rlike.inference.hypotheses import wald_statistic
 from rlike.inference.wald import confint
+from rlike.means.adjustments import interval
 from rlike.means.basis import leading_rows
 from rlike.means.glht import LinearHypotheses
 from rlike.means.largest_t import f_tail
@@ -138,9 +139,9 @@ def _confint(
         raise ArgumentError("calpha is adjusted_calpha(), univariate_calpha() or a number above 0.")
     else:
         critical = np.array([calpha])
-    margins = critical * own.errors
-    reaches = [0, -np.inf if own.side < 0 else -margins, np.inf if own.side > 0 else margins]
-    bounds = np.transpose([own.estimates + reach for reach in reaches])
+    bounds = np.transpose(
+        [own.estimates, *interval(own.estimates, critical * own.errors, own.side)]
+    )
     table = Table(bounds, labels(own.names), labels(["Estimate", "lwr", "upr"]))
     quantile = Statistic(critical.max() * (-1 if own.side > 0 else 1))
     return SimultaneousIntervals(own, table, level, quantile, calpha == _SINGLE_STEP)

@@ -87,18 +87,10 @@ class ModelGrid(Grid):
     def readers(self, wanted: list[Combinations]) -> list[Reader]:
         """All pieces' cells are evaluated at once. A variable that one ignores is at level 0."""
         design, sizes = self.survey.fit.design, [len(cells.weights) for cells in wanted]
-        columns = {
-            name: take(
-                values,
-                np.concatenate(
-                    [
-                        cells.codes.get(name, np.zeros(size, dtype=int))
-                        for cells, size in zip(wanted, sizes, strict=True)
-                    ]
-                ),
-            )
-            for name, values in self.levels.items()
-        }
+        columns = {}
+        for name, values in self.levels.items():
+            codes = [one.codes.get(name, np.zeros(len(one.weights), dtype=int)) for one in wanted]
+            columns[name] = take(values, np.concatenate(codes))
         terms = design.terms
         nodes = {label: terms.variables[label] for label in (*terms.predictors, *self.offsets)}
         variables = self.values(nodes, columns)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlike.errors import ArgumentError, warn
-from rlike.means.adjustments import Family
+from rlike.means.adjustments import Family, interval
 from rlike.means.functions import Functions
 from rlike.means.p_values import P_METHODS, adjusted_p
 from rlike.means.scales import Scale
@@ -79,11 +79,10 @@ class Inference:
         return found
 
     def bounds(self) -> np.ndarray:
-        margins, side = np.where(self.errors == 0, 0, np.nan), self.view.side
+        margins = np.where(self.errors == 0, 0, np.nan)
         for rows, family in self.families:
             margins[rows] = family.critical_values(self.view.level) * self.errors[rows]
-        reaches = [-np.inf if side < 0 else -margins, np.inf if side > 0 else margins]
-        return np.array([self.estimates + reach for reach in reaches])
+        return interval(self.estimates, margins, self.view.side)
 
     @cached_property
     def nulls(self) -> np.ndarray:

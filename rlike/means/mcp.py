@@ -19,7 +19,14 @@ from rlike.formulas.parse import parse
 from rlike.formulas.syntax import names_in
 from rlike.inference.chosen_covariance import numeric_matrix
 from rlike.inference.equations import EquationReader, spelled_sum
-from rlike.means.families import Contrasts, against_control, consecutive, own_weights, pairwise
+from rlike.means.families import (
+    Contrasts,
+    add_up_to_zero,
+    against_control,
+    consecutive,
+    own_weights,
+    pairwise,
+)
 
 _TYPES = ("Dunnett", "Tukey", "Sequen", "AVE", "Changepoint", "Williams", "Marcus", "McDermott")
 _TYPES += ("UmbrellaWilliams", "GrandMean")  # type: ignore[assignment]
@@ -133,10 +140,11 @@ def comparisons_of(fit: Estimates, label: str, given: Any, average: bool) -> tup
                 for name, coding in codings
             ]
         ).T
-        is_contrast = np.abs(stated.weights.sum(axis=1)) <= 1e-6 * np.abs(stated.weights).sum(
-            axis=1
-        )
-        if len(term) == 1 and len(parts[0].names) < len(levels) and not is_contrast.all():
+        if (
+            len(term) == 1
+            and len(parts[0].names) < len(levels)
+            and not add_up_to_zero(stated.weights)
+        ):
             raise ArgumentError(f"The weights on the levels of {label} must add up to 0.")
     if ignored:
         warn(

@@ -79,13 +79,8 @@ class Survey:
         for label, factor in fit.design.factors.items():  # Such as cyl in factor(cyl).
             self.factors.update(self.needs[label] if is_text(factor) else ())
         most = self._most_levels(cov_keep, reducers)
-        self.spreads = self._spreads(
-            {
-                self.labels[name]: most[name]
-                for name, one in like.items()
-                if not isinstance(one, Factor)
-            }
-        )
+        numeric = [name for name, one in like.items() if not isinstance(one, Factor)]
+        self.spreads = self._spreads({self.labels[name]: most[name] for name in numeric})
         self.levels: dict[str, Value] = {}
         self.counted: list[str] = []  # Those whose levels stand for groups of rows.
         for name, one in like.items():

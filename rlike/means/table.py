@@ -62,9 +62,8 @@ class MeansTable(PrintedFrame):
         **flags: bool,
     ) -> Self:
         names = {name: f"{name}.1" if name in results else name for name in labels}
-        columns = {names[name]: _label_column(value) for name, value in labels.items()} | {
-            **results
-        }
+        columns = {names[name]: _label_column(value) for name, value in labels.items()}
+        columns.update(results)
         length = len(next(iter(results.values())))
         table = cls(dict(enumerate(columns.values())), pd.RangeIndex(1, length + 1), copy=False)
         table.columns = index_of(columns)

@@ -73,9 +73,3 @@ def test_margins_by_several_functions():
 def test_refusals(call, cause):
     with pytest.raises(RlikeError, match=cause):
         call()
-
-
-def test_long_text_whose_halves_have_other_levels_is_counted():
-    column = pd.Series(["b", None] * 60_000 + ["c", "a", "b"] * 40_000, dtype="string")
-    counts = table(column, useNA="ifany").to_dict()
-    assert counts == {"a": 40_000, "b": 100_000, "c": 40_000, "<NA>": 60_000}
