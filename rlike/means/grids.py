@@ -81,7 +81,8 @@ class ModelGrid(Grid):
     def values(self, nodes: Mapping[str, Node], columns: Mapping[str, Value]) -> dict[str, Value]:
         recipe, length = self.survey.fit.recipe, max(map(len, columns.values()), default=0)
         namespace = _AtLevels(UserTable(None), recipe.captured, recipe.per_row)
-        namespace.values = {self.survey.nodes[name]: value for name, value in columns.items()}
+        namespace.values = dict.fromkeys(recipe.per_row, np.zeros(length))  # As y in reorder(g, y).
+        namespace.values |= {self.survey.nodes[name]: value for name, value in columns.items()}
         return evaluated(nodes, Evaluator(namespace, Memory(dict(recipe.memory.facts)), length))[0]
 
     def readers(self, wanted: list[Combinations]) -> list[Reader]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rlike.design.recipe import Recipe
 from rlike.formulas.deparse import deparse
-from rlike.formulas.syntax import Chain, Constant, Node, call, map_children
+from rlike.formulas.syntax import Call, Chain, Constant, Node, call, map_children
 from rlike.formulas.terms import Formula
 from rlike.rows.source import RowSource
 
@@ -51,6 +51,8 @@ def _references(node: Node, per_row: Collection[Node]) -> list[Node]:
     def visit(child: Node) -> Node:
         if child in per_row:
             found.append(child)
+        elif isinstance(child, Call) and child.function == "reorder" and not child.keywords[0]:
+            visit(child.arguments[0])  # The fit has settled the order of the levels.
         else:
             map_children(child, visit)
         return child

@@ -110,6 +110,11 @@ def test_text_that_looks_like_numbers_may_be_made_a_factor():
     )
 
 
+def test_what_a_factor_is_reordered_by_is_no_variable_of_the_grid():
+    found = emmeans(lm("weight ~ reorder(feed, weight)", chickwts), "feed")
+    assert str(found) == str(emmeans(lm("weight ~ feed", chickwts), "feed"))
+
+
 def test_dates_are_covariates():
     data = design(6).assign(day=pd.date_range("2020-01-01", periods=150))
     fit = lm("y ~ a + day", data)
