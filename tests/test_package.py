@@ -1,9 +1,13 @@
 import builtins
 import os
+import pickle
 import subprocess
 import sys
 
+import pytest
+
 import rlike
+from rlike.loading import load_package
 
 
 def run_python(*arguments, **keywords):
@@ -34,3 +38,50 @@ def test_plain_prompt_shows_the_name_that_was_typed():
         "lm(formula = dist ~ speed, data = a)",
         "[1] 0.8068949",
     ]
+
+
+def test_a_small_fit_loads_no_other_model():
+    code = "from rlike import *; from rlike.datasets import cars; import sys\n"
+    code += "str(summary(m := lm('dist ~ speed', cars))), confint(m); print(*sys.modules)"
+    packages = {name.rpartition(".")[0] for name in run_python("-c", code).split()}
+    others = ("models.glm", "models.lmer", "models.aov", "plots", "means", "htests", "reports")
+    assert "rlike.models.lm" in packages
+    assert not packages & {f"rlike.{name}" for name in others}
+
+
+def test_a_function_that_is_not_loaded_yet_looks_like_any_other():
+    code = """
+import inspect, pickle, pydoc
+from rlike import glm, lmer, vcovHC
+assert inspect.isfunction(glm) and pickle.loads(pickle.dumps(vcovHC)) is vcovHC
+assert "family" in inspect.signature(glm).parameters
+print(pydoc.plaintext.document(lmer))
+"""
+    assert run_python("-c", code).startswith("lmer(formula")
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "glm('am ~ wt', binomial, mtcars)",
+        "lmer('mpg ~ wt + (1 | cyl)', mtcars)",
+        "aov('mpg ~ factor(cyl)', mtcars)",
+    ],
+)
+def test_a_fit_unpickled_in_a_new_process_finds_its_methods(result, tmp_path):
+    fit = eval(result, vars(rlike) | {"mtcars": rlike.datasets.mtcars})
+    (tmp_path / "fit").write_bytes(pickle.dumps(fit))
+    names = ["confint", "coef", "anova", "summary", "tidy"]
+    code = "import pickle, rlike, sys; fit = pickle.load(open(sys.argv[1], 'rb'))\n"
+    code += "for name in sys.argv[2:]: print(getattr(rlike, name)(fit))"
+    expected = "".join(f"{getattr(rlike, name)(fit)!s}\n" for name in names)
+    assert run_python("-X", "utf8", "-c", code, tmp_path / "fit", *names) == expected
+
+
+def test_every_method_of_a_model_is_in_its_folder():
+    load_package("rlike")
+    for name in rlike.__all__:
+        registry = getattr(getattr(getattr(rlike, name), "methods", None), "registry", {})
+        for kind, method in registry.items():
+            if kind.__module__.startswith("rlike.models."):
+                assert method.__module__.split(".")[:3] == kind.__module__.split(".")[:3]

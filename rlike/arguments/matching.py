@@ -133,16 +133,3 @@ def checked(function: Callable[..., Any]) -> Callable[..., Any]:
         return function(*values, **named)
 
     return call
-
-
-_EXPORTED: dict[Any, Any] = {}
-
-
-def exported(name: str, value: Any) -> Any:
-    """What `rlike.name` is: the value, which checks its arguments if it is a function."""
-    if not inspect.isfunction(value) or hasattr(value, "methods"):  # A generic checks its own.
-        return value
-    if value not in _EXPORTED:
-        _EXPORTED[value] = function = checked(value)
-        function.__module__, function.__qualname__ = "rlike", name  # Where pickle finds it.
-    return _EXPORTED[value]

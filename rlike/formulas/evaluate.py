@@ -22,6 +22,7 @@ from rlike.formulas.namespace import Namespace, NewData
 from rlike.formulas.site import FUNCTIONS, Site, invoke
 from rlike.formulas.syntax import Call, Chain, Constant, Group, Index, Name, Node, Prefix
 from rlike.formulas.user_functions import call_users
+from rlike.loading import load_package
 from rlike.settings import CONTRAST_NAMES
 
 _CONTRAST_WORDS = {*CONTRAST_NAMES, *(name.removeprefix("contr.") for name in CONTRAST_NAMES)}
@@ -119,6 +120,8 @@ class Evaluator:
         node, values = site.node, [value for _, value in site.operands]
         if isinstance(node, Call):
             name = node.function.rpartition("::")[2]
+            if name not in FUNCTIONS:
+                load_package("rlike")
             if name in FUNCTIONS:
                 return invoke(FUNCTIONS[name], site, node)
             return call_users(self.namespace.function(name, FUNCTIONS), site, node, self.length)

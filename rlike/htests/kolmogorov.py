@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import scipy
 
-from rlike import distributions
 from rlike.arguments.matching import checked
 from rlike.describe.inputs import vector
+from rlike.distributions.by_name import continuous_function
 from rlike.errors import ArgumentError, DataError, call_given, choose, warn
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
@@ -79,7 +79,7 @@ def ks_test(
 def _distribution(y: Any) -> Callable[..., Any]:
     if callable(y):
         return y  # type: ignore[no-any-return]
-    return checked(getattr(distributions, choose("y", y, [f"p{name}" for name in _CONTINUOUS])))
+    return checked(continuous_function(choose("y", y, [f"p{name}" for name in _CONTINUOUS])))
 
 
 def _towards(alternative: str, above: Any, below: Any) -> Any:

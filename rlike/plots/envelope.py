@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from rlike import distributions
+from rlike.distributions.by_name import continuous_function
+from rlike.distributions.draws import rnorm
 from rlike.errors import ArgumentError, check_level, choose, inapplicable
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
@@ -114,7 +115,7 @@ def qqPlot(
 
 
 def _evaluate(function: str, df: float | None, at: np.ndarray) -> np.ndarray:
-    return np.asarray(getattr(distributions, function)(at, *([] if df is None else [df])))
+    return np.asarray(continuous_function(function)(at, *([] if df is None else [df])))
 
 
 def _knots(size: int) -> np.ndarray:
@@ -145,7 +146,7 @@ def _simulated(rows: FittedRows, kept: np.ndarray, reps: int, level: float) -> n
     influence, df = rows.influence, rows.fit.df_residual
     basis = np.hstack(list(influence.map_basis(lambda block, _: block)))[:, rows.counted]
     check_cells(reps, len(rows.labels), "The simulation")
-    errors = np.asarray(distributions.rnorm(reps * len(rows.labels))).reshape(reps, -1)
+    errors = np.asarray(rnorm(reps * len(rows.labels))).reshape(reps, -1)
     residuals = errors - errors @ basis.T @ basis
     squares = residuals[:, kept] ** 2 / (1 - influence.hat[rows.counted][kept])
     remaining = np.square(residuals).sum(axis=1, keepdims=True) - squares
