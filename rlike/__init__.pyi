@@ -22,6 +22,7 @@ from rlike.describe.correlation import (
 )
 from rlike.describe.counts import table as table, xtabs as xtabs
 from rlike.describe.factors import (
+    interaction as interaction,
     as_factor as as_factor,
     contr_helmert as contr_helmert,
     contr_poly as contr_poly,
@@ -200,7 +201,7 @@ from rlike.inference.single_terms import add1 as add1, drop1 as drop1
 from rlike.inference.stepwise import step as step, stepAIC as stepAIC
 from rlike.inference.term_tests import Anova as Anova
 from rlike.inference.wald import confint as confint
-from rlike.means.contrasts import contrast as contrast
+from rlike.means.contrasts import eff_size as eff_size, contrast as contrast
 from rlike.means.glht import glht as glht
 from rlike.means.joint import joint_tests as joint_tests
 from rlike.means.letters import cld as cld
@@ -269,6 +270,7 @@ from rlike.plots.boxcox import boxcox as boxcox
 from rlike.plots.boxes import boxplot as boxplot
 from rlike.plots.curve import curve as curve
 from rlike.plots.density import density as density
+from rlike.plots.emmip import emmip as emmip
 from rlike.plots.envelope import qqPlot as qqPlot
 from rlike.plots.histogram import hist as hist
 from rlike.plots.legend import legend as legend

@@ -68,13 +68,15 @@ print(pydoc.plaintext.document(lmer))
         "aov('mpg ~ factor(cyl)', mtcars)",
     ],
 )
-def test_a_fit_unpickled_in_a_new_process_finds_its_methods(result, tmp_path):
+def test_a_fit_unpickled_in_a_new_process_finds_its_methods(result, tmp_path, capsys):
     fit = eval(result, vars(rlike) | {"mtcars": rlike.datasets.mtcars})
     (tmp_path / "fit").write_bytes(pickle.dumps(fit))
     names = ["confint", "coef", "anova", "summary", "tidy"]
     code = "import pickle, rlike, sys; fit = pickle.load(open(sys.argv[1], 'rb'))\n"
-    code += "for name in sys.argv[2:]: print(getattr(rlike, name)(fit))"
-    expected = "".join(f"{getattr(rlike, name)(fit)!s}\n" for name in names)
+    code += "for name in sys.argv[2:]: rlike.print_(getattr(rlike, name)(fit))"
+    for name in names:
+        rlike.print_(getattr(rlike, name)(fit))
+    expected = capsys.readouterr().out
     assert run_python("-X", "utf8", "-c", code, tmp_path / "fit", *names) == expected
 
 
