@@ -72,8 +72,9 @@ class Basis:
         return np.full(len(rows), float(self.df))
 
     def joint_df(self, rows: np.ndarray) -> float:
+        """As in R's emmeans, the least among some independent rows once they are orthogonal."""
         if isinstance(self.df, Estimates):
-            return self.df.joint_df(rows[:, self.solution.kept])
+            rows = np.linalg.qr(rows[:, :-1].T)[0].T
         return float(self.contrast_df(rows).min())
 
     def _unitless(self, rows: np.ndarray) -> np.ndarray:

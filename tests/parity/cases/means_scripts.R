@@ -30,3 +30,7 @@ tapply(ToothGrowth$len, ToothGrowth$supp, quantile, 0.25)
 tapply(airquality$Ozone, airquality$Month, range, na.rm = TRUE)
 aggregate(len ~ supp, ToothGrowth, range)
 table(interaction(warpbreaks$wool, warpbreaks$tension, sep = "_"))
+## joint-tests-of-an-unbalanced-mixed-model
+l <- lmer(Y ~ N*V + (1 | B/V), data = oats, subset = Y > 68 & Y < 150)
+joint_tests(l)
+test(pairs(emmeans(l, ~ V | N)), joint = TRUE)
