@@ -21,6 +21,7 @@ from rlike.linalg.triangle import FLOPS_AT_ONCE
 Rows: TypeAlias = slice | np.ndarray  # Counted among the rows in use.
 _Result = TypeVar("_Result")
 _BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
+_FEW_CELLS = 2000  # Up to here, making X costs less than planning how to do without it.
 
 
 def spans(length: int, most: int) -> list[slice]:
@@ -169,6 +170,8 @@ class DesignMatrix:
 
     def times(self, coefficients: np.ndarray) -> np.ndarray:
         """X b. A term's factors become one table of values, so its dummies are never made."""
+        if len(self) * self.design.width <= _FEW_CELLS:
+            return coefficients @ self.block(slice(0, len(self)))
         plans = [_tabulated(parts, coefficients[span]) for _, parts, span in self.design.blocks]
         result = np.zeros(len(self))
 

@@ -181,3 +181,7 @@ class BorderedSolution(Solution):
         sums = sums.astype(float)
         sums[home] = max(before.rss[0] - after @ after - self.rss[0], 0)
         return ranks, sums
+
+    def explained(self, count: int) -> tuple[float, float]:
+        first, rest = self.sums_of_squares([0, count])[1].tolist()
+        return first, rest

@@ -75,6 +75,11 @@ class Solution:
         """The rank and the sum of squares that each run of columns adds to those before it."""
         return sums_by_run(starts, self.kept, self.effects[:, 0] ** 2)
 
+    def explained(self, count: int) -> tuple[float, float]:
+        """The sums of squares of the first `count` columns, which are kept, and of the rest."""
+        squares = np.square(self.effects[:, 0]).tolist()
+        return sum(squares[:count]), sum(squares[count:])
+
     def divide(self, right: np.ndarray, *, transposed: bool = False) -> np.ndarray:
         """Solve R b = right, or R' b = right."""
         if not right.size:
@@ -160,7 +165,7 @@ def solve(
     norms = column_norms(triangle[:, :width]) if norms is None else norms
     floors = np.maximum(tolerance * norms, 1e-300)
     diagonal = np.abs(triangle.diagonal()[:width])
-    weak = np.flatnonzero(diagonal < floors[: len(diagonal)])
+    (weak,) = (diagonal < floors[: len(diagonal)]).nonzero()
     rank = int(weak[0]) if weak.size else len(diagonal)
     order = np.arange(triangle.shape[1])
     if weak.size:

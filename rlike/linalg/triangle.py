@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 
 import numpy as np
 import scipy
@@ -56,7 +57,15 @@ def triangle(rows: np.ndarray, *, overwrite: bool = False) -> np.ndarray:
     if height * width * min(height, width) > FLOPS_AT_ONCE:
         return _by_panels(np.array(rows, order="F"))
     factored = scipy.linalg.lapack.dgeqrf(rows, lwork=64 * width, overwrite_a=overwrite)[0]
+    if width <= min(height, 64):
+        return np.where(_upper_mask(width), factored[:width], 0.0)
     return np.triu(factored[:width])
+
+
+@cache
+def _upper_mask(width: int) -> np.ndarray:
+    """Making it takes longer than a small QR does."""
+    return ~np.tri(width, k=-1, dtype=bool)
 
 
 def _by_panels(rows: np.ndarray) -> np.ndarray:

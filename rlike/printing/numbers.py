@@ -40,6 +40,8 @@ def format_numbers(
 
     With `first`, only that many are formatted, in the layout that suits them all.
     """
+    if not len(values):
+        return []
     if len(values) > 200:
         array = np.asarray(values)
         finite = array[np.isfinite(array)]
@@ -61,7 +63,12 @@ def format_numbers(
 
 
 def format_number(value: float, digits: int | None = None) -> str:
-    return format_numbers([value], digits)[0].lstrip()
+    if not math.isfinite(value):
+        return _word(value)
+    sizes = [abs(value)] if value else []
+    return f"%{_layout(sizes, value, digits or settings.digits, 0, settings.scipen)[1]}" % (
+        value + 0.0
+    )
 
 
 def format_general(value: float, digits: int) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -42,13 +42,17 @@ class LinearModel(WorkingFit, Submodels):
     _fields = (*Fit._fields, "effects", "qr")
     is_least_squares = True
 
+    @cached_property
+    def df_residual(self) -> int:  # type: ignore[override]
+        return self.nobs - self.rank
+
     @property
     def rss(self) -> float:
         return float(self.solution.rss[0]) if self.df_residual else 0.0
 
     deviance = rss
 
-    @property
+    @cached_property
     def dispersion(self) -> float:
         return self.rss / self.df_residual if self.df_residual else UNDEFINED
 

@@ -1,6 +1,7 @@
 """Winning back the digits that an ill-conditioned fit loses."""
 
 from functools import partial
+from operator import mul, truediv
 
 import numpy as np
 
@@ -34,14 +35,14 @@ def estimates(source: RowSource, solution: Solution) -> np.ndarray:
 
 def _error_growth(source: RowSource, solution: Solution, kept: np.ndarray) -> float:
     """How many rounding errors the worst coefficient may be off, by first-order bounds."""
-    norms, errors = solution.norms[solution.kept], solution.unit_errors
-    misfit = float(solution.rss[0]) ** 0.5
-    condition = float((norms * errors).max())
-    if condition > 1e14:
+    norms, errors = solution.norms[solution.kept].tolist(), solution.unit_errors.tolist()
+    sizes, misfit = np.abs(kept).tolist(), float(solution.rss[0]) ** 0.5
+    condition = max(map(mul, norms, errors))
+    if not condition <= 1e14:
         return 0.0  # Refinement would not converge.
     # A coefficient far inside its standard error needs no digits of its own.
-    sizes = np.maximum(np.abs(kept) / errors, misfit / source.census.observations**0.5)
-    return float(np.abs(kept) @ norms + condition * misfit) / max(float(sizes.min()), 1e-300)
+    least = max(min(map(truediv, sizes, errors)), misfit / source.census.observations**0.5, 1e-300)
+    return float(sum(map(mul, sizes, norms)) + condition * misfit) / least
 
 
 def _gradient(coefficients: np.ndarray, matrix: DesignMatrix) -> np.ndarray:

@@ -127,7 +127,7 @@ class LinearSummary(FitSummary):
             lines.append(f"  ({dropped_rows_note(fit.census.dropped)})")
         if self._model_df:
             value, numerator, denominator = self._f_test
-            (p_value,) = format_p_values([float(f_upper(*self._f_test))], digits)
+            (p_value,) = format_p_values([float(f_upper(value, numerator, denominator))], digits)
             lines += [
                 f"Multiple R-squared:  {format_general(self.r_squared, digits)},\t"
                 f"Adjusted R-squared:  {format_general(self.adj_r_squared, digits)} ",
@@ -164,7 +164,7 @@ def _ratio(numerator: float, denominator: float) -> float:
 
 @method(summary, LinearModel)
 def summarise(fit: LinearModel, correlation: bool = False) -> LinearSummary:
-    of_mean, explained = fit.solution.sums_of_squares([0, fit.design.intercept])[1].tolist()
+    of_mean, explained = fit.solution.explained(fit.design.intercept)
     tests = wald_tests(fit.estimates[fit.solution.kept], fit.standard_errors, fit.df_residual)
     # Residuals within a few rounding errors (2e-16) of the fitted values are only noise.
     if fit.dispersion * fit.census.rows < 1e-30 * (of_mean + explained):
