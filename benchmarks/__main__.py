@@ -2,17 +2,41 @@
 
 import argparse
 
-from benchmarks import accuracy, calls, fits, large_data, memory, workloads
+from benchmarks import (
+    accuracy,
+    basics,
+    calls,
+    comparisons,
+    fits,
+    generalised,
+    htests,
+    joint_tests,
+    large_data,
+    large_factors,
+    memory,
+    mixed,
+    mixed_agreement,
+    plots,
+    workloads,
+)
 
 PARTS = {
     "fits": lambda: fits.run(workloads.TARGETS),
     "shapes": lambda: fits.run(workloads.SHAPES),
     "interface": calls.interface,
     "inference": calls.inference,
-    "plots": calls.plots,
+    "factors": large_factors.run,
+    "glm": generalised.run,
+    "lmer": mixed.run,
+    "lmer-agreement": mixed_agreement.run,
+    "means": comparisons.run,
+    "joint": joint_tests.run,
+    "tests": htests.run,
+    "data": basics.run,
+    "plots": plots.run,
     "dask": large_data.run,
     "memory": memory.run,
-    "import": memory.imports,
+    "start": memory.start_up,
 }
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """The functions around a fit, each beside the same call in R. Results are printed in both."""
 
-import io
 import warnings
 from functools import partial
 
@@ -109,20 +108,3 @@ def inference():
     _compare(r, INFLUENCE, (10**6, 20))
     _compare(r, STEP, (10**5, 30))
     _compare(r, INFERENCE, (50, 3, (4,)), (500_000, 10, (8,)))
-
-
-def plots():
-    import matplotlib.pyplot as plt
-
-    from rlike.datasets import diamonds
-
-    def draw(fit):
-        rlike.plot(fit).savefig(io.BytesIO(), format="png")
-        plt.close("all")
-
-    fits = {
-        "diamonds": rlike.lm("price ~ .", diamonds),
-        "1,000,000 x 20": rlike.lm(sum_of(20), simulated(10**6, 20)),
-    }
-    rows = [[name, milliseconds(seconds(lambda fit=fit: draw(fit)))] for name, fit in fits.items()]
-    show("plot(model), saved as PNG", rows, ["Data", "ms"])

@@ -1,7 +1,11 @@
 """Peak memory of a fit and its summary, and how it and the time grow with the rows."""
 
+import os
+import statistics
 import subprocess
 import sys
+import tempfile
+import time
 import tracemalloc
 
 from benchmarks.timing import milliseconds, seconds, show
@@ -13,12 +17,12 @@ def _measure(formula, data):
     def fit():
         return str(summary(lm(formula, data)))
 
-    time = seconds(fit)
+    taken = seconds(fit)
     tracemalloc.start()
     fit()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return [milliseconds(time), f"{peak / 1e6:.0f}", f"{(64 * len(data) + 16e6) / 1e6:.0f}"]
+    return [milliseconds(taken), f"{peak / 1e6:.0f}", f"{(64 * len(data) + 16e6) / 1e6:.0f}"]
 
 
 def run():
@@ -32,13 +36,22 @@ def run():
     show("Memory beyond the input", rows, ["Workload", "ms", "Peak, MB", "Limit, MB"])
 
 
-def imports():
-    def fastest(module):
-        code = (
-            f"import time; t = time.perf_counter(); import {module}; print(time.perf_counter() - t)"
-        )
-        return min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(7))
+_SCRIPT = """
+from rlike import *
+from rlike.datasets import mtcars
+print(summary(lm("mpg ~ wt + hp", data=mtcars)))
+"""
 
-    ours, theirs = fastest("rlike"), fastest("pandas")
+
+def start_up():
+    """Whole processes, in turns, with compiled modules as after an installation."""
+    times = {_SCRIPT: [], "import pandas": []}
+    with tempfile.TemporaryDirectory() as folder:
+        env = os.environ | {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
+        for code in [*times] * 12:
+            start = time.perf_counter()
+            subprocess.run([sys.executable, "-c", code], env=env, check=True, capture_output=True)
+            times[code].append(time.perf_counter() - start)
+    ours, theirs = (statistics.median(one[1:]) for one in times.values())
     row = [milliseconds(ours), milliseconds(theirs), f"{ours / theirs:.2f}"]
-    show("Import, in ms", [row], ["rlike", "pandas", "rlike / pandas"])
+    show("Start-up, in ms", [row], ["A script with one small fit", "import pandas", "Ratio"])
