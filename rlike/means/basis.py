@@ -72,8 +72,8 @@ class Basis:
         return np.full(len(rows), float(self.df))
 
     def joint_df(self, rows: np.ndarray) -> float:
-        """As in R's emmeans, the least among some independent rows once they are orthogonal."""
-        if isinstance(self.df, Estimates):
+        """As in R's emmeans, the least among the rows. A mixed model's are made orthogonal."""
+        if isinstance(self.df, Estimates) and self.df.df_method:
             rows = np.linalg.qr(rows[:, :-1].T)[0].T
         return float(self.contrast_df(rows).min())
 
