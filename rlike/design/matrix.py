@@ -14,7 +14,7 @@ from rlike.data.values import Factor, Matrix, changed_type, is_text, kind_of, st
 from rlike.design.design import Design, Part, TermColumns, cross_columns
 from rlike.design.frame import ModelFrame, with_complete_rows
 from rlike.errors import DataError, listing
-from rlike.linalg.limits import check_cells
+from rlike.linalg.limits import MAX_CELLS, check_cells
 from rlike.linalg.threads import parallel_map
 from rlike.linalg.triangle import FLOPS_AT_ONCE
 
@@ -125,7 +125,7 @@ class DesignMatrix:
     def whole(self) -> np.ndarray:
         """All of X, one row per observation, for the few results that are as large."""
         if self.design.absorbed:
-            check_cells(len(self), self.design.width, "The model matrix")
+            check_cells(len(self), self.design.width, "The model matrix", 4 * MAX_CELLS)
         return self.block(slice(0, len(self))).T
 
     def map_blocks(self, function: Callable[[np.ndarray, slice], _Result]) -> Iterator[_Result]:
