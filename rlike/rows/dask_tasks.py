@@ -85,16 +85,41 @@ def at_one_end(data: Any, count: int, *, last: bool) -> Any:
     return pd.concat(found[:: -1 if last else 1])
 
 
-def holding_only_its_columns(data: Any, rows: int, blanked: Collection[str]) -> Any:
-    """Data to pickle. Dask's recipe for a part of a frame in memory holds the whole frame."""
+def is_in_memory(data: Any, rows: int) -> bool:
+    """Whether the rows are part of the recipe. Files joined to a small table are not."""
+    return 10 * _rows_in_memory(data) >= rows
+
+
+def frozen(
+    data: Any, kept: Callable[[pd.DataFrame], pd.DataFrame], blanked: Collection[str]
+) -> Any:
+    """Some rows to pickle. Dask's recipe for a part of a frame in memory holds the whole frame."""
     import dask.dataframe
 
-    if 10 * _rows_in_memory(data) < rows:  # Files, perhaps joined to a small table.
-        return data
-    partitions = [_only_gaps(one, blanked) for one in dask.compute(*data.to_delayed())]
+    partitions = [_only_gaps(kept(one), blanked) for one in dask.compute(*data.to_delayed())]
     return dask.dataframe.from_map(
         _itself, partitions, meta=_only_gaps(data._meta, blanked), enforce_metadata=False
     )
+
+
+class FileRecipe:
+    """Pickles as the data, without the unused columns of the tables joined to its files."""
+
+    def __init__(self, data: Any) -> None:
+        self.data = data
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle  # Plain pickle cannot carry a lambda given to map_partitions.
+        import dask.dataframe
+
+        recipe = self.data.expr.simplify()  # Now each table knows which columns are read.
+        for step in [one for one in recipe.walk() if type(one).__name__ == "FromPandas"]:
+            if (table := step.operand("frame"))._data.ndim == 2:
+                narrow = type(table)(table._data[step.columns])
+                recipe = recipe.substitute(step, step.substitute_parameters({"frame": narrow}))
+        return cloudpickle.loads, (
+            cloudpickle.dumps(dask.dataframe.dask_expr.new_collection(recipe)),
+        )
 
 
 def _rows_in_memory(data: Any) -> int:

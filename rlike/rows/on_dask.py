@@ -1,6 +1,7 @@
 """Rows that Dask holds."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn, Self, TypeVar
@@ -16,7 +17,7 @@ from rlike.design.recipe import Recipe
 from rlike.design.reduction import WorkingResponse
 from rlike.design.request import Request, passed_as_array
 from rlike.design.text_checks import converted_texts
-from rlike.errors import ArgumentError, DataError
+from rlike.errors import ArgumentError, DataError, RlikeError
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory
 from rlike.formulas.namespace import Captured, Namespace
@@ -25,8 +26,10 @@ from rlike.formulas.terms import Terms
 from rlike.linalg.solve import Triangle
 from rlike.linalg.triangle import triangle
 from rlike.rows.dask_tasks import (
+    FileRecipe,
     began_as_text,
-    holding_only_its_columns,
+    frozen,
+    is_in_memory,
     map_and_merge,
     map_lazily,
     on_rows_of,
@@ -35,6 +38,7 @@ from rlike.rows.dask_tasks import (
 from rlike.rows.partitions import Worker, merge_parts, recoded, unsettled_parts
 from rlike.rows.quartiles import FEW_ENOUGH, SAMPLE_SIZE, exact_quartiles
 from rlike.rows.source import RowSource, checked_design
+from rlike.rows.untransformed import untransformed
 
 _Result = TypeVar("_Result")
 
@@ -89,7 +93,10 @@ class DaskRows(RowSource):
         self.recipe = Recipe(request, design, captured, memory, evaluate.per_row)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle gets no column that the model does not use, but for where it is missing."""
+        """A pickle gets no row outside the subset, and of an unused column only its gaps."""
+        state = vars(self) | {"_sample": ()}
+        if not is_in_memory(self._data, self.census.rows):
+            return state | dict.fromkeys(("_data", "_live", "_all_columns"), FileRecipe(self._data))
         terms = self._worker.terms
         unused = terms.variables.keys() - {*terms.in_use, *terms.offsets}
         blanked = {terms.variables[label] for label in unused}
@@ -98,8 +105,17 @@ class DaskRows(RowSource):
         used |= {name for node in blanked if not isinstance(node, Name) for name in names_in(node)}
         used |= {name for node in self._worker.request.extras.values() for name in names_in(node)}
         names = [name for name in self._data.columns if str(name) not in used]
-        data = holding_only_its_columns(self._data, self.census.rows, names)
-        return vars(self) | {"_data": data, "_live": data, "_all_columns": data, "_sample": ()}
+        whole = data = frozen(self._data, self._worker.in_subset, names)
+        if "subset" in self._worker.request.extras:
+            whole = None
+            with suppress(RlikeError):  # Marginal means need x itself, where the model has log(x).
+                state["untransformed"] = untransformed(self)
+        return state | {"_data": data, "_live": whole, "_all_columns": whole}
+
+    def _whole(self) -> Any:
+        if self._all_columns is None:
+            raise DataError("The pickle keeps only the subset. Fit again with update(data=).")
+        return self._all_columns
 
     def released(self) -> "DaskRows":
         return self
@@ -142,7 +158,7 @@ class DaskRows(RowSource):
         self, request: Request, scope: Mapping[str, Any], working: Any = None, **design: bool
     ) -> RowSource:
         captured = self.recipe.captured.copy()
-        return DaskRows(request, self._all_columns, scope, captured, working, **design)
+        return DaskRows(request, self._whole(), scope, captured, working, **design)
 
     def of_response(self, terms: Terms, place: int) -> Self:
         source = super().of_response(terms, place)
@@ -150,7 +166,7 @@ class DaskRows(RowSource):
         return source
 
     def current_data(self) -> Any:
-        kept = [name for name in self._all_columns.columns if name in _ARGUMENT_COLUMNS]
+        kept = [name for name in self._whole().columns if name in _ARGUMENT_COLUMNS]
         return self._live.assign(**{name: self._all_columns[name] for name in kept})
 
 

@@ -103,6 +103,10 @@ class Worker:
     def frame(self, partition: pd.DataFrame) -> ModelFrame:
         return training_frame(self.terms, self.request, self._evaluator(partition))
 
+    def in_subset(self, partition: pd.DataFrame) -> pd.DataFrame:
+        rows = self.frame(partition).selected if "subset" in self.request.extras else None
+        return partition if rows is None else partition.take(rows)
+
     def piece(self, sample_size: int, partition: pd.DataFrame) -> Piece:
         frame = self.frame(partition)
         prototypes = frame.prototypes() if len(frame) else {}

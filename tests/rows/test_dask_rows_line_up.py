@@ -72,6 +72,26 @@ def test_a_pickle_of_a_fit_to_files_holds_no_rows(tmp_path):
     assert WHOLE.y[7].tobytes() not in pickle.dumps(lm("y ~ x", stored(WHOLE, tmp_path)))
 
 
+@pytest.mark.parametrize("formula", ["y ~ x", "y ~ poly(w, 2) + x", "y ~ . - note"])
+def test_a_pickle_holds_no_row_outside_the_subset(formula):
+    fit = lm(formula, dd.from_pandas(WHOLE, 3), subset="w > mean(w)")
+    assert WHOLE.y[7].tobytes() not in pickle.dumps(fit)
+    copy = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(fit))))
+    assert str(summary(copy)) == str(summary(fit))
+    assert str(emmeans(copy, "x")) == str(emmeans(fit, "x"))
+    assert nobs(update(copy, data=WHOLE)) == nobs(fit)
+    with pytest.raises(DataError, match="only the subset"):
+        update(copy, subset=None)
+
+
+def test_a_pickle_holds_no_unused_column_of_a_joined_table(tmp_path):
+    table = pd.DataFrame({"a": [1.0], "size": [2.0], "owner": ["CONFIDENTIAL"]})
+    files = stored(WHOLE, tmp_path).map_partitions(lambda part: part)
+    fit = lm("y ~ I(x * size)", files.merge(table, on="a"))
+    assert b"CONFIDENTIAL" not in (pickled := pickle.dumps(fit))
+    assert str(summary(update(pickle.loads(pickled)))) == str(summary(fit))
+
+
 def test_the_quartiles_of_many_sorted_rows_take_one_pass():
     x = np.random.default_rng(0).normal(size=300_000)
     whole, reads = pd.DataFrame({"x": x, "y": x + np.linspace(0, 9, len(x)) ** 2}), []
