@@ -12,13 +12,14 @@ from rlike.data.groups import Cells, grouping
 from rlike.data.values import Factor, Value
 from rlike.describe.frames import data_frame
 from rlike.describe.inputs import check_same_length, in_order_of, vector
+from rlike.design.text_checks import check_groups
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, choose, listing
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import as_formula
 from rlike.generics import tidy
-from rlike.htests.observations import check_groups, finite, is_formula
+from rlike.htests.observations import finite, is_formula
 from rlike.inference.nested import nested_test
 from rlike.results.tables import AnovaTable
 from rlike.rows.in_memory import formula_frame

@@ -24,7 +24,8 @@ _UNITS = re.compile(
 _NOT_A_UNIT = re.compile(r"\d+(?:st|nd|rd|th|0s|\s?[A-Z])")  # 1st, the 1990s, class 3 G.
 _STEP = re.compile(r"\s*(?:[<>≤≥]=?\s?\d[\d.]*|\d[\d.]*\s?(?:\+|or \w+|(?:[-–]|to)\s?\d[\d.]*))\s*")
 _MARK = re.compile(
-    r"\s*(?:[-–—.?*_]*|None|(?i:<?n[./]?[ad]\.?>?|nan|null|\(?missing\)?|unknown|#\w[\w/]*[!?]?))\s*"
+    r"\s*(?:[-–—.?*_]*|None|(?i:<?n[./]?[adkr]\.?>?|nan|null|nil|\(?(?:miss(?:ing)?|blank)\)?"
+    r"|unk(?:nown)?|undefined|refused|don'?t know|no (?:data|answer)|not \w+|#\w[\w/]*[!?]?))\s*"
 )
 _DATE = re.compile(
     r"\d{1,4}([-/.])(?:\d\d?|[A-Za-z]{3})\1\d{2,4}(?!\d)"
@@ -49,6 +50,12 @@ def check_spellings(labels: Iterable[str], prototypes: Mapping[str, Value]) -> N
     """For names of groups, which may well be numbers: refuse only two spellings of one."""
     for label, column in _texts(labels, prototypes):
         _refuse_twins(label, column.levels)
+
+
+def check_groups(label: str, groups: Value) -> None:
+    """The same for a column, of which only the levels that occur count."""
+    if isinstance(groups, Factor) and groups.kind == "text":
+        _refuse_twins(label, groups.without_unused_levels().levels)
 
 
 def converted_texts(

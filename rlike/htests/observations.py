@@ -8,10 +8,10 @@ import numpy as np
 from rlike.data.convert import as_factor
 from rlike.data.groups import Cells
 from rlike.data.user_table import is_table
-from rlike.data.values import Factor, Value, numbers, take
+from rlike.data.values import Value, numbers, take
 from rlike.describe.counts import named_columns, same_rows
 from rlike.describe.inputs import check_same_length, in_order_of, vector
-from rlike.design.text_checks import check_spellings
+from rlike.design.text_checks import check_groups
 from rlike.errors import ArgumentError, DataError, choose, listing, warn
 from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse
@@ -103,12 +103,6 @@ class Samples(NamedTuple):
 
     def labelled(self) -> dict[str, np.ndarray]:
         return dict(zip(self.levels or "xy", self.values, strict=False))
-
-
-def check_groups(label: str, groups: Value) -> None:
-    """As in a fit, "No" and "no" are not taken for two groups."""
-    if isinstance(groups, Factor) and groups.kind == "text":
-        check_spellings([label], {label: groups.without_unused_levels()})
 
 
 def by_groups(variables: dict[str, Value], name: str) -> Samples:

@@ -11,6 +11,7 @@ from rlike.data.row_labels import by_labels_of
 from rlike.data.user_table import is_table
 from rlike.describe.counts import same_rows, tabulated
 from rlike.describe.inputs import vector
+from rlike.design.text_checks import check_groups
 from rlike.distributions.tails import chi_squared_upper
 from rlike.errors import ArgumentError, DataError, listing, warn
 from rlike.formulas.caller import Caller
@@ -40,7 +41,10 @@ def counts_of(x: Any, y: Any, caller: Caller, *, used_only: bool = True) -> tupl
     if is_table(x) or getattr(x, "ndim", 1) > 1:
         raise ArgumentError("x is a table already, so there is no use for y.")
     labels = [caller.label("x", x), caller.label("y", y)]
-    factors = list(map(grouping, same_rows([("x", x), ("y", y)])))
+    columns = same_rows([("x", x), ("y", y)])
+    for label, column in zip(labels, columns, strict=True):
+        check_groups(label, column)
+    factors = list(map(grouping, columns))
     table = tabulated(factors, [one * (len(one) <= _LONGEST_NAME) for one in labels])
     if used_only:
         used = [np.flatnonzero(table.values.any(axis=axis)).tolist() for axis in (1, 0)]

@@ -1,6 +1,7 @@
 """Variables that group or order a fit's rows, though they are not in its formula."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from rlike.data.exact import distinct
 from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import Factor, Matrix, Value, stored_array, take
 from rlike.design.frame import ModelFrame
+from rlike.design.text_checks import check_groups
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory
@@ -47,6 +49,8 @@ def row_codes(
         for label, node in named_variables(given, argument).items():
             found[label] = _evaluated(node, source, scope, table), table and table.index
     else:
+        if isinstance(given, list | tuple) and given and np.ndim(given[0]) == 1:
+            given = {f"{argument}[{place}]": one for place, one in enumerate(given)}
         table = UserTable(given if is_table(given) else {argument: given})
         for name in table.names:
             column = table.original(name)
@@ -56,10 +60,12 @@ def row_codes(
             )
     if not found:
         raise ArgumentError(f"{argument} has no columns.")
-    return [
-        _on_fitted_rows(_codes(value, label, sort), index, label, frame)
-        for label, (value, index) in found.items()
-    ]
+    variables = []
+    for label, (value, index) in found.items():
+        variables.append(codes := _on_fitted_rows(_codes(value, label, sort), index, label, frame))
+        if isinstance(value, Factor) and not sort:
+            check_groups(label, replace(value, codes=codes))
+    return variables
 
 
 def row_order(source: RowSource, order_by: Any, scope: Mapping[str, Any], data: Any) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rlike import DataError, RlikeWarning, data_frame, lm
+from rlike import *
 
 
 def frame_of(values):
@@ -127,3 +127,32 @@ def test_dask_judges_all_partitions_together():
     assert lm("y ~ t", dd.from_pandas(clean, 2)).rank == 5
     with pytest.raises(DataError, match="'a', 'A'"):
         lm("y ~ t", dd.from_pandas(frame_of(["a", "b"] * 23 + ["A", "b"] * 22), 2))
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda d: chisq_test(d.id, d.g),
+        lambda d: fisher_test(d.g, d.id),
+        lambda d: aov("y ~ g + Error(id)", d),
+        lambda d: vcovCL(lm("y ~ g", d), "~ id"),
+        lambda d: vcovCL(lm("y ~ g", d), [d.g, d.id]),
+    ],
+)
+def test_two_spellings_are_not_two_groups_strata_or_clusters(use):
+    d = data_frame(y=np.sin(np.arange(60.0)), g=["u", "v"] * 30, id=["ann", "Ann", "bo"] * 20)
+    with pytest.raises(DataError, match="'ann', 'Ann'"):
+        use(d)
+    use(d.assign(id=factor(d.id)))
+
+
+def test_a_spelling_outside_the_fitted_rows_does_not_count():
+    d = data_frame(y=np.sin(np.arange(60.0)), id=["ann", "Ann", "bo"] * 20)
+    fit = lm("y ~ 1", d, subset='id != "Ann"')
+    assert vcovCL(fit, "~ id").equals(vcovCL(fit, "~ factor(id)"))
+
+
+@pytest.mark.parametrize("mark", ["NIL", "not recorded", "N/K", "Refused", "(blank)"])
+def test_a_missing_value_mark_in_words(mark):
+    with pytest.raises(DataError, match="not a number"):
+        lm("y ~ x", data_frame(y=np.sin(np.arange(12.0)), x=["1", "2", "3", mark] * 3))

@@ -10,6 +10,7 @@ import pandas as pd
 from rlike.data.values import Factor
 from rlike.describe.frames import data_frame, stacked
 from rlike.design.design import INTERCEPT, Design
+from rlike.design.text_checks import check_spellings
 from rlike.dispatch import inapplicable, method
 from rlike.errors import ArgumentError, DataError, FormulaError, listing
 from rlike.fits.extract import coef
@@ -145,6 +146,7 @@ def _error_terms(source: RowSource) -> Terms:
             f"In {label}, {listing(numeric)} is numeric, and would give the wrong strata. Write "
             f"factor({numeric[0]}) wherever the formula has it, or make the column categorical."
         )
+    check_spellings(errors.predictors, design.prototypes)
     if not errors.terms or {"Within"} & set(errors.term_labels):
         raise FormulaError(f"{label} must name factors, and none that is called Within.")
     return errors
