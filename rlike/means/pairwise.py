@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -22,7 +24,6 @@ from rlike.means.p_values import P_METHODS, adjusted_p
 from rlike.printing import layout
 from rlike.printing.numbers import format_p_values
 from rlike.results.base import Record
-from rlike.results.cells import row_names
 from rlike.results.tables import Table, labels
 from rlike.settings import settings
 
@@ -33,19 +34,26 @@ class PairwiseTests(Record):
 
     method: str
     data_name: str
-    p_value: Table
+    levels: list[str]
+    pairs: np.ndarray  # The p-values of the first level with each later one, then of the second.
     p_adjust_method: str
 
+    _fields = ("method", "data_name", "p_value", "p_adjust_method")
+
+    @cached_property
+    def p_value(self) -> Table:
+        table = np.full((len(self.levels) - 1,) * 2, np.nan)
+        table.T[np.triu_indices(len(table))] = self.pairs
+        return Table(table, labels(self.levels[1:]), labels(self.levels[:-1]))
+
     def _lines(self) -> list[str]:
-        table, height = self.p_value, len(self.p_value)
-        digits = max(1, settings.digits - 5)
-        texts = format_p_values(table.to_numpy().T.ravel().tolist(), digits)
-        cells = ["-" if text == "NA" else text for text in texts]
-        columns = [cells[start : start + height] for start in range(0, len(cells), height)]
+        texts = format_p_values(self.pairs.tolist(), max(1, settings.digits - 5))
+        cells, height = ("-" if text == "NA" else text for text in texts), len(self.levels) - 1
+        columns = [["-"] * gaps + list(islice(cells, height - gaps)) for gaps in range(height)]
         return [
             *("", f"\tPairwise comparisons using {self.method} ", ""),
             *(f"data:  {self.data_name} ", ""),
-            *layout.matrix(row_names(table.index), row_names(table.columns), columns, right=False),
+            *layout.matrix(self.levels[1:], self.levels[:-1], columns, right=False),
             *("", f"P value adjustment method: {self.p_adjust_method} "),
         ]
 
@@ -94,12 +102,11 @@ def pairwise_t_test(
     if not (varies := variance > 0).all():
         pair = listing(list(groups)[one[varies.argmin()]] for one in (earlier, later))
         raise DataError(f"The groups {pair} have too few values, or none that vary, for a t test.")
-    table = np.full((len(groups) - 1,) * 2, np.nan)
-    table[later - 1, earlier] = adjusted_p(t_tail(difference / variance**0.5, df, side), adjustment)
     return PairwiseTests(
         "paired t tests" if paired else f"t tests with {'' if pooled else 'non-'}pooled SD",
         f"{caller.label('x', x)} and {caller.label('g', g)}",
-        Table(table, labels(list(groups)[1:]), labels(list(groups)[:-1])),
+        list(groups),
+        adjusted_p(t_tail(difference / variance**0.5, df, side), adjustment),
         adjustment,
     )
 
@@ -108,9 +115,9 @@ def _moments(samples: Iterable[np.ndarray]) -> np.ndarray:
     """The sizes, the means and the sums of squares."""
     found = []
     for values in samples:
-        mean = values.sum() / len(values)
+        mean = np.add.reduce(values) / len(values)
         deviations = values - mean
-        found.append((len(values), mean, np.einsum("i,i", deviations, deviations)))
+        found.append((len(values), mean, np.add.reduce(np.square(deviations, out=deviations))))
     return np.array(found).T
 
 

@@ -13,7 +13,6 @@ from rlike.htests import observations
 from rlike.htests.wilcoxon import wilcox_test
 from rlike.means.p_values import P_METHODS, adjusted_p
 from rlike.means.pairwise import PairwiseTests
-from rlike.results.tables import Table, labels
 
 
 def pairwise_wilcox_test(
@@ -45,8 +44,5 @@ def pairwise_wilcox_test(
         wilcox_test(later, earlier, alternative, paired=paired, exact=exact, correct=correct)
         for earlier, later in combinations(samples, 2)
     ]
-    table, levels = np.full((len(samples) - 1,) * 2, np.nan), list(groups.labelled())
-    p_values = np.array([test.p_value for test in tests])
-    table.T[np.triu_indices(len(table))] = adjusted_p(p_values, adjustment)
-    p_value = Table(table, labels(levels[1:]), labels(levels[:-1]))
-    return PairwiseTests(tests[0].method, name, p_value, adjustment)
+    p_values = adjusted_p(np.array([test.p_value for test in tests]), adjustment)
+    return PairwiseTests(tests[0].method, name, list(groups.labelled()), p_values, adjustment)
