@@ -32,9 +32,17 @@ class Barred(Family):
     def of(cls, family: Family, strength: float) -> "Barred":
         return cls(family.family, family.link, family.distribution, False, strength)
 
+    def _rooms(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The distance to each edge, and the slope and the negated curvature of its logarithm."""
+        if self.link == "log":  # That of the mean from 1, which gives separated rows no push.
+            slopes = -1 / np.expm1(np.minimum(-eta, 700))[None]
+            return -np.expm1(eta)[None], slopes, slopes * (slopes - 1)
+        gaps = np.array([eta - edge for edge in edges(self)])
+        return np.abs(gaps), 1 / gaps, 1 / gaps**2
+
     def deviance(self, observed: Observed, eta: np.ndarray, mu: np.ndarray) -> float:
-        barrier = sum(np.log(np.abs(eta - edge)).sum() for edge in edges(self))
-        return super().deviance(observed, eta, mu) - 2 * self.strength * barrier
+        barrier = np.log(self._rooms(eta)[0]).sum()
+        return float(super().deviance(observed, eta, mu) - 2 * self.strength * barrier)
 
     def _score(self, observed: Observed, eta: np.ndarray) -> np.ndarray:
         return np.multiply(*super().working(observed, eta, self.link_record.inverse(eta)))
@@ -43,10 +51,10 @@ class Barred(Family):
         self, observed: Observed, eta: np.ndarray, mu: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Newton's step. Near an edge, the expected information is far from the observed."""
-        gaps = np.array([eta - edge for edge in edges(self)])
-        nudge = _NUDGE * np.abs(gaps).min(axis=0)
+        rooms, slopes, curvatures = self._rooms(eta)
+        nudge = _NUDGE * rooms.min(axis=0)
         fall = self._score(observed, eta - nudge) - self._score(observed, eta + nudge)
         expected, residuals = super().working(observed, eta, mu)
         weights = np.maximum(fall / (2 * nudge), _LEAST_SHARE * expected)
-        weights += self.strength * (1 / gaps**2).sum(axis=0)
-        return weights, (expected * residuals + self.strength * (1 / gaps).sum(axis=0)) / weights
+        weights += self.strength * curvatures.sum(axis=0)
+        return weights, (expected * residuals + self.strength * slopes.sum(axis=0)) / weights

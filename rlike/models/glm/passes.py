@@ -14,7 +14,7 @@ from rlike.design.matrix import DesignMatrix
 from rlike.design.reweighting import Reweighting
 from rlike.design.triangles import merge_triangles
 from rlike.errors import DataError
-from rlike.linalg.solve import Triangle
+from rlike.linalg.solve import Solution, Triangle
 from rlike.linalg.threads import WIDE, serial_blas
 from rlike.models.glm.distributions import Observed, Tally
 from rlike.models.glm.families import Family
@@ -38,6 +38,10 @@ class Step(NamedTuple):
         deviances, squares, triangles, tallies = zip(*parts, strict=True)
         triangle = merge_triangles(list(triangles)) if all(triangles) else None
         return cls(sum(deviances), sum(squares), triangle, Tally.merge(tallies))
+
+    def promise(self, solution: Solution) -> float:
+        """The fall in deviance that the quadratic model expects of a full step."""
+        return self.squares - float(solution.rss[0])
 
 
 class Closing(NamedTuple):
@@ -132,6 +136,7 @@ class Problem:
     """A family and some columns, on the rows of a source. In memory, these are prepared once."""
 
     tally: Tally  # Known from the first step on.
+    aliased: np.ndarray | None = None  # The columns that the first step set aside.
 
     def __init__(self, source: RowSource, design: Design, family: Family) -> None:
         self.source, self.design, self.family = source, design, family

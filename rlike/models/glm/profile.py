@@ -1,12 +1,13 @@
 """Confidence limits by profile likelihood.
 
-A limit is where the least deviance, with one coefficient held, has risen by a quantile of
-chi-squared. Steps that move all coefficients at once usually find it in a few passes (Venzon and
-Moolgavkar 1988). Where they fail, a walk of whole fits brackets it.
+A limit is the furthest that a coefficient can go before the deviance has risen by a quantile of
+chi-squared. Each step moves all coefficients, towards the limit of the deviance's quadratic model
+(Venzon and Moolgavkar 1988). It is also a step towards the least of the deviance less a multiple
+of the coefficient, so it is halved until that tilted deviance falls.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,116 +15,107 @@ import pandas as pd
 import scipy
 
 from rlike.dispatch import method, require
-from rlike.errors import check_level
+from rlike.errors import check_level, listing, warn
 from rlike.fits.capabilities import Estimates
 from rlike.generics import tidy
 from rlike.inference.wald import Parm, chosen_places, confint, interval_table, wald_interval
+from rlike.models.glm.barrier import Barred, edges
 from rlike.models.glm.model import GeneralisedModel
-from rlike.models.glm.passes import Problem
-from rlike.models.glm.scoring import Control, Path, Scoring, covariances
+from rlike.models.glm.passes import Problem, Step
+from rlike.models.glm.scoring import HALVINGS, Scoring, covariances
 from rlike.results.tables import Table, Vector
 
-_JOINT_STEPS = 25
-_PRECISION = 1e-8  # Of a limit, in standard errors.
-_STRIDES = 200
-_LEVEL_STRIDES = 3  # If the deviance stays level while so many strides double, it never rises.
-_IN_SIGHT = 3  # Further beyond the limit, a link may be too flat to steer a fit.
-_TIGHT = Control(epsilon=1e-11, maxit=6)
+_STEPS = 200
+_PRECISION = 1e-10  # As a share of the rise, like the strengths of the barriers.
+_STRENGTHS = (1e-2, 1e-4, 1e-6, 1e-8)
+_PINNED = 1e-7  # The Wald interval shrinks so much only against the edge of the valid means.
 
 
 @dataclass(frozen=True)
-class _Profile:
+class _Limit:
     fit: GeneralisedModel
     scoring: Scoring
-    place: int
     rise: float
+    place: int
+    side: int
 
-    def limit(self, side: int) -> float:
-        direction = covariances(self.fit.solution, self.place)
-        reach = math.sqrt(self.rise * direction[self.place])  # Of the Wald interval.
-        if not reach > 0:
-            return float(self.fit.estimates[self.place] + reach)
-        if self.fit.design.names[self.place] in self.fit.infinite:
-            return self._walked(side, min(reach, abs(self.fit.estimates[self.place]) / 2 + 1))
-        wald = self.fit.estimates + side * reach * direction / direction[self.place]
-        found = self._joint(side, wald, _PRECISION * reach)
-        return self._walked(side, reach) if found is None else found
+    def find(self, at_estimates: Step) -> float:
+        """Where plain steps meet the edge of the valid means, ever weaker barriers take over."""
+        fit, plain = self.fit, self.scoring.problem
+        # Plain steps can stall against an edge that a response lies on, and seem to converge.
+        may_stall = edges(fit.family) and (fit.boundary or fit.family.distribution.reaches_bounds)
+        found = math.nan if may_stall else self._climb([plain], fit.estimates, at_estimates)
+        if not (math.isnan(found) and edges(fit.family)):
+            return found
+        barred = [plain.with_family(Barred.of(fit.family, one * self.rise)) for one in _STRENGTHS]
+        start = self.scoring.inside(fit.estimates)
+        return self._climb(barred, start, barred[0].step(start))
 
-    def _joint(self, side: int, point: np.ndarray, precision: float) -> float | None:
-        """Each step goes to the limit of the deviance's quadratic model."""
-        for _ in range(_JOINT_STEPS):
-            if not (step := self.scoring.problem.step(point)).triangle:
+    def _climb(self, problems: list[Problem], point: np.ndarray, here: Step) -> float:
+        """Solve each problem in turn, from the last one's solution. NaN if the steps fail."""
+        fit, place, side, first_reach, found = self.fit, self.place, self.side, 0.0, math.nan
+        # Rounding in a large deviance bounds the precision.
+        precision = _PRECISION * self.rise + 1e-13 * fit.deviance
+        problem, *later = problems
+        for _ in range(_STEPS):
+            if not here.triangle or (solution := self.scoring.solve(here)).rank < fit.rank:
                 break
-            solution = self.scoring.solve(step)
-            target, promised = self.scoring.target(step, solution)
-            direction = covariances(solution, self.place)
-            room = self.fit.deviance + self.rise - (step.deviance - promised)
-            if room <= 0 or not direction[self.place]:
-                break
-            before, point = (
-                point,
-                target + side * math.sqrt(room / direction[self.place]) * direction,
-            )
-            # Rounding in a large deviance bounds the precision.
-            noise = 1e-6 * step.deviance / self.rise
-            if abs(point[self.place] - before[self.place]) < precision * (1 + noise):
-                return float(point[self.place])
-        return None
-
-    def _held(self, start: np.ndarray) -> Path | None:
-        """The best fit in which the coefficient keeps its value in `start`, if that is valid."""
-        held = self.place, start[self.place]
-        return replace(self.scoring, held=held).descend(start)
-
-    def _excess(self, deviance: float) -> float:
-        """On the scale of z, on which the profile is nearly straight."""
-        return math.sqrt(max(deviance - self.fit.deviance, 0) / self.rise) - 1
-
-    def _walked(self, side: int, reach: float) -> float:
-        """Each fit starts from the one before, in strides that keep its first deviance in sight."""
-        inner, stride, level_strides = self.fit.outcome.path, side * reach, 0
-        for _ in range(_STRIDES):
-            direction = covariances(inner.solution, self.place)
-            if level_strides == _LEVEL_STRIDES:
+            is_plain = problem is self.scoring.problem
+            deviance = (here if is_plain else self.scoring.problem.deviance(point)).deviance
+            room, direction = fit.deviance + self.rise - deviance, covariances(solution, place)
+            reach = math.sqrt(self.rise * direction[place])
+            first_reach = first_reach or reach
+            if room > 0 and side * point[place] > self._horizon(first_reach):
                 return side * math.inf
-            if not direction[self.place]:
-                break
-            start = inner.estimates + stride * direction / direction[self.place]
-            is_near = self._excess(self.scoring.problem.deviance(start).deviance) < _IN_SIGHT
-            if not (is_near and (outer := self._held(start))):
-                if abs(stride := stride / 2) < _PRECISION * reach:
-                    return float(inner.estimates[self.place])  # No valid means lie beyond.
+            target, promised = solution.estimates, here.promise(solution)
+            tilt = side * math.sqrt(max(room + promised, 0) / direction[place])
+            step = target + tilt * direction - point
+            gain = promised + tilt * (step[place] + target[place] - point[place])
+            if room > 0 and reach < _PINNED * first_reach and not is_plain:
+                return float(point[place])
+            if gain < precision:
+                if len(later) < 2:  # Rounding may defeat the weakest barrier.
+                    found = float(point[place] + step[place])
+                if not later:
+                    break
+                problem, *later = later
+                here = problem.step(point)
                 continue
-            if outer.solution.rank < self.fit.rank:  # Weights have vanished, or else exploded.
-                return math.nan if self.fit.boundary or outer.boundary else side * math.inf
-            if self._excess(outer.closing.deviance) > 0:
-                return self._between(inner, outer)
-            is_level = outer.closing.deviance - inner.closing.deviance < _PRECISION * self.rise
-            level_strides = level_strides + 1 if is_level and abs(stride) >= reach else 0
-            inner, stride = outer, 2 * stride
-        return math.nan
+            for _ in range(HALVINGS):
+                there = problem.step(point + step)
+                if here.deviance - there.deviance + 2 * tilt * step[place] > gain / 2 - precision:
+                    break
+                if is_plain and not there.triangle and edges(fit.family):
+                    return math.nan
+                step, gain = step / 2, gain / 2
+            point, here = point + step, there
+        return found
 
-    def _between(self, inner: Path, outer: Path) -> float:
-        gap = outer.estimates - inner.estimates
-
-        def excess(share: float) -> float:
-            path = {0: inner, 1: outer}.get(share) or self._held(inner.estimates + share * gap)  # type: ignore[call-overload]
-            return self._excess(path.closing.deviance) if path else 1
-
-        share = scipy.optimize.brentq(excess, 0, 1, xtol=_PRECISION)
-        is_root = abs(excess(share)) < 1e-4  # Or else a jump, where fits began to fail.
-        return float(inner.estimates[self.place] + share * gap[self.place]) if is_root else math.nan
+    def _horizon(self, reach: float) -> float:
+        """A limit so far beyond the estimate and its Wald interval is taken to be infinite."""
+        is_infinite = self.fit.design.names[self.place] in self.fit.infinite
+        return 100 * abs(self.fit.estimates[self.place]) + 1e4 * (1 if is_infinite else reach)
 
 
 def profile_limits(fit: GeneralisedModel, places: list[int], level: float) -> np.ndarray:
     rise = fit.dispersion * scipy.special.ndtri((1 + level) / 2) ** 2
     problem, limits = Problem(fit.source, fit.design, fit.family), np.full((len(places), 2), np.nan)
-    scoring = Scoring(problem, _TIGHT, problem.deviance, fit.solution.tolerance)
+    if not rise > 0:  # The fit is exact, or has no residual degrees of freedom.
+        return limits if rise else fit.estimates_with_na()[places, None].repeat(2, axis=1)
+    scoring, problem.aliased = Scoring.of(problem, fit.limits), fit.solution.aliased
     with problem.threads():
+        at_estimates = problem.step(fit.estimates)
         for row in np.flatnonzero(np.isin(places, fit.solution.kept)):
-            profile = _Profile(fit, scoring, places[row], rise)
-            limits[row] = profile.limit(-1), profile.limit(1)
-    return limits
+            limits[row] = [
+                _Limit(fit, scoring, rise, places[row], side).find(at_estimates) for side in (-1, 1)
+            ]
+    is_lost = np.isnan(limits).any(axis=1) & np.isin(places, fit.solution.kept)
+    if lost := [fit.design.names[places[row]] for row in np.flatnonzero(is_lost)]:
+        warn(f"The profile of {listing(lost)} could not be followed to its end, so a limit is NA.")
+    estimates = fit.estimates[places]  # On the boundary, rounding could leave them outside.
+    return np.column_stack(
+        [np.minimum(limits[:, 0], estimates), np.maximum(limits[:, 1], estimates)]
+    )
 
 
 @method(confint, GeneralisedModel)

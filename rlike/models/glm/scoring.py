@@ -8,23 +8,23 @@ until the deviance falls. If that stalls at the edge of the valid means, a barri
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlike.design.matrix import DesignMatrix
-from rlike.design.triangles import triangle_of
+from rlike.design.triangles import merge_triangles, triangle_of
 from rlike.errors import DataError
-from rlike.linalg.solve import TOLERANCE, Solution
+from rlike.linalg.solve import TOLERANCE, Solution, Triangle
 from rlike.models.glm.barrier import Barred, edges
 from rlike.models.glm.families import Family
 from rlike.models.glm.passes import Closing, Partition, Point, Problem, Step
 
 _RANK = 1e-3  # Times epsilon, R's tolerance for rank.
-_FINEST = 1e-13  # Below this, rounding would pass for rank.
+_FINEST = 1e-13  # Below this, rounding could pass for rank.
 _STALLED = 1000  # A step that promises so many times what convergence allows has not converged.
 _WEAKENING = 10
-_HALVINGS = 50  # After these, a step is lost in rounding.
+HALVINGS = 50  # After these, a step is lost in rounding.
 _PATIENCE = 8  # Short steps gain less, so the second attempt may take this many times `maxit`.
 
 
@@ -57,7 +57,6 @@ class Scoring:
     control: Control
     close: Callable[[np.ndarray, Point], Closing]
     tolerance: float  # For rank.
-    held: tuple[int, float] | None = None  # A coefficient, and the value that it must keep.
 
     @classmethod
     def of(cls, problem: Problem, control: Control, *, in_full: bool = False) -> "Scoring":
@@ -75,19 +74,15 @@ class Scoring:
 
     def solve(self, step: Step) -> Solution:
         assert step.triangle
-        return step.triangle.solve(self.tolerance)
-
-    def target(self, step: Step, solution: Solution) -> tuple[np.ndarray, float]:
-        """Where a full step leads, and the fall in deviance that it promises."""
-        estimates, promised = solution.estimates, step.squares - float(solution.rss[0])
-        if self.held is None:
-            return estimates, promised
-        place, value = self.held
-        direction, gap = covariances(solution, place), value - estimates[place]
-        share = gap / direction[place] if direction[place] else 0.0
-        estimates = estimates + share * direction
-        estimates[place] = value
-        return estimates, promised - share * gap
+        problem, solution = self.problem, step.triangle.solve(self.tolerance)
+        if problem.aliased is None or problem.design.absorbed:
+            return solution
+        if solution.aliased.tobytes() == problem.aliased.tobytes():
+            return solution
+        # Only rounding changes the rank, once some rows vastly outweigh others.
+        tolerances: Any = np.zeros(problem.design.width)
+        tolerances[problem.aliased] = 2  # Nothing leaves more of a column than its whole norm.
+        return replace(step.triangle.solve(tolerances), tolerance=self.tolerance)
 
     def fit(self, start: Point = None) -> Path:
         with self.problem.threads():
@@ -163,7 +158,9 @@ class Scoring:
             return None
         while True:
             solution = self.solve(here)
-            target, promised = self.target(here, solution)
+            if self.problem.aliased is None and (point is None or careful):  # Not a user's start.
+                self.problem.aliased = solution.aliased
+            target, promised = solution.estimates, here.promise(solution)
             if point is not None and abs(promised) < self.control.slack(here.deviance):
                 closing = self.close(target, point)  # Most likely no triangle is needed there.
                 if self._has_settled(here.deviance, closing.deviance):
@@ -192,7 +189,7 @@ class Scoring:
     ) -> tuple[np.ndarray, Step, bool] | None:
         """Halve a step until it is valid, and gains half of what it promised, if that is given."""
         was_invalid = False
-        for halvings in range(_HALVINGS):
+        for halvings in range(HALVINGS):
             there = self.problem.step(target)
             if there.triangle:
                 if promised is None or there.deviance <= here.deviance - promised / 2 ** (
@@ -205,6 +202,10 @@ class Scoring:
             target = (target + point) / 2
         return None if point is None else (point, here, was_invalid)
 
+    def inside(self, point: np.ndarray) -> np.ndarray:
+        """A point well within the valid means if one is known, or else the one given."""
+        return next(one for one in self._starts(point) if self.problem.step(one).triangle)
+
     def _starts(self, given: Point) -> list[np.ndarray]:
         """Points whose means are about equal, on either side of the offset."""
         problem = self.problem
@@ -214,8 +215,7 @@ class Scoring:
             mean = (tally.response + 0.5) / (tally.weight + 1)
         with np.errstate(all="ignore"):
             level = float(family.link_record.function(np.asarray(mean)))
-        unit = problem.run(_constant_fit, Step.merge)
-        solution = self.solve(unit)
+        solution = problem.run(_constant_fit, merge_triangles).solve(self.tolerance)
         ends = np.concatenate(problem.source.collect(_offset_range))
         points = [
             solution.estimates * (level - end) for end in (ends.mean(), ends.max(), ends.min())
@@ -223,10 +223,10 @@ class Scoring:
         return points if given is None else [*points, given]
 
 
-def _constant_fit(partition: Partition, family: Family) -> Step:
+def _constant_fit(partition: Partition, family: Family) -> Triangle:
     """The triangle for a response of ones, whose fit is the intercept or its nearest stand-in."""
     ones, matrix = np.ones((1, len(partition.matrix))), partition.matrix
-    return Step(0, 0, triangle_of(lambda _: (ones, None), matrix), partition.tally)
+    return triangle_of(lambda _: (ones, None), matrix)
 
 
 def _offset_range(matrix: DesignMatrix) -> list[float]:

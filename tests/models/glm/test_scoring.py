@@ -1,5 +1,7 @@
 """Fits on which R fails, or is silently wrong."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -189,3 +191,34 @@ def test_negative_binomial_printouts():
         "1           wool 6.960797        52       -413.9747                      ",
         "2 wool + tension 9.944385        50       -398.7638 1 vs 2     2 15.21091",
     ]
+
+
+def test_limits_on_the_boundary_are_those_of_the_valid_means():
+    data = data_frame(g=list("aaabbb"), y=[0, 0, 0, 1, 4, 2])
+    half_rise = scipy.stats.chi2.ppf(0.95, 1) / 2
+    for link, upper in (("identity", half_rise / 3), ("sqrt", np.sqrt(half_rise / 3))):
+        with warnings.catch_warnings(action="ignore", category=RlikeWarning):
+            fit = glm("y ~ g", poisson(link), data)
+        assert_allclose(confint(fit, "(Intercept)"), [0, upper], atol=1e-6)
+
+
+def test_limits_of_a_fit_that_is_both_separated_and_on_the_boundary():
+    data = data_frame(g=list("aabbcc"), y=[1, 1, 0, 0, 0, 1])
+    with pytest.warns(RlikeWarning):
+        fit = glm("y ~ g - 1", binomial("log"), data)
+    lowest = -scipy.stats.chi2.ppf(0.95, 1) / 4
+    expected = [[lowest, 0], [-np.inf, np.log(-np.expm1(lowest))]]
+    assert_allclose(confint(fit).iloc[:2], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("link", ["log", "cauchit"])
+def test_extreme_weights_do_not_change_the_rank(link):
+    random = np.random.default_rng(1)
+    for _ in range(25):
+        data = data_frame(g=list("abcd" * 3), h=random.permutation(list("uv" * 6)))
+        data["y"] = random.integers(0, 2, 12)
+        with warnings.catch_warnings(action="ignore", category=RlikeWarning):
+            fit = glm("y ~ g * h", binomial(link), data)
+        cells = data.groupby(["g", "h"])["y"]
+        is_separated = (cells.max() == 0) | (cells.min() == 1) & (link != "log")
+        assert (fit.rank, bool(fit.infinite)) == (cells.ngroups, is_separated.any())
