@@ -8,7 +8,9 @@ import scipy
 from rlike.errors import DataError, choose
 from rlike.linalg.quantiles import quantiles
 
-_BINS = 1000  # As in ?bw.SJ.
+# For values of scale 1. R's 1000 bins over the range would put most of a long-tailed sample in one.
+_BIN, _MOST_BINS = 2e-4, 2**21
+_REACH = 16  # Values further apart add nothing at any pilot width.
 
 
 def bandwidth(values: np.ndarray, rule: str) -> float:
@@ -28,9 +30,14 @@ def bandwidth(values: np.ndarray, rule: str) -> float:
 def _sheather_jones(values: np.ndarray, is_direct: bool) -> float:
     """Sheather and Jones (1991, JRSS B 53, 683-690), for values of scale 1, from binned pairs."""
     size = len(values)
-    counts, edges = np.histogram(values, _BINS * 64)
-    pairs = scipy.signal.fftconvolve(counts, counts[::-1])
-    distances = (np.arange(len(pairs)) - len(counts) + 1) * (edges[1] - edges[0])
+    places = np.cumsum(np.diff(np.sort(values), prepend=values.min()).clip(max=_REACH))
+    step = max(_BIN, places[-1] / _MOST_BINS)
+    counts = np.bincount(np.rint(places / step).astype(int))
+    lags = min(len(counts), int(_REACH / step))
+    padded = scipy.fft.next_fast_len(len(counts) + lags)
+    pairs = np.fft.irfft(np.abs(np.fft.rfft(counts, padded)) ** 2, padded)[:lags]
+    pairs[1:] *= 2
+    distances = np.arange(lags) * step
 
     def roughness(order: int, width: float) -> float:
         """An estimate of the integral of the square of the density's derivative of that order."""

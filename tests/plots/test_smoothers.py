@@ -58,6 +58,11 @@ def test_bandwidths_are_rs(r):
     assert_allclose(found, r["bandwidths"][1:], rtol=2e-3)
 
 
+def test_a_far_outlier_does_not_shrink_the_bandwidth():
+    near, far = (density([*WAVE, outlier], "SJ").bw for outlier in (1e2, 1e9))
+    assert far == pytest.approx(near, rel=1e-9)
+
+
 def test_a_density_plot_has_rs_titles_and_its_numbers():
     estimate = density(cars["dist"])
     ax = plot(estimate)
