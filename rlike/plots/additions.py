@@ -89,9 +89,8 @@ def _ends(ax: Any, x0: Any, y0: Any, x1: Any, y1: Any) -> np.ndarray:
 def _draw_segments(ax: Any, ends: np.ndarray, style: Style) -> None:
     for look, rows in by_item.alike(style, len(ends)):
         if len(own := ends[rows]) > marks.MANY:
-            at_drawing.draw_as_segments(
-                marks.line(ax, own[..., 0].ravel(), own[..., 1].ravel(), look)
-            )
+            drawn = marks.line(ax, own[..., 0].ravel(), own[..., 1].ravel(), look)
+            at_drawing.draw_thinned(drawn, is_joined=False)
         else:
             collection = canvas.from_extra("matplotlib.collections").LineCollection
             ax.add_collection(collection(own, **marks.line_style(look), **marks.clipping(look)))

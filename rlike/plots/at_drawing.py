@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.plots.canvas import pyplot
+from rlike.plots import overdraw
+from rlike.plots.canvas import from_extra, pyplot
 
 _PIECE = 2000  # Corners of a line.
+_MUCH_INK = 10**6  # The length in pixels beyond which a line must cross itself a lot.
 _MOST_BATCHES = 200
 
 
@@ -23,45 +25,38 @@ def _draw_strokes(drawn: Any, renderer: Any, *corners: np.ndarray) -> None:
     """Draw a stroke through each row of corners, in place of a line's own points."""
     path, strokes = np.column_stack([*corners, corners[0] * np.nan]).ravel(), copy(drawn)
     pixels = np.column_stack([path.real, path.imag])
+    strokes.set_drawstyle("default")
     strokes.set_data(*drawn.axes.transData.inverted().transform(pixels).T)
     _draw_in_pieces(strokes, renderer)
 
 
-def draw_in_pieces(drawn: Any) -> None:
-    """matplotlib fails on a line that covers too many pixels at once."""
-    drawn.draw = partial(_draw_in_pieces, drawn)
-
-
 def _draw_in_pieces(drawn: Any, renderer: Any) -> None:
+    """matplotlib fails on a line that covers too many pixels at once."""
     with pyplot().rc_context({"agg.path.chunksize": _PIECE}):
         type(drawn).draw(drawn, renderer)
 
 
-def draw_as_segments(drawn: Any) -> None:
-    """Make a line's corners, in pairs, into very many segments. Those that overlap become one."""
-    drawn.draw = partial(_draw_segments, drawn)
+def draw_thinned(drawn: Any, is_joined: bool) -> None:
+    """Skip what is hidden of a long line, or of the segments between its corners in pairs."""
+    drawn.draw = partial(_draw_thinned, drawn, is_joined)
 
 
-def _draw_segments(drawn: Any, renderer: Any) -> None:
+def _draw_thinned(drawn: Any, is_joined: bool, renderer: Any) -> None:
+    if not drawn.get_visible():
+        return
     with np.errstate(all="ignore"):
-        ends = np.round(_on_paper(drawn.axes, drawn.get_xydata())).reshape(-1, 2)
-    ends, reach = ends[np.isfinite(ends).all(axis=1)], int(max(drawn.figure.bbox.size)) + 1
-    is_upright = ends[:, 0].real == ends[:, 1].real
-    is_level = ~is_upright & (ends[:, 0].imag == ends[:, 1].imag)
-    upright = _merged(ends[is_upright], reach)
-    level = 1j * _merged(1j * ends[is_level].conj(), reach).conj()  # With x and y exchanged.
-    _draw_strokes(drawn, renderer, *np.vstack([upright, level, ends[~is_upright & ~is_level]]).T)
+        corners = _on_paper(drawn.axes, drawn.get_path().vertices)
+        if is_joined and np.nansum(np.abs(np.diff(corners))) < _MUCH_INK:
+            return _draw_in_pieces(drawn, renderer)
+    ends = np.column_stack([corners[:-1], corners[1:]]) if is_joined else corners.reshape(-1, 2)
+    return _draw_visible(drawn, renderer, ends)
 
 
-def _merged(upright: np.ndarray, reach: int) -> np.ndarray:
-    """The runs of pixels that upright segments cover."""
-    side, columns = reach + 2, upright[:, 0].real.clip(0, reach).astype(int)
-    low, high = (
-        np.sort(upright.imag, axis=1).clip(0, reach).astype(int) + columns[:, None] * side
-    ).T
-    depth = np.cumsum(np.bincount(low, minlength=side**2) - np.bincount(high, minlength=side**2))
-    column, row = np.divmod(np.flatnonzero(np.diff(depth > 0, prepend=False)), side)
-    return (column + 1j * row).reshape(-1, 2)
+def _draw_visible(drawn: Any, renderer: Any, ends: np.ndarray) -> None:
+    opacity = from_extra("matplotlib.colors").to_rgba(drawn.get_color())[3]
+    layers = 1 / max(opacity, 0.01) ** 1.3  # Enough to look solid.
+    side = int(max(drawn.figure.bbox.size)) + 1
+    _draw_strokes(drawn, renderer, *overdraw.visible(ends, side, layers).T)
 
 
 def leave_gaps(drawn: Any, points: float) -> None:
@@ -87,11 +82,11 @@ def _draw_heads(drawn: Any, tails: Any, points: float, turn: complex, renderer: 
     with np.errstate(all="ignore"):
         shafts = _on_paper(drawn.axes, tails) - tips
         back = shafts / np.abs(shafts) * renderer.points_to_pixels(points)
-        if len(tips) > _PIECE:  # Heads on the same pixels are drawn once.
-            pixels = pd.DataFrame({"tip": np.round(tips / 2), "back": np.round(back / 2)})
-            is_first = ~pixels.duplicated().to_numpy()
-            tips, back = tips[is_first], back[is_first]
-        _draw_strokes(drawn, renderer, tips + back * turn, tips, tips + back / turn)
+        heads = np.column_stack([tips + back * turn, tips, tips + back / turn])
+        if len(tips) > 10 * _PIECE:
+            _draw_visible(drawn, renderer, np.vstack([heads[:, :2], heads[:, 1:]]))
+        else:
+            _draw_strokes(drawn, renderer, *heads.T)
 
 
 def draw_as_crowd(drawn: Any) -> None:

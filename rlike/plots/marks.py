@@ -58,7 +58,7 @@ def area_style(style: Style, count: int | None = None) -> Style:
 def line(ax: Any, x: Any, y: Any, style: Style, **more: Any) -> Any:
     (drawn,) = ax.plot(x, y, **line_style(style), **clipping(style), **more)
     if len(x) > MANY:
-        at_drawing.draw_in_pieces(drawn)
+        at_drawing.draw_thinned(drawn, is_joined=True)
     return drawn
 
 

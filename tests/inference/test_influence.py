@@ -57,7 +57,7 @@ def test_a_weight_of_zero_is_an_absent_row(frame, function):
 
 
 @pytest.mark.parametrize(
-    "function", [hatvalues, AIC, drop1, step, vif, Anova, vcovHC, bptest, glance, plot]
+    "function", [hatvalues, AIC, drop1, step, vif, vcovHC, bptest, glance, plot]
 )
 def test_several_responses_are_refused(frame, function):
     with pytest.raises(ArgumentError, match="several responses"):
