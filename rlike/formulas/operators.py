@@ -108,7 +108,7 @@ def _comparable(site: Site, left: Value, right: Value, *, ordering: bool) -> lis
             return [side.seconds() for side in sides]  # type: ignore[union-attr]
     if not any(map(is_text, sides)):
         return _exactly_comparable(site, sides)
-    factors = _spelled_alike(*sides)
+    factors = _spelled_alike(site, *sides)
     levels = list({level for factor in factors for level in factor.levels})
     if ordering:
         ordered = [factor for factor in factors if factor.kind == "ordered"]
@@ -136,7 +136,15 @@ def _exactly_comparable(site: Site, sides: list[Value]) -> list[np.ndarray]:
     return [np.where(np.isnan(values), np.nan, part) for part, values in parts]
 
 
-def _spelled_alike(left: Value, right: Value) -> list[Factor]:
+def _spelled_alike(site: Site, left: Value, right: Value) -> list[Factor]:
+    for text, other in ((left, right), (right, left)):
+        # Dask makes such text of a logical column with gaps.
+        levels = getattr(text, "levels", ())
+        if 0 < len(levels) <= 2 and {"True", "False"}.issuperset(levels) and not is_text(other):
+            raise site.error(
+                f"{site.written(text)} is text such as {levels[0]!r}, which equals neither TRUE "
+                "nor FALSE. Put it in as.logical()"
+            )
     first, second = labelled(left), labelled(right)
     second = spelled_as(second, first.levels)
     return [spelled_as(first, second.levels), second]
@@ -162,7 +170,7 @@ def read_time(site: Site, text: Any, like: Time) -> Time:
 
 def _contains(site: Site, values: Value, choices: Value) -> Factor:
     if is_text(values) or (is_text(choices) and not isinstance(values, Time)):
-        factor, wanted = _spelled_alike(values, choices)
+        factor, wanted = _spelled_alike(site, values, choices)
         labels = set(wanted.labels())
         return logical(factor.lookup([level in labels for level in factor.levels], None in labels))
     first, second = _comparable(site, values, choices, ordering=False)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any, NoReturn, Self, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 
 from rlike.data.convert import is_dask
 from rlike.data.user_table import UserTable
+from rlike.data.values import Value
 from rlike.design.design import Design
 from rlike.design.matrix import DesignMatrix
 from rlike.design.recipe import Recipe
@@ -21,7 +23,7 @@ from rlike.errors import ArgumentError, DataError, RlikeError
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory
 from rlike.formulas.namespace import Captured, Namespace
-from rlike.formulas.syntax import Name, Node, names_in
+from rlike.formulas.syntax import Call, Name, Node, names_in
 from rlike.formulas.terms import Terms
 from rlike.linalg.solve import Triangle
 from rlike.linalg.triangle import triangle
@@ -81,10 +83,8 @@ class DaskRows(RowSource):
         self._sample = whole.sample if whole.census.rows > FEW_ENOUGH else ()
         self._labels_repeat = whole.labels_repeat
         prototypes = whole.ordered_prototypes()
-        for label, problem in converted_texts(terms.predictors if prototypes else (), prototypes):
-            node = terms.variables[label]
-            if isinstance(node, Name) and not began_as_text(data, node.name):
-                raise DataError(problem)
+        if prototypes:
+            _refuse_converted(terms, prototypes, data)
         design = checked_design(terms, prototypes, request, whole.census, saturated)
         self.census, self.totals = whole.census, whole.totals
         self._triangles = {}
@@ -184,6 +184,21 @@ def _with_argument_columns(data: Any, request: Request, captured: Captured) -> A
                 )
             data = data.assign(**{name.name: on_rows_of(data, column, argument)})
     return data
+
+
+def _refuse_converted(terms: Terms, prototypes: dict[str, Value], data: Any) -> None:
+    slopes = [one.parts[0].predictors for one in terms.specials.values() if one.kind == "bar"]
+    for label, problem in converted_texts(chain(terms.predictors, *slopes), prototypes):
+        node = terms.variables[label]
+        if isinstance(node, Call) and node.function not in ("I", "ifelse"):
+            continue  # It was asked to make text.
+        texts = [
+            name
+            for name in names_in(node)
+            if name in data.columns and data[name].dtype.kind in "OU"
+        ]
+        if not all(began_as_text(data, name) for name in texts):
+            raise DataError(problem)
 
 
 def _reading(data: Any, nodes: list[Node]) -> Any:

@@ -92,6 +92,25 @@ def test_a_pickle_holds_no_unused_column_of_a_joined_table(tmp_path):
     assert str(summary(update(pickle.loads(pickled)))) == str(summary(fit))
 
 
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda d: lm("y ~ x", d, subset="flag != TRUE"),
+        lambda d: lm("y ~ I(flag %in% 1)", d),
+        lambda d: lm("y ~ I(dose)", d),
+        lambda d: lm("y ~ ifelse(x > 0, dose, 0)", d),
+        lambda d: lmer("y ~ x + (0 + dose | g)", d),
+    ],
+)
+def test_objects_that_dask_made_into_text_are_noticed_inside_terms(fit):
+    objects = {"flag": (WHOLE.y > 0).astype(object).where(WHOLE.w > 1), "g": WHOLE.w % 10}
+    whole = WHOLE.assign(dose=(WHOLE.w % 3).astype(object), **objects)
+    with pytest.raises(RlikeError, match="is text"):
+        fit(dd.from_pandas(whole, 2))
+    mended = lm("y ~ x", dd.from_pandas(whole, 2), subset="as.logical(flag) != TRUE")
+    assert nobs(mended) == nobs(lm("y ~ x", whole, subset="flag != TRUE"))
+
+
 def test_the_quartiles_of_many_sorted_rows_take_one_pass():
     x = np.random.default_rng(0).normal(size=300_000)
     whole, reads = pd.DataFrame({"x": x, "y": x + np.linspace(0, 9, len(x)) ** 2}), []
