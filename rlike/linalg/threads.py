@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -20,7 +20,7 @@ WIDE = 1000  # From this many columns, one matrix keeps all of BLAS's threads bu
 _MAX_THREADS = 8  # Memory bandwidth gives out before the cores do.
 
 _turn = threading.Lock()  # Held by the one thread that has limited BLAS.
-_switching = threading.Lock()  # Held while the limit changes, so that no fork falls in between.
+_switching = threading.RLock()  # Held while the limit changes, so that no fork falls in between.
 _limits: list[tuple[int, Any]] = []  # That thread, and its limit.
 
 
@@ -52,9 +52,14 @@ def serial_blas() -> Iterator[None]:
             _turn.release()
 
 
+def _allow_switching() -> None:
+    with suppress(RuntimeError):  # This module may have loaded after the fork began.
+        _switching.release()
+
+
 def _after_fork() -> None:
     """The child lacks the parent's other threads, so it frees what they held."""
-    _switching.release()
+    _allow_switching()
     if _turn.locked() and not (_limits and _limits[0][0] == threading.get_ident()):
         while _limits:
             with _limits.pop()[1]:  # Leaving it lifts the limit, and lets other threads set one.
@@ -72,7 +77,7 @@ def _after_fork() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=_switching.acquire, after_in_parent=_switching.release, after_in_child=_after_fork
+        before=_switching.acquire, after_in_parent=_allow_switching, after_in_child=_after_fork
     )
 
 
