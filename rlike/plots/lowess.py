@@ -1,6 +1,8 @@
 """The smoother of Cleveland (1979, JASA 74, 829-836), with the settings of his 1981 program."""
 
 import math
+from bisect import bisect
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -64,14 +66,22 @@ def smooth(
     y, weights = y - level, np.ones(len(x))
     anchors = _anchors(x, (x[-1] - x[0]) / 100 if delta is None else delta)
     # The small addition keeps 2/3 of 30 from rounding down to 19.
-    lines = _LocalLines(x, anchors, max(2, int(min(span, 1) * len(x) * (1 + 1e-12))))
+    neighbours, centres = max(2, int(min(span, 1) * len(x) * (1 + 1e-12))), x[anchors]
+    first = (x[:-neighbours] + x[neighbours:]).searchsorted(2 * centres)
+    reach = np.maximum(centres - x[first], x[first + neighbours - 1] - centres)
+    reach = np.maximum(reach, np.finfo(float).tiny)
+    is_small = len(x) * len(centres) < _CHUNK
+    sums = _direct_sums(x, centres, reach) if is_small else _BlockSums(x, centres, reach)
+    middle = [(len(x) - 1) // 2, len(x) // 2]  # Residuals are scaled by six times their median.
     for remaining in range(passes, -1, -1):
-        fitted = np.interp(x, x[anchors], lines.fit(y, weights))
+        fitted = np.interp(x, centres, _heights(sums(y, weights), y[anchors], x[-1] - x[0]))
+        if not remaining:
+            break
         sizes = np.abs(y - fitted)
         # ?lowess: it stops when the median residual is effectively zero. Here that is half of the
         # digits below the mean residual, or within the rounding error of y.
-        floor = max(2**-26 * sizes.mean(), 2**-46 * np.abs(y).mean())
-        if not remaining or (scale := 6 * np.median(sizes)) <= floor:
+        floor = max(2**-26 * sizes.sum(), 2**-46 * np.abs(y).sum()) / len(y)
+        if (scale := 3 * np.partition(sizes, middle)[middle].sum()) <= floor:
             break
         weights = _taper(sizes / scale, 2)
     kept = slice(None) if every or len(x) < _CHUNK else anchors
@@ -89,25 +99,47 @@ def _taper(share: np.ndarray, power: int) -> np.ndarray:
 
 def _anchors(x: np.ndarray, delta: float) -> np.ndarray:
     """Where lines are fitted: each time at the last point within delta, or else at the next."""
-    found = [0]
-    while x[found[-1]] < x[-1]:
-        following, beyond = x.searchsorted([x[found[-1]], x[found[-1]] + delta], "right")
-        found.append(max(following, beyond - 1))
+    found, values = [0], x.data  # A memory view, whose entries are read quickly.
+    while (last := values[found[-1]]) < values[-1]:
+        found.append(max(bisect(values, last), bisect(values, last + delta) - 1))
     return np.array(found)
 
 
-class _LocalLines:
-    """Weighted lines around some points, at a cost of sqrt(n) each.
+@np.errstate(all="ignore")
+def _heights(sums: np.ndarray, own: np.ndarray, extent: float) -> np.ndarray:
+    """Of each line at its centre; or the point's `own`, if no neighbour has weight.
+
+    `sums` has, for each centre, the weights, and weights times y, times 1, x and x^2 from there.
+    """
+    (_, mean, square), (height, product, _) = (sums / sums[:, :1, :1]).transpose(1, 2, 0)
+    variance = square - mean * mean
+    # Points too close together to give a slope get a constant.
+    is_spread = variance > (_NEGLIGIBLE * extent) ** 2
+    fitted = height - np.where(is_spread, mean * (product - mean * height) / variance, 0)
+    return np.where(sums[:, 0, 0] > 0, fitted, own)
+
+
+def _powers(offsets: np.ndarray, reach: np.ndarray, counts: Any = 1) -> np.ndarray:
+    """The tricube weights times 1, x and x^2, in a new last dimension."""
+    near = _taper(np.minimum(np.abs(offsets), reach) / reach, 3) * counts
+    return np.stack([near, near * offsets, near * offsets * offsets], axis=-1)
+
+
+def _direct_sums(x: np.ndarray, centres: np.ndarray, reach: np.ndarray) -> Callable[..., Any]:
+    powers = _powers(x - centres[:, None], reach[:, None])
+    return lambda y, weights: np.array([weights, weights * y]) @ powers
+
+
+class _BlockSums:
+    """The same sums, at a cost of sqrt(n) for each centre.
 
     The sorted points are cut into blocks. Wherever the weight is one polynomial over a block, the
     block's sums equal those of twelve stand-in points that have the same moments. Only the four
     blocks in which the weight changes its form need their own points.
     """
 
-    def __init__(self, x: np.ndarray, anchors: np.ndarray, neighbours: int) -> None:
-        self.anchors, self.centres, self.range = anchors, x[anchors], x[-1] - x[0]
-        first = (x[:-neighbours] + x[neighbours:]).searchsorted(2 * self.centres)
-        self.reach = np.maximum(self.centres - x[first], x[first + neighbours - 1] - self.centres)
+    def __init__(self, x: np.ndarray, centres: np.ndarray, reach: np.ndarray) -> None:
+        self.centres, self.reach = centres, reach
         self.length = math.isqrt(3 * len(x))  # It balances the two costs.
         self.x = self._blocks(x, "edge")
         low, high = self.x[:, :1], self.x[:, -1:]
@@ -122,7 +154,7 @@ class _LocalLines:
     def _blocks(self, values: np.ndarray, padding: Any = "constant") -> np.ndarray:
         return np.pad(values, (0, -len(values) % self.length), padding).reshape(-1, self.length)
 
-    def fit(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    def __call__(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
         masses = np.stack([self._blocks(weights), self._blocks(weights * y)], axis=1)
         moments = np.empty((len(masses), 2, len(_NODES)))
         step = _CHUNK // self.length // 4 + 1
@@ -135,19 +167,11 @@ class _LocalLines:
         condensed = moments @ np.linalg.inv(np.vander(_NODES, increasing=True))
         step = _CHUNK // (8 * self.length) + 1
         chunks = (slice(start, start + step) for start in range(0, len(self.centres), step))
-        sums = np.concatenate([self._sums(chunk, masses, condensed) for chunk in chunks])
-        with np.errstate(all="ignore"):
-            (_, mean, square), (height, product, _) = (sums / sums[:, :1, :1]).transpose(1, 2, 0)
-            variance = square - mean**2
-            # Points too close together to give a slope get a constant.
-            is_spread = variance > (_NEGLIGIBLE * self.range) ** 2
-            fitted = height - np.where(is_spread, mean * (product - mean * height) / variance, 0)
-        return np.where(sums[:, 0, 0] > 0, fitted, y[self.anchors])
+        return np.concatenate([self._sums(chunk, masses, condensed) for chunk in chunks])
 
     def _sums(self, chunk: slice, masses: np.ndarray, condensed: np.ndarray) -> np.ndarray:
-        """For each centre: the weights, and weights times y, times 1, x and x^2 from there."""
         mixed, centres = self.mixed[chunk], self.centres[chunk, None, None]
-        reach = np.maximum(self.reach[chunk, None, None], np.finfo(float).tiny)
+        reach = self.reach[chunk, None, None]
         is_plain = (mixed[:, :, None] != np.arange(len(masses))).all(axis=1)
         is_new = np.diff(mixed, prepend=-1) > 0  # Two changes may fall in one block.
         total = np.zeros((len(mixed), 2, 3))
@@ -155,8 +179,5 @@ class _LocalLines:
             (self.x[mixed], masses[mixed], is_new),
             (self.stand_ins, condensed, is_plain),
         ):
-            offsets = x - centres
-            near = _taper(np.minimum(np.abs(offsets), reach) / reach, 3) * counts[:, :, None]
-            powers = np.stack([near, near * offsets, near * offsets * offsets], axis=-1)
-            total += (mass @ powers).sum(axis=1)
+            total += (mass @ _powers(x - centres, reach, counts[:, :, None])).sum(axis=1)
         return total
