@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from rlike.describe.inputs import vector
@@ -66,7 +67,32 @@ def acf(
     >>> head(acf(resid(lm("dist ~ speed", data=cars)), plot=False).acf, 3)
     [1]  1.0000000  0.1604322 -0.1314864
     """
-    kind, values = choose("type", type, _NAMES), finite(vector(x, "x"), "x")
+    result = _autocorrelations(x, lag_max, choose("type", type, _NAMES), demean, Caller(acf))
+    return result.on(_plot_autocorrelations(result, ci, **graphics)) if plot else result
+
+
+@graphical
+def pacf(
+    x: Any,
+    lag_max: int | None = None,
+    plot: bool = True,
+    *,
+    ci: float = 0.95,
+    **graphics: Unpack[LinePlot],
+) -> Autocorrelations:
+    """Find and plot a series' partial autocorrelations, as `acf(type="partial")` does.
+
+    >>> head(pacf(resid(lm("dist ~ speed", data=cars)), plot=False).acf, 1)
+    [1] 0.1604322
+    """
+    result = _autocorrelations(x, lag_max, "partial", True, Caller(pacf))
+    return result.on(_plot_autocorrelations(result, ci, **graphics)) if plot else result
+
+
+def _autocorrelations(
+    x: Any, lag_max: int | None, kind: str, demean: bool, caller: Caller
+) -> Autocorrelations:
+    values = finite(vector(x, "x"), "x")
     if np.isnan(values).any() or len(values) < 2:
         raise DataError("x must have two values or more, and none missing: a gap shifts the lags.")
     first, size = int(kind == "partial"), len(values)
@@ -78,21 +104,21 @@ def acf(
         if not found[0]:
             raise DataError("x is constant, so it has no autocorrelations.")
         found = _partial(found / found[0]) if first else found / found[0]
-    lags = np.arange(first, last + 1)
-    name = Caller(acf).label("x", x)
-    result = Autocorrelations(
-        UnnamedVector(found, lags), UnnamedVector(lags, lags), kind, size, name
+    lags = pd.RangeIndex(first, last + 1)
+    name = caller.label("x", x)
+    return Autocorrelations(
+        UnnamedVector(found, lags),
+        UnnamedVector(np.arange(first, last + 1), lags),
+        kind,
+        size,
+        name,
     )
-    if plot:
-        vars(result)["ax"] = _plot_autocorrelations(result, ci, **graphics)
-    return result
 
 
 def _covariances(values: np.ndarray, last: int) -> np.ndarray:
     size = len(values)
     if last < 200:  # Up to about here the sums are quicker than the transform.
-        sums = [np.einsum("i,i", values[lag:], values[: size - lag]) for lag in range(last + 1)]
-        return np.array(sums) / size
+        return np.correlate(np.append(values, np.zeros(last)), values) / size
     padded = scipy.fft.next_fast_len(size + last)
     return np.fft.irfft(np.abs(np.fft.rfft(values, padded)) ** 2, padded)[: last + 1] / size
 

@@ -146,10 +146,18 @@ def arrows(
 
 
 @graphical
-def polygon(x: Any, y: Any = None, *, border: Any = True, **graphics: Unpack[AddedLines]) -> Any:
+def polygon(
+    x: Any,
+    y: Any = None,
+    density: Any = None,
+    angle: Any = 45,
+    border: Any = True,
+    **graphics: Unpack[AddedLines],
+) -> Any:
     """Add a polygon, filled with `col`. `border=None` leaves out its edge. Returns the axes.
 
-    A missing value starts another polygon. `col=(1, 0, 0, 0.3)` is a translucent red.
+    A missing value starts another polygon. `col=(1, 0, 0, 0.3)` is a translucent red, and
+    `density` hatches with so many lines to the inch.
 
     >>> curve = density(faithful["eruptions"])
     >>> len(polygon(curve, col="lightblue", ax=plot(curve)).patches)
@@ -157,16 +165,41 @@ def polygon(x: Any, y: Any = None, *, border: Any = True, **graphics: Unpack[Add
     """
     style = styled({name: one for name, one in graphics.items() if name != "col"})
     ax, across, up, _ = _added_pair(polygon, x, y, None, None, style)
-    style |= {"col": graphics.get("col"), "border": border}
+    style |= {"col": graphics.get("col"), "border": border, "density": density, "angle": angle}
     corners = np.column_stack([across, up])
     pieces = np.split(corners, np.flatnonzero(~np.isfinite(corners).all(axis=1)))
     pieces = [own for piece in pieces if len(own := piece[np.isfinite(piece).all(axis=1)])]
     for piece, look in zip(pieces, by_item.styles(style, len(pieces)), strict=True):
         shape = canvas.pyplot().Polygon(piece, **marks.area_style(look), **marks.clipping(look))
+        marks.shade([shape], look)
         ax.add_artist(shape)  # `add_patch` would visit each corner in Python.
         ax.update_datalim(piece)
     ax.autoscale_view()
     return ax
+
+
+@graphical
+def rect(
+    xleft: Any,
+    ybottom: Any,
+    xright: Any,
+    ytop: Any,
+    density: Any = None,
+    angle: Any = 45,
+    *,
+    border: Any = True,
+    **graphics: Unpack[AddedLines],
+) -> Any:
+    """Add rectangles, filled and edged as by `polygon`. Returns the axes.
+
+    >>> len(rect([5, 15], 0, [10, 20], 50, col="gray", ax=plot(cars)).patches)
+    2
+    """
+    ax = canvas.current_axes(styled(graphics), "rect()")
+    (left, bottom), (right, top) = _ends(ax, xleft, ybottom, xright, ytop).transpose(1, 2, 0)
+    x = np.ravel([left, right, right, left, left * np.nan], "F")
+    y = np.ravel([bottom, bottom, top, top, top], "F")
+    return polygon(x, y, density, angle, border, **graphics)
 
 
 @graphical

@@ -20,6 +20,7 @@ from rlike.plots.device import styled
 from rlike.plots.drawn import Quiet
 from rlike.plots.keywords import LinePlot, Style, SymbolPlot, graphical
 from rlike.plots.legend import legend
+from rlike.plots.mixing import gray
 from rlike.plots.plot import plot as plot_generic
 from rlike.results.arrays import Array, Counts, CrossTable, positions
 from rlike.results.bare import BareVector
@@ -36,10 +37,9 @@ class GroupedMidpoints(Quiet, Table):
     """The same, with a column for each group of bars."""
 
 
-def _greys(count: int) -> list[str]:
+def _greys(count: int) -> Any:
     """With the defaults of ?gray.colors: from 0.3 to 0.9, evenly after a gamma of 2.2."""
-    levels = np.linspace(0.3**2.2, 0.9**2.2, count) ** (1 / 2.2)
-    return ["#" + 3 * f"{int(255 * level + 0.5):02X}" for level in levels.round(9)]
+    return gray((np.linspace(0.3**2.2, 0.9**2.2, count) ** (1 / 2.2)).round(9))
 
 
 @graphical
@@ -56,6 +56,8 @@ def barplot(
     subset: Any = None,
     border: Any = True,
     axisnames: bool = True,
+    density: Any = None,
+    angle: Any = 45,
     cex_names: float | None = None,
     args_legend: Mapping[str, Any] | None = None,
     add: bool = False,
@@ -80,11 +82,13 @@ def barplot(
         result = GroupedMidpoints(middles, *map(positions, middles.shape, (0, 1)))
     if not plot:
         return result
-    style = styled(given, col=_greys(len(heights)) if is_matrix else "gray", add=add, bty="n")
-    result.ax = ax = canvas.fresh_axes(style := style | {"border": border})
+    paint = True if density is not None else _greys(len(heights)) if is_matrix else "gray"
+    style = styled(given, col=paint, add=add, bty="n")
+    style |= {"border": border, "density": density, "angle": angle}
+    result.ax = ax = canvas.fresh_axes(style)
     bases = 0 if beside else np.nancumsum(heights, axis=0) - np.nan_to_num(heights)
     # Stacked bars start their colours again in each column.
-    paints = {name: by_item.each(name, style[name], len(heights)) for name in ("col", "border")}
+    paints = {name: by_item.each(name, style[name], len(heights)) for name in marks.AREA}
     marks.bars(
         ax,
         (middles, heights, widths, bases),
@@ -102,6 +106,9 @@ def barplot(
         fills = by_item.each("col", style["col"], len(texts))
         order = slice(None, None, 1 if beside != horiz or not is_matrix else -1)  # As they lie.
         options = {"x": "topright", "legend": texts[order], "fill": fills[order], "ax": ax}
+        options |= {
+            name: by_item.each(name, style[name], len(texts))[order] for name in marks.AREA[2:]
+        }
         checked(legend)(**options | dict(args_legend or {}))
     return result
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rlike.data.groups import Cells, grouping
 from rlike.data.user_table import UserTable, is_table
-from rlike.data.values import Value
+from rlike.data.values import Factor, Value
 from rlike.describe.inputs import vector
 from rlike.errors import ArgumentError, DataError
 from rlike.formulas.caller import Caller
@@ -88,6 +88,7 @@ def draw_boxes(
         [dict(zip(keys, (*box.stats, *box.notch, []), strict=True)) for box in boxes],
         patch_artist=True,
         manage_ticks=False,
+        zorder=1,  # That of points, so that those added later show.
         **shape,
     )
     is_upright = shape.get("orientation", "vertical") == "vertical"
@@ -98,12 +99,13 @@ def draw_boxes(
         drawn["boxes"][place].set(**marks.area_style(look))
         canvas.pyplot().setp(drawn["caps"][ends], **outline)
         canvas.pyplot().setp(drawn["whiskers"][ends], **marks.line_style({"lty": 2} | edge))
-        thick = {"linewidth": 3 * outline["linewidth"], "solid_capstyle": "butt"}
+        thick = {"linewidth": 3 * outline["linewidth"], "solid_capstyle": "butt", "zorder": 1}
         drawn["medians"][place].set(**outline | thick)
         if len(box.outliers):
             places = np.full(len(box.outliers), shape["positions"][place])
             x, y = (places, box.outliers) if is_upright else (box.outliers, places)
-            marks.points(ax, x, y, edge)
+            own = {name: look[f"out{name}"] for name in ("col", "pch") if f"out{name}" in look}
+            marks.points(ax, x, y, edge | own)
     if not style.get("add"):
         frame.name_ticks(ax.xaxis if is_upright else ax.yaxis, shape["positions"], names)
         limits = shape["positions"].min() - 0.6, shape["positions"].max() + 0.6
@@ -122,6 +124,9 @@ def boxplot(
     notch: bool = False,
     varwidth: bool = False,
     outline: bool = True,
+    outcol: Any = None,
+    outpch: Any = None,
+    drop: bool = False,
     boxwex: float = 0.8,
     at: Any = None,
     border: Any = True,
@@ -132,15 +137,22 @@ def boxplot(
     """Draw a box for each group of a formula, each column of a frame, or each vector.
 
     Whiskers reach the last value within `range` box lengths, and `outline` shows those beyond.
-    Returns R's list: stats, n, conf, out, group and names. The axes are its `ax`.
+    `drop` leaves out empty groups. Returns R's list: stats, n, conf, out, group and names. The
+    axes are its `ax`.
 
     >>> boxplot("weight ~ feed", data=chickwts, col="lightblue").out
     [1] 423 392 226
     """
     if range < 0:
         raise ArgumentError("range must not be negative.")
-    style = styled(graphics, col="lightgray", add=add) | {"border": border}
-    (own, samples, style), titles = _samples(x, others, data, subset, Caller(boxplot), style)
+    style = styled(graphics, col="lightgray", add=add, outcol=outcol, outpch=outpch)
+    style["border"] = border
+    (own, samples, style), titles = read_samples(x, others, data, subset, Caller(boxplot), style)
+    if drop:
+        kept = np.flatnonzero(list(map(len, samples)))
+        columns = {name: one for name, one in style.items() if isinstance(one, np.ndarray | Factor)}
+        style |= by_item.at(columns, kept, len(samples))
+        own, samples = [own[one] for one in kept], [samples[one] for one in kept]
     boxes = [Box.of(sample, range) for sample in samples]
     if not any(box.size for box in boxes):
         raise DataError("There are no values to plot.")
@@ -170,16 +182,16 @@ def boxplot(
     return result.on(frame.finish(ax, style, (None, *(titles[::-1] if horizontal else titles))))
 
 
-def _samples(
+def read_samples(
     x: Any, others: Sequence[Any], data: Any, subset: Any, caller: Caller, style: Style
 ) -> tuple[Samples, tuple[Any, Any]]:
     """The boxes, and the titles of the axes."""
     if is_formula(x):
         if len(others) + (data is not None) > 1:
-            raise ArgumentError("boxplot() takes one formula and its data.")
+            raise ArgumentError("Give one formula and its data.")
         across, up, style = variables(x, None, others[0] if others else data, subset, caller, style)
         if up is None:
-            raise ArgumentError('boxplot() takes a formula such as "y ~ group".')
+            raise ArgumentError('Give a formula such as "y ~ group".')
         groups = Samples.by_levels(
             vector(up.value, repr(up.name)), [one.value for one in across], style
         )

@@ -16,7 +16,22 @@ from rlike.plots.canvas import from_extra
 from rlike.plots.keywords import Style
 
 _BY_ROW = ("col", "bg", "pch", "cex", "labels", "pos")
-_BY_ITEM = ("col", "bg", "pch", "cex", "lty", "lwd", "border", "fill", "type", "pos")
+_BY_ITEM = (
+    "col",
+    "bg",
+    "pch",
+    "cex",
+    "lty",
+    "lwd",
+    "border",
+    "fill",
+    "type",
+    "pos",
+    "density",
+    "angle",
+    "outcol",
+    "outpch",
+)
 _ALLOWED = {"pch": (0, 25), "col": (1, np.inf), "bg": (1, np.inf)}
 
 
@@ -55,7 +70,7 @@ def _is_no_column(given: Sequence[Any]) -> bool:
 
 def _are_literal(name: str, texts: tuple[str, ...]) -> bool:
     """Whether texts are colours or symbols themselves, and not the names of groups."""
-    if name == "pch":
+    if name.endswith("pch"):
         return all(len(one) == 1 for one in texts)
     if name in ("lty", "type"):
         return True

@@ -45,6 +45,7 @@ def _plot_fit(
     cex_id: float = 0.8,
     caption: Sequence[str] | None = None,
     sub_caption: str | None = None,
+    ask: bool = False,  # R waits between pages. Here every page stays open.
     add_smooth: bool = True,
     cook_levels: Sequence[float] = (0.5, 1),
     **graphics: Unpack[SymbolPlot],

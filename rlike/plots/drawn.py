@@ -1,6 +1,6 @@
 """Results that come with a plot."""
 
-from typing import Any
+from typing import Any, Self
 
 from rlike.plots.device import is_open
 from rlike.results.base import Fields
@@ -11,6 +11,10 @@ class WithAxes:
     """A result that has the axes of its plot, if it was drawn."""
 
     ax: Any = None
+
+    def on(self, ax: Any) -> Self:
+        object.__setattr__(self, "ax", ax)  # Some results are frozen.
+        return self
 
     def __getstate__(self) -> Any:
         """A pickle holds the numbers, and not the figure with all that was plotted."""
@@ -28,7 +32,3 @@ class Quiet(WithAxes):
 
 class Plotted(Quiet, Fields):
     """R's list of what a function plots, and in `ax` the axes, if it did."""
-
-    def on(self, ax: Any) -> "Plotted":
-        self.ax = ax
-        return self

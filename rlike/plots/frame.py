@@ -34,6 +34,10 @@ def letter(style: Style, name: str) -> str:
     return choose(name, style.get(name, LETTERS[name][0]).lower(), list(LETTERS[name]))
 
 
+def boxed_sides(style: Style) -> list[str]:
+    return [side for side in ("top", "right") if side[0] in _BOXES[letter(style, "bty")]]
+
+
 def font(cex: Any = None, col: Any = None, face: Any = None, base: str = "font.size") -> Style:
     """matplotlib's properties of text, from R's size, colour and font number."""
     if face not in (None, 1, 2, 3, 4):
@@ -188,6 +192,8 @@ def _set_axis(ax: Any, name: str, style: Style) -> None:
             raise ArgumentError(f"{name}lim takes two {what} limits, not {ends!r}.") from None
     if is_logarithmic:
         _number_logarithms(axis)
+    if isinstance(locator := axis.get_major_locator(), from_extra("matplotlib.ticker").AutoLocator):
+        locator.set_params(steps=[1, 2, 5, 10])  # As in R, never 2.5.
     style_ticks(axis, style)
     is_hidden = letter(style, f"{name}axt") == "n"
     if is_hidden or not style.get("axes", True):
@@ -209,12 +215,12 @@ def finish(ax: Any, style: Style, titles: Titles = (None, None, None)) -> Any:
     if style.get("ann", True):
         own = zip(("main", "xlab", "ylab"), titles, strict=True)
         set_titles(ax, {name: text for name, text in own if text is not None} | style)
-    box = letter(style, "bty")
+    boxed = boxed_sides(style)
     if not style.get("frame_plot", style.get("axes", True)):
         ax.spines[:].set_visible(False)
-    elif box != "o":
+    elif len(boxed) < 2:
         for side in ("top", "right"):
-            ax.spines[side].set_visible(side[0] in _BOXES[box])
+            ax.spines[side].set_visible(side in boxed)
     if letter(style, "pty") == "s":
         ax.set_box_aspect(1)
     if "asp" in style:

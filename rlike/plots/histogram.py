@@ -12,7 +12,7 @@ from rlike.formulas.caller import Caller
 from rlike.linalg.quantiles import quantiles
 from rlike.plots import canvas, frame, marks
 from rlike.plots.device import styled
-from rlike.plots.keywords import LinePlot, Style, graphical
+from rlike.plots.keywords import LinePlot, graphical
 from rlike.plots.plot import plot as plot_generic
 from rlike.results.base import Fields
 from rlike.results.tables import UnnamedVector
@@ -67,13 +67,14 @@ def _histogram(values: np.ndarray, breaks: Any, right: bool, lowest: bool, name:
     edges = np.sort(vector(_bins(values, breaks) if isinstance(breaks, str) else breaks, "breaks"))
     if len(edges) == 1 and 1 <= edges[0] <= _MOST_BINS:
         edges, lowest = pretty(low, high, edges[0]), True
-    if len(edges) < 2 or not (np.isfinite(edges).all() and (np.diff(edges) > 0).all()):
+    widths = edges[1:] - edges[:-1] if np.isfinite(edges).all() else np.empty(0)
+    if not (len(widths) and widths.all()):
         raise ArgumentError("breaks must be a number of bins, or distinct and finite edges.")
-    widths = np.diff(edges)
-    fuzz = _FUZZ * np.median(widths)
+    ordered = np.sort(widths)
+    fuzz = _FUZZ * ordered[len(widths) // 2]
     fuzzy = edges + (fuzz if right else -fuzz)
     if lowest:
-        fuzzy[[0, -1]] = edges[0] - fuzz, edges[-1] + fuzz
+        fuzzy[0], fuzzy[-1] = edges[0] - fuzz, edges[-1] + fuzz
     if low < fuzzy[0] or high > fuzzy[-1]:
         raise ArgumentError(f"breaks must span the data, which run from {low:g} to {high:g}.")
     counts = np.histogram(values, fuzzy)[0]
@@ -83,7 +84,7 @@ def _histogram(values: np.ndarray, breaks: Any, right: bool, lowest: bool, name:
         density=UnnamedVector(counts / (len(values) * widths)),
         mids=UnnamedVector((edges[:-1] + edges[1:]) / 2),
         xname=name,
-        equidist=bool(np.ptp(widths) < _FUZZ * np.ptp(edges)),
+        equidist=bool(ordered[-1] - ordered[0] < _FUZZ * (edges[-1] - edges[0])),
     )
 
 
@@ -99,6 +100,8 @@ def hist(
     nclass: int | None = None,
     labels: Any = False,
     border: Any = True,
+    density: Any = None,
+    angle: Any = 45,
     add: bool = False,
     plot: bool = True,
     **graphics: Unpack[LinePlot],
@@ -122,7 +125,7 @@ def hist(
     if not plot:
         return result
     freq = freq if probability is None else not probability
-    ax = _plot_histogram(result, freq, labels, border, add, **graphics)
+    ax = _plot_histogram(result, freq, labels, border, density, angle, add, **graphics)
     vars(ax).update(result)
     return ax
 
@@ -134,10 +137,13 @@ def _plot_histogram(
     freq: bool | None = None,
     labels: Any = False,
     border: Any = True,
+    density: Any = None,
+    angle: Any = 45,
     add: bool = False,
     **graphics: Unpack[LinePlot],
 ) -> Any:
-    style: Style = styled(graphics, col="lightgray", lwd=0.8, add=add) | {"border": border}
+    style = styled(graphics, col="lightgray" if density is None else True, lwd=0.8, add=add)
+    style |= {"border": border, "density": density, "angle": angle}
     freq = x.equidist if freq is None else freq
     edges, heights = x.breaks.to_numpy(), x["counts" if freq else "density"].to_numpy()
     ax = canvas.fresh_axes(style)

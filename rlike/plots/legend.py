@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Unpack
 
+import numpy as np
+
 from rlike.errors import ArgumentError, choose
 from rlike.plots import by_item, canvas, frame, marks
 from rlike.plots.colours import colour
@@ -22,7 +24,12 @@ def legend(
     fill: Any = None,
     *,
     border: Any = True,
+    density: Any = None,
+    angle: Any = 45,
     title: str | None = None,
+    title_col: Any = None,
+    xjust: float = 0,
+    yjust: float = 1,
     bty: str = "o",
     pt_bg: Any = None,
     pt_cex: Any = None,
@@ -42,7 +49,7 @@ def legend(
     """Add a legend at a place such as "topright", or with its top left corner at (x, y).
 
     Each entry shows a line if `lty` or `lwd` is given, a symbol if `pch` is, and a box if `fill`
-    is. Returns matplotlib's legend.
+    is. `xjust` and `yjust`, from 0 to 1, choose another corner. Returns matplotlib's legend.
 
     >>> ax = plot("Sepal.Length ~ Petal.Length", data=iris, col="Species")
     >>> key = legend("topleft", legend=levels(iris["Species"]), col=[1, 2, 3], pch=1)
@@ -62,9 +69,12 @@ def legend(
         place = {"loc": _PLACES[choose("x", x, _PLACES)], "bbox_to_anchor": anchor}
     else:
         corner = on_axis(ax.xaxis, x).min(), on_axis(ax.yaxis, y).max()
-        place = {"loc": "upper left", "bbox_to_anchor": corner, "bbox_transform": ax.transData}
+        row, column = np.rint(2 * np.clip([1 - yjust, xjust], 0, 1)).astype(int)
+        anchored = list(_PLACES.values())[3 * row + column]
+        place = {"loc": anchored, "bbox_to_anchor": corner, "bbox_transform": ax.transData}
     symbols = {"bg": pt_bg, "cex": given.get("cex") if pt_cex is None else pt_cex}
-    entries = given | symbols | {"fill": fill, "border": border}
+    entries = given | symbols | {"border": border, "density": density, "angle": angle}
+    entries["fill"] = True if fill is None and density is not None else fill
     box = {"col": given.get("bg", ax.figure.get_facecolor()), "border": box_col}
     key = draw_legend(
         ax,
@@ -84,6 +94,7 @@ def legend(
         key.get_texts(), by_item.each("col", text_col, len(texts)), strict=True
     ):
         words.set(**frame.font(given.get("cex"), paint, text_font))
+    key.get_title().set(**frame.font(given.get("cex"), title_col))
     return key
 
 
@@ -112,4 +123,5 @@ def _sample(look: Style) -> Any:
     box = plt.Rectangle(
         (0, 0), 1, 1, **marks.area_style({"col": look["fill"], "border": look.get("border", True)})
     )
+    marks.shade([box], {"angle": 45} | look)
     return (box, sample) if has_line or "pch" in look else box

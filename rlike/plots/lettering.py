@@ -180,12 +180,14 @@ def axis(
     labels: Any = True,
     tick: bool = True,
     *,
+    line: float = 0,
     pos: float | None = None,
     **graphics: Unpack[AxisLook],
 ) -> Any:
     """Draw an axis on a side, 1 below, 2 left, 3 above or 4 right, and return the axes.
 
-    It replaces the ticks that the side had, so `xaxt="n"` is optional. `pos` moves its line.
+    It replaces the ticks that the side had, so `xaxt="n"` is optional. `pos` moves it to a
+    coordinate, and `line` so many lines outwards.
 
     >>> ax = axis(1, at=[10, 20], labels=["slow", "fast"], ax=plot(cars, xaxt="n"))
     >>> [label.get_text() for label in ax.get_xticklabels()]
@@ -215,5 +217,8 @@ def axis(
     owner.spines[name].set(visible=tick or owner.spines[name].get_visible(), **outline)
     if pos is not None:
         owner.spines[name].set_position(("data", pos))
+    elif line:
+        lead = _LINE * canvas.pyplot().rcParams["font.size"]
+        owner.spines[name].set_position(("outward", line * lead))
     frame.style_ticks(drawn, style)
     return ax

@@ -1,5 +1,6 @@
 """Points and lines, in the style that R's arguments ask for."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -20,6 +21,7 @@ _MARKERS += [*"so^Do.osD^v"]
 _LINE_TYPES: dict[str, Any] = {"blank": "none", "solid": "-", "dashed": "--", "dotted": ":"}
 _LINE_TYPES |= {"dotdash": "-.", "longdash": (0, (7, 3)), "twodash": (0, (2, 2, 6, 2))}
 _TYPES = ("p", "l", "b", "o", "c", "h", "s", "S", "n")
+AREA = ("col", "border", "density", "angle")  # The arguments that fill an area.
 _CLEAR = np.zeros((1, 4))
 MANY = 20_000  # Above this, vector files get the marks as an image, and hidden marks are skipped.
 _MOST_BARS = 1000  # More are thinner than a pixel, and are drawn as spikes.
@@ -53,6 +55,20 @@ def area_style(style: Style, count: int | None = None) -> Style:
         paints = by_item.rgba(name, style.get(name), count or 1)
         found[key] = paints if count else tuple(paints[0])
     return found
+
+
+def shade(patches: Sequence[Any], style: Style) -> None:
+    """Hatch in place of filling, where there is a `density` of lines per inch."""
+    if style.get("density") is None:
+        return
+    looks = by_item.styles({name: style[name] for name in AREA[2:]}, len(patches))
+    for patch, look in zip(patches, looks, strict=True):
+        if look["density"] is not None:
+            # matplotlib has four directions, and draws six lines to the inch for each character.
+            direction = "-/|\\"[round(size("angle", look["angle"] % 180) / 45) % 4]
+            patch.set(hatch=direction * math.ceil(size("density", look["density"]) / 6))
+            paint = patch.get_facecolor()
+            patch.set(edgecolor=paint if paint[3] else colour(True), facecolor="none")
 
 
 def line(ax: Any, x: Any, y: Any, style: Style, **more: Any) -> Any:
@@ -108,7 +124,7 @@ def bars(ax: Any, shapes: Sequence[Any], style: Style, across: bool = False) -> 
     middles, heights, widths, bases = (one.ravel("F") for one in np.broadcast_arrays(*shapes))
     if len(heights) <= _MOST_BARS:
         draw = ax.barh if across else ax.bar
-        draw(middles, heights, widths, bases, **area_style(style, len(heights)))
+        shade(draw(middles, heights, widths, bases, **area_style(style, len(heights))), style)
         return
     paint = style | {"col": style["border"] if style.get("border") is not None else style["col"]}
     spikes(ax, middles, bases + heights, paint, across)

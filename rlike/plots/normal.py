@@ -1,4 +1,4 @@
-"""The normal Q-Q plot."""
+"""Q-Q plots, against the normal distribution or another sample."""
 
 from typing import Any, Unpack
 
@@ -7,10 +7,12 @@ import scipy
 
 from rlike.describe.inputs import vector
 from rlike.errors import DataError
+from rlike.formulas.caller import Caller
 from rlike.htests.observations import finite
 from rlike.linalg.quantiles import quantiles
 from rlike.plots import by_item, canvas, frame, marks
 from rlike.plots.device import styled
+from rlike.plots.drawn import Plotted
 from rlike.plots.keywords import AddedLines, Style, SymbolPlot, graphical
 from rlike.results.base import Fields
 from rlike.results.tables import UnnamedVector
@@ -78,3 +80,21 @@ def qqline(y: Any, **graphics: Unpack[AddedLines]) -> Any:
     """
     style, line = styled(graphics), through_quartiles(sample(y, "y")[0])
     return marks.straight_line(canvas.current_axes(style, "qqline()"), *line, style)
+
+
+@graphical
+def qqplot(x: Any, y: Any, plot_it: bool = True, **graphics: Unpack[SymbolPlot]) -> Plotted:
+    """Plot the quantiles of two samples, as many as the smaller has values. Returns `x` and `y`.
+
+    >>> qqplot(range(1, 8), [3, 1, 9]).x
+    [1] 1 4 7
+    """
+    caller, ordered = Caller(qqplot), (np.sort(sample(x, "x")[0]), np.sort(sample(y, "y")[0]))
+    shares = np.linspace(0, 1, min(map(len, ordered)))
+    across, up = (np.interp(shares, np.linspace(0, 1, len(one)), one) for one in ordered)
+    result = Plotted(x=UnnamedVector(across), y=UnnamedVector(up))
+    if not plot_it:
+        return result
+    ax = canvas.fresh_axes(style := styled(graphics))
+    marks.points(ax, across, up, style)
+    return result.on(frame.finish(ax, style, (None, caller.label("x", x), caller.label("y", y))))

@@ -7,7 +7,7 @@ import numpy as np
 from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError
 from rlike.formulas.caller import Caller
-from rlike.plots import canvas, frame, marks
+from rlike.plots import canvas, frame, lowess, marks
 from rlike.plots.coordinates import Variables, on_axis, variables
 from rlike.plots.device import styled
 from rlike.plots.keywords import SymbolPlot, graphical
@@ -27,7 +27,8 @@ def pairs(
 ) -> Any:
     """Plot each column of a frame, or of a formula, against each other, and return the figure.
 
-    For marginal means, compare each with each other instead.
+    `smooth=True` adds a `lowess` line, and `lower_panel=False` or `upper_panel=False` leaves a
+    half empty. For marginal means, compare each with each other instead.
 
     >>> len(pairs(trees).axes)
     9
@@ -37,12 +38,23 @@ def pairs(
 @method(pairs, object)
 @graphical
 def _pairs(
-    x: Any, data: Any = None, subset: Any = None, labels: Any = None, **graphics: Unpack[SymbolPlot]
+    x: Any,
+    data: Any = None,
+    subset: Any = None,
+    labels: Any = None,
+    smooth: bool = False,
+    lower_panel: bool | None = True,
+    upper_panel: bool | None = True,
+    **graphics: Unpack[SymbolPlot],
 ) -> Any:
-    return draw_matrix(variables(x, None, data, subset, Caller(pairs), styled(graphics)), labels)
+    found = variables(x, None, data, subset, Caller(pairs), styled(graphics))
+    return draw_matrix(found, labels, smooth, (lower_panel, upper_panel))
 
 
-def draw_matrix(found: Variables, labels: Any = None) -> Any:
+def draw_matrix(
+    found: Variables, labels: Any = None, smooth: bool = False, halves: Any = (True, True)
+) -> Any:
+    """`halves` says whether to fill the panels below the diagonal, and those above."""
     columns = [*([found.up] if found.up else []), *found.across]
     size, style = len(columns), found.style
     if not 2 <= size <= _MOST_COLUMNS:
@@ -61,8 +73,10 @@ def draw_matrix(found: Variables, labels: Any = None) -> Any:
         x, y = on_axis(panel.xaxis, columns[column].value), on_axis(panel.yaxis, columns[row].value)
         if row == column:
             panel.text(0.5, 0.5, names[row], transform=panel.transAxes, **middle)
-        else:
+        elif halves[row < column]:
             marks.points(panel, x, y, style, scale=0.7)
+            if smooth:
+                marks.line(panel, *lowess.smooth(x, y), {"col": 2})
     for panel in grid.flat:
         frame.finish(panel, {"cex_axis": 0.8} | style)
     frame.set_page_titles(panel.figure, style | whole)

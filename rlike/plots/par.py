@@ -20,6 +20,7 @@ class Settings(Frame, Symbols, total=False):
     mfrow: tuple[int, int]
     mfcol: tuple[int, int]
     new: bool
+    ask: bool
     mar: Sequence[float]
     mai: Sequence[float]
     oma: Sequence[float]
@@ -52,7 +53,7 @@ def par(
     `mfrow=[rows, columns]` fills a grid by rows, and `mfcol` by columns; `new=True` draws the next
     plot over the last. Settings last until the end of a `with` block or of a notebook cell, or
     until their figure is closed. `mar`, `mai`, `oma`, `omi` and `mgp` have no effect, since the
-    margins fit their content. A name, such as `par("usr")`, gives its value.
+    margins fit their content, nor has `ask`. A name, such as `par("usr")`, gives its value.
 
     >>> with par(mfrow=[1, 2]):
     ...     left, right = hist(cars["dist"]), qqnorm(cars["dist"])

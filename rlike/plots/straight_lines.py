@@ -1,4 +1,4 @@
-"""`abline`."""
+"""Straight lines across a plot, or around it."""
 
 from typing import Any, Unpack
 
@@ -10,7 +10,7 @@ from rlike.dispatch import require
 from rlike.errors import ArgumentError, warn
 from rlike.fits.capabilities import Estimates
 from rlike.fits.fit import Fit
-from rlike.plots import by_item, canvas, marks
+from rlike.plots import by_item, canvas, frame, marks
 from rlike.plots.coordinates import on_axis
 from rlike.plots.device import styled
 from rlike.plots.keywords import AddedLines, graphical
@@ -63,3 +63,32 @@ def _intercept_and_slope(a: Any, b: float | None) -> tuple[float, float]:
     # matplotlib counts days, as the model does for dates; for timestamps the model counts seconds.
     in_seconds = isinstance(predictor, Time) and predictor.kind == "timestamp"
     return intercept, slope * (SECONDS_PER_DAY if in_seconds else 1)
+
+
+@graphical
+def grid(nx: bool = True, ny: bool = True, **graphics: Unpack[AddedLines]) -> Any:
+    """Add dotted lines at the ticks, and return the axes. `nx=False` leaves out the upright ones.
+
+    >>> grid(ax=plot(cars)).get_xgridlines()[0].get_linestyle()
+    ':'
+    """
+    style = styled(graphics, col="lightgray", lty="dotted")
+    ax = canvas.current_axes(style, "grid()")
+    for axis in [ax.xaxis] * nx + [ax.yaxis] * ny:
+        axis.grid(**marks.line_style(style))
+    ax.set_axisbelow(True)
+    return ax
+
+
+@graphical
+def box(*, bty: str | None = None, **graphics: Unpack[AddedLines]) -> Any:
+    """Draw the box around a plot, and return the axes.
+
+    >>> box(lwd=2, ax=plot(cars, axes=False)).spines["top"].get_visible()
+    True
+    """
+    style = styled(graphics, bty=bty)
+    ax = canvas.current_axes(style, "box()")
+    for side in ("bottom", "left", *frame.boxed_sides(style)):
+        ax.spines[side].set(visible=True, **marks.line_style(style))
+    return ax
