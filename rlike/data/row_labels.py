@@ -14,6 +14,13 @@ from rlike.errors import DataError, listing
 LABELLED = (pd.Series, pd.DataFrame)
 
 
+def has_labels(column: Any) -> bool:
+    """factor([...]) and its like are Series too, but their labels may be nobody's."""
+    if type(column).__name__ == "UnnamedVector" and column.name is None:
+        return not column.index.equals(pd.RangeIndex(len(column)))
+    return isinstance(column, LABELLED)
+
+
 def on_rows(
     column: Any, index: pd.Index, name: str, *, reorder: bool, partial: bool = False
 ) -> Any | None:
@@ -30,7 +37,7 @@ def on_rows(
     found = places[places >= 0]
     if len(found) < len(index) and not (partial and len(found) >= len(column)):
         return None
-    if not reorder and (np.diff(found) < 0).any():
+    if not (reorder and has_labels(column)) and (np.diff(found) < 0).any():
         raise _other_order(name)
     return column.reindex(index)
 

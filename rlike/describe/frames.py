@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import is_dask, to_pandas, to_value
-from rlike.data.row_labels import by_labels_of, in_order_of
+from rlike.data.row_labels import by_labels_of, has_labels, in_order_of
 from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import Matrix
 from rlike.describe.inputs import check_same_length
@@ -40,7 +40,7 @@ def data_frame(*tables: Any, row_names: Any = None, **columns: Any) -> pd.DataFr
         raise DataError(
             f"Column names repeat: {listing({n: 0 for n in names if names.count(n) > 1})}."
         )
-    series = [one for _, one in given if _has_labels(one)]
+    series = [one for _, one in given if isinstance(one, pd.Series) and has_labels(one)]
     series = [one for one in series if len(one) != 1] or series
     named = [
         one for one in series if isinstance(one, Vector) and not isinstance(one, UnnamedVector)
@@ -61,13 +61,6 @@ def data_frame(*tables: Any, row_names: Any = None, **columns: Any) -> pd.DataFr
     check_same_length({"row_names": len(row_names), "each column": length})
     full = {name: one if len(one) == length else one.repeat(length) for name, one in arrays.items()}
     return pd.DataFrame(full, row_names, copy=True)
-
-
-def _has_labels(column: Any) -> bool:
-    """factor([...]) and its like are Series too, but their labels are nobody's."""
-    if isinstance(column, UnnamedVector) and column.name is None:
-        return not column.index.equals(pd.RangeIndex(len(column)))
-    return isinstance(column, pd.Series)
 
 
 def _named_columns(table: Any) -> list[tuple[str, Any]]:

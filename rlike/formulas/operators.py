@@ -142,7 +142,7 @@ def _spelled_alike(site: Site, left: Value, right: Value) -> list[Factor]:
         levels = getattr(text, "levels", ())
         if 0 < len(levels) <= 2 and {"True", "False"}.issuperset(levels) and not is_text(other):
             raise site.error(
-                f"{site.written(text)} is text such as {levels[0]!r}, which equals neither TRUE "
+                f"{site.written(text)} is text such as {min(levels)!r}, which equals neither TRUE "
                 "nor FALSE. Put it in as.logical()"
             )
     first, second = labelled(left), labelled(right)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from rlike.data.convert import to_value
 from rlike.data.exact import distinct
+from rlike.data.row_labels import has_labels, on_rows
 from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import Factor, Matrix, Value, stored_array, take
 from rlike.design.frame import ModelFrame
@@ -54,6 +55,8 @@ def row_codes(
         table = UserTable(given if is_table(given) else {argument: given})
         for name in table.names:
             column = table.original(name)
+            if isinstance(column, pd.Series) and not has_labels(column):
+                on_rows(column, frame.index, repr(name), reorder=False)  # Refuses another order.
             found[name] = (
                 to_value(column, name),
                 column.index if isinstance(column, pd.Series) else None,

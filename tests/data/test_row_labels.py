@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rlike import *
+from rlike.datasets import cars
 
 
 def test_data_frame_keeps_the_labels_that_it_is_given(frame):
@@ -74,3 +75,17 @@ def test_numbers_that_could_be_labels_or_positions_are_refused(frame, subset, fi
 def test_numbers_with_one_meaning_are_rs_positions(frame, index, subset, positions):
     data = frame.set_axis(pd.Index(index))
     assert fitted(lm("y ~ x", data, subset=subset)).index.equals(data.index[positions])
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda d, w: vcovCL(lm("dist ~ speed", d), factor(w)),
+        lambda d, w: coef(lm("dist ~ speed", d, subset=cut(w, [0, 15, 30], labels=False) == 1)),
+    ],
+)
+def test_labels_that_rlike_made_up_do_not_reorder_the_values(use):
+    d = cars.reset_index(drop=True)
+    with pytest.raises(DataError, match="another order"):
+        use(by_dist := d.sort_values("dist"), by_dist.speed.to_numpy())
+    assert np.allclose(use(by_dist, d.speed), use(d, d.speed.to_numpy()))
