@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlike.errors import DataError
+
 WHOLE_IN_DOUBLE = 2**53  # From here on, neighbouring integers share a double.
 FIRST_IN_SCIENTIFIC = 100_000  # R names this double 1e+05, but the integer 100000.
 
@@ -58,6 +60,17 @@ def long_integers(value: object) -> np.ndarray | None:
     """A value's integers, if doubles would round some of them."""
     integers = integers_of(value)
     return integers if integers is not None and is_long(np.asarray(value, float)) else None
+
+
+def refuse_rounded(label: str, value: object) -> None:
+    """For names of groups: beside an NA, pandas reads integers as doubles."""
+    if not isinstance(value, np.ndarray) or integers_of(value) is not None:
+        return
+    if np.isnan(value).any() and is_long(value[np.abs(value) < 2.0**64]):
+        raise DataError(
+            f"{label!r} is in doubles, which round long integers into one another. "
+            "Read IDs as text or as Int64."
+        )
 
 
 def distinct(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

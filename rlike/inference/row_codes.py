@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
-from rlike.data.exact import distinct
+from rlike.data.exact import distinct, refuse_rounded
 from rlike.data.row_labels import has_labels, on_rows
 from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import Factor, Matrix, Value, stored_array, take
@@ -93,6 +93,7 @@ def _codes(value: Value, label: str, sort: bool) -> np.ndarray:
         return (value.in_order() if sort else value).codes.astype(np.intp)
     if isinstance(value, Matrix) and len(value.columns) > 1:
         raise DataError(f"{label!r} has several columns. Give them as a data frame.")
+    refuse_rounded(label, value)
     return distinct(stored_array(value))[0].astype(np.intp)
 
 

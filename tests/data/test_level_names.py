@@ -131,3 +131,10 @@ def test_integers_in_a_small_range_get_the_codes_of_sorting(values, shift):
     assert (found.tolist(), codes.tolist()) == tuple(
         one.tolist() for one in np.unique(column, return_inverse=True)
     )
+
+
+def test_clusters_that_pandas_rounded_are_refused():
+    ids = pd.array([None, *(1234567890123456789 + 100 * (np.arange(59) % 20))], "Int64")
+    d = pd.DataFrame({"id": ids, "y": np.sin(np.arange(60.0))})
+    with pytest.raises(DataError, match="'id' is in doubles"):
+        vcovCL(lm("y ~ 1", d.astype(float), subset="!is.na(id)"), "~ id")
