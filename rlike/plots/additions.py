@@ -42,9 +42,7 @@ def points(
     >>> len(ax.collections[1].get_offsets())
     5
     """
-    ax, across, up, style = _added_pair(points, x, y, data, subset, styled(graphics, type=type))
-    marks.trace(ax, across, up, style)
-    return ax
+    return marks.trace(*_added_pair(points, x, y, data, subset, styled(graphics, type=type)))
 
 
 @graphical
@@ -63,9 +61,7 @@ def lines(
     >>> lines(lowess(cars), col="red", lwd=2).lines[0].get_linewidth()
     2.0
     """
-    ax, across, up, style = _added_pair(lines, x, y, data, subset, styled(graphics, type=type))
-    marks.trace(ax, across, up, style)
-    return ax
+    return marks.trace(*_added_pair(lines, x, y, data, subset, styled(graphics, type=type)))
 
 
 def recycled(*columns: np.ndarray) -> list[np.ndarray]:

@@ -149,7 +149,7 @@ def boxplot(
     style["border"] = border
     (own, samples, style), titles = read_samples(x, others, data, subset, Caller(boxplot), style)
     if drop:
-        kept = np.flatnonzero(list(map(len, samples)))
+        kept = [place for place, sample in enumerate(samples) if len(sample)]
         columns = {name: one for name, one in style.items() if isinstance(one, np.ndarray | Factor)}
         style |= by_item.at(columns, kept, len(samples))
         own, samples = [own[one] for one in kept], [samples[one] for one in kept]

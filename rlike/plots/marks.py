@@ -87,8 +87,8 @@ def straight_line(ax: Any, intercept: float, slope: float, style: Style) -> Any:
         return line(ax, ends, 10**heights if ax.get_yscale() == "log" else heights, style)
 
 
-def trace(ax: Any, x: np.ndarray, y: np.ndarray, style: Style) -> None:
-    """Points, lines, spikes or steps, as R's `type` says."""
+def trace(ax: Any, x: np.ndarray, y: np.ndarray, style: Style) -> Any:
+    """Points, lines, spikes or steps, as R's `type` says. Returns the axes."""
     kind = choose("type", style.get("type", "p"), _TYPES)
     if kind == "h":
         spikes(ax, x, y, style)
@@ -99,6 +99,7 @@ def trace(ax: Any, x: np.ndarray, y: np.ndarray, style: Style) -> None:
             at_drawing.leave_gaps(drawn, 5 * _sizes(style, len(x)).max())
     if kind in "pbo":
         points(ax, x, y, style)
+    return ax
 
 
 def spikes(ax: Any, x: np.ndarray, y: np.ndarray, style: Style, across: bool = False) -> Any:

@@ -53,7 +53,7 @@ def _merged(upright: np.ndarray, side: int) -> np.ndarray:
 
 def _uncovered(ends: np.ndarray, side: int, layers: float) -> np.ndarray:
     """Paint a batch, drop the segments that lie wholly on full pixels, and repeat."""
-    painted, paint = [], np.zeros(side**2, dtype=int)
+    painted, paint = list[np.ndarray](), np.zeros(side**2, dtype=int)
     size = _BATCH * int(min(layers, 20) ** 0.5)
     while len(ends) > 2 * size and len(painted) < _ROUNDS:
         is_next = np.arange(len(ends)) % (len(ends) // size) == 0

@@ -70,7 +70,7 @@ def stripchart(
     names = names if group_names is None else frame.words(group_names, "group_names")
     if len(names) != len(samples):
         raise ArgumentError(f"group_names needs an entry for each of the {len(samples)} groups.")
-    ax, order = canvas.fresh_axes(style), 1 if vertical else -1
+    ax = canvas.fresh_axes(style)
     for place, look in enumerate(by_item.styles(style, len(samples))):
         values = samples[place][~np.isnan(samples[place])]
         places = np.full(len(values), place + 1.0)
@@ -79,9 +79,10 @@ def stripchart(
         elif method == "stack" and len(values):
             heights = pd.Series(values).groupby(values).cumcount().to_numpy()
             places += heights * min(_STACKING * len(samples), 0.45 / max(heights.max(), 1))
-        marks.points(ax, *(places, values)[::order], look)
+        across, up = (places, values) if vertical else (values, places)
+        marks.points(ax, across, up, look)
     if not add:
         axis = ax.xaxis if vertical else ax.yaxis
         frame.name_ticks(axis, np.arange(len(names)) + 1, [""] if list(names) == ["1"] else names)
         (ax.set_xlim if vertical else ax.set_ylim)(0.5, len(names) + 0.5)
-    return frame.finish(ax, style, (None, *(None, titles[1])[::order]))
+    return frame.finish(ax, style, (None, None, titles[1]) if vertical else (None, titles[1], None))
