@@ -11,7 +11,9 @@ import numpy as np
 
 from rlike.models.glm.distributions import Observed
 from rlike.models.glm.families import Family
+from rlike.models.glm.passes import Partition, Problem, means
 
+_TOUCHING = 1e-7  # Of the mean response: about where scoring stops on its way to an edge.
 _NUDGE = 1e-4  # Of the distance to the edge, for a derivative by differences.
 _LEAST_SHARE = 1e-3  # Of the expected information. Less would make working residuals huge.
 
@@ -22,6 +24,22 @@ def edges(family: Family) -> list[float]:
     with np.errstate(all="ignore"):
         ends = link.function(np.array([distribution.lowest, distribution.highest]))
     return list(filter(math.isfinite, {*ends.tolist(), link.lowest}))
+
+
+def touches_edge(problem: Problem, point: np.ndarray) -> bool:
+    """Whether a mean has reached an edge. Full steps can get there without ever crossing it."""
+    if not (problem.family.distribution.reaches_bounds and edges(problem.family)):
+        return False
+    mean = problem.tally.response / problem.tally.weight
+    gap = problem.run(_least_gap, np.min, point=point)
+    return bool(gap <= _TOUCHING * (mean or 1))
+
+
+@np.errstate(all="ignore")
+def _least_gap(partition: Partition, family: Family, point: np.ndarray) -> float:
+    mu = means(family, partition.observed, partition.matrix.times(point))[1]
+    bounds = family.link_record.inverse(np.array(edges(family)))
+    return float(np.abs(mu[:, None] - bounds).min(initial=math.inf))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -37,7 +55,7 @@ class Barred(Family):
         if self.link == "log":  # That of the mean from 1, which gives separated rows no push.
             slopes = -1 / np.expm1(np.minimum(-eta, 700))[None]
             return -np.expm1(eta)[None], slopes, slopes * (slopes - 1)
-        gaps = np.array([eta - edge for edge in edges(self)])
+        gaps = eta - np.array(edges(self))[:, None]
         return np.abs(gaps), 1 / gaps, 1 / gaps**2
 
     def deviance(self, observed: Observed, eta: np.ndarray, mu: np.ndarray) -> float:

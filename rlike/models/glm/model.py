@@ -18,6 +18,7 @@ from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValu
 from rlike.fits.fit import Fit
 from rlike.fits.links import Link
 from rlike.formulas.terms import Terms
+from rlike.models.glm.barrier import touches_edge
 from rlike.models.glm.distributions import Poisson
 from rlike.models.glm.families import Family
 from rlike.models.glm.outcome import Outcome
@@ -51,7 +52,9 @@ class GeneralisedModel(WorkingFit, Submodels):
 
     @classmethod
     def estimate(cls, problem: Problem, control: Control, start: Any = None) -> Outcome:
-        return Outcome.of(problem, Scoring.of(problem, control, in_full=True).fit(start))
+        path = Scoring.of(problem, control, in_full=True).fit(start)
+        boundary = path.boundary or touches_edge(problem, path.estimates)
+        return Outcome.of(problem, path._replace(boundary=boundary))
 
     @property
     def family(self) -> Family:

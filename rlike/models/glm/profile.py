@@ -15,9 +15,11 @@ import pandas as pd
 import scipy
 
 from rlike.dispatch import method, require
-from rlike.errors import check_level, listing, warn
+from rlike.errors import ArgumentError, check_level, listing, warn
 from rlike.fits.capabilities import Estimates
 from rlike.generics import tidy
+from rlike.inference.chosen_covariance import chosen_covariance
+from rlike.inference.coeftest import coefficient_tests
 from rlike.inference.wald import Parm, chosen_places, confint, interval_table, wald_interval
 from rlike.models.glm.barrier import Barred, edges
 from rlike.models.glm.model import GeneralisedModel
@@ -26,6 +28,7 @@ from rlike.models.glm.scoring import HALVINGS, Scoring, covariances
 from rlike.results.tables import Table, Vector
 
 _STEPS = 200
+_MOST_PROFILES = 1000
 _PRECISION = 1e-10  # As a share of the rise, like the strengths of the barriers.
 _STRENGTHS = (1e-2, 1e-4, 1e-6, 1e-8)
 _PINNED = 1e-7  # The Wald interval shrinks so much only against the edge of the valid means.
@@ -98,6 +101,11 @@ class _Limit:
 
 
 def profile_limits(fit: GeneralisedModel, places: list[int], level: float) -> np.ndarray:
+    if fit.design.absorbed and len(places) > _MOST_PROFILES:
+        raise ArgumentError(
+            f"Profiling {len(places):,} coefficients would take as long as that many fits. "
+            "Choose some with confint(fit, parm=), or use confint_default() for Wald intervals."
+        )
     rise = fit.dispersion * scipy.special.ndtri((1 + level) / 2) ** 2
     problem, limits = Problem(fit.source, fit.design, fit.family), np.full((len(places), 2), np.nan)
     if not rise > 0:  # The fit is exact, or has no residual degrees of freedom.
@@ -150,7 +158,8 @@ def _tidy(
     exponentiate: bool = False,
 ) -> pd.DataFrame:
     check_level("conf_level", conf_level)
-    table: Any = tidy.methods.dispatch(Estimates)(fit, exponentiate=exponentiate)  # type: ignore[attr-defined]
+    tests = coefficient_tests(chosen_covariance(fit), fit.test_df)
+    table: Any = tidy(tests, exponentiate=exponentiate)
     if conf_int:
         limits = profile_limits(fit, list(range(fit.design.width)), conf_level)
         with np.errstate(over="ignore"):

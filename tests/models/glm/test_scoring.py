@@ -131,6 +131,10 @@ def test_separation_among_many_rows_and_levels(levels):
     assert fit.infinite == ["factor(g)7", "factor(g)21"]
     rest = glm("y ~ x + factor(g)", poisson, data[~data["g"].isin([7, 21])])
     assert_allclose(coef(fit)["x"], coef(rest)["x"])
+    assert_allclose(confint(fit, "x"), confint(rest, "x"), 1e-6)
+    if levels > 1000:
+        with pytest.raises(ArgumentError, match="Choose some"):
+            confint(fit)
 
 
 @pytest.mark.parametrize(
@@ -197,7 +201,7 @@ def test_limits_on_the_boundary_are_those_of_the_valid_means():
     data = data_frame(g=list("aaabbb"), y=[0, 0, 0, 1, 4, 2])
     half_rise = scipy.stats.chi2.ppf(0.95, 1) / 2
     for link, upper in (("identity", half_rise / 3), ("sqrt", np.sqrt(half_rise / 3))):
-        with warnings.catch_warnings(action="ignore", category=RlikeWarning):
+        with pytest.warns(RlikeWarning, match="boundary"):
             fit = glm("y ~ g", poisson(link), data)
         assert_allclose(confint(fit, "(Intercept)"), [0, upper], atol=1e-6)
 
