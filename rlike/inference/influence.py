@@ -239,11 +239,26 @@ def lm_influence(model: WorkingFit, do_coef: bool = True) -> Fields:
            1        2
     15.53088 15.43338
     """
-    rows = Influence(model, "lm_influence")
+    return _listed(Influence(model, "lm_influence"), do_coef, {"wt.res": "deviance"})
+
+
+def influence(model: WorkingFit, do_coef: bool = True) -> Fields:
+    """As `lm_influence`, but a `glm` has `dev_res` and `pear_res` in place of `wt_res`.
+
+    >>> head(influence(glm("am ~ wt", binomial, mtcars)).pear_res, 1)
+    Mazda RX4
+    0.4729578
+    """
+    rows = Influence(model, "influence")
+    of_glm = {"dev.res": "deviance", "pear.res": "pearson"}
+    return _listed(rows, do_coef, {"wt.res": "deviance"} if model.is_least_squares else of_glm)
+
+
+def _listed(rows: Influence, do_coef: bool, kinds: dict[str, str]) -> Fields:
     changes = {"coefficients": _changes(rows, scaled=False)} if do_coef else {}
     sigma = rows.vector(rows.sigma, rows.mean_deviance**0.5)
-    hat, residuals = rows.vector(rows.hat, fill=0), rows.vector(rows.deviances)
-    return Fields({"hat": hat, **changes, "sigma": sigma, "wt.res": residuals})
+    residuals = {name: rows.vector(rows.residuals_of_type(kind)) for name, kind in kinds.items()}
+    return Fields({"hat": rows.vector(rows.hat, fill=0), **changes, "sigma": sigma, **residuals})
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -54,7 +54,8 @@ def _sigma(fit: GeneralisedModel) -> Statistic:
 
 @method(logLik, GeneralisedModel)
 def _log_likelihood(fit: GeneralisedModel) -> LogLik:
-    scale = fit.family.estimates_dispersion + fit.has_theta
+    kind = fit.family
+    scale = kind.distribution.scale_parameters + fit.has_theta if kind.has_likelihood else 1
     return LogLik.of(fit.outcome.log_likelihood, fit.rank + scale, fit.nobs)
 
 

@@ -173,5 +173,6 @@ def as_family(given: Any) -> Family:
         return make()  # type: ignore[misc]
     raise ArgumentError(
         f"family must be one of {listing(_FAMILIES)}, as a name, a function or a call such as "
-        f'binomial("probit"), not {given!r}. For a negative binomial, use glm_nb().'
+        f'binomial("probit"), not {given!r}. For a negative binomial, use glm_nb() or '
+        "negative_binomial(theta)."
     )

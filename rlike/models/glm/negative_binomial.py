@@ -41,6 +41,19 @@ def _family(theta: float, link: str) -> Family:
     return Family(name, link, Poisson() if math.isinf(theta) else NegativeBinomial(theta), False)
 
 
+def negative_binomial(theta: float, link: str = "log") -> Family:
+    """The family of counts with variance mu + mu^2 / theta, for a known `theta`. See `glm_nb`.
+
+    As in the R package MASS, `summary` estimates a dispersion, unless given `dispersion=1`.
+
+    >>> negative_binomial(2).variance(4)
+    12.0
+    """
+    if not 0 < theta < math.inf:
+        raise ArgumentError(f"theta must be finite and above 0, not {theta!r}.")
+    return replace(_family(theta, link), estimates_dispersion=True)
+
+
 def _theta(family: Family) -> float:
     return getattr(family.distribution, "theta", math.inf)
 

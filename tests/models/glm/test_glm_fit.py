@@ -15,6 +15,8 @@ from numpy.testing import assert_allclose
 
 from rlike import *
 from rlike.datasets import ToothGrowth, airquality, birthwt, iris, mtcars, warpbreaks
+from rlike.inference.influence import influence
+from rlike.models.glm.negative_binomial import negative_binomial
 from rlike.rows.on_dask import DaskRows
 
 
@@ -214,3 +216,17 @@ def test_the_example_runs_from_data_to_a_plot(tmp_path, monkeypatch, capsys):
     runpy.run_path(str(Path(__file__).parents[3] / "examples/logistic_regression.py"))
     assert re.search(r"smokeyes\W+2.817\W+1.324\W+6.228", capsys.readouterr().out)
     assert (tmp_path / "low_birth_weight.png").exists()
+
+
+def test_a_known_theta_gives_the_fit_that_estimated_it():
+    free = glm_nb("breaks ~ wool + tension", warpbreaks)
+    held = glm("breaks ~ wool + tension", negative_binomial(free.theta), warpbreaks, epsilon=1e-14)
+    assert_allclose(coef(held), coef(free), 1e-6)
+    assert_allclose(AIC(held), AIC(free) - 2)
+    assert_allclose(summary(held, dispersion=1).coefficients, summary(free).coefficients, 1e-3)
+
+
+def test_influence_has_both_kinds_of_residual():
+    found = influence(fit := glm("am ~ wt", binomial, mtcars))
+    assert list(found) == ["hat", "coefficients", "sigma", "dev.res", "pear.res"]
+    assert_allclose(found.pear_res, residuals(fit, "pearson"))
