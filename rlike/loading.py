@@ -1,17 +1,23 @@
 """Loading modules on first use, so that `from rlike import *` costs the same as rlike grows."""
 
 import ast
+import os
+import sys
+import threading
+import time
+import traceback
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from types import FunctionType
+from types import FrameType, FunctionType
 from typing import Any
 
 from rlike import errors
 from rlike.arguments.matching import checked
 
 _FOLDER = Path(__file__).parent
+_LONGEST_WAIT = 10  # Seconds. The import may in turn be waiting for the thread that forks.
 
 
 class PublicFunction:
@@ -67,3 +73,25 @@ def load_package(package: str) -> None:
     """Import all its modules, and so register their methods and their functions of formulas."""
     for path in sorted(_FOLDER.parent.joinpath(*package.split(".")).rglob("[!_]*.py")):
         import_module(".".join(path.relative_to(_FOLDER.parent).with_suffix("").parts))
+
+
+def _is_loading(innermost: FrameType) -> bool:
+    """Whether a thread is in an import that rlike began."""
+    names = [str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(innermost)]
+    importer = "importlib._bootstrap"
+    return importer in names and any(
+        one.startswith("rlike") for one in names[names.index(importer) :]
+    )
+
+
+def _await_imports() -> None:
+    """A child would wait for ever on a module that another thread was loading at the fork."""
+    end, own = time.monotonic() + _LONGEST_WAIT, threading.get_ident()
+    while time.monotonic() < end and any(
+        _is_loading(frame) for thread, frame in sys._current_frames().items() if thread != own
+    ):
+        time.sleep(0.005)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_await_imports)
