@@ -72,8 +72,10 @@ def typed(column: pd.Series, decimal: str) -> pd.Series:
     kind = next((kind for kind, pattern in patterns.items() if _matches(fields, pattern)), None)
     if kind == "logical" and set(fields.dropna().unique()) in ({"F"}, {"T"}):
         return column  # A file of females, or of the treated.
-    if kind is None or (kind == "numeric" and _matches(fields, r"[-+]?[0-9]+")):
-        return column  # Whole numbers too long for 64 bits stay text, and so keep their digits.
+    if kind is None:
+        return column
+    if kind == "numeric" and _matches(fields, r"[-+]?[0-9]+"):
+        return fields  # Whole numbers too long for 64 bits stay text, and so keep their digits.
     return _converted(fields, kind, decimal)
 
 
