@@ -22,7 +22,7 @@ from rlike.data.values import (
     read_numbers,
     text,
 )
-from rlike.errors import listing
+from rlike.errors import listing, warn
 from rlike.formulas.operators import check_lengths, elementwise, read_time, sequence
 from rlike.formulas.row_functions import seq_along
 from rlike.formulas.site import FUNCTIONS, Site, r_function
@@ -123,7 +123,13 @@ def _as_numeric(site: Site, x: Value) -> Value:
         return site.numbers(x).ravel()
     # The type at the fit decides, since new data may give a factor's levels as text.
     if site.memory.facts.setdefault((site.node, "is text"), x.kind == "text"):
-        return x.lookup(read_numbers(x.levels), np.nan)
+        values = x.lookup(read_numbers(x.levels), np.nan)
+        if not site.memory.partitioned and (lost := np.isnan(values) & (x.codes >= 0)).any():
+            warn(
+                f"{site.written(x)} is not a number on {lost.sum()} rows, as in "
+                f"{x.levels[x.codes[lost][0]]!r}, which count as missing."
+            )
+        return values
     x = site.settled(x)
     return x.lookup(np.arange(len(x.levels)) + 1.0, np.nan)
 
