@@ -22,16 +22,16 @@ from rlike.describe.correlation import (
 )
 from rlike.describe.counts import table as table, xtabs as xtabs
 from rlike.describe.factors import (
-    interaction as interaction,
     as_factor as as_factor,
+    contr_SAS as contr_SAS,
     contr_helmert as contr_helmert,
     contr_poly as contr_poly,
-    contr_SAS as contr_SAS,
     contr_sum as contr_sum,
     contr_treatment as contr_treatment,
     contrasts as contrasts,
     cut as cut,
     factor as factor,
+    interaction as interaction,
     levels as levels,
     ordered as ordered,
     relevel as relevel,
@@ -201,7 +201,7 @@ from rlike.inference.single_terms import add1 as add1, drop1 as drop1
 from rlike.inference.stepwise import step as step, stepAIC as stepAIC
 from rlike.inference.term_tests import Anova as Anova
 from rlike.inference.wald import confint as confint
-from rlike.means.contrasts import eff_size as eff_size, contrast as contrast
+from rlike.means.contrasts import contrast as contrast, eff_size as eff_size
 from rlike.means.glht import glht as glht
 from rlike.means.joint import joint_tests as joint_tests
 from rlike.means.letters import cld as cld
@@ -255,12 +255,13 @@ from rlike.models.lmer.model import (
     isSingular as isSingular,
     ngrps as ngrps,
 )
-from rlike.plots.acf import acf as acf
+from rlike.plots.acf import acf as acf, pacf as pacf
 from rlike.plots.additions import (
     arrows as arrows,
     lines as lines,
     points as points,
     polygon as polygon,
+    rect as rect,
     rug as rug,
     segments as segments,
 )
@@ -276,7 +277,13 @@ from rlike.plots.histogram import hist as hist
 from rlike.plots.legend import legend as legend
 from rlike.plots.lettering import axis as axis, mtext as mtext, text as text, title as title
 from rlike.plots.lowess import lowess as lowess
-from rlike.plots.normal import qqline as qqline, qqnorm as qqnorm
+from rlike.plots.mixing import (
+    adjustcolor as adjustcolor,
+    gray as gray,
+    rainbow as rainbow,
+    rgb as rgb,
+)
+from rlike.plots.normal import qqline as qqline, qqnorm as qqnorm, qqplot as qqplot
 from rlike.plots.pairs import pairs as pairs
 from rlike.plots.par import par as par
 from rlike.plots.partial import avPlots as avPlots, crPlots as crPlots
@@ -286,7 +293,8 @@ from rlike.plots.series import (
     matlines as matlines,
     matplot as matplot,
 )
-from rlike.plots.straight_lines import abline as abline
+from rlike.plots.straight_lines import abline as abline, box as box, grid as grid
+from rlike.plots.strips import jitter as jitter, stripchart as stripchart
 from rlike.plots.termplot import termplot as termplot
 from rlike.reports.augment import augment as augment
 from rlike.reports.digits import print_ as print_
