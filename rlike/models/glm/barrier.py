@@ -31,7 +31,7 @@ def touches_edge(problem: Problem, point: np.ndarray) -> bool:
     if not (problem.family.distribution.reaches_bounds and edges(problem.family)):
         return False
     mean = problem.tally.response / problem.tally.weight
-    gap = problem.run(_least_gap, np.min, point=point)
+    gap: float = problem.run(_least_gap, lambda gaps: min(gaps), point=point)
     return bool(gap <= _TOUCHING * (mean or 1))
 
 
