@@ -171,6 +171,7 @@ from rlike.inference.coeftest import coefci as coefci, coeftest as coeftest
 from rlike.inference.collinearity import alias as alias, vif as vif
 from rlike.inference.diagonal import diag as diag
 from rlike.inference.influence import (
+    influence as influence,
     cooks_distance as cooks_distance,
     covratio as covratio,
     dfbeta as dfbeta,
@@ -240,7 +241,10 @@ from rlike.models.glm.families import (
     quasipoisson as quasipoisson,
 )
 from rlike.models.glm.fit import glm as glm, glm_control as glm_control
-from rlike.models.glm.negative_binomial import glm_nb as glm_nb
+from rlike.models.glm.negative_binomial import (
+    glm_nb as glm_nb,
+    negative_binomial as negative_binomial,
+)
 from rlike.models.glm.profile import confint_default as confint_default
 from rlike.models.lm.fit import lm as lm
 from rlike.models.lm.multivariate import Manova as Manova
