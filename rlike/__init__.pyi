@@ -63,7 +63,7 @@ from rlike.describe.single_numbers import (
     weighted_mean as weighted_mean,
 )
 from rlike.describe.structure import str_ as str_
-from rlike.distributions.counts import (
+from rlike.distributions.discrete import (
     dbinom as dbinom,
     dpois as dpois,
     pbinom as pbinom,
@@ -224,7 +224,7 @@ from rlike.means.simultaneous import (
     univariate as univariate,
     univariate_calpha as univariate_calpha,
 )
-from rlike.means.summaries import test as test
+from rlike.means.views import test as test
 from rlike.models.aov.fit import aov as aov
 from rlike.models.aov.manova import manova as manova, summary_manova as summary_manova
 from rlike.models.aov.model import summary_aov as summary_aov

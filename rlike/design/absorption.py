@@ -13,7 +13,7 @@ import scipy
 
 from rlike.design.design import TermColumns
 from rlike.design.matrix import DesignMatrix, block_height, spans
-from rlike.linalg.bordered import BorderedTriangle, Layout
+from rlike.linalg.bordered import BorderedTriangle, BorderLayout
 from rlike.linalg.limits import MAX_BORDER
 from rlike.linalg.threads import parallel_map
 from rlike.linalg.triangle import blas_for, cross_products, merge, triangle
@@ -67,7 +67,7 @@ class _Absorber:
         self.factor_width, self.width = len(of_counted), len(of_numeric) + len(responses)
         others = np.array([0] * design.intercept + of_counted + of_numeric, dtype=int)
         negated = coding.base if coding.sums_to_zero else None
-        self.layout = Layout(
+        self.layout = BorderLayout(
             design.absorbed.span.start, coding.levels, negated, others, design.intercept
         )
 

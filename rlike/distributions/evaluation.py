@@ -13,7 +13,7 @@ from rlike.data.convert import to_value
 from rlike.data.row_labels import LABELLED, in_order_of
 from rlike.data.values import numbers
 from rlike.design.matrix import spans
-from rlike.distributions.families import ELEMENTARY, UNDERFLOW, Family
+from rlike.distributions.families import ELEMENTARY, UNDERFLOW, Distribution
 from rlike.distributions.incomplete import is_column, patched, some
 from rlike.distributions.interpolation import FEWEST_POINTS, interpolated
 from rlike.distributions.noncentral import in_force
@@ -85,13 +85,15 @@ def known(columns: Sequence[Any]) -> Any:
     return rows
 
 
-def _on_valid_rows(function: Callable[..., Any], family: Family, *columns: Any) -> Any:
+def _on_valid_rows(function: Callable[..., Any], family: Distribution, *columns: Any) -> Any:
     with np.errstate(all="ignore"):
         usable = family.valid(*columns[1:]) & known(columns)
         return patched(np.nan, usable, function, family, *columns)
 
 
-def _in_blocks(function: Callable[..., Any], family: Family, columns: list[Any]) -> np.ndarray:
+def _in_blocks(
+    function: Callable[..., Any], family: Distribution, columns: list[Any]
+) -> np.ndarray:
     x, *parameters = columns
     on_rows: Callable[..., Any] = partial(_on_valid_rows, function, family)
     is_costly = family not in ELEMENTARY and not family.moments
@@ -107,7 +109,7 @@ def _in_blocks(function: Callable[..., Any], family: Family, columns: list[Any])
     return values
 
 
-def _evaluate(function: Callable[..., Any], family: Family, arguments: dict[str, Any]) -> Any:
+def _evaluate(function: Callable[..., Any], family: Distribution, arguments: dict[str, Any]) -> Any:
     """`function` gets the family, and the rows whose parameters are valid."""
     columns, length = _recycled(arguments)
     family, columns = in_force(family, columns)
@@ -134,7 +136,7 @@ def _of_counts(function: Callable[..., Any], counts: Any, *others: Any) -> Any:
     return function(counts, *others)
 
 
-def _density(log: bool, family: Family, x: Any, *parameters: Any) -> Any:
+def _density(log: bool, family: Distribution, x: Any, *parameters: Any) -> Any:
     low, high = family.support(*parameters)
     function, none = (family.log_density, -np.inf) if log else (family.density, 0.0)
     whole, certain = x, np.inf
@@ -148,7 +150,7 @@ def _density(log: bool, family: Family, x: Any, *parameters: Any) -> Any:
     return patched(values, inside & (low == high), lambda: certain) if some(low == high) else values
 
 
-def _tail(upper: bool, log: bool, family: Family, x: Any, *parameters: Any) -> Any:
+def _tail(upper: bool, log: bool, family: Distribution, x: Any, *parameters: Any) -> Any:
     def inner(x: Any, *parameters: Any) -> Any:
         if not log:
             tail = family.tail(x, upper, *parameters)
@@ -186,7 +188,7 @@ def _as_double(places: Any) -> Any:
     return np.sign(places) * np.abs(np.asarray(places)).view(float)
 
 
-def _searched(upper: bool, log: bool, family: Family, p: Any, *parameters: Any) -> Any:
+def _searched(upper: bool, log: bool, family: Distribution, p: Any, *parameters: Any) -> Any:
     """The first point at which a tail gets to p, allowing for the rounding in both."""
     slack = (
         _TAIL_ERROR * (np.minimum(-p, 1) if log else np.minimum(p, 1 - p)) if family.moments else 0
@@ -204,16 +206,18 @@ def _searched(upper: bool, log: bool, family: Family, p: Any, *parameters: Any) 
     # By Bernstein's inequality, no count with such a tail lies further from the mean.
     mean, variance = family.moments(*parameters)
     depth = -np.minimum(p, np.log(-np.expm1(p))) if log else -np.log(np.minimum(p, 1 - p))
-    reach = np.sqrt(2 * variance * depth) + depth + 1
-    if not any(map(is_column, parameters)) and (widest := reach.max()) < max(p.size, 50):
+    half_width = np.sqrt(2 * variance * depth) + depth + 1
+    if not any(map(is_column, parameters)) and (widest := half_width.max()) < max(p.size, 50):
         counts = np.arange(max(math.floor(mean - widest), 0), mean + widest + 1)
         tails = _tail(upper, log, family, counts, *parameters)
         return counts[0] + ((-tails).searchsorted(-target) if upper else tails.searchsorted(target))
-    low, high = (np.clip(end, -1, 2**62).astype(np.int64) for end in (mean - reach, mean + reach))
+    low, high = (
+        np.clip(end, -1, 2**62).astype(np.int64) for end in (mean - half_width, mean + half_width)
+    )
     return _first_reaching(lambda count: reached(1.0 * count), low, high).astype(float)
 
 
-def _quantile(upper: bool, log: bool, family: Family, p: Any, *parameters: Any) -> Any:
+def _quantile(upper: bool, log: bool, family: Distribution, p: Any, *parameters: Any) -> Any:
     def inner(p: Any, *parameters: Any) -> Any:
         if family.inverse is None:
             return _searched(upper, log, family, p, *parameters)
@@ -238,13 +242,13 @@ def _quantile(upper: bool, log: bool, family: Family, p: Any, *parameters: Any) 
     return patched(ends, inside, inner, p, *parameters)
 
 
-def density(family: Family, log: bool, **arguments: Any) -> Any:
+def density(family: Distribution, log: bool, **arguments: Any) -> Any:
     return _evaluate(partial(_density, log), family, arguments)
 
 
-def probability(family: Family, lower_tail: bool, log_p: bool, **arguments: Any) -> Any:
+def probability(family: Distribution, lower_tail: bool, log_p: bool, **arguments: Any) -> Any:
     return _evaluate(partial(_tail, not lower_tail, log_p), family, arguments)
 
 
-def quantile(family: Family, lower_tail: bool, log_p: bool, **arguments: Any) -> Any:
+def quantile(family: Distribution, lower_tail: bool, log_p: bool, **arguments: Any) -> Any:
     return _evaluate(partial(_quantile, not lower_tail, log_p), family, arguments)

@@ -31,7 +31,7 @@ INFINITE_DF = 1e30  # As good as infinity, and safe in arithmetic.
 
 
 @dataclass(frozen=True, eq=False)
-class Family:
+class Distribution:
     rule: str  # What the parameters must satisfy, for a message.
     valid: _Function
     support: _Function  # Its two ends.
@@ -71,7 +71,9 @@ def _mirrored(x: Any, upper: bool) -> Any:
     return -x if upper else x
 
 
-def _symmetric(spread: str, log_density: Any, lower: Any, log_lower: Any, inverse: Any) -> Family:
+def _symmetric(
+    spread: str, log_density: Any, lower: Any, log_lower: Any, inverse: Any
+) -> Distribution:
     """With a location and a scale, from the functions of the standard one."""
 
     def tail(function: _Function) -> _Function:
@@ -80,7 +82,7 @@ def _symmetric(spread: str, log_density: Any, lower: Any, log_lower: Any, invers
     def support(centre: Any, scale: Any) -> Any:
         return [patched(end, scale == 0, np.positive, centre) for end in _whole_line()]
 
-    return Family(
+    return Distribution(
         f"{spread} must not be negative",
         lambda centre, scale: scale >= 0,
         support,
@@ -107,7 +109,7 @@ LOGISTIC: Any = _symmetric(
     lambda p: np.log(p / (1 - p)),
 )
 
-LOGNORMAL = Family(
+LOGNORMAL = Distribution(
     "sdlog must not be negative",
     NORMAL.valid,
     lambda *normal: tuple(map(np.exp, NORMAL.support(*normal))),
@@ -117,7 +119,7 @@ LOGNORMAL = Family(
     lambda *given: np.exp(NORMAL.inverse(*given)),
 )
 
-UNIFORM = Family(
+UNIFORM = Distribution(
     "min and max must be finite and in order",
     lambda low, high: (low <= high) & np.isfinite(high - low),
     lambda low, high: (low, high),
@@ -126,7 +128,7 @@ UNIFORM = Family(
     inverse=lambda p, upper, low, high: (high if upper else low) + _mirrored(high - low, upper) * p,
 )
 
-EXPONENTIAL = Family(
+EXPONENTIAL = Distribution(
     "rate must be positive",
     lambda rate: rate > 0,
     _half_line,
@@ -147,7 +149,7 @@ def _gamma_log_density(x: Any, shape: Any, scale: Any) -> Any:
     return patched(logs, x == 0, _at_zero, shape, -np.log(scale))
 
 
-GAMMA: Any = Family(
+GAMMA: Any = Distribution(
     "shape, rate and scale must be positive",
     lambda shape, scale: (shape >= 0) & (scale > 0),
     # With no shape it lies just above 0, as in R.
@@ -163,7 +165,7 @@ def _of_df(function: _Function) -> _Function:
     return lambda *given: function(*given[:-1], given[-1] / 2, 2.0)
 
 
-CHI_SQUARED = Family(
+CHI_SQUARED = Distribution(
     "df must not be negative",
     _of_df(GAMMA.valid),
     _of_df(GAMMA.support),
@@ -183,7 +185,7 @@ def _beta_inverse(p: Any, upper: bool, a: Any, b: Any) -> Any:
     return (scipy.special.betainccinv if upper else scipy.special.betaincinv)(a, b, p)
 
 
-BETA = Family(
+BETA = Distribution(
     "shape1 and shape2 must be positive and finite",
     lambda a, b: (a > 0) & (b > 0) & (a + b < np.inf),
     _unit_interval,
@@ -220,7 +222,7 @@ def _f_inverse(p: Any, upper: bool, *dfs: Any) -> Any:
     return b / a * patched(share / (1 - share), share > 0.99, from_rest, p, a, b)
 
 
-F = Family(
+F = Distribution(
     "df1 and df2 must be positive",
     lambda df1, df2: (df1 > 0) & (df2 > 0),
     _half_line,
@@ -252,7 +254,7 @@ def _t_inverse(p: Any, upper: bool, df: Any) -> Any:
     return patched(x, abs(x) > _HUGE, lambda: np.nan)
 
 
-T = Family(
+T = Distribution(
     "df must be positive",
     lambda df: df > 0,
     _whole_line,
@@ -269,7 +271,7 @@ def _binomial_product(k: Any, size: Any, prob: Any) -> Any:
     return patched(product, (size > _EXACT_CHOICES) | (product < UNDERFLOW), lambda: np.nan)
 
 
-BINOMIAL = Family(
+BINOMIAL = Distribution(
     "size must be a count, and prob must lie between 0 and 1",
     lambda size, prob: (size >= 0) & (size % 1 == 0) & (prob >= 0) & (prob <= 1),
     lambda size, prob: (
@@ -283,7 +285,7 @@ BINOMIAL = Family(
     exact_density=_binomial_product,
 )
 
-POISSON = Family(
+POISSON = Distribution(
     "lambda_ must be finite and not negative",
     lambda mean: (mean >= 0) & (mean < np.inf),
     lambda mean: (0.0, patched(np.inf, mean == 0, lambda: 0.0)),
@@ -316,7 +318,7 @@ def _for_each_shape(function: _Function) -> _Function:
 ELEMENTARY = (NORMAL, LOGNORMAL, LOGISTIC, UNIFORM, EXPONENTIAL)
 
 _log_range_tail = _for_each_shape(studentized_range.log_tail)
-STUDENTIZED_RANGE = Family(
+STUDENTIZED_RANGE = Distribution(
     "nmeans must be 2 to 100,000, and df and nranges 1 or more",
     lambda means, df, groups: (means >= 2) & (means * groups <= 1e5) & (df >= 1) & (groups >= 1),
     _half_line,

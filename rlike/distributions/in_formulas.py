@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlike.data.values import Value
-from rlike.distributions import counts, measurements, normal_theory
+from rlike.distributions import discrete, measurements, normal_theory
 from rlike.formulas.operators import elementwise
 from rlike.formulas.site import FUNCTIONS, Site
 
@@ -36,7 +36,7 @@ class _InFormula:
 
 FUNCTIONS.update(
     (name, _InFormula(function))
-    for module in (counts, measurements, normal_theory)
+    for module in (discrete, measurements, normal_theory)
     for name, function in vars(module).items()
     if name[0] in "dpq" and getattr(function, "__module__", None) == module.__name__
 )

@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 
 from rlike.design.matrix import spans
-from rlike.distributions.families import BETA, CHI_SQUARED, INFINITE_DF, F, Family, T
+from rlike.distributions.families import BETA, CHI_SQUARED, INFINITE_DF, Distribution, F, T
 from rlike.distributions.incomplete import log_poisson, patched, some
 from rlike.distributions.tails import log_sum
 
@@ -59,8 +59,8 @@ def _poisson_mixture(log_central: Callable[..., Any], x: Any, *parameters: Any) 
 
         # Beyond this, by Bernstein's inequality, the weights alone are less than the second term.
         depth = np.fmin(2 * _NEGLIGIBLE + np.abs(log_term(np.ones_like(x))), 1e15)
-        reach = ncp / 2 + np.sqrt(ncp * depth) + depth
-        low, high = _around_peak(log_term, np.zeros_like(x), reach, _FINE)
+        half_width = ncp / 2 + np.sqrt(ncp * depth) + depth
+        low, high = _around_peak(log_term, np.zeros_like(x), half_width, _FINE)
         step = np.ceil((high - low + 1) / _FINE)  # Terms of a wide peak stand for their neighbours.
         return log_sum(log_term(np.floor(low) + step * np.arange(_FINE + 1)) + np.log(step))
 
@@ -93,7 +93,9 @@ def _t_log_tail(x: Any, upper: bool, df: Any, ncp: Any) -> Any:
     return _over_estimates(lambda z, _: scipy.special.log_ndtr(-z if upper else z), x, df, ncp)
 
 
-def _family(central: Family, log_density: Any, log_tail: Any, quick_tail: Any) -> Family:
+def _family(
+    central: Distribution, log_density: Any, log_tail: Any, quick_tail: Any
+) -> Distribution:
     def tail(*given: Any) -> Any:
         quick = quick_tail(*given)
         return patched(quick, ~(quick > _SMALL), lambda *rows: np.exp(log_tail(*rows)), *given)
@@ -103,7 +105,7 @@ def _family(central: Family, log_density: Any, log_tail: Any, quick_tail: Any) -
         is_positive = central.valid(*others) & (others[0] > 0)
         return is_positive & np.isfinite(ncp) & ((ncp >= 0) | (central is T))
 
-    return Family(
+    return Distribution(
         "the shapes or degrees of freedom must be positive, and ncp finite"
         + " and not negative" * (central is not T),
         valid,
@@ -114,7 +116,7 @@ def _family(central: Family, log_density: Any, log_tail: Any, quick_tail: Any) -
     )
 
 
-def _mixture(central: Family, shifted: Callable[..., Any], lower_tail: Any) -> Family:
+def _mixture(central: Distribution, shifted: Callable[..., Any], lower_tail: Any) -> Distribution:
     """`shifted` gives, for a count, the factor on the point and the central parameters."""
 
     def log_density(x: Any, count: Any, *others: Any) -> Any:
@@ -156,7 +158,7 @@ NONCENTRAL = {
 }
 
 
-def in_force(family: Family, parameters: list[Any]) -> tuple[Family, list[Any]]:
+def in_force(family: Distribution, parameters: list[Any]) -> tuple[Distribution, list[Any]]:
     """The family that an ncp calls for, and the parameters that it takes."""
     if (noncentral := NONCENTRAL.get(family)) is None:
         return family, parameters

@@ -75,8 +75,8 @@ def _two_by_two(
         raise observations.too_large("these counts", "them to chisq_test()")
     (a, b), (c, d) = counts.tolist()
     # Its spread is below the root of the smallest cell, and chances underflow at 40 of those.
-    reach = 100 * math.isqrt(counts.min()) + 3000
-    shifts = np.arange(-min(a, d, reach), min(b, c, reach) + 1.0)
+    half_width = 100 * math.isqrt(counts.min()) + 3000
+    shifts = np.arange(-min(a, d, half_width), min(b, c, half_width) + 1.0)
     steps = shifts[1:]
     ratios = (b + 1 - steps) * (c + 1 - steps) / ((a + steps) * (d + steps))
     logs, here = np.append(0, np.log(ratios).cumsum()), -int(shifts[0])

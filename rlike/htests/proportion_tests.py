@@ -9,7 +9,7 @@ import scipy
 
 from rlike.data.row_labels import by_labels_of
 from rlike.describe.inputs import check_same_length, vector
-from rlike.distributions.counts import pbinom
+from rlike.distributions.discrete import pbinom
 from rlike.distributions.incomplete import log_binomial
 from rlike.distributions.tails import chi_squared_upper
 from rlike.errors import ArgumentError, DataError, check_level

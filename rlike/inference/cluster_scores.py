@@ -10,7 +10,7 @@ import pandas as pd
 from rlike.design.matrix import DesignMatrix, block_height, spans
 from rlike.fits.capabilities import WorkingFit
 from rlike.inference.robust import row_products
-from rlike.inference.scores import FULL_LEVERAGE, ScoreBlock, Scoring
+from rlike.inference.scores import FULL_LEVERAGE, RowScores, ScoreBlock
 from rlike.linalg.limits import check_cells
 from rlike.linalg.threads import parallel_map
 from rlike.rows.source import RowSource
@@ -32,7 +32,7 @@ class _Labelled(NamedTuple):
 
 
 def cluster_products(
-    fit: WorkingFit, scoring: Scoring, source: RowSource, ways: Sequence[Clustering], kind: str
+    fit: WorkingFit, scoring: RowScores, source: RowSource, ways: Sequence[Clustering], kind: str
 ) -> tuple[np.ndarray, int]:
     """The cross-products of the scores of the clusters that `ways` make together; their number."""
     width = len(scoring.columns)
@@ -84,7 +84,7 @@ def _totals(codes: np.ndarray, columns: np.ndarray, count: int) -> np.ndarray:
     return np.bincount(places.ravel(), columns.ravel(), count * len(columns)).reshape(-1, count).T
 
 
-def _sums(scoring: Scoring, matrix: DesignMatrix, codes: np.ndarray) -> np.ndarray:
+def _sums(scoring: RowScores, matrix: DesignMatrix, codes: np.ndarray) -> np.ndarray:
     count = int(codes.max(initial=-1)) + 1
 
     def add(block: ScoreBlock) -> tuple[np.ndarray, np.ndarray]:
@@ -107,7 +107,7 @@ def _examples(codes: np.ndarray) -> np.ndarray:
 
 
 def _partition_sums(
-    scoring: Scoring, ways: Sequence[Clustering], matrix: DesignMatrix
+    scoring: RowScores, ways: Sequence[Clustering], matrix: DesignMatrix
 ) -> _Labelled:
     labels = [way(matrix) for way in ways]
     codes = _counted_codes(labels, scoring.counted(matrix))
@@ -155,7 +155,7 @@ def _stacks(
 
 
 def _partition_stacks(
-    scoring: Scoring, ways: Sequence[Clustering], matrix: DesignMatrix
+    scoring: RowScores, ways: Sequence[Clustering], matrix: DesignMatrix
 ) -> _Labelled:
     labels, fetch = [way(matrix) for way in ways], partial(_stack_rows, scoring.blocks(matrix))
     parts = [_Labelled([one[:0] for one in labels], fetch(np.arange(0)))]

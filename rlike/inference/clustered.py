@@ -20,7 +20,7 @@ from rlike.formulas.terms import Formula
 from rlike.inference.cluster_scores import Clustering, cluster_products
 from rlike.inference.robust import row_products
 from rlike.inference.row_codes import named_variables, row_codes
-from rlike.inference.scores import Scoring, per_residual_df
+from rlike.inference.scores import RowScores, per_residual_df
 from rlike.inference.submodels import keeping_rows
 from rlike.results.tables import Table
 from rlike.rows.source import RowSource
@@ -53,10 +53,10 @@ def vcovCL(
     usual = "HC1" if fit.specification.kind.name == "lm" else "HC0"
     kind = choose("type", "HC0" if type == "HC" else type or usual, ("HC0", "HC1", "HC2", "HC3"))
     if cluster is None:
-        scoring = Scoring.of(fit, complete)
+        scoring = RowScores.of(fit, complete)
         filling = row_products(fit, scoring, kind) * _scale(fit, kind, fit.nobs, cadjust)
         return scoring.covariance(fit, filling)
-    scoring = Scoring.in_q(fit) if kind in ("HC2", "HC3") else Scoring.of(fit, complete)
+    scoring = RowScores.in_q(fit) if kind in ("HC2", "HC3") else RowScores.of(fit, complete)
     source, ways = _clusterings(fit, cluster, Caller(vcovCL).scope)
     filling = np.zeros((len(scoring.columns),) * 2)
     # Inclusion and exclusion, so that rows that share several clusters count once.

@@ -11,7 +11,7 @@ from rlike.errors import ArgumentError
 from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.inference.row_codes import row_order
-from rlike.inference.scores import Scoring, covered_columns, per_residual_df
+from rlike.inference.scores import RowScores, covered_columns, per_residual_df
 from rlike.linalg.limits import check_cells
 from rlike.linalg.threads import serial_blas
 from rlike.results.base import Statistic
@@ -72,13 +72,13 @@ def bwNeweyWest(
     return Statistic(_bandwidth(fit, scoring, _prewhitened(scores, int(prewhite))[0], prewhite))
 
 
-def _scoring(fit: WorkingFit, complete: bool) -> Scoring:
+def _scoring(fit: WorkingFit, complete: bool) -> RowScores:
     is_whole = len(covered_columns(fit, complete)) == fit.rank
-    return Scoring.in_q(fit) if is_whole else Scoring.of(fit, complete)
+    return RowScores.in_q(fit) if is_whole else RowScores.of(fit, complete)
 
 
 def _ordered_scores(
-    fit: WorkingFit, scoring: Scoring, order_by: Any, data: Any, caller: Caller
+    fit: WorkingFit, scoring: RowScores, order_by: Any, data: Any, caller: Caller
 ) -> np.ndarray:
     """One row for each coefficient, and a column for each time."""
     matrix = fit.source.in_memory("NeweyWest()")
@@ -115,7 +115,7 @@ def _prewhitened(scores: np.ndarray, order: int) -> tuple[np.ndarray, np.ndarray
     return np.subtract(present, predicted, predicted), np.linalg.inv(np.eye(rank) - total)
 
 
-def _bandwidth(fit: WorkingFit, scoring: Scoring, scores: np.ndarray, prewhite: int) -> float:
+def _bandwidth(fit: WorkingFit, scoring: RowScores, scores: np.ndarray, prewhite: int) -> float:
     """From the autocovariances of the sum of the scores, without the intercept's."""
     weights = np.ones(len(scores))
     weights[: int(fit.design.intercept and len(scores) > 1)] = 0

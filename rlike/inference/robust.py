@@ -11,7 +11,7 @@ from rlike.design.matrix import DesignMatrix
 from rlike.dispatch import require
 from rlike.errors import choose, listing, warn
 from rlike.fits.capabilities import WorkingFit
-from rlike.inference.scores import FULL_LEVERAGE, ScoreBlock, Scoring, per_residual_df
+from rlike.inference.scores import FULL_LEVERAGE, RowScores, ScoreBlock, per_residual_df
 from rlike.inference.working_rows import leverages
 from rlike.linalg.limits import MAX_DENSE_COLUMNS
 from rlike.linalg.triangle import cross_products
@@ -44,7 +44,7 @@ def vcovHC(x: WorkingFit, type: str = "HC3", *, complete: bool = False) -> Table
     """
     fit = require(x, WorkingFit, "vcovHC")
     kind = choose("type", "HC0" if type == "HC" else type, _TYPES)
-    scoring = Scoring.of(fit, complete)
+    scoring = RowScores.of(fit, complete)
     if kind == "const":
         unscaled = np.eye(fit.rank) if scoring.moves is None else scoring.moves[scoring.columns]
         return scoring.covariance(fit, fit.dispersion * unscaled)
@@ -83,7 +83,7 @@ def white_covariance(white_adjust: bool | str) -> Callable[[WorkingFit], Table] 
     return partial(hccm, type=choose("white_adjust", white_adjust.lower(), _CAR_TYPES))
 
 
-def row_products(fit: WorkingFit, scoring: Scoring, kind: str) -> np.ndarray:
+def row_products(fit: WorkingFit, scoring: RowScores, kind: str) -> np.ndarray:
     """The cross-products of the rows' scores, each made larger for its leverage as `kind` says."""
     source, mean = fit.source, max(fit.rank, 1) / fit.nobs
     power = _POWERS.get(kind)
@@ -116,7 +116,9 @@ def _inflation(power: _OfLeverages, mean: float, hat: np.ndarray) -> np.ndarray:
     return np.asarray(slack ** (-power(hat / mean) / 2))
 
 
-def _products(scoring: Scoring, inflation: _OfLeverages | None, matrix: DesignMatrix) -> np.ndarray:
+def _products(
+    scoring: RowScores, inflation: _OfLeverages | None, matrix: DesignMatrix
+) -> np.ndarray:
     hat = scoring.leverages(matrix) if inflation and scoring.moves is not None else None
 
     def products(block: ScoreBlock) -> np.ndarray:
@@ -130,7 +132,7 @@ def _products(scoring: Scoring, inflation: _OfLeverages | None, matrix: DesignMa
 
 
 def _squared_residuals(
-    scoring: Scoring, inflation: _OfLeverages | None, matrix: DesignMatrix
+    scoring: RowScores, inflation: _OfLeverages | None, matrix: DesignMatrix
 ) -> tuple[np.ndarray, np.ndarray]:
     roots, scale = scoring.working(matrix)
     scale = scale if roots is None else scale * roots

@@ -43,7 +43,7 @@ def covered_columns(fit: WorkingFit, complete: bool) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Scoring:
+class RowScores:
     """It holds no rows, so that Dask can ship it."""
 
     solution: Solution
@@ -53,14 +53,14 @@ class Scoring:
     moves: np.ndarray | None = None  # Those columns of the inverse of X'WX; None for the basis Q.
 
     @classmethod
-    def in_q(cls, fit: WorkingFit) -> "Scoring":
+    def in_q(cls, fit: WorkingFit) -> "RowScores":
         fit.solution.inverse  # noqa: B018  # If it is too large, this says so before any work.
         return cls(
             fit.solution, fit.working_values(), fit.solution.kept, fit.nobs < fit.census.rows
         )
 
     @classmethod
-    def of(cls, fit: WorkingFit, complete: bool) -> "Scoring":
+    def of(cls, fit: WorkingFit, complete: bool) -> "RowScores":
         if not fit.design.absorbed:
             return cls.in_q(fit)
         columns = covered_columns(fit, complete)

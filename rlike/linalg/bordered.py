@@ -21,7 +21,7 @@ from rlike.linalg.triangle import blas_for, column_norms, extended, triangle
 _NOISE = 1e-6  # Times the tolerance, the share of a column that may be rounding error.
 
 
-class Layout(NamedTuple):
+class BorderLayout(NamedTuple):
     """Where the parts belong in X."""
 
     start: int  # Of the factor's columns.
@@ -35,10 +35,10 @@ class BorderedTriangle(Triangle):
     roots: np.ndarray
     border: np.ndarray
     corner: np.ndarray  # Square.
-    layout: Layout
+    layout: BorderLayout
 
     def __init__(
-        self, roots: np.ndarray, border: np.ndarray, corner: np.ndarray, layout: Layout
+        self, roots: np.ndarray, border: np.ndarray, corner: np.ndarray, layout: BorderLayout
     ) -> None:
         width = len(layout.levels) + len(layout.others)
         vars(self).update(roots=roots, border=border, corner=corner, layout=layout, width=width)

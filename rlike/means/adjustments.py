@@ -19,8 +19,8 @@ ADJUSTMENTS = ("tukey", "sidak", "scheffe", "dunnettx", "mvt", *P_METHODS)
 
 def interval(estimates: np.ndarray, margins: np.ndarray, side: int) -> np.ndarray:
     """The lower and the upper bounds. A one-sided interval is open towards its `side`."""
-    reaches = [-np.inf if side < 0 else -margins, np.inf if side > 0 else margins]
-    return np.array([estimates + reach for reach in reaches])
+    shifts = [-np.inf if side < 0 else -margins, np.inf if side > 0 else margins]
+    return np.array([estimates + shift for shift in shifts])
 
 
 def t_tail(statistics: np.ndarray, df: Any, side: int) -> np.ndarray:
@@ -30,7 +30,7 @@ def t_tail(statistics: np.ndarray, df: Any, side: int) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Family:
+class StatisticFamily:
     """Statistics that can all be computed. Only "mvt" needs their covariance, "scheffe" a rank."""
 
     method: str
@@ -82,4 +82,4 @@ class Family:
         return -t_quantile(missed if self.side else missed / 2, df)
 
 
-_range_quantile = lru_cache(maxsize=64)(studentized_range.quantile)  # Groups often share one.
+_range_quantile = lru_cache(maxsize=64)(studentized_range.quantile)  # RowGroups often share one.

@@ -6,8 +6,8 @@ import numpy as np
 
 from rlike.errors import warn
 from rlike.means.contrasts import contrasted
-from rlike.means.functions import Functions
-from rlike.means.inference import Inference
+from rlike.means.linear_functions import Functions
+from rlike.means.tabulation import Inference
 
 
 def comparison_arrows(means: Functions, adjust: str | None, alpha: float) -> np.ndarray:

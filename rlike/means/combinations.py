@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 
-class Groups(NamedTuple):
+class RowGroups(NamedTuple):
     of_row: np.ndarray
     first: np.ndarray  # The first row of each group.
 
     @classmethod
-    def of(cls, columns: Sequence[np.ndarray], length: int) -> "Groups":
+    def of(cls, columns: Sequence[np.ndarray], length: int) -> "RowGroups":
         """The combinations that occur, in the order of a grid: the first column varies fastest."""
         keys, size = np.zeros(length, dtype=np.intp), 1
         for codes in reversed(columns):
@@ -76,8 +76,8 @@ class Combinations(NamedTuple):
         own, others = self.take(pairs["own"].to_numpy()), other.take(pairs["other"].to_numpy())
         return Combinations(own.codes | others.codes, own.weights * others.weights)
 
-    def groups(self, names: Iterable[str]) -> Groups:
-        return Groups.of([self.codes[name] for name in names], len(self.weights))
+    def groups(self, names: Iterable[str]) -> RowGroups:
+        return RowGroups.of([self.codes[name] for name in names], len(self.weights))
 
     def margin(self, names: Collection[str]) -> "Combinations":
         """Add up the weights over the variables that are not named."""
@@ -103,6 +103,6 @@ class Combinations(NamedTuple):
         """Where each of some combinations is in this table, or -1."""
         own = len(self.weights)
         columns = [np.concatenate([codes, others[name]]) for name, codes in self.codes.items()]
-        groups = Groups.of(columns, own + length)
+        groups = RowGroups.of(columns, own + length)
         first = groups.first[groups.of_row[own:]]
         return np.where(first < own, first, -1)

@@ -10,8 +10,7 @@ import numpy as np
 from rlike.errors import ArgumentError, listing
 from rlike.means.basis import combined
 from rlike.means.combinations import Combinations
-from rlike.means.families import MOST_WEIGHTS, add_up_to_zero, family_named, family_weights
-from rlike.means.functions import (
+from rlike.means.linear_functions import (
     UNCHANGED,
     Functions,
     Infer,
@@ -20,9 +19,10 @@ from rlike.means.functions import (
     named_levels,
     variable_names,
 )
-from rlike.means.inference import tabulate
+from rlike.means.named_contrasts import MOST_WEIGHTS, add_up_to_zero, family_named, family_weights
 from rlike.means.nesting import Nesting
 from rlike.means.table import MeansList, MeansTable, functions_of
+from rlike.means.tabulation import tabulate
 from rlike.printing.numbers import format_number
 
 Levels = int | str | Sequence[int | str] | None

@@ -40,7 +40,7 @@ class Dunnett(Largest):
         return float(density @ self._given_sigma(statistic * np.exp(logs)) / total.sum())
 
     def _given_sigma(self, statistics: np.ndarray) -> np.ndarray:
-        reach = math.sqrt(2) * statistics[:, None]
-        beyond = scipy.special.ndtr(_CONTROL - reach) + scipy.special.ndtr(-_CONTROL - reach)
+        bound = math.sqrt(2) * statistics[:, None]
+        beyond = scipy.special.ndtr(_CONTROL - bound) + scipy.special.ndtr(-_CONTROL - bound)
         with np.errstate(divide="ignore"):
             return np.asarray(-np.expm1(self.tests * np.log1p(-beyond.clip(max=1))) @ _CHANCES)

@@ -27,14 +27,14 @@ from rlike.means.survey import Survey, with_numbers
 Reader = Callable[[np.ndarray], np.ndarray]  # A piece's columns, on some of the cells asked for.
 
 
-class Piece(NamedTuple):
+class GridPiece(NamedTuple):
     needs: list[str]
     columns: slice
 
 
 class Grid(ABC):
     levels: Mapping[str, Value]
-    pieces: list[Piece]
+    pieces: list[GridPiece]
 
     @abstractmethod
     def counts(self) -> Combinations:
@@ -63,7 +63,7 @@ class ModelGrid(Grid):
         self.offsets = design.terms.offsets if offset is None else ()
         spans = [(block.term, block.span) for block in design.blocks]
         self.pieces = [
-            Piece(list({name: 0 for label in labels for name in survey.needs[label]}), span)
+            GridPiece(list({name: 0 for label in labels for name in survey.needs[label]}), span)
             for labels, span in (*spans, (self.offsets, slice(design.width, design.width + 1)))
         ]
 
@@ -153,7 +153,7 @@ class TableGrid(Grid):
     rows: np.ndarray
 
     def __post_init__(self) -> None:
-        self.pieces = [Piece(list(self.levels), slice(0, self.rows.shape[1]))]
+        self.pieces = [GridPiece(list(self.levels), slice(0, self.rows.shape[1]))]
 
     def counts(self) -> Combinations:
         if np.isnan(self.cells.weights).any():

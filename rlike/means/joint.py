@@ -10,8 +10,8 @@ from rlike.data.values import Value, take
 from rlike.errors import ArgumentError
 from rlike.inference.hypotheses import wald_statistic
 from rlike.means.basis import Basis, cancelled
-from rlike.means.functions import Functions, named_levels, variable_names
 from rlike.means.largest_t import f_tail
+from rlike.means.linear_functions import Functions, named_levels, variable_names
 from rlike.means.nesting import Nests
 from rlike.means.reference import MOST_ROWS, Reference
 from rlike.means.survey import EITHER_SIDE, Kept

@@ -10,9 +10,9 @@ import numpy as np
 from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError, check_level
 from rlike.means.contrasts import contrasted
-from rlike.means.functions import UNCHANGED
-from rlike.means.inference import Inference
+from rlike.means.linear_functions import UNCHANGED
 from rlike.means.table import MeansList, MeansTable, functions_of
+from rlike.means.tabulation import Inference
 
 _SYMBOLS = "1234567890" + string.ascii_uppercase + string.ascii_lowercase
 _MOST_SETS = 1000

@@ -19,7 +19,7 @@ from rlike.formulas.parse import parse
 from rlike.formulas.syntax import names_in
 from rlike.inference.chosen_covariance import numeric_matrix
 from rlike.inference.equations import EquationReader, spelled_sum
-from rlike.means.families import (
+from rlike.means.named_contrasts import (
     Contrasts,
     add_up_to_zero,
     against_control,

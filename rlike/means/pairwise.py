@@ -19,7 +19,7 @@ from rlike.generics import tidy
 from rlike.htests import observations
 from rlike.linalg.statistics import present
 from rlike.means.adjustments import t_tail
-from rlike.means.families import all_pairs
+from rlike.means.named_contrasts import all_pairs
 from rlike.means.p_values import P_METHODS, adjusted_p
 from rlike.printing import layout
 from rlike.printing.numbers import format_p_values

@@ -16,8 +16,8 @@ from rlike.inference.chosen_covariance import either_vcov
 from rlike.means.averaging import marginal_rows, stated_numbers
 from rlike.means.basis import Basis
 from rlike.means.combinations import Combinations
-from rlike.means.functions import Functions, View
 from rlike.means.grids import Grid, ModelGrid, TableGrid, TrendGrid
+from rlike.means.linear_functions import Functions, View
 from rlike.means.nesting import Nesting
 from rlike.means.scales import LOGARITHM, family_name, scale_of
 from rlike.means.survey import Survey, check_variables

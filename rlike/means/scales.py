@@ -14,15 +14,15 @@ from rlike.printing.numbers import format_number
 
 
 @dataclass(frozen=True)
-class Step:
+class BackStep:
     """`inverse` takes a value one step nearer to the response, and `slope` is its derivative."""
 
     inverse: Any
     slope: Any
 
 
-def _affine(times: float, plus: float) -> Step:
-    return Step(partial(np.polyval, [times, plus]), partial(np.full_like, fill_value=times))
+def _affine(times: float, plus: float) -> BackStep:
+    return BackStep(partial(np.polyval, [times, plus]), partial(np.full_like, fill_value=times))
 
 
 def _square(values: np.ndarray) -> np.ndarray:
@@ -45,15 +45,15 @@ def _logarithm(values: np.ndarray) -> np.ndarray:
     return np.asarray(np.log(np.maximum(values, 0)))
 
 
-_EXPONENTIAL = Step(np.exp, np.exp)
+_EXPONENTIAL = BackStep(np.exp, np.exp)
 _UNDO = {
     "log": (_EXPONENTIAL,),
     "log2": (_affine(math.log(2), 0), _EXPONENTIAL),
     "log10": (_affine(math.log(10), 0), _EXPONENTIAL),
-    "log1p": (Step(np.expm1, np.exp),),
-    "sqrt": (Step(_square, _square_slope),),
-    "asin.sqrt": (Step(_sine_squared, _sine_squared_slope),),
-    "exp": (Step(_logarithm, np.reciprocal),),
+    "log1p": (BackStep(np.expm1, np.exp),),
+    "sqrt": (BackStep(_square, _square_slope),),
+    "asin.sqrt": (BackStep(_sine_squared, _sine_squared_slope),),
+    "exp": (BackStep(_logarithm, np.reciprocal),),
     "identity": (),
 }
 _MEANS = {"binomial": "prob", "poisson": "rate"}
@@ -62,7 +62,7 @@ _MEANS = {"binomial": "prob", "poisson": "rate"}
 @dataclass(frozen=True)
 class Scale:
     name: str
-    steps: tuple[Step, ...] | None  # None if the transformation cannot be undone.
+    steps: tuple[BackStep, ...] | None  # None if the transformation cannot be undone.
     label: str = "response"  # The heading of back-transformed estimates.
     ratio: str | None = None  # That of back-transformed differences, where they mean something.
     link: "Scale | None" = None  # The link alone, if there is a transformation too.
@@ -110,7 +110,7 @@ def _link_scale(fit: LinearPredictor) -> Scale | None:
         return None
     return Scale(
         link.name,
-        _UNDO.get(link.name, (Step(link.inverse, link.slope),)),
+        _UNDO.get(link.name, (BackStep(link.inverse, link.slope),)),
         _MEANS.get(family_name(fit).removeprefix("quasi"), "response"),
         {"log": "ratio", "logit": "odds.ratio"}.get(link.name),
     )

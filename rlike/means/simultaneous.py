@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlike.errors import ArgumentError, choose
-from rlike.means.adjustments import Family
+from rlike.means.adjustments import StatisticFamily
 from rlike.means.glht import LinearHypotheses
 from rlike.means.p_values import P_METHODS
 
@@ -79,11 +79,13 @@ def adjusted_calpha() -> Procedure:
     return Procedure("single-step")
 
 
-def family_of(hypotheses: LinearHypotheses, kind: str, rows: np.ndarray | None = None) -> Family:
+def family_of(
+    hypotheses: LinearHypotheses, kind: str, rows: np.ndarray | None = None
+) -> StatisticFamily:
     rows = np.arange(len(hypotheses.errors)) if rows is None else rows
     method = {"single-step": "mvt", "univariate": "none"}.get(kind, kind)
     covariance = hypotheses.covariance[np.ix_(rows, rows)]
-    return Family(method, hypotheses.each_df[rows], hypotheses.side, covariance)
+    return StatisticFamily(method, hypotheses.each_df[rows], hypotheses.side, covariance)
 
 
 def p_values(hypotheses: LinearHypotheses, statistics: np.ndarray, kind: str) -> np.ndarray:

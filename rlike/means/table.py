@@ -12,7 +12,7 @@ import pandas as pd
 from rlike.data.convert import to_pandas
 from rlike.data.values import Factor, Value, is_text
 from rlike.errors import ArgumentError, inapplicable, listing
-from rlike.means.functions import Functions
+from rlike.means.linear_functions import Functions
 from rlike.printing import layout
 from rlike.printing.numbers import (
     format_numbers,

@@ -11,11 +11,11 @@ from rlike.errors import ArgumentError, check_level
 from rlike.inference.wald import confint
 from rlike.means.arrows import comparison_arrows
 from rlike.means.contrasts import contrast
-from rlike.means.functions import UNCHANGED, level_names
 from rlike.means.glht import LinearHypotheses
 from rlike.means.glht_results import SimultaneousIntervals
-from rlike.means.inference import Inference
+from rlike.means.linear_functions import UNCHANGED, level_names
 from rlike.means.table import MeansList, MeansTable, functions_of
+from rlike.means.tabulation import Inference
 from rlike.plots import canvas, frame, marks
 from rlike.plots.device import styled
 from rlike.plots.keywords import Style, SymbolPlot, graphical

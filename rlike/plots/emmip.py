@@ -7,9 +7,9 @@ import numpy as np
 from rlike.data.values import numbers
 from rlike.errors import ArgumentError
 from rlike.formulas.terms import Formula, as_formula
-from rlike.means.inference import Inference
 from rlike.means.marginal import emmeans, formula_variables
 from rlike.means.table import functions_of
+from rlike.means.tabulation import Inference
 from rlike.plots import by_item, canvas, frame, marks
 from rlike.plots.device import styled
 from rlike.plots.keywords import SymbolPlot, graphical

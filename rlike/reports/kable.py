@@ -13,7 +13,7 @@ from rlike.errors import ArgumentError, choose
 from rlike.fits.fit import FitSummary
 from rlike.generics import tidy
 from rlike.printing.numbers import format_numbers, round_decimals
-from rlike.reports.markup import FORMATS, Grid, MarkupTable, markup_table
+from rlike.reports.markup import FORMATS, MarkupTable, TextGrid, markup_table
 from rlike.results.cells import format_column, row_names
 from rlike.results.tables import AnovaTable
 from rlike.settings import settings
@@ -65,7 +65,9 @@ def _as_table(x: Any) -> pd.DataFrame:
     return as_data_frame(x)
 
 
-def _grid(table: pd.DataFrame, digits: Any, labelled: bool | None, titles: Any, align: Any) -> Grid:
+def _grid(
+    table: pd.DataFrame, digits: Any, labelled: bool | None, titles: Any, align: Any
+) -> TextGrid:
     width = table.shape[1]
     titles = row_names(table.columns) if titles is None else list(map(str, titles))
     if not width or len(titles) != width or np.size(digits) not in (1, width):
@@ -82,8 +84,8 @@ def _grid(table: pd.DataFrame, digits: Any, labelled: bool | None, titles: Any, 
         table.index.equals(pd.RangeIndex(start, start + len(table))) for start in (0, 1)
     )
     if not counts_rows if labelled is None else labelled:
-        return Grid(["", *titles], [row_names(table.index), *columns], ["left", *alignments])
-    return Grid(titles, columns, alignments)
+        return TextGrid(["", *titles], [row_names(table.index), *columns], ["left", *alignments])
+    return TextGrid(titles, columns, alignments)
 
 
 def _cells(column: pd.Series, decimals: int) -> list[str]:

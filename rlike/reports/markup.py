@@ -40,7 +40,7 @@ class MarkupTable(str):
         return self._html and f'<div class="tex2jax_ignore mathjax_ignore">{self._html}</div>'
 
 
-class Grid(NamedTuple):
+class TextGrid(NamedTuple):
     titles: list[str]
     columns: list[list[str]]
     alignments: list[str]
@@ -48,14 +48,14 @@ class Grid(NamedTuple):
     note: str | None = None
 
 
-def markup_table(grid: Grid, format: str, *, shows_html: bool) -> MarkupTable:
+def markup_table(grid: TextGrid, format: str, *, shows_html: bool) -> MarkupTable:
     result = MarkupTable(_render(grid, format))
     if format == "html" or (shows_html and len(grid.columns[0]) <= _MOST_ROWS_SHOWN):
         result._html = str(result) if format == "html" else _render(grid, "html")
     return result
 
 
-def _render(grid: Grid, format: str) -> str:
+def _render(grid: TextGrid, format: str) -> str:
     from tabulate import tabulate  # On first use: it takes a tenth as long to load as pandas.
 
     def safe(text: str) -> str:

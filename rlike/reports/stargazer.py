@@ -16,7 +16,7 @@ from rlike.fits.capabilities import Estimates
 from rlike.generics import glance
 from rlike.inference.coeftest import coeftest
 from rlike.inference.wald import wald_interval, wald_tests
-from rlike.reports.markup import Grid, MarkupTable, markup_table
+from rlike.reports.markup import MarkupTable, TextGrid, markup_table
 
 _TYPES = {"latex": "latex", "text": "simple", "markdown": "pipe", "html": "html"}
 # The name that `keep_stat` takes, the row's label, and the column of `glance`.
@@ -99,7 +99,7 @@ def stargazer(
     legend = "; ".join(f"{'*' * (place + 1)}p<{one:g}" for place, one in enumerate(cutoffs))
     note = " ".join(filter(None, ["Note:", legend, notes])) if legend or notes else None
     sides = ["left", *["center"] * len(fits)]
-    grid = Grid(titles, [list(one) for one in zip(*rows, strict=True)], sides, title, note)
+    grid = TextGrid(titles, [list(one) for one in zip(*rows, strict=True)], sides, title, note)
     table = markup_table(grid, format, shows_html=format == "pipe")
     if out is not None:
         try:

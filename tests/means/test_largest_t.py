@@ -3,8 +3,8 @@ import pytest
 import scipy
 
 from rlike.distributions import studentized_range
-from rlike.means.families import pairwise
 from rlike.means.largest_t import LargestT
+from rlike.means.named_contrasts import pairwise
 
 STATISTICS = np.array([0.5, 1.5, 2.5, 3.5, 5.0])
 

@@ -113,6 +113,3 @@ class SingleStrata(StrataModel, LinearPredictor):
         with np.errstate(all="ignore"):
             shares /= shares.sum(axis=1, keepdims=True)
             return np.asarray(1 / (shares[:, df > 0] ** 2 / df[df > 0]).sum(axis=1))
-
-    def joint_df(self, contrasts: np.ndarray) -> float:
-        return float(self.contrast_df(contrasts).min())

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from rlike.errors import ArgumentError, warn
-from rlike.means.adjustments import Family, interval
-from rlike.means.functions import Functions
+from rlike.means.adjustments import StatisticFamily, interval
+from rlike.means.linear_functions import Functions
 from rlike.means.p_values import P_METHODS, adjusted_p
 from rlike.means.scales import Scale
 from rlike.means.table import MeansTable
@@ -65,7 +65,7 @@ class Inference:
         return "sidak"
 
     @cached_property
-    def families(self) -> list[tuple[np.ndarray, Family]]:
+    def families(self) -> list[tuple[np.ndarray, StatisticFamily]]:
         """Each group's rows that can be tested. Without an adjustment, groups do not matter."""
         basis, found = self.functions.basis, []
         for group in [np.arange(len(self.known))] if self.method == "none" else self.groups:
@@ -74,7 +74,10 @@ class Inference:
             covariance = basis.covariance(own) if self.method == "mvt" else None
             rank = len(basis.independent(own)) if self.method == "scheffe" else 0
             found.append(
-                (rows, Family(self.method, self.df[rows], self.view.side, covariance, rank))
+                (
+                    rows,
+                    StatisticFamily(self.method, self.df[rows], self.view.side, covariance, rank),
+                )
             )
         return found
 

@@ -12,10 +12,10 @@ from rlike.fits.extract import vcov
 from rlike.generics import summary, tidy
 from rlike.inference.predict import predict
 from rlike.inference.wald import confint
-from rlike.means.functions import UNCHANGED, Infer
-from rlike.means.inference import Inference, tabulate
 from rlike.means.joint import joint_test
+from rlike.means.linear_functions import UNCHANGED, Infer
 from rlike.means.table import MeansList, MeansTable, functions_of
+from rlike.means.tabulation import Inference, tabulate
 from rlike.results.tables import Table, UnnamedVector, labels
 
 _TIDY_NAMES = {"emmean": "estimate", "prediction": "estimate", "SE": "std.error"}
