@@ -86,6 +86,10 @@ class Chart:
         return self.newton[1] < _ACCEPTABLE
 
     @property
+    def is_well_determined(self) -> bool:
+        return bool(self.curvatures[0][0] >= _WELL_DETERMINED)
+
+    @property
     def is_unique(self) -> bool:
         return bool(np.abs(self.curvatures[0]).min() > self.floor)
 
@@ -94,7 +98,7 @@ def optimise(objective: Objective) -> Chart:
     with objective.threads(), np.errstate(all="ignore"):  # A step too far gives NaN.
         identity = np.eye(Entries.of(objective).spans[-1].stop)
         best = _descend(_score(Point(objective, identity)))
-        if best.curvatures[0][0] < _WELL_DETERMINED and not _is_balanced(best.point):
+        if not (best.is_well_determined or _is_balanced(best.point)):
             for root in _other_starts(best.point):
                 best = _better(best, _descend(Point(objective, root), best.point))
         order = 1 if objective.is_costly or len(objective.random.factors) == 1 else 2

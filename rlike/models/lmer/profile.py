@@ -1,166 +1,154 @@
 """Confidence intervals from the profiled likelihood.
 
-An end of an interval is where the deviance, minimised over all other parameters, has risen by a
-quantile of chi-squared. In suitable axes, holding one standard deviation or one correlation fixed
-leaves the covariance's root a linear function of what is still free.
+An interval is the range of a parameter over all the fits whose deviance is within a quantile of
+chi-squared of the lowest. So each end is one search for an extreme, under that constraint.
 """
 
 import math
 from collections.abc import Callable
-from functools import cache, partial
+from functools import lru_cache, partial
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 import scipy
 
 from rlike.dispatch import method
-from rlike.errors import check_level, choose
+from rlike.errors import check_level, choose, warn
 from rlike.inference.wald import Parm, chosen_places, confint, interval_table, wald_interval
-from rlike.linalg.triangle import triangle
 from rlike.models.lmer.derivatives import Point
 from rlike.models.lmer.model import MixedModel
 from rlike.models.lmer.random_design import RandomTerm
 from rlike.results.tables import Table
 
-
-class Parameter(NamedTuple):
-    name: str
-    estimate: float
-    error: float  # Roughly: it is the first step outwards.
-    deviance: Callable[[float], float]
-    limits: tuple[float, float] = (-math.inf, math.inf)
-
-    def end(self, direction: int, lowest: float, cutoff: float) -> float:
-        @cache
-        def excess(value: float) -> float:  # Nearly a straight line.
-            rise = 0 if value == self.estimate else self.deviance(value) - lowest
-            return math.sqrt(max(rise, 0)) - cutoff
-
-        inner = self.estimate
-        for doublings in range(60):
-            step = direction * cutoff * self.error * 2**doublings
-            outer = min(max(self.estimate + step, self.limits[0]), self.limits[1])
-            if excess(outer) > 0:
-                return float(scipy.optimize.brentq(excess, inner, outer, xtol=1e-8 * self.error))
-            if (inner := outer) in self.limits:
-                break
-        return self.limits[direction > 0]
-
-
-class Roots(NamedTuple):
-    """The roots `fixed + free @ x` of the covariance, in units of the fitted sigma."""
-
-    fixed: np.ndarray
-    free: np.ndarray
-    start: np.ndarray
-    positive: int = 0  # How many of the first x cannot be negative.
+_OUT_OF_STEPS = 9  # A status of SLSQP.
+_SHRINK = 0.999  # Keeps Fisher's z finite at a correlation of 1.
+Measure = Callable[[np.ndarray], float]
 
 
 class Profile:
-    def __init__(self, fit: MixedModel) -> None:
-        self.fit, self.sigma = fit, math.sqrt(fit.dispersion)
-        self.scales = fit.point.frame
-        # A search that began on the boundary could not leave it.
-        self.root = np.hstack([fit.point.covariance.root, self.scales / 10])
+    """A fit near the best is a vector x: changes to Σ's root, to sigma and to one coefficient.
 
-    def parameters(self) -> list[Parameter]:
+    They are scaled so that the deviance rises by about x @ x.
+    """
+
+    def __init__(self, fit: MixedModel, level: float) -> None:
+        self.fit, self.cutoff = fit, scipy.special.ndtri((1 + level) / 2)
+        point, (values, vectors) = fit.point, fit.optimum.curvatures
+        _, rows, columns, _ = point.entries
+        changes = point.frame[:, None, rows] * np.eye(len(point.frame))[:, columns]
+        self.changes = changes @ vectors / np.sqrt(np.maximum(values / 2, 1))
+        self.sigma_step = (2 * fit.nobs) ** -0.5
+
+    def intervals(self) -> list[Callable[[], np.ndarray]]:
         """In lme4's order: the terms' deviations and correlations, sigma, the fixed effects."""
-        fit, found = self.fit, []
-        for (factor, term), variance in zip(fit.random.terms, fit.variances, strict=True):
-            names, group, error = variance.effects, factor.groups.name, len(factor.groups) ** -0.5
-            sizes = np.linalg.norm(term.basis @ self.scales[term.span], axis=1) * self.sigma
-            for a, deviation in enumerate(variance.deviations):
-                deviance, name = partial(self._with_deviation, term, a), f"sd_{names[a]}|{group}"
-                found.append(Parameter(name, deviation, sizes[a] * error, deviance, (0, math.inf)))
-            for a, b in combinations(range(len(names)), 2):
-                name, estimate = f"cor_{names[b]}.{names[a]}|{group}", variance.correlation[a, b]
-                deviance = partial(self._with_correlation, term, a, b)
-                found.append(Parameter(name, np.nan_to_num(estimate), error, deviance, (-1, 1)))
-        whole, error = self._roots(np.eye(len(self.root)), ()), self.sigma / fit.nobs**0.5
-        deviance, limits = partial(self._lowest, whole, None), (self.sigma * 1e-6, math.inf)
-        found.append(Parameter("sigma", self.sigma, error, deviance, limits))
-        fixed = fit.kept_names(), fit.estimates[fit.solution.kept], fit.standard_errors
-        for place, row in enumerate(zip(*fixed, strict=True)):
-            found.append(Parameter(*row, partial(self._with_coefficient, whole, place)))
-        return found
+        found: list[Callable[[], np.ndarray]] = []
+        for _, term in self.fit.random.terms:
+            effects = range(term.design.width)
+            found += [partial(self._deviation, term, a) for a in effects]
+            found += [partial(self._correlation, term, *pair) for pair in combinations(effects, 2)]
+        found.append(partial(self._range, self._sigma))
+        return found + [partial(self._coefficient, place) for place in range(self.fit.rank)]
 
-    def _roots(self, axes: np.ndarray, held: range | tuple[()]) -> Roots:
-        """All roots that are triangular in some axes, and zero on the rows `held`."""
-        _, rows, columns, _ = self.fit.point.entries
-        is_free = ~np.isin(rows, held)
-        rows, columns = rows[is_free], columns[is_free]
-        lower = triangle(self.root.T @ axes).T
-        lower *= np.sign(lower.diagonal())
-        sizes = np.linalg.norm(axes.T @ self.scales, axis=1)[rows]
-        free = (axes[:, rows] * sizes)[:, None] * np.eye(len(axes))[:, columns]
-        return Roots(0 * axes, free, lower[rows, columns] / sizes)
+    def _root(self, x: np.ndarray) -> np.ndarray:
+        return np.asarray(self.fit.point.covariance.root + self.changes @ x[:-2])
 
-    def _leading(self, term: RandomTerm, effects: list[int]) -> tuple[Roots, np.ndarray, slice]:
-        """Roots without some of the user's effects, and what a root of those adds to them."""
-        axes, held = np.eye(len(self.root)), slice(term.span.start, term.span.start + len(effects))
-        turn, upper = np.linalg.qr(term.basis[effects].T, mode="complete")
-        signs = np.where(upper.diagonal() < 0, -1, 1)
-        turn[:, : len(effects)] *= signs
-        axes[term.span, term.span] = turn
-        lower = upper[: len(effects)].T * signs
-        return (
-            self._roots(axes, range(held.start, held.stop)),
-            axes[:, held] @ np.linalg.pinv(lower),
-            held,
+    def _sigma(self, x: np.ndarray) -> float:
+        return float(self.fit.dispersion**0.5 * np.exp(x[-2] * self.sigma_step))
+
+    def _covariance(self, term: RandomTerm, x: np.ndarray) -> np.ndarray:
+        root = term.basis @ self._root(x)[term.span] * self._sigma(x)
+        return np.asarray(root @ root.T)
+
+    def _deviation(self, term: RandomTerm, a: int) -> np.ndarray:
+        """On a scale that is smooth at 0, and grows no faster than the deviance does."""
+        error = term.basis[a] @ self.changes[term.span].reshape(term.design.width, -1)
+        unit = error @ error * self.fit.dispersion or 1
+        ends = self._range(lambda x: np.log1p(self._covariance(term, x)[a, a] / unit))
+        return np.asarray(np.sqrt(np.expm1(ends) * unit) * (ends > 1e-5))
+
+    def _correlation(self, term: RandomTerm, a: int, b: int) -> np.ndarray:
+        if not (self._deviation(term, a)[0] and self._deviation(term, b)[0]):
+            return np.array([-1.0, 1.0])  # Beside a variance of nearly 0, any fits as well.
+
+        def fishers_z(x: np.ndarray) -> float:
+            covariance = self._covariance(term, x)
+            correlation = covariance[a, b] / np.sqrt(covariance[a, a] * covariance[b, b])
+            return float(np.arctanh(correlation * _SHRINK))
+
+        ends = np.tanh(self._range(fishers_z)) / _SHRINK
+        return np.where(np.abs(ends) > 1 - 1e-8, np.sign(ends), ends)
+
+    def _coefficient(self, place: int) -> np.ndarray:
+        fit, errors = self.fit, self._range(lambda x: x[-1], place)
+        return np.asarray(
+            fit.estimates[fit.solution.kept[place]] + fit.standard_errors[place] * errors
         )
 
-    def _with_deviation(self, term: RandomTerm, effect: int, value: float) -> float:
-        roots, adds, held = self._leading(term, [effect])
-        roots.fixed[:, held] = adds * value / self.sigma
-        return self._lowest(roots, None, None)
+    def _range(self, measure: Measure, place: int | None = None) -> np.ndarray:
+        """`place` is the coefficient that x sets, if any."""
+        # A variance near 0 has no slope to follow, and can grow with either sign of its root.
+        sides = (1,) if self.fit.optimum.is_well_determined else (1, -1)
+        starts = [np.append(np.full(self.changes.shape[2], side / 2), [0, 0]) for side in sides]
+        lowest = np.min([-self._highest(lambda x: -measure(x), place, one) for one in starts])
+        return np.array([lowest, np.max([self._highest(measure, place, one) for one in starts])])
 
-    def _with_correlation(self, term: RandomTerm, a: int, b: int, value: float) -> float:
-        roots, adds, held = self._leading(term, [a, b])
-        first, second = np.linalg.norm(term.basis[[a, b]] @ self.root[term.span], axis=1)
-        pair = np.zeros((*roots.fixed.shape, 2))
-        pair[:, held, 0] = np.outer(adds[:, 0], [first, 0])
-        pair[:, held, 1] = np.outer(adds[:, 1], [value, math.sqrt(1 - value**2)]) * second
-        free, start = np.concatenate([pair, roots.free], axis=2), np.append([1, 1], roots.start)
-        return self._lowest(Roots(roots.fixed, free, start, 2), None, None)
+    def _highest(self, measure: Measure, place: int | None, x: np.ndarray) -> float:
+        slopes = np.array([measure(x + step) - measure(x - step) for step in np.eye(len(x))]) / 2
+        centre, scale = measure(x), self.cutoff / (np.linalg.norm(slopes) or 1)
+        x = x + slopes * scale / 2
+        slack = lru_cache(1)(lambda x: self._slack(np.array(x), place))
+        # SLSQP stalls if it must meet the constraint closely. One step of Newton's does that.
+        is_close = {
+            "type": "ineq",
+            "fun": lambda x: slack(tuple(x))[0] / 1000,
+            "jac": lambda x: slack(tuple(x))[1] / 1000,
+        }
+        # Far out the deviance grows slowly, so a free step could overshoot without limit.
+        for reach in (1 + self.cutoff) * 2.0 ** np.arange(1, 20):
+            result = scipy.optimize.minimize(
+                lambda x: (centre - measure(x)) * scale,
+                x,
+                method="SLSQP",
+                jac="3-point",
+                bounds=[(-reach, reach)] * len(x),
+                constraints=is_close,
+                options={"ftol": max(1e-8, 1e-12 * self.fit.nobs)},  # Above rounding errors.
+            )
+            left, slope = slack(tuple(result.x))
+            is_on_edge = abs(left) < 1e-3
+            if is_on_edge or result.success:
+                x = result.x - (slope * left / (slope @ slope) if is_on_edge else 0)
+                if result.status != _OUT_OF_STEPS and np.abs(x).max() < 0.99 * reach:
+                    return measure(x)
+        return math.nan
 
-    def _with_coefficient(self, roots: Roots, place: int, value: float) -> float:
-        return self._lowest(roots, (place, value), None)
-
-    def _lowest(
-        self, roots: Roots, coefficient: tuple[int, float] | None, sigma: float | None
-    ) -> float:
-        """The lowest deviance over some roots, and over sigma unless it is given."""
-        objective, size = self.fit.objective, self.fit.nobs
-
-        def deviance(x: np.ndarray) -> tuple[float, np.ndarray]:
-            ratio = math.exp(x[-1])
-            root = (roots.fixed + roots.free @ x[:-1]) / ratio
-            point = Point(objective, root)
-            solution, whitened = objective.solution(point.upper), np.zeros(len(point.upper))
-            whitened[-1] = solution.leftover[0, 0]
-            if coefficient:
-                row = solution.inverse[coefficient[0]]
-                whitened[:-1] = row * (row @ solution.effects[:, 0] - coefficient[1]) / (row @ row)
-            whitened /= ratio * self.sigma
-            slopes = point.traces - point.tangents @ whitened @ whitened
-            by_root = 2 * point.in_basis(slopes, np.eye(len(root))) @ root
-            squares = whitened @ whitened
-            by_sigma = 2 * (size - squares) - (by_root * root).sum()
-            value = point.log_determinant + squares - size + 2 * size * x[-1]
-            return value, np.append(np.tensordot(by_root, roots.free) / ratio, by_sigma)
-
-        start = 0 if sigma is None else math.log(sigma / self.sigma)
-        bounds = [(0 if n < roots.positive else None, None) for n in range(len(roots.start))]
-        result = scipy.optimize.minimize(
-            deviance,
-            np.append(roots.start, start),
-            method="L-BFGS-B",
-            jac=True,
-            bounds=[*bounds, (-30, 30) if sigma is None else (start, start)],
-            options={"ftol": 1e-14, "gtol": 1e-6, "maxcor": 30},
+    def _slack(self, x: np.ndarray, place: int | None) -> tuple[float, np.ndarray]:
+        """How much further the deviance may rise, and the gradient of that."""
+        fit, root, sigma = self.fit, self._root(x), self._sigma(x)
+        point, by_coefficient = Point(fit.objective, root), 0.0
+        solution, whitened = fit.objective.solution(point.upper), np.zeros(len(point.upper))
+        whitened[-1] = solution.leftover[0, 0] / sigma
+        if place is not None:
+            row, error = solution.inverse[place], fit.standard_errors[place]
+            value = fit.estimates[solution.kept[place]] + error * x[-1]
+            gap = (row @ solution.effects[:, 0] - value) / (row @ row) / sigma
+            whitened[:-1], by_coefficient = row * gap, 2 * gap * error / sigma
+        slopes = point.traces - point.tangents @ whitened @ whitened
+        by_root = np.tensordot(2 * point.in_basis(slopes, np.eye(len(root))) @ root, self.changes)
+        excess = whitened @ whitened - fit.nobs
+        rise = point.log_determinant - fit.point.log_determinant + excess + x[-2] / self.sigma_step
+        return self.cutoff**2 - rise, np.append(
+            -by_root, [2 * excess * self.sigma_step, by_coefficient]
         )
-        return float(result.fun)
+
+
+def _names(fit: MixedModel) -> list[str]:
+    names = []
+    for factor, term in fit.random.terms:
+        effects, group = term.design.names, factor.groups.name
+        names += [f"sd_{effect}|{group}" for effect in effects]
+        names += [f"cor_{b}.{a}|{group}" for a, b in combinations(effects, 2)]
+    return [*names, "sigma", *fit.kept_names()]
 
 
 @method(confint, MixedModel)
@@ -174,9 +162,7 @@ def _intervals(
 ) -> Table:
     check_level("level", level)
     is_wald = choose("method", method, ("profile", "Wald")) == "Wald"
-    fit = fit if is_wald else fit.by_ml
-    parameters, random = Profile(fit).parameters(), fit.parameters - fit.rank
-    names = [one.name for one in parameters]
+    names, random = _names(fit), fit.parameters - fit.rank
     if signames and oldNames:
         names[:random] = [*(f".sig{place:02}" for place in range(1, random)), ".sigma"]
     sets = {"theta_": range(random), "beta_": range(random, len(names))}
@@ -187,7 +173,9 @@ def _intervals(
         bounds[random:] = wald_interval(estimates, fit.standard_errors, math.inf, level).T
         bounds = bounds[places]
     else:
-        rise = fit.point.log_determinant, scipy.special.ndtri((1 + level) / 2)
-        with fit.objective.threads():
-            bounds = np.array([[parameters[n].end(to, *rise) for to in (-1, 1)] for n in places])
+        intervals = Profile(fit.by_ml, level).intervals()
+        with fit.objective.threads(), np.errstate(all="ignore"):
+            bounds = np.array([intervals[place]() for place in places])
+        if np.isnan(bounds).any():
+            warn("The profile likelihood is too flat to find some ends, so they are NA.")
     return interval_table(bounds.reshape(-1, 2), [names[place] for place in places], level)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import scipy
 
 from rlike import (
     RlikeError,
@@ -49,6 +50,27 @@ def test_profile_interval_stops_at_the_boundary():
     intervals = confint(lmer("decrease ~ (1 | rowpos)", OrchardSprays), "theta_")
     assert intervals.index.tolist() == [".sig01", ".sigma"]
     assert intervals.iloc[0, 0] == 0 < intervals.iloc[0, 1]
+
+
+def test_any_correlation_fits_beside_a_variance_that_may_be_zero():
+    intervals = confint(lmer("Y ~ N + (as.numeric(N) | B)", oats), "theta_").to_numpy()
+    assert intervals[1, 0] == 0
+    assert intervals[2].tolist() == [-1, 1]
+
+
+def test_profile_interval_of_three_groups_reaches_far():
+    """Balanced, so the deviance is a function of the sums of squares between and within."""
+    groups = np.repeat([0, 1, 2], 20)
+    y = 5.0 * groups + np.sin(np.arange(60.0))
+    means = y.reshape(3, 20).mean(axis=1)
+    between, within = 60 * means.var(), ((y - means[groups]) ** 2).sum()
+
+    def deviance(sigma, total):
+        return 57 * np.log(sigma**2) + within / sigma**2 + 3 * np.log(total) + between / total
+
+    end = confint(lmer("y ~ (1 | g)", {"y": y, "g": groups}), ".sig01", level=0.999).iloc[0, 1]
+    held = scipy.optimize.minimize_scalar(lambda s: deviance(s, s**2 + 20 * end**2), (0.5, 1)).fun
+    assert held - deviance((within / 57) ** 0.5, between / 3) == pytest.approx(10.82756617)
 
 
 def test_type_three_does_not_depend_on_contrasts():
