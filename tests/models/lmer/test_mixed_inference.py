@@ -26,7 +26,7 @@ from rlike import (
     tidy,
     update,
 )
-from rlike.datasets import ChickWeight, OrchardSprays, npk, sleepstudy
+from rlike.datasets import ChickWeight, OrchardSprays, npk, oats, sleepstudy
 
 
 @pytest.fixture(scope="module")
