@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlike.data.exact import refuse_rounded
 from rlike.design.design import Design
 from rlike.design.frame import ModelFrame
 from rlike.design.matrix import DesignMatrix
@@ -121,6 +122,8 @@ def _survey(
 ) -> _Survey:
     frame, prototypes = matrix.frame, matrix.design.prototypes
     weights = frame.weights
+    for label in sorted({label for one in groupings for label in one}):
+        refuse_rounded(label, frame.variables[label])
 
     def piece(block: np.ndarray, rows: slice) -> np.ndarray:
         return triangle((block if weights is None else block * np.sqrt(weights[rows])).T)
