@@ -1,5 +1,6 @@
 """Marks whose form depends on the size of the picture, and so is settled each time it is drawn."""
 
+import zlib
 from collections.abc import Iterator
 from copy import copy
 from functools import partial
@@ -56,7 +57,11 @@ def _draw_visible(drawn: Any, renderer: Any, ends: np.ndarray) -> None:
     opacity = from_extra("matplotlib.colors").to_rgba(drawn.get_color())[3]
     layers = 1 / max(opacity, 0.01) ** 1.3  # Enough to look solid.
     side = int(max(drawn.figure.bbox.size)) + 1
-    _draw_strokes(drawn, renderer, *overdraw.visible(ends, side, layers).T)
+    # Saving a figure draws it up to three times, in the same place.
+    key = (side, layers, zlib.crc32(ends.astype(np.complex64).data))
+    if vars(drawn).get("_visible_key") != key:
+        drawn._visible_key, drawn._visible_ends = key, overdraw.visible(ends, side, layers)
+    _draw_strokes(drawn, renderer, *drawn._visible_ends.T)
 
 
 def leave_gaps(drawn: Any, points: float) -> None:
