@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from rlike import *
+from rlike.data.convert import COPY_ON_WRITE
 from rlike.datasets import ToothGrowth, airquality, birthwt, iris, mtcars, warpbreaks
 from rlike.inference.influence import influence
 from rlike.models.glm.negative_binomial import negative_binomial
@@ -208,7 +209,8 @@ def test_memory_does_not_grow_with_the_width(width):
         pool.submit(glm, "y ~ .", poisson, data).result()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 100 * len(data) + 16e6
+    copied = 0 if COPY_ON_WRITE else data.memory_usage().sum()  # As pandas 2 needs.
+    assert peak < 100 * len(data) + 16e6 + copied
 
 
 def test_the_example_runs_from_data_to_a_plot(tmp_path, monkeypatch, capsys):
