@@ -47,10 +47,6 @@ class Estimates(Fit, ABC):
         """The degrees of freedom of each row, which has an entry for each kept coefficient."""
         return np.full(len(contrasts), self.test_df, dtype=float)
 
-    def joint_df(self, contrasts: np.ndarray) -> float:
-        """The denominator's degrees of freedom, for testing all those rows at once."""
-        return float(self.test_df)
-
     @property
     def rank(self) -> int:
         return self.solution.rank

@@ -30,7 +30,7 @@ class Box(NamedTuple):
     outliers: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray, reach: float = 1.5) -> "Box":
+    def of(cls, values: np.ndarray, whisker_length: float = 1.5) -> "Box":
         """R's box runs between Tukey's hinges, the medians of the two halves."""
         ordered = np.sort(values := values[~np.isnan(values)])
         if not (size := len(ordered)):
@@ -41,7 +41,7 @@ class Box(NamedTuple):
             low, median, high = (
                 ordered[places.astype(int)] + ordered[(places + 0.5).astype(int)]
             ) / 2
-            margin = reach * (high - low) if reach else np.inf
+            margin = whisker_length * (high - low) if whisker_length else np.inf
             is_out = (values < low - margin) | (values > high + margin)
         inside = values[~is_out]
         return cls(np.array([inside.min(), low, median, high, inside.max()]), size, values[is_out])

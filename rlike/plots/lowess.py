@@ -68,10 +68,10 @@ def smooth(
     # The small addition keeps 2/3 of 30 from rounding down to 19.
     neighbours, centres = max(2, int(min(span, 1) * len(x) * (1 + 1e-12))), x[anchors]
     first = (x[:-neighbours] + x[neighbours:]).searchsorted(2 * centres)
-    reach = np.maximum(centres - x[first], x[first + neighbours - 1] - centres)
-    reach = np.maximum(reach, np.finfo(float).tiny)
+    radius = np.maximum(centres - x[first], x[first + neighbours - 1] - centres)
+    radius = np.maximum(radius, np.finfo(float).tiny)
     is_small = len(x) * len(centres) < _CHUNK
-    sums = _direct_sums(x, centres, reach) if is_small else _BlockSums(x, centres, reach)
+    sums = _direct_sums(x, centres, radius) if is_small else _BlockSums(x, centres, radius)
     middle = [(len(x) - 1) // 2, len(x) // 2]  # Residuals are scaled by six times their median.
     for remaining in range(passes, -1, -1):
         fitted = np.interp(x, centres, _heights(sums(y, weights), y[anchors], x[-1] - x[0]))
@@ -119,14 +119,14 @@ def _heights(sums: np.ndarray, own: np.ndarray, extent: float) -> np.ndarray:
     return np.where(sums[:, 0, 0] > 0, fitted, own)
 
 
-def _powers(offsets: np.ndarray, reach: np.ndarray, counts: Any = 1) -> np.ndarray:
+def _powers(offsets: np.ndarray, radius: np.ndarray, counts: Any = 1) -> np.ndarray:
     """The tricube weights times 1, x and x^2, in a new last dimension."""
-    near = _taper(np.minimum(np.abs(offsets), reach) / reach, 3) * counts
+    near = _taper(np.minimum(np.abs(offsets), radius) / radius, 3) * counts
     return np.stack([near, near * offsets, near * offsets * offsets], axis=-1)
 
 
-def _direct_sums(x: np.ndarray, centres: np.ndarray, reach: np.ndarray) -> Callable[..., Any]:
-    powers = _powers(x - centres[:, None], reach[:, None])
+def _direct_sums(x: np.ndarray, centres: np.ndarray, radius: np.ndarray) -> Callable[..., Any]:
+    powers = _powers(x - centres[:, None], radius[:, None])
     return lambda y, weights: np.array([weights, weights * y]) @ powers
 
 
@@ -138,8 +138,8 @@ class _BlockSums:
     blocks in which the weight changes its form need their own points.
     """
 
-    def __init__(self, x: np.ndarray, centres: np.ndarray, reach: np.ndarray) -> None:
-        self.centres, self.reach = centres, reach
+    def __init__(self, x: np.ndarray, centres: np.ndarray, radius: np.ndarray) -> None:
+        self.centres, self.radius = centres, radius
         self.length = math.isqrt(3 * len(x))  # It balances the two costs.
         self.x = self._blocks(x, "edge")
         low, high = self.x[:, :1], self.x[:, -1:]
@@ -147,7 +147,7 @@ class _BlockSums:
         self.within = (self.x - middle) / np.where(half > 0, half, 1)
         self.stand_ins = middle + half * _NODES
         changes = np.array([_NEGLIGIBLE - 1, -_NEGLIGIBLE, _NEGLIGIBLE, 1 - _NEGLIGIBLE])
-        cuts = self.centres[:, None] + self.reach[:, None] * changes
+        cuts = self.centres[:, None] + self.radius[:, None] * changes
         places = np.hstack([x.searchsorted(cuts[:, :2]), x.searchsorted(cuts[:, 2:], "right")])
         self.mixed = np.minimum(places, len(x) - 1) // self.length
 
@@ -171,7 +171,7 @@ class _BlockSums:
 
     def _sums(self, chunk: slice, masses: np.ndarray, condensed: np.ndarray) -> np.ndarray:
         mixed, centres = self.mixed[chunk], self.centres[chunk, None, None]
-        reach = self.reach[chunk, None, None]
+        radius = self.radius[chunk, None, None]
         is_plain = (mixed[:, :, None] != np.arange(len(masses))).all(axis=1)
         is_new = np.diff(mixed, prepend=-1) > 0  # Two changes may fall in one block.
         total = np.zeros((len(mixed), 2, 3))
@@ -179,5 +179,5 @@ class _BlockSums:
             (self.x[mixed], masses[mixed], is_new),
             (self.stand_ins, condensed, is_plain),
         ):
-            total += (mass @ _powers(x - centres, reach, counts[:, :, None])).sum(axis=1)
+            total += (mass @ _powers(x - centres, radius, counts[:, :, None])).sum(axis=1)
         return total

@@ -56,6 +56,6 @@ def adjustcolor(col: Any, alpha_f: float = 1) -> Any:
     >>> adjustcolor("red", 0.3)
     '#FF00004D'
     """
-    count = 1 if by_item.is_single(col) else len(col)
+    count = len(by_item.distinct("col", col)[1])
     red, green, blue, alpha = np.broadcast_to(by_item.rgba("col", col, count), (count, 4)).T
     return rgb(red, green, blue, (alpha * alpha_f).clip(0, 1))

@@ -6,12 +6,6 @@ from numpy.testing import assert_allclose
 
 from rlike import *
 from rlike.datasets import cars, chickwts, trees
-from rlike.plots.acf import pacf
-from rlike.plots.additions import rect
-from rlike.plots.mixing import adjustcolor, rainbow, rgb
-from rlike.plots.normal import qqplot
-from rlike.plots.straight_lines import box, grid
-from rlike.plots.strips import jitter, stripchart
 
 
 def test_colours_are_rs():

@@ -56,7 +56,7 @@ class _Limit:
 
     def _climb(self, problems: list[Problem], point: np.ndarray, here: Step) -> float:
         """Solve each problem in turn, from the last one's solution. NaN if the steps fail."""
-        fit, place, side, first_reach, found = self.fit, self.place, self.side, 0.0, math.nan
+        fit, place, side, first_margin, found = self.fit, self.place, self.side, 0.0, math.nan
         # Rounding in a large deviance bounds the precision.
         precision = _PRECISION * self.rise + 1e-13 * fit.deviance
         problem, *later = problems
@@ -66,15 +66,15 @@ class _Limit:
             is_plain = problem is self.scoring.problem
             deviance = (here if is_plain else self.scoring.problem.deviance(point)).deviance
             room, direction = fit.deviance + self.rise - deviance, covariances(solution, place)
-            reach = math.sqrt(self.rise * direction[place])
-            first_reach = first_reach or reach
-            if room > 0 and side * point[place] > self._horizon(first_reach):
+            margin = math.sqrt(self.rise * direction[place])
+            first_margin = first_margin or margin
+            if room > 0 and side * point[place] > self._horizon(first_margin):
                 return side * math.inf
             target, promised = solution.estimates, here.promise(solution)
             tilt = side * math.sqrt(max(room + promised, 0) / direction[place])
             step = target + tilt * direction - point
             gain = promised + tilt * (step[place] + target[place] - point[place])
-            if room > 0 and reach < _PINNED * first_reach and not is_plain:
+            if room > 0 and margin < _PINNED * first_margin and not is_plain:
                 return float(point[place])
             if gain < precision:
                 if len(later) < 2:  # Rounding may defeat the weakest barrier.
@@ -94,10 +94,10 @@ class _Limit:
             point, here = point + step, there
         return found
 
-    def _horizon(self, reach: float) -> float:
+    def _horizon(self, margin: float) -> float:
         """A limit so far beyond the estimate and its Wald interval is taken to be infinite."""
         is_infinite = self.fit.design.names[self.place] in self.fit.infinite
-        return 100 * abs(self.fit.estimates[self.place]) + 1e4 * (1 if is_infinite else reach)
+        return 100 * abs(self.fit.estimates[self.place]) + 1e4 * (1 if is_infinite else margin)
 
 
 def profile_limits(fit: GeneralisedModel, places: list[int], level: float) -> np.ndarray:
