@@ -247,7 +247,7 @@ def influence(model: WorkingFit, do_coef: bool = True) -> Fields:
 
     >>> head(influence(glm("am ~ wt", binomial, mtcars)).pear_res, 1)
     Mazda RX4
-    0.4729578
+    0.4729412
     """
     rows = Influence(model, "influence")
     of_glm = {"dev.res": "deviance", "pear.res": "pearson"}

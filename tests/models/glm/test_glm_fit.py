@@ -16,8 +16,6 @@ from numpy.testing import assert_allclose
 from rlike import *
 from rlike.data.convert import COPY_ON_WRITE
 from rlike.datasets import ToothGrowth, airquality, birthwt, iris, mtcars, warpbreaks
-from rlike.inference.influence import influence
-from rlike.models.glm.negative_binomial import negative_binomial
 from rlike.rows.on_dask import DaskRows
 
 
