@@ -108,6 +108,13 @@ def _coded(label: str, fitted: Value, value: Value) -> tuple[np.ndarray, tuple]:
     else:
         codes, found = distinct(stored_array(value))
         keys = tuple(found.tolist())
+        if (
+            found.dtype.kind == "f"
+            and not isinstance(fitted, Time)
+            and (found != found.round()).any()
+        ):
+            merged = as_factor(value)  # As in factor(), 0.1 + 0.2 is 0.3.
+            codes, keys = merged.codes, tuple(map(float, merged.levels))
     # In new data, 308 may stand for "308", or the other way round.
     if isinstance(fitted, Factor) and not isinstance(value, Factor):
         names: dict[Any, Any] = dict(zip(_numbers(fitted.levels), fitted.levels, strict=True))

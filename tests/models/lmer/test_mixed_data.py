@@ -137,6 +137,14 @@ def test_refusals_name_their_cause(formula, message):
         lmer(formula, sleepstudy.assign(site="a"))
 
 
+@pytest.mark.parametrize("dtype", [float, np.float32])
+def test_numbers_that_print_alike_are_one_group(dtype):
+    steps = sleepstudy["Days"] * 0.1 + sleepstudy["Subject"].cat.codes % 7 * 0.1
+    fit = lmer("Reaction ~ (1 | dose)", sleepstudy.assign(dose=steps.astype(dtype)))
+    assert ranef(fit).dose.index.tolist() == [f"{tenths / 10:g}" for tenths in range(16)]
+    assert predict(fit, {"dose": [0.1 + 0.2, 0.3]}).nunique() == 1
+
+
 def test_a_misspelt_group_is_refused():
     data = sleepstudy.astype({"Subject": str})
     data.loc[1, "Subject"] = "308 "
