@@ -55,7 +55,12 @@ def arrange(factors: Sequence[GroupingFactor], source: RowSource) -> Layout:
     check_cells(*cells, f"The table of the groups of {factors[0].groups.name} by the fixed effects")
     if len(factors) == 1:
         return Layout((_top(factors[0]),), (), False)
-    frame = source.in_memory("lmer() with several grouping factors").frame
+    if source.is_lazy:
+        raise DataError(
+            "lmer() with several grouping factors needs all rows in memory. Pass the columns that "
+            "it uses, as in data[columns].compute()."
+        )
+    frame = source.in_memory("lmer()").frame
     levels, crossed, finer = [_top(factors[0])], [], factors[0].groups.codes(frame)
     for factor in factors[1:]:
         codes, parents = factor.groups.codes(frame), np.empty_like(levels[-1].parents)

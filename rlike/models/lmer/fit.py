@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
-from rlike.errors import ArgumentError, DataError
+from rlike.errors import ArgumentError, DataError, listing
 from rlike.fits.specification import ModelKind, Specification, fit_call
 from rlike.formulas.algebra import check_size
 from rlike.formulas.caller import Caller
@@ -38,7 +38,13 @@ def lmer(
       251.40510    10.46729
     """
     rows = {"subset": subset, "weights": weights, "na_action": na_action, "offset": offset}
-    return fit_call(LMER, Caller(lmer, env), formula, data, REML=REML, **rows, contrasts=contrasts)
+    fit = fit_call(LMER, Caller(lmer, env), formula, data, REML=REML, **rows, contrasts=contrasts)
+    fixed = {label.strip("`") for label in fit.design.factors}
+    if unused := [name for name in contrasts or () if name.strip("`") not in fixed]:
+        raise ArgumentError(
+            f"contrasts names {listing(unused)}, but applies to fixed factors only."
+        )
+    return fit
 
 
 def glmer(*arguments: Any, **keywords: Any) -> NoReturn:

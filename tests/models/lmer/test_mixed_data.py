@@ -145,6 +145,12 @@ def test_numbers_that_print_alike_are_one_group(dtype):
     assert predict(fit, {"dose": [0.1 + 0.2, 0.3]}).nunique() == 1
 
 
+@pytest.mark.parametrize("name", ["B", "V"])
+def test_contrasts_of_a_factor_that_is_not_fixed_are_refused(name):
+    with pytest.raises(RlikeError, match=f"'{name}', but applies to fixed factors only"):
+        lmer("Y ~ N + (V | B)", oats, contrasts={name: "contr.sum"})
+
+
 def test_a_misspelt_group_is_refused():
     data = sleepstudy.astype({"Subject": str})
     data.loc[1, "Subject"] = "308 "
