@@ -50,7 +50,8 @@ def _anova(
         choose("test", test or "Chisq", ("Chisq", "LRT"))
         return _likelihood_ratios([fit, *others], refit is not False, Caller(anova))
     if uses_satterthwaite(ddf or "Satterthwaite"):
-        return satterthwaite_table(fit, chosen_type(type or "III"))
+        with fit.objective.threads():
+            return satterthwaite_table(fit, chosen_type(type or "III"))
     chosen_type(type or "I", ["I"])
     return sequential_table(fit)
 
@@ -101,26 +102,23 @@ def _p_values(gained: np.ndarray, df: np.ndarray) -> np.ndarray:
 
 @method(drop1, MixedModel)
 def _drop1(
-    fit: MixedModel, scope: Scope | None = None, ddf: str | None = None, test: str | None = None
+    fit: MixedModel, scope: Scope | None = None, ddf: str = "Satterthwaite", test: str = "none"
 ) -> AnovaTable:
-    labels = keyed(fit.terms)
-    chosen = chosen_terms(fit, scope)
-    terms = [term for key in chosen for term in fit.terms.terms if frozenset(term) == key]
-    test = test and choose("test", test, ("none", "F", "Chisq"))
-    model = ["", "Model:", str(fit.terms)]
-    if uses_satterthwaite(ddf or "Satterthwaite"):
-        hypotheses = Hypotheses(fit)
-        title = "Single term deletions using Satterthwaite's method:"
-        return f_tests(fit, [title, *model], {term: hypotheses.deletion(term) for term in terms})
+    by_key = {frozenset(term): term for term in fit.terms.terms}
+    terms = [by_key[key] for key in chosen_terms(fit, scope)]
+    if uses_satterthwaite(ddf):
+        choose("test", test, ("none", "F", "Chisq"))  # As in lmerTest, the test is F for each.
+        hypotheses, title = Hypotheses(fit), "Single term deletions using Satterthwaite's method:"
+        heading = [title, "", "Model:", deparse(fit.terms.formula.node)]
+        return f_tests(fit, heading, {term: hypotheses.deletion(term) for term in terms})
     kept = ([one for one in fit.terms.terms if one != term] for term in terms)
     smaller = (_refitted(fit, fit.terms.written(one), reml=False) for one in kept)
     full = _deletions([logLik(fit.by_ml), *smaller])
     columns = {"npar": full["Df"], "AIC": full["AIC"]}
-    if choose("test", test or "none", ("none", "Chisq")) == "Chisq":
+    if choose("test", test, ("none", "Chisq")) == "Chisq":
         columns |= {"LRT": full["LRT"], "Pr(Chi)": full["Pr(>Chisq)"]}
-    return AnovaTable.of(
-        ["Single term deletions", *model], ["<none>", *map(labels.get, chosen)], columns
-    )
+    heading = ["Single term deletions", "", "Model:", str(fit.terms)]
+    return AnovaTable.of(heading, ["<none>", *map(":".join, terms)], columns)
 
 
 def ranova(model: MixedModel, reduce_terms: bool = True) -> AnovaTable:
@@ -181,11 +179,8 @@ def _without_bars(node: Node, bars: set[Node]) -> Node | None:
 def _refitted(fit: MixedModel, formula: Formula, reml: bool) -> LogLik:
     """The likelihood of a smaller model on the same rows."""
     remaining = expand(formula)
-    if gone := [
-        node for label, node in fit.terms.variables.items() if label not in remaining.variables
-    ]:
-        formula = keeping_rows(formula, gone)
-    specification = fit.specification.with_formula(formula)
+    gone = [node for label, node in fit.terms.variables.items() if label not in remaining.variables]
+    specification = fit.specification.with_formula(keeping_rows(formula, gone) if gone else formula)
     if remaining.specials:
         return logLik(replace(specification, options={"REML": reml}).fit_again(fit.source, {}))
     return logLik(replace(specification, kind=LM).fit_again(fit.source, {}), REML=reml)
