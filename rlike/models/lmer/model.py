@@ -20,7 +20,7 @@ from rlike.models.lmer.derivatives import Point
 from rlike.models.lmer.objective import Objective
 from rlike.models.lmer.optimise import Chart, optimise
 from rlike.models.lmer.random_design import RandomDesign, RandomTerm
-from rlike.models.lmer.satterthwaite import Satterthwaite
+from rlike.models.lmer.satterthwaite import Satterthwaite, principal_contrasts
 from rlike.models.lmer.variances import TermVariance, Variances, term_variances, variance_lines
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers, round_number
@@ -108,24 +108,23 @@ class MixedModel(GroupedFit):
         return bool(self.point.covariance.sizes.min() < tolerance)
 
     @cached_property
-    def _satterthwaite(self) -> Satterthwaite:
+    def satterthwaite(self) -> Satterthwaite:
         return Satterthwaite.at(self.optimum)
 
     @cached_property
     def test_df(self) -> np.ndarray:
-        return self._satterthwaite.each(self.solution.inverse.T)
+        return self.satterthwaite.each(self.solution.inverse.T)
 
     def contrast_df(self, contrasts: np.ndarray) -> np.ndarray:
-        return self._satterthwaite.each((contrasts @ self.solution.inverse).T)
+        return self.satterthwaite.each((contrasts @ self.solution.inverse).T)
 
     def joint_df(self, contrasts: np.ndarray) -> float:
-        return self._satterthwaite.joint((contrasts @ self.solution.inverse).T)
+        return self.satterthwaite.joint(principal_contrasts((contrasts @ self.solution.inverse).T))
 
     def term_root(self, term: RandomTerm) -> np.ndarray:
         """Times its transpose, the covariance of a term's effects, in the user's units."""
-        return np.asarray(
-            term.basis @ self.point.covariance.part(term.span).root * self.dispersion**0.5
-        )
+        root = self.point.covariance.part(term.span).root
+        return np.asarray(term.basis @ root * self.dispersion**0.5)
 
     @property
     def variances(self) -> list[TermVariance]:

@@ -21,9 +21,8 @@ class Satterthwaite(NamedTuple):
     def at(cls, optimum: Chart) -> "Satterthwaite":
         tangents = optimum.spread().T @ optimum.point.tangents.transpose(1, 0, 2)
         of_residual = tangents[-1, :, -1, None, None] * np.eye(len(tangents) - 1)
-        return cls(
-            tangents[:-1, :, :-1].transpose(1, 0, 2) - of_residual, optimum.point.objective.df
-        )
+        slopes = tangents[:-1, :, :-1].transpose(1, 0, 2) - of_residual
+        return cls(slopes, optimum.point.objective.df)
 
     def each(self, whitened: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):  # A contrast of zeros has none.
@@ -31,9 +30,9 @@ class Satterthwaite(NamedTuple):
             changes = (self.slopes @ unit * unit).sum(axis=1) / (unit**2).sum(axis=0)
         return np.asarray(1 / (1 / self.df + (changes**2).sum(axis=0)))
 
-    def joint(self, whitened: np.ndarray) -> float:
-        """Match the mean of F to that of the squared t statistics of its principal contrasts."""
-        df = self.each(principal_contrasts(whitened))
+    def joint(self, principal: np.ndarray) -> float:
+        """Match the mean of F to that of the squared t statistics of its `principal_contrasts`."""
+        df = self.each(principal)
         if not len(df):
             return np.nan
         if np.ptp(df) < 1e-8 * df[0]:

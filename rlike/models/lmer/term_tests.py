@@ -97,18 +97,14 @@ class Hypotheses:
         """Differences from the first levels, made orthogonal to the terms that contain them."""
         fit = self.fit
         treatment = dict.fromkeys(fit.design.factors, "contr.treatment")
-        design = Design(
-            fit.terms, fit.design.prototypes, replace(fit.recipe.request, contrasts=treatment)
-        )
+        request = replace(fit.recipe.request, contrasts=treatment)
+        design = Design(fit.terms, fit.design.prototypes, request)
         rows = np.hstack([design.recoding(self.saturated, self._rows), self._rows, self._kept])
         solution = solve(triangle(rows), design.width)
         # Each coefficient of that design, in the dummies' coefficients and then in the fit's.
         meanings = solution.divide(solution.effects)
-        cells, columns = (
-            slice(not design.intercept, -fit.rank),
-            _columns_of_terms(design, solution.kept),
-        )
-        found = {}
+        cells = slice(not design.intercept, -fit.rank)
+        columns, found = _columns_of_terms(design, solution.kept), {}
         for term in fit.terms.terms:
             own, relatives = meanings[columns[term]], self._containing(term)
             if relatives:
@@ -135,10 +131,9 @@ def _unweighted_triangle(design: Design, matrix: DesignMatrix) -> Triangle:
 def f_tests(fit: MixedModel, heading: list[str], hypotheses: dict[Term, np.ndarray]) -> AnovaTable:
     rows = []
     for contrasts in hypotheses.values():
-        effects = fit.solution.effects[:, 0] @ principal_contrasts(
-            (contrasts @ fit.solution.inverse).T
-        )
-        tested = (effects @ effects, len(effects), fit.joint_df(contrasts))
+        principal = principal_contrasts((contrasts @ fit.solution.inverse).T)
+        effects = fit.solution.effects[:, 0] @ principal
+        tested = (effects @ effects, len(effects), fit.satterthwaite.joint(principal))
         rows.append(tested if len(effects) else (np.nan,) * 3)
     sums, df, denominators = np.reshape(rows, (-1, 3)).T
     statistics = sums / df / fit.dispersion
@@ -160,12 +155,8 @@ def sequential_table(fit: MixedModel) -> AnovaTable:
     effects.pop(INTERCEPT, None)
     df = np.array([len(rows) for rows in effects.values()])
     sums = np.array([(rows**2).sum() for rows in effects.values()])
-    columns = {
-        "npar": df,
-        "Sum Sq": sums,
-        "Mean Sq": sums / df,
-        "F value": sums / df / fit.dispersion,
-    }
+    means = sums / df
+    columns = {"npar": df, "Sum Sq": sums, "Mean Sq": means, "F value": means / fit.dispersion}
     return AnovaTable.of(["Analysis of Variance Table"], effects, columns)
 
 
