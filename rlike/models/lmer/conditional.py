@@ -11,17 +11,13 @@ from rlike.errors import DataError, listing
 from rlike.fits.by_row import linear_predictor
 from rlike.models.lmer.random_design import GroupingFactor, RandomTerm
 
-Effects = Mapping[
-    RandomTerm, tuple[GroupingFactor, np.ndarray]
-]  # [effect, group], in user's units.
-
 
 @dataclass(frozen=True)
 class ConditionalMean:
     """X b, the offset, and the effects of some terms."""
 
     estimates: np.ndarray
-    effects: Effects
+    effects: Mapping[RandomTerm, tuple[GroupingFactor, np.ndarray]]  # [effect, group].
     allows_new_levels: bool = False
 
     def __call__(self, matrix: DesignMatrix) -> np.ndarray:

@@ -83,9 +83,8 @@ class Objective:
 
         rows = Condensed(list(map(changed, rows.heads)), changed(rows.within.T).T)
         sparse = sparse and sparse._replace(with_border=sparse.with_border @ change)
-        log_weights = (
-            source.totals.log_weights if census.lightest != 1 or census.weights_vary else 0
-        )
+        is_weighted = census.lightest != 1 or census.weights_vary
+        log_weights = source.totals.log_weights if is_weighted else 0
         reml = reml and fit.rank > 0
         return cls(random, layout, rows, sparse, fit, census.observations, log_weights, reml)
 

@@ -34,7 +34,7 @@ def conditioned_on(fit: MixedModel, re_form: ReForm) -> ConditionalMean:
     if re_form == ALL:
         return mean
     fitted = {_key(term.bar): term for term in mean.effects}
-    wanted = [] if re_form in (None, "NA") else bars_of(expand(as_formula(re_form or "")))
+    wanted = [] if re_form is None or re_form == "NA" else bars_of(expand(as_formula(re_form)))
     if unknown := [deparse(bar.node) for bar in wanted if _key(bar) not in fitted]:
         known = [deparse(term.bar.node) for term in mean.effects]
         raise ArgumentError(f"re_form has {listing(unknown)}, but the fit has {listing(known)}.")
@@ -75,17 +75,15 @@ class _Predictor:
     def on_new_data(self, recipe: Recipe, newdata: Any) -> Any:
         terms, random = recipe.design.terms, list(self.mean.effects)
         slopes = [label for term in random for label in term.design.terms.predictors]
-        needed = {
-            label: terms.variables[label] for label in (*terms.predictors, *terms.offsets, *slopes)
-        }
+        labels = *terms.predictors, *terms.offsets, *slopes
+        needed = {label: terms.variables[label] for label in labels}
         if "offset" in recipe.request.extras:
             needed[OFFSET] = recipe.request.extras["offset"]
         groups = {label: terms.variables[label] for term in random for label in term.bar.variables}
         variables, index = recipe.evaluated(needed | groups, UserTable(newdata, "newdata"))
         suspects = {label: variables[label] for label in needed}  # A missing group is a new one.
-        return self(
-            DesignMatrix(recipe.design, with_complete_rows(terms, variables, index, None, suspects))
-        )
+        frame = with_complete_rows(terms, variables, index, None, suspects)
+        return self(DesignMatrix(recipe.design, frame))
 
     def __call__(self, matrix: DesignMatrix) -> Any:
         results = {"fit": self.mean(matrix)}

@@ -26,10 +26,8 @@ def _simulate(
     """The terms in `re_form`, or all with `use_u`, keep their fitted effects."""
     if use_u and re_form is not None:
         raise ArgumentError("Give simulate() one of use_u and re_form.")
-    matrix, mean = (
-        fit.source.in_memory("simulate()"),
-        conditioned_on(fit, ALL if use_u else re_form),
-    )
+    matrix = fit.source.in_memory("simulate()")
+    mean = conditioned_on(fit, ALL if use_u else re_form)
     frame, drawn = matrix.frame, [pair for pair in fit.random.terms if pair[1] not in mean.effects]
     sizes = [len(factor.groups) * term.design.width for factor, term in drawn]
     weights = 1.0 if frame.weights is None else np.where(frame.weights > 0, frame.weights, np.nan)
@@ -42,9 +40,8 @@ def _simulate(
             effects = dict(mean.effects)
             for (factor, term), part in zip(drawn, np.split(own, np.cumsum(sizes)), strict=False):
                 upper = triangle(fit.term_root(term).T)
-                new = (
-                    part.reshape(len(factor.groups), -1) * np.copysign(1, upper.diagonal()) @ upper
-                )
+                signs = np.copysign(1, upper.diagonal())
+                new = part.reshape(len(factor.groups), -1) * signs @ upper
                 effects[term] = factor, new[np.argsort(factor.groups.in_order[0])].T
             row += replace(mean, effects=effects)(matrix)
         return frame.padded(values.T)[0].T

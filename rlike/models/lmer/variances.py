@@ -89,11 +89,8 @@ class Variances(Fields):
         for term in terms:
             result[term.group] = table = Table(term.covariance, term.effects, term.effects)
             correlation = Table(term.correlation, term.effects, term.effects)
-            attributes = {
-                "stddev": Vector(term.deviations, term.effects),
-                "correlation": correlation,
-            }
-            for name, value in attributes.items():
+            deviations = Vector(term.deviations, term.effects)
+            for name, value in {"stddev": deviations, "correlation": correlation}.items():
                 object.__setattr__(table.with_attribute(name, value), name, value)
         result._terms, result.sc = terms, Statistic(sigma)
         return result
