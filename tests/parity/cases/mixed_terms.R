@@ -73,3 +73,5 @@ k <- lmer(diameter ~ (1 | plate) + (1 | sample), data = Penicillin)
 round(tail(simulate(k, nsim = 2, seed = 1), 3), 1)
 ## long-formula
 summary(lmer(circumference ~ I(age/100) + I((age/100)^2) + I((age/1000)^3) + log(age) + (1 | Tree), data = Orange))
+## long-formula-in-drop1
+drop1(lmer(Reaction ~ Days + I(Days^2) + I(Days > 4) + offset(Days/100) + I(Days^3) + (1 | Subject), data = sleepstudy))
