@@ -7,6 +7,7 @@ from rlike.checks.durbin_watson import dwtest as dwtest
 from rlike.checks.levene import leveneTest as leveneTest
 from rlike.checks.outliers import outlierTest as outlierTest
 from rlike.checks.reset import resettest as resettest
+from rlike.describe.binding import cbind as cbind
 from rlike.describe.by_group import aggregate as aggregate, tapply as tapply
 from rlike.describe.columns import (
     complete_cases as complete_cases,
