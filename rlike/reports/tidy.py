@@ -72,7 +72,8 @@ def _tidy_joint_test(test: JointTest) -> pd.DataFrame:
 
 
 @method(tidy, TukeyIntervals)
-def _tidy_intervals(intervals: TukeyIntervals) -> pd.DataFrame:
+def _tidy_intervals(intervals: TukeyIntervals, conf_int: bool = True) -> pd.DataFrame:
+    """The intervals are always there, so asking for them changes nothing."""
     names = ["estimate", "conf.low", "conf.high", "adj.p.value"]
     return stacked(
         data_frame(

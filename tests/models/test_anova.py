@@ -29,3 +29,8 @@ def test_other_responses_and_weights_are_refused(frame):
         anova(lm("y ~ x", frame), lm("y ~ x + z", frame, weights="w"))
     with pytest.raises(ArgumentError, match="takes a fit"):
         anova(frame)
+
+
+def test_a_mixed_model_goes_first(frame):
+    with pytest.raises(ArgumentError, match="mixed model first"):
+        anova(lm("y ~ x", frame), lmer("y ~ x + (1 | g)", frame))

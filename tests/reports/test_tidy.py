@@ -39,3 +39,8 @@ def test_augment_adds_residuals_only_if_newdata_has_the_response(frame):
 
 def test_several_responses_are_stacked(frame):
     assert tidy(lm("cbind(y, z) ~ x", frame))["response"].tolist() == ["y", "y", "z", "z"]
+
+
+def test_tukey_intervals_may_be_asked_for(frame):
+    intervals = TukeyHSD(aov("y ~ g", frame))
+    assert tidy(intervals, conf_int=True).equals(tidy(intervals))

@@ -11,6 +11,7 @@ from rlike.design.selection import triangle_on
 from rlike.design.triangles import merge_triangles
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
+from rlike.fits.grouped import GroupedFit
 from rlike.inference.nested import (
     anova,
     check_comparable,
@@ -32,13 +33,15 @@ TITLE = ["Analysis of Variance Table", ""]
 
 @method(anova, LinearModel)
 def _anova(
-    first: LinearModel, *others: LinearModel, test: str | bool | None = "F", scale: float = 0
+    first: LinearModel, *others: Any, test: str | bool | None = "F", scale: float = 0
 ) -> AnovaTable:
     test = test and choose("test", test, ("F", "Chisq", "LRT", "Rao", "Cp"))
     if not others:
         if test in ("Rao", "Cp") or scale:
             raise ArgumentError("For one linear model, anova() gives F tests. Compare several.")
         return AnovaTable.of([*TITLE, *response_lines(first)], *sequential_tests(first))
+    if any(isinstance(one, GroupedFit) for one in others):
+        raise ArgumentError("Put the mixed model first, as in anova(mixed, linear).")
     check_comparable(models := [first, *others], "anova")
     return comparison_table(models, _comparison(models, test, scale))
 
