@@ -20,6 +20,7 @@ from rlike.models.lmer.model import MixedModel
 from rlike.models.lmer.random_design import RandomTerm
 from rlike.results.tables import Table
 
+_ZERO = 1e-5  # A variance below this share of its squared error is as near 0 as a search gets.
 _OUT_OF_STEPS = 9  # A status of SLSQP.
 _SHRINK = 0.999  # Keeps Fisher's z finite at a correlation of 1.
 Measure = Callable[[np.ndarray], float]
@@ -62,9 +63,10 @@ class Profile:
     def _deviation(self, term: RandomTerm, a: int) -> np.ndarray:
         """On a scale that is smooth at 0, and grows no faster than the deviance does."""
         error = term.basis[a] @ self.changes[term.span].reshape(term.design.width, -1)
-        unit = error @ error * self.fit.dispersion or 1
+        if not (unit := error @ error * self.fit.dispersion):
+            return np.array([0, math.inf])  # The effect's column is all zeros.
         ends = self._range(lambda x: np.log1p(self._covariance(term, x)[a, a] / unit))
-        return np.asarray(np.sqrt(np.expm1(ends) * unit) * (ends > 1e-5))
+        return np.asarray(np.sqrt(np.expm1(ends) * unit) * (ends > _ZERO))
 
     def _correlation(self, term: RandomTerm, a: int, b: int) -> np.ndarray:
         if not (self._deviation(term, a)[0] and self._deviation(term, b)[0]):
@@ -79,10 +81,9 @@ class Profile:
         return np.where(np.abs(ends) > 1 - 1e-8, np.sign(ends), ends)
 
     def _coefficient(self, place: int) -> np.ndarray:
-        fit, errors = self.fit, self._range(lambda x: x[-1], place)
-        return np.asarray(
-            fit.estimates[fit.solution.kept[place]] + fit.standard_errors[place] * errors
-        )
+        estimate = self.fit.estimates[self.fit.solution.kept[place]]
+        errors = self._range(lambda x: x[-1], place)
+        return np.asarray(estimate + self.fit.standard_errors[place] * errors)
 
     def _range(self, measure: Measure, place: int | None = None) -> np.ndarray:
         """`place` is the coefficient that x sets, if any."""
@@ -93,6 +94,7 @@ class Profile:
         return np.array([lowest, np.max([self._highest(measure, place, one) for one in starts])])
 
     def _highest(self, measure: Measure, place: int | None, x: np.ndarray) -> float:
+        """The largest measure of any fit that is close enough, searching from beside x."""
         slopes = np.array([measure(x + step) - measure(x - step) for step in np.eye(len(x))]) / 2
         centre, scale = measure(x), self.cutoff / (np.linalg.norm(slopes) or 1)
         x = x + slopes * scale / 2
@@ -103,6 +105,8 @@ class Profile:
             "fun": lambda x: slack(tuple(x))[0] / 1000,
             "jac": lambda x: slack(tuple(x))[1] / 1000,
         }
+        unit = min(self.cutoff, 1) ** 2  # Of the deviance.
+        tolerance = max(1e-8 * unit, 1e-12 * self.fit.nobs)  # The second is for rounding errors.
         # Far out the deviance grows slowly, so a free step could overshoot without limit.
         for reach in (1 + self.cutoff) * 2.0 ** np.arange(1, 20):
             result = scipy.optimize.minimize(
@@ -112,10 +116,10 @@ class Profile:
                 jac="3-point",
                 bounds=[(-reach, reach)] * len(x),
                 constraints=is_close,
-                options={"ftol": max(1e-8, 1e-12 * self.fit.nobs)},  # Above rounding errors.
+                options={"ftol": tolerance},
             )
             left, slope = slack(tuple(result.x))
-            is_on_edge = abs(left) < 1e-3
+            is_on_edge = abs(left) < max(unit / 1000, 1000 * tolerance)
             if is_on_edge or result.success:
                 x = result.x - (slope * left / (slope @ slope) if is_on_edge else 0)
                 if result.status != _OUT_OF_STEPS and np.abs(x).max() < 0.99 * reach:
@@ -137,9 +141,8 @@ class Profile:
         by_root = np.tensordot(2 * point.in_basis(slopes, np.eye(len(root))) @ root, self.changes)
         excess = whitened @ whitened - fit.nobs
         rise = point.log_determinant - fit.point.log_determinant + excess + x[-2] / self.sigma_step
-        return self.cutoff**2 - rise, np.append(
-            -by_root, [2 * excess * self.sigma_step, by_coefficient]
-        )
+        gradient = np.append(-by_root, [2 * excess * self.sigma_step, by_coefficient])
+        return self.cutoff**2 - rise, gradient
 
 
 def _names(fit: MixedModel) -> list[str]:

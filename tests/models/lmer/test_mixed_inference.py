@@ -73,6 +73,11 @@ def test_profile_interval_of_three_groups_reaches_far():
     assert held - deviance((within / 57) ** 0.5, between / 3) == pytest.approx(10.82756617)
 
 
+def test_variance_of_a_column_of_zeros_may_be_anything():
+    fit = lmer("Reaction ~ (z | Subject)", sleepstudy.assign(z=0.0))
+    assert confint(fit, ".sig02").iloc[0].tolist() == [0, np.inf]
+
+
 def test_type_three_does_not_depend_on_contrasts():
     usual = lmer("weight ~ Time * Diet + (1 | Chick)", ChickWeight)
     other = update(usual, contrasts={"Diet": "contr.helmert"})
