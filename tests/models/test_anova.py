@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rlike import ArgumentError, DataError, anova, lm, na_omit
+from rlike import ArgumentError, DataError, anova, lm, lmer, na_omit
 
 
 def test_different_rows_are_refused_even_if_the_counts_agree(frame):
