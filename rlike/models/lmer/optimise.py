@@ -13,6 +13,7 @@ from rlike.models.lmer.derivatives import Entries, Point
 from rlike.models.lmer.objective import Objective
 
 _MAX_STEPS = 200
+_MAX_GUESSES = 10  # Where factors have nearly the same groups, a guessed Hessian only zigzags.
 _FLAT = 1e-8  # Curvature below this share of the largest is rounding, or an aliased parameter.
 _SIDESTEP = 0.1  # Off a saddle, where the slope does not say how far to go.
 _LONGEST = 2  # A longer step than this leaves the region that the quadratic describes.
@@ -161,11 +162,11 @@ def _descend(point: Point, known: Point | None = None) -> Chart:
     # An error in the estimates, in standard errors, is about the root of the gain.
     enough, previous = 1e-8 if point.objective.is_costly else 1e-17, np.inf
     chart = Chart(point, int(len(point.products) == 1))
-    for _ in range(_MAX_STEPS):
+    for steps in range(_MAX_STEPS):
         if known and chart.point.value >= known.value and _is_near(chart.point, known):
             break
         gain = chart.newton[1]
-        is_slow = not chart.order and previous / _QUICK < gain < 1
+        is_slow = not chart.order and (previous / _QUICK < gain < 1 or steps >= _MAX_GUESSES)
         is_done = gain < enough or previous <= gain < _ACCEPTABLE
         if not (is_slow or is_done) and (lower := chart.downhill()):
             chart, previous = Chart(lower, chart.order), gain

@@ -176,3 +176,12 @@ def test_nested_factors_pass_the_limit_that_crossed_ones_have():
     assert lmer("y ~ (1 | outer) + (1 | inner)", data).converged
     with pytest.raises(DataError, match=r"'other' would cross 'inner'.*limit is 5,000"):
         lmer("y ~ (1 | other) + (1 | inner)", data)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_factors_with_nearly_the_same_groups_converge(seed):
+    random = np.random.default_rng(seed)
+    inner = random.integers(8000, size=3000)  # Most groups have one row, in both factors.
+    effects = random.normal(size=(2, 8000))
+    y = effects[0, inner] + effects[1, inner // 2] + random.normal(size=3000)
+    assert lmer("y ~ (1 | outer/inner)", {"y": y, "inner": inner, "outer": inner // 2}).converged
