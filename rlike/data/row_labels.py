@@ -14,6 +14,13 @@ from rlike.errors import DataError, listing
 LABELLED = (pd.Series, pd.DataFrame)
 
 
+def as_list(index: pd.Index) -> list[Any]:
+    """`index.tolist()`, which for text takes five times as long as Arrow's own."""
+    if isinstance(index.dtype, pd.StringDtype) and index.dtype.storage == "pyarrow":
+        return list(index.array.__arrow_array__().to_pylist())
+    return list(index.tolist())
+
+
 def has_labels(column: Any) -> bool:
     """factor([...]) and its like are Series too, but their labels may be nobody's."""
     if type(column).__name__ == "UnnamedVector" and column.name is None:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rlike.data.convert import COPY_ON_WRITE, from_narwhals, is_dask, to_value
 from rlike.data.ownership import is_guarded, on_own_memory, protected
-from rlike.data.row_labels import LABELLED, on_rows, unmatched
+from rlike.data.row_labels import LABELLED, as_list, on_rows, unmatched
 from rlike.data.values import Value, stored_array
 from rlike.errors import DataError, listing, suggestion
 
@@ -36,7 +36,7 @@ class UserTable:
         self.held: list[object] = []  # While a Series lives, pandas copies before an edit.
         self._table = data
         if isinstance(data, pd.DataFrame):
-            keys, self.index, self.length = data.columns.tolist(), data.index, len(data)
+            keys, self.index, self.length = as_list(data.columns), data.index, len(data)
         elif data is None or isinstance(data, Mapping):
             keys = list(data or ())
         elif isinstance(data, np.ndarray) and data.dtype.names:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
+from rlike.data.row_labels import as_list
 from rlike.data.row_labels import in_order_of as in_order_of
 from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import numbers
@@ -48,7 +49,7 @@ def numeric_columns(data: Any, name: str) -> NumericColumns:
             return numeric_columns(pd.DataFrame(data), name)
         return NumericColumns(None, [vector(data, name)])
     if _is_small_and_plain(data):  # A Series for each column would cost more than the statistic.
-        return NumericColumns(data.columns.tolist(), list(data.to_numpy(float).T))
+        return NumericColumns(as_list(data.columns), list(data.to_numpy(float).T))
     table = UserTable(data, name)
     try:
         columns = [numbers(table[column], f"The column {column!r}") for column in table.names]

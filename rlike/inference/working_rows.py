@@ -19,10 +19,18 @@ class WorkingRows:
         self.fit = require(model, WorkingFit, function)
         self.matrix = self.fit.source.in_memory(f"{function}()")
         self.frame = self.matrix.frame
-        self.roots, self.residuals = self.fit.working_values()(self.matrix)
+        weights = self.frame.weights
+        self.roots = None if weights is None else np.sqrt(weights)
+        if not self.fit.is_least_squares:
+            self.roots, self.residuals = self.fit.working_values()(self.matrix)
         self.counted: slice | np.ndarray = slice(None)
         if self.roots is not None and self.fit.nobs < len(self.matrix):
             self.counted = self.roots > 0
+
+    @cached_property
+    def residuals(self) -> np.ndarray:
+        """Times the roots of the weights. Leverages alone do not need them."""
+        return self.fit.working_values()(self.matrix).residuals
 
     def residuals_of_type(self, type: str) -> np.ndarray:
         """Any of "deviance", "pearson", "working" and "response". The last two are unweighted."""

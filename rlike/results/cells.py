@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import time_labels, to_value
+from rlike.data.row_labels import as_list
 from rlike.data.values import Factor, Time, is_text, numbers
 from rlike.errors import DataError
 from rlike.printing.layout import escape
@@ -22,7 +23,7 @@ def row_names(index: pd.Index) -> list[str]:
         return list(map(str, range(index.start, index.stop, index.step)))
     if isinstance(index, pd.DatetimeIndex):
         return format_column(index)
-    return ["<NA>" if label is None or label is pd.NA else str(label) for label in index.tolist()]
+    return ["<NA>" if label is None or label is pd.NA else str(label) for label in as_list(index)]
 
 
 def in_own_unit(duration: Time) -> tuple[np.ndarray, str]:
