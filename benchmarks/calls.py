@@ -97,7 +97,7 @@ def _compare(r, calls, *sizes):
 def interface():
     r = RSession.start()
     _compare(r, INTERFACE, (50, 3, (4,)), (10**6, 10, (8,)))
-    _compare(r, KENDALL, (50, 3), (10**5, 3))
+    _compare(r, KENDALL, (50, 3), (20_000, 3))
 
 
 def inference():

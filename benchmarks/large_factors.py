@@ -3,14 +3,13 @@
 import importlib.util
 import math
 import os
-import tracemalloc
 import warnings
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.r_session import RSession
-from benchmarks.timing import milliseconds, seconds, show
+from benchmarks.timing import milliseconds, peak_megabytes, seconds, show
 from rlike import lm, summary
 
 # Rows, numeric columns, each factor's levels, and the target.
@@ -30,14 +29,6 @@ def panel(rows, numerics, levels):
         data[f"g{place}"] = codes = random.integers(count, size=rows)
         data["y"] += random.normal(size=count)[codes]
     return data
-
-
-def _peak_megabytes(run):
-    tracemalloc.start()
-    run()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return f"{peak / 1e6:,.0f}"
 
 
 def _measure(r, rows, numerics, levels, target):
@@ -67,7 +58,7 @@ def _measure(r, rows, numerics, levels, target):
         *map(milliseconds, (time, *peers)),
         f"{target}x" if target else "",
         f"{fastest / time:.1f}x" if fastest else "",
-        _peak_megabytes(ours),
+        peak_megabytes(ours),
     ]
 
 

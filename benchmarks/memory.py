@@ -6,9 +6,8 @@ import subprocess
 import sys
 import tempfile
 import time
-import tracemalloc
 
-from benchmarks.timing import milliseconds, seconds, show
+from benchmarks.timing import milliseconds, peak_megabytes, seconds, show
 from benchmarks.workloads import simulated, sum_of
 from rlike import lm, summary
 
@@ -17,12 +16,8 @@ def _measure(formula, data):
     def fit():
         return str(summary(lm(formula, data)))
 
-    taken = seconds(fit)
-    tracemalloc.start()
-    fit()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return [milliseconds(taken), f"{peak / 1e6:.0f}", f"{(64 * len(data) + 16e6) / 1e6:.0f}"]
+    limit = f"{(64 * len(data) + 16e6) / 1e6:.0f}"
+    return [milliseconds(seconds(fit)), peak_megabytes(fit), limit]
 
 
 def run():

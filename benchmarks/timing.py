@@ -2,6 +2,7 @@
 
 import statistics
 import time
+import tracemalloc
 
 from tabulate import tabulate
 
@@ -17,6 +18,14 @@ def seconds(run):
         run()
         times.append(time.perf_counter() - start)
     return statistics.median(times[1:] or times)
+
+
+def peak_megabytes(run):
+    tracemalloc.start()
+    run()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return f"{peak / 1e6:,.0f}"
 
 
 def milliseconds(value):
