@@ -3,13 +3,12 @@
 import contextlib
 import importlib.util
 import io
-import tracemalloc
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.r_session import RSession
-from benchmarks.timing import milliseconds, seconds, show
+from benchmarks.timing import milliseconds, peak_megabytes, seconds, show
 from rlike import anova, confint, glm, step, summary
 
 _SLOW = 5_000_000  # From this many cells of X, only the quick peers run.
@@ -84,14 +83,6 @@ def _r_peers(r, data, family, is_large):
     return {f"R's {name}": r.seconds(f"print(summary({calls[name]}))") for name in chosen}
 
 
-def _peak_bytes(run):
-    tracemalloc.start()
-    run()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
-
-
 def _fit_row(r, name):
     data, family = WORKLOADS[name]()
     formula = formula_of(data)
@@ -103,7 +94,7 @@ def _fit_row(r, name):
     ours, peers = seconds(run), _python_peers(data, family, is_large)
     peers |= _r_peers(r, data, family, is_large) if r else {}
     best = min(peers, key=peers.get)
-    ratio, memory = f"{peers[best] / ours:.1f}x", f"{_peak_bytes(run) / 1e6:.1f}"
+    ratio, memory = f"{peers[best] / ours:.1f}x", peak_megabytes(run)
     return [name, milliseconds(ours), best, milliseconds(peers[best]), ratio, memory]
 
 

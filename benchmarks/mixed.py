@@ -1,14 +1,13 @@
 """`lmer` with its printed summary, beside lme4, mixedlm and mixedlm-rs."""
 
 import importlib.util
-import tracemalloc
 import warnings
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.r_session import RSession
-from benchmarks.timing import milliseconds, seconds, show
+from benchmarks.timing import milliseconds, peak_megabytes, seconds, show
 from rlike import lmer, summary
 from rlike.datasets import sleepstudy
 
@@ -45,14 +44,6 @@ def _mixedlm_rs(_, data, effects):
     return str(model("y ~ x", data, groups=data["g"], re_formula=effects).fit().summary())
 
 
-def _megabytes(call):
-    tracemalloc.start()
-    call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return f"{peak / 1e6:,.0f}"
-
-
 def _row(r, name, data, random, effects):
     formula, peers = f"y ~ x + {random}", dict.fromkeys(["lme4", "mixedlm", "mixedlm_rs"])
 
@@ -68,7 +59,7 @@ def _row(r, name, data, random, effects):
                 peers[package] = seconds(lambda peer=peer: peer(formula, data, effects))
     time, best = seconds(ours), min(filter(None, peers.values()), default=None)
     ratio = f"{best / time:.1f}x" if best else ""
-    return [name, *map(milliseconds, (time, *peers.values())), ratio, _megabytes(ours)]
+    return [name, *map(milliseconds, (time, *peers.values())), ratio, peak_megabytes(ours)]
 
 
 def run():

@@ -25,7 +25,7 @@ def peak_megabytes(run):
     run()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return f"{peak / 1e6:,.0f}"
+    return f"{peak / 1e6:,.1f}"
 
 
 def milliseconds(value):
