@@ -14,7 +14,9 @@ def summary(
     """Summarise a fit, a data frame or a column.
 
     For a fit, `correlation=True` also prints the correlation of the coefficients. For data,
-    `maxsum` is the most levels of a factor to list.
+    `maxsum` is the most levels of a factor to list. Further `options` are R's: `dispersion` for
+    `glm`, `ddf` for `lmer`, `split` for `aov`, `test` for `manova` and `glht`, and `infer`,
+    `level`, `adjust`, `by` and `type` for marginal means.
 
     >>> summary(lm("dist ~ speed", data=cars)).r_squared
     [1] 0.6510794

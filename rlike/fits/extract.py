@@ -60,9 +60,10 @@ def _fitted(fit: Fit) -> Any:
 
 @generic
 def residuals(object: Any, type: str | None = None, **options: Any) -> Any:
-    """The residuals. "pearson" and "deviance" scale them by the root of the weights.
+    """The residuals, of type "working", "response", "pearson", "deviance" or "partial".
 
-    `resid` is the same.
+    For `lm`, "pearson" and "deviance" scale them by the root of the weights. For `glm`, "deviance"
+    is the default. `resid` is the same.
 
     >>> head(residuals(lm("dist ~ speed", data=cars)), 3)
             1         2         3
@@ -91,7 +92,7 @@ def _sigma(fit: WorkingFit) -> Statistic:
 
 @generic
 def deviance(object: Fit) -> Any:
-    """The residual sum of squares, weighted if the fit is.
+    """The deviance: for `lm`, the residual sum of squares, weighted if the fit is.
 
     >>> deviance(lm("dist ~ speed", data=cars))
     [1] 11353.52

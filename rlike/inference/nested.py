@@ -20,7 +20,7 @@ def anova(object: Fit, *others: Fit, test: str | bool | None = "default", **opti
     """Test one model's terms in sequence, or compare models that were fitted to the same rows.
 
     For a comparison, `test` is "F", "Chisq", "Cp" or False. A fit from `glm` also takes "Rao",
-    and a known `dispersion`.
+    and a known `dispersion`; one from `lmer` takes `type`, `ddf` and `refit`.
 
     >>> anova(lm("dist ~ speed", data=cars))["F value"]
     [1] 89.56711       NA

@@ -61,6 +61,8 @@ def chosen_places(parm: Parm, names: Sequence[str], argument: str = "parm") -> l
 def confint(object: Any, parm: Parm = None, level: float = 0.95, **options: Any) -> Any:
     """Confidence intervals for the coefficients in `parm`: names, or positions from 1.
 
+    For `glm` and `lmer` they come from the profile likelihood; `lmer` also takes `method="Wald"`.
+
     >>> confint(lm("dist ~ speed", data=cars), "speed", level=0.9)
                5 %     95 %
     speed 3.235501 4.629317
