@@ -126,24 +126,14 @@ class WorkingFit(LinearPredictor):
     def working_values(self) -> Callable[[DesignMatrix], WorkingValues]:
         """A function that holds no rows, so that Dask can ship it."""
 
+    @abstractmethod
     def residuals_of_type(self, type: str) -> Callable[[DesignMatrix], np.ndarray]:
         """Such a function for "deviance", "pearson", "working" or "response" residuals."""
-        if type in ("deviance", "pearson"):
-            return partial(_weighted_residuals, self.working_values())
-        return partial(_plain_residuals, self.estimates)
 
     @property
     def has_unit_scale(self) -> bool:
         """Whether residuals are on a known scale, so that studentising them needs no sigma."""
         return False
-
-
-def _plain_residuals(estimates: np.ndarray, matrix: DesignMatrix) -> np.ndarray:
-    return matrix.targets[0] - matrix.times(estimates)
-
-
-def _weighted_residuals(values: Callable[..., WorkingValues], matrix: DesignMatrix) -> np.ndarray:
-    return values(matrix).residuals
 
 
 class Score(NamedTuple):

@@ -78,9 +78,6 @@ class LinearModel(WorkingFit, Submodels):
             values = scipy.linalg.lapack.dormqr("L", "T", packed, tau, values, 64)[0]
         return Vector(values[:, 0], self.kept_names() + [""] * self.df_residual)
 
-    def term_effects(self) -> dict[str, np.ndarray]:
-        return term_effects(self.design, self.solution)
-
     def term_sums(self) -> dict[str, tuple[int, float]]:
         """Each term's rank and sequential sum of squares. A wholly aliased term is left out."""
         blocks = self.design.blocks
@@ -90,8 +87,8 @@ class LinearModel(WorkingFit, Submodels):
             ":".join(one.term): (rank, total) for one, rank, total in found if rank and one.term
         }
 
-    def residual_function(self, *, weighted: bool) -> Callable[[DesignMatrix], np.ndarray]:
-        return partial(_residual_values, self.estimates, weighted)
+    def residuals_of_type(self, type: str) -> Callable[[DesignMatrix], np.ndarray]:
+        return partial(_residual_values, self.estimates, type in ("deviance", "pearson"))
 
     def working_values(self) -> Callable[[DesignMatrix], WorkingValues]:
         return partial(_working_values, self.estimates)
@@ -159,8 +156,7 @@ def _residuals(fit: LinearModel, type: str = "working") -> Any:
     kind = choose("type", type, ("working", "response", "deviance", "pearson", "partial"))
     if kind == "partial":
         return partial_residuals(fit, fit.residuals_of_type("working"))
-    function = fit.residual_function(weighted=kind in ("deviance", "pearson"))
-    return fit.source.map_rows(partial(labelled_rows, function))
+    return fit.source.map_rows(partial(labelled_rows, fit.residuals_of_type(kind)))
 
 
 @method(logLik, LinearModel)

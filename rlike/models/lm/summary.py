@@ -115,7 +115,7 @@ class LinearSummary(FitSummary):
 
     @cached_property
     def _quartiles(self) -> list[float]:
-        return list(self.fit.source.quartiles(self.fit.residual_function(weighted=True)).tolist())
+        return list(self.fit.source.quartiles(self.fit.residuals_of_type("pearson")).tolist())
 
     def _lines(self) -> list[str]:
         fit, digits = self.fit, settings.fewer_digits(3)
@@ -146,7 +146,7 @@ class LinearSummary(FitSummary):
             return [title, *layout.named_vector(["Min", "1Q", "Median", "3Q", "Max"], cells)]
         if not fit.df_residual:
             return [title, f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
-        function = fit.residual_function(weighted=True)
+        function = fit.residuals_of_type("pearson")
 
         def listed(matrix: DesignMatrix) -> tuple[list[str], np.ndarray]:
             return row_names(matrix.frame.labels), function(matrix)
