@@ -15,8 +15,8 @@ from rlike.design.design import TermColumns
 from rlike.design.matrix import DesignMatrix, block_height, spans
 from rlike.linalg.bordered import BorderedTriangle, BorderLayout
 from rlike.linalg.limits import MAX_BORDER
-from rlike.linalg.threads import parallel_map
-from rlike.linalg.triangle import blas_for, cross_products, merge, triangle
+from rlike.linalg.threads import blas_for, parallel_map
+from rlike.linalg.triangle import cross_products, divided, merge, triangle
 
 _FEWEST_COUNTED = 4  # A term with fewer columns costs less as numbers than as tables of counts.
 # What rounding can leave of a column's sum of squares; a real pivot is at least 1 / (2 rows) of it.
@@ -170,9 +170,9 @@ class _Absorber:
         if self.counted:
             rows, kept = _cholesky(self.gram(), cross_products(factors))
             upper, remaining = rows[:, kept], (products - factors.T @ numbers)[kept]
-            effects = _divided(upper, remaining, True)
+            effects = divided(upper, remaining, transposed=True)
             coefficients = np.zeros_like(products)
-            coefficients[kept] = _divided(upper, effects, False)
+            coefficients[kept] = divided(upper, effects)
             top = np.hstack([rows, effects])
             in_order = np.array_equal(kept, np.arange(self.factor_width))
             corner[start : start + len(rows), start:] = top if in_order else triangle(top)
@@ -188,12 +188,6 @@ class _Absorber:
             return np.zeros(self.width)
         row = 0 if self.weights is None else int(self.weights.argmax())
         return self.numbers(slice(row, row + 1))[:, 0]
-
-
-def _divided(upper: np.ndarray, right: np.ndarray, transposed: bool) -> np.ndarray:
-    if not right.size:
-        return right
-    return np.asarray(scipy.linalg.lapack.dtrtrs(upper, right, trans=transposed)[0])
 
 
 def _cholesky(gram: np.ndarray, explained: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

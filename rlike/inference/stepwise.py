@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula, Terms, expand
 from rlike.inference.single_terms import Scope, addable, additions, droppable
 from rlike.inference.submodels import Universe, keeping_rows, keyed, plus, scope_terms
-from rlike.linalg.threads import WIDE, serial_blas
+from rlike.linalg.threads import blas_for
 from rlike.printing.numbers import format_number, round_number
 from rlike.results.headed import HeadedFrame
 from rlike.results.tables import AnovaTable, PrintedFrame
@@ -90,7 +89,7 @@ def _chosen(
     upper = fit.terms if direction == "backward" else upper
     search = _Search(Universe(fit, upper, variables), lower, upper, direction, rules)
     # BLAS's own threads only slow the many small factorisations.
-    with serial_blas() if search.universe.source.recipe.design.width < WIDE else nullcontext():
+    with blas_for(search.universe.source.recipe.design.width):
         terms = search.run(fit.terms)
     history = search.history()
     if rules.as_in_mass:

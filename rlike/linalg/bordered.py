@@ -16,7 +16,8 @@ import numpy as np
 from rlike.linalg.bordered_solution import BorderedSolution
 from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.linalg.solve import TOLERANCE, Solution, Triangle, solve
-from rlike.linalg.triangle import blas_for, column_norms, extended, triangle
+from rlike.linalg.threads import blas_for
+from rlike.linalg.triangle import column_norms, extended, triangle
 
 _NOISE = 1e-6  # Times the tolerance, the share of a column that may be rounding error.
 

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from rlike.linalg.threads import WIDE, serial_blas
-from rlike.linalg.triangle import column_norms, merge, triangle
+from rlike.linalg.triangle import column_norms, divided, merge, triangle
 
 TOLERANCE = 1e-7
 
@@ -81,10 +81,7 @@ class Solution:
         return sum(squares[:count]), sum(squares[count:])
 
     def divide(self, right: np.ndarray, *, transposed: bool = False) -> np.ndarray:
-        """Solve R b = right, or R' b = right."""
-        if not right.size:
-            return right.copy()
-        return np.asarray(scipy.linalg.lapack.dtrtrs(self.factor, right, trans=transposed)[0])
+        return divided(self.factor, right, transposed=transposed)
 
     def with_aliased(self, per_kept: np.ndarray, fill: float = 0.0) -> np.ndarray:
         """One row for every column of X, from one for each kept column."""

@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache, cached_property
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -79,6 +79,11 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=_switching.acquire, after_in_parent=_allow_switching, after_in_child=_after_fork
     )
+
+
+def blas_for(width: int) -> AbstractContextManager[None]:
+    """Below some width, BLAS's threads cost more than they gain."""
+    return serial_blas() if width < WIDE else nullcontext()
 
 
 def _cores() -> int:

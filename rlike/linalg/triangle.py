@@ -1,13 +1,12 @@
 """The triangle R of a QR. It has the cross-products of its rows, so it can stand in for them."""
 
 from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 
 import numpy as np
 import scipy
 
-from rlike.linalg.threads import WIDE, serial_blas
+from rlike.linalg.threads import blas_for
 
 # Python hears Ctrl-C only between calls of BLAS, so no call gets more than about a second's work.
 FLOPS_AT_ONCE = 10**10
@@ -16,11 +15,6 @@ FLOPS_AT_ONCE = 10**10
 def _runs(height: int, flops_per_row: int) -> list[slice]:
     step = max(64, FLOPS_AT_ONCE // max(1, flops_per_row))
     return [slice(start, start + step) for start in range(0, height, step)]
-
-
-def blas_for(width: int) -> AbstractContextManager[None]:
-    """Below some width, BLAS's threads cost more than they gain."""
-    return serial_blas() if width < WIDE else nullcontext()
 
 
 def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -38,6 +32,13 @@ def cross_products(rows: np.ndarray) -> np.ndarray:
     for run in _runs(len(rows), rows.shape[1] ** 2):
         result += rows[run].T @ rows[run]
     return result
+
+
+def divided(upper: np.ndarray, right: np.ndarray, *, transposed: bool = False) -> np.ndarray:
+    """Solve R b = right, or R' b = right."""
+    if not right.size:
+        return right.copy()
+    return np.asarray(scipy.linalg.lapack.dtrtrs(upper, right, trans=transposed)[0])
 
 
 def extended(square: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import scipy
 
 from rlike.errors import choose
 from rlike.fits.capabilities import Key, Score, TermFits
 from rlike.inference.nested import nested_test
 from rlike.linalg.solve import Solution, Triangle, solve
-from rlike.linalg.triangle import column_norms, triangle
+from rlike.linalg.triangle import column_norms, divided, triangle
 
 
 def log_or_minus_infinity(value: float) -> float:
@@ -53,7 +52,7 @@ class TriangleFits(TermFits):
                 effects = estimates[own] / whole.unit_errors[own]
             else:
                 root = triangle(whole.inverse[own].T)
-                effects = scipy.linalg.lapack.dtrtrs(root, estimates[own], trans=True)[0]
+                effects = divided(root, estimates[own], transposed=True)
             scores.append(self._score(whole.rank - len(span), whole.rss[0] + effects @ effects))
         return scores
 

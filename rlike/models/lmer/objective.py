@@ -9,7 +9,7 @@ The emphasis of y is the degrees of freedom. That of X's columns is 1 for REML a
 """
 
 import math
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -19,7 +19,7 @@ import scipy
 
 from rlike.errors import DataError
 from rlike.linalg.solve import Solution, solve
-from rlike.linalg.threads import WIDE, serial_blas
+from rlike.linalg.threads import blas_for
 from rlike.linalg.triangle import triangle
 from rlike.models.lmer.by_group import GroupedRows, identities, outer, stacked, times, whiten
 from rlike.models.lmer.condense import Condensed, Layout, arrange, condense
@@ -111,7 +111,7 @@ class Objective:
     def threads(self) -> AbstractContextManager[None]:
         """BLAS's own threads pay only on a wide corner."""
         width = len(self.emphasis) + sum(factor.size for factor in self.layout.crossed)
-        return serial_blas() if width < WIDE else nullcontext()
+        return blas_for(width)
 
     def solution(self, upper: np.ndarray) -> Solution:
         """Generalised least squares in the user's units, from the triangle R."""
