@@ -38,7 +38,7 @@ from rlike.describe.factors import (
     relevel as relevel,
 )
 from rlike.describe.formula_parts import reformulate as reformulate, terms as terms
-from rlike.describe.frames import (
+from rlike.describe.data_frames import (
     as_data_frame as as_data_frame,
     data_frame as data_frame,
     head as head,
@@ -47,7 +47,7 @@ from rlike.describe.frames import (
     na_omit as na_omit,
     tail as tail,
 )
-from rlike.describe.grids import expand_grid as expand_grid, seq as seq
+from rlike.describe.sequences import expand_grid as expand_grid, seq as seq
 from rlike.describe.margins import addmargins as addmargins, prop_table as prop_table
 from rlike.describe.quantile import quantile as quantile
 from rlike.describe.reading import (
@@ -229,7 +229,7 @@ from rlike.means.views import test as test
 from rlike.models.aov.fit import aov as aov
 from rlike.models.aov.manova import manova as manova, summary_manova as summary_manova
 from rlike.models.aov.model import summary_aov as summary_aov
-from rlike.models.aov.tables import model_tables as model_tables
+from rlike.models.aov.model_tables import model_tables as model_tables
 from rlike.models.aov.tukey import TukeyHSD as TukeyHSD
 from rlike.models.glm.extract import family as family, weights as weights
 from rlike.models.glm.families import (
@@ -271,7 +271,7 @@ from rlike.plots.additions import (
     segments as segments,
 )
 from rlike.plots.bands import plot_bands as plot_bands
-from rlike.plots.bars import barplot as barplot
+from rlike.plots.barplot import barplot as barplot
 from rlike.plots.boxcox import boxcox as boxcox
 from rlike.plots.boxes import boxplot as boxplot
 from rlike.plots.curve import curve as curve

@@ -8,7 +8,7 @@ import numpy as np
 from rlike.data.user_table import UserTable
 from rlike.design.matrix import DesignMatrix
 from rlike.design.request import Request
-from rlike.design.triangles import triangle_of
+from rlike.design.triangle_choice import triangle_of
 from rlike.errors import ArgumentError
 from rlike.formulas.namespace import Captured
 from rlike.formulas.terms import Formula, as_formula

@@ -10,7 +10,7 @@ import pandas as pd
 from rlike.data.convert import to_value
 from rlike.data.groups import Cells, grouping
 from rlike.data.values import Factor, Value
-from rlike.describe.frames import data_frame
+from rlike.describe.data_frames import data_frame
 from rlike.describe.inputs import check_same_length, in_order_of, vector
 from rlike.design.text_checks import check_groups
 from rlike.dispatch import method

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from rlike.data import convert
-from rlike.data.contrasts import dummies, named_coding
+from rlike.data.codings import dummies, named_coding
 from rlike.data.convert import to_pandas, to_value
 from rlike.data.levels import make_factor, with_first_level
 from rlike.data.values import Factor, Value, kind_of

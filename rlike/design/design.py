@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
+from rlike.data.codings import Coding, Contrast, dummies
 from rlike.data.collation import collate
-from rlike.data.contrasts import Coding, Contrast, dummies
 from rlike.data.level_columns import MANY_LEVELS, sparse_coding
 from rlike.data.values import Factor, Matrix, Value
 from rlike.design.request import Request

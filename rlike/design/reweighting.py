@@ -21,7 +21,7 @@ import scipy
 from rlike.design.design import Design, TermColumns, cross_columns
 from rlike.design.matrix import DesignMatrix, Rows, height_of, spans
 from rlike.design.selection import side_by_side
-from rlike.design.triangles import triangle_of
+from rlike.design.triangle_choice import triangle_of
 from rlike.linalg.solve import Triangle
 from rlike.linalg.threads import parallel_map, serial_blas
 
@@ -45,7 +45,7 @@ class Weighed(NamedTuple):
     squares: float  # Of the weighted residuals.
 
 
-class _Group(NamedTuple):
+class _FactorSet(NamedTuple):
     factors: list[str]
     columns: np.ndarray  # Their places in X.
     coding: np.ndarray  # `coding[j][cell]` is the value of the group's column j.
@@ -82,19 +82,19 @@ def _grouped(design: Design, terms: list[TermColumns]) -> list[tuple[list[str], 
     return groups
 
 
-def _group(design: Design, factors: list[str], terms: list[TermColumns]) -> _Group:
+def _group(design: Design, factors: list[str], terms: list[TermColumns]) -> _FactorSet:
     sizes = [len(design.factors[label].levels) for label in factors]
     codes = dict(zip(factors, np.indices(sizes).reshape(len(sizes), -1), strict=True))
     coding = [
         cross_columns([part.coding.take(codes[part.label], axis=1) for part in term.parts])
         for term in terms
     ]
-    return _Group(factors, _places(terms), np.vstack(coding))
+    return _FactorSet(factors, _places(terms), np.vstack(coding))
 
 
 class Reweighting:
     def __init__(self, matrix: DesignMatrix) -> None:
-        self.matrix, self.groups = matrix, list[_Group]()
+        self.matrix, self.groups = matrix, list[_FactorSet]()
         design, dense = matrix.design, matrix.design.blocks
         self.uses_products = design.absorbed is None and design.width * len(matrix) > 0
         if self.uses_products and len(matrix) * design.width > _TOO_SMALL_FOR_GROUPS:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from rlike.design.design import Design, TermColumns
 from rlike.design.matrix import DesignMatrix
 from rlike.design.reduction import WorkingResponse
-from rlike.design.triangles import triangle_of
+from rlike.design.triangle_choice import triangle_of
 from rlike.linalg.solve import Triangle
 
 

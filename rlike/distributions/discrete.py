@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rlike.distributions import families
+from rlike.distributions import catalogue
 from rlike.distributions.evaluation import density, probability, quantile
 
 
@@ -12,7 +12,7 @@ def dbinom(x: Any, size: Any, prob: Any, log: bool = False) -> Any:
     >>> dbinom(2, size=10, prob=0.3)
     [1] 0.2334744
     """
-    return density(families.BINOMIAL, log, x=x, size=size, prob=prob)
+    return density(catalogue.BINOMIAL, log, x=x, size=size, prob=prob)
 
 
 def pbinom(q: Any, size: Any, prob: Any, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -21,7 +21,7 @@ def pbinom(q: Any, size: Any, prob: Any, lower_tail: bool = True, log_p: bool = 
     >>> pbinom(2, size=10, prob=0.3)
     [1] 0.3827828
     """
-    return probability(families.BINOMIAL, lower_tail, log_p, q=q, size=size, prob=prob)
+    return probability(catalogue.BINOMIAL, lower_tail, log_p, q=q, size=size, prob=prob)
 
 
 def qbinom(p: Any, size: Any, prob: Any, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -30,7 +30,7 @@ def qbinom(p: Any, size: Any, prob: Any, lower_tail: bool = True, log_p: bool = 
     >>> qbinom(0.5, size=10, prob=0.3)
     [1] 3
     """
-    return quantile(families.BINOMIAL, lower_tail, log_p, p=p, size=size, prob=prob)
+    return quantile(catalogue.BINOMIAL, lower_tail, log_p, p=p, size=size, prob=prob)
 
 
 def dpois(x: Any, lambda_: Any, log: bool = False) -> Any:
@@ -39,7 +39,7 @@ def dpois(x: Any, lambda_: Any, log: bool = False) -> Any:
     >>> dpois(2, lambda_=4)
     [1] 0.1465251
     """
-    return density(families.POISSON, log, x=x, lambda_=lambda_)
+    return density(catalogue.POISSON, log, x=x, lambda_=lambda_)
 
 
 def ppois(q: Any, lambda_: Any, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -48,7 +48,7 @@ def ppois(q: Any, lambda_: Any, lower_tail: bool = True, log_p: bool = False) ->
     >>> ppois(2, lambda_=4)
     [1] 0.2381033
     """
-    return probability(families.POISSON, lower_tail, log_p, q=q, lambda_=lambda_)
+    return probability(catalogue.POISSON, lower_tail, log_p, q=q, lambda_=lambda_)
 
 
 def qpois(p: Any, lambda_: Any, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -57,4 +57,4 @@ def qpois(p: Any, lambda_: Any, lower_tail: bool = True, log_p: bool = False) ->
     >>> qpois(0.9, lambda_=4)
     [1] 7
     """
-    return quantile(families.POISSON, lower_tail, log_p, p=p, lambda_=lambda_)
+    return quantile(catalogue.POISSON, lower_tail, log_p, p=p, lambda_=lambda_)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rlike.distributions import families, samplers
+from rlike.distributions import catalogue, draw_methods
 from rlike.distributions.evaluation import as_numbers, known, read_all
 from rlike.distributions.exponentials import exponential
 from rlike.distributions.incomplete import is_column, patched, some
@@ -47,7 +47,7 @@ def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> Any:
     >>> rnorm(3)
     [1] -0.6264538  0.1836433 -0.8356286
     """
-    return _draw(samplers.normal, families.NORMAL, n, mean=mean, sd=sd)
+    return _draw(draw_methods.normal, catalogue.NORMAL, n, mean=mean, sd=sd)
 
 
 def runif(n: Any, min: Any = 0, max: Any = 1) -> Any:
@@ -57,7 +57,7 @@ def runif(n: Any, min: Any = 0, max: Any = 1) -> Any:
     >>> runif(3)
     [1] 0.2655087 0.3721239 0.5728534
     """
-    return _draw(samplers.uniform, families.UNIFORM, n, min=min, max=max)
+    return _draw(draw_methods.uniform, catalogue.UNIFORM, n, min=min, max=max)
 
 
 def rlnorm(n: Any, meanlog: Any = 0, sdlog: Any = 1) -> Any:
@@ -67,7 +67,7 @@ def rlnorm(n: Any, meanlog: Any = 0, sdlog: Any = 1) -> Any:
     >>> rlnorm(3)
     [1] 0.5344838 1.2015872 0.4336018
     """
-    return _draw(samplers.lognormal, families.LOGNORMAL, n, meanlog=meanlog, sdlog=sdlog)
+    return _draw(draw_methods.lognormal, catalogue.LOGNORMAL, n, meanlog=meanlog, sdlog=sdlog)
 
 
 def rlogis(n: Any, location: Any = 0, scale: Any = 1) -> Any:
@@ -77,7 +77,7 @@ def rlogis(n: Any, location: Any = 0, scale: Any = 1) -> Any:
     >>> rlogis(3)
     [1] -1.0175307 -0.5231160  0.2935024
     """
-    return _draw(samplers.logistic, families.LOGISTIC, n, location=location, scale=scale)
+    return _draw(draw_methods.logistic, catalogue.LOGISTIC, n, location=location, scale=scale)
 
 
 def rexp(n: Any, rate: Any = 1) -> Any:
@@ -87,7 +87,7 @@ def rexp(n: Any, rate: Any = 1) -> Any:
     >>> rexp(3, rate=2)
     [1] 0.37759092 0.59082139 0.07285336
     """
-    return _draw(exponential, families.EXPONENTIAL, n, rate=rate)
+    return _draw(exponential, catalogue.EXPONENTIAL, n, rate=rate)
 
 
 def rbinom(n: Any, size: Any, prob: Any) -> Any:
@@ -97,7 +97,7 @@ def rbinom(n: Any, size: Any, prob: Any) -> Any:
     >>> rbinom(3, size=10, prob=0.3)
     [1] 2 2 3
     """
-    return _draw(samplers.binomial, families.BINOMIAL, n, size=size, prob=prob)
+    return _draw(draw_methods.binomial, catalogue.BINOMIAL, n, size=size, prob=prob)
 
 
 def rpois(n: Any, lambda_: Any) -> Any:
@@ -107,7 +107,7 @@ def rpois(n: Any, lambda_: Any) -> Any:
     >>> rpois(3, lambda_=4)
     [1] 3 3 4
     """
-    return _draw(samplers.poisson, families.POISSON, n, lambda_=lambda_)
+    return _draw(draw_methods.poisson, catalogue.POISSON, n, lambda_=lambda_)
 
 
 def rgamma(n: Any, shape: Any, rate: Any = None, scale: Any = None) -> Any:
@@ -116,7 +116,9 @@ def rgamma(n: Any, shape: Any, rate: Any = None, scale: Any = None) -> Any:
     >>> len(rgamma(3, shape=3, rate=2))
     3
     """
-    return _draw(samplers.gamma, families.GAMMA, n, shape=shape, scale=gamma_scale(rate, scale))
+    return _draw(
+        draw_methods.gamma, catalogue.GAMMA, n, shape=shape, scale=gamma_scale(rate, scale)
+    )
 
 
 def rbeta(n: Any, shape1: Any, shape2: Any, ncp: Any = 0) -> Any:
@@ -125,7 +127,7 @@ def rbeta(n: Any, shape1: Any, shape2: Any, ncp: Any = 0) -> Any:
     >>> len(rbeta(3, 2, 5))
     3
     """
-    return _draw(samplers.beta, families.BETA, n, shape1=shape1, shape2=shape2, ncp=ncp)
+    return _draw(draw_methods.beta, catalogue.BETA, n, shape1=shape1, shape2=shape2, ncp=ncp)
 
 
 def rchisq(n: Any, df: Any, ncp: Any = 0) -> Any:
@@ -134,7 +136,7 @@ def rchisq(n: Any, df: Any, ncp: Any = 0) -> Any:
     >>> len(rchisq(3, df=4))
     3
     """
-    return _draw(samplers.chi_squared, families.CHI_SQUARED, n, df=df, ncp=ncp)
+    return _draw(draw_methods.chi_squared, catalogue.CHI_SQUARED, n, df=df, ncp=ncp)
 
 
 def rt(n: Any, df: Any, ncp: Any = 0) -> Any:
@@ -143,7 +145,7 @@ def rt(n: Any, df: Any, ncp: Any = 0) -> Any:
     >>> len(rt(3, df=10))
     3
     """
-    return _draw(samplers.t, families.T, n, df=df, ncp=ncp)
+    return _draw(draw_methods.t, catalogue.T, n, df=df, ncp=ncp)
 
 
 def rf(n: Any, df1: Any, df2: Any, ncp: Any = 0) -> Any:
@@ -152,4 +154,4 @@ def rf(n: Any, df1: Any, df2: Any, ncp: Any = 0) -> Any:
     >>> len(rf(3, df1=2, df2=20))
     3
     """
-    return _draw(samplers.f, families.F, n, df1=df1, df2=df2, ncp=ncp)
+    return _draw(draw_methods.f, catalogue.F, n, df1=df1, df2=df2, ncp=ncp)

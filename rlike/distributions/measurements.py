@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.distributions import families
+from rlike.distributions import catalogue
 from rlike.distributions.evaluation import as_numbers, density, probability, quantile
 from rlike.errors import ArgumentError
 
@@ -26,7 +26,7 @@ def dunif(x: Any, min: Any = 0, max: Any = 1, log: bool = False) -> Any:
     >>> dunif(3, min=2, max=6)
     [1] 0.25
     """
-    return density(families.UNIFORM, log, x=x, min=min, max=max)
+    return density(catalogue.UNIFORM, log, x=x, min=min, max=max)
 
 
 def punif(q: Any, min: Any = 0, max: Any = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -35,7 +35,7 @@ def punif(q: Any, min: Any = 0, max: Any = 1, lower_tail: bool = True, log_p: bo
     >>> punif(3, min=2, max=6)
     [1] 0.25
     """
-    return probability(families.UNIFORM, lower_tail, log_p, q=q, min=min, max=max)
+    return probability(catalogue.UNIFORM, lower_tail, log_p, q=q, min=min, max=max)
 
 
 def qunif(p: Any, min: Any = 0, max: Any = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -44,7 +44,7 @@ def qunif(p: Any, min: Any = 0, max: Any = 1, lower_tail: bool = True, log_p: bo
     >>> qunif(0.25, min=2, max=6)
     [1] 3
     """
-    return quantile(families.UNIFORM, lower_tail, log_p, p=p, min=min, max=max)
+    return quantile(catalogue.UNIFORM, lower_tail, log_p, p=p, min=min, max=max)
 
 
 def dexp(x: Any, rate: Any = 1, log: bool = False) -> Any:
@@ -53,7 +53,7 @@ def dexp(x: Any, rate: Any = 1, log: bool = False) -> Any:
     >>> dexp(1, rate=2)
     [1] 0.2706706
     """
-    return density(families.EXPONENTIAL, log, x=x, rate=rate)
+    return density(catalogue.EXPONENTIAL, log, x=x, rate=rate)
 
 
 def pexp(q: Any, rate: Any = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -62,7 +62,7 @@ def pexp(q: Any, rate: Any = 1, lower_tail: bool = True, log_p: bool = False) ->
     >>> pexp(1, rate=2)
     [1] 0.8646647
     """
-    return probability(families.EXPONENTIAL, lower_tail, log_p, q=q, rate=rate)
+    return probability(catalogue.EXPONENTIAL, lower_tail, log_p, q=q, rate=rate)
 
 
 def qexp(p: Any, rate: Any = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -71,7 +71,7 @@ def qexp(p: Any, rate: Any = 1, lower_tail: bool = True, log_p: bool = False) ->
     >>> qexp(0.5, rate=2)
     [1] 0.3465736
     """
-    return quantile(families.EXPONENTIAL, lower_tail, log_p, p=p, rate=rate)
+    return quantile(catalogue.EXPONENTIAL, lower_tail, log_p, p=p, rate=rate)
 
 
 def dgamma(x: Any, shape: Any, rate: Any = None, scale: Any = None, log: bool = False) -> Any:
@@ -80,7 +80,7 @@ def dgamma(x: Any, shape: Any, rate: Any = None, scale: Any = None, log: bool = 
     >>> dgamma(2, shape=3, rate=2)
     [1] 0.2930502
     """
-    return density(families.GAMMA, log, x=x, shape=shape, scale=gamma_scale(rate, scale))
+    return density(catalogue.GAMMA, log, x=x, shape=shape, scale=gamma_scale(rate, scale))
 
 
 def pgamma(
@@ -97,7 +97,7 @@ def pgamma(
     [1] 0.7618967
     """
     return probability(
-        families.GAMMA, lower_tail, log_p, q=q, shape=shape, scale=gamma_scale(rate, scale)
+        catalogue.GAMMA, lower_tail, log_p, q=q, shape=shape, scale=gamma_scale(rate, scale)
     )
 
 
@@ -115,7 +115,7 @@ def qgamma(
     [1] 1.33703
     """
     return quantile(
-        families.GAMMA, lower_tail, log_p, p=p, shape=shape, scale=gamma_scale(rate, scale)
+        catalogue.GAMMA, lower_tail, log_p, p=p, shape=shape, scale=gamma_scale(rate, scale)
     )
 
 
@@ -125,7 +125,7 @@ def dbeta(x: Any, shape1: Any, shape2: Any, ncp: Any = 0, log: bool = False) -> 
     >>> dbeta(0.2, 2, 5)
     [1] 2.4576
     """
-    return density(families.BETA, log, x=x, shape1=shape1, shape2=shape2, ncp=ncp)
+    return density(catalogue.BETA, log, x=x, shape1=shape1, shape2=shape2, ncp=ncp)
 
 
 def pbeta(
@@ -136,7 +136,9 @@ def pbeta(
     >>> pbeta(0.2, 2, 5)
     [1] 0.34464
     """
-    return probability(families.BETA, lower_tail, log_p, q=q, shape1=shape1, shape2=shape2, ncp=ncp)
+    return probability(
+        catalogue.BETA, lower_tail, log_p, q=q, shape1=shape1, shape2=shape2, ncp=ncp
+    )
 
 
 def qbeta(
@@ -147,7 +149,7 @@ def qbeta(
     >>> qbeta(0.1, 2, 5)
     [1] 0.09259526
     """
-    return quantile(families.BETA, lower_tail, log_p, p=p, shape1=shape1, shape2=shape2, ncp=ncp)
+    return quantile(catalogue.BETA, lower_tail, log_p, p=p, shape1=shape1, shape2=shape2, ncp=ncp)
 
 
 def dlogis(x: Any, location: Any = 0, scale: Any = 1, log: bool = False) -> Any:
@@ -156,7 +158,7 @@ def dlogis(x: Any, location: Any = 0, scale: Any = 1, log: bool = False) -> Any:
     >>> dlogis(0.4)
     [1] 0.2402607
     """
-    return density(families.LOGISTIC, log, x=x, location=location, scale=scale)
+    return density(catalogue.LOGISTIC, log, x=x, location=location, scale=scale)
 
 
 def plogis(
@@ -167,7 +169,7 @@ def plogis(
     >>> plogis(0.4)
     [1] 0.5986877
     """
-    return probability(families.LOGISTIC, lower_tail, log_p, q=q, location=location, scale=scale)
+    return probability(catalogue.LOGISTIC, lower_tail, log_p, q=q, location=location, scale=scale)
 
 
 def qlogis(
@@ -178,7 +180,7 @@ def qlogis(
     >>> qlogis(0.8)
     [1] 1.386294
     """
-    return quantile(families.LOGISTIC, lower_tail, log_p, p=p, location=location, scale=scale)
+    return quantile(catalogue.LOGISTIC, lower_tail, log_p, p=p, location=location, scale=scale)
 
 
 def dlnorm(x: Any, meanlog: Any = 0, sdlog: Any = 1, log: bool = False) -> Any:
@@ -187,7 +189,7 @@ def dlnorm(x: Any, meanlog: Any = 0, sdlog: Any = 1, log: bool = False) -> Any:
     >>> dlnorm(2)
     [1] 0.156874
     """
-    return density(families.LOGNORMAL, log, x=x, meanlog=meanlog, sdlog=sdlog)
+    return density(catalogue.LOGNORMAL, log, x=x, meanlog=meanlog, sdlog=sdlog)
 
 
 def plnorm(
@@ -198,7 +200,7 @@ def plnorm(
     >>> plnorm(2)
     [1] 0.7558914
     """
-    return probability(families.LOGNORMAL, lower_tail, log_p, q=q, meanlog=meanlog, sdlog=sdlog)
+    return probability(catalogue.LOGNORMAL, lower_tail, log_p, q=q, meanlog=meanlog, sdlog=sdlog)
 
 
 def qlnorm(
@@ -209,4 +211,4 @@ def qlnorm(
     >>> qlnorm(0.9)
     [1] 3.602224
     """
-    return quantile(families.LOGNORMAL, lower_tail, log_p, p=p, meanlog=meanlog, sdlog=sdlog)
+    return quantile(catalogue.LOGNORMAL, lower_tail, log_p, p=p, meanlog=meanlog, sdlog=sdlog)

@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 
 from rlike.design.matrix import spans
-from rlike.distributions.families import BETA, CHI_SQUARED, INFINITE_DF, Distribution, F, T
+from rlike.distributions.catalogue import BETA, CHI_SQUARED, INFINITE_DF, Distribution, F, T
 from rlike.distributions.incomplete import log_poisson, patched, some
 from rlike.distributions.tails import log_sum
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rlike.distributions import families
+from rlike.distributions import catalogue
 from rlike.distributions.evaluation import density, probability, quantile
 
 
@@ -12,7 +12,7 @@ def dnorm(x: Any, mean: Any = 0, sd: Any = 1, log: bool = False) -> Any:
     >>> dnorm(1.96)
     [1] 0.05844094
     """
-    return density(families.NORMAL, log, x=x, mean=mean, sd=sd)
+    return density(catalogue.NORMAL, log, x=x, mean=mean, sd=sd)
 
 
 def pnorm(q: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -21,7 +21,7 @@ def pnorm(q: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bo
     >>> pnorm(1.96)
     [1] 0.9750021
     """
-    return probability(families.NORMAL, lower_tail, log_p, q=q, mean=mean, sd=sd)
+    return probability(catalogue.NORMAL, lower_tail, log_p, q=q, mean=mean, sd=sd)
 
 
 def qnorm(p: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -30,7 +30,7 @@ def qnorm(p: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bo
     >>> qnorm(0.975)
     [1] 1.959964
     """
-    return quantile(families.NORMAL, lower_tail, log_p, p=p, mean=mean, sd=sd)
+    return quantile(catalogue.NORMAL, lower_tail, log_p, p=p, mean=mean, sd=sd)
 
 
 def dt(x: Any, df: Any, ncp: Any = 0, log: bool = False) -> Any:
@@ -39,7 +39,7 @@ def dt(x: Any, df: Any, ncp: Any = 0, log: bool = False) -> Any:
     >>> dt(2, df=10)
     [1] 0.06114577
     """
-    return density(families.T, log, x=x, df=df, ncp=ncp)
+    return density(catalogue.T, log, x=x, df=df, ncp=ncp)
 
 
 def pt(q: Any, df: Any, ncp: Any = 0, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -48,7 +48,7 @@ def pt(q: Any, df: Any, ncp: Any = 0, lower_tail: bool = True, log_p: bool = Fal
     >>> pt(2, df=10)
     [1] 0.963306
     """
-    return probability(families.T, lower_tail, log_p, q=q, df=df, ncp=ncp)
+    return probability(catalogue.T, lower_tail, log_p, q=q, df=df, ncp=ncp)
 
 
 def qt(p: Any, df: Any, ncp: Any = 0, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -57,7 +57,7 @@ def qt(p: Any, df: Any, ncp: Any = 0, lower_tail: bool = True, log_p: bool = Fal
     >>> qt(0.975, df=10)
     [1] 2.228139
     """
-    return quantile(families.T, lower_tail, log_p, p=p, df=df, ncp=ncp)
+    return quantile(catalogue.T, lower_tail, log_p, p=p, df=df, ncp=ncp)
 
 
 def df(x: Any, df1: Any, df2: Any, ncp: Any = 0, log: bool = False) -> Any:
@@ -66,7 +66,7 @@ def df(x: Any, df1: Any, df2: Any, ncp: Any = 0, log: bool = False) -> Any:
     >>> df(3, df1=2, df2=20)
     [1] 0.05579858
     """
-    return density(families.F, log, x=x, df1=df1, df2=df2, ncp=ncp)
+    return density(catalogue.F, log, x=x, df1=df1, df2=df2, ncp=ncp)
 
 
 def pf(
@@ -77,7 +77,7 @@ def pf(
     >>> pf(3, df1=2, df2=20)
     [1] 0.9274618
     """
-    return probability(families.F, lower_tail, log_p, q=q, df1=df1, df2=df2, ncp=ncp)
+    return probability(catalogue.F, lower_tail, log_p, q=q, df1=df1, df2=df2, ncp=ncp)
 
 
 def qf(
@@ -88,7 +88,7 @@ def qf(
     >>> qf(0.95, df1=2, df2=20)
     [1] 3.492828
     """
-    return quantile(families.F, lower_tail, log_p, p=p, df1=df1, df2=df2, ncp=ncp)
+    return quantile(catalogue.F, lower_tail, log_p, p=p, df1=df1, df2=df2, ncp=ncp)
 
 
 def dchisq(x: Any, df: Any, ncp: Any = 0, log: bool = False) -> Any:
@@ -97,7 +97,7 @@ def dchisq(x: Any, df: Any, ncp: Any = 0, log: bool = False) -> Any:
     >>> dchisq(3.84, df=1)
     [1] 0.02984689
     """
-    return density(families.CHI_SQUARED, log, x=x, df=df, ncp=ncp)
+    return density(catalogue.CHI_SQUARED, log, x=x, df=df, ncp=ncp)
 
 
 def pchisq(q: Any, df: Any, ncp: Any = 0, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -106,7 +106,7 @@ def pchisq(q: Any, df: Any, ncp: Any = 0, lower_tail: bool = True, log_p: bool =
     >>> pchisq(3.84, df=1)
     [1] 0.9499565
     """
-    return probability(families.CHI_SQUARED, lower_tail, log_p, q=q, df=df, ncp=ncp)
+    return probability(catalogue.CHI_SQUARED, lower_tail, log_p, q=q, df=df, ncp=ncp)
 
 
 def qchisq(p: Any, df: Any, ncp: Any = 0, lower_tail: bool = True, log_p: bool = False) -> Any:
@@ -115,7 +115,7 @@ def qchisq(p: Any, df: Any, ncp: Any = 0, lower_tail: bool = True, log_p: bool =
     >>> qchisq(0.95, df=1)
     [1] 3.841459
     """
-    return quantile(families.CHI_SQUARED, lower_tail, log_p, p=p, df=df, ncp=ncp)
+    return quantile(catalogue.CHI_SQUARED, lower_tail, log_p, p=p, df=df, ncp=ncp)
 
 
 def ptukey(
@@ -127,7 +127,7 @@ def ptukey(
     [1] 0.9300045
     """
     return probability(
-        families.STUDENTIZED_RANGE, lower_tail, log_p, q=q, nmeans=nmeans, df=df, nranges=nranges
+        catalogue.STUDENTIZED_RANGE, lower_tail, log_p, q=q, nmeans=nmeans, df=df, nranges=nranges
     )
 
 
@@ -140,5 +140,5 @@ def qtukey(
     [1] 3.772929
     """
     return quantile(
-        families.STUDENTIZED_RANGE, lower_tail, log_p, p=p, nmeans=nmeans, df=df, nranges=nranges
+        catalogue.STUDENTIZED_RANGE, lower_tail, log_p, p=p, nmeans=nmeans, df=df, nranges=nranges
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlike.data.contrasts import Contrast, named_coding
+from rlike.data.codings import Contrast, named_coding
 from rlike.data.convert import labelled
 from rlike.data.groups import with_missing_level
 from rlike.data.levels import make_factor, with_first_level

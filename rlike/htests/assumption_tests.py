@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from rlike.describe.correlation import ranks
-from rlike.distributions import families
+from rlike.distributions import catalogue
 from rlike.distributions.tails import chi_squared_upper
 from rlike.errors import ArgumentError, DataError, check_level
 from rlike.formulas.caller import Caller
@@ -119,7 +119,7 @@ def var_test(
     if not any(variances):
         raise observations.constant(name)
     beyond = observations.outside(alternative, conf_level)
-    family: Any = families.F
+    family: Any = catalogue.F
     with np.errstate(all="ignore"):
         estimate = np.divide(variances[0], variances[1])
         statistic = min(estimate / ratio, np.finfo(float).max)

@@ -17,7 +17,7 @@ from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse
 from rlike.formulas.syntax import Call
 from rlike.formulas.terms import Formula, as_formula
-from rlike.htests.pair import is_pair
+from rlike.htests.paired_formula import is_pair
 from rlike.results.hypothesis import ALTERNATIVES
 from rlike.rows.in_memory import formula_frame
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from rlike.describe.frames import data_frame
+from rlike.describe.data_frames import data_frame
 from rlike.dispatch import method
 from rlike.errors import ArgumentError
 from rlike.generics import glance, tidy

@@ -19,9 +19,9 @@ from rlike.means.linear_functions import (
     named_levels,
     variable_names,
 )
+from rlike.means.means_table import MeansList, MeansTable, functions_of
 from rlike.means.named_contrasts import MOST_WEIGHTS, add_up_to_zero, family_named, family_weights
 from rlike.means.nesting import Nesting
-from rlike.means.table import MeansList, MeansTable, functions_of
 from rlike.means.tabulation import tabulate
 from rlike.printing.numbers import format_number
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.describe.frames import data_frame
+from rlike.describe.data_frames import data_frame
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, check_level
 from rlike.generics import summary, tidy

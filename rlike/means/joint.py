@@ -12,10 +12,10 @@ from rlike.inference.hypotheses import wald_statistic
 from rlike.means.basis import Basis, cancelled
 from rlike.means.largest_t import f_tail
 from rlike.means.linear_functions import Functions, named_levels, variable_names
+from rlike.means.means_table import MeansTable
 from rlike.means.nesting import Nests
 from rlike.means.reference import MOST_ROWS, Reference
 from rlike.means.survey import EITHER_SIDE, Kept
-from rlike.means.table import MeansTable
 
 _REASONS = {"d": "linear dependence", "e": "non-estimability"}
 

@@ -11,7 +11,7 @@ from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError, check_level
 from rlike.means.contrasts import contrasted
 from rlike.means.linear_functions import UNCHANGED
-from rlike.means.table import MeansList, MeansTable, functions_of
+from rlike.means.means_table import MeansList, MeansTable, functions_of
 from rlike.means.tabulation import Inference
 
 _SYMBOLS = "1234567890" + string.ascii_uppercase + string.ascii_lowercase

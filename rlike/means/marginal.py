@@ -12,11 +12,11 @@ from rlike.formulas.syntax import Chain, Name, names_in
 from rlike.formulas.terms import Formula, as_formula
 from rlike.means.contrasts import Levels, contrasted
 from rlike.means.linear_functions import Functions, Infer, variable_names
+from rlike.means.means_table import MeansList, MeansTable, functions_of
 from rlike.means.named_contrasts import family_named
 from rlike.means.nesting import Nests
 from rlike.means.reference import MOST_ROWS, Reference, on_response_scale
 from rlike.means.survey import Kept
-from rlike.means.table import MeansList, MeansTable, functions_of
 from rlike.means.tabulation import tabulate
 
 

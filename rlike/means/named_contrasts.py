@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rlike.data.contrasts import named_coding
+from rlike.data.codings import named_coding
 from rlike.errors import ArgumentError, choose, listing
 from rlike.inference.chosen_covariance import numeric_matrix
 

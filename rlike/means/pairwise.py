@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
-from rlike.describe.frames import data_frame
+from rlike.describe.data_frames import data_frame
 from rlike.describe.inputs import check_same_length, in_order_of, vector
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, choose, listing

@@ -18,10 +18,10 @@ from rlike.means.basis import Basis
 from rlike.means.combinations import Combinations
 from rlike.means.grids import Grid, ModelGrid, TableGrid, TrendGrid
 from rlike.means.linear_functions import Functions, View
+from rlike.means.means_table import MeansList, MeansTable, functions_of
 from rlike.means.nesting import Nesting
 from rlike.means.scales import LOGARITHM, family_name, scale_of
 from rlike.means.survey import Survey, check_variables
-from rlike.means.table import MeansList, MeansTable, functions_of
 
 MOST_ROWS = 10_000
 _FOR_FITS: dict[str, Any] = {"cov_keep": 2, "nesting": "auto"}  # With their defaults.

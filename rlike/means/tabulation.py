@@ -9,9 +9,9 @@ import numpy as np
 from rlike.errors import ArgumentError, warn
 from rlike.means.adjustments import StatisticFamily, interval
 from rlike.means.linear_functions import Functions
+from rlike.means.means_table import MeansTable
 from rlike.means.p_values import P_METHODS, adjusted_p
 from rlike.means.scales import Scale
-from rlike.means.table import MeansTable
 from rlike.printing.numbers import format_number, nan_as_undefined
 
 _HYPOTHESES = {0: "equivalence", 1: "noninferiority", -1: "nonsuperiority"}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.describe.frames import data_frame
+from rlike.describe.data_frames import data_frame
 from rlike.dispatch import method
 from rlike.errors import ArgumentError
 from rlike.fits.extract import vcov
@@ -14,7 +14,7 @@ from rlike.inference.predict import predict
 from rlike.inference.wald import confint
 from rlike.means.joint import joint_test
 from rlike.means.linear_functions import UNCHANGED, Infer
-from rlike.means.table import MeansList, MeansTable, functions_of
+from rlike.means.means_table import MeansList, MeansTable, functions_of
 from rlike.means.tabulation import Inference, tabulate
 from rlike.results.tables import Table, UnnamedVector, labels
 

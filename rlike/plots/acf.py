@@ -13,7 +13,7 @@ from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, choose
 from rlike.formulas.caller import Caller
 from rlike.htests.observations import finite
-from rlike.plots import canvas, frame, marks
+from rlike.plots import canvas, marks, surround
 from rlike.plots.device import styled
 from rlike.plots.drawn import Quiet
 from rlike.plots.keywords import LinePlot, graphical
@@ -150,4 +150,4 @@ def _plot_autocorrelations(
         for height in (bound, -bound):
             ax.axhline(height, **marks.line_style({"col": "blue", "lty": "dashed"}))
     ax.locator_params("x", integer=True)
-    return frame.finish(ax, style, (f"Series  {x.series}", "Lag", _NAMES[x.type][1]))
+    return surround.finish(ax, style, (f"Series  {x.series}", "Lag", _NAMES[x.type][1]))

@@ -7,7 +7,7 @@ import numpy as np
 from rlike.errors import ArgumentError
 from rlike.formulas.caller import Caller
 from rlike.htests.observations import is_formula
-from rlike.plots import at_drawing, by_item, canvas, frame, marks
+from rlike.plots import at_drawing, by_item, canvas, marks, surround
 from rlike.plots.coordinates import by_column, on_axis, variables
 from rlike.plots.device import styled
 from rlike.plots.keywords import AddedLines, AddedSymbols, Style, graphical
@@ -210,6 +210,6 @@ def rug(x: Any, ticksize: float = 0.03, side: int = 1, **graphics: Unpack[AddedL
     """
     style = styled(graphics, lwd=0.5)
     ax = canvas.current_axes(style, "rug()")
-    is_across = frame.side_name(side) in ("bottom", "top")
+    is_across = surround.side_name(side) in ("bottom", "top")
     marks.rug(ax, on_axis(ax.xaxis if is_across else ax.yaxis, x), style, side, ticksize)
     return ax

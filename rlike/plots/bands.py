@@ -18,8 +18,8 @@ from rlike.plots import by_item, canvas, marks
 from rlike.plots.canvas import PLAIN_TEXT
 from rlike.plots.coordinates import on_axis
 from rlike.plots.device import styled
-from rlike.plots.frame import finish
 from rlike.plots.keywords import Style, SymbolPlot, graphical
+from rlike.plots.surround import finish
 
 _GRID_POINTS = 200
 _MOST_CURVES = 12

@@ -13,7 +13,7 @@ from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
 from rlike.inference.working_rows import WorkingRows
-from rlike.plots import canvas, frame, marks
+from rlike.plots import canvas, marks, surround
 from rlike.plots.device import styled
 from rlike.plots.keywords import LinePlot, graphical
 from rlike.results.base import Record, Statistic
@@ -86,7 +86,7 @@ def boxcox(
         for power in (bounds[0], best, bounds[1]):
             ax.plot([power] * 2, [ax.get_ylim()[0], curve(power)], **guide)
         ax.annotate("95%", (powers[0], cut), (0, 3), textcoords="offset points")
-        frame.finish(ax, style, (None, "λ", "log-Likelihood"))
+        surround.finish(ax, style, (None, "λ", "log-Likelihood"))
     return BoxCox(
         UnnamedVector(powers),
         UnnamedVector(likelihoods),

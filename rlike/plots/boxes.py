@@ -12,7 +12,7 @@ from rlike.describe.inputs import vector
 from rlike.errors import ArgumentError, DataError
 from rlike.formulas.caller import Caller
 from rlike.htests.observations import is_formula
-from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.coordinates import variables
 from rlike.plots.device import styled
 from rlike.plots.drawn import Plotted
@@ -53,7 +53,7 @@ class Box(NamedTuple):
             return np.asarray(self.stats[2] + np.array([-margin, margin]))
 
 
-class Samples(NamedTuple):
+class Boxes(NamedTuple):
     """The name, the values and the style of each box."""
 
     names: Sequence[str]
@@ -61,7 +61,7 @@ class Samples(NamedTuple):
     style: Style
 
     @classmethod
-    def by_levels(cls, values: np.ndarray, groups: Sequence[Value], style: Style) -> "Samples":
+    def by_levels(cls, values: np.ndarray, groups: Sequence[Value], style: Style) -> "Boxes":
         """A box for each combination of levels, even if it has no values."""
         factors, names = list(map(grouping, groups)), [""]
         if (cells := Cells.of_all(factors)).size > _MOST_BOXES:
@@ -107,7 +107,7 @@ def draw_boxes(
             own = {name: look[f"out{name}"] for name in ("col", "pch") if f"out{name}" in look}
             marks.points(ax, x, y, edge | own)
     if not style.get("add"):
-        frame.name_ticks(ax.xaxis if is_upright else ax.yaxis, shape["positions"], names)
+        surround.name_ticks(ax.xaxis if is_upright else ax.yaxis, shape["positions"], names)
         limits = shape["positions"].min() - 0.6, shape["positions"].max() + 0.6
         (ax.set_xlim if is_upright else ax.set_ylim)(limits)
 
@@ -156,7 +156,7 @@ def boxplot(
     boxes = [Box.of(sample, range) for sample in samples]
     if not any(box.size for box in boxes):
         raise DataError("There are no values to plot.")
-    names = own if names is None else frame.words(names, "names")
+    names = own if names is None else surround.words(names, "names")
     places = np.arange(len(boxes)) + 1.0 if at is None else vector(at, "at")
     if not len(names) == len(places) == len(boxes):
         raise ArgumentError(f"names and at need an entry for each of the {len(boxes)} boxes.")
@@ -179,12 +179,12 @@ def boxplot(
     if horizontal:  # As in R, the limits and the scale turn with the boxes.
         turned = {"xlim": "ylim", "ylim": "xlim"}
         style = {turned.get(name, name): one for name, one in style.items()}
-    return result.on(frame.finish(ax, style, (None, *(titles[::-1] if horizontal else titles))))
+    return result.on(surround.finish(ax, style, (None, *(titles[::-1] if horizontal else titles))))
 
 
 def read_samples(
     x: Any, others: Sequence[Any], data: Any, subset: Any, caller: Caller, style: Style
-) -> tuple[Samples, tuple[Any, Any]]:
+) -> tuple[Boxes, tuple[Any, Any]]:
     """The boxes, and the titles of the axes."""
     if is_formula(x):
         if len(others) + (data is not None) > 1:
@@ -192,7 +192,7 @@ def read_samples(
         across, up, style = variables(x, None, others[0] if others else data, subset, caller, style)
         if up is None:
             raise ArgumentError('Give a formula such as "y ~ group".')
-        groups = Samples.by_levels(
+        groups = Boxes.by_levels(
             vector(up.value, repr(up.name)), [one.value for one in across], style
         )
         return groups, (" : ".join(one.name for one in across), up.name)
@@ -201,13 +201,13 @@ def read_samples(
     if is_table(x) and not others:
         table = UserTable(x, "x")
         samples = [vector(table[name], f"The column {name!r}") for name in table.names]
-        return Samples(table.names, samples, style), (None, None)
+        return Boxes(table.names, samples, style), (None, None)
     if isinstance(x, np.ndarray) and x.ndim == 2 and not others:
         x = list(x.T)
     is_nested = isinstance(x, list | tuple) and len(x) and not by_item.is_single(x[0])
     samples = [vector(one, "x") for one in (*(x if is_nested else [x]), *others)]
     names = [str(place) for place, _ in enumerate(samples, start=1)]
-    return Samples(names, samples, style), (None, None)
+    return Boxes(names, samples, style), (None, None)
 
 
 def _as_list(names: Sequence[str], boxes: Sequence[Box]) -> Plotted:

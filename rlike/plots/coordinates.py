@@ -21,7 +21,7 @@ from rlike.formulas.parse import parse
 from rlike.formulas.syntax import Name, Node
 from rlike.formulas.terms import as_formula
 from rlike.htests.observations import is_formula
-from rlike.plots import by_item, frame
+from rlike.plots import by_item, surround
 from rlike.plots.canvas import from_extra
 from rlike.plots.keywords import Style
 from rlike.results.base import Record
@@ -57,11 +57,11 @@ class Variables(NamedTuple):
 
 def on_axis(axis: Any, value: Any) -> np.ndarray:
     """Where values go on an axis. A factor goes by its codes, from 1. Times keep their zone."""
-    value = frame.moment(axis, value) if isinstance(value, str) else value
+    value = surround.moment(axis, value) if isinstance(value, str) else value
     value = to_value(value, f"the {axis.axis_name} coordinate")
     if isinstance(value, Time) and value.kind != "duration":
-        if not (frame.shows_times(axis) or axis.axes.has_data()):
-            frame.show_times(axis, value.zone)
+        if not (surround.shows_times(axis) or axis.axes.has_data()):
+            surround.show_times(axis, value.zone)
         start = from_extra("matplotlib.dates").date2num(np.datetime64(0, "s"))
         return np.asarray(start + value.seconds() / SECONDS_PER_DAY)
     return as_numbers(value)
@@ -84,7 +84,7 @@ def by_column(cells: Any) -> Any:
 def name_levels(axis: Any, value: Value) -> None:
     if is_text(value):
         levels = as_factor(value).levels
-        frame.name_ticks(axis, np.arange(len(levels)) + 1, levels)
+        surround.name_ticks(axis, np.arange(len(levels)) + 1, levels)
 
 
 def column_reader(evaluate: Callable[[Node, Any], Value], scope: Any) -> Callable[[str], Value]:

@@ -12,7 +12,7 @@ from rlike.errors import ArgumentError, DataError
 from rlike.formulas.caller import Caller
 from rlike.formulas.parse import parse
 from rlike.formulas.syntax import Name, call, names_in
-from rlike.plots import canvas, frame, marks
+from rlike.plots import canvas, marks, surround
 from rlike.plots.coordinates import in_table
 from rlike.plots.device import styled
 from rlike.plots.drawn import Plotted
@@ -59,7 +59,7 @@ def curve(
     ax = ax or canvas.fresh_axes(style)
     marks.trace(ax, x, y, style)
     return Plotted(x=UnnamedVector(x), y=UnnamedVector(y)).on(
-        frame.finish(ax, style, (None, xname, name))
+        surround.finish(ax, style, (None, xname, name))
     )
 
 

@@ -16,7 +16,7 @@ from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse_lines
 from rlike.formulas.syntax import Call
 from rlike.generics import summary
-from rlike.plots import canvas, frame, marks
+from rlike.plots import canvas, marks, surround
 from rlike.plots.bandwidths import bandwidth
 from rlike.plots.device import styled
 from rlike.plots.keywords import SymbolPlot, graphical
@@ -165,6 +165,6 @@ def _plot_density(
     if zero_line:
         ax.axhline(0, **marks.line_style({"col": "gray", "lwd": 0.5}))
     heading = x.call.replace(".default", "", 1)
-    return frame.finish(
+    return surround.finish(
         ax, style, (heading, f"N = {x.n}   Bandwidth = {x._bandwidth()}", "Density")
     )

@@ -14,16 +14,16 @@ from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse_lines
 from rlike.formulas.syntax import Call
-from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.device import styled
 from rlike.plots.fitted_rows import FittedRows, largest
-from rlike.plots.frame import Titles
 from rlike.plots.histogram import pretty
 from rlike.plots.keywords import Style, SymbolPlot, graphical
 from rlike.plots.lowess import smooth
 from rlike.plots.normal import by_rank, plotting_shares, through_quartiles
 from rlike.plots.plot import plot
-from rlike.plots.row_labels import MOST_LABELS, label_points
+from rlike.plots.point_labels import MOST_LABELS, label_points
+from rlike.plots.surround import Titles
 
 _COOKS = "Cook's distance"
 _GUIDE = {"color": "0.6", "linestyle": ":", "linewidth": 1}
@@ -68,8 +68,8 @@ def _plot_fit(
         ]
     if sub_caption is not None or canvas.has_own_figure(style):
         text = _short_call(x) if sub_caption is None else sub_caption
-        drawn[0][0].figure.supxlabel(text, **frame.font())
-    return frame.finish_panels(drawn, style)
+        drawn[0][0].figure.supxlabel(text, **surround.font())
+    return surround.finish_panels(drawn, style)
 
 
 def _short_call(fit: Fit) -> str:
@@ -139,7 +139,7 @@ class Diagnostics(FittedRows):
         if self.own_labels is None:
             names = self.names(rows)
         else:
-            names = frame.words(take(self.own_labels, rows), "labels_id")
+            names = surround.words(take(self.own_labels, rows), "labels_id")
         label_points(ax, x[rows], y[rows], names, self.style["cex_id"])
 
     def against_fitted(self, ax: Any) -> Titles:
@@ -198,7 +198,7 @@ class Diagnostics(FittedRows):
         name, first = next(iter(factors.items()))
         width = np.prod([len(factor.levels) for factor in factors.values()]) / len(first.levels)
         starts = width * np.arange(len(first.levels) + 1) - 0.5
-        frame.name_ticks(ax.xaxis, starts[:-1] + width / 2, first.levels)
+        surround.name_ticks(ax.xaxis, starts[:-1] + width / 2, first.levels)
         ax.set_xlim(starts[0], starts[-1])
         ax.axhline(0, **_GUIDE)
         for start in starts[1:-1]:

@@ -8,9 +8,9 @@ from rlike.data.values import numbers
 from rlike.errors import ArgumentError
 from rlike.formulas.terms import Formula, as_formula
 from rlike.means.marginal import emmeans, formula_variables
-from rlike.means.table import functions_of
+from rlike.means.means_table import functions_of
 from rlike.means.tabulation import Inference
-from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.device import styled
 from rlike.plots.keywords import SymbolPlot, graphical
 from rlike.plots.legend import draw_legend
@@ -72,7 +72,7 @@ def emmip(
                 marks.line(ax, [x[row]] * 2, [low[row], high[row]], look, marker="_")
         if not is_numeric:
             names = means.take(steps.first).row_labels(across)
-            frame.name_ticks(ax.xaxis, np.arange(len(names)) + 1.0, names)
+            surround.name_ticks(ax.xaxis, np.arange(len(names)) + 1.0, names)
         title = ", ".join(f"{name} = {means.row_labels([name])[rows[0]]}" for name in means.view.by)
         drawn.append((ax, (title, ":".join(across), heading)))
     if traces:
@@ -80,5 +80,5 @@ def emmip(
         names = means.take(lines.first).row_labels(traces)
         draw_legend(axes[-1], names, entries, title=":".join(traces), loc="best")
     if len(axes) > 1:
-        return frame.finish_panels(drawn, style)
-    return frame.finish(axes[0], style, drawn[0][1])
+        return surround.finish_panels(drawn, style)
+    return surround.finish(axes[0], style, drawn[0][1])

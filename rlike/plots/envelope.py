@@ -14,13 +14,13 @@ from rlike.errors import ArgumentError, check_level, choose, inapplicable
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
 from rlike.linalg.limits import check_cells
-from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.device import styled
 from rlike.plots.drawn import WithAxes
 from rlike.plots.fitted_rows import FittedRows, largest, marked_count, weighted_line
 from rlike.plots.keywords import Style, SymbolPlot, graphical
 from rlike.plots.normal import plotting_shares, sample, through_quartiles
-from rlike.plots.row_labels import label_points
+from rlike.plots.point_labels import label_points
 from rlike.results.cells import row_names
 from rlike.results.tables import UnnamedVector, Vector
 
@@ -94,7 +94,7 @@ def qqPlot(
     )
     ax = canvas.fresh_axes(style)
     marks.points(ax, scores, ordered, by_item.at(style, order, len(order)) | {"lwd": 1})
-    frame.light_grid(ax, grid)
+    surround.light_grid(ax, grid)
     canvas.hold_limits(ax)
     look = {"lwd": 2} | style | {"col": col_lines}
     if envelope and rows is not None and simulate and len(values) <= _MOST_SIMULATED:
@@ -110,7 +110,7 @@ def qqPlot(
     marked = np.sort(marked) if rows else marked
     label_points(ax, scores[order.argsort()[marked]], values[marked], row_names(labels[marked]))
     result = _identified(labels[marked], (rows.positions[kept] if rows else kept)[marked])
-    result.ax = frame.finish(ax, style, titles)
+    result.ax = surround.finish(ax, style, titles)
     return result
 
 

@@ -15,7 +15,7 @@ from rlike.inference.influence import Influence
 from rlike.plots import by_item
 from rlike.plots.coordinates import column_reader
 from rlike.plots.keywords import Style
-from rlike.plots.row_labels import MOST_LABELS, label_points
+from rlike.plots.point_labels import MOST_LABELS, label_points
 from rlike.results.cells import row_names
 
 

@@ -10,7 +10,7 @@ from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, choose
 from rlike.formulas.caller import Caller
 from rlike.linalg.quantiles import quantiles
-from rlike.plots import canvas, frame, marks
+from rlike.plots import canvas, marks, surround
 from rlike.plots.device import styled
 from rlike.plots.keywords import LinePlot, graphical
 from rlike.plots.plot import plot as plot_generic
@@ -149,10 +149,10 @@ def _plot_histogram(
     ax = canvas.fresh_axes(style)
     marks.bars(ax, (x.mids.to_numpy(), heights, np.diff(edges), 0), style)
     if labels is not False:
-        texts = frame.words(heights.round(3) if labels is True else labels, "labels")
+        texts = surround.words(heights.round(3) if labels is True else labels, "labels")
         for middle, height, text in zip(
             x.mids, heights, np.resize(texts, len(heights)), strict=True
         ):
-            ax.text(middle, height, text, ha="center", va="bottom", **frame.font())
+            ax.text(middle, height, text, ha="center", va="bottom", **surround.font())
     titles = (f"Histogram of {x.xname}", x.xname, "Frequency" if freq else "Density")
-    return frame.finish(ax, style, titles)
+    return surround.finish(ax, style, titles)

@@ -37,7 +37,7 @@ class Ticks(TypedDict, total=False):
     mgp: Sequence[float]  # It only spaces R's margins, which matplotlib fits to their content.
 
 
-class Frame(Lettering, Ticks, total=False):
+class Surround(Lettering, Ticks, total=False):
     """What `par` can set for the frames of all plots."""
 
     ann: bool
@@ -50,7 +50,7 @@ class Frame(Lettering, Ticks, total=False):
     xpd: bool
 
 
-class Page(Frame, Target, total=False):
+class Page(Surround, Target, total=False):
     """What every new plot takes."""
 
     main: str

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from rlike.errors import ArgumentError, choose
-from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.colours import colour
 from rlike.plots.coordinates import on_axis
 from rlike.plots.keywords import AddedSymbols, Style, graphical
@@ -60,7 +60,7 @@ def legend(
         y, legend = None, y
     if legend is None or isinstance(x, str) == (y is not None) or ncol < 1 or not inset:
         raise ArgumentError('legend() takes a place, such as "topright" or x and y, and legend=.')
-    texts = frame.words(legend, "legend")
+    texts = surround.words(legend, "legend")
     given = {name: one for name, one in graphics.items() if one is not None}
     ax = canvas.current_axes(given, "legend()")
     if isinstance(x, str):
@@ -86,15 +86,15 @@ def legend(
         handletextpad=0.8 * x_intersp,
         labelspacing=y_intersp - 0.6,
         handlelength=seg_len if given.keys() & {"lty", "lwd"} else 1,
-        fontsize=frame.font(given.get("cex"))["fontsize"],
+        fontsize=surround.font(given.get("cex"))["fontsize"],
         **place,
     )
     key.get_frame().set(**marks.area_style(box | {"lty": box_lty, "lwd": box_lwd}))
     for words, paint in zip(
         key.get_texts(), by_item.each("col", text_col, len(texts)), strict=True
     ):
-        words.set(**frame.font(given.get("cex"), paint, text_font))
-    key.get_title().set(**frame.font(given.get("cex"), title_col))
+        words.set(**surround.font(given.get("cex"), paint, text_font))
+    key.get_title().set(**surround.font(given.get("cex"), title_col))
     return key
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from rlike.errors import ArgumentError, DataError
 from rlike.formulas.caller import Caller
 from rlike.htests.observations import is_formula
-from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.additions import recycled
 from rlike.plots.colours import colour
 from rlike.plots.coordinates import by_column, on_axis, variables
@@ -47,7 +47,7 @@ def _aligned(across: float, up: float) -> Style:
 
 
 def _type_face(look: Style) -> Style:
-    return frame.font(look.get("cex"), look.get("col"), look.get("font"))
+    return surround.font(look.get("cex"), look.get("col"), look.get("font"))
 
 
 @graphical
@@ -81,7 +81,9 @@ def text(
     ax, count = canvas.current_axes(style, "text()"), len(up.value)
     if count > _MOST_TEXTS:
         raise DataError(f"text() writes up to {_MOST_TEXTS:,} labels. Choose some rows.")
-    texts = np.array(frame.words(style.get("labels", np.arange(count) + 1), "labels"), dtype=object)
+    texts = np.array(
+        surround.words(style.get("labels", np.arange(count) + 1), "labels"), dtype=object
+    )
     columns = recycled(on_axis(ax.xaxis, across.value), on_axis(ax.yaxis, up.value), texts)
     for *point, words, look in zip(*columns, by_item.styles(style, len(columns[0])), strict=True):
         *way, right, top = _POSITIONS.get(look.get("pos", 0), (0, 0, *[*adj, 0.5][:2]))
@@ -124,9 +126,9 @@ def title(
     style = styled(graphics, main=main, sub=sub, xlab=xlab, ylab=ylab)
     ax = canvas.current_axes(style, "title()")
     if outer:
-        frame.set_page_titles(ax.figure, style)
+        surround.set_page_titles(ax.figure, style)
     else:
-        frame.set_titles(ax, style)
+        surround.set_titles(ax, style)
     return ax
 
 
@@ -150,11 +152,11 @@ def mtext(
     >>> mtext("(a)", adj=0, ax=plot(cars)).texts[0].get_text()
     '(a)'
     """
-    style, name, texts = styled(graphics), frame.side_name(side), frame.words(text, "text")
+    style, name, texts = styled(graphics), surround.side_name(side), surround.words(text, "text")
     ax, is_across = canvas.current_axes(style, "mtext()"), name in ("bottom", "top")
     along = 0.5 if adj is None else adj
     if outer:
-        frame.write_beside_page(ax.figure, name, "\n".join(texts), along, _type_face(style))
+        surround.write_beside_page(ax.figure, name, "\n".join(texts), along, _type_face(style))
         return ax
     axis, edge = ax.xaxis if is_across else ax.yaxis, float(name in ("top", "right"))
     places = np.array([along]) if at is None else on_axis(axis, at)
@@ -164,7 +166,7 @@ def mtext(
     where = _aligned(along, 1 - edge) if is_across else _aligned(1 - edge, along)
     where |= {"xycoords": ("axes fraction" if at is None else "data", "axes fraction")[::order]}
     where |= {"textcoords": "offset points", "annotation_clip": False}
-    where |= {"rotation": 90 * frame.is_upright(las, is_across)}
+    where |= {"rotation": 90 * surround.is_upright(las, is_across)}
     for place, words, look in zip(*columns, by_item.styles(style, len(columns[0])), strict=True):
         ax.annotate(words, (place, edge)[::order], shift, **where, **_type_face(look))
     if name == "top" and line < 1 and ax.get_title():  # R's title is higher up than matplotlib's.
@@ -193,18 +195,18 @@ def axis(
     >>> [label.get_text() for label in ax.get_xticklabels()]
     ['slow', 'fast']
     """
-    style, name = styled(graphics), frame.side_name(side)
+    style, name = styled(graphics), surround.side_name(side)
     ax, letter = canvas.current_axes(style, "axis()"), "x" if name in ("bottom", "top") else "y"
     places = None if at is None else on_axis(getattr(ax, f"{letter}axis"), at)
-    texts = None if labels is None or isinstance(labels, bool) else frame.words(labels, "labels")
+    texts = None if labels is None or isinstance(labels, bool) else surround.words(labels, "labels")
     if texts is not None and (places is None or len(places) != len(texts)):
         raise ArgumentError("labels needs at=, with one place for each.")
     owner = getattr(ax, f"secondary_{letter}axis")(name) if side > 2 else ax
     drawn, limits = getattr(owner, f"{letter}axis"), ax.axis()
-    if is_time := frame.shows_times(getattr(ax, f"{letter}axis")):
-        frame.show_times(drawn, getattr(ax, f"{letter}axis").units)
+    if is_time := surround.shows_times(getattr(ax, f"{letter}axis")):
+        surround.show_times(drawn, getattr(ax, f"{letter}axis").units)
     if texts is not None:
-        frame.name_ticks(drawn, places, texts)
+        surround.name_ticks(drawn, places, texts)
     elif places is not None:
         drawn.set_ticks(places)
         if not is_time:  # The side may have had names.
@@ -220,5 +222,5 @@ def axis(
     elif line:
         lead = _LINE * canvas.pyplot().rcParams["font.size"]
         owner.spines[name].set_position(("outward", line * lead))
-    frame.style_ticks(drawn, style)
+    surround.style_ticks(drawn, style)
     return ax

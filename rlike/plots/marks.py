@@ -12,8 +12,8 @@ from rlike.plots import at_drawing, by_item
 from rlike.plots.canvas import from_extra, hold_limits
 from rlike.plots.colours import colour
 from rlike.plots.device import magnification
-from rlike.plots.frame import size
 from rlike.plots.keywords import Style
+from rlike.plots.surround import size
 
 # For pch 0 to 25, as ?points shows them. Several markers make a compound symbol.
 _MARKERS = ["s", "o", "^", "+", "x", "D", "v", "sx", "+x", "D+", "o+", "^v", "s+", "ox", "s^"]

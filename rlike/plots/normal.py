@@ -10,7 +10,7 @@ from rlike.errors import DataError
 from rlike.formulas.caller import Caller
 from rlike.htests.observations import finite
 from rlike.linalg.quantiles import quantiles
-from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.device import styled
 from rlike.plots.drawn import Plotted
 from rlike.plots.keywords import AddedLines, Style, SymbolPlot, graphical
@@ -69,7 +69,7 @@ def qqnorm(y: Any, *, plot_it: bool = True, **graphics: Unpack[SymbolPlot]) -> A
     ax = canvas.fresh_axes(style)
     marks.points(ax, normal_scores(values), values, style)
     titles = ("Normal Q-Q Plot", "Theoretical Quantiles", "Sample Quantiles")
-    return frame.finish(ax, style, titles)
+    return surround.finish(ax, style, titles)
 
 
 @graphical
@@ -97,4 +97,4 @@ def qqplot(x: Any, y: Any, plot_it: bool = True, **graphics: Unpack[SymbolPlot])
         return result
     ax = canvas.fresh_axes(style := styled(graphics))
     marks.points(ax, across, up, style)
-    return result.on(frame.finish(ax, style, (None, caller.label("x", x), caller.label("y", y))))
+    return result.on(surround.finish(ax, style, (None, caller.label("x", x), caller.label("y", y))))

@@ -7,7 +7,7 @@ import numpy as np
 from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError
 from rlike.formulas.caller import Caller
-from rlike.plots import canvas, frame, lowess, marks
+from rlike.plots import canvas, lowess, marks, surround
 from rlike.plots.coordinates import Variables, on_axis, variables
 from rlike.plots.device import styled
 from rlike.plots.keywords import SymbolPlot, graphical
@@ -59,7 +59,7 @@ def draw_matrix(
     size, style = len(columns), found.style
     if not 2 <= size <= _MOST_COLUMNS:
         raise ArgumentError(f"pairs() takes 2 to {_MOST_COLUMNS} columns, not {size}.")
-    names = [one.name for one in columns] if labels is None else frame.words(labels, "labels")
+    names = [one.name for one in columns] if labels is None else surround.words(labels, "labels")
     if len(names) != size:
         raise ArgumentError(f"labels needs an entry for each of the {size} columns.")
     if "ax" in style:
@@ -68,7 +68,7 @@ def draw_matrix(
         figure = canvas.new_figure((min(2.2 * size, 11),) * 2)
         grid = figure.subplots(size, size, sharex="col", sharey="row")
     whole = {name: style.pop(name) for name in ("main", "sub", "xlab", "ylab") if name in style}
-    middle = {"ha": "center", "va": "center"} | frame.font()
+    middle = {"ha": "center", "va": "center"} | surround.font()
     for (row, column), panel in np.ndenumerate(grid):
         x, y = on_axis(panel.xaxis, columns[column].value), on_axis(panel.yaxis, columns[row].value)
         if row == column:
@@ -78,6 +78,6 @@ def draw_matrix(
             if smooth:
                 marks.line(panel, *lowess.smooth(x, y), {"col": 2})
     for panel in grid.flat:
-        frame.finish(panel, {"cex_axis": 0.8} | style)
-    frame.set_page_titles(panel.figure, style | whole)
+        surround.finish(panel, {"cex_axis": 0.8} | style)
+    surround.set_page_titles(panel.figure, style | whole)
     return panel.figure

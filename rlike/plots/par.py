@@ -6,17 +6,17 @@ from typing import Any, Unpack
 import numpy as np
 
 from rlike.errors import ArgumentError, choose
-from rlike.plots import canvas, frame, marks
+from rlike.plots import canvas, marks, surround
 from rlike.plots.colours import colour
 from rlike.plots.device import device
-from rlike.plots.keywords import Frame, Symbols, graphical
+from rlike.plots.keywords import Surround, Symbols, graphical
 
 _STARTING = {"mfrow": (1, 1), "mfcol": (1, 1), "cex": 1, "lwd": 1, "lty": 1, "pch": 1, "las": 1}
 _STARTING |= {"mar": (5.1, 4.1, 4.1, 2.1), "oma": (0, 0, 0, 0), "mgp": (3, 1, 0)}
 _MOST_PANELS = 400
 
 
-class Settings(Frame, Symbols, total=False):
+class ParKeywords(Surround, Symbols, total=False):
     mfrow: tuple[int, int]
     mfcol: tuple[int, int]
     new: bool
@@ -46,12 +46,12 @@ def par(
     settings: Mapping[str, Any] | str | None = None,
     *,
     no_readonly: bool = False,
-    **graphics: Unpack[Settings],
+    **graphics: Unpack[ParKeywords],
 ) -> Any:
     """Set defaults for the next plots, and return the old ones, which `par(old)` puts back.
 
     `mfrow=[rows, columns]` fills a grid by rows, and `mfcol` by columns; `new=True` draws the next
-    plot over the last. Settings last until the end of a `with` block or of a notebook cell, or
+    plot over the last. ParKeywords last until the end of a `with` block or of a notebook cell, or
     until their figure is closed. `mar`, `mai`, `oma`, `omi` and `mgp` have no effect, since the
     margins fit their content, nor has `ask`. A name, such as `par("usr")`, gives its value.
 
@@ -60,7 +60,7 @@ def par(
     >>> left.figure is right.figure
     True
     """
-    state, known = device(), Settings.__annotations__
+    state, known = device(), ParKeywords.__annotations__
     if isinstance(settings, str):
         if (name := choose("settings", settings.replace(".", "_"), [*known, "usr"])) == "usr":
             return [*map(float, canvas.current_axes({}, 'par("usr")').axis())]
@@ -95,17 +95,17 @@ def _check(changes: Mapping[str, Any]) -> None:
         elif name.startswith("col"):
             colour(value)
         elif name.startswith("cex"):
-            frame.size(name, value)
+            surround.size(name, value)
         elif name in ("lty", "lwd"):
             marks.line_style({name: value})
         elif name == "pch":
             marks.symbol(value)
         elif name.startswith("font"):
-            frame.font(face=value)
+            surround.font(face=value)
         elif name == "las":
-            frame.is_upright(value, True)
-        elif name in frame.LETTERS:
-            frame.letter(given, name)
+            surround.is_upright(value, True)
+        elif name in surround.LETTERS:
+            surround.letter(given, name)
 
 
 def _apply(changes: Mapping[str, Any]) -> None:

@@ -12,8 +12,8 @@ from rlike.fits.capabilities import WorkingFit
 from rlike.fits.update import update
 from rlike.formulas.caller import Caller
 from rlike.inference.influence import Influence
-from rlike.plots import by_item, canvas, frame, marks
-from rlike.plots.boxes import Samples
+from rlike.plots import by_item, canvas, marks, surround
+from rlike.plots.boxes import Boxes
 from rlike.plots.coordinates import on_axis
 from rlike.plots.device import styled
 from rlike.plots.fitted_rows import FittedRows, largest, marked_count, weighted_line
@@ -51,7 +51,7 @@ def crPlots(
     for ax, share in zip(term_panels(len(shares), style, layout), shares, strict=True):
         x, partial = rows.variable(share.label), share.values + rows.working_residuals
         if isinstance(x, Factor):
-            Samples.by_levels(partial, [x.without_unused_levels()], {}).draw(ax)
+            Boxes.by_levels(partial, [x.without_unused_levels()], {}).draw(ax)
         else:  # A term of several columns goes across as its own share.
             is_basis = isinstance(x, Matrix) and len(x.columns) > 1
             across = share.values if is_basis else on_axis(ax.xaxis, x)
@@ -73,14 +73,14 @@ def _line_style(style: Style, col: Any) -> Style:
 def _scatter(ax: Any, rows: FittedRows, x: np.ndarray, y: np.ndarray, id: Any, grid: bool) -> None:
     """The points, with labels on the largest residuals and on those farthest across."""
     marks.points(ax, x, y, rows.style | {"lwd": 1})
-    frame.light_grid(ax, grid)
+    surround.light_grid(ax, grid)
     count, pearson = marked_count(id), rows.influence.pearson[rows.counted]
     rows.mark(ax, x, y, pd.unique(np.append(largest(pearson, count), largest(x - x.mean(), count))))
 
 
 def _finish(drawn: list[Any], style: Style, heading: str) -> Any:
     own = {"main": heading + "s" * (len(drawn) > 1)} if canvas.has_own_figure(style) else {}
-    return frame.finish_panels(drawn, own | style)
+    return surround.finish_panels(drawn, own | style)
 
 
 @graphical

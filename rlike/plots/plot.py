@@ -11,8 +11,8 @@ from rlike.data.values import Value, is_text
 from rlike.describe.inputs import vector
 from rlike.dispatch import generic, method
 from rlike.formulas.caller import Caller
-from rlike.plots import by_item, canvas, frame, marks
-from rlike.plots.boxes import Samples
+from rlike.plots import by_item, canvas, marks, surround
+from rlike.plots.boxes import Boxes
 from rlike.plots.coordinates import name_levels, on_axis, variables
 from rlike.plots.device import styled
 from rlike.plots.keywords import LinePlot, Style, SymbolPlot, graphical
@@ -65,20 +65,20 @@ def _plot(
     if found.up is None and len(found.across) == 1 and is_text(first.value):
         ax = canvas.fresh_axes(style)
         _draw_counts(ax, first.value, style)
-        return frame.finish(ax, style, ("", first.name, "Count"))
+        return surround.finish(ax, style, ("", first.name, "Count"))
     pairs, drawn = found.pairs(), []
     for (across, up), ax in zip(pairs, canvas.panels(len(pairs), style), strict=True):
         if is_text(across.value) and not is_text(up.value):
-            Samples.by_levels(vector(up.value, up.name), [across.value], style).draw(ax)
+            Boxes.by_levels(vector(up.value, up.name), [across.value], style).draw(ax)
         else:
             marks.trace(ax, on_axis(ax.xaxis, across.value), on_axis(ax.yaxis, up.value), style)
             name_levels(ax.xaxis, across.value)
             name_levels(ax.yaxis, up.value)
         drawn.append((ax, ("", across.name, up.name)))
     return (
-        frame.finish_panels(drawn, style)
+        surround.finish_panels(drawn, style)
         if len(drawn) > 1
-        else frame.finish(ax, style, drawn[0][1])
+        else surround.finish(ax, style, drawn[0][1])
     )
 
 
@@ -87,7 +87,7 @@ def _draw_counts(ax: Any, value: Value, style: Style) -> None:
     places = np.arange(len(factor.levels))
     style = by_item.of_cells(style, Cells.of_all([factor]))
     marks.bars(ax, (places, factor.counts(), 0.8, 0), {"col": "gray"} | style)
-    frame.name_ticks(ax.xaxis, places, factor.levels)
+    surround.name_ticks(ax.xaxis, places, factor.levels)
 
 
 @method(plot, TukeyIntervals)
@@ -99,9 +99,9 @@ def _plot_intervals(x: TukeyIntervals, **graphics: Unpack[LinePlot]) -> Any:
         for height, bounds in zip(heights, table[["lwr", "diff", "upr"]].to_numpy(), strict=True):
             marks.line(ax, bounds, [height] * 3, style, marker="|", markersize=8)
         ax.axvline(0, **marks.line_style({"lty": "dashed", "lwd": 0.6}))
-        frame.name_ticks(ax.yaxis, heights, table.index)
+        surround.name_ticks(ax.yaxis, heights, table.index)
         ax.set_ylim(0.5, len(table) + 0.5)
         ax.grid(axis="y", color="0.85", linewidth=0.5)
         title = f"{100 * x.conf_level:g}% family-wise confidence level"
         drawn.append((ax, (title, f"Differences in mean levels of {term}", "")))
-    return frame.finish_panels(drawn, style)
+    return surround.finish_panels(drawn, style)

@@ -12,7 +12,7 @@ from rlike.data.values import Matrix, Value, read_numbers
 from rlike.describe.inputs import check_same_length, vector
 from rlike.errors import ArgumentError, DataError, choose
 from rlike.formulas.caller import Caller
-from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.additions import recycled
 from rlike.plots.coordinates import on_axis
 from rlike.plots.device import styled
@@ -71,7 +71,7 @@ def matplot(
     _draw(ax := canvas.fresh_axes(style), series, style)
     x_name = caller.label("x", x)
     titles = (None, None, x_name) if y is None else (None, x_name, caller.label("y", y))
-    return frame.finish(ax, style, titles)
+    return surround.finish(ax, style, titles)
 
 
 @graphical
@@ -129,7 +129,7 @@ def interaction_plot(
         places = np.arange(len(places)) + 1.0
     style = styled(graphics, **_LOOKS | {"col": True, "lty": [*range(count, 0, -1)]}, type=type)
     _draw(ax := canvas.fresh_axes(style), [(places, one) for one in heights], style)
-    frame.name_ticks(ax.xaxis, places, across.levels)
+    surround.name_ticks(ax.xaxis, places, across.levels)
     x_name, trace_name, y_name = (caller.label(name, one) for name, one in given.items())
     if legend:
         order = np.arange(count) if fixed else np.argsort(-heights[:, -1], kind="stable")
@@ -146,7 +146,7 @@ def interaction_plot(
         heading = trace_name if trace_label is None else trace_label
         draw_legend(ax, [traces.levels[one] for one in order], entries, title=heading, **place)
     summary = "mean" if fun is None else getattr(fun, "__name__", "").strip("<>")
-    return frame.finish(ax, style, (None, x_name, f"{summary} of  {y_name}"))
+    return surround.finish(ax, style, (None, x_name, f"{summary} of  {y_name}"))
 
 
 def _by_cell(cells: Cells, values: np.ndarray, summary: Callable[..., Any]) -> np.ndarray:

@@ -10,7 +10,7 @@ from rlike.dispatch import require
 from rlike.errors import ArgumentError, warn
 from rlike.fits.capabilities import Estimates
 from rlike.fits.fit import Fit
-from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.coordinates import on_axis
 from rlike.plots.device import styled
 from rlike.plots.keywords import AddedLines, graphical
@@ -89,6 +89,6 @@ def box(*, bty: str | None = None, **graphics: Unpack[AddedLines]) -> Any:
     """
     style = styled(graphics, bty=bty)
     ax = canvas.current_axes(style, "box()")
-    for side in ("bottom", "left", *frame.boxed_sides(style)):
+    for side in ("bottom", "left", *surround.boxed_sides(style)):
         ax.spines[side].set(visible=True, **marks.line_style(style))
     return ax

@@ -9,7 +9,7 @@ from rlike.describe.inputs import vector
 from rlike.distributions.draws import runif
 from rlike.errors import ArgumentError, choose
 from rlike.formulas.caller import Caller
-from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.boxes import read_samples
 from rlike.plots.device import styled
 from rlike.plots.keywords import SymbolPlot, graphical
@@ -67,7 +67,7 @@ def stripchart(
     method = choose("method", method, ("overplot", "jitter", "stack"))
     style = styled(graphics, pch=0, add=add)
     (names, samples, style), titles = read_samples(x, (), data, subset, Caller(stripchart), style)
-    names = names if group_names is None else frame.words(group_names, "group_names")
+    names = names if group_names is None else surround.words(group_names, "group_names")
     if len(names) != len(samples):
         raise ArgumentError(f"group_names needs an entry for each of the {len(samples)} groups.")
     ax = canvas.fresh_axes(style)
@@ -83,6 +83,10 @@ def stripchart(
         marks.points(ax, across, up, look)
     if not add:
         axis = ax.xaxis if vertical else ax.yaxis
-        frame.name_ticks(axis, np.arange(len(names)) + 1, [""] if list(names) == ["1"] else names)
+        surround.name_ticks(
+            axis, np.arange(len(names)) + 1, [""] if list(names) == ["1"] else names
+        )
         (ax.set_xlim if vertical else ax.set_ylim)(0.5, len(names) + 0.5)
-    return frame.finish(ax, style, (None, None, titles[1]) if vertical else (None, titles[1], None))
+    return surround.finish(
+        ax, style, (None, None, titles[1]) if vertical else (None, titles[1], None)
+    )

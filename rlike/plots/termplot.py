@@ -13,7 +13,7 @@ from rlike.errors import ArgumentError, choose, warn
 from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.syntax import Name, names_in
-from rlike.plots import frame, marks
+from rlike.plots import marks, surround
 from rlike.plots.coordinates import name_levels, on_axis
 from rlike.plots.device import styled
 from rlike.plots.fitted_rows import FittedRows
@@ -114,7 +114,7 @@ def termplot(
             marks.rug(ax, partial, {}, side=2)
     partials = [f"Partial for {label}" for label in labels]
     titles = zip(repeat(None), cycle(xlabs or names), cycle(ylabs or partials))
-    return frame.finish_panels(list(zip(axes, titles, strict=False)), _with_limits(style, axes))
+    return surround.finish_panels(list(zip(axes, titles, strict=False)), _with_limits(style, axes))
 
 
 def _with_limits(style: Style, axes: Sequence[Any]) -> Style:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rlike.data.row_labels import by_labels_of
 from rlike.data.user_table import UserTable
-from rlike.describe.frames import as_data_frame
+from rlike.describe.data_frames import as_data_frame
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, DataError, choose
 from rlike.fits.capabilities import WorkingFit

@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from rlike.describe.frames import head
+from rlike.describe.data_frames import head
 from rlike.errors import ArgumentError
 from rlike.results.base import Printed, Statistic
 from rlike.settings import printing_digits

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.user_table import is_table
-from rlike.describe.frames import as_data_frame
+from rlike.describe.data_frames import as_data_frame
 from rlike.errors import ArgumentError, choose
 from rlike.fits.fit import FitSummary
 from rlike.generics import tidy

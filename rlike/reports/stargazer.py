@@ -77,7 +77,7 @@ def stargazer(
         raise ArgumentError("stargazer() needs a fit, digits from 0, and star_cutoffs in (0, 1).")
     check_level("ci_level", ci_level)
     format, cutoffs = _TYPES[choose("type", type, _TYPES)], sorted(star_cutoffs, reverse=True)
-    cells = _Cells(digits, cutoffs, ci_level if ci else None)
+    cells = _CellFormat(digits, cutoffs, ci_level if ci else None)
     names = _coefficient_names(fits, keep, omit)
     errors = _for_each("se", se if isinstance(se, list | tuple) else [se], len(fits))
     columns = [cells.coefficients(fit, one, names) for fit, one in zip(fits, errors, strict=True)]
@@ -156,7 +156,7 @@ def _standard_errors(fit: Estimates, given: Any) -> pd.Series:
     return pd.Series(values, fit.kept_names() if len(values) == fit.rank else fit.design.names)
 
 
-class _Cells:
+class _CellFormat:
     def __init__(self, digits: int, cutoffs: list[float], level: float | None) -> None:
         self.digits, self.cutoffs, self.level = digits, cutoffs, level
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.describe.frames import data_frame, stacked
+from rlike.describe.data_frames import data_frame, stacked
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, check_level
 from rlike.fits.capabilities import Estimates

@@ -18,7 +18,7 @@ from rlike.design.recipe import Recipe
 from rlike.design.reduction import WorkingResponse
 from rlike.design.request import Request
 from rlike.design.text_checks import check_texts
-from rlike.design.triangles import merge_triangles, triangle_of
+from rlike.design.triangle_choice import merge_triangles, triangle_of
 from rlike.errors import FormulaError, warn
 from rlike.formulas.syntax import Node
 from rlike.formulas.terms import Terms

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from rlike import *
-from rlike.data import contrasts
+from rlike.data import codings
 from rlike.design import design
 
 FORMULAS = [
@@ -54,7 +54,7 @@ def panel(seed, firms=40, rows=600):
 @contextmanager
 def absorbing(fewest):
     with (
-        mock.patch.object(contrasts, "MANY_LEVELS", fewest),
+        mock.patch.object(codings, "MANY_LEVELS", fewest),
         mock.patch.object(design, "MANY_LEVELS", fewest),
     ):
         yield

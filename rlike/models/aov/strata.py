@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.values import Factor
-from rlike.describe.frames import data_frame, stacked
+from rlike.describe.data_frames import data_frame, stacked
 from rlike.design.design import INTERCEPT, Design
 from rlike.design.text_checks import check_spellings
 from rlike.dispatch import inapplicable, method

@@ -11,8 +11,8 @@ import numpy as np
 from rlike.data.user_table import is_table
 from rlike.errors import ArgumentError, choose, listing
 from rlike.fits.links import LINKS, Link
-from rlike.models.glm import distributions
-from rlike.models.glm.distributions import Distribution, Observed
+from rlike.models.glm import response_laws
+from rlike.models.glm.response_laws import Observed, ResponseLaw
 from rlike.results.base import Record
 
 
@@ -22,7 +22,7 @@ class Family(Record):
 
     family: str
     link: str
-    distribution: Distribution
+    distribution: ResponseLaw
     estimates_dispersion: bool
 
     _fields = ("family", "link", "linkfun", "linkinv", "mu_eta", "variance", "dev_resids")
@@ -97,7 +97,7 @@ def gaussian(link: str = "identity") -> Family:
     >>> gaussian("log").link
     'log'
     """
-    return Family("gaussian", link, distributions.Gaussian(), True)
+    return Family("gaussian", link, response_laws.Gaussian(), True)
 
 
 def binomial(link: str = "logit") -> Family:
@@ -106,7 +106,7 @@ def binomial(link: str = "logit") -> Family:
     >>> binomial().linkinv(0)
     0.5
     """
-    return Family("binomial", link, distributions.Binomial(), False)
+    return Family("binomial", link, response_laws.Binomial(), False)
 
 
 def quasibinomial(link: str = "logit") -> Family:
@@ -115,7 +115,7 @@ def quasibinomial(link: str = "logit") -> Family:
     >>> summary(glm("am ~ wt", quasibinomial, mtcars)).dispersion
     [1] 0.8355128
     """
-    return Family("quasibinomial", link, distributions.Binomial(), True)
+    return Family("quasibinomial", link, response_laws.Binomial(), True)
 
 
 def poisson(link: str = "log") -> Family:
@@ -124,7 +124,7 @@ def poisson(link: str = "log") -> Family:
     >>> poisson().variance(3)
     3.0
     """
-    return Family("poisson", link, distributions.Poisson(), False)
+    return Family("poisson", link, response_laws.Poisson(), False)
 
 
 def quasipoisson(link: str = "log") -> Family:
@@ -133,7 +133,7 @@ def quasipoisson(link: str = "log") -> Family:
     >>> summary(glm("breaks ~ wool + tension", quasipoisson, warpbreaks)).dispersion
     [1] 4.261537
     """
-    return Family("quasipoisson", link, distributions.Poisson(), True)
+    return Family("quasipoisson", link, response_laws.Poisson(), True)
 
 
 def Gamma(link: str = "inverse") -> Family:
@@ -142,7 +142,7 @@ def Gamma(link: str = "inverse") -> Family:
     >>> Gamma().variance(3)
     9.0
     """
-    return Family("Gamma", link, distributions.Gamma(), True)
+    return Family("Gamma", link, response_laws.Gamma(), True)
 
 
 def inverse_gaussian(link: str = "1/mu^2") -> Family:
@@ -151,7 +151,7 @@ def inverse_gaussian(link: str = "1/mu^2") -> Family:
     >>> inverse_gaussian().variance(3)
     27.0
     """
-    return Family("inverse.gaussian", link, distributions.InverseGaussian(), True)
+    return Family("inverse.gaussian", link, response_laws.InverseGaussian(), True)
 
 
 _FAMILIES: dict[str, Callable[[], Family]] = {

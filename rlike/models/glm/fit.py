@@ -14,10 +14,10 @@ from rlike.errors import ArgumentError, listing, warn
 from rlike.fits.specification import ModelKind, Specification, fit_call
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
-from rlike.models.glm.distributions import Binomial
 from rlike.models.glm.families import Family, as_family, gaussian
 from rlike.models.glm.model import GeneralisedModel, control_fields
 from rlike.models.glm.passes import Point, Problem
+from rlike.models.glm.response_laws import Binomial
 from rlike.models.glm.scoring import Control, Scoring
 from rlike.models.glm.separation import infinite_coefficients
 from rlike.printing.numbers import format_number

@@ -19,10 +19,10 @@ from rlike.fits.fit import Fit
 from rlike.fits.links import Link
 from rlike.formulas.terms import Terms
 from rlike.models.glm.barrier import touches_edge
-from rlike.models.glm.distributions import Poisson
 from rlike.models.glm.families import Family
 from rlike.models.glm.outcome import Outcome
 from rlike.models.glm.passes import Problem
+from rlike.models.glm.response_laws import Poisson
 from rlike.models.glm.scoring import Control, Scoring
 from rlike.models.glm.term_fits import ScoredFits
 from rlike.models.lm.summary import dropped_rows_note

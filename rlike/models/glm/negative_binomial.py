@@ -18,12 +18,12 @@ from rlike.formulas.terms import Formula
 from rlike.generics import summary
 from rlike.inference.nested import anova, nested_test, response_lines
 from rlike.models.glm.anova import check_same_family, deviance_table
-from rlike.models.glm.distributions import NegativeBinomial, Poisson
 from rlike.models.glm.families import Family
 from rlike.models.glm.fit import SCORING_DEFAULTS, fit_family
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.outcome import Outcome
 from rlike.models.glm.passes import Problem
+from rlike.models.glm.response_laws import NegativeBinomial, Poisson
 from rlike.models.glm.scoring import Control, Scoring
 from rlike.models.glm.summary import GeneralisedSummary, chosen_dispersion
 from rlike.models.glm.theta import Likelihood

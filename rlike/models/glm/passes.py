@@ -12,13 +12,13 @@ import numpy as np
 from rlike.design.design import Design
 from rlike.design.matrix import DesignMatrix
 from rlike.design.reweighting import Reweighting
-from rlike.design.triangles import merge_triangles
+from rlike.design.triangle_choice import merge_triangles
 from rlike.errors import DataError
 from rlike.linalg.solve import Solution, Triangle
 from rlike.linalg.threads import WIDE, serial_blas
-from rlike.models.glm.distributions import Observed, Tally
 from rlike.models.glm.families import Family
 from rlike.models.glm.response import observe, tally
+from rlike.models.glm.response_laws import Observed, Tally
 from rlike.rows.source import RowSource
 
 _Result = TypeVar("_Result")

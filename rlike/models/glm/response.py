@@ -7,8 +7,8 @@ import numpy as np
 from rlike.data.values import Factor, is_text
 from rlike.design.matrix import DesignMatrix
 from rlike.errors import DataError, listing
-from rlike.models.glm.distributions import Binomial, Observed, Tally
 from rlike.models.glm.families import Family
+from rlike.models.glm.response_laws import Binomial, Observed, Tally
 
 
 def observe(family: Family, matrix: DesignMatrix) -> Observed:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlike.design.matrix import DesignMatrix
-from rlike.design.triangles import merge_triangles, triangle_of
+from rlike.design.triangle_choice import merge_triangles, triangle_of
 from rlike.errors import DataError
 from rlike.linalg.solve import TOLERANCE, Solution, Triangle
 from rlike.models.glm.barrier import Barred, edges

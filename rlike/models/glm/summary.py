@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from rlike.describe.frames import data_frame
+from rlike.describe.data_frames import data_frame
 from rlike.dispatch import method
 from rlike.errors import ArgumentError
 from rlike.fits.extract import residuals, vcov

@@ -9,7 +9,7 @@ import numpy as np
 from rlike.design.design import Design
 from rlike.design.reduction import WorkingResponse
 from rlike.design.selection import selected, triangle_on
-from rlike.design.triangles import merge_triangles
+from rlike.design.triangle_choice import merge_triangles
 from rlike.errors import choose, warn
 from rlike.fits.capabilities import Key, Score, TermFits
 from rlike.inference.nested import nested_test

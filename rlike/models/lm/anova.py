@@ -8,7 +8,7 @@ import numpy as np
 from rlike.design.design import Design
 from rlike.design.reduction import less_offset
 from rlike.design.selection import triangle_on
-from rlike.design.triangles import merge_triangles
+from rlike.design.triangle_choice import merge_triangles
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
 from rlike.fits.grouped import GroupedFit

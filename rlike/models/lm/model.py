@@ -14,7 +14,7 @@ from rlike.design.matrix import DesignMatrix
 from rlike.design.reduction import less_offset
 from rlike.design.request import Request
 from rlike.design.selection import triangle_on
-from rlike.design.triangles import merge_triangles
+from rlike.design.triangle_choice import merge_triangles
 from rlike.dispatch import method
 from rlike.errors import choose
 from rlike.fits.by_row import labelled_rows

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.values import Matrix
-from rlike.describe.frames import data_frame, stacked
+from rlike.describe.data_frames import data_frame, stacked
 from rlike.design.design import Design
 from rlike.dispatch import method, require
 from rlike.errors import ArgumentError, choose

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.describe.frames import data_frame
+from rlike.describe.data_frames import data_frame
 from rlike.design.matrix import DesignMatrix
 from rlike.dispatch import method
 from rlike.distributions.tails import f_upper

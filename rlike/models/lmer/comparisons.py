@@ -24,7 +24,7 @@ from rlike.models.lmer.bars import ONE, ZERO, Bar, bars_of, term_nodes
 from rlike.models.lmer.model import MixedModel, likelihood_columns
 from rlike.models.lmer.summary import uses_satterthwaite
 from rlike.models.lmer.term_tests import (
-    Hypotheses,
+    TermHypotheses,
     chosen_type,
     f_tests,
     satterthwaite_table,
@@ -108,7 +108,10 @@ def _drop1(
     terms = [by_key[key] for key in chosen_terms(fit, scope)]
     if uses_satterthwaite(ddf):
         choose("test", test, ("none", "F", "Chisq"))  # As in lmerTest, the test is F for each.
-        hypotheses, title = Hypotheses(fit), "Single term deletions using Satterthwaite's method:"
+        hypotheses, title = (
+            TermHypotheses(fit),
+            "Single term deletions using Satterthwaite's method:",
+        )
         heading = [title, "", "Model:", deparse(fit.terms.formula.node)]
         return f_tests(fit, heading, {term: hypotheses.deletion(term) for term in terms})
     kept = ([one for one in fit.terms.terms if one != term] for term in terms)

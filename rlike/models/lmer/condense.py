@@ -16,8 +16,8 @@ from rlike.errors import DataError, listing
 from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.linalg.threads import parallel_map
 from rlike.linalg.triangle import merge, triangle
-from rlike.models.lmer.by_group import GroupedRows, sweep
 from rlike.models.lmer.random_design import GroupingFactor
+from rlike.models.lmer.small_matrices import GroupedRows, sweep
 from rlike.rows.source import RowSource
 
 _MAX_DENSE_CELLS = 10_000_000

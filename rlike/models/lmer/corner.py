@@ -13,9 +13,9 @@ import scipy
 from rlike.design.matrix import DesignMatrix, spans
 from rlike.linalg.threads import parallel_map
 from rlike.linalg.triangle import triangle
-from rlike.models.lmer.by_group import GroupedRows, outer, stacked, sweep
 from rlike.models.lmer.condense import Condensed, Layout, weighted_columns
 from rlike.models.lmer.random_design import GroupingFactor
+from rlike.models.lmer.small_matrices import GroupedRows, outer, stacked, sweep
 
 _ROWS_AT_ONCE = 500  # Of a product as wide as the corner: a few megabytes.
 

@@ -5,9 +5,9 @@ import scipy
 
 from rlike.dispatch import method, require
 from rlike.fits.extract import coef
-from rlike.models.lmer.by_group import identities
 from rlike.models.lmer.model import MixedModel, fixef
 from rlike.models.lmer.random_design import GroupingFactor
+from rlike.models.lmer.small_matrices import identities
 from rlike.results.random_effects import GroupCoefficients, RandomEffects
 from rlike.results.tables import PrintedFrame
 

@@ -21,10 +21,10 @@ from rlike.errors import DataError
 from rlike.linalg.solve import Solution, solve
 from rlike.linalg.threads import blas_for
 from rlike.linalg.triangle import triangle
-from rlike.models.lmer.by_group import GroupedRows, identities, outer, stacked, times, whiten
 from rlike.models.lmer.condense import Condensed, Layout, arrange, condense
 from rlike.models.lmer.corner import Corner, SparseColumns, dense_corner, scale_rows
 from rlike.models.lmer.random_design import GroupingFactor, RandomDesign
+from rlike.models.lmer.small_matrices import GroupedRows, identities, outer, stacked, times, whiten
 from rlike.rows.source import RowSource
 
 _COSTLY = 400  # With more crossed effects than this, an evaluation takes over about 10 ms.

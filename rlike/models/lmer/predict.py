@@ -59,14 +59,16 @@ def _predict(
     mean = replace(conditioned_on(fit, re_form), allows_new_levels=allow_new_levels)
     if se_fit and (mean.effects or (fit.source.is_lazy if newdata is None else is_lazy(newdata))):
         raise ArgumentError("With a mixed model, se_fit needs re_form=None and data in memory.")
-    predictor = _Predictor(mean, fit.solution, fit.mean_weight, fit.dispersion if se_fit else None)
+    predictor = _MixedPredictor(
+        mean, fit.solution, fit.mean_weight, fit.dispersion if se_fit else None
+    )
     if newdata is None:
         return fit.source.map_rows(predictor)
     return map_table(partial(predictor.on_new_data, fit.recipe), newdata, fit.recipe.columns())
 
 
 @dataclass(frozen=True)
-class _Predictor:
+class _MixedPredictor:
     mean: ConditionalMean
     solution: Solution
     mean_weight: float

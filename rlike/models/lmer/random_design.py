@@ -19,7 +19,7 @@ from rlike.errors import DataError, FormulaError, warn
 from rlike.formulas.deparse import deparse
 from rlike.linalg.triangle import column_norms, merge, triangle
 from rlike.models.lmer.bars import Bar, bars_of
-from rlike.models.lmer.groups import Groups
+from rlike.models.lmer.grouping import Groups
 from rlike.rows.source import RowSource
 
 _ALIASED = 1e-11  # A direction this small keeps too few of its 16 digits to be an effect.
@@ -79,7 +79,7 @@ class RandomDesign:
         return {factor.groups.name: len(factor.groups) for factor in self.factors}
 
 
-class _Survey(NamedTuple):
+class _GroupSurvey(NamedTuple):
     groups: list[Groups]
     triangles: list[np.ndarray]  # Of each term's weighted columns.
 
@@ -119,7 +119,7 @@ def random_design(source: RowSource) -> RandomDesign:
 
 def _survey(
     groupings: list[tuple[str, ...]], designs: list[Design], matrix: DesignMatrix
-) -> _Survey:
+) -> _GroupSurvey:
     frame, prototypes = matrix.frame, matrix.design.prototypes
     weights = frame.weights
     for label in sorted({label for one in groupings for label in one}):
@@ -135,12 +135,12 @@ def _survey(
         return merge((piece(effects.block(rows), rows) for rows in effects.runs()), triangular=True)
 
     groups = [Groups.of({label: prototypes[label] for label in one}, frame) for one in groupings]
-    return _Survey(groups, list(map(columns, designs)))
+    return _GroupSurvey(groups, list(map(columns, designs)))
 
 
-def _merge_surveys(parts: list[_Survey]) -> _Survey:
+def _merge_surveys(parts: list[_GroupSurvey]) -> _GroupSurvey:
     groups, triangles = (zip(*field, strict=True) for field in zip(*parts, strict=True))
-    return _Survey(list(map(Groups.merge, groups)), list(map(merge, triangles)))
+    return _GroupSurvey(list(map(Groups.merge, groups)), list(map(merge, triangles)))
 
 
 def _basis(upper: np.ndarray) -> np.ndarray:

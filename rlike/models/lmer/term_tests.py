@@ -12,7 +12,7 @@ import numpy as np
 
 from rlike.design.design import INTERCEPT, Design
 from rlike.design.matrix import DesignMatrix
-from rlike.design.triangles import merge_triangles, triangle_of
+from rlike.design.triangle_choice import merge_triangles, triangle_of
 from rlike.dispatch import method
 from rlike.distributions.tails import f_upper
 from rlike.errors import choose
@@ -34,7 +34,7 @@ def chosen_type(given: str | int, choices: Iterable[str] = ("I", "II", "III")) -
     return choose("type", _TYPES.get(str(given), given), tuple(choices))
 
 
-class Hypotheses:
+class TermHypotheses:
     def __init__(self, fit: MixedModel) -> None:
         self.fit = fit
         self.columns = _columns_of_terms(fit.design, fit.solution.kept)
@@ -143,7 +143,7 @@ def f_tests(fit: MixedModel, heading: list[str], hypotheses: dict[Term, np.ndarr
 
 
 def satterthwaite_table(fit: MixedModel, kind: str) -> AnovaTable:
-    hypotheses = Hypotheses(fit).of_type(kind) if fit.terms.terms else {}
+    hypotheses = TermHypotheses(fit).of_type(kind) if fit.terms.terms else {}
     aliased_last = sorted(hypotheses.items(), key=lambda pair: not len(pair[1]))
     heading = f"Type {kind} Analysis of Variance Table with Satterthwaite's method"
     return f_tests(fit, [heading], dict(aliased_last))

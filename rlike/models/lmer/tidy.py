@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rlike.describe.frames import data_frame, stacked
+from rlike.describe.data_frames import data_frame, stacked
 from rlike.dispatch import method
 from rlike.errors import check_level, choose
 from rlike.generics import glance, tidy

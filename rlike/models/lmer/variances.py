@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rlike.describe.frames import data_frame
+from rlike.describe.data_frames import data_frame
 from rlike.models.lmer.random_design import RandomDesign
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers, nan_as_undefined, round_number

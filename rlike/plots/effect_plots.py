@@ -9,7 +9,7 @@ from rlike.dispatch import method
 from rlike.errors import check_level
 from rlike.fits.extract import residuals
 from rlike.fits.grouped import GroupedFit
-from rlike.plots import canvas, frame, marks
+from rlike.plots import canvas, marks, surround
 from rlike.plots.device import styled
 from rlike.plots.keywords import SymbolPlot, graphical
 from rlike.plots.plot import plot
@@ -27,7 +27,7 @@ def _plot_residuals(x: GroupedFit, **graphics: Unpack[SymbolPlot]) -> Any:
     ax = canvas.fresh_axes(style)
     marks.points(ax, x.fitted_values, residuals(x, "pearson"), style)
     ax.axhline(0, **_ZERO_LINE)
-    return frame.finish(ax, style, ("", "Fitted values", "Pearson residuals"))
+    return surround.finish(ax, style, ("", "Fitted values", "Pearson residuals"))
 
 
 @method(plot, RandomEffects)
@@ -48,6 +48,6 @@ def _plot_effects(x: RandomEffects, level: float = 0.95, **graphics: Unpack[Symb
             marks.points(ax, values, heights, style, scale=0.7)
             ax.axvline(0, **_ZERO_LINE)
             step = -(-len(table) // _MOST_NAMES)
-            frame.name_ticks(ax.yaxis, heights[::step], table.index[order][::step])
+            surround.name_ticks(ax.yaxis, heights[::step], table.index[order][::step])
             drawn.append((ax, ("", effect, name)))
-    return frame.finish_panels(drawn, style)
+    return surround.finish_panels(drawn, style)

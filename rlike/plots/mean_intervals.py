@@ -14,9 +14,9 @@ from rlike.means.contrasts import contrast
 from rlike.means.glht import LinearHypotheses
 from rlike.means.glht_results import SimultaneousIntervals
 from rlike.means.linear_functions import UNCHANGED, level_names
-from rlike.means.table import MeansList, MeansTable, functions_of
+from rlike.means.means_table import MeansList, MeansTable, functions_of
 from rlike.means.tabulation import Inference
-from rlike.plots import canvas, frame, marks
+from rlike.plots import canvas, marks, surround
 from rlike.plots.device import styled
 from rlike.plots.keywords import Style, SymbolPlot, graphical
 from rlike.plots.pairs import pairs
@@ -50,7 +50,7 @@ def _draw(
     x, y = _oriented(values[0], places, horizontal)
     marks.points(ax, x, y, style)
     axis = ax.yaxis if horizontal else ax.xaxis
-    frame.name_ticks(axis, places, names)
+    surround.name_ticks(axis, places, names)
     axis.grid(color="0.85", linewidth=0.5)
     ax.set(axisbelow=True, **{f"{axis.axis_name}lim": (-0.5, len(names) - 0.5)})
 
@@ -77,7 +77,7 @@ def _letter(ax: Any, words: Sequence[str], estimates: np.ndarray, horizontal: bo
     for place, (word, estimate) in enumerate(zip(words, estimates, strict=True)):
         spot = _oriented(estimate, place, horizontal)
         ax.annotate(
-            word.replace(" ", ""), spot, textcoords="offset points", **beside, **frame.font()
+            word.replace(" ", ""), spot, textcoords="offset points", **beside, **surround.font()
         )
 
 
@@ -121,8 +121,8 @@ def _plot_means(
         title = ", ".join(f"{name} = {labels[name][rows[0]]}" for name in means.view.by)
         drawn.append((ax, (title, *_oriented(heading, ":".join(means.primary), horizontal))))
     if count > 1:
-        return frame.finish_panels(drawn, style)
-    return frame.finish(axes[0], style, drawn[0][1])
+        return surround.finish_panels(drawn, style)
+    return surround.finish(axes[0], style, drawn[0][1])
 
 
 @method(plot, LinearHypotheses, SimultaneousIntervals)
@@ -134,4 +134,4 @@ def _plot_hypotheses(x: Any, **graphics: Unpack[SymbolPlot]) -> Any:
     _draw(ax, table.index.tolist(), table.to_numpy().T, style)
     for null in set(intervals.hypotheses.rhs.tolist()):
         ax.axvline(null, **marks.line_style({"lty": "dashed", "lwd": 0.6}))
-    return frame.finish(ax, style, (intervals.title, "Linear Function", ""))
+    return surround.finish(ax, style, (intervals.title, "Linear Function", ""))

@@ -55,7 +55,7 @@ def _fractional(counts: np.ndarray, tolerance: float) -> int:
     return int(np.count_nonzero(np.abs(counts - np.rint(counts)) > tolerance))
 
 
-class Distribution(ABC):
+class ResponseLaw(ABC):
     lowest, highest = 0.0, math.inf  # Means lie strictly between these.
     reaches_bounds = False  # Whether a response may lie on them.
     natural_link = ""  # A link whose slope is the variance, and whose means are always valid.
@@ -91,7 +91,7 @@ def _normal_likelihood(deviance: float, size: float) -> float:
     return -size / 2 * (1 + log_or_minus_infinity(2 * math.pi * deviance / size))
 
 
-class Gaussian(Distribution):
+class Gaussian(ResponseLaw):
     lowest = -math.inf
 
     def variance(self, mu: np.ndarray) -> np.ndarray:
@@ -108,7 +108,7 @@ class Gaussian(Distribution):
         return _normal_likelihood(deviance, tally.observations) + terms / 2
 
 
-class Gamma(Distribution):
+class Gamma(ResponseLaw):
     def variance(self, mu: np.ndarray) -> np.ndarray:
         return np.square(mu)
 
@@ -137,7 +137,7 @@ class InverseGaussian(Gamma):
         return _normal_likelihood(deviance, tally.weight) - 1.5 * terms
 
 
-class Poisson(Distribution):
+class Poisson(ResponseLaw):
     reaches_bounds, natural_link, scale_parameters, allowed = True, "log", 0, "0 or more"
 
     def variance(self, mu: np.ndarray) -> np.ndarray:
@@ -188,7 +188,7 @@ class NegativeBinomial(Poisson):
         return ways + scipy.special.xlogy(y, y / (theta + y)) - theta * np.log1p(y / theta)
 
 
-class Binomial(Distribution):
+class Binomial(ResponseLaw):
     highest, allowed = 1.0, "from 0 to 1"
     reaches_bounds, natural_link, scale_parameters = True, "logit", 0
 

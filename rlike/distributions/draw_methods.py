@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rlike.distributions import families
+from rlike.distributions import catalogue
 from rlike.distributions.incomplete import some
 from rlike.distributions.stream import Stream
 
@@ -78,7 +78,7 @@ def chi_squared(stream: Stream, size: int, df: Any, ncp: Any) -> np.ndarray:
 
 
 def _mean_square(stream: Stream, size: int, df: Any, ncp: Any = 0) -> np.ndarray:
-    df = np.minimum(df, families.INFINITE_DF)
+    df = np.minimum(df, catalogue.INFINITE_DF)
     return chi_squared(stream, size, df, ncp) / df
 
 

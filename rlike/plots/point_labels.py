@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlike.plots.canvas import from_extra
-from rlike.plots.frame import font
+from rlike.plots.surround import font
 
 MOST_LABELS = 200  # More than a panel has room for.
 _GAP = 5  # Points between a mark and its label.

@@ -14,7 +14,7 @@ from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError
 from rlike.formulas.caller import Caller
 from rlike.htests.observations import is_formula
-from rlike.plots import by_item, canvas, frame, marks
+from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.coordinates import variables
 from rlike.plots.device import styled
 from rlike.plots.drawn import Quiet
@@ -95,14 +95,16 @@ def barplot(
         style | (paints if is_matrix and not beside else {}),
         horiz,
     )
-    names = _names(array, -1) if names_arg is None else frame.words(names_arg, "names_arg")
+    names = _names(array, -1) if names_arg is None else surround.words(names_arg, "names_arg")
     if not add:
         _name_bars(ax, middles, names if axisnames else [], horiz)
-    frame.finish(ax, style, (None, *(titles[::-1] if horiz else titles)))
+    surround.finish(ax, style, (None, *(titles[::-1] if horiz else titles)))
     if cex_names is not None:
-        frame.style_ticks(ax.yaxis if horiz else ax.xaxis, {"cex_axis": cex_names})
+        surround.style_ticks(ax.yaxis if horiz else ax.xaxis, {"cex_axis": cex_names})
     if legend_text is not None and legend_text is not False:
-        texts = _names(array, 0) if legend_text is True else frame.words(legend_text, "legend_text")
+        texts = (
+            _names(array, 0) if legend_text is True else surround.words(legend_text, "legend_text")
+        )
         fills = by_item.each("col", style["col"], len(texts))
         order = slice(None, None, 1 if beside != horiz or not is_matrix else -1)  # As they lie.
         options = {"x": "topright", "legend": texts[order], "fill": fills[order], "ax": ax}
@@ -166,7 +168,7 @@ def _name_bars(ax: Any, middles: np.ndarray, names: list[str], horiz: bool) -> N
         raise ArgumentError(f"names_arg has {len(names)} names, for {middles.shape[1]} bars.")
     places = middles.ravel("F") if len(names) == middles.size else middles.mean(axis=0)
     axis = ax.yaxis if horiz else ax.xaxis
-    frame.name_ticks(axis, places[: len(names)], names)
+    surround.name_ticks(axis, places[: len(names)], names)
     axis.set_tick_params(length=0)
     ax.spines["left" if horiz else "bottom"].set_visible(False)
 
@@ -182,8 +184,8 @@ def _plot_counts(x: Counts, type: str = "h", **graphics: Unpack[SymbolPlot]) -> 
         places = np.arange(len(places)) + 1.0
     ax = canvas.fresh_axes(style)
     marks.trace(ax, places, array.values, style)
-    frame.name_ticks(ax.xaxis, places, array.levels[0])
-    return frame.finish(ax, style, (None, array.names[0], Caller(plot_generic).label("x", x)))
+    surround.name_ticks(ax.xaxis, places, array.levels[0])
+    return surround.finish(ax, style, (None, array.names[0], Caller(plot_generic).label("x", x)))
 
 
 @method(plot_generic, CrossTable)
@@ -199,9 +201,9 @@ def _plot_mosaic(x: CrossTable, **graphics: Unpack[LinePlot]) -> Any:
     bottoms = -np.cumsum(heights + _MOSAIC_GAP, axis=1)
     paint: Style = {"col": by_item.each("col", style["col"], counts.shape[1])}
     marks.bars(ax, (middles, heights.T, widths, bottoms.T), style | paint)
-    frame.name_ticks(ax.xaxis, middles, array.levels[0])
-    frame.name_ticks(ax.yaxis, (bottoms + heights / 2)[0], array.levels[1])
+    surround.name_ticks(ax.xaxis, middles, array.levels[0])
+    surround.name_ticks(ax.yaxis, (bottoms + heights / 2)[0], array.levels[1])
     ax.tick_params(length=0)
-    return frame.finish(
+    return surround.finish(
         ax, style, (Caller(plot_generic).label("x", x), array.names[0], array.names[1])
     )
