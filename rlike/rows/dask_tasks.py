@@ -153,7 +153,9 @@ def map_and_merge(
     """One pass over the data: a small result from each partition, merged in a tree."""
     import dask
 
-    results = list(map(dask.delayed(function, traverse=False), data.to_delayed()))
+    from rlike.rows.parquet import without_copies
+
+    results = list(map(dask.delayed(function, traverse=False), without_copies(data).to_delayed()))
     while len(results) > 1:
         groups = range(0, len(results), _MERGED_AT_ONCE)
         results = [
