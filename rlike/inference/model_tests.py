@@ -116,11 +116,12 @@ def _changed(formula: Formula, fit: Fit, change: Any) -> Formula:
 
 
 def _refitted(fit: Fit, formula: Formula, scope: Mapping[str, Any]) -> Any:
-    gapped = [node for label, node in fit.terms.variables.items() if label in fit.census.missing]
-    gapped = [node for node in gapped if node != formula.left]
-    specification = fit.specification.with_formula(
-        keeping_rows(formula, gapped) if gapped else formula
-    )
+    gapped = [
+        node.arguments[0] if label in fit.terms.offsets else node  # type: ignore[union-attr]
+        for label, node in fit.terms.variables.items()  # A subtracted offset would still count.
+        if label in fit.census.missing
+    ]
+    specification = fit.specification.with_formula(keeping_rows(formula, gapped))
     return specification.fit_again(fit.source, scope)
 
 

@@ -36,12 +36,17 @@ def plus(terms: Terms, source: Terms, added: Iterable[Key]) -> Formula:
 
 
 def keeping_rows(formula: Formula, variables: list[Node]) -> Formula:
-    """As in R, a variable that is subtracted still drops the rows on which it is missing."""
-    operands = (
-        formula.right,
-        *(Group(one) if isinstance(one, Chain) else one for one in variables),
-    )
-    return Formula(formula.left, Chain(operands, ("-",) * len(variables)))
+    """As in R, a variable that is subtracted still drops the rows on which it is missing.
+
+    One that the formula has already is left alone, since subtracting it would remove its term.
+    """
+    present = set(expand(formula).variables.values())
+    absent = [
+        Group(one) if isinstance(one, Chain) else one for one in variables if one not in present
+    ]
+    if not absent:
+        return formula
+    return Formula(formula.left, Chain((formula.right, *absent), ("-",) * len(absent)))
 
 
 class Universe:

@@ -129,3 +129,18 @@ def test_restricted_likelihoods_never_compare_fixed_effects():
     with pytest.warns(RlikeWarning, match="REML=False"):
         table = lrtest(lmer(formula, sleepstudy), "Days")
     np.testing.assert_allclose(table, lrtest(lmer(formula, sleepstudy, REML=False), "Days"))
+
+
+@pytest.mark.parametrize("test", [waldtest, lrtest])
+@pytest.mark.parametrize("dropped", ["z", "x", ". ~ . - z"])
+def test_a_term_with_gaps_stays_when_another_is_dropped(frame, test, dropped):
+    gapped = frame.assign(x=frame["x"].mask(frame.index % 9 == 0))
+    tables = [test(lm("y ~ x + z", data), dropped) for data in (gapped, gapped.dropna())]
+    np.testing.assert_allclose(*tables, rtol=1e-10)
+    assert tables[0]["Df"].iloc[1] == -1
+
+
+def test_an_offset_with_gaps_leaves_when_it_is_dropped(frame):
+    gapped = frame.assign(z=frame["z"].mask(frame.index % 9 == 0))
+    tables = [lrtest(lm("y ~ x + offset(z)", data), "y ~ 1") for data in (gapped, gapped.dropna())]
+    np.testing.assert_allclose(*tables, rtol=1e-10)
