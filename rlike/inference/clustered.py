@@ -3,19 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
 
 from rlike.data.convert import as_factor
+from rlike.data.values import kind_of, text
 from rlike.design.matrix import DesignMatrix
+from rlike.design.text_checks import check_groups
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, DataError, choose, listing
 from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse
-from rlike.formulas.syntax import call
+from rlike.formulas.syntax import call, parts_of
 from rlike.formulas.terms import Formula
 from rlike.inference.cluster_scores import Clustering, cluster_products
 from rlike.inference.robust import row_products
@@ -100,11 +102,28 @@ def _clusterings(
         raise ArgumentError('With Dask data, cluster must name columns, as in "~ firm".')
     variables = named_variables(cluster, "cluster")
     factors = [call("factor", node) for node in variables.values()]
-    request = replace(fit.recipe.request, formula=keeping_rows(fit.terms.formula, [*factors]))
+    nodes = [*variables.values(), *factors]
+    request = replace(fit.recipe.request, formula=keeping_rows(fit.terms.formula, nodes))
     source = fit.source.reopened(replace(request, na_action="na.omit"), scope)
     if lost := fit.census.rows - source.census.rows:
         raise DataError(f"{listing(variables)} is missing on {lost:,} of the fitted rows.")
+    kinds = {source.recipe.per_row.get(part) for node in nodes for part in parts_of(node)}
+    if "text" in kinds:
+        _check_spellings(source, list(variables))
     return source, [partial(_labels, deparse(node)) for node in factors]
+
+
+def _check_spellings(source: RowSource, variables: list[str]) -> None:
+    """Two spellings of one cluster may lie in different partitions."""
+    parts = source.collect(partial(_texts, variables))
+    for label, found in zip(variables, zip(*parts, strict=True), strict=True):
+        spellings = list(dict.fromkeys(chain(*found)))
+        check_groups(label, text(np.arange(len(spellings)), spellings))
+
+
+def _texts(variables: list[str], matrix: DesignMatrix) -> list[tuple[str, ...]]:
+    values = map(matrix.frame.value, variables)
+    return [as_factor(one).used_levels() if kind_of(one) == "text" else () for one in values]
 
 
 def _known(codes: np.ndarray, _: DesignMatrix) -> np.ndarray:

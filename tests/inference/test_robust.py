@@ -119,6 +119,23 @@ def test_dask_gives_what_memory_gives(frame, model):
         vcovCL(fits[1], "~ ifelse(x == max(x, na.rm = TRUE), NA, 1)")
 
 
+@pytest.mark.parametrize("term", ["firm", "factor(firm)"])
+def test_dask_clusters_by_a_variable_of_the_model(frame, term):
+    frame = frame.assign(firm=np.arange(60) // 5)
+    fits = [lm(f"y ~ x + {term}", rows) for rows in (frame, dd.from_pandas(frame, 4))]
+    np.testing.assert_allclose(*(vcovCL(fit, "~ firm") for fit in fits), rtol=1e-8)
+
+
+@pytest.mark.parametrize("cluster", ["~ id", "~ g + id", "~ paste(id, g)"])
+def test_dask_refuses_two_spellings_of_a_cluster_in_different_partitions(frame, cluster):
+    rows = dd.from_pandas(frame.assign(id=["A", "b"] * 15 + ["a ", "c"] * 15), 2)
+    with pytest.raises(DataError, match="differ only in case, spaces or dots"):
+        vcovCL(lm("y ~ x", rows), cluster)
+    without = lm("y ~ x", rows, subset='id != "a "')
+    assert vcovCL(without, "~ id").equals(vcovCL(without, "~ factor(id)"))
+    assert vcovCL(lm("y ~ x", rows), "~ factor(id)").notna().all(axis=None)
+
+
 def _panel(levels):
     random = np.random.default_rng(3)
     data = pd.DataFrame(random.normal(size=(4 * levels, 3)), columns=["y", "x", "z"])
