@@ -46,6 +46,18 @@ def test_means_are_averages_of_predictions_whatever_the_contrasts(seed, coding):
     assert emmeans(fit, "a")["emmean"].tolist() == pytest.approx(expected.tolist(), rel=1e-12)
 
 
+def test_flat_and_cell_weights_pass_over_a_nest_that_has_no_data_for_a_mean():
+    """As they pass over any empty cell. R's emmeans gives NA, though its help page says this."""
+    data = design(1).query("not (a == 'r' and c == 'x')")
+    data = data.assign(plot=data["a"] + data["b"].astype(str))
+    fit = lm("y ~ a + plot + c", data)
+    raw = data.groupby("c", observed=True)["y"].mean()
+    np.testing.assert_allclose(emmeans(fit, "~ c", weights="cells")["emmean"], raw)
+    cells = data.assign(fit=fitted(fit)).groupby(["c", "plot"], observed=True)["fit"].mean()
+    flat = cells.groupby("c", observed=True).mean()
+    np.testing.assert_allclose(emmeans(fit, "~ c", weights="flat")["emmean"], flat)
+
+
 def test_joint_tests_are_type_three_tests():
     fit = lm("y ~ a * c", design(1), contrasts={"a": "contr.sum", "c": "contr.sum"})
     expected = Anova(fit, type=3)["F value"].iloc[1:-1].tolist()
