@@ -99,7 +99,10 @@ def _autocorrelations(
     last = min(int(10 * math.log10(size)) if lag_max is None else lag_max, size - 1)
     if last < first:
         raise ArgumentError(f"lag_max must be at least {first}.")
-    found = _covariances(values - values.mean() if demean else values, last)
+    if demean:  # In two steps, since the mean of a constant is not exact.
+        values = values - values[0]
+        values -= values.mean()
+    found = _covariances(values, last)
     if kind != "covariance":
         if not found[0]:
             raise DataError("x is constant, so it has no autocorrelations.")

@@ -15,7 +15,8 @@ _REACH = 16  # Values further apart add nothing at any pilot width.
 
 def bandwidth(values: np.ndarray, rule: str) -> float:
     rule = choose("bw", rule.lower(), ("nrd0", "nrd", "sj", "sj-ste", "sj-dpi"))
-    deviation, box = values.std(ddof=1), np.ptp(quantiles(values, [0.25, 0.75]))
+    deviation = (values - values[0]).std(ddof=1)  # The shift makes it exactly 0 for a constant.
+    box = np.ptp(quantiles(values, [0.25, 0.75]))
     spread, shrinking = min(deviation, box / 1.34), len(values) ** (-1 / 5)
     if rule == "nrd0":  # Silverman (1986, equation 3.31), kept positive as ?bw.nrd0 promises.
         return float(0.9 * (spread or deviation or abs(values[0]) or 1) * shrinking)

@@ -116,3 +116,10 @@ def test_a_drawn_histogram_has_its_numbers_too():
 def test_errors(call, message):
     with pytest.raises(RlikeError, match=message):
         call()
+
+
+def test_rounding_error_in_the_mean_of_a_constant_is_no_variation():
+    with pytest.raises(DataError, match="constant"):
+        acf([0.1] * 3, plot=False)
+    assert acf([0.1] * 3, type="covariance", plot=False).acf.tolist() == [0, 0, 0]
+    assert_allclose(density([0.1] * 30).bw, 0.9 * 0.1 * 30**-0.2, rtol=1e-14)
