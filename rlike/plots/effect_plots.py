@@ -9,8 +9,10 @@ from rlike.dispatch import method
 from rlike.errors import check_level
 from rlike.fits.extract import residuals
 from rlike.fits.grouped import GroupedFit
-from rlike.plots import canvas, marks, surround
+from rlike.formulas.caller import Caller
+from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.device import styled
+from rlike.plots.fitted_rows import reader_of
 from rlike.plots.keywords import SymbolPlot, graphical
 from rlike.plots.plot import plot
 from rlike.results.random_effects import RandomEffects
@@ -22,8 +24,9 @@ _MOST_NAMES = 20  # That a panel has room for.
 @method(plot, GroupedFit)
 @graphical
 def _plot_residuals(x: GroupedFit, **graphics: Unpack[SymbolPlot]) -> Any:
-    x.source.in_memory("plot()")
-    style = styled(graphics)
+    frame = x.source.in_memory("plot()").frame
+    rows = frame.selected if frame.pads else frame.rows
+    style = by_item.on_rows(styled(graphics), frame.index, rows, reader_of(x, Caller(plot)))
     ax = canvas.fresh_axes(style)
     marks.points(ax, x.fitted_values, residuals(x, "pearson"), style)
     ax.axhline(0, **_ZERO_LINE)

@@ -191,3 +191,12 @@ def test_a_notebook_forgets_the_grid_and_shortens_long_results(monkeypatch):
 def test_errors(call, message):
     with pytest.raises(RlikeError, match=message):
         call()
+
+
+@pytest.mark.parametrize("na_action", [na_omit, na_exclude])
+def test_colours_follow_the_rows_of_a_mixed_model(na_action):
+    fit = lmer("Ozone ~ Wind + (1 | Month)", airquality, subset="Day > 3", na_action=na_action)
+    used = airquality.loc[resid(fit).index]
+    expected = edges(plot(used["Wind"], col=used["Month"]))
+    assert edges(plot(fit, col=airquality["Month"])) == expected
+    assert edges(plot(fit, col="Month")) == expected
