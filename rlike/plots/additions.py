@@ -72,12 +72,12 @@ def recycled(*columns: np.ndarray) -> list[np.ndarray]:
     return [np.resize(column, longest if all(map(len, columns)) else 0) for column in columns]
 
 
-def _ends(ax: Any, x0: Any, y0: Any, x1: Any, y1: Any) -> np.ndarray:
+def _ends(ax: Any, x0: Any, y0: Any, x1: Any, y1: Any, style: Style) -> np.ndarray:
     """An array of segments, their two ends, and x and y."""
     if x1 is None and y1 is None:
         raise ArgumentError("Give x1, y1 or both, for the far ends.")
     given = x0, y0, x0 if x1 is None else x1, y0 if y1 is None else y1
-    by_item.refuse_shuffles(*given)
+    by_item.refuse_shuffles(*given, *style.values())
     columns = map(on_axis, (ax.xaxis, ax.yaxis) * 2, map(by_column, given))
     return np.column_stack(recycled(*columns)).reshape(-1, 2, 2)
 
@@ -105,7 +105,7 @@ def segments(
     """
     style = styled(graphics)
     ax = canvas.current_axes(style, "segments()")
-    _draw_segments(ax, _ends(ax, x0, y0, x1, y1), style)
+    _draw_segments(ax, _ends(ax, x0, y0, x1, y1, style), style)
     return ax
 
 
@@ -132,7 +132,7 @@ def arrows(
         raise ArgumentError("code must be 0, 1, 2 or 3, length in inches, and angle in degrees.")
     style = styled(graphics)
     ax = canvas.current_axes(style, "arrows()")
-    ends = _ends(ax, x0, y0, x1, y1)
+    ends = _ends(ax, x0, y0, x1, y1, style)
     _draw_segments(ax, ends, style)
     for look, rows in by_item.alike(style, len(ends)):
         for tip in (end for end in (0, 1) if code & (end + 1)):
@@ -191,8 +191,8 @@ def rect(
     >>> len(rect([5, 15], 0, [10, 20], 50, col="gray", ax=plot(cars)).patches)
     2
     """
-    ax = canvas.current_axes(styled(graphics), "rect()")
-    (left, bottom), (right, top) = _ends(ax, xleft, ybottom, xright, ytop).transpose(1, 2, 0)
+    ax = canvas.current_axes(style := styled(graphics), "rect()")
+    (left, bottom), (right, top) = _ends(ax, xleft, ybottom, xright, ytop, style).transpose(1, 2, 0)
     x = np.ravel([left, right, right, left, left * np.nan], "F")
     y = np.ravel([bottom, bottom, top, top, top], "F")
     return polygon(x, y, density, angle, border, **graphics)

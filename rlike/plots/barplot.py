@@ -122,6 +122,7 @@ def _heights(
     if not is_formula(height):
         if data is not None or subset is not None:
             raise ArgumentError('data= and subset= need a formula, such as "count ~ group".')
+        by_item.refuse_shuffles(height, *style.values())
         is_named = isinstance(height, Mapping) and all(map(by_item.is_single, height.values()))
         array = Array.of(pd.Series(height) if is_named else height, "height")
         if array.values.ndim > 2 or not array.values.size or np.isinf(array.values).any():

@@ -196,3 +196,19 @@ def test_a_shuffled_series_is_refused(ax, call):
 def test_errors(ax, call, message):
     with pytest.raises(ArgumentError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda x, col: segments(x, 0, y1=9, col=col),
+        lambda x, col: arrows(x, 0, y1=9, col=col),
+        lambda x, col: rect(x, 0, x + 1, 9, col=col),
+        lambda x, col: barplot(x, col=col),
+    ],
+)
+def test_colours_in_another_order_are_refused(draw):
+    plot(mtcars["wt"])
+    draw(mtcars["wt"], mtcars["cyl"])
+    with pytest.raises(DataError, match="'cyl' has the labels of the other rows"):
+        draw(mtcars["wt"].sort_values(), mtcars["cyl"])
