@@ -46,7 +46,7 @@ def augment(
     rows = Influence(fit, "augment") if newdata is None else None
     base = as_data_frame(newdata) if rows is None else _fitted_rows(rows, data)
     result = predict(fit, newdata, se_fit=se_fit, interval=interval, level=conf_level, type=scale)
-    predictions = np.asarray(result.fit if se_fit else result).reshape(len(base), -1).T
+    predictions = np.atleast_2d(np.asarray(result.fit if se_fit else result).T)
     columns = dict(zip((".fitted", ".lower", ".upper"), predictions, strict=False))
     if se_fit:
         columns[".se.fit"] = result.se_fit.to_numpy()
@@ -59,7 +59,8 @@ def augment(
         columns |= {".cooksd": padded(rows.cooks)[0], ".std.resid": padded(standardised)[0]}
     elif fit.is_least_squares and _has_response(fit, base):
         columns[".resid"] = fit.recipe.response(UserTable(newdata, "newdata")) - columns[".fitted"]
-    if not isinstance(base.index, pd.RangeIndex) or base.index.step != 1:
+    counts_rows = isinstance(base.index, pd.RangeIndex) and base.index.step == 1
+    if not counts_rows and ".rownames" not in base:
         base.insert(0, ".rownames", row_names(base.index))
     return base.assign(**columns)
 

@@ -44,3 +44,10 @@ def test_several_responses_are_stacked(frame):
 def test_tukey_intervals_may_be_asked_for(frame):
     intervals = TukeyHSD(aov("y ~ g", frame))
     assert tidy(intervals, conf_int=True).equals(tidy(intervals))
+
+
+def test_augment_takes_its_own_result_and_a_frame_with_no_rows(frame):
+    fit = lm("y ~ x", frame.set_axis([f"row {number}" for number in frame.index]))
+    assert augment(fit, augment(fit)).equals(augment(fit))
+    empty = augment(fit, newdata=frame[["x"]][:0], interval="confidence")
+    assert (len(empty), list(empty)) == (0, ["x", ".fitted", ".lower", ".upper"])
