@@ -50,9 +50,9 @@ def _tidy_summary(summary: FitSummary, **options: Any) -> pd.DataFrame:
 
 @method(tidy, AnovaTable)
 def _tidy_table(table: AnovaTable) -> pd.DataFrame:
-    terms = (
-        [table.models[place - 1] for place in table.index] if table.models else list(table.index)
-    )
+    models, terms = dict(enumerate(table.models, start=1)), list(table.index)
+    if models.keys() >= set(terms):  # Rows that were given other labels keep those.
+        terms = [models[place] for place in terms]
     return data_frame(
         {"term": terms}, {_ANOVA_NAMES.get(name, name): table[name].to_numpy() for name in table}
     )

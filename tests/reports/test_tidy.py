@@ -51,3 +51,10 @@ def test_augment_takes_its_own_result_and_a_frame_with_no_rows(frame):
     assert augment(fit, augment(fit)).equals(augment(fit))
     empty = augment(fit, newdata=frame[["x"]][:0], interval="confidence")
     assert (len(empty), list(empty)) == (0, ["x", ".fitted", ".lower", ".upper"])
+
+
+def test_a_comparison_with_new_row_labels_gets_no_wrong_models(frame):
+    table = anova(lm("y ~ 1", frame), lm("y ~ x", frame))
+    assert tidy(table[::-1])["term"].tolist() == ["y ~ x", "y ~ 1"]
+    assert tidy(table.reset_index(drop=True))["term"].tolist() == [0, 1]
+    assert tidy(table.set_axis(["small", "large"]))["term"].tolist() == ["small", "large"]
