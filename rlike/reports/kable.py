@@ -90,9 +90,9 @@ def _grid(
 
 def _cells(column: pd.Series, decimals: int) -> list[str]:
     if column.dtype.kind != "f":
-        if column.dtype.kind == "O" and all(isinstance(one, str) for one in column.dropna()):
-            return list(column.astype(object).fillna("NA"))  # Printing would escape the text.
-        return [cell.strip().replace("<NA>", "NA") for cell in format_column(column)]
+        cells = (cell.strip().replace("<NA>", "NA") for cell in format_column(column))
+        pairs = zip(column.tolist(), cells, strict=True)
+        return [one if isinstance(one, str) else cell for one, cell in pairs]  # Text is unescaped.
     values = column.to_numpy(float, na_value=np.nan)
     rounded = round_decimals(values, decimals)
     if not (_P_VALUE.search(str(column.name)) and (tiny := rounded == 0).any()):

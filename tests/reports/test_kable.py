@@ -68,3 +68,8 @@ def test_caption_and_alignment():
     assert r"\caption{5\%}" in kable(table, "latex", caption="5%")
     with pytest.raises(ArgumentError, match="align"):
         kable(table, align="lrl")
+
+
+def test_text_among_numbers_stays_as_it_is():
+    table = cars[:3].assign(mixed=["a\\b", 3, None])[["mixed"]]
+    assert kable(table, "simple").splitlines()[2:] == ["a\\b", "3", "NA"]
