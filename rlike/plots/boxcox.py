@@ -15,20 +15,20 @@ from rlike.formulas.terms import Formula
 from rlike.inference.working_rows import WorkingRows
 from rlike.plots import canvas, marks, surround
 from rlike.plots.device import styled
+from rlike.plots.drawn import WithAxes
 from rlike.plots.keywords import LinePlot, graphical
 from rlike.results.base import Record, Statistic
 from rlike.results.tables import UnnamedVector
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class BoxCox(Record):
+class BoxCox(WithAxes, Record):
     """The log-likelihood `y` at each power `x`, the best power, and the axes if it was drawn."""
 
     x: UnnamedVector
     y: UnnamedVector
     lambda_: Statistic
     conf_int: UnnamedVector
-    ax: Any
 
     def _lines(self) -> list[str]:
         low, high = self.conf_int
@@ -76,24 +76,20 @@ def boxcox(
     if plotit and len(powers) < 100 if interp is None else interp:
         powers = np.linspace(powers[0], powers[-1], 100)
         likelihoods = curve(powers)
-    ax = None
-    if plotit:
-        style, guide = styled(graphics, lwd=1.3), marks.line_style({"lty": "dotted"})
-        ax = canvas.fresh_axes(style)
-        marks.line(ax, powers, likelihoods, style)
-        ax.axhline(cut, **guide)
-        canvas.hold_limits(ax)
-        for power in (bounds[0], best, bounds[1]):
-            ax.plot([power] * 2, [ax.get_ylim()[0], curve(power)], **guide)
-        ax.annotate("95%", (powers[0], cut), (0, 3), textcoords="offset points")
-        surround.finish(ax, style, (None, "λ", "log-Likelihood"))
-    return BoxCox(
-        UnnamedVector(powers),
-        UnnamedVector(likelihoods),
-        Statistic(best),
-        UnnamedVector(bounds),
-        ax,
+    result = BoxCox(
+        UnnamedVector(powers), UnnamedVector(likelihoods), Statistic(best), UnnamedVector(bounds)
     )
+    if not plotit:
+        return result
+    style, guide = styled(graphics, lwd=1.3), marks.line_style({"lty": "dotted"})
+    ax = canvas.fresh_axes(style)
+    marks.line(ax, powers, likelihoods, style)
+    ax.axhline(cut, **guide)
+    canvas.hold_limits(ax)
+    for power in (bounds[0], best, bounds[1]):
+        ax.plot([power] * 2, [ax.get_ylim()[0], curve(power)], **guide)
+    ax.annotate("95%", (powers[0], cut), (0, 3), textcoords="offset points")
+    return result.on(surround.finish(ax, style, (None, "λ", "log-Likelihood")))
 
 
 def _profile(rows: WorkingRows, powers: np.ndarray) -> np.ndarray:

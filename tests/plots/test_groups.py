@@ -104,3 +104,10 @@ def test_results_pickle_without_their_figure():
     for result in (boxplot(trees), acf(trees["Girth"]), curve("x"), qqPlot(trees["Girth"])):
         again = pickle.loads(pickle.dumps(result))
         assert (str(again), again.ax) == (str(result), None)
+
+
+def test_a_pickled_profile_leaves_its_figure_behind():
+    profile = boxcox(lm("Volume ~ Girth", trees))
+    copied = pickle.loads(pickle.dumps(profile))
+    assert profile.ax.get_xlabel() == "λ"
+    assert (copied.ax, copied.lambda_) == (None, profile.lambda_)
