@@ -56,4 +56,6 @@ def styled(given: Mapping[str, Any], **defaults: Any) -> Style:
     # In `par`, bg is the page's colour, and cex multiplies all other sizes.
     lasting = {name: one for name, one in device().settings.items() if name not in ("bg", "cex")}
     layers = (lasting, defaults, given)
-    return {name: one for layer in layers for name, one in layer.items() if one is not None}
+    entries = (entry for layer in layers for entry in layer.items())
+    # None stands for the default, except that a border of None is R's NA.
+    return {name: one for name, one in entries if one is not None or name == "border"}

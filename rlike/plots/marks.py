@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -61,11 +62,13 @@ def shade(patches: Sequence[Any], style: Style) -> None:
     """Hatch in place of filling, where there is a `density` of lines per inch."""
     if style.get("density") is None:
         return
-    looks = by_item.styles({name: style[name] for name in AREA[2:]}, len(patches))
+    looks = by_item.styles({name: style.get(name) for name in AREA[2:]}, len(patches))
     for patch, look in zip(patches, looks, strict=True):
         if look["density"] is not None:
             # matplotlib has four directions, and draws six lines to the inch for each character.
-            direction = "-/|\\"[round(size("angle", look["angle"] % 180) / 45) % 4]
+            if not isinstance(angle := look["angle"], Real) or not math.isfinite(angle):
+                raise ArgumentError(f"angle must be a number of degrees, not {angle!r}.")
+            direction = "-/|\\"[round(angle % 180 / 45) % 4]
             patch.set(hatch=direction * math.ceil(size("density", look["density"]) / 6))
             paint = patch.get_facecolor()
             patch.set(edgecolor=paint if paint[3] else colour(True), facecolor="none")

@@ -111,3 +111,10 @@ def test_a_pickled_profile_leaves_its_figure_behind():
     copied = pickle.loads(pickle.dumps(profile))
     assert profile.ax.get_xlabel() == "λ"
     assert (copied.ax, copied.lambda_) == (None, profile.lambda_)
+
+
+def test_no_border_and_a_faulty_angle():
+    assert plot("weight ~ feed", chickwts, border=None).patches[0].get_edgecolor()[3] == 0
+    for angle in (None, "steep"):
+        with pytest.raises(ArgumentError, match="angle must be a number of degrees"):
+            barplot([1, 2], density=10, angle=angle)
