@@ -8,7 +8,7 @@ import numpy as np
 from rlike.data.user_table import UserTable
 from rlike.describe.inputs import vector
 from rlike.dispatch import method
-from rlike.errors import ArgumentError, DataError
+from rlike.errors import ArgumentError, DataError, call_given
 from rlike.formulas.caller import Caller
 from rlike.formulas.parse import parse
 from rlike.formulas.syntax import Name, call, names_in
@@ -75,12 +75,7 @@ def _evaluate(expr: Any, x: np.ndarray, xname: str, caller: Caller) -> tuple[np.
         else:
             own = getattr(expr, "__name__", "")
             name = f"{own if own.isidentifier() else 'f'}({xname})"
-            try:
-                heights = expr(x.copy())
-            except (TypeError, ValueError) as error:
-                raise ArgumentError(
-                    f"expr must take an array, but {name} failed: {error}"
-                ) from error
+            heights = call_given(f"expr must take an array, but {name}", expr, x.copy())
     if len(y := vector(heights, "The value of expr")) != len(x):
         raise DataError(f"expr must give one value for each of the {len(x)} x, not {len(y)}.")
     return y, name

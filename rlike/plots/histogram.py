@@ -7,7 +7,7 @@ import numpy as np
 
 from rlike.describe.inputs import vector
 from rlike.dispatch import method
-from rlike.errors import ArgumentError, DataError, choose
+from rlike.errors import ArgumentError, DataError, call_given, choose
 from rlike.formulas.caller import Caller
 from rlike.linalg.quantiles import quantiles
 from rlike.plots import canvas, marks, surround
@@ -63,7 +63,7 @@ def _bins(values: np.ndarray, rule: str) -> int:
 
 def _histogram(values: np.ndarray, breaks: Any, right: bool, lowest: bool, name: str) -> Histogram:
     low, high = values.min(), values.max()
-    breaks = breaks(values) if callable(breaks) else breaks
+    breaks = call_given("breaks", breaks, values) if callable(breaks) else breaks
     edges = np.sort(vector(_bins(values, breaks) if isinstance(breaks, str) else breaks, "breaks"))
     if len(edges) == 1 and 1 <= edges[0] <= _MOST_BINS:
         edges, lowest = pretty(low, high, edges[0]), True

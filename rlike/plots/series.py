@@ -10,7 +10,7 @@ from rlike.data.groups import Cells, grouping
 from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import Matrix, Value, read_numbers
 from rlike.describe.inputs import check_same_length, vector
-from rlike.errors import ArgumentError, DataError, choose
+from rlike.errors import ArgumentError, DataError, call_given, choose
 from rlike.formulas.caller import Caller
 from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.additions import recycled
@@ -152,7 +152,7 @@ def interaction_plot(
 def _by_cell(cells: Cells, values: np.ndarray, summary: Callable[..., Any]) -> np.ndarray:
     found = np.full(cells.size, np.nan)
     for place, piece in cells._replace(codes=cells.codes * ~np.isnan(values)).split(values).items():
-        if len(one := vector(summary(piece), "The value of fun")) != 1:
+        if len(one := vector(call_given("fun", summary, piece), "The value of fun")) != 1:
             raise ArgumentError("fun must give one number for each cell.")
         found[place] = one[0]
     return found

@@ -118,3 +118,16 @@ def test_no_border_and_a_faulty_angle():
     for angle in (None, "steep"):
         with pytest.raises(ArgumentError, match="angle must be a number of degrees"):
             barplot([1, 2], density=10, angle=angle)
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (lambda fails: curve(fails), "expr"),
+        (lambda fails: hist([1, 2], fails), "breaks"),
+        (lambda fails: interaction_plot([1], [1], [1], fails), "fun"),
+    ],
+)
+def test_a_function_that_fails_is_named(call, name):
+    with pytest.raises(ArgumentError, match=f"^{name} .*failed: AttributeError"):
+        call(lambda values: values.iloc[0])
