@@ -51,7 +51,7 @@ def par(
     """Set defaults for the next plots, and return the old ones, which `par(old)` puts back.
 
     `mfrow=[rows, columns]` fills a grid by rows, and `mfcol` by columns; `new=True` draws the next
-    plot over the last. ParKeywords last until the end of a `with` block or of a notebook cell, or
+    plot over the last. Settings last until the end of a `with` block or of a notebook cell, or
     until their figure is closed. `mar`, `mai`, `oma`, `omi` and `mgp` have no effect, since the
     margins fit their content, nor has `ask`. A name, such as `par("usr")`, gives its value.
 
