@@ -23,9 +23,12 @@ def as_list(index: pd.Index) -> list[Any]:
 
 def has_labels(column: Any) -> bool:
     """factor([...]) and its like are Series too, but their labels may be nobody's."""
-    if type(column).__name__ == "UnnamedVector" and column.name is None:
-        return not column.index.equals(pd.RangeIndex(len(column)))
-    return isinstance(column, LABELLED)
+    if not isinstance(column, LABELLED):
+        return False
+    start = vars(column).get("_made_up_from")
+    if start is None and type(column).__name__ == "UnnamedVector" and column.name is None:
+        start = 0
+    return start is None or not column.index.equals(pd.RangeIndex(start, start + len(column)))
 
 
 def on_rows(
@@ -35,6 +38,8 @@ def on_rows(
     if column.index is index or column.index.equals(index):
         return column
     if column.index.nlevels != index.nlevels:
+        return None
+    if len(column) != len(index) and not has_labels(column):  # They cannot say which rows to drop.
         return None
     if not column.index.is_unique:  # Labels that repeat cannot say which row is which.
         if not reorder and len(column) == len(index) and _same_labels(column.index, index):

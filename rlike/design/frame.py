@@ -42,7 +42,8 @@ class ModelFrame:
     selected: np.ndarray | None  # The positions that `subset` picks; None for all.
     complete: np.ndarray | None  # Which of those have no NA; None for all.
     missing: dict[str, int]  # For each variable with NAs, how many.
-    pads: bool  # Whether results get NA back on the incomplete rows.
+    pads: bool = True  # Whether results get NA back on the incomplete rows.
+    has_labels: bool = True  # Or else `index` only counts the rows of bare arrays.
 
     @cached_property
     def rows(self) -> np.ndarray | None:
@@ -150,7 +151,13 @@ def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> Model
     # Most columns are all finite, which one sum shows.
     with np.errstate(all="ignore"):
         suspects = {label: value for label, value in variables.items() if _may_have_gaps(value)}
-    frame = with_complete_rows(terms, variables, index, selected, suspects | conditions)
+    pads, has_labels = (
+        request.na_action == "na.exclude",
+        evaluate.namespace.columns.index is not None,
+    )
+    frame = with_complete_rows(
+        terms, variables, index, selected, suspects | conditions, pads=pads, has_labels=has_labels
+    )
     if frame.missing and request.na_action == "na.fail":
         raise DataError(
             f"There are missing values in {listing(frame.missing)}, and na_action is na_fail."
@@ -165,7 +172,7 @@ def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> Model
                 "Correct them, or leave them out with subset=.",
             )
     _check_numeric(frame, request)
-    return frame if request.na_action == "na.exclude" else replace(frame, pads=False)
+    return frame
 
 
 def evaluated(nodes: Mapping[str, Node], evaluate: Evaluator) -> tuple[dict[str, Value], pd.Index]:
@@ -202,6 +209,7 @@ def with_complete_rows(
     index: pd.Index,
     selected: np.ndarray | None,
     suspects: Mapping[str, Value],
+    **traits: bool,
 ) -> ModelFrame:
     complete, missing = None, {}
     for label, value in suspects.items():
@@ -209,7 +217,7 @@ def with_complete_rows(
         if gaps.any():
             missing[label] = int(gaps.sum())
             complete = ~gaps if complete is None else complete & ~gaps
-    return ModelFrame(terms, variables, index, selected, complete, missing, pads=True)
+    return ModelFrame(terms, variables, index, selected, complete, missing, **traits)
 
 
 def _may_have_gaps(value: Value) -> bool:

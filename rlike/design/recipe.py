@@ -36,9 +36,9 @@ class Recipe:
         if "offset" in self.request.extras:
             nodes[OFFSET] = self.request.extras["offset"]
         variables, index = self.evaluated(nodes, newdata)
-        return DesignMatrix(
-            self.design, with_complete_rows(terms, variables, index, None, variables)
-        )
+        has_labels = newdata.index is not None
+        frame = with_complete_rows(terms, variables, index, None, variables, has_labels=has_labels)
+        return DesignMatrix(self.design, frame)
 
     def response(self, newdata: UserTable) -> np.ndarray:
         label = str(self.design.terms.response)

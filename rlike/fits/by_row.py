@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rlike.design.frame import ModelFrame
 from rlike.design.matrix import DesignMatrix
@@ -11,10 +12,17 @@ from rlike.results.tables import Table, Vector, labels
 
 def by_row(frame: ModelFrame, values: np.ndarray, columns: list[str] | None = None) -> Any:
     """Values for the rows in use, under their labels."""
-    padded, index = frame.padded(values)
+    return on_labels(frame, *frame.padded(values), columns)
+
+
+def on_labels(
+    frame: ModelFrame, values: np.ndarray, index: pd.Index, columns: list[str] | None = None
+) -> Any:
     if columns is None:
-        return Vector(padded, index, copy=False)
-    return Table(padded, index, labels(columns), copy=False)
+        result: Any = Vector(values, index, copy=False)
+    else:
+        result = Table(values, index, labels(columns), copy=False)
+    return result if frame.has_labels else result.on_rows_of(values)
 
 
 def linear_predictor(estimates: np.ndarray, matrix: DesignMatrix) -> np.ndarray:

@@ -9,6 +9,7 @@ import pandas as pd
 import scipy
 
 from rlike.errors import choose
+from rlike.fits.by_row import on_labels
 from rlike.fits.capabilities import WorkingFit
 from rlike.fits.specification import ModelCall
 from rlike.inference.working_rows import WorkingRows, leverages
@@ -113,10 +114,11 @@ class Influence(WorkingRows):
         return padded[shown], labels[shown]
 
     def vector(self, values: np.ndarray, fill: float = np.nan) -> Vector:
-        return Vector(*self.by_row(values, fill), copy=False)
+        return on_labels(self.frame, *self.by_row(values, fill))
 
     def blank_labelled(self, values: np.ndarray, is_weighted: bool) -> Vector:
-        return (_BlankLabelled if is_weighted else Vector)(*self.by_row(values), copy=False)
+        vector = self.vector(values)
+        return _BlankLabelled(vector).__finalize__(vector) if is_weighted else vector
 
 
 def _or_nan(df: int) -> float:
@@ -209,8 +211,8 @@ def covratio(model: WorkingFit) -> Vector:
 
 
 def _changes(rows: Influence, *, scaled: bool) -> Table:
-    names = tables.labels(rows.fit.kept_names())
-    return Table(*rows.by_row(rows.changes(scaled=scaled).T, 0), names, copy=False)
+    changes = rows.by_row(rows.changes(scaled=scaled).T, 0)
+    return on_labels(rows.frame, *changes, rows.fit.kept_names())
 
 
 def dfbeta(model: WorkingFit) -> Table:

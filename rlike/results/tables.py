@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from rlike.data.row_labels import has_labels
 from rlike.formulas.deparse import spell_name
 from rlike.printing import layout
 from rlike.printing.coefficients import Role, coefficient_table, usual_role
@@ -32,6 +33,14 @@ class _WithAttributes(Printed):
     """R prints an object's attributes under it. As in R, `head` and arithmetic drop them."""
 
     _footer: tuple[str, ...] = ()
+    _made_up_from: int | None = None  # The first label, if the labels only count bare values.
+    index: pd.Index
+
+    def on_rows_of(self, given: Any) -> Self:
+        """If what it was made from has no labels, note that its own are nobody's."""
+        if not has_labels(given) and isinstance(self.index, pd.RangeIndex):
+            object.__setattr__(self, "_made_up_from", self.index.start)
+        return self
 
     def with_attribute(self, name: str, value: object) -> Self:
         title = f'attr(,"{name}")'
@@ -57,6 +66,8 @@ class _WithAttributes(Printed):
 
 class Vector(_WithAttributes, pd.Series):
     """A Series that prints as a named vector."""
+
+    _metadata: ClassVar[list[str]] = [*pd.Series._metadata, "_made_up_from"]
 
     @property
     def _constructor(self) -> Any:
@@ -134,6 +145,8 @@ def _levels_line(dtype: pd.CategoricalDtype) -> str:
 
 class Table(_WithAttributes, pd.DataFrame):
     """A DataFrame that prints as a matrix."""
+
+    _metadata: ClassVar[list[str]] = ["_made_up_from"]
 
     @property
     def _constructor(self) -> Any:

@@ -89,3 +89,19 @@ def test_labels_that_rlike_made_up_do_not_reorder_the_values(use):
     with pytest.raises(DataError, match="another order"):
         use(by_dist := d.sort_values("dist"), by_dist.speed.to_numpy())
     assert np.allclose(use(by_dist, d.speed), use(d, d.speed.to_numpy()))
+
+
+@pytest.mark.parametrize(
+    "weights",
+    [
+        lambda x, w: fitted(lm("w ~ x")),
+        lambda x, w: 1 / (1 - hatvalues(lm("w ~ x"))),
+        lambda x, w: predict(lm("w ~ x"), {"x": x}, interval="confidence")["fit"] ** 2,
+    ],
+)
+def test_the_labels_of_a_fit_to_bare_arrays_reorder_nothing(weights):
+    data = pd.DataFrame({"x": [3.0, 1, 4, 2, 6], "y": [2.0, 7, 1, 8, 2], "w": [1.0, 4, 2, 3, 2]})
+    given = weights(data["x"].to_numpy(), data["w"].to_numpy())
+    assert lm("y ~ x", data, weights=given).weights.tolist() == given.tolist()
+    with pytest.raises(DataError, match="in another order"):
+        lm("y ~ x", data.sort_values("x"), weights=given)
