@@ -24,13 +24,16 @@ from rlike.inference.wald import Parm, chosen_places, confint, interval_table, w
 from rlike.models.glm.barrier import Barred, edges
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.passes import Problem, Step
+from rlike.models.glm.peaks import PeakSearch
 from rlike.models.glm.scoring import HALVINGS, Scoring, covariances
 from rlike.results.tables import Table, Vector
 
 _STEPS = 200
+_MOST_PEAKS = 10  # To go on from, for one limit.
 _MOST_PROFILES = 1000
 _PRECISION = 1e-10  # As a share of the rise, like the strengths of the barriers.
 _STRENGTHS = (1e-2, 1e-4, 1e-6, 1e-8)
+_SPARE = 1e-6  # Another peak has room to spare if it leaves so much: far above that precision.
 _PINNED = 1e-7  # The Wald interval shrinks so much only against the edge of the valid means.
 
 
@@ -53,6 +56,24 @@ class _Limit:
         barred = [plain.with_family(Barred.of(fit.family, one * self.rise)) for one in _STRENGTHS]
         start = self.scoring.inside(fit.estimates)
         return self._climb(barred, start, barred[0].step(start))
+
+    def over_peaks(self, limit: float, search: PeakSearch) -> float:
+        """Go on from any other peak that lies beyond the limit, or has room to spare at it."""
+        fit, place, side, problem = self.fit, self.place, self.side, self.scoring.problem
+        highest = fit.deviance + (1 - _SPARE) * self.rise
+        for one in (search, *[search.holding(place)] * _MOST_PEAKS):
+            if not math.isfinite(limit):
+                break
+            point = fit.estimates.copy()
+            point[place] = limit
+            points, deviances = one.peaks(point)
+            is_further = (deviances < highest) & (side * points[:, place] >= side * limit)
+            if is_further.any():
+                point = points[np.where(is_further, deviances, np.inf).argmin()]
+                limit = self._climb([problem], point, problem.step(point))
+            elif one is not search:
+                break
+        return limit
 
     def _climb(self, problems: list[Problem], point: np.ndarray, here: Step) -> float:
         """Solve each problem in turn, from the last one's solution. NaN if the steps fail."""
@@ -113,10 +134,12 @@ def profile_limits(fit: GeneralisedModel, places: list[int], level: float) -> np
     scoring, problem.aliased = Scoring.of(problem, fit.limits), fit.solution.aliased
     with problem.threads():
         at_estimates = problem.step(fit.estimates)
+        search = PeakSearch.of(problem, fit.estimates, fit.solution, rise)
         for row in np.flatnonzero(np.isin(places, fit.solution.kept)):
-            limits[row] = [
-                _Limit(fit, scoring, rise, places[row], side).find(at_estimates) for side in (-1, 1)
-            ]
+            for column, side in enumerate((-1, 1)):
+                limit = _Limit(fit, scoring, rise, places[row], side)
+                found = limit.find(at_estimates)
+                limits[row, column] = limit.over_peaks(found, search) if search else found
     is_lost = np.isnan(limits).any(axis=1) & np.isin(places, fit.solution.kept)
     if lost := [fit.design.names[places[row]] for row in np.flatnonzero(is_lost)]:
         warn(f"The profile of {listing(lost)} could not be followed to its end, so a limit is NA.")

@@ -19,6 +19,7 @@ from rlike.linalg.solve import TOLERANCE, Solution, Triangle
 from rlike.models.glm.barrier import Barred, edges
 from rlike.models.glm.families import Family
 from rlike.models.glm.passes import Closing, Partition, Point, Problem, Step
+from rlike.models.glm.peaks import PeakSearch
 
 _RANK = 1e-3  # Times epsilon, R's tolerance for rank.
 _FINEST = 1e-13  # Below this, rounding could pass for rank.
@@ -85,6 +86,18 @@ class Scoring:
         return replace(step.triangle.solve(tolerances), tolerance=self.tolerance)
 
     def fit(self, start: Point = None) -> Path:
+        """The highest peak that is found, or the one to which a `start` leads."""
+        path = self._from(start)
+        if start is not None or not path.converged:
+            return path
+        if search := PeakSearch.of(self.problem, path.estimates, path.solution):
+            points, deviances = search.peaks(path.estimates)
+            deviance = path.closing.deviance
+            if deviances.min() < deviance - _STALLED * self.control.slack(deviance):
+                return self.descend(points[deviances.argmin()]) or path
+        return path
+
+    def _from(self, start: Point) -> Path:
         with self.problem.threads():
             first = self.iterate(start, careful=False)
             if first and self._is_sound(first):
