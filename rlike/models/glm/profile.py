@@ -8,24 +8,23 @@ of the coefficient, so it is halved until that tilted deviance falls.
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 
+from rlike.describe.data_frames import data_frame
 from rlike.dispatch import method, require
 from rlike.errors import ArgumentError, check_level, listing, warn
 from rlike.fits.capabilities import Estimates
-from rlike.generics import tidy
-from rlike.inference.chosen_covariance import chosen_covariance
-from rlike.inference.coeftest import coefficient_tests
+from rlike.generics import summary, tidy
 from rlike.inference.wald import Parm, chosen_places, confint, interval_table, wald_interval
 from rlike.models.glm.barrier import Barred, edges
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.passes import Problem, Step
 from rlike.models.glm.peaks import PeakSearch
 from rlike.models.glm.scoring import HALVINGS, Scoring, covariances
+from rlike.models.glm.summary import GeneralisedSummary
 from rlike.results.tables import Table, Vector
 
 _STEPS = 200
@@ -121,13 +120,15 @@ class _Limit:
         return 100 * abs(self.fit.estimates[self.place]) + 1e4 * (1 if is_infinite else margin)
 
 
-def profile_limits(fit: GeneralisedModel, places: list[int], level: float) -> np.ndarray:
+def profile_limits(
+    fit: GeneralisedModel, places: list[int], level: float, dispersion: float
+) -> np.ndarray:
     if fit.design.absorbed and len(places) > _MOST_PROFILES:
         raise ArgumentError(
             f"Profiling {len(places):,} coefficients would take as long as that many fits. "
             "Choose some with confint(fit, parm=), or use confint_default() for Wald intervals."
         )
-    rise = fit.dispersion * scipy.special.ndtri((1 + level) / 2) ** 2
+    rise = dispersion * scipy.special.ndtri((1 + level) / 2) ** 2
     problem, limits = Problem(fit.source, fit.design, fit.family), np.full((len(places), 2), np.nan)
     if not rise > 0:  # The fit is exact, or has no residual degrees of freedom.
         return limits if rise else fit.estimates_with_na()[places, None].repeat(2, axis=1)
@@ -154,7 +155,7 @@ def _confint(fit: GeneralisedModel, parm: Parm = None, level: float = 0.95) -> T
     check_level("level", level)
     places = chosen_places(parm, fit.design.names)
     names = [fit.design.names[place] for place in places]
-    table = interval_table(profile_limits(fit, places, level), names, level)
+    table = interval_table(profile_limits(fit, places, level, fit.dispersion), names, level)
     return Vector(table.to_numpy()[0], table.columns) if len(places) == 1 else table
 
 
@@ -173,18 +174,24 @@ def confint_default(object: Estimates, parm: Parm = None, level: float = 0.95) -
     return interval_table(fit.solution.with_aliased(bounds, np.nan)[places], names, level)
 
 
-@method(tidy, GeneralisedModel)
+@method(tidy, GeneralisedModel, GeneralisedSummary)
 def _tidy(
-    fit: GeneralisedModel,
+    x: GeneralisedModel | GeneralisedSummary,
     conf_int: bool = False,
     conf_level: float = 0.95,
     exponentiate: bool = False,
 ) -> pd.DataFrame:
+    """A summary keeps to its own dispersion, and has no rows for aliased coefficients."""
     check_level("conf_level", conf_level)
-    tests = coefficient_tests(chosen_covariance(fit), fit.test_df)
-    table: Any = tidy(tests, exponentiate=exponentiate)
+    result = x if isinstance(x, GeneralisedSummary) else summary(x)
+    fit = result.fit
+    places = fit.solution.kept if result is x else np.arange(fit.design.width)
+    tests = fit.solution.with_aliased(result.tests, np.nan)[places].T
+    columns = dict(zip(("estimate", "std.error", "statistic", "p.value"), tests, strict=True))
     if conf_int:
-        limits = profile_limits(fit, list(range(fit.design.width)), conf_level)
+        limits = profile_limits(fit, places.tolist(), conf_level, result.dispersion)
+        columns["conf.low"], columns["conf.high"] = limits.T
+    for name in columns.keys() & {"estimate", "conf.low", "conf.high"} if exponentiate else ():
         with np.errstate(over="ignore"):
-            table[["conf.low", "conf.high"]] = np.exp(limits) if exponentiate else limits
-    return table
+            columns[name] = np.exp(columns[name])
+    return data_frame({"term": [fit.design.names[place] for place in places]}, columns)

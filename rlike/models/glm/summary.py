@@ -61,14 +61,14 @@ class GeneralisedSummary(FitSummary):
     residuals = deviance_resid
 
     @property
-    def _tests(self) -> np.ndarray:
+    def tests(self) -> np.ndarray:
         solution = self.fit.solution
         errors = solution.unit_errors * math.sqrt(self.dispersion)
         return wald_tests(self.fit.estimates[solution.kept], errors, self._test_df)
 
     @property
     def coefficients(self) -> Table:
-        return Table(self._tests, self.fit.kept_names(), wald_names(self._test_df))
+        return Table(self.tests, self.fit.kept_names(), wald_names(self._test_df))
 
     @property
     def aliased(self) -> Vector:
@@ -98,7 +98,7 @@ class GeneralisedSummary(FitSummary):
         dispersion = format_number(self.dispersion)
         lines = [
             *("", "Call:", *self.call._lines(), ""),
-            *coefficient_lines(fit, self._tests, wald_names(self._test_df), digits),
+            *coefficient_lines(fit, self.tests, wald_names(self._test_df), digits),
             *fit.caution_lines(),
             "",
             f"(Dispersion parameter for {fit.family.family} family taken to be {dispersion})",

@@ -9,15 +9,17 @@ import pandas as pd
 from rlike.describe.data_frames import data_frame, stacked
 from rlike.dispatch import method
 from rlike.errors import check_level, choose
-from rlike.generics import glance, tidy
+from rlike.generics import glance, summary, tidy
 from rlike.inference.likelihood import AIC, BIC, logLik
-from rlike.inference.wald import wald_interval, wald_tests
+from rlike.inference.wald import wald_interval
 from rlike.models.lmer.effects import ranef
 from rlike.models.lmer.model import MixedModel
 from rlike.models.lmer.summary import MixedSummary
 
 _COLUMNS = ["effect", "group", "level", "term", "estimate", "std.error", "statistic", "df"]
 _COLUMNS += ["p.value", "conf.low", "conf.high"]
+_BROOM_NAMES = {"Estimate": "estimate", "Std. Error": "std.error", "df": "df"}
+_BROOM_NAMES |= {"t value": "statistic", "Pr(>|t|)": "p.value"}
 
 
 @method(tidy, MixedModel, MixedSummary)
@@ -28,13 +30,13 @@ def _tidy(
     effects: Sequence[str] = ("fixed", "ran_pars"),
 ) -> pd.DataFrame:
     check_level("conf_level", conf_level)
-    fit, parts = x if isinstance(x, MixedModel) else x.fit, []
+    result, parts = x if isinstance(x, MixedSummary) else summary(x), []
     makers = {"fixed": _fixed, "ran_pars": _variances, "ran_vals": _modes}
     wanted = [choose("effects", one, makers) for one in effects or [""]]
     for name in (name for name in makers if name in wanted):
-        part = makers[name](fit).assign(effect=name)
+        part = makers[name](result).assign(effect=name)
         if conf_int and "std.error" in part:
-            df = fit.test_df if name == "fixed" else math.inf
+            df = part["df"].to_numpy() if "df" in part else math.inf
             numbers = part["estimate"].to_numpy(), part["std.error"].to_numpy()
             part["conf.low"], part["conf.high"] = wald_interval(*numbers, df, conf_level)
         parts.append(part)
@@ -42,28 +44,27 @@ def _tidy(
     return table[[name for name in _COLUMNS if name in table]]
 
 
-def _fixed(fit: MixedModel) -> pd.DataFrame:
-    tests = wald_tests(fit.estimates[fit.solution.kept], fit.standard_errors, fit.test_df).T
-    columns = dict(zip(("estimate", "std.error", "statistic", "p.value"), tests, strict=True))
-    return pd.DataFrame({"term": fit.kept_names(), **columns, "df": fit.test_df})
+def _fixed(result: MixedSummary) -> pd.DataFrame:
+    columns = {_BROOM_NAMES[name]: column for name, column in result._columns.items()}
+    return pd.DataFrame({"term": result.fit.kept_names(), **columns})
 
 
-def _variances(fit: MixedModel) -> pd.DataFrame:
+def _variances(result: MixedSummary) -> pd.DataFrame:
     rows = []
-    for term in fit.variances:
+    for term in result.fit.variances:
         for a, b in zip(*np.triu_indices(len(term.effects)), strict=True):
             if a == b:
                 rows.append((term.group, f"sd__{term.effects[a]}", term.deviations[a]))
             else:
                 name = f"cor__{term.effects[a]}.{term.effects[b]}"
                 rows.append((term.group, name, term.correlation[a, b]))
-    rows.append(("Residual", "sd__Observation", math.sqrt(fit.dispersion)))
+    rows.append(("Residual", "sd__Observation", float(result.sigma)))
     return pd.DataFrame(rows, columns=["group", "term", "estimate"])
 
 
-def _modes(fit: MixedModel) -> pd.DataFrame:
+def _modes(result: MixedSummary) -> pd.DataFrame:
     names = ["group", "term", "level", "estimate", "std.error"]
-    return ranef(fit).to_frame().set_axis(names, axis=1)
+    return ranef(result.fit).to_frame().set_axis(names, axis=1)
 
 
 @method(glance, MixedModel)

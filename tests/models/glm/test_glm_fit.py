@@ -230,3 +230,12 @@ def test_influence_has_both_kinds_of_residual():
     found = influence(fit := glm("am ~ wt", binomial, mtcars))
     assert list(found) == ["hat", "coefficients", "sigma", "dev.res", "pear.res"]
     assert_allclose(found.pear_res, residuals(fit, "pearson"))
+
+
+def test_a_tidy_summary_keeps_the_dispersion_that_it_was_given():
+    fit = glm("carb ~ wt + I(2 * wt)", quasipoisson, mtcars)
+    given = summary(update(fit, family=poisson), dispersion=fit.dispersion)
+    table, estimated = tidy(given, conf_int=True), tidy(fit, conf_int=True)
+    assert table["term"].tolist() == estimated["term"].tolist()[:2]
+    assert_allclose(table.iloc[:, 1:5], coef(given), 1e-14)
+    assert_allclose(table.iloc[:, 5:], estimated.iloc[:2, 5:], 1e-12)

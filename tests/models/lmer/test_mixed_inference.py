@@ -167,3 +167,16 @@ def test_plots_show_the_residuals_and_the_sorted_effects(fit):
     bars, dots = slopes.collections
     assert dots.get_offsets()[:, 0].tolist() == table["Days"].tolist()
     assert np.ptp(bars.get_segments()[0][:, 0]) == pytest.approx(2 * 1.959964 * 2.30484, rel=1e-4)
+
+
+def test_a_tidy_summary_keeps_its_degrees_of_freedom():
+    fit = lmer("Reaction ~ Days + (1 | Subject)", sleepstudy)
+    table = tidy(summary(fit, ddf="lme4"), conf_int=True, effects="fixed")
+    assert table.columns.tolist()[2:] == [
+        "estimate",
+        "std.error",
+        "statistic",
+        "conf.low",
+        "conf.high",
+    ]
+    np.testing.assert_allclose(table.iloc[:, -2:], confint(fit, "beta_", method="Wald"), 1e-14)
