@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.data.row_labels import LABELLED, has_labels
+from rlike.data.row_labels import has_labels
 from rlike.data.user_table import is_table
 from rlike.describe.inputs import numeric_columns
 from rlike.errors import ArgumentError, DataError
@@ -41,15 +41,17 @@ def cbind(*parts: Any, **named: Any) -> Table:
     if len(lengths := {len(column) for column in columns} - {1}) > 1:
         raise DataError(f"The columns of cbind() differ in length: {sorted(lengths)}.")
     values = np.column_stack(np.broadcast_arrays(*columns))
-    return Table(values, _shared_labels([part for _, part in given], len(values)), names)
+    leader = _leader([part for _, part in given], len(values))
+    index = pd.RangeIndex(1, len(values) + 1) if leader is None else leader.index
+    return Table(values, index, names).on_rows_of(leader)
 
 
-def _shared_labels(parts: list[Any], length: int) -> pd.Index:
-    labelled = [one for one in parts if isinstance(one, LABELLED) and has_labels(one)]
-    indexes = [one.index for one in labelled if len(one) == length]
-    if not all(index.equals(indexes[0]) for index in indexes):
+def _leader(parts: list[Any], length: int) -> Any:
+    """The first part that has a label for each row, or None."""
+    labelled = [one for one in parts if has_labels(one) and len(one) == length]
+    if not all(one.index.equals(labelled[0].index) for one in labelled):
         raise DataError(
             "The parts of cbind() have different row labels. Pass .to_numpy() to pair the values "
             "by position, or .reindex(other.index) to pair them by label."
         )
-    return indexes[0] if indexes else pd.RangeIndex(1, length + 1)
+    return labelled[0] if labelled else None

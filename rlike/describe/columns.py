@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlike.data.row_labels import has_labels
 from rlike.data.user_table import is_table
 from rlike.data.values import Matrix
 from rlike.describe.inputs import numeric_columns
@@ -33,8 +34,10 @@ def complete_cases(*x: Any) -> Any:
     if not given:
         raise ArgumentError("complete_cases() needs at least one column.")
     complete = complete_rows(same_rows([(name, _gaps_only(one)) for name, one in given]))
-    index = next((one.index for _, one in given if isinstance(one, pd.Series)), None)
-    return complete.view(BareVector) if index is None else UnnamedVector(complete, index, name="")
+    if labelled := [one for _, one in given if isinstance(one, pd.Series)]:
+        leader = next(filter(has_labels, labelled), labelled[0])
+        return UnnamedVector(complete, leader.index, name="").on_rows_of(leader)
+    return complete.view(BareVector)
 
 
 def _gaps_only(column: Any) -> Any:
@@ -84,7 +87,7 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
             shown = Vector(numbers, names) if names else UnnamedVector(numbers)
             result.with_attribute(f"scaled:{key}", shown)
             result.attrs[f"scaled:{key}"] = numbers.tolist() if names else numbers.item()
-    return result
+    return result.on_rows_of(x)
 
 
 def cov2cor(V: Any) -> Table:

@@ -107,10 +107,12 @@ def _printable(x: Any) -> Any:
     if isinstance(x, Vector | Table):
         return x
     if isinstance(x, pd.DataFrame) or (isinstance(x, np.ndarray) and x.ndim == 2):
-        return PrintedFrame(x)
+        return PrintedFrame(x).on_rows_of(x)
     if is_table(x):
         return PrintedFrame(data_frame(x))
-    return UnnamedVector(x if isinstance(x, pd.Series) else _plain_column(x, "x"))
+    if isinstance(x, pd.Series):
+        return UnnamedVector(x)
+    return UnnamedVector(_plain_column(x, "x")).on_rows_of(x)
 
 
 def head(x: Any, n: int = 6) -> Any:

@@ -22,7 +22,8 @@ from rlike.settings import settings
 def _like(original: Any, result: Value) -> UnnamedVector:
     if isinstance(original, pd.Series):
         name = "" if original.name is None else original.name  # None would disown its labels.
-        return UnnamedVector(to_pandas(result), original.index, name=name, copy=True)
+        made = UnnamedVector(to_pandas(result), original.index, name=name, copy=True)
+        return made.on_rows_of(original)
     return UnnamedVector(to_pandas(result), copy=True)
 
 

@@ -1,0 +1,61 @@
+"""A result that was made from bare values has labels only because pandas needs some."""
+
+import pickle
+
+import numpy as np
+import polars as pl
+import pytest
+
+from rlike import DataError, cbind, coef, complete_cases, cut, head, lm, na_omit, scale
+from rlike.datasets import cars
+
+RESULTS = {
+    "array": lambda values: scale(values, center=False),
+    "arithmetic": lambda values: 1 + np.exp(scale(values)),
+    "pickle": lambda values: pickle.loads(pickle.dumps(scale(values, center=False))),
+    "polars": lambda values: scale(pl.Series("w", values), center=False),
+    "matrix": lambda values: scale(values[:, None], center=False),
+    "column of a dict": lambda values: scale({"w": values}, center=False)["w"],
+    "scale of a result": lambda values: scale(scale(values, center=False), center=False),
+    "cut of a result": lambda values: cut(scale(values), 3, labels=False),
+    "gaps of a result": lambda values: complete_cases(scale(values)) * values,
+    "head of a matrix": lambda values: head(values[:, None], 50)[0],
+    "na_omit of a matrix": lambda values: na_omit(values[:, None])[0],
+}
+
+
+@pytest.mark.parametrize("make", RESULTS.values(), ids=RESULTS)
+def test_made_up_labels_do_not_reorder_weights(make):
+    d = cars.reset_index(drop=True).sort_values("dist")
+    weights = make(d["speed"].to_numpy(float))
+    with pytest.raises(DataError, match="in another order"):
+        lm("dist ~ speed", d, weights=weights)
+    by_position = coef(lm("dist ~ speed", d, weights=weights.to_numpy()))
+    assert coef(lm("dist ~ speed", d.reset_index(), weights=weights)).equals(by_position)
+
+
+def test_nor_do_those_that_count_from_one():
+    d = cars.sort_values("dist")
+    with pytest.raises(DataError, match="in another order"):
+        lm("dist ~ speed", d, weights=cbind(w=d["speed"].to_numpy())["w"])
+
+
+def test_made_up_labels_do_not_choose_rows():
+    """The labels 1 to 40 would take the 2nd to the 41st value."""
+    weights = scale(cars["speed"].to_numpy(), center=False)
+    with pytest.raises(DataError, match="50"):
+        lm("dist ~ speed", cars.iloc[:40], weights=weights)
+
+
+def test_real_labels_are_still_followed():
+    d = cars.reset_index(drop=True)
+    expected = coef(lm("dist ~ speed", d, weights="speed"))
+    relabelled = scale(cars["speed"].to_numpy(), center=False).set_axis(cars.index)
+    for data, weights in [
+        (d, scale(d["speed"], center=False)),
+        (d, scale(d, center=False)["speed"]),
+        (d, cbind(w=d["speed"])["w"]),
+        (cars, relabelled),
+    ]:
+        found = coef(lm("dist ~ speed", data.sort_values("dist"), weights=weights))
+        np.testing.assert_allclose(found, expected, rtol=1e-12)
