@@ -1,72 +1,46 @@
-"""Classical tests, distributions and random numbers, each beside the same call in R."""
+"""The classical tests, each printed, beside the same call in R.
 
-import re
-import warnings
-from functools import partial
+Columns are taken out of the frame `d` before the clock starts, as in basics.py.
+"""
 
 import numpy as np
 import pandas as pd
 
 import rlike
+from benchmarks.basics import compare
 from benchmarks.r_session import RSession
-from benchmarks.timing import milliseconds, seconds, show
 
-TESTS = [
-    "chisq_test(group, half)",
-    "fisher_test(half, other)",
-    "wilcox_test(x)",
-    'ks_test(x, "pnorm")',
-    "var_test(x, u)",
-    'oneway_test("x ~ group", d)',
-    "fligner_test(x, group)",
+BY_ROW = [
+    *("t_test(x, u)", 't_test("x ~ half", data=d)', 'oneway_test("x ~ group", d)'),
+    *("wilcox_test(x)", "wilcox_test(x, u)", "kruskal_test(x, group)"),
+    *("var_test(x, u)", "bartlett_test(x, group)", "fligner_test(x, group)"),
+    *("cor_test(x, u)", 'cor_test(x, u, method="spearman")'),
+    *('ks_test(x, "pnorm")', "ks_test(x, u)"),
+    *("chisq_test(group, half)", "fisher_test(half, other)", "mcnemar_test(half, other)"),
 ]
-VALUES = [
-    *("pnorm(x)", "qnorm(u)", "pt(x, 7)", "qf(u, 3, 20)", "qchisq(u, 3)", "dbinom(count, 20, 0.3)"),
-    *("runif(n)", "rnorm(n)", "rexp(n)", "rbinom(n, 1, u)", "sample(n)"),
+# Those that take counts, or that R refuses or takes minutes for on a million rows.
+SMALL_ONLY = [
+    *("shapiro_test(x)", 'cor_test(x, u, method="kendall")', "wilcox_test(x, u, conf_int=True)"),
+    *("friedman_test(x, dose, subject)", "fisher_test(group, half)"),
+    *("binom_test(14, 40)", "prop_test(14, 40)"),
+    *("power_t_test(n=20, delta=1)", "power_t_test(delta=1, power=0.9)"),
 ]
 
 
-def _compare(r, rows, calls):
-    """Tests are printed. Values are too, if they are few."""
+def prepared(r, rows):
+    """The variables that the calls use, made in R too."""
     random = np.random.default_rng(1)
-    d = pd.DataFrame(
-        {"x": random.normal(size=rows), "u": random.random(rows), "count": random.poisson(6, rows)}
-    )
+    d = pd.DataFrame({"x": random.normal(size=rows), "u": random.random(rows)})
+    d["subject"], d["dose"] = np.divmod(np.arange(rows), 5)
     for name, levels in {"group": "abcd", "half": "ab", "other": "ab"}.items():
         d[name] = pd.Categorical.from_codes(random.integers(len(levels), size=rows), list(levels))
-    scope = vars(rlike) | dict(d) | {"d": d, "n": rows, "print": str}
     if r:
         r.load(d)
-        r.run(f"list2env(d, globalenv()); n <- {rows}")
-    for call in calls:
-        code = f"print({call})" if call in TESTS or rows < 100 else call
-        in_r = re.sub(r'"(.*~.*)"', r"\1", code).replace("_", ".")
-        run = partial(eval, compile(code, "<benchmark>", "eval"), scope)
-        yield _row(r, f"`{call}`", rows, run, in_r)
-
-
-def _tukey(r):
-    d = pd.DataFrame({"g": np.arange(2000) % 200, "y": np.random.default_rng(1).normal(size=2000)})
-    fit = rlike.aov("y ~ factor(g)", d)
-    if r:
-        r.load(d)
-        r.run("fit <- aov(y ~ factor(g), d)")
-    label = "`TukeyHSD(fit)` of 200 groups"
-    return _row(r, label, len(d), lambda: str(rlike.TukeyHSD(fit)), "print(TukeyHSD(fit))")
-
-
-def _row(r, label, rows, run, in_r):
-    ours, theirs = seconds(run), r.seconds(in_r) if r else None
-    ratio = f"{theirs / ours:.1f}x" if r else ""
-    return [label, f"{rows:,}", milliseconds(ours), milliseconds(theirs), ratio]
+        r.run("list2env(d, globalenv())")
+    return vars(rlike) | dict(d) | {"d": d}
 
 
 def run():
-    warnings.simplefilter("ignore")
     r = RSession.start()
-    rows = [
-        *_compare(r, 10**6, TESTS + VALUES),
-        *_compare(r, 50, [*TESTS[:4], "pnorm(x)", "rnorm(n)"]),
-        _tukey(r),
-    ]
-    show("Tests and distributions, in ms", rows, ["Call", "Rows", "rlike", "R", "Ratio"])
+    for rows, calls in [(50, BY_ROW + SMALL_ONLY), (10**6, BY_ROW)]:
+        compare(r, f"Tests, {rows:,} rows", calls, prepared(r, rows))
