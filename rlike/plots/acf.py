@@ -14,9 +14,8 @@ from rlike.errors import ArgumentError, DataError, choose
 from rlike.formulas.caller import Caller
 from rlike.htests.observations import finite
 from rlike.plots import canvas, marks, surround
-from rlike.plots.device import styled
 from rlike.plots.drawn import Quiet
-from rlike.plots.keywords import LinePlot, graphical
+from rlike.plots.keywords import LinePlot, graphical, styled
 from rlike.plots.plot import plot as plot_generic
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers, round_decimals

@@ -9,8 +9,7 @@ from rlike.formulas.caller import Caller
 from rlike.htests.observations import is_formula
 from rlike.plots import at_drawing, by_item, canvas, marks, surround
 from rlike.plots.coordinates import by_column, on_axis, variables
-from rlike.plots.device import styled
-from rlike.plots.keywords import AddedLines, AddedSymbols, Style, graphical
+from rlike.plots.keywords import AddedLines, AddedSymbols, Style, graphical, styled
 
 
 def _added_pair(

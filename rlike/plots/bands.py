@@ -17,8 +17,7 @@ from rlike.inference.predict import predict
 from rlike.plots import by_item, canvas, marks
 from rlike.plots.canvas import PLAIN_TEXT
 from rlike.plots.coordinates import on_axis
-from rlike.plots.device import styled
-from rlike.plots.keywords import Style, SymbolPlot, graphical
+from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.surround import finish
 
 _GRID_POINTS = 200

@@ -16,9 +16,8 @@ from rlike.formulas.caller import Caller
 from rlike.htests.observations import is_formula
 from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.coordinates import variables
-from rlike.plots.device import styled
 from rlike.plots.drawn import Quiet
-from rlike.plots.keywords import LinePlot, Style, SymbolPlot, graphical
+from rlike.plots.keywords import LinePlot, Style, SymbolPlot, graphical, styled
 from rlike.plots.legend import legend
 from rlike.plots.mixing import gray
 from rlike.plots.plot import plot as plot_generic
@@ -83,12 +82,11 @@ def barplot(
     if not plot:
         return result
     paint = True if density is not None else _greys(len(heights)) if is_matrix else "gray"
-    style = styled(given, col=paint, add=add, bty="n")
-    style |= {"border": border, "density": density, "angle": angle}
+    style = styled(given, col=paint, border=border, density=density, angle=angle, add=add, bty="n")
     result.ax = ax = canvas.fresh_axes(style)
     bases = 0 if beside else np.nancumsum(heights, axis=0) - np.nan_to_num(heights)
     # Stacked bars start their colours again in each column.
-    paints = {name: by_item.each(name, style[name], len(heights)) for name in marks.AREA}
+    paints = {name: by_item.each(name, style.get(name), len(heights)) for name in marks.AREA}
     marks.bars(
         ax,
         (middles, heights, widths, bases),
@@ -109,7 +107,7 @@ def barplot(
         order = slice(None, None, 1 if beside != horiz or not is_matrix else -1)  # As they lie.
         options = {"x": "topright", "legend": texts[order], "fill": fills[order], "ax": ax}
         options |= {
-            name: by_item.each(name, style[name], len(texts))[order] for name in marks.AREA[2:]
+            name: by_item.each(name, style.get(name), len(texts))[order] for name in marks.AREA[2:]
         }
         checked(legend)(**options | dict(args_legend or {}))
     return result

@@ -14,9 +14,8 @@ from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
 from rlike.inference.working_rows import WorkingRows
 from rlike.plots import canvas, marks, surround
-from rlike.plots.device import styled
 from rlike.plots.drawn import WithAxes
-from rlike.plots.keywords import LinePlot, graphical
+from rlike.plots.keywords import LinePlot, graphical, styled
 from rlike.results.base import Record, Statistic
 from rlike.results.tables import UnnamedVector
 

@@ -14,9 +14,8 @@ from rlike.formulas.caller import Caller
 from rlike.htests.observations import is_formula
 from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.coordinates import variables
-from rlike.plots.device import styled
 from rlike.plots.drawn import Plotted
-from rlike.plots.keywords import Style, SymbolPlot, graphical
+from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
 from rlike.results.arrays import Array
 from rlike.results.tables import UnnamedVector
 
@@ -145,8 +144,7 @@ def boxplot(
     """
     if range < 0:
         raise ArgumentError("range must not be negative.")
-    style = styled(graphics, col="lightgray", add=add, outcol=outcol, outpch=outpch)
-    style["border"] = border
+    style = styled(graphics, col="lightgray", border=border, add=add, outcol=outcol, outpch=outpch)
     (own, samples, style), titles = read_samples(x, others, data, subset, Caller(boxplot), style)
     if drop:
         kept = [place for place, sample in enumerate(samples) if len(sample)]

@@ -14,9 +14,8 @@ from rlike.formulas.parse import parse
 from rlike.formulas.syntax import Name, call, names_in
 from rlike.plots import canvas, marks, surround
 from rlike.plots.coordinates import in_table
-from rlike.plots.device import styled
 from rlike.plots.drawn import Plotted
-from rlike.plots.keywords import SymbolPlot, graphical
+from rlike.plots.keywords import SymbolPlot, graphical, styled
 from rlike.plots.plot import plot
 from rlike.results.tables import UnnamedVector
 

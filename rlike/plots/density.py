@@ -18,8 +18,7 @@ from rlike.formulas.syntax import Call
 from rlike.generics import summary
 from rlike.plots import canvas, marks, surround
 from rlike.plots.bandwidths import bandwidth
-from rlike.plots.device import styled
-from rlike.plots.keywords import SymbolPlot, graphical
+from rlike.plots.keywords import SymbolPlot, graphical, styled
 from rlike.plots.plot import plot
 from rlike.printing.numbers import format_general
 from rlike.results.base import Record, Statistic

@@ -1,11 +1,8 @@
 """The settings of `par`, which last from one plot to the next as they do on R's device."""
 
 import sys
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
-
-from rlike.plots.keywords import Style
 
 
 @dataclass
@@ -49,13 +46,3 @@ def _notebook_cell() -> int | None:
 
 def magnification() -> float:
     return float(device().settings.get("cex", 1))
-
-
-def styled(given: Mapping[str, Any], **defaults: Any) -> Style:
-    """A call's graphical arguments, over the function's own defaults, over those of `par`."""
-    # In `par`, bg is the page's colour, and cex multiplies all other sizes.
-    lasting = {name: one for name, one in device().settings.items() if name not in ("bg", "cex")}
-    layers = (lasting, defaults, given)
-    entries = (entry for layer in layers for entry in layer.items())
-    # None stands for the default, except that a border of None is R's NA.
-    return {name: one for name, one in entries if one is not None or name == "border"}

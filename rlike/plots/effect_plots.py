@@ -11,9 +11,8 @@ from rlike.fits.extract import residuals
 from rlike.fits.grouped import GroupedFit
 from rlike.formulas.caller import Caller
 from rlike.plots import by_item, canvas, marks, surround
-from rlike.plots.device import styled
 from rlike.plots.fitted_rows import reader_of
-from rlike.plots.keywords import SymbolPlot, graphical
+from rlike.plots.keywords import SymbolPlot, graphical, styled
 from rlike.plots.plot import plot
 from rlike.results.random_effects import RandomEffects
 

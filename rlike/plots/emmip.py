@@ -11,8 +11,7 @@ from rlike.means.marginal import emmeans, formula_variables
 from rlike.means.means_table import functions_of
 from rlike.means.tabulation import Inference
 from rlike.plots import by_item, canvas, marks, surround
-from rlike.plots.device import styled
-from rlike.plots.keywords import SymbolPlot, graphical
+from rlike.plots.keywords import SymbolPlot, graphical, styled
 from rlike.plots.legend import draw_legend
 
 _MOST = 36  # Of panels, and of lines in each.

@@ -15,10 +15,9 @@ from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
 from rlike.linalg.limits import check_cells
 from rlike.plots import by_item, canvas, marks, surround
-from rlike.plots.device import styled
 from rlike.plots.drawn import WithAxes
 from rlike.plots.fitted_rows import FittedRows, largest, marked_count, weighted_line
-from rlike.plots.keywords import Style, SymbolPlot, graphical
+from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.normal import plotting_shares, sample, through_quartiles
 from rlike.plots.point_labels import label_points
 from rlike.results.cells import row_names

@@ -11,8 +11,7 @@ from rlike.errors import ArgumentError, DataError, call_given, choose
 from rlike.formulas.caller import Caller
 from rlike.linalg.quantiles import quantiles
 from rlike.plots import canvas, marks, surround
-from rlike.plots.device import styled
-from rlike.plots.keywords import LinePlot, graphical
+from rlike.plots.keywords import LinePlot, graphical, styled
 from rlike.plots.plot import plot as plot_generic
 from rlike.results.base import Fields
 from rlike.results.tables import UnnamedVector

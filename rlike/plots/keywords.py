@@ -1,16 +1,19 @@
 """R's graphical arguments, in the groups that plots take them in.
 
 A function ends in `**graphics: Unpack[Group]`, which editors read, and is marked `@graphical`,
-which spells the group out for `help()` and for the check of arguments.
+which spells the group out for `help()` and for the check of arguments. `styled` then lays
+them over the defaults.
 """
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeAlias, TypedDict, TypeVar, get_args
 
+from rlike.plots.device import device
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-Style: TypeAlias = dict[str, Any]  # The arguments that have a value; see `device.styled`.
+Style: TypeAlias = dict[str, Any]  # The arguments that have a value; see `styled`.
 
 
 class Target(TypedDict, total=False):
@@ -110,3 +113,13 @@ def graphical(function: _Function) -> _Function:
     tail = [rest.replace(annotation=Any)] if rest.name == "options" else []
     function.__signature__ = signature.replace(parameters=[*own, *keywords, *tail])  # type: ignore[attr-defined]
     return function
+
+
+def styled(given: Mapping[str, Any], **defaults: Any) -> Style:
+    """A call's graphical arguments, over the function's own defaults, over those of `par`."""
+    # In `par`, bg is the page's colour, and cex multiplies all other sizes.
+    lasting = {name: one for name, one in device().settings.items() if name not in ("bg", "cex")}
+    layers = (lasting, defaults, given)
+    entries = (entry for layer in layers for entry in layer.items())
+    # None stands for the default, except that a border of None is R's NA.
+    return {name: one for name, one in entries if one is not None or name == "border"}

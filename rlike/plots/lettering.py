@@ -12,8 +12,7 @@ from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.additions import recycled
 from rlike.plots.colours import colour
 from rlike.plots.coordinates import by_column, on_axis, variables
-from rlike.plots.device import styled
-from rlike.plots.keywords import Lettering, Stroke, Style, Target, Ticks, graphical
+from rlike.plots.keywords import Lettering, Stroke, Style, Target, Ticks, graphical, styled
 
 _MOST_TEXTS = 5000  # Each is drawn apart, and so many leave none legible.
 # For pos 1 to 4: the direction from the point, and the alignment.

@@ -17,8 +17,7 @@ from rlike.means.linear_functions import UNCHANGED, level_names
 from rlike.means.means_table import MeansList, MeansTable, functions_of
 from rlike.means.tabulation import Inference
 from rlike.plots import canvas, marks, surround
-from rlike.plots.device import styled
-from rlike.plots.keywords import Style, SymbolPlot, graphical
+from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.pairs import pairs
 from rlike.plots.plot import plot
 

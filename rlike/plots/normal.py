@@ -11,9 +11,8 @@ from rlike.formulas.caller import Caller
 from rlike.htests.observations import finite
 from rlike.linalg.quantiles import quantiles
 from rlike.plots import by_item, canvas, marks, surround
-from rlike.plots.device import styled
 from rlike.plots.drawn import Plotted
-from rlike.plots.keywords import AddedLines, Style, SymbolPlot, graphical
+from rlike.plots.keywords import AddedLines, Style, SymbolPlot, graphical, styled
 from rlike.results.base import Fields
 from rlike.results.tables import UnnamedVector
 

@@ -9,8 +9,7 @@ from rlike.errors import ArgumentError
 from rlike.formulas.caller import Caller
 from rlike.plots import canvas, lowess, marks, surround
 from rlike.plots.coordinates import Variables, on_axis, variables
-from rlike.plots.device import styled
-from rlike.plots.keywords import SymbolPlot, graphical
+from rlike.plots.keywords import SymbolPlot, graphical, styled
 
 _MOST_COLUMNS = 20
 

@@ -15,9 +15,8 @@ from rlike.inference.influence import Influence
 from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.boxes import Boxes
 from rlike.plots.coordinates import on_axis
-from rlike.plots.device import styled
 from rlike.plots.fitted_rows import FittedRows, largest, marked_count, weighted_line
-from rlike.plots.keywords import Style, SymbolPlot, graphical
+from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.lowess import smooth as smoothed
 from rlike.plots.term_shares import chosen_terms, shares_of, term_panels
 

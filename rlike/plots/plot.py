@@ -14,8 +14,7 @@ from rlike.formulas.caller import Caller
 from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.boxes import Boxes
 from rlike.plots.coordinates import name_levels, on_axis, variables
-from rlike.plots.device import styled
-from rlike.plots.keywords import LinePlot, Style, SymbolPlot, graphical
+from rlike.plots.keywords import LinePlot, Style, SymbolPlot, graphical, styled
 from rlike.plots.pairs import draw_matrix
 from rlike.results.intervals import TukeyIntervals
 

@@ -15,8 +15,7 @@ from rlike.formulas.caller import Caller
 from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.additions import recycled
 from rlike.plots.coordinates import on_axis
-from rlike.plots.device import styled
-from rlike.plots.keywords import AddedSymbols, Style, SymbolPlot, graphical
+from rlike.plots.keywords import AddedSymbols, Style, SymbolPlot, graphical, styled
 from rlike.plots.legend import draw_legend
 
 # The defaults of ?matplot.

@@ -12,8 +12,7 @@ from rlike.fits.capabilities import Estimates
 from rlike.fits.fit import Fit
 from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.coordinates import on_axis
-from rlike.plots.device import styled
-from rlike.plots.keywords import AddedLines, graphical
+from rlike.plots.keywords import AddedLines, graphical, styled
 
 
 @graphical

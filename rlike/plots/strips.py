@@ -11,8 +11,7 @@ from rlike.errors import ArgumentError, choose
 from rlike.formulas.caller import Caller
 from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.boxes import read_samples
-from rlike.plots.device import styled
-from rlike.plots.keywords import SymbolPlot, graphical
+from rlike.plots.keywords import SymbolPlot, graphical, styled
 from rlike.results.tables import UnnamedVector
 
 _TIED = 1e-4  # Of the range. Closer values look the same in a plot.

@@ -15,9 +15,8 @@ from rlike.formulas.caller import Caller
 from rlike.formulas.syntax import Name, names_in
 from rlike.plots import marks, surround
 from rlike.plots.coordinates import name_levels, on_axis
-from rlike.plots.device import styled
 from rlike.plots.fitted_rows import FittedRows
-from rlike.plots.keywords import Page, Style, graphical
+from rlike.plots.keywords import Page, Style, graphical, styled
 from rlike.plots.lowess import smooth as smoothed
 from rlike.plots.term_shares import Share, chosen_terms, shares_of, term_panels
 from rlike.results.base import Fields
