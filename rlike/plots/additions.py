@@ -63,14 +63,6 @@ def lines(
     return marks.trace(*_added_pair(lines, x, y, data, subset, styled(graphics, type=type)))
 
 
-def recycled(*columns: np.ndarray) -> list[np.ndarray]:
-    """Columns of one length. Only one that fits a whole number of times is repeated."""
-    longest = max(map(len, columns))
-    if any(len(column) and longest % len(column) for column in columns):
-        raise ArgumentError(f"The lengths differ: {', '.join(str(len(one)) for one in columns)}.")
-    return [np.resize(column, longest if all(map(len, columns)) else 0) for column in columns]
-
-
 def _ends(ax: Any, x0: Any, y0: Any, x1: Any, y1: Any, style: Style) -> np.ndarray:
     """An array of segments, their two ends, and x and y."""
     if x1 is None and y1 is None:
@@ -78,7 +70,7 @@ def _ends(ax: Any, x0: Any, y0: Any, x1: Any, y1: Any, style: Style) -> np.ndarr
     given = x0, y0, x0 if x1 is None else x1, y0 if y1 is None else y1
     by_item.refuse_shuffles(*given, *style.values())
     columns = map(on_axis, (ax.xaxis, ax.yaxis) * 2, map(by_column, given))
-    return np.column_stack(recycled(*columns)).reshape(-1, 2, 2)
+    return np.column_stack(by_item.recycled(*columns)).reshape(-1, 2, 2)
 
 
 def _draw_segments(ax: Any, ends: np.ndarray, style: Style) -> None:

@@ -85,14 +85,9 @@ def barplot(
     style = styled(given, col=paint, border=border, density=density, angle=angle, add=add, bty="n")
     result.ax = ax = canvas.fresh_axes(style)
     bases = 0 if beside else np.nancumsum(heights, axis=0) - np.nan_to_num(heights)
-    # Stacked bars start their colours again in each column.
-    paints = {name: by_item.each(name, style.get(name), len(heights)) for name in marks.AREA}
-    marks.bars(
-        ax,
-        (middles, heights, widths, bases),
-        style | (paints if is_matrix and not beside else {}),
-        horiz,
-    )
+    is_stacked = is_matrix and not beside  # Then the colours start again in each column.
+    paints = _fills(style, len(heights)) if is_stacked else {}
+    marks.bars(ax, (middles, heights, widths, bases), style | paints, horiz)
     names = _names(array, -1) if names_arg is None else surround.words(names_arg, "names_arg")
     if not add:
         _name_bars(ax, middles, names if axisnames else [], horiz)
@@ -100,17 +95,18 @@ def barplot(
     if cex_names is not None:
         surround.style_ticks(ax.yaxis if horiz else ax.xaxis, {"cex_axis": cex_names})
     if legend_text is not None and legend_text is not False:
-        texts = (
-            _names(array, 0) if legend_text is True else surround.words(legend_text, "legend_text")
-        )
-        fills = by_item.each("col", style["col"], len(texts))
-        order = slice(None, None, 1 if beside != horiz or not is_matrix else -1)  # As they lie.
-        options = {"x": "topright", "legend": texts[order], "fill": fills[order], "ax": ax}
-        options |= {
-            name: by_item.each(name, style.get(name), len(texts))[order] for name in marks.AREA[2:]
-        }
-        checked(legend)(**options | dict(args_legend or {}))
+        given_texts = _names(array, 0) if legend_text is True else legend_text
+        texts = surround.words(given_texts, "legend_text")
+        step = 1 if beside != horiz or not is_matrix else -1  # In the order in which the bars lie.
+        own = {name: one[::step] for name, one in _fills(style, len(texts)).items()}
+        own |= {"fill": own.pop("col"), "border": True, "legend": texts[::step], "ax": ax}
+        checked(legend)(**{"x": "topright", **own, **(args_legend or {})})
     return result
+
+
+def _fills(style: Style, count: int) -> Style:
+    names = ("col", "border", "density", "angle")
+    return {name: by_item.each(name, style.get(name), count) for name in names}
 
 
 def _heights(
@@ -203,6 +199,5 @@ def _plot_mosaic(x: CrossTable, **graphics: Unpack[LinePlot]) -> Any:
     surround.name_ticks(ax.xaxis, middles, array.levels[0])
     surround.name_ticks(ax.yaxis, (bottoms + heights / 2)[0], array.levels[1])
     ax.tick_params(length=0)
-    return surround.finish(
-        ax, style, (Caller(plot_generic).label("x", x), array.names[0], array.names[1])
-    )
+    across, up = array.names
+    return surround.finish(ax, style, (Caller(plot_generic).label("x", x), across, up))

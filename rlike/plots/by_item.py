@@ -15,23 +15,10 @@ from rlike.plots import colours
 from rlike.plots.canvas import from_extra
 from rlike.plots.keywords import Style
 
-_BY_ROW = ("col", "bg", "pch", "cex", "labels", "pos")
-_BY_ITEM = (
-    "col",
-    "bg",
-    "pch",
-    "cex",
-    "lty",
-    "lwd",
-    "border",
-    "fill",
-    "type",
-    "pos",
-    "density",
-    "angle",
-    "outcol",
-    "outpch",
-)
+_OF_POINTS = ("col", "bg", "pch", "cex", "pos")
+_OF_AREAS = ("border", "fill", "density", "angle", "outcol", "outpch")
+_BY_ROW = (*_OF_POINTS, "labels")  # These may be columns of the data.
+_BY_ITEM = (*_OF_POINTS, "lty", "lwd", "type", *_OF_AREAS)
 _ALLOWED = {"pch": (0, 25), "col": (1, np.inf), "bg": (1, np.inf)}
 
 
@@ -79,6 +66,14 @@ def _are_literal(name: str, texts: tuple[str, ...]) -> bool:
     return 2 * known >= len(texts)
 
 
+def recycled(*columns: np.ndarray) -> list[np.ndarray]:
+    """Columns of one length. Only one that fits a whole number of times is repeated."""
+    longest = max(map(len, columns))
+    if any(len(column) and longest % len(column) for column in columns):
+        raise ArgumentError(f"The lengths differ: {', '.join(str(len(one)) for one in columns)}.")
+    return [np.resize(column, longest if all(map(len, columns)) else 0) for column in columns]
+
+
 def each(name: str, given: Any, count: int) -> list[Any]:
     """A value for each of some items, recycled as in R."""
     values, picks = distinct(name, given)
@@ -89,6 +84,11 @@ def styles(style: Style, count: int) -> list[Style]:
     """A style of single values for each of some lines."""
     lists = {name: each(name, style[name], count) for name in _BY_ITEM if name in style}
     return [style | {name: one[place] for name, one in lists.items()} for place in range(count)]
+
+
+def by_argument(looks: Sequence[Style], names: Sequence[str]) -> Style:
+    """The reverse of `styles`: a list of values for each of some arguments."""
+    return {name: [look[name] for look in looks] for name in names if name in looks[0]}
 
 
 def alike(style: Style, count: int) -> Iterator[tuple[Style, np.ndarray]]:
@@ -139,19 +139,15 @@ def on_rows(
 
 def at(style: Style, rows: Any, count: int) -> Style:
     """The style of some among `count` items."""
-    own = (name for name in style.keys() & _BY_ROW if not is_single(style[name]))
-    return style | {
-        name: _at(style[name], np.arange(count)[rows] % len(style[name])) for name in own
-    }
+    own = {name: style[name] for name in _BY_ROW if not is_single(style.get(name))}
+    return style | {name: _at(one, np.arange(count)[rows] % len(one)) for name, one in own.items()}
 
 
 def of_cells(style: Style, cells: Cells) -> Style:
     """The style of boxes or bars. Where an argument is a column, each takes its first row's."""
     count, first = len(cells.codes), np.zeros(cells.size + 1, dtype=int)
-    names = [
-        name for name in style.keys() & _BY_ROW if isinstance(style[name], np.ndarray | Factor)
-    ]
-    if not (columns := {name: style[name] for name in names if len(style[name]) == count}):
+    arrays = (name for name in _BY_ROW if isinstance(style.get(name), np.ndarray | Factor))
+    if not (columns := {name: style[name] for name in arrays if len(style[name]) == count}):
         return style
     first[cells.codes[::-1]] = np.arange(count)[::-1]
     return style | at(columns, first[1:], count)

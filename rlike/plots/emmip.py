@@ -75,7 +75,7 @@ def emmip(
         title = ", ".join(f"{name} = {means.row_labels([name])[rows[0]]}" for name in means.view.by)
         drawn.append((ax, (title, ":".join(across), heading)))
     if traces:
-        entries = {name: [look[name] for look in looks] for name in ("col", "lty", "pch")}
+        entries = by_item.by_argument(looks, ("col", "lty", "pch"))
         names = means.take(lines.first).row_labels(traces)
         draw_legend(axes[-1], names, entries, title=":".join(traces), loc="best")
     if len(axes) > 1:

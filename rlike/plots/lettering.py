@@ -9,7 +9,6 @@ from rlike.errors import ArgumentError, DataError
 from rlike.formulas.caller import Caller
 from rlike.htests.observations import is_formula
 from rlike.plots import by_item, canvas, marks, surround
-from rlike.plots.additions import recycled
 from rlike.plots.colours import colour
 from rlike.plots.coordinates import by_column, on_axis, variables
 from rlike.plots.keywords import Lettering, Stroke, Style, Target, Ticks, graphical, styled
@@ -83,7 +82,7 @@ def text(
     texts = np.array(
         surround.words(style.get("labels", np.arange(count) + 1), "labels"), dtype=object
     )
-    columns = recycled(on_axis(ax.xaxis, across.value), on_axis(ax.yaxis, up.value), texts)
+    columns = by_item.recycled(on_axis(ax.xaxis, across.value), on_axis(ax.yaxis, up.value), texts)
     for *point, words, look in zip(*columns, by_item.styles(style, len(columns[0])), strict=True):
         *way, right, top = _POSITIONS.get(look.get("pos", 0), (0, 0, *[*adj, 0.5][:2]))
         shift = np.multiply(way, offset * canvas.pyplot().rcParams["font.size"])
@@ -159,7 +158,7 @@ def mtext(
         return ax
     axis, edge = ax.xaxis if is_across else ax.yaxis, float(name in ("top", "right"))
     places = np.array([along]) if at is None else on_axis(axis, at)
-    columns = recycled(places, np.array(texts, dtype=object))
+    columns = by_item.recycled(places, np.array(texts, dtype=object))
     lead = _LINE * canvas.pyplot().rcParams["font.size"]
     shift, order = np.multiply(_OUTWARDS[name], (line + 0.25) * lead), 1 if is_across else -1
     where = _aligned(along, 1 - edge) if is_across else _aligned(1 - edge, along)

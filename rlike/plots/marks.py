@@ -22,7 +22,6 @@ _MARKERS += [*"so^Do.osD^v"]
 _LINE_TYPES: dict[str, Any] = {"blank": "none", "solid": "-", "dashed": "--", "dotted": ":"}
 _LINE_TYPES |= {"dotdash": "-.", "longdash": (0, (7, 3)), "twodash": (0, (2, 2, 6, 2))}
 _TYPES = ("p", "l", "b", "o", "c", "h", "s", "S", "n")
-AREA = ("col", "border", "density", "angle")  # The arguments that fill an area.
 _CLEAR = np.zeros((1, 4))
 MANY = 20_000  # Above this, vector files get the marks as an image, and hidden marks are skipped.
 _MOST_BARS = 1000  # More are thinner than a pixel, and are drawn as spikes.
@@ -62,7 +61,7 @@ def shade(patches: Sequence[Any], style: Style) -> None:
     """Hatch in place of filling, where there is a `density` of lines per inch."""
     if style.get("density") is None:
         return
-    looks = by_item.styles({name: style.get(name) for name in AREA[2:]}, len(patches))
+    looks = by_item.styles({name: style.get(name) for name in ("density", "angle")}, len(patches))
     for patch, look in zip(patches, looks, strict=True):
         if look["density"] is not None:
             # matplotlib has four directions, and draws six lines to the inch for each character.

@@ -8,12 +8,11 @@ import numpy as np
 from rlike.describe.inputs import vector
 from rlike.errors import ArgumentError
 from rlike.plots import by_item
-from rlike.plots.additions import recycled
 
 
 def _codes(full: float, **channels: Any) -> Any:
     given = (vector(one, name) / full for name, one in channels.items() if one is not None)
-    shares = np.column_stack(recycled(*given))
+    shares = np.column_stack(by_item.recycled(*given))
     if not ((shares >= 0) & (shares <= 1)).all():
         raise ArgumentError(f"The parts of a colour must lie between 0 and {full:g}.")
     codes = ["#" + row.tobytes().hex().upper() for row in (255 * shares + 0.5).astype(np.uint8)]

@@ -13,7 +13,6 @@ from rlike.describe.inputs import check_same_length, vector
 from rlike.errors import ArgumentError, DataError, call_given, choose
 from rlike.formulas.caller import Caller
 from rlike.plots import by_item, canvas, marks, surround
-from rlike.plots.additions import recycled
 from rlike.plots.coordinates import on_axis
 from rlike.plots.keywords import AddedSymbols, Style, SymbolPlot, graphical, styled
 from rlike.plots.legend import draw_legend
@@ -39,7 +38,7 @@ def _series(x: Any, y: Any) -> list[tuple[Value, Value]]:
     if not 0 < len(up) <= _MOST_SERIES:
         raise DataError(f"There must be 1 to {_MOST_SERIES:,} columns to plot, not {len(up):,}.")
     across = [np.arange(len(up[0])) + 1.0] if y is None else _columns(x, "x")
-    picks = recycled(np.arange(len(across)), np.arange(len(up)))
+    picks = by_item.recycled(np.arange(len(across)), np.arange(len(up)))
     pairs = [(across[first], up[second]) for first, second in zip(*picks, strict=True)]
     for first, second in pairs:
         check_same_length({"x": len(first), "y": len(second)})
@@ -117,9 +116,7 @@ def interaction_plot(
     by_item.refuse_shuffles(*given.values())
     across, traces = (grouping(to_value(given[name], name)) for name in list(given)[:2])
     values = vector(response, "response")
-    check_same_length(
-        {"x_factor": len(across), "trace_factor": len(traces), "response": len(values)}
-    )
+    check_same_length(dict(zip(given, map(len, (across, traces, values)), strict=True)))
     if not 0 < (count := len(traces.levels)) <= _MOST_TRACES:
         raise DataError(f"trace_factor must have 1 to {_MOST_TRACES} levels, not {count:,}.")
     heights = _by_cell(Cells.of_all([across, traces]), values, fun or np.mean).reshape(count, -1)
@@ -134,14 +131,9 @@ def interaction_plot(
         order = np.arange(count) if fixed else np.argsort(-heights[:, -1], kind="stable")
         shown = {"l": ("lty", "lwd"), "p": ("pch", "bg")}.get(type, ("lty", "lwd", "pch", "bg"))
         looks = by_item.styles(style, count)
-        entries = {
-            name: [looks[one][name] for one in order] for name in (*shown, "col") if name in style
-        }
-        place = {
-            "loc": "upper left",
-            "bbox_to_anchor": (1, 1),
-            "frameon": choose("leg_bty", leg_bty, "on") == "o",
-        }
+        entries = by_item.by_argument([looks[one] for one in order], (*shown, "col"))
+        place: Style = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+        place["frameon"] = choose("leg_bty", leg_bty, "on") == "o"
         heading = trace_name if trace_label is None else trace_label
         draw_legend(ax, [traces.levels[one] for one in order], entries, title=heading, **place)
     summary = "mean" if fun is None else getattr(fun, "__name__", "").strip("<>")
