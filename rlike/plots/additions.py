@@ -1,5 +1,6 @@
 """Adding points, lines and shapes to a plot."""
 
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -77,7 +78,7 @@ def _draw_segments(ax: Any, ends: np.ndarray, style: Style) -> None:
     for look, rows in by_item.alike(style, len(ends)):
         if len(own := ends[rows]) > marks.MANY:
             drawn = marks.line(ax, own[..., 0].ravel(), own[..., 1].ravel(), look)
-            at_drawing.draw_thinned(drawn, is_joined=False)
+            drawn.draw = partial(at_drawing.draw_thinned, drawn, False)  # Not joined.
         else:
             collection = canvas.from_extra("matplotlib.collections").LineCollection
             ax.add_collection(collection(own, **marks.line_style(look), **marks.clipping(look)))
@@ -128,7 +129,7 @@ def arrows(
     for look, rows in by_item.alike(style, len(ends)):
         for tip in (end for end in (0, 1) if code & (end + 1)):
             heads = marks.line(ax, ends[rows, tip, 0], ends[rows, tip, 1], look | {"lty": 1})
-            at_drawing.draw_as_heads(heads, ends[rows, 1 - tip], length, angle)
+            heads.draw = partial(at_drawing.draw_heads, heads, ends[rows, 1 - tip], length, angle)
     return ax
 
 

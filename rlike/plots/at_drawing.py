@@ -1,9 +1,11 @@
-"""Marks whose form depends on the size of the picture, and so is settled each time it is drawn."""
+"""Marks whose form depends on the size of the picture, and so is settled each time it is drawn.
+
+Each `draw_` function stands in for an artist's own: `drawn.draw = partial(draw_x, drawn, ...)`.
+"""
 
 import zlib
 from collections.abc import Iterator
 from copy import copy
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,12 +39,8 @@ def _draw_in_pieces(drawn: Any, renderer: Any) -> None:
         type(drawn).draw(drawn, renderer)
 
 
-def draw_thinned(drawn: Any, is_joined: bool) -> None:
+def draw_thinned(drawn: Any, is_joined: bool, renderer: Any) -> None:
     """Skip what is hidden of a long line, or of the segments between its corners in pairs."""
-    drawn.draw = partial(_draw_thinned, drawn, is_joined)
-
-
-def _draw_thinned(drawn: Any, is_joined: bool, renderer: Any) -> None:
     if not drawn.get_visible():
         return
     with np.errstate(all="ignore"):
@@ -64,12 +62,8 @@ def _draw_visible(drawn: Any, renderer: Any, ends: np.ndarray) -> None:
     _draw_strokes(drawn, renderer, *drawn._visible_ends.T)
 
 
-def leave_gaps(drawn: Any, points: float) -> None:
-    """Make a line stop short of each of its corners."""
-    drawn.draw = partial(_draw_with_gaps, drawn, points)
-
-
-def _draw_with_gaps(drawn: Any, points: float, renderer: Any) -> None:
+def draw_with_gaps(drawn: Any, points: float, renderer: Any) -> None:
+    """Stop a line short of each of its corners."""
     corners, gap = _on_paper(drawn.axes, drawn.get_xydata()), renderer.points_to_pixels(points)
     steps = np.diff(corners)
     with np.errstate(all="ignore"):
@@ -77,16 +71,12 @@ def _draw_with_gaps(drawn: Any, points: float, renderer: Any) -> None:
         _draw_strokes(drawn, renderer, corners[:-1] + inwards, corners[1:] - inwards)
 
 
-def draw_as_heads(drawn: Any, tails: np.ndarray, inches: float, degrees: float) -> None:
-    """Make the corners of a line into the tips of arrows."""
-    drawn.draw = partial(_draw_heads, drawn, tails, 72 * inches, np.exp(1j * np.radians(degrees)))
-
-
-def _draw_heads(drawn: Any, tails: Any, points: float, turn: complex, renderer: Any) -> None:
-    tips = _on_paper(drawn.axes, drawn.get_xydata())
+def draw_heads(drawn: Any, tails: np.ndarray, inches: float, degrees: float, renderer: Any) -> None:
+    """Draw the corners of a line as the tips of arrows."""
+    tips, turn = _on_paper(drawn.axes, drawn.get_xydata()), np.exp(1j * np.radians(degrees))
     with np.errstate(all="ignore"):
         shafts = _on_paper(drawn.axes, tails) - tips
-        back = shafts / np.abs(shafts) * renderer.points_to_pixels(points)
+        back = shafts / np.abs(shafts) * renderer.points_to_pixels(72 * inches)
         heads = np.column_stack([tips + back * turn, tips, tips + back / turn])
         if len(tips) > 10 * _PIECE:
             _draw_visible(drawn, renderer, np.vstack([heads[:, :2], heads[:, 1:]]))
@@ -94,21 +84,15 @@ def _draw_heads(drawn: Any, tails: Any, points: float, turn: complex, renderer: 
             _draw_strokes(drawn, renderer, *heads.T)
 
 
-def draw_as_crowd(drawn: Any) -> None:
+def draw_crowd(drawn: Any, renderer: Any) -> None:
     """Paint very many points quickly. The plot still holds them all."""
-    alphas = drawn.get_edgecolor()[:, 3], drawn.get_facecolor()[:, 3]
-    is_opaque = not any(((one > 0) & (one < 1)).any() for one in alphas)
-    drawn.draw = partial(_draw_crowd, drawn, is_opaque)
-
-
-def _draw_crowd(drawn: Any, is_opaque: bool, renderer: Any) -> None:
     names = ("offsets", "edgecolor", "facecolor", "sizes")
     whole = {name: getattr(drawn, f"get_{name}")() for name in names}
     own = {name: one for name, one in whole.items() if len(one) == len(whole["offsets"])}
     shown = np.arange(len(whole["offsets"]))
     if "sizes" in own:  # Diameters to half a point, which the eye cannot tell apart.
         own["sizes"] = (np.round(2 * np.sqrt(own["sizes"])) / 2) ** 2
-    elif is_opaque:
+    elif all(np.isin(whole[name][:, 3], (0, 1)).all() for name in ("edgecolor", "facecolor")):
         shown = _topmost(drawn)
     looks = [np.column_stack([one[shown]]) for name, one in own.items() if name != "offsets"]
     batch = copy(drawn)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -76,7 +77,7 @@ def shade(patches: Sequence[Any], style: Style) -> None:
 def line(ax: Any, x: Any, y: Any, style: Style, **more: Any) -> Any:
     (drawn,) = ax.plot(x, y, **line_style(style), **clipping(style), **more)
     if len(x) > MANY:
-        at_drawing.draw_thinned(drawn, is_joined=True)
+        drawn.draw = partial(at_drawing.draw_thinned, drawn, True)
     return drawn
 
 
@@ -98,7 +99,7 @@ def trace(ax: Any, x: np.ndarray, y: np.ndarray, style: Style) -> Any:
         steps = {"s": "steps-post", "S": "steps-pre"}.get(kind, "default")
         drawn = line(ax, x, y, style, drawstyle=steps, visible=kind != "n", zorder=1)
         if kind in "bc" and len(x) <= MANY:
-            at_drawing.leave_gaps(drawn, 5 * _sizes(style, len(x)).max())
+            drawn.draw = partial(at_drawing.draw_with_gaps, drawn, 5 * _sizes(style, len(x)).max())
     if kind in "pbo":
         points(ax, x, y, style)
     return ax
@@ -235,4 +236,4 @@ def points(ax: Any, x: Any, y: Any, style: Style, scale: float = 1) -> None:
             **clipping(style),
         )
         if count > MANY:
-            at_drawing.draw_as_crowd(drawn)
+            drawn.draw = partial(at_drawing.draw_crowd, drawn)
