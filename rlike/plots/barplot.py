@@ -163,7 +163,7 @@ def _name_bars(ax: Any, middles: np.ndarray, names: list[str], horiz: bool) -> N
         raise ArgumentError(f"names_arg has {len(names)} names, for {middles.shape[1]} bars.")
     places = middles.ravel("F") if len(names) == middles.size else middles.mean(axis=0)
     axis = ax.yaxis if horiz else ax.xaxis
-    surround.name_ticks(axis, places[: len(names)], names)
+    surround.name_ticks(axis, names, places[: len(names)])
     axis.set_tick_params(length=0)
     ax.spines["left" if horiz else "bottom"].set_visible(False)
 
@@ -179,7 +179,7 @@ def _plot_counts(x: Counts, type: str = "h", **graphics: Unpack[SymbolPlot]) -> 
         places = np.arange(len(places)) + 1.0
     ax = canvas.fresh_axes(style)
     marks.trace(ax, places, array.values, style)
-    surround.name_ticks(ax.xaxis, places, array.levels[0])
+    surround.name_ticks(ax.xaxis, array.levels[0], places)
     return surround.finish(ax, style, (None, array.names[0], Caller(plot_generic).label("x", x)))
 
 
@@ -196,8 +196,8 @@ def _plot_mosaic(x: CrossTable, **graphics: Unpack[LinePlot]) -> Any:
     bottoms = -np.cumsum(heights + _MOSAIC_GAP, axis=1)
     paint: Style = {"col": by_item.each("col", style["col"], counts.shape[1])}
     marks.bars(ax, (middles, heights.T, widths, bottoms.T), style | paint)
-    surround.name_ticks(ax.xaxis, middles, array.levels[0])
-    surround.name_ticks(ax.yaxis, (bottoms + heights / 2)[0], array.levels[1])
+    surround.name_ticks(ax.xaxis, array.levels[0], middles)
+    surround.name_ticks(ax.yaxis, array.levels[1], (bottoms + heights / 2)[0])
     ax.tick_params(length=0)
     across, up = array.names
     return surround.finish(ax, style, (Caller(plot_generic).label("x", x), across, up))

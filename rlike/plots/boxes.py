@@ -106,9 +106,7 @@ def draw_boxes(
             own = {name: look[f"out{name}"] for name in ("col", "pch") if f"out{name}" in look}
             marks.points(ax, x, y, edge | own)
     if not style.get("add"):
-        surround.name_ticks(ax.xaxis if is_upright else ax.yaxis, shape["positions"], names)
-        limits = shape["positions"].min() - 0.6, shape["positions"].max() + 0.6
-        (ax.set_xlim if is_upright else ax.set_ylim)(limits)
+        surround.name_ticks(ax.xaxis if is_upright else ax.yaxis, names, shape["positions"], 0.6)
 
 
 @graphical

@@ -80,11 +80,8 @@ def _next_axes() -> Any:
     place, state.filled = state.filled, state.filled + 1
     if "mfcol" in state.settings:
         place = place % rows * columns + place // rows
-    return (
-        pyplot()
-        .figure(state.figure)
-        .add_subplot(rows, columns, place + 1, facecolor=state.settings.get("bg"))
-    )
+    figure = pyplot().figure(state.figure)
+    return figure.add_subplot(rows, columns, place + 1, facecolor=state.settings.get("bg"))
 
 
 def current_axes(style: Style, function: str) -> Any:
@@ -115,6 +112,14 @@ def panels(count: int, style: Style, shape: tuple[int, int] | None = None) -> li
     rows, columns = shape or (math.ceil(count / columns), columns)
     figure = _figure_for(rows, columns)
     return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def panels_on_one_scale(count: int, style: Style, axis: str) -> list[Any]:
+    """Panels that share their "x" or "y" axis, if they have a figure to themselves."""
+    first, *others = panels(count, style)
+    for ax in others if has_own_figure(style) else ():
+        getattr(ax, f"share{axis}")(first)
+    return [first, *others]
 
 
 def hold_limits(ax: Any) -> None:

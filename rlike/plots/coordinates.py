@@ -83,8 +83,7 @@ def by_column(cells: Any) -> Any:
 
 def name_levels(axis: Any, value: Value) -> None:
     if is_text(value):
-        levels = as_factor(value).levels
-        surround.name_ticks(axis, np.arange(len(levels)) + 1, levels)
+        surround.name_ticks(axis, as_factor(value).levels)
 
 
 def column_reader(evaluate: Callable[[Node, Any], Value], scope: Any) -> Callable[[str], Value]:

@@ -197,7 +197,7 @@ class Diagnostics(FittedRows):
         name, first = next(iter(factors.items()))
         width = np.prod([len(factor.levels) for factor in factors.values()]) / len(first.levels)
         starts = width * np.arange(len(first.levels) + 1) - 0.5
-        surround.name_ticks(ax.xaxis, starts[:-1] + width / 2, first.levels)
+        surround.name_ticks(ax.xaxis, first.levels, starts[:-1] + width / 2)
         ax.set_xlim(starts[0], starts[-1])
         ax.axhline(0, **_GUIDE)
         for start in starts[1:-1]:

@@ -50,6 +50,6 @@ def _plot_effects(x: RandomEffects, level: float = 0.95, **graphics: Unpack[Symb
             marks.points(ax, values, heights, style, scale=0.7)
             ax.axvline(0, **_ZERO_LINE)
             step = -(-len(table) // _MOST_NAMES)
-            surround.name_ticks(ax.yaxis, heights[::step], table.index[order][::step])
+            surround.name_ticks(ax.yaxis, table.index[order][::step], heights[::step])
             drawn.append((ax, ("", effect, name)))
     return surround.finish_panels(drawn, style)

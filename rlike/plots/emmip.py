@@ -59,10 +59,8 @@ def emmip(
         x = x + _DODGE * np.ptp(x) / len(steps.first) * (lines.of_row - (count - 1) / 2)
     style = styled(graphics, col=list(range(1, count + 1)), pch=19, lty=1, type="o")
     looks, drawn = by_item.styles(style, count), []
-    axes = canvas.panels(len(inference.groups), style)
+    axes = canvas.panels_on_one_scale(len(inference.groups), style, "y")
     for rows, ax in zip(inference.groups, axes, strict=True):
-        if ax is not axes[0] and canvas.has_own_figure(style):
-            ax.sharey(axes[0])
         for line, look in enumerate(looks):
             own = rows[lines.of_row[rows] == line]
             own = own[np.argsort(x[own])]
@@ -70,14 +68,11 @@ def emmip(
             for row in own if CIs else ():
                 marks.line(ax, [x[row]] * 2, [low[row], high[row]], look, marker="_")
         if not is_numeric:
-            names = means.take(steps.first).row_labels(across)
-            surround.name_ticks(ax.xaxis, np.arange(len(names)) + 1.0, names)
+            surround.name_ticks(ax.xaxis, means.take(steps.first).row_labels(across))
         title = ", ".join(f"{name} = {means.row_labels([name])[rows[0]]}" for name in means.view.by)
         drawn.append((ax, (title, ":".join(across), heading)))
     if traces:
         entries = by_item.by_argument(looks, ("col", "lty", "pch"))
         names = means.take(lines.first).row_labels(traces)
         draw_legend(axes[-1], names, entries, title=":".join(traces), loc="best")
-    if len(axes) > 1:
-        return surround.finish_panels(drawn, style)
-    return surround.finish(axes[0], style, drawn[0][1])
+    return surround.finish_each(drawn, style)

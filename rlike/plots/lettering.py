@@ -204,7 +204,7 @@ def axis(
     if is_time := surround.shows_times(getattr(ax, f"{letter}axis")):
         surround.show_times(drawn, getattr(ax, f"{letter}axis").units)
     if texts is not None:
-        surround.name_ticks(drawn, places, texts)
+        surround.name_ticks(drawn, texts, places)
     elif places is not None:
         drawn.set_ticks(places)
         if not is_time:  # The side may have had names.

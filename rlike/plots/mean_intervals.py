@@ -37,11 +37,9 @@ def _draw(
 ) -> None:
     """`values` has the estimates and their two bounds. An unbounded side has no end mark."""
     places, finite = np.arange(len(names), dtype=float), values[np.isfinite(values)]
-    beyond = (
-        (finite.min(), finite.max()) + np.ptp(finite) / 4 * np.array([-1, 1])
-        if finite.size
-        else (0, 1)
-    )
+    beyond: Any = (0, 1)
+    if finite.size:  # An unbounded side runs on for a quarter of the range.
+        beyond = finite.min() - np.ptp(finite) / 4, finite.max() + np.ptp(finite) / 4
     for place, bounds in zip(places, values[1:].T, strict=True):
         x, y = _oriented(bounds.clip(*beyond), [place] * 2, horizontal)
         ends = {"marker": "|" if horizontal else "_", "markevery": np.isfinite(bounds).tolist()}
@@ -49,9 +47,9 @@ def _draw(
     x, y = _oriented(values[0], places, horizontal)
     marks.points(ax, x, y, style)
     axis = ax.yaxis if horizontal else ax.xaxis
-    surround.name_ticks(axis, places, names)
+    surround.name_ticks(axis, names, places, margin=0.5)
     axis.grid(color="0.85", linewidth=0.5)
-    ax.set(axisbelow=True, **{f"{axis.axis_name}lim": (-0.5, len(names) - 0.5)})
+    ax.set_axisbelow(True)
 
 
 def _oriented(values: Any, places: Any, horizontal: bool) -> tuple[Any, Any]:
@@ -61,23 +59,17 @@ def _oriented(values: Any, places: Any, horizontal: bool) -> tuple[Any, Any]:
 def _point(ax: Any, estimates: np.ndarray, ends: np.ndarray, horizontal: bool) -> None:
     arrow = {"arrowstyle": "->", "color": "C3", "shrinkA": 0, "shrinkB": 0}
     for side, place in np.argwhere(np.isfinite(ends)):
-        tip, tail = (
-            _oriented(one, place - 0.15, horizontal)
-            for one in (ends[side, place], estimates[place])
-        )
+        tip = _oriented(ends[side, place], place - 0.15, horizontal)
+        tail = _oriented(estimates[place], place - 0.15, horizontal)
         ax.annotate("", tip, tail, arrowprops=arrow)
         ax.update_datalim([tip])
 
 
 def _letter(ax: Any, words: Sequence[str], estimates: np.ndarray, horizontal: bool) -> None:
-    beside = (
-        {"xytext": (0, 6), "ha": "center"} if horizontal else {"xytext": (6, 0), "va": "center"}
-    )
+    shift, look = ((0, 6), {"ha": "center"}) if horizontal else ((6, 0), {"va": "center"})
+    look |= {"textcoords": "offset points"} | surround.font()
     for place, (word, estimate) in enumerate(zip(words, estimates, strict=True)):
-        spot = _oriented(estimate, place, horizontal)
-        ax.annotate(
-            word.replace(" ", ""), spot, textcoords="offset points", **beside, **surround.font()
-        )
+        ax.annotate(word.replace(" ", ""), _oriented(estimate, place, horizontal), shift, **look)
 
 
 @method(plot, MeansTable, MeansList)
@@ -107,10 +99,8 @@ def _plot_means(
     values = np.array([estimates, low, high])
     labels = {name: level_names(column) for name, column in means.shown_labels().items()}
     arrows = inference.undone(comparison_arrows(means, adjust, alpha)) if comparisons else None
-    axes, drawn = canvas.panels(count, style), []
+    axes, drawn = canvas.panels_on_one_scale(count, style, "x" if horizontal else "y"), []
     for rows, ax in zip(inference.groups, axes, strict=True):
-        if ax is not axes[0] and canvas.has_own_figure(style):
-            (ax.sharex if horizontal else ax.sharey)(axes[0])
         names = [" ".join(labels[name][row] for name in means.primary) for row in rows]
         _draw(ax, names, values[:, rows], style, horizontal)
         if arrows is not None:
@@ -119,9 +109,7 @@ def _plot_means(
             _letter(ax, x[".group"].to_numpy()[rows], estimates[rows], horizontal)
         title = ", ".join(f"{name} = {labels[name][rows[0]]}" for name in means.view.by)
         drawn.append((ax, (title, *_oriented(heading, ":".join(means.primary), horizontal))))
-    if count > 1:
-        return surround.finish_panels(drawn, style)
-    return surround.finish(axes[0], style, drawn[0][1])
+    return surround.finish_each(drawn, style)
 
 
 @method(plot, LinearHypotheses, SimultaneousIntervals)

@@ -74,11 +74,7 @@ def _plot(
             name_levels(ax.xaxis, across.value)
             name_levels(ax.yaxis, up.value)
         drawn.append((ax, ("", across.name, up.name)))
-    return (
-        surround.finish_panels(drawn, style)
-        if len(drawn) > 1
-        else surround.finish(ax, style, drawn[0][1])
-    )
+    return surround.finish_each(drawn, style)
 
 
 def _draw_counts(ax: Any, value: Value, style: Style) -> None:
@@ -86,7 +82,7 @@ def _draw_counts(ax: Any, value: Value, style: Style) -> None:
     places = np.arange(len(factor.levels))
     style = by_item.of_cells(style, Cells.of_all([factor]))
     marks.bars(ax, (places, factor.counts(), 0.8, 0), {"col": "gray"} | style)
-    surround.name_ticks(ax.xaxis, places, factor.levels)
+    surround.name_ticks(ax.xaxis, factor.levels, places)
 
 
 @method(plot, TukeyIntervals)
@@ -98,8 +94,7 @@ def _plot_intervals(x: TukeyIntervals, **graphics: Unpack[LinePlot]) -> Any:
         for height, bounds in zip(heights, table[["lwr", "diff", "upr"]].to_numpy(), strict=True):
             marks.line(ax, bounds, [height] * 3, style, marker="|", markersize=8)
         ax.axvline(0, **marks.line_style({"lty": "dashed", "lwd": 0.6}))
-        surround.name_ticks(ax.yaxis, heights, table.index)
-        ax.set_ylim(0.5, len(table) + 0.5)
+        surround.name_ticks(ax.yaxis, table.index, heights, margin=0.5)
         ax.grid(axis="y", color="0.85", linewidth=0.5)
         title = f"{100 * x.conf_level:g}% family-wise confidence level"
         drawn.append((ax, (title, f"Differences in mean levels of {term}", "")))

@@ -125,7 +125,7 @@ def interaction_plot(
         places = np.arange(len(places)) + 1.0
     style = styled(graphics, **_LOOKS | {"col": True, "lty": [*range(count, 0, -1)]}, type=type)
     _draw(ax := canvas.fresh_axes(style), [(places, one) for one in heights], style)
-    surround.name_ticks(ax.xaxis, places, across.levels)
+    surround.name_ticks(ax.xaxis, across.levels, places)
     x_name, trace_name, y_name = (caller.label(name, one) for name, one in given.items())
     if legend:
         order = np.arange(count) if fixed else np.argsort(-heights[:, -1], kind="stable")

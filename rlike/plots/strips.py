@@ -64,8 +64,8 @@ def stripchart(
     6
     """
     method = choose("method", method, ("overplot", "jitter", "stack"))
-    style = styled(graphics, pch=0, add=add)
-    (names, samples, style), titles = read_samples(x, (), data, subset, Caller(stripchart), style)
+    style, caller = styled(graphics, pch=0, add=add), Caller(stripchart)
+    (names, samples, style), (_, name) = read_samples(x, (), data, subset, caller, style)
     names = names if group_names is None else surround.words(group_names, "group_names")
     if len(names) != len(samples):
         raise ArgumentError(f"group_names needs an entry for each of the {len(samples)} groups.")
@@ -82,10 +82,5 @@ def stripchart(
         marks.points(ax, across, up, look)
     if not add:
         axis = ax.xaxis if vertical else ax.yaxis
-        surround.name_ticks(
-            axis, np.arange(len(names)) + 1, [""] if list(names) == ["1"] else names
-        )
-        (ax.set_xlim if vertical else ax.set_ylim)(0.5, len(names) + 0.5)
-    return surround.finish(
-        ax, style, (None, None, titles[1]) if vertical else (None, titles[1], None)
-    )
+        surround.name_ticks(axis, [""] if list(names) == ["1"] else names, margin=0.5)
+    return surround.finish(ax, style, (None, None, name) if vertical else (None, name, None))

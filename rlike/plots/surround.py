@@ -18,20 +18,14 @@ from rlike.plots.keywords import Style
 Titles: TypeAlias = tuple[str | None, str | None, str | None]  # R's main, xlab and ylab.
 # Each letter of bty looks like its box. These are its top and right; the axes keep their lines.
 _BOXES = dict(zip("ol7c[u]n", ("tr", "", "tr", "t", "t", "r", "tr", ""), strict=True))
-LETTERS = {
-    "bty": "ol7c[u]n",
-    "pty": "ms",
-    "xaxs": "ri",
-    "yaxs": "ri",
-    "xaxt": "sltn",
-    "yaxt": "sltn",
-}
+LETTERS = {"bty": _BOXES, "pty": "ms", "xaxs": "ri", "yaxs": "ri", "xaxt": "sltn", "yaxt": "sltn"}
 _MOST_NAMES = 60  # More than a side has room for, even when they are turned.
 
 
 def letter(style: Style, name: str) -> str:
     """An argument that takes one letter, by default the first that it may."""
-    return choose(name, style.get(name, LETTERS[name][0]).lower(), list(LETTERS[name]))
+    choices = list(LETTERS[name])
+    return choose(name, style.get(name, choices[0]).lower(), choices)
 
 
 def boxed_sides(style: Style) -> list[str]:
@@ -137,10 +131,13 @@ def moment(axis: Any, text: str) -> pd.Timestamp:
     return found if found.tz else found.tz_localize(axis.units)
 
 
-def name_ticks(axis: Any, places: Any, names: Sequence[Any]) -> None:
-    """Put the user's own words at places on an axis."""
+def name_ticks(axis: Any, names: Sequence[Any], places: Any = None, margin: float = 0) -> None:
+    """Put words on an axis, by default at 1, 2, 3. With a `margin`, it ends so far beyond them."""
+    places = np.arange(len(names)) + 1.0 if places is None else np.asarray(places)
     step = math.ceil(len(names) / _MOST_NAMES) or 1
-    axis.set_ticks(np.asarray(places)[::step], list(map(str, names[::step])), **PLAIN_TEXT)
+    axis.set_ticks(places[::step], list(map(str, names[::step])), **PLAIN_TEXT)
+    if margin and len(places):
+        axis.axes.set(**{f"{axis.axis_name}lim": (places.min() - margin, places.max() + margin)})
 
 
 def style_ticks(axis: Any, style: Style) -> None:
@@ -226,6 +223,12 @@ def finish(ax: Any, style: Style, titles: Titles = (None, None, None)) -> Any:
     if "asp" in style:
         ax.set_aspect(size("asp", style["asp"]) or "auto", adjustable="datalim")
     return ax
+
+
+def finish_each(drawn: Sequence[tuple[Any, Titles]], style: Style) -> Any:
+    """Finish a lone panel and return its axes, or several and return their figure."""
+    ax, titles = drawn[0]
+    return finish_panels(drawn, style) if len(drawn) > 1 else finish(ax, style, titles)
 
 
 def finish_panels(drawn: Sequence[tuple[Any, Titles]], style: Style) -> Any:
