@@ -1,4 +1,4 @@
-"""R's six diagnostic panels for a fit."""
+"""R's six diagnostic panels for a fit, and the one for a fit with random effects."""
 
 from collections.abc import Sequence
 from typing import Any, Unpack
@@ -10,12 +10,14 @@ from rlike.data.convert import to_value
 from rlike.data.values import take
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, warn
+from rlike.fits.extract import residuals
 from rlike.fits.fit import Fit
+from rlike.fits.grouped import GroupedFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse_lines
 from rlike.formulas.syntax import Call
 from rlike.plots import by_item, canvas, marks, surround
-from rlike.plots.fitted_rows import FittedRows, largest
+from rlike.plots.fitted_rows import FittedRows, largest, reader_of
 from rlike.plots.histogram import pretty
 from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.lowess import smooth
@@ -25,7 +27,6 @@ from rlike.plots.point_labels import MOST_LABELS, label_points
 from rlike.plots.surround import Titles
 
 _COOKS = "Cook's distance"
-_GUIDE = {"color": "0.6", "linestyle": ":", "linewidth": 1}
 _CONTOUR = {"color": "0.5", "linestyle": "--", "linewidth": 1}
 _NOTE = {"color": "0.5", "fontsize": 8, "annotation_clip": True, "textcoords": "offset points"}
 # R takes leverages for equal if they differ by 1e-11, but not by 1e-9: see tests/plots/record.R.
@@ -69,6 +70,18 @@ def _plot_fit(
         text = _short_call(x) if sub_caption is None else sub_caption
         drawn[0][0].figure.supxlabel(text, **surround.font())
     return surround.finish_panels(drawn, style)
+
+
+@method(plot, GroupedFit)
+@graphical
+def _plot_residuals(x: GroupedFit, **graphics: Unpack[SymbolPlot]) -> Any:
+    frame = x.source.in_memory("plot()").frame
+    rows = frame.selected if frame.pads else frame.rows
+    style = by_item.on_rows(styled(graphics), frame.index, rows, reader_of(x, Caller(plot)))
+    ax = canvas.fresh_axes(style)
+    marks.points(ax, x.fitted_values, residuals(x, "pearson"), style)
+    ax.axhline(0, **marks.GUIDE)
+    return surround.finish(ax, style, ("", "Fitted values", "Pearson residuals"))
 
 
 def _short_call(fit: Fit) -> str:
@@ -143,7 +156,7 @@ class Diagnostics(FittedRows):
 
     def against_fitted(self, ax: Any) -> Titles:
         self._scatter(ax, self.linear, self.residuals, self.residuals)
-        ax.axhline(0, **_GUIDE)
+        ax.axhline(0, **marks.GUIDE)
         return "Residuals vs Fitted", self.fitted_name, self.residual_name
 
     def normal(self, ax: Any) -> Titles:
@@ -176,8 +189,8 @@ class Diagnostics(FittedRows):
         highest = (1 + _MARGIN) * self.hat[self.usable].max() or 1
         ax.set_xlim(-_MARGIN * highest, highest)
         canvas.hold_limits(ax)
-        ax.axhline(0, **_GUIDE)
-        ax.axvline(0, **_GUIDE)
+        ax.axhline(0, **marks.GUIDE)
+        ax.axvline(0, **marks.GUIDE)
         hat = np.linspace(highest / (1 + _MARGIN) / 100, min(highest, 1), 101)  # As R draws them.
         for distance in self.style["cook_levels"]:
             contour = np.sqrt(distance * self.fit.rank * (1 - hat) / hat)
@@ -199,9 +212,9 @@ class Diagnostics(FittedRows):
         starts = width * np.arange(len(first.levels) + 1) - 0.5
         surround.name_ticks(ax.xaxis, first.levels, starts[:-1] + width / 2)
         ax.set_xlim(starts[0], starts[-1])
-        ax.axhline(0, **_GUIDE)
+        ax.axhline(0, **marks.GUIDE)
         for start in starts[1:-1]:
-            ax.axvline(start, **_GUIDE)
+            ax.axvline(start, **marks.GUIDE)
         return (
             "Constant Leverage:\n Residuals vs Factor Levels",
             f"Factor Level Combinations ({name})",

@@ -11,10 +11,10 @@ from rlike.means.marginal import emmeans, formula_variables
 from rlike.means.means_table import functions_of
 from rlike.means.tabulation import Inference
 from rlike.plots import by_item, canvas, marks, surround
+from rlike.plots.canvas import MOST_PANELS
 from rlike.plots.keywords import SymbolPlot, graphical, styled
 from rlike.plots.legend import draw_legend
 
-_MOST = 36  # Of panels, and of lines in each.
 _DODGE = 0.1  # The share of a step between levels over which intervals are set side by side.
 
 
@@ -49,8 +49,10 @@ def emmip(
         return table
     means = functions_of(table, "emmip")
     inference, lines = Inference(means), means.cells.groups(traces)
-    if max(len(inference.groups), count := len(lines.first)) > _MOST:
-        raise ArgumentError(f"There are over {_MOST} lines or panels. Choose levels with at=.")
+    if max(len(inference.groups), count := len(lines.first)) > MOST_PANELS:
+        raise ArgumentError(
+            f"There are over {MOST_PANELS} lines or panels. Choose levels with at=."
+        )
     (heading, estimates), *_, (_, low), (_, high) = inference.columns().items()
     steps = means.cells.groups(across)
     is_numeric = len(across) == 1 and isinstance(means.levels[across[0]], np.ndarray)

@@ -23,6 +23,7 @@ _MARKERS += [*"so^Do.osD^v"]
 _LINE_TYPES: dict[str, Any] = {"blank": "none", "solid": "-", "dashed": "--", "dotted": ":"}
 _LINE_TYPES |= {"dotdash": "-.", "longdash": (0, (7, 3)), "twodash": (0, (2, 2, 6, 2))}
 _TYPES = ("p", "l", "b", "o", "c", "h", "s", "S", "n")
+GUIDE = {"color": "0.6", "linestyle": ":", "linewidth": 1}  # Such as the line at zero.
 _CLEAR = np.zeros((1, 4))
 MANY = 20_000  # Above this, vector files get the marks as an image, and hidden marks are skipped.
 _MOST_BARS = 1000  # More are thinner than a pixel, and are drawn as spikes.

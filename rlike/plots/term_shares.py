@@ -14,8 +14,6 @@ from rlike.plots import canvas
 from rlike.plots.fitted_rows import FittedRows
 from rlike.plots.keywords import Style
 
-_MOST_PANELS = 36
-
 
 class Share(NamedTuple):
     """A term's centred part of the linear predictor, and its error, on each row."""
@@ -52,10 +50,10 @@ def shares_of(rows: FittedRows, labels: Sequence[str], se: bool = False) -> list
 
 
 def term_panels(count: int, style: Style, layout: Any = None) -> list[Any]:
-    if count > _MOST_PANELS:
+    if count > canvas.MOST_PANELS:
         raise ArgumentError(f"That would be {count:,} panels. Choose some with terms=.")
     if layout is not None and (
-        min(layout) < 1 or not count <= np.prod(layout) <= 10 * _MOST_PANELS
+        min(layout) < 1 or not count <= np.prod(layout) <= 10 * canvas.MOST_PANELS
     ):
         raise ArgumentError(f"layout must have rows and columns for {count} panels.")
     return canvas.panels(count, style, layout)

@@ -1,9 +1,10 @@
-"""Marginal means and simultaneous intervals, drawn as points on their intervals."""
+"""Marginal means, hypotheses and random effects, drawn as points on their intervals."""
 
 from collections.abc import Sequence
 from typing import Any, Unpack
 
 import numpy as np
+import scipy
 
 from rlike.arguments.matching import checked
 from rlike.dispatch import method
@@ -20,8 +21,9 @@ from rlike.plots import canvas, marks, surround
 from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.pairs import pairs
 from rlike.plots.plot import plot
+from rlike.results.random_effects import RandomEffects
 
-_MOST_PANELS = 36
+_MOST_NAMES = 20  # Of groups, that a panel has room for.
 
 
 @method(pairs, MeansTable, MeansList)
@@ -93,7 +95,7 @@ def _plot_means(
     means = functions_of(x, "plot").viewed(by=by, type=type, level=level)
     means = means if comparisons else means.viewed(adjust=adjust)
     inference, style = Inference(means.viewed(infer=[True, False])), styled(graphics, pch=19)
-    if (count := len(inference.groups)) > _MOST_PANELS:
+    if (count := len(inference.groups)) > canvas.MOST_PANELS:
         raise ArgumentError(f"{count} groups are too many to plot. Select some rows.")
     (heading, estimates), *_, (_, low), (_, high) = inference.columns().items()
     values = np.array([estimates, low, high])
@@ -122,3 +124,26 @@ def _plot_hypotheses(x: Any, **graphics: Unpack[SymbolPlot]) -> Any:
     for null in set(intervals.hypotheses.rhs.tolist()):
         ax.axvline(null, **marks.line_style({"lty": "dashed", "lwd": 0.6}))
     return surround.finish(ax, style, (intervals.title, "Linear Function", ""))
+
+
+@method(plot, RandomEffects)
+@graphical
+def _plot_effects(x: RandomEffects, level: float = 0.95, **graphics: Unpack[SymbolPlot]) -> Any:
+    """A panel for each effect, with the groups sorted by their first effect."""
+    check_level("level", level)
+    style, drawn = styled(graphics, pch=19), []
+    panels = iter(canvas.panels(sum(table.shape[1] for table in x.values()), style))
+    for name, table in x.items():
+        modes, heights = table.to_numpy(), np.arange(len(table))
+        order = np.argsort(modes[:, 0], kind="stable")
+        for place, effect in enumerate(table.columns):
+            ax, values = next(panels), modes[order, place]
+            if x.postVar:
+                margins = scipy.special.ndtri((1 + level) / 2) * x.errors(name)[order, place]
+                ax.hlines(heights, values - margins, values + margins, **marks.line_style(style))
+            marks.points(ax, values, heights, style, scale=0.7)
+            ax.axvline(0, **marks.GUIDE)
+            step = -(-len(table) // _MOST_NAMES)
+            surround.name_ticks(ax.yaxis, table.index[order][::step], heights[::step])
+            drawn.append((ax, ("", effect, name)))
+    return surround.finish_panels(drawn, style)
