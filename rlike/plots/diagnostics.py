@@ -17,13 +17,13 @@ from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse_lines
 from rlike.formulas.syntax import Call
 from rlike.plots import by_item, canvas, marks, surround
-from rlike.plots.fitted_rows import FittedRows, largest, reader_of
+from rlike.plots.fitted_rows import FittedRows, reader_of
 from rlike.plots.histogram import pretty
 from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.lowess import smooth
 from rlike.plots.normal import by_rank, plotting_shares, through_quartiles
 from rlike.plots.plot import plot
-from rlike.plots.point_labels import MOST_LABELS, label_points
+from rlike.plots.point_labels import MOST_LABELS, label_points, largest
 from rlike.plots.surround import Titles
 
 _COOKS = "Cook's distance"

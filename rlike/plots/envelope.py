@@ -16,10 +16,10 @@ from rlike.formulas.caller import Caller
 from rlike.linalg.limits import check_cells
 from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.drawn import WithAxes
-from rlike.plots.fitted_rows import FittedRows, largest, marked_count, weighted_line
+from rlike.plots.fitted_rows import FittedRows, weighted_line
 from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.normal import plotting_shares, sample, through_quartiles
-from rlike.plots.point_labels import label_points
+from rlike.plots.point_labels import label_points, largest, marked_count
 from rlike.results.cells import row_names
 from rlike.results.tables import UnnamedVector, Vector
 
@@ -130,7 +130,7 @@ def _robust(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     if len(x) > _MOST_SIMULATED:  # The points are in order, so evenly spaced ones stand for all.
         step = len(x) // _MOST_SIMULATED
         x, y = x[step // 2 :: step], y[step // 2 :: step]
-    weights = np.ones(len(x))
+    weights = None
     for _ in range(50):
         intercept, slope = weighted_line(x, y, weights)
         sizes = np.abs(y - intercept - slope * x)

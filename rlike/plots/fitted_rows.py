@@ -1,51 +1,36 @@
 """The rows of a fit that have weight, as its plots see them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from rlike.data.values import Value, take
-from rlike.errors import ArgumentError
+from rlike.errors import ArgumentError, listing
 from rlike.fits.by_row import linear_predictor
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
+from rlike.formulas.terms import as_formula
 from rlike.inference.influence import Influence
+from rlike.inference.predict import predict
 from rlike.plots import by_item
+from rlike.plots.canvas import MOST_PANELS, panels
 from rlike.plots.coordinates import column_reader
 from rlike.plots.keywords import Style
-from rlike.plots.point_labels import MOST_LABELS, label_points
 from rlike.results.cells import row_names
 
 
 def reader_of(fit: Fit, caller: Caller) -> Callable[[str], Value]:
     """Reads a column, or R text, in a fit's data."""
-    return column_reader(
-        lambda node, scope: fit.source.evaluate({"": node}, scope)[""], caller.scope
-    )
+    evaluate = fit.source.evaluate
+    return column_reader(lambda node, scope: evaluate({"": node}, scope)[""], caller.scope)
 
 
-def largest(sizes: np.ndarray, count: int) -> np.ndarray:
-    """The positions of the largest absolute values, in order, without those that are missing."""
-    sizes = np.nan_to_num(np.abs(sizes), nan=-1)
-    if not (count := min(count, len(sizes))):
-        return np.empty(0, dtype=int)
-    candidates = np.flatnonzero(sizes >= max(np.partition(sizes, -count)[-count], 0))
-    return candidates[np.argsort(-sizes[candidates], kind="stable")[:count]]
-
-
-def marked_count(id: bool | Mapping[str, int]) -> int:
-    """How many rows car's `id` asks for."""
-    if isinstance(id, bool):
-        return 2 * id
-    if set(id) != {"n"} or not 0 <= id["n"] <= MOST_LABELS:
-        raise ArgumentError(f"id takes True, False, or dict(n=) with up to {MOST_LABELS} rows.")
-    return id["n"]
-
-
-def weighted_line(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+def weighted_line(x: np.ndarray, y: np.ndarray, weights: Any = None) -> tuple[float, float]:
     """The intercept and the slope."""
+    weights = np.ones(len(x)) if weights is None else weights
     across, up = (weights @ one / weights.sum() for one in (x, y))
     pulls = weights * (x - across)
     slope = pulls @ (y - up) / (pulls @ (x - across) or 1)
@@ -54,6 +39,7 @@ def weighted_line(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[fl
 
 class FittedRows:
     def __init__(self, model: Any, function: str, style: Style, caller: Caller) -> None:
+        self.function = function
         self.influence = rows = Influence(model, function)
         self.fit, self.matrix, self.counted = rows.fit, rows.matrix, rows.counted
         in_use = np.arange(len(rows.frame.index))[rows.matrix.positions(slice(None))]
@@ -79,13 +65,33 @@ class FittedRows:
     def variable(self, label: str) -> Value:
         return take(self.matrix.frame.variables[label], self.positions)
 
-    def least_squares(self, x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
-        """The intercept and slope of a line with the fit's weights."""
-        roots = self.influence.roots
-        return weighted_line(x, y, np.ones(len(x)) if roots is None else roots[self.counted] ** 2)
-
     def names(self, rows: np.ndarray) -> list[str]:
         return row_names(self.labels[rows])
 
-    def mark(self, ax: Any, x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> None:
-        label_points(ax, x[rows], y[rows], self.names(rows))
+    def chosen_terms(self, terms: Any) -> list[str]:
+        """The labels of all terms, or of those that a formula, names or numbers from 1 choose."""
+        labels, name = list(self.fit.terms.term_labels), f"{self.function}()"
+        if isinstance(terms, str) and "~" in terms:
+            formula = self.fit.terms.formula.updated(as_formula(terms))
+            terms = replace(self.fit.recipe.request, formula=formula).terms(()).term_labels
+        given = labels if terms is None else np.ravel(np.array(terms, dtype=object)).tolist()
+        numbered: dict[Any, str] = dict(enumerate(labels, start=1)) | {one: one for one in labels}
+        if not labels:
+            raise ArgumentError(f"{name} has nothing to draw, since the model has no terms.")
+        if not given or any(not isinstance(one, int | str) or one not in numbered for one in given):
+            raise ArgumentError(f"{name} takes some of the terms {listing(labels)}, not {terms!r}.")
+        return [numbered[one] for one in given]
+
+    def shares(self, labels: list[str], se: bool = False) -> np.ndarray:
+        """For each term: its centred part of the linear predictor and, with `se`, its error."""
+        found = predict(self.fit, type="terms", terms=labels, se_fit=se)
+        tables, frame = [found["fit"], found["se.fit"]] if se else [found], self.matrix.frame
+        present = frame.complete if frame.pads and frame.complete is not None else slice(None)
+        return np.stack([table.to_numpy()[present][self.counted].T for table in tables], axis=1)
+
+    def term_panels(self, count: int, layout: Any = None) -> list[Any]:
+        if count > MOST_PANELS:
+            raise ArgumentError(f"That would be {count:,} panels. Choose some with terms=.")
+        if layout and (min(layout) < 1 or not count <= np.prod(layout) <= 10 * MOST_PANELS):
+            raise ArgumentError(f"layout must have rows and columns for {count} panels.")
+        return panels(count, self.style, layout)

@@ -15,10 +15,10 @@ from rlike.inference.influence import Influence
 from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.boxes import Boxes
 from rlike.plots.coordinates import on_axis
-from rlike.plots.fitted_rows import FittedRows, largest, marked_count, weighted_line
+from rlike.plots.fitted_rows import FittedRows, weighted_line
 from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.lowess import smooth as smoothed
-from rlike.plots.term_shares import chosen_terms, shares_of, term_panels
+from rlike.plots.point_labels import label_points, largest, marked_count
 
 
 @graphical
@@ -45,23 +45,21 @@ def crPlots(
     rows = FittedRows(model, "crPlots", styled(graphics), Caller(crPlots))
     if any(len(term) > 1 for term in rows.fit.terms.terms):
         raise ArgumentError("crPlots() does not apply to a model with interactions. Try avPlots().")
-    shares, drawn, style = shares_of(rows, chosen_terms(rows.fit, terms, "crPlots")), [], rows.style
+    labels, drawn, style = rows.chosen_terms(terms), [], rows.style
     straight, curved = by_item.styles(_line_style(style, col_lines), 2)
-    for ax, share in zip(term_panels(len(shares), style, layout), shares, strict=True):
-        x, partial = rows.variable(share.label), share.values + rows.working_residuals
+    shares, axes = rows.shares(labels), rows.term_panels(len(labels), layout)
+    for ax, label, (share,) in zip(axes, labels, shares, strict=True):
+        x, partial = rows.variable(label), share + rows.working_residuals
         if isinstance(x, Factor):
             Boxes.by_levels(partial, [x.without_unused_levels()], {}).draw(ax)
         else:  # A term of several columns goes across as its own share.
-            is_basis = isinstance(x, Matrix) and len(x.columns) > 1
-            across = share.values if is_basis else on_axis(ax.xaxis, x)
+            across = share if isinstance(x, Matrix) and len(x.columns) > 1 else on_axis(ax.xaxis, x)
             _scatter(ax, rows, across, partial, id, grid)
             if line:
-                marks.straight_line(
-                    ax, *weighted_line(across, partial, np.ones(len(across))), straight | {"lty": 2}
-                )
+                marks.straight_line(ax, *weighted_line(across, partial), straight | {"lty": 2})
             if smooth:
                 marks.line(ax, *smoothed(across, partial, passes=rows.robust_passes), curved)
-        drawn.append((ax, (None, share.label, f"Component+Residual({rows.fit.terms.response})")))
+        drawn.append((ax, (None, label, f"Component+Residual({rows.fit.terms.response})")))
     return _finish(drawn, style, "Component + Residual Plot")
 
 
@@ -74,7 +72,8 @@ def _scatter(ax: Any, rows: FittedRows, x: np.ndarray, y: np.ndarray, id: Any, g
     marks.points(ax, x, y, rows.style | {"lwd": 1})
     surround.light_grid(ax, grid)
     count, pearson = marked_count(id), rows.influence.pearson[rows.counted]
-    rows.mark(ax, x, y, pd.unique(np.append(largest(pearson, count), largest(x - x.mean(), count))))
+    marked = pd.unique(np.append(largest(pearson, count), largest(x - x.mean(), count)))
+    label_points(ax, x[marked], y[marked], rows.names(marked))
 
 
 def _finish(drawn: list[Any], style: Style, heading: str) -> Any:
@@ -106,14 +105,15 @@ def avPlots(
     fit, style, drawn = rows.fit, rows.style, []
     spans = {":".join(block.term): block.span for block in fit.design.term_blocks}
     columns = [0] * (intercept and fit.design.intercept)
-    for label in chosen_terms(fit, terms, "avPlots"):
+    for label in rows.chosen_terms(terms):
         columns += range(spans[label].start, spans[label].stop)
     if not (columns := [one for one in columns if one not in fit.solution.aliased]):
         raise ArgumentError("avPlots() has nothing to draw, since those terms are aliased.")
-    for ax, column in zip(term_panels(len(columns), style, layout), columns, strict=True):
+    weights = None if (roots := rows.influence.roots) is None else roots[rows.counted] ** 2
+    for ax, column in zip(rows.term_panels(len(columns), layout), columns, strict=True):
         x, y = _given_the_others(rows, column)
         _scatter(ax, rows, x, y, id, grid)
-        marks.straight_line(ax, *rows.least_squares(x, y), _line_style(style, col_lines))
+        marks.straight_line(ax, *weighted_line(x, y, weights), _line_style(style, col_lines))
         titles = (None, f"{fit.design.names[column]} | others", f"{fit.terms.response} | others")
         drawn.append((ax, titles))
     return _finish(drawn, style, "Added-Variable Plot")

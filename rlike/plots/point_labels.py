@@ -1,16 +1,35 @@
-"""Labels beside marked points, placed so that they do not run over one another."""
+"""Choosing the extreme points, and labelling them so that no label runs over another."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from rlike.errors import ArgumentError
 from rlike.plots.canvas import from_extra
 from rlike.plots.surround import font
 
 MOST_LABELS = 200  # More than a panel has room for.
 _GAP = 5  # Points between a mark and its label.
+
+
+def largest(sizes: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the largest absolute values, in order, without those that are missing."""
+    sizes = np.nan_to_num(np.abs(sizes), nan=-1)
+    if not (count := min(count, len(sizes))):
+        return np.empty(0, dtype=int)
+    candidates = np.flatnonzero(sizes >= max(np.partition(sizes, -count)[-count], 0))
+    return candidates[np.argsort(-sizes[candidates], kind="stable")[:count]]
+
+
+def marked_count(id: bool | Mapping[str, int]) -> int:
+    """How many rows car's `id` asks for."""
+    if isinstance(id, bool):
+        return 2 * id
+    if set(id) != {"n"} or not 0 <= id["n"] <= MOST_LABELS:
+        raise ArgumentError(f"id takes True, False, or dict(n=) with up to {MOST_LABELS} rows.")
+    return id["n"]
 
 
 def label_points(ax: Any, x: Any, y: Any, texts: Sequence[str], cex: float = 0.8) -> None:

@@ -18,7 +18,6 @@ from rlike.plots.coordinates import name_levels, on_axis
 from rlike.plots.fitted_rows import FittedRows
 from rlike.plots.keywords import Page, Style, graphical, styled
 from rlike.plots.lowess import smooth as smoothed
-from rlike.plots.term_shares import Share, chosen_terms, shares_of, term_panels
 from rlike.results.base import Fields
 from rlike.results.tables import PrintedFrame
 
@@ -28,8 +27,7 @@ _LEVEL_WIDTH = 0.4  # Of a factor's line, to each side.
 def _carrier(rows: FittedRows, label: str) -> tuple[str, Value]:
     """What a term is a function of: x in log(x), and the factor itself in factor(x)."""
     node, value = rows.fit.terms.variables[label], rows.variable(label)
-    columns = [name for name in names_in(node) if name in rows.fit.recipe.columns()]
-    names = list(dict.fromkeys(columns))
+    names = [name for name in dict.fromkeys(names_in(node)) if name in rows.fit.recipe.columns()]
     if isinstance(value, Factor):
         return names[0] if len(names) == 1 else label, as_factor(value).without_unused_levels()
     if len(names) == 1 and not isinstance(node, Name):
@@ -80,28 +78,26 @@ def termplot(
         marks.line_style({"col": col})
     style = styled(graphics, col=col_res, cex=cex, pch=pch)
     rows = FittedRows(model, "termplot", style, Caller(termplot))
-    chosen = chosen_terms(rows.fit, terms, "termplot")
-    labels = [label for label in chosen if label in rows.fit.terms.variables]
+    labels = [label for label in rows.chosen_terms(terms) if label in rows.fit.terms.variables]
     if not labels:
         raise ArgumentError("termplot() cannot draw an interaction. Try plot_bands().")
     if any(len(term) > 1 for term in rows.fit.terms.terms):
         warn(
             "termplot() leaves out interactions, so these are not whole effects. Try plot_bands()."
         )
-    shares, carriers = shares_of(rows, labels, se), [_carrier(rows, label) for label in labels]
+    shares, carriers = rows.shares(labels, se), [_carrier(rows, label) for label in labels]
     names = [name for name, _ in carriers]
     if not plot:  # Where two terms have one variable, their labels tell them apart.
         keys = names if len(set(names)) == len(names) else labels
         frames = (_as_frame(*_curve(one, x)) for one, (_, x) in zip(shares, carriers, strict=True))
         return Fields(zip(keys, frames, strict=True))
-    style, axes = rows.style, term_panels(len(labels), rows.style)
+    style, axes = rows.style, rows.term_panels(len(labels))
     for ax, share, (_, x) in zip(axes, shares, carriers, strict=True):
-        across, partial = on_axis(ax.xaxis, x), share.values + rows.working_residuals
-        at, own = _curve(share, x)
-        _draw_curve(ax, at, own.values, {"col": col_term, "lwd": lwd_term})
-        if own.errors is not None:
-            for bound in (own.values + 2 * own.errors, own.values - 2 * own.errors):
-                _draw_curve(ax, at, bound, {"col": col_se, "lty": lty_se, "lwd": lwd_se})
+        across, partial = on_axis(ax.xaxis, x), share[0] + rows.working_residuals
+        at, (heights, *errors) = _curve(share, x)
+        _draw_curve(ax, at, heights, {"col": col_term, "lwd": lwd_term})
+        for bound in (heights + times * error for error in errors for times in (2, -2)):
+            _draw_curve(ax, at, bound, {"col": col_se, "lty": lty_se, "lwd": lwd_se})
         name_levels(ax.xaxis, x)
         if partial_resid:
             marks.points(ax, across, partial, style)
@@ -124,16 +120,14 @@ def _with_limits(style: Style, axes: Sequence[Any]) -> Style:
     return style | {"ylim": (ends.min(), ends.max()) if is_common else None}
 
 
-def _curve(share: Share, x: Value) -> tuple[Value, Share]:
+def _curve(share: np.ndarray, x: Value) -> tuple[Value, np.ndarray]:
     """A share at each distinct value of its variable, in order."""
     first = np.unique(stored_array(x).ravel(), return_index=True)[1]
-    errors = None if share.errors is None else share.errors[first]
-    return take(x, first), Share(share.label, share.values[first], errors)
+    return take(x, first), share[:, first]
 
 
-def _as_frame(x: Value, share: Share) -> PrintedFrame:
-    columns = {"x": to_pandas(x), "y": share.values}
-    columns |= {} if share.errors is None else {"se": share.errors}
+def _as_frame(x: Value, share: np.ndarray) -> PrintedFrame:
+    columns = {"x": to_pandas(x), **dict(zip(("y", "se"), share, strict=False))}
     return PrintedFrame(columns, pd.RangeIndex(1, len(x) + 1))
 
 
