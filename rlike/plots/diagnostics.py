@@ -28,7 +28,6 @@ from rlike.plots.surround import Titles
 
 _COOKS = "Cook's distance"
 _CONTOUR = {"color": "0.5", "linestyle": "--", "linewidth": 1}
-_NOTE = {"color": "0.5", "fontsize": 8, "annotation_clip": True, "textcoords": "offset points"}
 # R takes leverages for equal if they differ by 1e-11, but not by 1e-9: see tests/plots/record.R.
 _EQUAL_LEVERAGES = 1e-10
 _MARGIN = 0.04  # ?par: an axis reaches so much beyond the data.
@@ -59,13 +58,7 @@ def _plot_fit(
     options = {"id_n": id_n or 0, "labels_id": labels_id, "cex_id": cex_id}
     options |= {"add_smooth": add_smooth, "cook_levels": cook_levels}
     panels = Diagnostics(x, styled(graphics) | options, Caller(plot))
-    numbers, style = sorted(set(map(int, chosen))), panels.style
-    drawn = panels.draw(numbers)
-    if caption is not None:
-        captions = [*caption, *[""] * 6]
-        drawn = [
-            (ax, (captions[n - 1], *own[1:])) for n, (ax, own) in zip(numbers, drawn, strict=True)
-        ]
+    drawn, style = panels.draw(sorted(set(map(int, chosen))), caption), panels.style
     if sub_caption is not None or canvas.has_own_figure(style):
         text = _short_call(x) if sub_caption is None else sub_caption
         drawn[0][0].figure.supxlabel(text, **surround.font())
@@ -87,6 +80,13 @@ def _plot_residuals(x: GroupedFit, **graphics: Unpack[SymbolPlot]) -> Any:
 def _short_call(fit: Fit) -> str:
     call = deparse_lines(Call(fit.call.node.function, fit.call.node.arguments[:1], (None,)), 80)
     return call[0][:75] + " ..." * (len(call) > 1 or len(call[0]) > 75)
+
+
+def _name_contour(ax: Any, value: float, point: Any, shift: float) -> None:
+    """Write its value so many points to the right of a place on a contour, or to the left."""
+    look = {"color": "0.5", "fontsize": 8, "ha": "left" if shift > 0 else "right", "va": "center"}
+    place = {"annotation_clip": True, "textcoords": "offset points"}
+    ax.annotate(f"{value:g}", point, (shift, 0), **look, **place)
 
 
 def _half_normal(shares: np.ndarray) -> np.ndarray:
@@ -116,23 +116,25 @@ class Diagnostics(FittedRows):
         if given is None:
             return None
         index = self.matrix.frame.index
-        if isinstance(given, str):
-            given = self.read(given)
-        value = to_value(by_item.matched(given, index), "labels_id")
+        column = self.read(given) if isinstance(given, str) else by_item.matched(given, index)
+        value = to_value(column, "labels_id")
         if len(value) == len(index):
             return take(value, self.positions)
         if len(value) == len(self.matrix):
-            return take(value, np.arange(len(value))[self.counted])
+            return take(value, self.counted)
         raise DataError(f"labels_id has {len(value)} values, but there are {len(index)} rows.")
 
-    def draw(self, numbers: Sequence[int]) -> list[tuple[Any, Titles]]:
+    def draw(self, numbers: list[int], captions: Sequence[str] | None) -> list[tuple[Any, Titles]]:
         panels = [self.against_fitted, self.normal, self.scale]
         panels += [self.distances, self.leverage, self.both]
-        if not self.usable.all() and list(numbers) != [1]:
+        if not self.usable.all() and numbers != [1]:
             exact = ", ".join(self.names(np.flatnonzero(~self.usable)[:10]))
             warn(f"Rows of leverage 1 have no standardized residual, and are not plotted: {exact}.")
-        axes = canvas.panels(len(numbers), self.style)
-        return [(ax, panels[number - 1](ax)) for number, ax in zip(numbers, axes, strict=True)]
+        given, drawn = dict(enumerate(captions or (), start=1)), []
+        for number, ax in zip(numbers, canvas.panels(len(numbers), self.style), strict=True):
+            own, across, up = panels[number - 1](ax)
+            drawn.append((ax, (own if captions is None else given.get(number, ""), across, up)))
+        return drawn
 
     def _scatter(
         self, ax: Any, x: np.ndarray, y: np.ndarray, extremeness: np.ndarray, smoothed: bool = True
@@ -196,7 +198,7 @@ class Diagnostics(FittedRows):
             contour = np.sqrt(distance * self.fit.rank * (1 - hat) / hat)
             for heights in (contour, -contour):
                 ax.plot(hat, heights, **_CONTOUR)
-                ax.annotate(f"{distance:g}", (hat[-1], heights[-1]), (3, 0), va="center", **_NOTE)
+                _name_contour(ax, distance, (hat[-1], heights[-1]), 3)
         if self.style["cook_levels"]:
             look = {"frameon": False, "fontsize": 8, "labelcolor": "0.5"}
             ax.legend(ax.lines[-1:], [_COOKS], loc="lower left", **look)
@@ -215,11 +217,8 @@ class Diagnostics(FittedRows):
         ax.axhline(0, **marks.GUIDE)
         for start in starts[1:-1]:
             ax.axvline(start, **marks.GUIDE)
-        return (
-            "Constant Leverage:\n Residuals vs Factor Levels",
-            f"Factor Level Combinations ({name})",
-            self.standard_name,
-        )
+        heading = "Constant Leverage:\n Residuals vs Factor Levels"
+        return heading, f"Factor Level Combinations ({name})", self.standard_name
 
     def both(self, ax: Any) -> Titles:
         odds = self.hat / np.where(self.usable, 1 - self.hat, np.nan)
@@ -234,12 +233,5 @@ class Diagnostics(FittedRows):
             slope = size**2 / self.fit.rank
             end = min(right, top / slope) if slope else right
             ax.plot([0, end], [0, slope * end], **_CONTOUR)
-            ax.annotate(
-                f"{size:g}",
-                (0.98 * end, 0.98 * slope * end),
-                (-4, 0),
-                ha="right",
-                va="center",
-                **_NOTE,
-            )
+            _name_contour(ax, size, (0.98 * end, 0.98 * slope * end), -4)
         return "Cook's dist vs Leverage* hᵢᵢ/(1 − hᵢᵢ)", "Leverage hᵢᵢ", _COOKS
