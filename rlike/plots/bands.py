@@ -1,12 +1,12 @@
 """The data with the fitted curve and its bands."""
 
-from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 
 from rlike.data.convert import as_factor
-from rlike.data.values import Factor, Matrix, Time, Value, numbers, stored_array, take
+from rlike.data.values import Factor, Matrix, Time, Value, numbers, stored_array, take, with_array
+from rlike.design.matrix import DesignMatrix
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, listing
 from rlike.fits.by_row import linear_predictor
@@ -14,11 +14,9 @@ from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.deparse import deparse
 from rlike.formulas.syntax import Name, names_in
 from rlike.inference.predict import predict
-from rlike.plots import by_item, canvas, marks
-from rlike.plots.canvas import PLAIN_TEXT
+from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.coordinates import on_axis
 from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
-from rlike.plots.surround import finish
 
 _GRID_POINTS = 200
 _MOST_CURVES = 12
@@ -45,56 +43,43 @@ def plot_bands(
     """
     canvas.pyplot()
     fit = require(model, WorkingFit, "plot_bands")
-    frame = fit.source.in_memory("plot_bands()").frame
-    columns, grouping = _predictor_columns(fit)
+    matrix = fit.source.in_memory("plot_bands()")
+    columns, grouping = _predictor_columns(fit, matrix.frame.rows)
     x = x or next((name for name in columns if name not in grouping), None)
-    by = by or next(
-        (name for name, one in grouping.items() if len(one.levels) <= _MOST_CURVES), None
-    )
-    if (
-        x not in columns
-        or isinstance(columns[x], Factor | Matrix)
-        or by not in (None, *columns)
-        or x == by
-    ):
+    few = (name for name, one in grouping.items() if len(one.levels) <= _MOST_CURVES)
+    by = by or next(few, None)
+    is_numeric = x in columns and not isinstance(columns[x], Factor | Matrix)
+    if x is None or not is_numeric or by not in (None, *columns) or x == by:
         raise ArgumentError(
             f"plot_bands() needs a numeric column for x, and takes another for by. The model has "
             f'{listing(columns) or "none"}. For factors alone, try plot("y ~ group").'
         )
-    assert x is not None
-    groups = as_factor(columns[by]) if by else Factor(np.zeros(len(frame), dtype=int), ("",))
+    groups = as_factor(columns[by]) if by else Factor(np.zeros(len(matrix), dtype=int), ("",))
     groups = groups.without_unused_levels()
-    held = {
-        name: _typical(one, grouping.get(name))
-        for name, one in columns.items()
-        if name not in (x, by)
-    }
+    others = [name for name in columns if name not in (x, by)]
+    held = {name: _typical(columns[name], grouping.get(name)) for name in others}
     colours = [f"C{place}" for place in range(len(groups.levels))]
-    style = styled(graphics, col=colours, cex=1 if len(frame) < 2000 else 0.3)
-    ax, response, curves = canvas.fresh_axes(style), _observed(fit), []
+    style = styled(graphics, col=colours, cex=1 if len(matrix) < 2000 else 0.3)
+    ax, response, curves = canvas.fresh_axes(style), _observed(fit, matrix), []
     for place, look in enumerate(by_item.styles(style, len(colours))):
         rows = np.flatnonzero(groups.codes == place)
         across = take(columns[x], rows)
         marks.points(ax, on_axis(ax.xaxis, across), response[rows], look | {"lwd": 1})
         constants = held | ({by: take(columns[by], rows[:1])} if by else {})
-        line = marks.line_style({"lwd": 1.8} | look)
-        curves.append(_draw_curve(ax, fit, x, across, constants, level, line))
+        newdata = _grid(x, across, constants)
+        curves.append(_draw_curve(ax, fit, x, newdata, level, {"lwd": 1.8} | look))
     if by:
-        legend = ax.legend(
-            curves, groups.levels, title=by, loc="best" if len(frame) < 20_000 else "upper left"
-        )
-        for text in (legend.get_title(), *legend.get_texts()):
-            text.set(**PLAIN_TEXT)
+        corner = "best" if len(matrix) < marks.MANY else "upper left"
+        legend = ax.legend(curves, groups.levels, title=by, loc=corner)
+        canvas.pyplot().setp([legend.get_title(), *legend.get_texts()], **canvas.PLAIN_TEXT)
     settings = ", ".join(f"{name} = {_shown(value)}" for name, value in held.items())
     bands = "confidence and prediction bands" if len(_intervals(fit)) > 1 else "confidence band"
     title = f"{100 * level:g}% {bands}" + (f"\nat {settings}" if held else "")
-    titles = (title, x, str(fit.terms.response).strip("`"))
-    return finish(ax, style, titles)
+    return surround.finish(ax, style, (title, x, str(fit.terms.response).strip("`")))
 
 
-def _observed(fit: WorkingFit) -> np.ndarray:
+def _observed(fit: WorkingFit, matrix: DesignMatrix) -> np.ndarray:
     """The response on the scale of its mean: a proportion, for successes and failures."""
-    matrix = fit.source.in_memory("plot_bands()")
     if fit.is_least_squares:
         return np.asarray(matrix.frame.responses()[0])
     means = fit.link.inverse(linear_predictor(fit.estimates, matrix))
@@ -106,14 +91,13 @@ def _intervals(fit: WorkingFit) -> dict[str, float]:
     return {"prediction": 0.12, "confidence": 0.3} if fit.is_least_squares else {"confidence": 0.3}
 
 
-def _predictor_columns(fit: WorkingFit) -> tuple[dict[str, Value], dict[str, Factor]]:
+def _predictor_columns(fit: WorkingFit, rows: Any) -> tuple[dict[str, Value], dict[str, Factor]]:
     """The columns behind the predictors, and those of them that stand for groups."""
     recipe, terms = fit.recipe, fit.terms
     nodes = [terms.variables[label] for label in (*terms.predictors, *terms.offsets)]
     nodes += [node for name, node in recipe.request.extras.items() if name == "offset"]
     in_data = recipe.columns()
     names = [name for node in nodes for name in names_in(node) if name in in_data]
-    rows = fit.source.in_memory("plot_bands()").frame.rows
     values = fit.source.evaluate({name: Name(name) for name in names}, {})
     columns = {name: take(value, rows) for name, value in values.items()}
     grouping = {name: one for name, one in columns.items() if isinstance(one, Factor)}
@@ -124,17 +108,10 @@ def _predictor_columns(fit: WorkingFit) -> tuple[dict[str, Value], dict[str, Fac
     return columns, grouping
 
 
-def _with_numbers(like: Value, values: np.ndarray) -> Value:
-    return replace(like, counts=values) if isinstance(like, Time) else values
-
-
 def _typical(value: Value, groups: Factor | None) -> Value:
     if groups is not None:
         return take(value, np.flatnonzero(groups.codes == groups.counts().argmax())[:1])
-    means = np.nanmean(numbers(value), axis=-1, keepdims=True)
-    return (
-        Matrix(np.atleast_2d(means)) if isinstance(value, Matrix) else _with_numbers(value, means)
-    )
+    return with_array(value, np.nanmean(np.asarray(stored_array(value), float), -1, keepdims=True))
 
 
 def _shown(value: Value) -> str:
@@ -143,36 +120,23 @@ def _shown(value: Value) -> str:
     return ", ".join(f"{number:.4g}" for number in numbers(value).ravel())
 
 
-def _draw_curve(
-    ax: Any,
-    fit: WorkingFit,
-    x: str,
-    across: Value,
-    constants: dict[str, Value],
-    level: float,
-    style: Style,
-) -> Any:
-    values = numbers(across)
-    grid = _with_numbers(across, np.linspace(np.nanmin(values), np.nanmax(values), _GRID_POINTS))
-    newdata = {
-        name: take(one, np.zeros(_GRID_POINTS, dtype=int)) for name, one in constants.items()
-    } | {x: grid}
+def _grid(x: str, across: Value, constants: dict[str, Value]) -> dict[str, Value]:
+    """New data in which x runs over its range, and the other columns are constant."""
+    values, first = numbers(across), np.zeros(_GRID_POINTS, dtype=int)
+    steps = with_array(across, np.linspace(np.nanmin(values), np.nanmax(values), _GRID_POINTS))
+    return {name: take(one, first) for name, one in constants.items()} | {x: steps}
+
+
+def _draw_curve(ax: Any, fit: WorkingFit, x: str, newdata: Any, level: float, look: Style) -> Any:
+    across, line = on_axis(ax.xaxis, newdata[x]), marks.line_style(look)
     options: dict[str, Any] = {"type": "response", "level": level}
     if (node := fit.recipe.request.extras.get("weights")) and "prediction" in _intervals(fit):
         # Weights that follow from the plotted columns shape the band; others count as their mean.
         follows = newdata.keys() >= set(names_in(node))
         options["weights"] = deparse(node) if follows else fit.source.totals.weights / fit.nobs
     for interval, opacity in _intervals(fit).items():
-        band = predict(fit, newdata, interval=interval, **options)
-        ax.fill_between(
-            on_axis(ax.xaxis, grid),
-            band["lwr"],
-            band["upr"],
-            color=style["color"],
-            alpha=opacity,
-            linewidth=0,
-        )
-    halo = canvas.from_extra("matplotlib.patheffects").withStroke(
-        linewidth=3.2, foreground=ax.get_facecolor()
-    )
-    return ax.plot(on_axis(ax.xaxis, grid), band["fit"].to_numpy(), path_effects=[halo], **style)[0]
+        means, low, high = predict(fit, newdata, interval=interval, **options).to_numpy().T
+        ax.fill_between(across, low, high, color=line["color"], alpha=opacity, linewidth=0)
+    outlined = canvas.from_extra("matplotlib.patheffects").withStroke
+    halo = outlined(linewidth=3.2, foreground=ax.get_facecolor())
+    return ax.plot(across, means, path_effects=[halo], **line)[0]
