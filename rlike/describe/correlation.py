@@ -1,5 +1,6 @@
 """Correlation and covariance."""
 
+import math
 from functools import partial
 from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
@@ -25,20 +26,9 @@ _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.co
 
 
 class _Pairs(NamedTuple):
-    """For each pair of columns: their covariance, and the first one's variance on those rows."""
-
     covariances: np.ndarray
-    variances: np.ndarray
-
-    @classmethod
-    def on_shared_rows(cls, covariances: np.ndarray) -> "_Pairs":
-        return cls(covariances, covariances.diagonal()[:, None].repeat(len(covariances), axis=1))
-
-    @classmethod
-    def from_comoments(cls, moments: Comoments) -> "_Pairs":
-        return cls.on_shared_rows(
-            moments.products / (moments.size - 1 if moments.size > 1 else np.nan)
-        )
+    # Where each pair has its own rows: the variance of its first column on those.
+    variances: np.ndarray | None = None
 
 
 def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
@@ -83,46 +73,47 @@ def sd(x: Any, na_rm: bool = False) -> Statistic:
 
 def _associate(x: Any, y: Any, use: str, method: str, *, scaled: bool, alone: bool = False) -> Any:
     use, method = choose("use", use, _USES), choose("method", method, METHODS)
-    given = {"x": x} if y is None else {"x": x, "y": in_order_of(x, y)}
-    is_partitioned = any(map(is_dask, given.values()))
-    sides = [
-        numeric_columns(one._meta if is_dask(one) else one, name) for name, one in given.items()
-    ]
-    if y is None and sides[0].names is None and not alone:
+    is_partitioned = is_dask(x) or is_dask(y)
+    down, columns = across, others = numeric_columns(x._meta if is_dask(x) else x, "x")
+    labels, height = down or ["x"], len(columns)
+    if y is not None:
+        across, others = numeric_columns(y._meta if is_dask(y) else in_order_of(x, y), "y")
+        labels, columns = labels + (across or ["y"]), columns + others
+    elif down is None and not alone:
         raise ArgumentError("Give two vectors, or one frame.")
-    labels = [one for name, side in zip(given, sides, strict=True) for one in side.names or [name]]
-    columns = [column for side in sides for column in side.columns]
     with np.errstate(all="ignore"):
         if is_partitioned:
-            pairs = _partitioned_pairs(list(given.values()), labels, use, method)
+            pairs = _partitioned_pairs([x] if y is None else [x, y], labels, use, method)
         else:
-            check_same_length(
-                {name: len(side.columns[0]) for name, side in zip(given, sides, strict=True)}
-            )
+            check_same_length({"x": len(columns[0]), "y": len(others[0])})
             pairs = _pairs(columns, labels, use, method)
+        if down is None and across is None:
+            return Statistic(_correlation(pairs, labels) if scaled else pairs.covariances[0, -1])
         values = _correlations(pairs, labels) if scaled else pairs.covariances
     if y is None and scaled and not use.startswith("pairwise"):
-        values.flat[:: len(values) + 1] = 1
-    values = values[: len(sides[0].columns), -len(sides[-1].columns) :]
-    if all(side.names is None for side in sides):
-        return Statistic(values[0, 0])
-    return Table(
-        values,
-        tables.labels(sides[0].names or ["[1,]"]),
-        tables.labels(sides[-1].names or ["[,1]"]),
-        copy=False,
-    )
+        values.flat[:: height + 1] = 1
+    axes = tables.labels(down or ["[1,]"]), tables.labels(across or ["[,1]"])
+    return Table(values[:height, -len(others) :], *axes, copy=False)
+
+
+def _correlation(pair: _Pairs, labels: list[str]) -> float:
+    """Most correlations need none of the care below, and NumPy is slow on four numbers."""
+    (first, shared), (_, second) = pair.covariances.tolist()
+    if pair.variances is None and abs(shared) < (most := math.sqrt(first) * math.sqrt(second)):
+        return float(shared / (first if first == second else most))
+    return float(_correlations(pair, labels)[0, 1])
 
 
 def _correlations(pairs: _Pairs, labels: list[str]) -> np.ndarray:
-    deviations = np.sqrt(pairs.variances)
-    if not deviations.all():
-        constant = [label for label, row in zip(labels, deviations, strict=True) if not row.all()]
+    covariances, variances = pairs
+    variances = covariances.diagonal()[:, None] if variances is None else variances
+    if np.count_nonzero(variances) < variances.size:
+        constant = [label for label, row in zip(labels, variances, strict=True) if not row.all()]
         warn(f"{listing(constant)} does not vary, so its correlation is NA.")
-    values = np.maximum(np.minimum(pairs.covariances / deviations / deviations.T, 1), -1)
-    return np.where(
-        pairs.covariances == np.maximum(pairs.variances, pairs.variances.T), np.rint(values), values
-    )
+    deviations = np.sqrt(variances)
+    # A root times itself may miss its square, but equal columns must give exactly 1.
+    most = np.where(variances == variances.T, variances, deviations * deviations.T)
+    return np.asarray(np.maximum(np.minimum(covariances / most, 1), -1))
 
 
 def _usable(columns: list[np.ndarray], labels: list[str], use: str) -> list[np.ndarray]:
@@ -148,12 +139,12 @@ def _pairs(columns: list[np.ndarray], labels: list[str], use: str, method: str) 
 
 def _shared_rows(columns: list[np.ndarray], method: str) -> _Pairs:
     if method == "kendall" and len(columns[0]) > 1:
-        return _Pairs.on_shared_rows(concordances(columns))
+        return _Pairs(concordances(columns))
     if method == "spearman":
         columns = list(
             parallel_map(ranks, columns) if len(columns[0]) > 10_000 else map(ranks, columns)
         )
-    return _Pairs.from_comoments(_comoments(columns))
+    return _Pairs(_comoments(columns).covariances)
 
 
 def _comoments(columns: list[np.ndarray]) -> Comoments:
@@ -226,7 +217,7 @@ def _partitioned_pairs(data: list[Any], labels: list[str], use: str, method: str
             "For anything else, select the columns and call .compute()."
         )
     task = partial(_partition_comoments, labels, use)
-    return _Pairs.from_comoments(map_and_merge(task, side_by_side(data), Comoments.merge))
+    return _Pairs(map_and_merge(task, side_by_side(data), Comoments.merge).covariances)
 
 
 def _partition_comoments(labels: list[str], use: str, partition: pd.DataFrame) -> Comoments:

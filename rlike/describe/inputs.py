@@ -34,22 +34,24 @@ class NumericColumns(NamedTuple):
     columns: list[np.ndarray]
 
 
-def _is_small_and_plain(data: Any) -> bool:
-    if not isinstance(data, pd.DataFrame) or not 0 < len(data) * len(data.columns) < 100_000:
-        return False
-    has_plain_names = data.columns.inferred_type == "string" and data.columns.is_unique
-    return has_plain_names and all(
-        isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in data.dtypes.to_numpy()
-    )
+def _plain_names(data: pd.DataFrame) -> list[str] | None:
+    """The names of a small frame of NumPy's numbers, if they are distinct texts."""
+    if not 0 < len(data.index) * len(columns := data.columns) < 100_000:
+        return None
+    types = set(data._mgr.get_dtypes())  # `dtypes` wraps them in a Series, at 40 times the cost.
+    is_plain = all(isinstance(one, np.dtype) and one.kind in "iuf" for one in types)
+    is_named = columns.inferred_type == "string" and columns.is_unique
+    return as_list(columns) if is_plain and is_named else None
 
 
 def numeric_columns(data: Any, name: str) -> NumericColumns:
-    if not is_table(data):
-        if isinstance(data, np.ndarray) and data.ndim == 2:
-            return numeric_columns(pd.DataFrame(data), name)
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        data = pd.DataFrame(data)
+    if isinstance(data, pd.Series) or not is_table(data):
         return NumericColumns(None, [vector(data, name)])
-    if _is_small_and_plain(data):  # A Series for each column would cost more than the statistic.
-        return NumericColumns(as_list(data.columns), list(data.to_numpy(float).T))
+    # A Series for each column would cost more than the statistic.
+    if isinstance(data, pd.DataFrame) and (names := _plain_names(data)):
+        return NumericColumns(names, list(data.to_numpy(float).T))
     table = UserTable(data, name)
     try:
         columns = [numbers(table[column], f"The column {column!r}") for column in table.names]

@@ -7,7 +7,8 @@ import numpy as np
 
 class Comoments(NamedTuple):
     size: int
-    means: np.ndarray
+    origin: np.ndarray  # The first row, so that a constant column becomes exactly zero.
+    means: np.ndarray  # From the origin. Both are columns.
     products: np.ndarray
 
     @classmethod
@@ -15,13 +16,16 @@ class Comoments(NamedTuple):
         """`columns[j]` is one column. They are overwritten."""
         size = columns.shape[1]
         if not size:
-            return cls(0, np.zeros(len(columns)), np.zeros((len(columns),) * 2))
-        # From the first row, so that a constant column becomes exactly zero.
-        origin = columns[:, 0].copy()
-        columns -= origin[:, None]
-        means = columns.sum(axis=1) / size
-        columns -= means[:, None]
-        return cls(size, origin + means, columns @ columns.T)
+            return cls(0, *np.zeros((2, len(columns), 1)), np.zeros((len(columns),) * 2))
+        origin = columns[:, :1].copy()
+        columns -= origin
+        means = np.add.reduce(columns, axis=1, keepdims=True) / size
+        columns -= means
+        return cls(size, origin, means, columns.dot(columns.T))
+
+    @property
+    def covariances(self) -> np.ndarray:
+        return self.products / (self.size - 1 if self.size > 1 else np.nan)
 
     @classmethod
     def merge(cls, parts: list["Comoments"]) -> "Comoments":
@@ -29,8 +33,9 @@ class Comoments(NamedTuple):
         if len(filled) < 2:
             return (filled or parts)[0]
         sizes = np.array([part.size for part in filled])
-        offsets = np.array([part.means - filled[0].means for part in filled])
-        centre = sizes @ offsets / sizes.sum()
-        between = (offsets - centre).T * np.sqrt(sizes)
+        origin = filled[0].origin
+        means = np.hstack([part.origin - origin + part.means for part in filled])
+        centre = (means @ sizes / sizes.sum())[:, None]
+        between = (means - centre) * np.sqrt(sizes)
         products = sum((part.products for part in filled), between @ between.T)
-        return cls(int(sizes.sum()), filled[0].means + centre, products)
+        return cls(int(sizes.sum()), origin, centre, products)

@@ -51,3 +51,13 @@ def test_a_constant_has_no_correlation():
 def test_errors(arguments, error, message):
     with pytest.raises(error, match=message):
         cor(*arguments)
+
+
+@pytest.mark.parametrize("unit", [1e-120, 1.0, 1e120])
+def test_a_matrix_is_symmetric_and_equal_columns_give_exactly_one(unit):
+    values = np.random.default_rng(0).normal(size=(30, 40))
+    data = pd.DataFrame(np.hstack([values * unit, -values * unit])).add_prefix("x")
+    matrix = cor(data).to_numpy()
+    assert (matrix == matrix.T).all()
+    assert (matrix.diagonal(40) == -1).all()
+    assert {cor(data[name], data[name]) for name in data} == {1}
