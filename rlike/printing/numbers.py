@@ -16,6 +16,7 @@ from rlike.settings import settings
 _UNDEFINED_BITS = b"\x7f\xf8\x00\x00\x00\x00\x07\xa3"
 UNDEFINED: float = struct.unpack(">d", _UNDEFINED_BITS)[0]
 EPSILON = sys.float_info.epsilon
+FEW_NUMBERS = 200  # Up to here, Python's lists are quicker than NumPy's arrays.
 
 
 def is_missing(value: float) -> bool:
@@ -40,21 +41,21 @@ def format_numbers(
 
     With `first`, only that many are formatted, in the layout that suits them all.
     """
-    if not len(values):
+    if not (size := len(values)):
         return []
-    if len(values) > 200:
+    if size > FEW_NUMBERS:
         array = np.asarray(values)
         finite = array[np.isfinite(array)]
         sizes, lowest = np.sort(np.abs(finite)), finite.min(initial=0)
-        sizes = sizes[np.diff(sizes, prepend=0) > 0]
+        sizes, shown = sizes[np.diff(sizes, prepend=0) > 0], array[:first].tolist()
     else:
-        finite = list(filter(math.isfinite, values))
-        sizes, lowest = sorted(filter(None, map(abs, finite))), min(finite, default=0)  # type: ignore[assignment]
+        values = values.tolist() if isinstance(values, np.ndarray) else values
+        finite, shown = list(filter(math.isfinite, values)), values[:first]
+        sizes, lowest = sorted(filter(None, map(abs, finite))), min(finite or [0])  # type: ignore[assignment]
     width, style = _layout(
         sizes, lowest, digits or settings.digits, min_decimals, scipen or settings.scipen
     )
-    shown = values[:first].tolist() if isinstance(values, np.ndarray) else values[:first]
-    if len(finite) == len(values):
+    if len(finite) == size:
         cells = [value + 0.0 for value in shown] if 0 in shown else shown  # No -0.0.
         return (f"%{width}{style}," * len(cells) % tuple(cells)).split(",")[:-1]
     words = [f"%{style}" % (v + 0.0) if math.isfinite(v) else _word(v) for v in shown]
@@ -66,9 +67,8 @@ def format_number(value: float, digits: int | None = None) -> str:
     if not math.isfinite(value):
         return _word(value)
     sizes = [abs(value)] if value else []
-    return f"%{_layout(sizes, value, digits or settings.digits, 0, settings.scipen)[1]}" % (
-        value + 0.0
-    )
+    _, style = _layout(sizes, value, digits or settings.digits, 0, settings.scipen)
+    return f"%{style}" % (value + 0.0)
 
 
 def format_general(value: float, digits: int) -> str:
@@ -93,27 +93,27 @@ def _layout(
     sizes: Any, lowest: float, digits: int, min_decimals: int, scipen: int
 ) -> tuple[int, str]:
     """The width and % conversion for rising `sizes`: fixed, unless scientific is narrower."""
-    significant, decimals, smallest_power = 1, 0, 0
+    significant, decimals, exponent, pattern = 1, 0, 2, f"%#.{digits - 1}e"
     for size in sizes:
-        needed, power = _digits_and_power(size, digits)
-        significant, decimals = max(significant, needed), max(decimals, needed - power - 1)
-        smallest_power = min(smallest_power, power)
+        mantissa, _, written = (pattern % size).partition("e")
+        needed, power = len(mantissa.rstrip("0")) - 1, int(written)
+        if needed > significant:
+            significant = needed
+        if needed - power - 1 > decimals:
+            decimals = needed - power - 1
+        if power <= -100:
+            exponent = 3
         if significant == digits and decimals >= digits - power - 1:
             break  # The rest are larger, so they cannot ask for more.
     whole = _whole_digits(sizes[-1], digits) if len(sizes) else 1
-    exponent = 3 if whole > 100 or smallest_power <= -100 else 2
+    scientific = significant + (significant > 1) + 2 + (3 if whole > 100 else exponent)
     if lowest < 0:
-        whole = max(whole, _whole_digits(-lowest, digits) + 1)
-    scientific = (lowest < 0) + significant + (significant > 1) + 2 + exponent
+        whole, scientific = max(whole, _whole_digits(-lowest, digits) + 1), scientific + 1
     if whole + decimals + (decimals > 0) > scientific + scipen:
         return scientific, f".{significant - 1}e"
-    decimals = max(decimals, min_decimals)
+    if min_decimals > decimals:
+        decimals = min_decimals
     return whole + decimals + (decimals > 0), f".{decimals}f"
-
-
-def _digits_and_power(size: float, digits: int) -> tuple[int, int]:
-    mantissa, _, power = f"{size:#.{digits - 1}e}".partition("e")
-    return len(mantissa.rstrip("0")) - 1, int(power)
 
 
 def _whole_digits(size: float, digits: int) -> int:

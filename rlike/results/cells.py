@@ -10,17 +10,17 @@ from rlike.data.row_labels import as_list
 from rlike.data.values import Factor, Time, is_text, numbers
 from rlike.errors import DataError
 from rlike.printing.layout import escape
-from rlike.printing.numbers import format_numbers
+from rlike.printing.numbers import FEW_NUMBERS, format_numbers
 
 _FLOAT = np.dtype(float)
 _UNITS = (("days", 86400), ("hours", 3600), ("mins", 60), ("secs", 1))
 
 
 def row_names(index: pd.Index) -> list[str]:
-    if isinstance(index, pd.MultiIndex):
-        return [".".join(map(str, label)) for label in index]
     if isinstance(index, pd.RangeIndex):
         return list(map(str, range(index.start, index.stop, index.step)))
+    if isinstance(index, pd.MultiIndex):
+        return [".".join(map(str, label)) for label in index]
     if isinstance(index, pd.DatetimeIndex):
         return format_column(index)
     return ["<NA>" if label is None or label is pd.NA else str(label) for label in as_list(index)]
@@ -36,11 +36,9 @@ def in_own_unit(duration: Time) -> tuple[np.ndarray, str]:
 
 def format_column(column: Any, first: int | None = None, *, quote: bool = False) -> list[str]:
     """The first cells of a column. Numbers take the layout that suits the whole of it."""
-    if (
-        getattr(column, "dtype", None) is _FLOAT
-    ):  # Most results, for which reading the column would cost the most.
-        values = np.asarray(getattr(column, "values", column))
-        return format_numbers(values if len(values) > 200 else values.tolist(), first=first)
+    if getattr(column, "dtype", None) is _FLOAT:  # Most results, which need no reading.
+        is_short = len(column) <= FEW_NUMBERS
+        return format_numbers(column.tolist() if is_short else np.asarray(column), first=first)
     try:
         value = to_value(column)
     except DataError:  # Printing shows whatever the user has put there.

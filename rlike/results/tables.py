@@ -36,6 +36,12 @@ class _WithAttributes(Printed):
     _made_up_from: int | None = None  # The first label, if the labels only count bare values.
     index: pd.Index
 
+    def _constructor_from_mgr(self, mgr: Any, axes: Any) -> Self:
+        """pandas' hook for its own results. By default it builds each of them twice."""
+        result = self._constructor._from_mgr(mgr, axes)  # type: ignore[attr-defined]
+        vars(result)["_name"] = None
+        return result  # type: ignore[no-any-return]
+
     def on_rows_of(self, given: Any) -> Self:
         """If what it was made from has no labels, note that its own are nobody's."""
         if not has_labels(given) and isinstance(self.index, pd.RangeIndex):
@@ -87,11 +93,7 @@ class Vector(_WithAttributes, pd.Series):
         return self._body(first), self._body(last)
 
     def part(self, rows: slice) -> Self:
-        """A copy of some rows, at a third of the cost of `iloc[rows].copy()`."""
-        values = self.values[rows].copy() if isinstance(self.dtype, np.dtype) else None
-        if values is None or values.dtype == object:  # The constructor would infer a type.
-            return self.iloc[rows].copy()  # type: ignore[no-any-return]
-        return type(self)(values, self.index[rows], copy=False).__finalize__(self)  # type: ignore[no-any-return]
+        return self._slice(rows).copy()  # type: ignore[no-any-return]
 
     def _lines(self) -> list[str]:
         if not (size := len(self)):
@@ -162,31 +164,33 @@ class Table(_WithAttributes, pd.DataFrame):
         return min(len(self), settings.max_print // max(1, columns)), columns
 
     def _grid(self, table: pd.DataFrame, rows: int, margin_width: int = 0) -> list[str]:
-        is_small = len(table) * len(table.columns) < 10_000
-        values = table.to_numpy() if is_small and not isinstance(self, PrintedFrame) else None
-        if values is not None and values.dtype == float:  # Much quicker than a Series per column.
+        index, titles = table.index, row_names(table.columns)
+        height = len(index)
+        is_small = height * len(titles) < 10_000 and not isinstance(self, PrintedFrame)
+        if is_small and (values := table.values).dtype == float:  # Spares a Series per column.
             cells = [format_numbers(column, first=rows) for column in values.T.tolist()]
         else:
             cells = [format_column(column, rows) for _, column in table.items()]
-        names = row_names(table.index if rows == len(table) else table.index[:rows])
-        if brief.is_cut(len(self)):
+        names = row_names(index if rows == height else index[:rows])
+        if table is not self and brief.is_cut(len(self)):
             for column in (names, *cells):
                 column.insert(brief.ENDS, "...")
-        return layout.matrix(names, row_names(table.columns), cells, margin_width=margin_width)
+        return layout.matrix(names, titles, cells, margin_width=margin_width)
 
     def _ends(self) -> list[str]:
         ends = self.iloc[np.r_[: brief.ENDS, -brief.ENDS : 0]]
         return [*self._grid(ends, len(ends)), brief.left_out(len(ends), len(self), "rows")]
 
     def _lines(self) -> list[str]:
-        if brief.is_cut(len(self)):
+        height, width = self.shape
+        if brief.is_cut(height):
             return self._ends()
+        if max(1, height) * max(1, width) <= settings.max_print:
+            return self._grid(self, height, 0 if height else 4)
         rows, columns = self._shown()
-        if (rows, columns) == self.shape:
-            return self._grid(self, rows, 0 if rows else 4)
         ends = self.index[[0, -1]] if isinstance(self.index, pd.RangeIndex) else self.index
         lines = self._grid(self.iloc[:, :columns], rows, max(map(len, row_names(ends))))
-        left_out = [(len(self) - rows, "row"), (self.shape[1] - columns, "column")]
+        left_out = [(height - rows, "row"), (width - columns, "column")]
         what = " and ".join(layout.count(*pair) for pair in left_out if pair[0])
         return [*lines, layout.omitted(what)]
 
