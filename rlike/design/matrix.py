@@ -1,4 +1,4 @@
-"""The one builder of X. It makes a block of rows at a time, and never the whole."""
+"""The one builder of X. Unless X is tiny, it makes a block of rows at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -21,7 +21,7 @@ from rlike.linalg.triangle import FLOPS_AT_ONCE
 Rows: TypeAlias = slice | np.ndarray  # Counted among the rows in use.
 _Result = TypeVar("_Result")
 _BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
-_FEW_CELLS = 2000  # Up to here, making X costs less than planning how to do without it.
+_FEW_CELLS = 2000  # Up to here, keeping X costs less than planning how to do without it.
 
 
 def spans(length: int, most: int) -> list[slice]:
@@ -60,10 +60,11 @@ class DesignMatrix:
     def __init__(self, design: Design, frame: ModelFrame) -> None:
         self.design = design
         self.frame = frame
+        self._length = len(frame)
         self.arrays = {label: self._conformed(label) for label in design.terms.predictors}
 
     def __len__(self) -> int:
-        return len(self.frame)
+        return self._length
 
     def __reduce__(self) -> tuple[object, ...]:
         return DesignMatrix, (self.design, self.frame)
@@ -71,7 +72,7 @@ class DesignMatrix:
     def _conformed(self, label: str) -> np.ndarray:
         """A variable as the design expects it: the same type, and codes of the same levels."""
         value, fitted = self.frame.variables[label], self.design.prototypes[label]
-        if not len(self.frame):
+        if not self._length:
             return stored_array(fitted)
         if isinstance(fitted, Factor):
             if fitted.numbered or (isinstance(value, Factor) and is_text(value) == is_text(fitted)):
@@ -92,6 +93,11 @@ class DesignMatrix:
         """The responses less the offset, on the rows in use."""
         responses, offset = self.frame.responses(), self.frame.offset
         return responses if offset is None else responses - offset
+
+    @cached_property
+    def _small(self) -> np.ndarray | None:
+        is_small = self._length * self.design.width <= _FEW_CELLS
+        return self.block(slice(0, self._length)) if is_small else None
 
     def positions(self, rows: Rows) -> Rows:
         """Where some of the rows in use lie in the full columns."""
@@ -130,6 +136,8 @@ class DesignMatrix:
 
     def map_blocks(self, function: Callable[[np.ndarray, slice], _Result]) -> Iterator[_Result]:
         """Apply a function to each block of X and its rows."""
+        if self._small is not None:
+            return map(function, [self._small.copy()], [slice(0, self._length)])
         return parallel_map(lambda rows: function(self.block(rows), rows), self.runs())
 
     def map_compact(self, function: Callable[[Any, slice], _Result]) -> Iterator[_Result]:
@@ -170,8 +178,8 @@ class DesignMatrix:
 
     def times(self, coefficients: np.ndarray) -> np.ndarray:
         """X b. A term's factors become one table of values, so its dummies are never made."""
-        if len(self) * self.design.width <= _FEW_CELLS:
-            return coefficients @ self.block(slice(0, len(self)))
+        if self._small is not None:
+            return coefficients.dot(self._small)
         plans = [_tabulated(parts, coefficients[span]) for _, parts, span in self.design.blocks]
         result = np.zeros(len(self))
 
