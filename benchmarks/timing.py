@@ -32,7 +32,7 @@ def milliseconds(value):
     return (
         ""
         if value is None
-        else f"{value * 1000:,.{2 if value < 0.01 else 1 if value < 0.1 else 0}f}"
+        else f"{value * 1000:,.{sum(value < limit for limit in (0.1, 0.01, 0.001))}f}"
     )
 
 

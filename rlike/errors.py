@@ -4,7 +4,7 @@ import difflib
 import sys
 import warnings
 from collections.abc import Collection, Iterable
-from types import FrameType
+from types import FrameType, NoneType
 from typing import Any
 
 
@@ -78,7 +78,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def choose(argument: str, value: object, choices: Collection[str]) -> str:
     """Match an argument to one of its choices. As in R, a unique prefix is enough."""
-    if isinstance(value, str | int | None) and value in tuple(choices):
+    if isinstance(value, (str, int, NoneType)) and value in tuple(choices):
         return str(value)
     matches = [choice for choice in choices if isinstance(value, str) and choice.startswith(value)]
     if len(matches) != 1:

@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Callable, Collection, Iterable
 from functools import cache, wraps
 from inspect import Parameter
+from itertools import takewhile
 from typing import Any
 
 from rlike.arguments.expectations import Expectation, Unsuitable, expectation
@@ -47,6 +48,10 @@ class Parameters:
         self.further = next((one.name for one in every if one.kind is one.VAR_POSITIONAL), None)
         self.open = next((one.name for one in every if one.kind is one.VAR_KEYWORD), None)
         self._expected = {one.name: _expected(one) for one in every}
+        # How many arguments by position make a whole call with nothing to check.
+        free = list(takewhile(lambda name: self._expected[name] is None, self.positional))
+        is_whole = set(self.required) <= set(free)
+        self.unchecked = range(len(self.required), len(free) + 1 if is_whole else 0)
         # Where keywords are the user's own names, as in data_frame(r=...), R's rule holds:
         # only an argument before the dots may be shortened.
         self._shortened = self.named if self.open in (None, "options") else self.positional
@@ -125,11 +130,14 @@ def parameters_of(function: Callable[..., Any]) -> Parameters:
 
 
 def checked(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A function that checks its arguments first. The signature is read at the first call."""
+    """A function that checks its arguments first."""
+    takes = parameters_of(function)
 
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
-        values, named = parameters_of(function).matched(arguments, keywords)
+        if not keywords and len(arguments) in takes.unchecked:
+            return function(*arguments)
+        values, named = takes.matched(arguments, keywords)
         return function(*values, **named)
 
     return call

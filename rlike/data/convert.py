@@ -17,6 +17,7 @@ from rlike.errors import DataError
 from rlike.printing.numbers import number_label
 
 COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+_PANDAS_COLUMNS = (pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal"}
 _NOT_CATEGORIES = {pd.Period: "periods", datetime.time: "times of day"}
 
@@ -42,7 +43,7 @@ def from_narwhals(data: object, *, column: bool = False) -> Any:
 
 def to_value(column: Any, name: str = "the value") -> Value:
     """Read anything that can stand for a column. The result may share the user's memory."""
-    if isinstance(column, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+    if isinstance(column, _PANDAS_COLUMNS):
         return _from_pandas(column, name)
     if isinstance(column, Factor | Matrix | Time):
         return column

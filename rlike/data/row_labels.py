@@ -16,9 +16,9 @@ LABELLED = (pd.Series, pd.DataFrame)
 
 def as_list(index: pd.Index) -> list[Any]:
     """`index.tolist()`, which for text takes five times as long as Arrow's own."""
-    if isinstance(index.dtype, pd.StringDtype) and index.dtype.storage == "pyarrow":
-        return list(index.array.__arrow_array__().to_pylist())
-    return list(index.tolist())
+    if isinstance(array := index.array, pd.arrays.ArrowStringArray):
+        return array.__arrow_array__().to_pylist()  # type: ignore[no-any-return]
+    return index.tolist()  # type: ignore[no-any-return]
 
 
 def has_labels(column: Any) -> bool:
@@ -86,7 +86,7 @@ def by_labels_of(first: Any, second: Any) -> Any:
 def _paired(first: Any, second: Any, *, reorder: bool) -> Any:
     if not (isinstance(first, LABELLED) and isinstance(second, LABELLED)):
         return second
-    if len(first) != len(second) or first.index.equals(second.index):
+    if first.index.equals(second.index) or len(first) != len(second):
         return second
     label = getattr(second, "name", None) if second.ndim == 1 else None
     name = "One of the Series" if label is None else f"The Series {label!r}"

@@ -178,6 +178,8 @@ def text(codes: np.ndarray, distinct: Sequence[str]) -> Factor:
 
 def numbers(value: Value, name: str = "the value") -> np.ndarray:
     """A value as doubles. Only a matrix of several columns gives two dimensions."""
+    if isinstance(value, np.ndarray):
+        return np.asarray(value, dtype=float)
     if isinstance(value, Factor):
         if value.kind == "logical":
             return value.lookup([0.0, 1.0], np.nan)
