@@ -49,7 +49,7 @@ from rlike.describe.data_frames import (
 )
 from rlike.describe.sequences import expand_grid as expand_grid, seq as seq
 from rlike.describe.margins import addmargins as addmargins, prop_table as prop_table
-from rlike.describe.quantile import quantile as quantile
+from rlike.describe.summaries import quantile as quantile
 from rlike.describe.reading import (
     read_csv as read_csv,
     read_csv2 as read_csv2,

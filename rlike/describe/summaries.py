@@ -1,7 +1,9 @@
-"""`summary` of a column and of a data frame."""
+"""`quantile`, and `summary` of a column and of a data frame."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
+from operator import itemgetter
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,24 +11,38 @@ import pandas as pd
 
 from rlike.data.convert import time_labels, to_value
 from rlike.data.user_table import UserTable, is_table
-from rlike.data.values import Factor, Time, Value, numbers
+from rlike.data.values import Factor, Time, Value, kind_of, numbers
+from rlike.describe.inputs import vector
 from rlike.dispatch import method
+from rlike.errors import DataError
 from rlike.generics import summary
 from rlike.linalg import precise
 from rlike.linalg.quantiles import QUARTILES, quantiles
+from rlike.linalg.statistics import has_gaps, present, sample_quantiles
 from rlike.printing import layout
-from rlike.printing.numbers import (
-    UNDEFINED,
-    format_numbers,
-    number_label,
-    zap_small,
-)
+from rlike.printing.numbers import UNDEFINED, format_numbers, number_label, zap_small
 from rlike.results.cells import in_own_unit, row_names
-from rlike.results.tables import Table, Vector
+from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.settings import settings
 
 _STATISTICS = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
 _MISSING = "NA's"
+
+
+def quantile(
+    x: Any, probs: Any = QUARTILES, na_rm: bool = False, names: bool = True, type: int = 7
+) -> Vector:
+    """Sample quantiles, by any of R's nine `type`s.
+
+    >>> quantile(cars["dist"], [0.1, 0.9])
+     10%  90%
+    15.8 80.4
+    """
+    values, shares = vector(x, "x"), vector(probs, "probs")
+    if not na_rm and has_gaps(values):
+        raise DataError(f"x has {np.isnan(values).sum()} missing values. Pass na_rm=True.")
+    found = sample_quantiles(present(values), shares, type)
+    return (Vector if names else UnnamedVector)(found, [f"{100 * share:.7g}%" for share in shares])
 
 
 class ColumnSummary(Vector):
@@ -35,18 +51,15 @@ class ColumnSummary(Vector):
     _metadata: ClassVar[list[str]] = [*pd.Series._metadata, "unit"]
     unit: str = ""  # Of durations.
 
-    def _cells(self) -> list[str]:
-        return _cells(row_names(self.index), self.tolist())
-
     def _body(self, shown: Vector) -> list[str]:
-        cells = self._cells()
+        names = row_names(self.index)
+        cells = _cells(names, self.tolist())
         if isinstance(self.iloc[0], pd.Timestamp):
             cells = [f'"{cell}"' for cell in cells]
         title = [f"Time differences in {self.unit}"] if self.unit else []
-        blanked = [
-            "" if cell.strip() in ("NA", "NaN") and _MISSING not in self else cell for cell in cells
-        ]
-        return [*title, *layout.named_vector(row_names(self.index), blanked)]
+        if _MISSING not in names:
+            cells = ["" if cell.strip() in ("NA", "NaN") else cell for cell in cells]
+        return [*title, *layout.named_vector(names, cells)]
 
 
 def _cells(names: Sequence[str], values: list[Any]) -> list[str]:
@@ -65,52 +78,45 @@ def _cells(names: Sequence[str], values: list[Any]) -> list[str]:
 def _describe(value: Value, most: int) -> tuple[list[str], list[Any], str]:
     """The names and values of a column's summary, and their unit."""
     if isinstance(value, Factor):
-        names, values = _counts(value, most)
-        return names, values, ""
+        pairs = _counts(value, most)
+        return [name for name, _ in pairs], [count for _, count in pairs], ""
     column, unit = numbers(value).ravel(), ""
     if isinstance(value, Time) and value.kind == "duration":
         column, unit = in_own_unit(value)
-    present = column[~np.isnan(column)]
+    known = column[~np.isnan(column)]
     with np.errstate(all="ignore"):
-        mean = precise.mean(present) if len(present) else UNDEFINED
-    values = quantiles(present, QUARTILES, overwrite=True).tolist()
+        mean = precise.mean(known) if len(known) else UNDEFINED
+    values = quantiles(known, QUARTILES, overwrite=True).tolist()
     values.insert(3, mean)
     if isinstance(value, Time) and not unit:
         counts = np.floor(values) if value.kind == "date" else np.array(values)
         values = list(replace(value, counts=counts).to_pandas())
-    if missing := len(column) - len(present):
+    if missing := len(column) - len(known):
         return [*_STATISTICS, _MISSING], [*values, float(missing)], unit
     return _STATISTICS, values, unit
 
 
-def _counts(factor: Factor, most: int) -> tuple[list[str], list[Any]]:
+def _counts(factor: Factor, most: int) -> list[tuple[str, Any]]:
     if factor.kind == "text":
-        return ["Length", "Class", "Mode"], [len(factor), "character", "character"]
-    counts = factor.counts()
-    missing = len(factor) - int(counts.sum())
-    pairs: list[tuple[str, Any]]
+        return [("Length", len(factor)), ("Class", "character"), ("Mode", "character")]
+    counts = factor.counts().tolist()
+    missing = len(factor) - sum(counts)
+    pairs: list[tuple[str, Any]] = list(zip(factor.levels, counts, strict=True))
     if factor.kind == "logical":
-        present = zip(factor.levels, counts.tolist(), strict=True)
-        pairs = [("Mode", "logical"), *(pair for pair in present if pair[1])]
-    elif len(counts) > (room := most - bool(missing)):
-        order = np.argsort(-counts, kind="stable")
-        pairs = [(factor.levels[place], int(counts[place])) for place in order[: room - 1]]
-        pairs.append(("(Other)", int(counts[order[room - 1 :]].sum())))
-    else:
-        pairs = list(zip(factor.levels, counts.tolist(), strict=True))
-    pairs += [(_MISSING, missing)] * bool(missing)
-    return [name for name, _ in pairs], [value for _, value in pairs]
+        pairs = [("Mode", "logical"), *(pair for pair in pairs if pair[1])]
+    elif len(pairs) > (room := most - bool(missing)):
+        pairs.sort(key=itemgetter(1), reverse=True)
+        pairs[room - 1 :] = [("(Other)", sum(count for _, count in pairs[room - 1 :]))]
+    return pairs + [(_MISSING, missing)] * bool(missing)
 
 
 @method(summary, object)
 def _summarise_data(data: Any, maxsum: int | None = None) -> Any:
     if isinstance(data, np.ndarray) and data.ndim == 2:
         data = pd.DataFrame(data)
-    return summarise_frame(data, maxsum) if is_table(data) else summarise_column(data, maxsum)
-
-
-def summarise_column(column: Any, most: int | None) -> ColumnSummary:
-    names, values, unit = _describe(to_value(column, "object"), most or 100)
+    if is_table(data):
+        return _summarise_frame(UserTable(data, "object"), maxsum or 7)
+    names, values, unit = _describe(to_value(data, "object"), maxsum or 100)
     result = ColumnSummary(values, names)
     result.unit = unit
     return result
@@ -130,28 +136,21 @@ class FrameSummary(Table):
         return layout.matrix([""] * len(self), titles, columns, right=False)
 
 
-def summarise_frame(data: Any, most: int | None) -> FrameSummary:
-    table = UserTable(data, "object")
+def _summarise_frame(table: UserTable, most: int) -> FrameSummary:
     columns, indents = [], {}
     for name in table.names:
         value = table[name]
-        labels, values, unit = _describe(value, most or 7)
+        labels, values, unit = _describe(value, most)
         cells = _cells(labels, values) if labels else []
         if unit:
             cells[:6] = [f"{cell} {unit}" for cell in cells[:6]]
         labels = layout.pad(labels, right=False)
-        cells = layout.pad(
-            cells, right=isinstance(value, Factor) and value.kind in ("factor", "ordered")
-        )
+        cells = layout.pad(cells, right=kind_of(value) in ("factor", "ordered"))
         columns.append([f"{label}:{cell}  " for label, cell in zip(labels, cells, strict=True)])
         label_width = max(map(layout.text_width, labels), default=0)
         indents[name] = max(0, int(label_width - layout.text_width(name) / 2))
-    height = max(map(len, columns), default=0)
-    grid = np.array([column + [""] * (height - len(column)) for column in columns], dtype=object)
-    result = FrameSummary(
-        grid.T.reshape(height, len(columns)),
-        columns=pd.Index(table.names, dtype=object),
-        dtype=object,
-    )
+    grid = np.array(list(zip_longest(*columns, fillvalue="")), dtype=object)
+    names = pd.Index(table.names, dtype=object)
+    result = FrameSummary(grid.reshape(len(grid), len(names)), columns=names, dtype=object)
     result.indents = indents  # type: ignore[misc]
     return result
