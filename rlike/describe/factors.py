@@ -132,10 +132,8 @@ def cut(
             "cut() needs breaks, labels that are names or False, and dig_lab 1..22."
         )
     options = {"include_lowest": include_lowest, "right": right, "dig_lab": dig_lab}
-    found = call_outside(
-        "cut", x=x, breaks=breaks, labels=labels, ordered_result=ordered_result, **options
-    )
-    return _like(x, found)
+    columns = {"x": x, "breaks": breaks, "labels": labels}
+    return _like(x, call_outside("cut", columns, ordered_result=ordered_result, **options))
 
 
 class _Contrasts(Table):

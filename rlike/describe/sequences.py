@@ -37,7 +37,8 @@ def seq(
         length_out = len(to_value(along_with, "along_with"))
     if from_ is not None and isinstance(to_value(from_, "from_"), Time):
         raise ArgumentError("seq() takes numbers. For dates, use pd.date_range().")
-    found = numbers(call_outside("seq", from_=from_, to=to, by=by, length_out=length_out))
+    given = {"from_": from_, "to": to, "by": by}
+    found = numbers(call_outside("seq", given, length_out=length_out))
     ends = np.append(found[:2], found[-1:])
     is_whole = (ends % 1 == 0).all() and (abs(ends) < 2**53).all()
     if is_whole and (by is None or isinstance(by, Integral)):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
-from rlike.data.row_labels import by_labels_of, in_order_of
+from rlike.data.row_labels import in_order_of
 from rlike.data.user_table import UserTable
 from rlike.data.values import Value, take
 from rlike.describe.inputs import check_same_length
@@ -21,40 +21,28 @@ from rlike.formulas.syntax import Name, call
 from rlike.formulas.terms import Formula
 from rlike.rows.in_memory import formula_frame
 
-_LOGICAL = to_value(False), to_value(True)
-
 
 class _Outside(Site):
     def error(self, problem: str) -> Any:
         return ArgumentError(f"In {deparse(self.node)}: {problem}.")
 
 
-def _value(argument: Any, name: str) -> Value:
-    """Reading an option as a column would cost more than the statistic of a small sample."""
-    if isinstance(argument, bool):
-        return _LOGICAL[argument]
-    is_number = isinstance(argument, float) or (type(argument) is int and abs(argument) < 2**53)
-    return np.array([argument]) if is_number else to_value(argument, name)
-
-
-def outside_site(name: str, arguments: dict[str, Any]) -> tuple[Site, dict[str, Value]]:
-    """A place to call a function from, and the values of those arguments that are not None."""
-    x = arguments.get("x")
+def outside_site(name: str, columns: dict[str, Any]) -> tuple[Site, dict[str, Value]]:
+    """A place to call a function from, and the values of those columns that are not None."""
     values = {
-        key: _value(by_labels_of(x, one) if key == "w" else one, key)
-        for key, one in arguments.items()
-        if one is not None or key == "x"
+        key: to_value(one, key) for key, one in columns.items() if one is not None or key == "x"
     }
-    column = x.name if isinstance(x, pd.Series) and isinstance(x.name, str) else "x"
-    nodes = [Name(column if key == "x" else key) for key in values]
-    operands: list[Any] = list(zip(nodes, values.values(), strict=True))
-    return _Outside(call(name), operands, Memory(), [False] * len(nodes)), values
+    x = columns.get("x")
+    label = x.name if isinstance(x, pd.Series) and isinstance(x.name, str) else "x"
+    operands: list[Any] = [(Name(label if key == "x" else key), one) for key, one in values.items()]
+    return _Outside(call(name), operands, Memory(), [False] * len(operands)), values
 
 
-def call_outside(name: str, **arguments: Any) -> Value:
-    site, values = outside_site(name, arguments)
+def call_outside(name: str, columns: dict[str, Any], **options: Any) -> Value:
+    """`options` are single numbers and flags, which the function takes as they are."""
+    site, values = outside_site(name, columns)
     with np.errstate(all="ignore"):
-        return FUNCTIONS[name](site, **values)  # type: ignore[no-any-return]
+        return FUNCTIONS[name](site, **values, **options)  # type: ignore[no-any-return]
 
 
 def same_rows(columns: Sequence[tuple[str, Any]]) -> list[Value]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rlike.data.row_labels import by_labels_of
 from rlike.data.user_table import is_table
 from rlike.data.values import Time, numbers
 from rlike.describe.shared_functions import call_outside
@@ -11,10 +12,10 @@ from rlike.results.base import Statistic
 from rlike.results.tables import PrintedFrame, Table
 
 
-def _number(name: str, x: Any, **arguments: Any) -> Any:
+def _number(name: str, x: Any, w: Any = None, **options: Any) -> Any:
     if is_table(x) and (isinstance(x, PrintedFrame) or not isinstance(x, Table)):
         raise DataError(f"{name}() takes one column. For each column of a frame, use .apply().")
-    result = call_outside(name, x=x, **arguments)
+    result = call_outside(name, {"x": x, "w": by_labels_of(x, w)}, **options)
     return result.to_pandas()[0] if isinstance(result, Time) else Statistic(numbers(result)[0])
 
 
@@ -62,4 +63,4 @@ def weighted_mean(x: Any, w: Any = None, *, na_rm: bool = False) -> Any:
     >>> weighted_mean([1, 2], [3, 1])
     [1] 1.25
     """
-    return _number("weighted.mean", x, w=w, na_rm=na_rm)
+    return _number("weighted.mean", x, w, na_rm=na_rm)
