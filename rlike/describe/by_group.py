@@ -4,17 +4,18 @@ import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from operator import getitem
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_pandas, to_value
+from rlike.data.exact import occurring
 from rlike.data.groups import Cells, grouping
 from rlike.data.user_table import UserTable, is_table
-from rlike.data.values import Factor, Matrix, Time, Value, numbers, stored_array, take
+from rlike.data.values import Factor, Matrix, Time, Value, numbers, take
 from rlike.describe.correlation import sd, var
-from rlike.describe.shared_functions import named_columns, same_rows, with_gaps
+from rlike.describe.shared_functions import named_columns, same_rows, whole_like, with_gaps
 from rlike.describe.single_numbers import mean, median
 from rlike.errors import ArgumentError, DataError, RlikeError, choose
 from rlike.formulas.caller import Caller
@@ -33,52 +34,49 @@ _KNOWN = {"mean": mean, "median": median, "sd": sd, "var": var}
 _KNOWN |= {"sum": sum, "min": min, "max": max, "length": len}
 
 
-def _statistic_name(function: Any) -> str | None:
-    if isinstance(function, str):
-        return choose("FUN", function, STATISTICS)
-    if not callable(function):
-        raise ArgumentError(f"FUN must be a function, such as mean, not {function!r}.")
-    return next((name for name, one in _KNOWN.items() if one is inspect.unwrap(function)), None)
-
-
 def _range(values: Any, na_rm: bool = False) -> Any:
     column = pd.Series(values)
     return [column.min(skipna=na_rm), column.max(skipna=na_rm)]
 
 
-def _completed(function: Any, values: tuple[Any, ...]) -> Any:
-    """Python's `range` stands for R's, and further values follow each group's own."""
-    function = _range if function is range else function
-    if not values:
-        return function
-    function = _KNOWN.get(_statistic_name(function) or "", function)
-    return lambda part, **arguments: function(part, *values, **arguments)
+class _Function(NamedTuple):
+    """FUN, and the arguments that follow each group's own values."""
 
+    given: Any
+    values: tuple[Any, ...]
+    arguments: dict[str, Any]
 
-def _applied(
-    function: Any, arguments: dict[str, Any], value: Value, cells: Cells, name: str
-) -> np.ndarray | dict[int, Any]:
-    """A number for each cell, or whatever the function gives for each cell that has rows."""
-    if isinstance(value, Matrix) and len(value.columns) > 1:
-        raise DataError(f"{name} must be one column. For several, use aggregate().")
-    statistic = _statistic_name(function)
-    if statistic == "length" and not arguments:
-        return np.where(counts := cells.totals(), counts, np.nan)
-    if statistic and statistic != "length" and arguments.keys() <= {"na_rm"}:
-        if not isinstance(na_rm := arguments.get("na_rm", False), int | np.bool_):
-            raise ArgumentError(f"na_rm must be True or False, not a {type(na_rm).__name__}.")
-        found = by_group(statistic, numbers(value, name), cells, bool(na_rm))
-        if not (isinstance(value, Time) and statistic in ("mean", "median", "min", "max")):
-            return found
-        used = np.flatnonzero(cells.totals())
-        return dict(zip(used.tolist(), to_pandas(replace(value, counts=found[used])), strict=True))
-    function, column = _KNOWN[statistic] if statistic else function, to_pandas(value)
-    try:
-        return {cell: function(part, **arguments) for cell, part in cells.split(column).items()}
-    except RlikeError:
-        raise
-    except Exception as error:
-        raise ArgumentError(f"FUN failed on {name}: {type(error).__name__}: {error}") from error
+    def _statistic(self) -> str | None:
+        if isinstance(self.given, str):
+            return choose("FUN", self.given, STATISTICS)
+        if not callable(self.given):
+            raise ArgumentError(f"FUN must be a function, such as mean, not {self.given!r}.")
+        original = inspect.unwrap(self.given)
+        return next((name for name, one in _KNOWN.items() if one is original), None)
+
+    def __call__(self, value: Value, cells: Cells, used: np.ndarray, name: str) -> Any:
+        """A column with a row for each cell in use, or a list if the results are not single."""
+        if isinstance(value, Matrix) and len(value.columns) > 1:
+            raise DataError(f"{name} must be one column. For several, use aggregate().")
+        statistic = self._statistic()
+        if statistic == "length" and not (self.values or self.arguments):
+            return cells.totals()[used]
+        if statistic not in (None, "length") and not self.values and {*self.arguments} <= {"na_rm"}:
+            if not isinstance(na_rm := self.arguments.get("na_rm", False), int | np.bool_):
+                raise ArgumentError(f"na_rm must be True or False, not a {type(na_rm).__name__}.")
+            found = by_group(statistic, numbers(value, name), cells, bool(na_rm))[used]
+            if isinstance(value, Time) and statistic in ("mean", "median", "min", "max"):
+                return _column(to_pandas(replace(value, counts=found)))
+            return whole_like(value, found) if statistic in ("sum", "min", "max") else found
+        function = _KNOWN[statistic] if statistic else _range if self.given is range else self.given
+        parts = cells.split(to_pandas(value)).values()
+        try:
+            results = [function(part, *self.values, **self.arguments) for part in parts]
+        except RlikeError:
+            raise
+        except Exception as error:
+            raise ArgumentError(f"FUN failed on {name}: {type(error).__name__}: {error}") from error
+        return _column(results) if all(map(_is_single, results)) else results
 
 
 def _as_vector(result: Any) -> Any:
@@ -98,14 +96,6 @@ def _is_single(result: Any) -> bool:
 def _column(results: Sequence[Any]) -> Any:
     singles = [one if pd.api.types.is_scalar(one) else np.ravel(one)[0] for one in results]
     return to_pandas(to_value(singles, "FUN's result"))
-
-
-def _whole_if_exact(found: np.ndarray, function: Any, value: Value) -> np.ndarray:
-    """Counts, and sums and extremes of whole numbers, are whole."""
-    name = _statistic_name(function)
-    keeps_type = name in ("sum", "min", "max") and stored_array(value).dtype.kind in "iu"
-    is_whole = (name == "length" or keeps_type) and (np.abs(found) < 2**53).all()
-    return found.astype(np.int64) if is_whole else found
 
 
 def _groupings(groups: Any, name: str) -> list[tuple[str | None, Any]]:
@@ -135,19 +125,16 @@ def tapply(
     factors = list(map(grouping, keys))
     cells = Cells.of_all(factors)
     array = Array(np.empty(0), [one.levels for one in factors], [name for name, _ in groups])
-    FUN = _completed(FUN, values)
-    found = _applied(FUN, arguments, value, cells, "X")
-    if isinstance(found, dict):
-        if not all(map(_is_single, found.values())):
-            places = np.transpose(np.unravel_index(list(found), array.shape, order="F"))
-            names = [".".join(map(getitem, array.levels, one)) for one in places]
-            return Fields(zip(names, map(_as_vector, found.values()), strict=True))
-        column = pd.Series(_column(list(found.values())), list(found))
-        found = column.reindex(range(cells.size), fill_value=default).to_numpy()
-    else:
-        if default is not None:
-            found[cells.totals() == 0] = default
-        found = _whole_if_exact(found, FUN, value) if not (default or 0) % 1 else found
+    used = np.flatnonzero(occurring(cells.codes, cells.size + 1)[1:])
+    found = _Function(FUN, values, arguments)(value, cells, used, "X")
+    if isinstance(found, list):
+        codes = np.transpose(np.unravel_index(used, array.shape, order="F"))
+        names = [".".join(map(getitem, array.levels, one)) for one in codes]
+        return Fields(zip(names, map(_as_vector, found), strict=True))
+    places = np.full(cells.size, -1)
+    places[used] = np.arange(len(used))
+    found = getattr(found, "array", found)  # An Index would not fill its gaps.
+    found = np.asarray(pd.api.extensions.take(found, places, allow_fill=True, fill_value=default))
     return array._replace(values=found.reshape(array.shape, order="F")).as_matrix()
 
 
@@ -205,19 +192,16 @@ def aggregate(
     everyone = Factor(np.zeros(len(responses[0][1]), dtype=np.int8), ("",))
     cells = Cells.of_used([grouping(key) for _, key in keys] or [everyone])
     rows = cells.examples()
-    columns = [(name, to_pandas(take(key, rows[rows >= 0]))) for name, key in keys]
-    blocks, FUN = [], _completed(FUN, values)
+    used, function = np.flatnonzero(rows >= 0), _Function(FUN, values, arguments)
+    columns, blocks = [(name, to_pandas(take(key, rows[used]))) for name, key in keys], []
     for name, value in responses:
-        found = _applied(FUN, arguments, value, cells, repr(name))
-        if not isinstance(found, dict):
-            columns.append((name, _whole_if_exact(found[rows >= 0], FUN, value)))
-        elif all(map(_is_single, found.values())):
-            columns.append((name, _column(list(found.values()))))
-        else:
-            block = _several(name, list(found.values()))
+        if isinstance(found := function(value, cells, used, repr(name)), list):
+            block = _several(name, found)
             columns += block.items()
             blocks.append(list(block))
-    index = pd.RangeIndex(1, np.count_nonzero(rows >= 0) + 1)
+        else:
+            columns.append((name, found))
+    index = pd.RangeIndex(1, len(used) + 1)
     result = Aggregated(dict(enumerate(column for _, column in columns)), index)
     result.columns, result.blocks = [name for name, _ in columns], blocks
     return result

@@ -9,8 +9,8 @@ from rlike.data.convert import as_factor, to_value
 from rlike.data.groups import Cells, grouping, with_missing_level
 from rlike.data.levels import make_factor
 from rlike.data.user_table import is_table
-from rlike.data.values import Factor, Matrix, Value, missing_rows, numbers, stored_array
-from rlike.describe.shared_functions import named_columns, same_rows, with_gaps
+from rlike.data.values import Factor, Matrix, Value, missing_rows, numbers
+from rlike.describe.shared_functions import named_columns, same_rows, whole_like, with_gaps
 from rlike.errors import ArgumentError, choose
 from rlike.formulas.caller import Caller
 from rlike.formulas.group_functions import by_group
@@ -122,8 +122,7 @@ def xtabs(
     cells = Cells.of_all(factors)
     totals = np.array([by_group("sum", column, cells, na_rm) for column in columns])
     totals[:, counts.values.ravel("F") == 0] = 0
-    if stored_array(response).dtype.kind in "iu" and np.abs(totals).max(initial=0) < 2**53:
-        totals = totals.astype(np.int64)
+    totals = whole_like(response, totals)
     if isinstance(response, Matrix):
         counts = Array(totals, [*counts.levels, response.suffixes()], [*counts.names, ""])
     return counts._replace(values=totals.ravel().reshape(counts.shape, order="F")).as_table()

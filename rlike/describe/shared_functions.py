@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
+from rlike.data.exact import WHOLE_IN_DOUBLE
 from rlike.data.row_labels import in_order_of
 from rlike.data.user_table import UserTable
-from rlike.data.values import Value, take
+from rlike.data.values import Value, stored_array, take
 from rlike.describe.inputs import check_same_length
 from rlike.design.frame import ModelFrame
 from rlike.errors import ArgumentError
@@ -62,6 +63,12 @@ def with_gaps(
         never_missing = call("is.na", terms.variables[terms.in_use[-1]])
         rows = formula_frame(Formula(None, never_missing), data, subset, scope).rows
     return {label: take(frame.variables[label], rows) for label in terms.in_use}
+
+
+def whole_like(value: Value, found: np.ndarray) -> np.ndarray:
+    """Sums and extremes of whole numbers are whole, if doubles have held them exactly."""
+    is_whole = stored_array(value).dtype.kind in "iu" and (np.abs(found) < WHOLE_IN_DOUBLE).all()
+    return found.astype(np.int64) if is_whole else found
 
 
 def named_columns(data: Any, name: str) -> list[tuple[str, Any]]:
