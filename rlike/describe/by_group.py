@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from operator import getitem
 from typing import Any, ClassVar, NamedTuple
 
@@ -17,7 +18,7 @@ from rlike.data.values import Factor, Matrix, Time, Value, numbers, take
 from rlike.describe.correlation import sd, var
 from rlike.describe.shared_functions import named_columns, same_rows, whole_like, with_gaps
 from rlike.describe.single_numbers import mean, median
-from rlike.errors import ArgumentError, DataError, RlikeError, choose
+from rlike.errors import ArgumentError, DataError, call_given, choose
 from rlike.formulas.caller import Caller
 from rlike.formulas.group_functions import STATISTICS, by_group
 from rlike.formulas.syntax import DOT, Name, call, names_in
@@ -70,12 +71,8 @@ class _Function(NamedTuple):
             return whole_like(value, found) if statistic in ("sum", "min", "max") else found
         function = _KNOWN[statistic] if statistic else _range if self.given is range else self.given
         parts = cells.split(to_pandas(value)).values()
-        try:
-            results = [function(part, *self.values, **self.arguments) for part in parts]
-        except RlikeError:
-            raise
-        except Exception as error:
-            raise ArgumentError(f"FUN failed on {name}: {type(error).__name__}: {error}") from error
+        apply = partial(call_given, f"On {name}, FUN", function)
+        results = [apply(part, *self.values, **self.arguments) for part in parts]
         return _column(results) if all(map(_is_single, results)) else results
 
 
