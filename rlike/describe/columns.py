@@ -9,7 +9,7 @@ from rlike.data.row_labels import has_labels
 from rlike.data.user_table import is_table
 from rlike.data.values import Matrix
 from rlike.describe.inputs import numeric_columns
-from rlike.describe.shared_functions import named_columns, outside_site, same_rows
+from rlike.describe.shared_functions import every_column, outside_site, same_rows
 from rlike.errors import ArgumentError, DataError, listing, warn
 from rlike.formulas.numeric_functions import complete_rows
 from rlike.formulas.summary_functions import scaled, scaling
@@ -27,10 +27,7 @@ def complete_cases(*x: Any) -> Any:
     given: list[tuple[str, Any]] = []
     for place, one in enumerate(x, start=1):
         name = f"argument {place}"
-        if isinstance(one, pd.DataFrame):
-            given += [(str(key), column) for key, column in one.items()]
-        else:
-            given += named_columns(one, name) if is_table(one) else [(name, one)]
+        given += every_column(one, name) if is_table(one) else [(name, one)]
     if not given:
         raise ArgumentError("complete_cases() needs at least one column.")
     complete = complete_rows(same_rows([(name, _gaps_only(one)) for name, one in given]))

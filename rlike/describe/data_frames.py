@@ -1,6 +1,7 @@
 """Making data frames and looking at their ends."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import pandas as pd
 
 from rlike.data.convert import is_dask, to_pandas, to_value
 from rlike.data.row_labels import by_labels_of, has_labels, in_order_of
-from rlike.data.user_table import UserTable, is_table
+from rlike.data.user_table import is_table
 from rlike.data.values import Matrix
 from rlike.describe.inputs import check_same_length
+from rlike.describe.shared_functions import every_column
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.results.arrays import Array, Counts, CrossTable
 from rlike.results.base import Printed
@@ -35,11 +37,9 @@ def data_frame(*tables: Any, row_names: Any = None, **columns: Any) -> pd.DataFr
     2     300     5
     """
     given = [pair for table in tables for pair in _named_columns(table)] + list(columns.items())
-    names = [name for name, _ in given]
-    if len(set(names)) < len(names):
-        raise DataError(
-            f"Column names repeat: {listing({n: 0 for n in names if names.count(n) > 1})}."
-        )
+    uses = Counter(name for name, _ in given)
+    if repeated := [name for name, count in uses.items() if count > 1]:
+        raise DataError(f"Column names repeat: {listing(repeated)}.")
     series = [one for _, one in given if isinstance(one, pd.Series) and has_labels(one)]
     series = [one for one in series if len(one) != 1] or series
     named = [
@@ -53,11 +53,8 @@ def data_frame(*tables: Any, row_names: Any = None, **columns: Any) -> pd.DataFr
     if row_names is None:
         is_labelled = leader is not None and len(leader) == length
         row_names = leader.index.copy() if is_labelled else _from_one(length)  # type: ignore[union-attr]
-    row_names = (
-        pd.Index(_plain_column(row_names, "row_names"))
-        if not isinstance(row_names, pd.Index)
-        else row_names
-    )
+    elif not isinstance(row_names, pd.Index):
+        row_names = pd.Index(_plain_column(row_names, "row_names"))
     check_same_length({"row_names": len(row_names), "each column": length})
     full = {name: one if len(one) == length else one.repeat(length) for name, one in arrays.items()}
     return pd.DataFrame(full, row_names, copy=True)
@@ -68,10 +65,7 @@ def _named_columns(table: Any) -> list[tuple[str, Any]]:
         return [(str(table.name), table)]
     if not is_table(table):
         raise ArgumentError("Each column needs a name, as in data_frame(x=[1, 2]).")
-    if isinstance(table, Mapping | pd.DataFrame):
-        return [(str(name), column) for name, column in table.items()]
-    columns = UserTable(table)
-    return [(name, columns.original(name)) for name in columns.names]
+    return every_column(table, "data")
 
 
 def _plain_column(column: Any, name: str) -> Any:
@@ -79,11 +73,8 @@ def _plain_column(column: Any, name: str) -> Any:
         return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
     if isinstance(value := to_value(column, repr(name)), Matrix) and len(value.columns) != 1:
         raise DataError(f"{name!r} has several columns. Pass each under its own name.")
-    return (
-        np.array(column, dtype=object, ndmin=1)
-        if getattr(value, "stands_for", "")
-        else to_pandas(value)
-    )
+    is_objects = getattr(value, "stands_for", "")  # Such as periods, which would become text.
+    return np.array(column, dtype=object, ndmin=1) if is_objects else to_pandas(value)
 
 
 def as_data_frame(x: Any) -> pd.DataFrame:

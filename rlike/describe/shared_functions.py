@@ -72,5 +72,13 @@ def whole_like(value: Value, found: np.ndarray) -> np.ndarray:
 
 
 def named_columns(data: Any, name: str) -> list[tuple[str, Any]]:
+    """The columns of a table whose names do not repeat."""
     columns = UserTable(data, name)
     return [(key, columns.original(key)) for key in columns.names]
+
+
+def every_column(data: Any, name: str) -> list[tuple[str, Any]]:
+    """The same, where names may repeat."""
+    if isinstance(data, Mapping | pd.DataFrame):
+        return [(str(key), column) for key, column in data.items()]
+    return named_columns(data, name)

@@ -12,7 +12,7 @@ import pandas as pd
 from rlike.data.convert import time_labels, to_value
 from rlike.data.user_table import is_table
 from rlike.data.values import Factor, Matrix, Time, Value, missing_rows, take
-from rlike.describe.shared_functions import named_columns
+from rlike.describe.shared_functions import every_column
 from rlike.errors import DataError
 from rlike.formulas.deparse import quote
 from rlike.linalg.statistics import has_gaps, present
@@ -22,6 +22,7 @@ from rlike.results.base import Printed
 from rlike.results.cells import in_own_unit
 from rlike.settings import settings
 
+# R's defaults are in ?str: digits.d, vec.len and nchar.max. The counts are those that it prints.
 _DIGITS = 3
 _SHOWN = {"short": 10, "long": 5, "logical": 6, "text": 4, "time": 2}  # Values, by their kind.
 _LEVELS_WIDTH = 13  # Levels are listed until they have passed this.
@@ -50,15 +51,14 @@ def str_(object: Any) -> Structure:
     """
     if not is_table(object):
         return Structure(tuple(_describe(object, "object", in_frame=False)))
+    columns = every_column(object, "object")
     if is_list := isinstance(object, Mapping):
-        columns, title = list(object.items()), f"List of {len(object)}"
+        title = f"List of {len(object)}"
     else:
-        is_pandas = isinstance(object, pd.DataFrame)
-        columns = list(object.items()) if is_pandas else named_columns(object, "object")
         width = layout.count(len(columns), "variable") + ":" * bool(columns)
         title = f"'data.frame':\t{len(object)} obs. of  {width}"
     lines = [title]
-    names = layout.pad(layout.escape(str(name) for name, _ in columns), right=False)
+    names = layout.pad(layout.escape(name for name, _ in columns), right=False)
     for name, (key, column) in zip(names, columns, strict=True):
         first, *rest = (
             str_(column).lines if is_table(column) else _describe(column, repr(key), not is_list)
@@ -123,10 +123,7 @@ def _describe(column: Any, name: str, in_frame: bool) -> list[str]:
 
 def _is_integer(column: Any, start: np.ndarray) -> bool:
     """Whole numbers with gaps count too, since pandas holds them as floats."""
-    if start.dtype.kind in "iu" or getattr(getattr(column, "dtype", None), "kind", "") in (
-        "i",
-        "u",
-    ):
+    if {start.dtype.kind, getattr(getattr(column, "dtype", None), "kind", "")} & {"i", "u"}:
         return True
     if not _are_whole(present(start)):
         return False
