@@ -8,16 +8,17 @@ import numpy as np
 from rlike.data.convert import as_factor
 from rlike.data.groups import Cells
 from rlike.data.user_table import is_table
-from rlike.data.values import Value, numbers, take
-from rlike.describe.counts import named_columns, same_rows
+from rlike.data.values import Matrix, Value, numbers, take
 from rlike.describe.inputs import check_same_length, in_order_of, vector
+from rlike.describe.shared_functions import named_columns, same_rows
 from rlike.design.text_checks import check_groups
 from rlike.errors import ArgumentError, DataError, choose, listing, warn
 from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse
+from rlike.formulas.site import Site, r_function
 from rlike.formulas.syntax import Call
 from rlike.formulas.terms import Formula, as_formula
-from rlike.htests.paired_formula import is_pair
+from rlike.linalg import statistics
 from rlike.results.hypothesis import ALTERNATIVES
 from rlike.rows.in_memory import formula_frame
 
@@ -72,9 +73,7 @@ def finite(values: np.ndarray, name: str) -> np.ndarray:
 
 
 def present(values: Any, name: str) -> np.ndarray:
-    found = vector(values, name)
-    missing = np.isnan(found)
-    return found[~missing] if missing.any() else found
+    return statistics.present(vector(values, name))
 
 
 def complete_pairs(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -82,17 +81,6 @@ def complete_pairs(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     check_same_length({"x": len(first), "y": len(second)})
     missing = np.isnan(first) | np.isnan(second)
     return (first[~missing], second[~missing]) if missing.any() else (first, second)
-
-
-def _grouped(values: np.ndarray, groupings: list[Value]) -> tuple[list[np.ndarray], list[str]]:
-    """The values in each cell that has any, and its name."""
-    factors = list(map(as_factor, groupings))
-    if (missing := np.isnan(values)).any():
-        values, factors = values[~missing], [take(one, ~missing) for one in factors]
-    pieces = Cells.of_used(factors).split(values)
-    if len(factors) > 1:
-        return list(pieces.values()), [f"combination {place + 1}" for place in pieces]
-    return list(pieces.values()), list(factors[0].used_levels())
 
 
 class Samples(NamedTuple):
@@ -106,11 +94,18 @@ class Samples(NamedTuple):
 
 
 def by_groups(variables: dict[str, Value], name: str) -> Samples:
+    """The values of the first variable, in each cell of the others that has any."""
     (label, response), *groupings = variables.items()
     values = vector(response, repr(label))
     for key, groups in groupings:
         check_groups(key, groups)
-    return Samples(name, *_grouped(values, [value for _, value in groupings]))
+    factors = [as_factor(groups) for _, groups in groupings]
+    if (missing := np.isnan(values)).any():
+        values, factors = values[~missing], [take(one, ~missing) for one in factors]
+    pieces = Cells.of_used(factors).split(values)
+    combinations = [f"combination {place + 1}" for place in pieces]
+    levels = combinations if len(factors) > 1 else list(factors[0].used_levels())
+    return Samples(name, list(pieces.values()), levels)
 
 
 def _response_by_group(x: str | Formula, variables: dict[str, Value]) -> Samples:
@@ -142,6 +137,14 @@ def one_or_two(x: Any, y: Any, paired: bool, given: Given) -> Samples:
     return Samples(name, [present(x, "x"), present(y, "y")])
 
 
+@r_function("Pair")
+def _pair(site: Site, x: Value, y: Value) -> Value:
+    first, second = site.numbers(x), site.numbers(y)
+    if first.ndim > 1 or first.shape != second.shape:
+        raise site.error("this takes two columns of the same length")
+    return Matrix(np.array([first, second]), ("x", "y"))
+
+
 def _differences(name: str, first: np.ndarray, second: np.ndarray) -> Samples:
     with np.errstate(invalid="ignore"):
         differences = first - second
@@ -154,7 +157,7 @@ def _from_formula(x: str | Formula, variables: dict[str, Value]) -> Samples:
     left = as_formula(x).left
     if left is not None and len(variables) == 1:
         ((name, value),) = variables.items()
-        if is_pair(left):
+        if isinstance(left, Call) and left.function.rpartition("::")[2] == "Pair":
             return _differences(name, *numbers(value))
         return Samples(name, [vector(value, repr(name))])
     samples = _response_by_group(x, variables)

@@ -8,8 +8,8 @@ import pandas as pd
 from rlike.data.groups import grouping
 from rlike.data.values import Value
 from rlike.describe.correlation import ranks
-from rlike.describe.counts import same_rows
 from rlike.describe.inputs import vector
+from rlike.describe.shared_functions import same_rows
 from rlike.distributions.tails import chi_squared_upper
 from rlike.errors import ArgumentError, DataError
 from rlike.formulas.caller import Caller

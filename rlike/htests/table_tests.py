@@ -9,8 +9,9 @@ import pandas as pd
 from rlike.data.groups import grouping
 from rlike.data.row_labels import by_labels_of
 from rlike.data.user_table import is_table
-from rlike.describe.counts import same_rows, tabulated
+from rlike.describe.counts import tabulated
 from rlike.describe.inputs import vector
+from rlike.describe.shared_functions import same_rows
 from rlike.design.text_checks import check_groups
 from rlike.distributions.tails import chi_squared_upper
 from rlike.errors import ArgumentError, DataError, listing, warn
