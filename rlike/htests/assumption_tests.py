@@ -7,13 +7,12 @@ import scipy
 
 from rlike.describe.correlation import ranks
 from rlike.distributions import catalogue
-from rlike.distributions.tails import chi_squared_upper
 from rlike.errors import ArgumentError, DataError, check_level
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
 from rlike.htests import observations
 from rlike.htests.mean_tests import moments_of
-from rlike.htests.rank_tests import score_test
+from rlike.htests.rank_tests import chi_squared_test, score_test
 from rlike.results.hypothesis import HypothesisTest
 
 
@@ -28,9 +27,9 @@ def shapiro_test(x: Any) -> HypothesisTest:
         raise DataError(
             f"The test takes 3 to 5,000 values, but {name} has {len(values):,}. Try qqnorm()."
         )
-    if not (spread := np.ptp(observations.finite(values, name))):
+    if not (width := np.ptp(observations.finite(values, name))):
         raise observations.constant(name)
-    statistic, p_value = scipy.stats.shapiro(values / spread)
+    statistic, p_value = scipy.stats.shapiro(values / width)
     return HypothesisTest("Shapiro-Wilk normality test", name, {"W": float(statistic)}, p_value)
 
 
@@ -58,13 +57,8 @@ def bartlett_test(
     with np.errstate(divide="ignore"):
         ratio = dfs @ np.log(np.average(variances, weights=dfs) / variances)
     statistic = max(ratio, 0) / (1 + (np.sum(1 / dfs) - 1 / dfs.sum()) / (3 * df))
-    return HypothesisTest(
-        "Bartlett test of homogeneity of variances",
-        samples.name,
-        {"Bartlett's K-squared": statistic},
-        chi_squared_upper(statistic, df),
-        {"df": df},
-    )
+    title = "Bartlett test of homogeneity of variances"
+    return chi_squared_test(title, samples.name, "Bartlett's K-squared", statistic, df)
 
 
 def fligner_test(

@@ -74,9 +74,7 @@ def cor_test(
 
 
 def _t_statistic(r: float, size: int) -> tuple[float, Any]:
-    statistic = (
-        r * math.sqrt((size - 2) / (1 - r * r)) if abs(r) < 1 else math.copysign(math.inf, r)
-    )
+    statistic = r * (math.sqrt((size - 2) / (1 - r * r)) if abs(r) < 1 else math.inf)
     return statistic, scipy.special.stdtr(size - 2, [statistic, -statistic])
 
 
@@ -154,9 +152,8 @@ def _kendall(x: np.ndarray, y: np.ndarray, exact: bool | None, continuity: bool)
     size, title = len(x), "Kendall's rank correlation tau"
     (untied_x, score), (_, untied_y) = concordances([x, y]) / 2
     pairs, estimate = size * (size - 1) / 2, {"tau": score / math.sqrt(untied_x * untied_y)}
-    if observations.can_be_exact(
-        size < 50 if exact is None else exact, min(untied_x, untied_y) < pairs
-    ):
+    wanted = size < 50 if exact is None else exact  # See ?cor.test.
+    if observations.can_be_exact(wanted, min(untied_x, untied_y) < pairs):
         if size > _MOST_KENDALL:
             raise observations.too_large(f"{size:,} rows")
         tails = [

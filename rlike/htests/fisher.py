@@ -74,7 +74,7 @@ def _two_by_two(
     if counts.min() > _LARGEST_CELL:
         raise observations.too_large("these counts", "them to chisq_test()")
     (a, b), (c, d) = counts.tolist()
-    # Its spread is below the root of the smallest cell, and chances underflow at 40 of those.
+    # Its standard deviation is below the root of the smallest cell; chances underflow at 40.
     half_width = 100 * math.isqrt(counts.min()) + 3000
     shifts = np.arange(-min(a, d, half_width), min(b, c, half_width) + 1.0)
     steps = shifts[1:]

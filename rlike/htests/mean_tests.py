@@ -45,14 +45,18 @@ def t_test(
     check_level("conf_level", conf_level)
     samples = observations.one_or_two(x, y, paired, given)
     name, moments = samples.name, moments_of(samples)
-    method, estimate, error, df = _standard_error(moments, var_equal, name)
-    named = ["mean of x", "mean of y"][: len(moments)]
-    subject = "mean" if len(moments) == 1 else "difference in means"
+    error, df = _standard_error(moments, var_equal or len(moments) == 1, name)
+    if len(moments) == 1:
+        method, subject, named = "One Sample t-test", "mean", ["mean of x"]
+    else:
+        method = " Two Sample t-test" if var_equal else "Welch Two Sample t-test"
+        subject, named = "difference in means", ["mean of x", "mean of y"]
     if samples.is_paired:
         method, subject, named = "Paired t-test", "mean difference", ["mean difference"]
     elif samples.levels:
         subject += " between " + " and ".join(f"group {level}" for level in samples.levels)
         named = [f"mean in group {level}" for level in samples.levels]
+    estimate = moments[0].mean - sum(one.mean for one in moments[1:])
     statistic = (estimate - mu) / error
     return HypothesisTest(
         method,
@@ -73,12 +77,9 @@ def moments_of(samples: observations.Samples) -> list[Moments]:
     return [Moments.of(observations.finite(one, samples.name)) for one in samples.values]
 
 
-def _standard_error(
-    moments: list[Moments], var_equal: bool, name: str
-) -> tuple[str, float, float, float]:
-    """The name of the test, the estimate, its standard error, and the degrees of freedom."""
+def _standard_error(moments: list[Moments], pooled: bool, name: str) -> tuple[float, float]:
+    """Of a mean or of a difference in means, with its degrees of freedom."""
     df: float = sum(one.size - 1 for one in moments)
-    pooled = var_equal or len(moments) == 1
     if df < 1 or min(one.size for one in moments) < (1 if pooled else 2):
         raise DataError(f"There are too few values in {name} to estimate a variance.")
     variance = sum(one.squares for one in moments) / df
@@ -86,19 +87,10 @@ def _standard_error(
     error = math.sqrt(sum(shares))
     if error <= 10 * np.finfo(float).eps * max(abs(one.mean) for one in moments):
         raise observations.constant(name)
-    if len(moments) == 1:
-        return "One Sample t-test", moments[0].mean, error, df
-    if not pooled:
-        df = 1 / sum(
-            (share / error**2) ** 2 / (one.size - 1)
-            for share, one in zip(shares, moments, strict=True)
-        )
-    return (
-        " Two Sample t-test" if pooled else "Welch Two Sample t-test",
-        moments[0].mean - moments[1].mean,
-        error,
-        df,
-    )
+    if not pooled:  # Welch and Satterthwaite's approximation.
+        pairs = zip(shares, moments, strict=True)
+        df = 1 / sum((share / error**2) ** 2 / (one.size - 1) for share, one in pairs)
+    return error, df
 
 
 def oneway_test(

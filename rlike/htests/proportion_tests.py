@@ -175,8 +175,8 @@ def _interval(
         if not (share if sign < 0 else 1 - share) > 0:
             return float(sign > 0)
         pull = z * z / (2 * trials[0])
-        spread = math.sqrt((share * (1 - share) + pull / 2) / trials[0])
-        return float((share + pull + sign * z * spread) / (1 + 2 * pull))
+        error = math.sqrt((share * (1 - share) + pull / 2) / trials[0])
+        return float((share + pull + sign * z * error) / (1 + 2 * pull))
 
     low, high = (wilson(shares[0] + sign * allowance, sign) for sign in (-1, 1))
     return observations.opened(alternative, low, high, (0, 1))
