@@ -15,7 +15,7 @@ from rlike.formulas.operators import check_lengths
 from rlike.formulas.site import Site, r_function
 from rlike.linalg.polynomials import Recurrence
 
-_MAX_DEGREE = 100
+_MAX_DEGREE = 100  # Far beyond any use, and small enough for a slip to be refused at once.
 
 
 @r_function("poly", "polym")

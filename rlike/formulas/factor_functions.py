@@ -11,7 +11,7 @@ from rlike.data.codings import Contrast, named_coding
 from rlike.data.convert import labelled
 from rlike.data.groups import with_missing_level
 from rlike.data.levels import make_factor, with_first_level
-from rlike.data.values import Factor, Matrix, Value, is_text, missing_rows, text
+from rlike.data.values import Factor, Matrix, Value, is_text, missing_rows
 from rlike.formulas.algebra import check_size
 from rlike.formulas.operators import cross
 from rlike.formulas.site import FUNCTIONS, Site, r_function
@@ -47,12 +47,6 @@ def _as_factor(site: Site, x: Value) -> Factor:
 @r_function("as.ordered")
 def _as_ordered(site: Site, x: Value) -> Factor:
     return replace(_as_factor(site, x), kind="ordered")
-
-
-@r_function("as.character")
-def _as_character(site: Site, x: Value) -> Factor:
-    factor = labelled(x)
-    return text(factor.codes, factor.levels)
 
 
 @r_function("relevel")

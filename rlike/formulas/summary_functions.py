@@ -128,11 +128,11 @@ def scaling(site: Site, x: Value, center: Any, scale: Any) -> tuple[np.ndarray, 
     columns = np.atleast_2d(site.numbers(x))
     moments = [site.moments(column, place) for place, column in enumerate(columns)]
     centres = np.broadcast_to(amounts(center, [one.mean for one in moments], 0), len(moments))
-    spreads = [
+    deviations = [
         math.sqrt((one.squares + one.size * (one.mean - centre) ** 2) / max(1, one.size - 1))
         for one, centre in zip(moments, centres, strict=True)
     ]
-    divisors = amounts(scale, spreads, 1)
+    divisors = amounts(scale, deviations, 1)
     if not divisors.all():
         names = getattr(x, "names", None)
         name = repr(names[int(np.abs(divisors).argmin())]) if names else site.written(x)

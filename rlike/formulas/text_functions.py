@@ -19,7 +19,8 @@ _CLASSES = {"digit": "0-9", "xdigit": "0-9A-Fa-f", "space": r"\s", "blank": r" \
 _CLASSES |= {"punct": r"!-/:-@\[-`{-~"}
 _LETTER_CLASSES = {"alpha": str.isalpha, "alnum": str.isalnum}
 _LETTER_CLASSES |= {"upper": str.isupper, "lower": str.islower}
-_CHANGES = {"tolower": str.lower, "toupper": str.upper, "trimws": lambda one: one.strip(" \t\r\n")}
+_CHANGES: dict[str, Any] = {"as.character": str, "tolower": str.lower, "toupper": str.upper}
+_CHANGES["trimws"] = lambda label: label.strip(" \t\r\n")
 
 
 def _changed(change: Callable[[str], str], site: Site, x: Value) -> Factor:

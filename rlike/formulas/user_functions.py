@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from rlike.formulas.site import Site
 from rlike.formulas.syntax import Call
 
 _SUMMARY_LENGTH = 7  # A shorter result, such as a range or quartiles, describes all rows.
-_ROWS_BESIDE_OUTLIER = 1000
+_ROWS_BESIDE_OUTLIER = 1000  # Any number would do: this keeps the trial quick.
 
 
 def call_users(function: Callable[..., Any], site: Site, call: Call, length: int | None) -> Value:
@@ -65,17 +66,13 @@ class _Trial:
     def on(self, rows: np.ndarray) -> "_Trial":
         return self._changed(lambda value: take(value, rows))
 
-    def _columns(self) -> list[Value]:
-        return [
-            one for one, per_row in zip(self.arguments, self.site.per_row, strict=True) if per_row
-        ]
-
     def is_by_row(self, whole: Value) -> bool:
         """Whether every row keeps its value in other company."""
-        if any(len(column) != len(whole) for column in self._columns()):
+        columns = list(compress(self.arguments, self.site.per_row))
+        if any(len(column) != len(whole) for column in columns):
             return False
         try:
-            for rows in _other_companies(self._columns(), whole):
+            for rows in _other_companies(columns, whole):
                 if not _agree(self.on(rows).run(), take(whole, rows)):
                     return False
         except RlikeError:
