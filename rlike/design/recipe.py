@@ -1,5 +1,6 @@
 """How a fit makes X for new data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,14 +31,19 @@ class Recipe:
     def columns(self) -> set[str]:
         return {node.name for node in self.per_row if isinstance(node, Name)}
 
-    def matrix(self, newdata: UserTable) -> DesignMatrix:
+    def matrix(
+        self, newdata: UserTable, further: Iterable[str] = (), with_gaps: Iterable[str] = ()
+    ) -> DesignMatrix:
+        """Its frame also has some `further` variables, and some whose gaps drop no row."""
         terms = self.design.terms
-        nodes = {label: terms.variables[label] for label in (*terms.predictors, *terms.offsets)}
+        labels = *terms.predictors, *terms.offsets, *further
+        needed = {label: terms.variables[label] for label in labels}
         if "offset" in self.request.extras:
-            nodes[OFFSET] = self.request.extras["offset"]
-        variables, index = self.evaluated(nodes, newdata)
-        has_labels = newdata.index is not None
-        frame = with_complete_rows(terms, variables, index, None, variables, has_labels=has_labels)
+            needed[OFFSET] = self.request.extras["offset"]
+        optional = {label: terms.variables[label] for label in with_gaps}
+        variables, index = self.evaluated(needed | optional, newdata)
+        suspects, has_labels = {one: variables[one] for one in needed}, newdata.index is not None
+        frame = with_complete_rows(terms, variables, index, None, suspects, has_labels=has_labels)
         return DesignMatrix(self.design, frame)
 
     def response(self, newdata: UserTable) -> np.ndarray:

@@ -12,12 +12,12 @@ from rlike.design.design import Design
 from rlike.design.matrix import DesignMatrix
 from rlike.design.request import Request
 from rlike.errors import ArgumentError, listing
-from rlike.fits.by_row import labelled_rows, linear_predictor
+from rlike.fits.by_row import linear_predictor
 from rlike.fits.fit import Fit
 from rlike.fits.links import IDENTITY, Link
 from rlike.formulas.terms import Terms
 from rlike.linalg.solve import Solution
-from rlike.results.tables import Vector, labels
+from rlike.results.tables import Table, Vector, labels
 from rlike.rows.source import RowSource
 
 Key = frozenset[str]  # A term, whatever the order of its variables. The intercept is empty.
@@ -73,6 +73,15 @@ class Estimates(Fit, ABC):
         names = self.design.names
         return [names[at] for at in self.solution.kept] if self.solution.aliased.size else names[:]
 
+    def term_sums(self) -> dict[str, tuple[int, float]]:
+        """Each term's rank and sequential sum of squares. A wholly aliased term is left out."""
+        blocks = self.design.blocks
+        ranks, sums = self.solution.sums_of_squares([block.span.start for block in blocks])
+        found = zip(blocks, ranks.tolist(), sums.tolist(), strict=True)
+        return {
+            ":".join(one.term): (rank, total) for one, rank, total in found if rank and one.term
+        }
+
     def refuse_aliasing(self, function: str) -> None:
         if aliased := [self.design.names[column] for column in self.solution.aliased]:
             raise ArgumentError(
@@ -90,9 +99,7 @@ class LinearPredictor(Estimates):
 
     @property
     def fitted_values(self) -> Any:
-        return self.source.map_rows(
-            partial(labelled_rows, partial(_means, self.link, self.estimates))
-        )
+        return self.by_row(partial(_means, self.link, self.estimates))
 
     @property
     def mean_weight(self) -> float:
@@ -129,6 +136,11 @@ class WorkingFit(LinearPredictor):
     @abstractmethod
     def residuals_of_type(self, type: str) -> Callable[[DesignMatrix], np.ndarray]:
         """Such a function for "deviance", "pearson", "working" or "response" residuals."""
+
+    @property
+    def qr(self) -> Table:
+        """The triangle R of the kept columns, in place of R's packed QR."""
+        return Table(self.solution.factor.copy(), self.kept_names(), self.kept_names())
 
     @property
     def has_unit_scale(self) -> bool:

@@ -14,9 +14,9 @@ from rlike.design.request import Request
 from rlike.dispatch import generic, method, require
 from rlike.fits.capabilities import Estimates, WorkingFit
 from rlike.fits.fit import Fit, FitSummary, frame_as_pandas
+from rlike.fits.grouped import GroupedFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula, as_formula
-from rlike.printing.numbers import UNDEFINED
 from rlike.results.base import Statistic
 from rlike.results.tables import PrintedFrame, Table, UnnamedVector, Vector, labels
 from rlike.rows.in_memory import formula_frame
@@ -85,9 +85,9 @@ def sigma(object: Fit) -> Any:
     """
 
 
-@method(sigma, WorkingFit)
-def _sigma(fit: WorkingFit) -> Statistic:
-    return Statistic(math.sqrt(fit.deviance / fit.df_residual) if fit.df_residual else UNDEFINED)
+@method(sigma, WorkingFit, GroupedFit)
+def _sigma(fit: Estimates) -> Statistic:
+    return Statistic(math.sqrt(fit.dispersion))
 
 
 @generic

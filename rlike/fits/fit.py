@@ -1,7 +1,8 @@
 """What every fitted model has: what was asked, the rows, and R's fields about them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -12,13 +13,14 @@ from rlike.data.values import Factor, Matrix, is_text
 from rlike.design.census import Census
 from rlike.design.design import Design
 from rlike.design.frame import WEIGHTS, ModelFrame
+from rlike.design.matrix import DesignMatrix
 from rlike.design.recipe import Recipe
-from rlike.fits.by_row import by_row
+from rlike.fits.by_row import by_row, labelled_rows
 from rlike.fits.specification import ModelCall, Specification
 from rlike.formulas.syntax import Name
 from rlike.formulas.terms import Terms
 from rlike.results.base import Record
-from rlike.results.tables import PrintedFrame, UnnamedVector, Vector
+from rlike.results.tables import PrintedFrame, Table, UnnamedVector, Vector
 from rlike.rows.source import RowSource
 
 
@@ -111,6 +113,10 @@ class Fit(Record):
             return None
         return Vector(np.flatnonzero(~frame.complete) + 1, frame.selected_labels[~frame.complete])
 
+    def by_row(self, function: Callable[[DesignMatrix], np.ndarray]) -> Any:
+        """A function's values, under the labels of their rows."""
+        return self.source.map_rows(partial(labelled_rows, function))
+
     def _frame(self, purpose: str) -> ModelFrame:
         return self.source.in_memory(purpose).frame
 
@@ -146,6 +152,27 @@ class FitSummary(Record):
     @property
     def terms(self) -> Terms:
         return self.fit.terms
+
+
+class WorkingSummary(FitSummary):
+    """R's fields of the summary of a fit that is, or ended in, weighted least squares."""
+
+    @property
+    def aliased(self) -> Vector:
+        return self.fit.coefficients.isna()
+
+    @property
+    def df(self) -> UnnamedVector:
+        return UnnamedVector([self.fit.rank, self.fit.df_residual, self.fit.design.width])
+
+    @property
+    def cov_unscaled(self) -> Table:
+        return Table(self.fit.solution.covariance(), self.fit.kept_names(), self.fit.kept_names())
+
+    @property
+    def correlation(self) -> Table:
+        errors = self.fit.solution.unit_errors
+        return self.cov_unscaled / np.outer(errors, errors)
 
 
 def frame_as_pandas(frame: ModelFrame) -> pd.DataFrame:

@@ -17,7 +17,6 @@ from rlike.design.selection import triangle_on
 from rlike.design.triangle_choice import merge_triangles
 from rlike.dispatch import method
 from rlike.errors import choose
-from rlike.fits.by_row import labelled_rows
 from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValues
 from rlike.fits.extract import residuals
 from rlike.fits.fit import Fit
@@ -28,7 +27,7 @@ from rlike.linalg.solve import Solution, Triangle
 from rlike.models.lm.term_fits import TriangleFits, log_or_minus_infinity
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers
-from rlike.results.tables import Table, Vector
+from rlike.results.tables import Vector
 from rlike.rows.source import RowSource
 from rlike.settings import settings
 
@@ -61,11 +60,6 @@ class LinearModel(WorkingFit, Submodels):
         return _residuals(self)
 
     @property
-    def qr(self) -> Table:
-        """The triangle R of the kept columns, in place of R's packed QR."""
-        return Table(self.solution.factor.copy(), self.kept_names(), self.kept_names())
-
-    @property
     def effects(self) -> Vector:
         """Q'y. Its signs and its tail belong to one particular Q, so this makes R's."""
         matrix, kept = self.source.in_memory("effects"), self.solution.kept
@@ -77,15 +71,6 @@ class LinearModel(WorkingFit, Submodels):
             packed, tau = scipy.linalg.qr(rows[:, :-1], mode="raw")[0]
             values = scipy.linalg.lapack.dormqr("L", "T", packed, tau, values, 64)[0]
         return Vector(values[:, 0], self.kept_names() + [""] * self.df_residual)
-
-    def term_sums(self) -> dict[str, tuple[int, float]]:
-        """Each term's rank and sequential sum of squares. A wholly aliased term is left out."""
-        blocks = self.design.blocks
-        ranks, sums = self.solution.sums_of_squares([block.span.start for block in blocks])
-        found = zip(blocks, ranks.tolist(), sums.tolist(), strict=True)
-        return {
-            ":".join(one.term): (rank, total) for one, rank, total in found if rank and one.term
-        }
 
     def residuals_of_type(self, type: str) -> Callable[[DesignMatrix], np.ndarray]:
         return partial(_residual_values, self.estimates, type in ("deviance", "pearson"))
@@ -156,7 +141,7 @@ def _residuals(fit: LinearModel, type: str = "working") -> Any:
     kind = choose("type", type, ("working", "response", "deviance", "pearson", "partial"))
     if kind == "partial":
         return partial_residuals(fit, fit.residuals_of_type("working"))
-    return fit.source.map_rows(partial(labelled_rows, fit.residuals_of_type(kind)))
+    return fit.by_row(fit.residuals_of_type(kind))
 
 
 @method(logLik, LinearModel)

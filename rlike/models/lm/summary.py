@@ -14,7 +14,7 @@ from rlike.dispatch import method
 from rlike.distributions.tails import f_upper
 from rlike.errors import warn
 from rlike.fits.extract import residuals
-from rlike.fits.fit import FitSummary
+from rlike.fits.fit import WorkingSummary
 from rlike.generics import glance, summary
 from rlike.inference.likelihood import AIC, BIC, logLik
 from rlike.inference.summary_lines import coefficient_lines, correlation_lines
@@ -40,7 +40,7 @@ def dropped_rows_note(dropped: int) -> str:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class LinearSummary(FitSummary):
+class LinearSummary(WorkingSummary):
     """The result of `summary` of a fit."""
 
     fit: LinearModel
@@ -67,16 +67,8 @@ class LinearSummary(FitSummary):
         return Table(self._tests.copy(), self.fit.kept_names(), wald_names(0))
 
     @property
-    def aliased(self) -> Vector:
-        return self.fit.coefficients.isna()
-
-    @property
     def sigma(self) -> Statistic:
         return Statistic(math.sqrt(self.fit.dispersion))
-
-    @property
-    def df(self) -> UnnamedVector:
-        return UnnamedVector([self.fit.rank, self.fit.df_residual, self.fit.design.width])
 
     @property
     def r_squared(self) -> Statistic:
@@ -94,15 +86,6 @@ class LinearSummary(FitSummary):
     @property
     def fstatistic(self) -> Vector | None:
         return Vector(self._f_test, ["value", "numdf", "dendf"]) if self._model_df else None
-
-    @property
-    def cov_unscaled(self) -> Table:
-        return Table(self.fit.solution.covariance(), self.fit.kept_names(), self.fit.kept_names())
-
-    @property
-    def correlation(self) -> Table:
-        errors = self.fit.solution.unit_errors
-        return self.cov_unscaled / np.outer(errors, errors)
 
     @property
     def _model_df(self) -> int:
