@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -46,6 +46,25 @@ class Estimates(Fit, ABC):
     def contrast_df(self, contrasts: np.ndarray) -> np.ndarray:
         """The degrees of freedom of each row, which has an entry for each kept coefficient."""
         return np.full(len(contrasts), self.test_df, dtype=float)
+
+    @property
+    def is_least_squares(self) -> bool:
+        """Whether it fits the response itself, with errors that are taken to be normal."""
+        return False
+
+    @property
+    def family_name(self) -> str:
+        return "gaussian"
+
+    @property
+    def is_restricted(self) -> bool:
+        """Whether its likelihood is REML's."""
+        return False
+
+    @property
+    def by_ml(self) -> Self:
+        """The same model, fitted by maximum likelihood."""
+        return self
 
     @property
     def rank(self) -> int:
@@ -119,11 +138,6 @@ class WorkingValues(NamedTuple):
 
 class WorkingFit(LinearPredictor):
     """A fit that is, or ended in, weighted least squares."""
-
-    @property
-    def is_least_squares(self) -> bool:
-        """Whether it fits the response itself, with errors that are taken to be normal."""
-        return False
 
     @property
     @abstractmethod

@@ -29,11 +29,15 @@ def wald_tests(estimates: np.ndarray, errors: np.ndarray, df: Any) -> np.ndarray
     )
 
 
+def interval(estimates: np.ndarray, margins: np.ndarray, side: int = 0) -> np.ndarray:
+    """The lower and the upper bounds. A one-sided interval is open towards its `side`."""
+    shifts = [-np.inf if side < 0 else -margins, np.inf if side > 0 else margins]
+    return np.array([estimates + shift for shift in shifts])
+
+
 def wald_interval(estimates: np.ndarray, errors: np.ndarray, df: Any, level: float) -> np.ndarray:
-    """The lower bounds, and the upper bounds."""
     margin = t_quantile((1 + level) / 2, df) * errors
-    margin = margin if np.all(df) else nan_as_undefined(margin)
-    return np.array([estimates - margin, estimates + margin])
+    return interval(estimates, margin if np.all(df) else nan_as_undefined(margin))
 
 
 def interval_table(bounds: np.ndarray, names: Sequence[str], level: float) -> Table:
