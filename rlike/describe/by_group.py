@@ -130,6 +130,8 @@ def tapply(
         return Fields(zip(names, map(_as_vector, found), strict=True))
     places = np.full(cells.size, -1)
     places[used] = np.arange(len(used))
+    if (default or 0) % 1 and found.dtype.kind in "iu":
+        found = found.astype(float)
     found = getattr(found, "array", found)  # An Index would not fill its gaps.
     found = np.asarray(pd.api.extensions.take(found, places, allow_fill=True, fill_value=default))
     return array._replace(values=found.reshape(array.shape, order="F")).as_matrix()

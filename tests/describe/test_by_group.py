@@ -67,3 +67,10 @@ def test_gaps_may_be_passed_on_to_the_function():
     found = aggregate("cbind(x, y) ~ g", data, mean, na_rm=True, na_action="na.pass")
     assert found[["x", "y"]].to_numpy().tolist() == [[1, 1.5], [3.5, 3.5]]
     assert aggregate("cbind(x, y) ~ g", data, mean, na_action=na_omit)["y"].tolist() == [1, 3.5]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_default_that_is_not_whole_among_whole_results():
+    groups = pd.Categorical(["a", "a"], ["a", "b"])
+    assert tapply([1, 2], groups, sum, default=0.5).tolist() == [3, 0.5]
+    assert tapply([1, 2], groups, sum, default=0).dtype == np.int64
