@@ -121,7 +121,7 @@ def glht(
         focus = [factor_label(fit, name) for name in linfct.factors]
         kinds, stated = _comparisons(fit, focus, linfct)
     else:
-        stated = equations(linfct, fit.design.names) or _matrix(fit, linfct)
+        stated = _stated(fit, linfct)
     if len(stated.names) > _MOST_HYPOTHESES:
         raise ArgumentError(f"{len(stated.names):,} hypotheses are too many. Use emmeans().")
     if rhs is not None and stated.rhs is not None:
@@ -137,11 +137,13 @@ def glht(
     return LinearHypotheses(fit, stated.names, *numbers, direction, (*kinds,), (*focus,))
 
 
-def _matrix(fit: Estimates, given: Any) -> Stated:
+def _stated(fit: Estimates, given: Any) -> Stated:
     if given is None:
         return Stated(fit.kept_names(), np.eye(fit.design.width)[fit.solution.kept])
     if isinstance(given, Mapping):
-        return Stated(list(map(str, given)), read_hypotheses(fit, list(given.values())).matrix)
+        return _stated(fit, list(given.values()))._replace(names=list(map(str, given)))
+    if stated := equations(given, fit.design.names):
+        return stated
     if isinstance(given, pd.Series) and isinstance(given.name, str):
         given = given.to_frame().T
     weights = read_hypotheses(fit, given).matrix

@@ -103,3 +103,12 @@ def test_two_means_share_a_letter_unless_they_differ(differing):
     for sets in (largest, _swept([set(one) for one in largest])):
         assert {pair for pair in PAIRS if not any(set(pair) <= one for one in sets)} == differing
         assert set().union(*sets) == set(range(7))
+
+
+def test_named_equations_keep_their_right_sides_and_relations():
+    fit = lm("breaks ~ wool + tension", warpbreaks)
+    equations = {"wool": "woolB <= -3", "tension": "tensionM - tensionH <= 2"}
+    named, plain = glht(fit, equations), glht(fit, list(equations.values()))
+    assert (named.rhs.tolist(), named.alternative) == ([-3, 2], "greater")
+    assert coef(named).index.tolist() == ["wool", "tension"]
+    assert summary(named).test.pvalues.tolist() == summary(plain).test.pvalues.tolist()
