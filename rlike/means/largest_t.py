@@ -104,6 +104,7 @@ class LargestT(Largest):
 
 def f_tail(statistic: Any, numerator: Any, denominator: Any) -> Any:
     """The upper tail of F, for infinite degrees of freedom too."""
-    if np.isinf(denominator).all():
-        return scipy.special.chdtrc(numerator, statistic * numerator)
-    return f_upper(statistic, numerator, denominator)
+    tail, is_known = f_upper(statistic, numerator, denominator), np.isinf(denominator)
+    if not is_known.any():
+        return tail
+    return np.where(is_known, scipy.special.chdtrc(numerator, statistic * numerator), tail)
