@@ -21,8 +21,12 @@ class BackStep:
     slope: Any
 
 
+def _line(times: float, plus: float, values: np.ndarray) -> np.ndarray:
+    return times * values + plus
+
+
 def _affine(times: float, plus: float) -> BackStep:
-    return BackStep(partial(np.polyval, [times, plus]), partial(np.full_like, fill_value=times))
+    return BackStep(partial(_line, times, plus), partial(np.full_like, fill_value=times))
 
 
 def _square(values: np.ndarray) -> np.ndarray:

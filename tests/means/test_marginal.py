@@ -267,3 +267,17 @@ def test_a_pickled_table_holds_no_rows_of_the_data():
         for data in (birthwt, pd.concat([birthwt] * 20))
     ]
     assert sizes[1] < sizes[0] + 100
+
+
+def test_a_group_that_cannot_be_tested_leaves_the_others_their_chi_squared_tests():
+    fit = glm("breaks ~ wool * tension", poisson, warpbreaks.query("wool == 'A' or tension != 'L'"))
+    means = emmeans(fit, "~ tension | wool", at={"tension": "L"})
+    joint, single = test(means, null=3.7, joint=True), test(means, null=3.7)
+    assert 0 < single["p.value"].iloc[0] < 1
+    np.testing.assert_allclose(joint["p.value"], single["p.value"], rtol=1e-10)
+
+
+@pytest.mark.parametrize(("response", "end"), [("log10(breaks)", 0), ("log(breaks + 2)", -2)])
+def test_an_open_end_of_an_interval_is_back_transformed_too(response, end):
+    means = emmeans(lm(f"{response} ~ wool", warpbreaks), "~ wool", type="response", side="<")
+    assert means["lower.CL"].tolist() == [end, end]
