@@ -24,11 +24,16 @@ def coefficient_lines(
 
 
 def correlation_lines(correlation: Table, digits: int) -> list[str]:
-    names, size = list(correlation.index), len(correlation)
+    names = list(correlation.index)
     cells = format_numbers(round_decimals(correlation, 2).ravel(), digits, min_decimals=2)
-    columns = [
+    return ["", "Correlation of Coefficients:", *lower_triangle(names, names, cells)]
+
+
+def lower_triangle(rows: list[str], columns: list[str], cells: list[str]) -> list[str]:
+    """What lies under the diagonal of a square, whose `cells` come row by row."""
+    size = len(rows)
+    shown = [
         [cells[row * size + column] if row > column else "" for row in range(1, size)]
         for column in range(size - 1)
     ]
-    table = layout.matrix(names[1:], names[:-1], columns, right=False)
-    return ["", "Correlation of Coefficients:", *table]
+    return layout.matrix(rows[1:], columns[:-1], shown, right=False)
