@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from rlike.checks.added_columns import added_columns
-from rlike.checks.tested_rows import tested_rows
-from rlike.distributions.tails import chi_squared_upper, f_upper
+from rlike.checks.tested_rows import added_columns, tested_rows
+from rlike.distributions.tails import chi_squared_upper
 from rlike.errors import ArgumentError, choose
 from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
@@ -60,11 +59,9 @@ def bgtest(
     # With all rows, the residuals are orthogonal to X, and a difference would lose digits.
     explained = added.explained if fill is not None else used @ used - added.rss
     if kind == "F":
-        statistic = explained / added.df / (added.rss / added.df_residual)
-        df = {"df1": added.df, "df2": added.df_residual}
-        p_value = f_upper(statistic, *df.values())
+        statistic, p_value, df = added.f_test(explained, added.rss / added.df_residual)
     else:
         statistic, df = len(used) * explained / (used @ used), {"df": added.df}
         p_value = chi_squared_upper(statistic, added.df)
     title = f"Breusch-Godfrey test for serial correlation of order up to {order}"
-    return HypothesisTest(title, name, {"LM test": float(statistic)}, p_value, {**df})
+    return HypothesisTest(title, name, {"LM test": float(statistic)}, p_value, df)

@@ -1,12 +1,15 @@
 """The Breusch-Pagan test, and its version for the fitted values."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rlike.checks.added_columns import variance_regression
 from rlike.checks.tested_rows import least_squares_rows, tested_rows
+from rlike.data.user_table import UserTable
+from rlike.design.request import Request
+from rlike.design.triangle_choice import triangle_of
 from rlike.distributions.tails import chi_squared_upper
 from rlike.errors import ArgumentError
 from rlike.fits.by_row import linear_predictor
@@ -14,10 +17,15 @@ from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Moments
+from rlike.formulas.namespace import Captured
 from rlike.formulas.terms import Formula, as_formula
+from rlike.inference.working_rows import WorkingRows
+from rlike.linalg.solve import solve
+from rlike.linalg.triangle import triangle
 from rlike.printing.numbers import format_number, format_p_values
 from rlike.results.base import Record, Statistic
 from rlike.results.hypothesis import HypothesisTest
+from rlike.rows.in_memory import MemoryRows
 from rlike.settings import settings
 
 
@@ -45,13 +53,40 @@ def bptest(
         effects = sum(rows.map_basis(lambda basis, span: basis @ squares[span]))
         df, explained = rows.fit.rank - 1, float(np.sum(np.square(effects)))
     else:
-        df, explained = variance_regression(rows, squares, varformula, data, caller.scope)
+        df, explained = _variance_regression(rows, squares, varformula, data, caller.scope)
     _check_testable(df, "bptest")
     statistic = explained / (moments.squares / moments.size if studentize else 2 * moments.mean**2)
     title = "studentized " * studentize + "Breusch-Pagan test"
     return HypothesisTest(
         title, name, {"BP": statistic}, chi_squared_upper(statistic, df), {"df": df}
     )
+
+
+def _variance_regression(
+    rows: WorkingRows, target: np.ndarray, formula: Any, data: Any, scope: Mapping[str, Any]
+) -> tuple[int, float]:
+    """The degrees of freedom and the sum of squares that some terms explain of a centred target.
+
+    The terms are the fit's, or else `formula`'s. There is an intercept, and there are no weights.
+    """
+    matrix = rows.matrix
+    if formula is not None:
+        request = Request(Formula(None, as_formula(formula).right))
+        if data is None:
+            other = rows.fit.source.reopened(request, scope)
+        else:
+            other = MemoryRows(request, UserTable(data), scope, Captured())
+        matrix = other.in_memory("A variance formula").on_rows_of(rows.frame)
+    counted = None if isinstance(rows.counted, slice) else np.asarray(rows.counted, dtype=float)
+    intercept = matrix.design.intercept
+    responses = target[None] if intercept else np.array([np.ones_like(target), target])
+    solution = triangle_of(lambda _: (responses, counted), matrix).solve()
+    last = solution if intercept else solution.of_response(1)
+    explained = float(last.sums_of_squares([0])[1][0])
+    if intercept:
+        return solution.rank - 1, explained
+    constant = solve(triangle(solution.leftover), 1, norms=np.sqrt([rows.fit.nobs]))
+    return solution.rank + constant.rank - 1, explained + float(np.square(constant.effects).sum())
 
 
 def _check_testable(df: int, function: str) -> None:
@@ -94,7 +129,7 @@ def ncvTest(
     squares -= mean
     if var_formula is not None:
         formula = Formula(None, as_formula(var_formula).right)
-        df, explained = variance_regression(rows, squares, formula, data, Caller(ncvTest).scope)
+        df, explained = _variance_regression(rows, squares, formula, data, Caller(ncvTest).scope)
     elif data is not None:
         raise ArgumentError("ncvTest() has no use for data without var_formula.")
     else:

@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from rlike.checks.added_columns import added_columns
-from rlike.checks.tested_rows import tested_rows
+from rlike.checks.tested_rows import added_columns, tested_rows
 from rlike.data.values import numbers
-from rlike.distributions.tails import f_upper
 from rlike.errors import ArgumentError, choose
 from rlike.fits.by_row import linear_predictor
 from rlike.fits.capabilities import WorkingFit
@@ -52,14 +50,11 @@ def resettest(
     raised = np.cumprod(np.broadcast_to(bases, (max(powers), *bases.shape)), axis=0)
     columns = np.vstack([*(raised[one - 1] for one in powers), rows.matrix.targets[0]])
     added = added_columns(rows.matrix, columns, rows.frame.weights, "resettest")
-    df = {"df1": added.df, "df2": added.df_residual}
     if vcov is None:
-        statistic = added.explained / added.df / (added.rss / added.df_residual)
+        statistic, p_value, df = added.f_test(added.explained, added.rss / added.df_residual)
     else:
-        statistic = _robust_statistic(rows, columns, vcov, arguments) / added.df
-    return HypothesisTest(
-        "RESET test", name, {"RESET": statistic}, f_upper(statistic, *df.values()), {**df}
-    )
+        statistic, p_value, df = added.f_test(_robust_statistic(rows, columns, vcov, arguments), 1)
+    return HypothesisTest("RESET test", name, {"RESET": statistic}, p_value, df)
 
 
 def _numeric_labels(rows: WorkingRows) -> list[str]:

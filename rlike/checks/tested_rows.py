@@ -1,14 +1,21 @@
-"""The rows that a check of least-squares residuals looks at."""
+"""The rows that a check of least-squares residuals looks at, and what more columns add there."""
 
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from rlike.data.user_table import UserTable
+from rlike.design.matrix import DesignMatrix
+from rlike.design.triangle_choice import triangle_of
 from rlike.dispatch import inapplicable
 from rlike.errors import ArgumentError
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import as_formula
 from rlike.htests.observations import is_formula
+from rlike.inference.nested import nested_test
 from rlike.inference.working_rows import WorkingRows
+from rlike.linalg.solve import solve
+from rlike.linalg.triangle import triangle
 from rlike.models.lm.fit import lm
 
 
@@ -29,3 +36,35 @@ def least_squares_rows(model: Any, function: str) -> WorkingRows:
     if not (rows.fit.deviance and rows.residuals.any()):
         raise ArgumentError(f"{function}() needs residuals, but the fit is exact.")
     return rows
+
+
+class Addition(NamedTuple):
+    """What some columns add to X in explaining a target."""
+
+    df: int
+    explained: float
+    df_residual: int
+    rss: float
+
+    def f_test(self, explained: float, variance: float) -> tuple[float, float, dict[str, Any]]:
+        """The statistic, its p-value and its degrees of freedom."""
+        (statistic,), (p_value,) = nested_test([explained], [self.df], variance, self.df_residual)
+        return float(statistic), p_value, {"df1": self.df, "df2": self.df_residual}
+
+
+def added_columns(
+    matrix: DesignMatrix, columns: np.ndarray, weights: np.ndarray | None, function: str
+) -> Addition:
+    """`columns[-1]` is the target. As further responses, the others take the fit's quick path."""
+    solution = triangle_of(lambda _: (columns, weights), matrix).solve()
+    added = columns[:-1]
+    norms = np.sqrt(np.einsum("ij,ij->i", added, added if weights is None else added * weights))
+    beyond = solve(triangle(solution.leftover), len(added), norms=norms)
+    size = len(matrix) if weights is None else int(np.count_nonzero(weights))
+    df_residual = size - solution.rank - beyond.rank
+    if not beyond.rank or df_residual < 1 or not beyond.rss[0]:
+        raise ArgumentError(
+            f"{function}() needs residuals, and columns to add that the model does not span."
+        )
+    explained = float(np.square(beyond.effects).sum())
+    return Addition(beyond.rank, explained, df_residual, float(beyond.rss[0]))

@@ -16,7 +16,7 @@ from rlike.inference.chosen_covariance import chosen_covariance, unit_rows
 from rlike.inference.hypotheses import wald_statistic
 from rlike.inference.likelihood import logLik
 from rlike.inference.linear_hypothesis import wald_columns
-from rlike.inference.nested import check_comparable
+from rlike.inference.nested import check_comparable, comparison_table
 from rlike.inference.submodels import keeping_rows
 from rlike.inference.wald import chosen_places
 from rlike.results.tables import AnovaTable
@@ -49,7 +49,7 @@ def waldtest(
     df = np.array([fit.df_residual for fit in fits], dtype=float)
     larger_df = [np.nan, *(large.df_residual for _, large in pairs)]
     tests = wald_columns(kind, statistics, -np.diff(df, prepend=np.nan), larger_df)
-    return _table("Wald test", names, {"Res.Df": df} | tests)
+    return comparison_table("Wald test", names, {"Res.Df": df} | tests)
 
 
 def lrtest(object: Fit, *others: Any, name: Callable[[Any], str] | None = None) -> AnovaTable:
@@ -65,7 +65,9 @@ def lrtest(object: Fit, *others: Any, name: Callable[[Any], str] | None = None) 
     df = [one.df for one in likelihoods]
     statistics = [np.nan, *(2 * abs(one - other) for one, other in pairwise(likelihoods))]
     tests = wald_columns("Chisq", statistics, np.diff(df, prepend=np.nan), None)
-    return _table("Likelihood ratio test", names, {"#Df": df, "LogLik": likelihoods} | tests)
+    return comparison_table(
+        "Likelihood ratio test", names, {"#Df": df, "LogLik": likelihoods} | tests
+    )
 
 
 def _on_one_likelihood(fits: list[Any]) -> list[Any]:
@@ -79,28 +81,16 @@ def _on_one_likelihood(fits: list[Any]) -> list[Any]:
     return [getattr(fit, "by_ml", fit) for fit in fits]
 
 
-def _table(title: str, names: list[str], columns: dict[str, Any]) -> AnovaTable:
-    width = len(str(len(names)))
-    lines = [f"Model {place:{width}}: {name}" for place, name in enumerate(names, start=1)]
-    models = [" ".join(name.split()) for name in names]
-    return AnovaTable.of([title, "", *lines], range(1, len(names) + 1), columns, models=models)
-
-
 def _sequence(
     first: Any, others: Sequence[Any], scope: Mapping[str, Any], name: Any
-) -> tuple[list[Any], list[str]]:
+) -> tuple[list[Any], list[Any]]:
     """The fits and their labels. Each change applies to the fit before it, on the same rows."""
     fits, formulas = [first], [first.terms.formula]
     for other in others or [range(1, len(first.terms.terms) + 1)]:
-        if isinstance(other, Fit):
-            fits.append(other)
-            formulas.append(other.terms.formula)
-            continue
-        last = fits[-1]
-        formulas.append(_changed(formulas[-1], last, other))
-        fits.append(_refitted(last, formulas[-1], scope))
-    labels = [call_given("name", name, fit) for fit in fits] if name else formulas
-    return fits, list(map(str, labels))
+        is_fit = isinstance(other, Fit)
+        formulas.append(other.terms.formula if is_fit else _changed(formulas[-1], fits[-1], other))
+        fits.append(other if is_fit else _refitted(fits[-1], formulas[-1], scope))
+    return fits, [call_given("name", name, fit) for fit in fits] if name else formulas
 
 
 def _changed(formula: Formula, fit: Fit, change: Any) -> Formula:
@@ -109,10 +99,8 @@ def _changed(formula: Formula, fit: Fit, change: Any) -> Formula:
     if not isinstance(change, str | int | list | tuple | range):
         raise ArgumentError(f"A model to compare is a fit, a formula or terms, not {change!r}.")
     labels = fit.terms.term_labels
-    dropped = [
-        labels[place] for place in chosen_places(change, labels, "The list of terms to drop")
-    ]
-    return formula.updated(as_formula(" - ".join([". ~ .", *dropped])))
+    places = chosen_places(change, labels, "The list of terms to drop")
+    return formula.updated(as_formula(" - ".join([". ~ .", *(labels[one] for one in places)])))
 
 
 def _refitted(fit: Fit, formula: Formula, scope: Mapping[str, Any]) -> Any:
@@ -133,10 +121,8 @@ def _dropped_statistic(small: Estimates, large: Estimates, vcov: Any) -> float:
             f"waldtest() needs one model's coefficients to be among the other's, and fewer, which "
             f"those of {small.terms} and {large.terms} are not. anova() compares other nested fits."
         )
-    offsets = [
-        (fit.terms.offsets, fit.recipe.request.extras.get("offset")) for fit in (small, large)
-    ]
-    if offsets[0] != offsets[1]:
+    given = [fit.recipe.request.extras.get("offset") for fit in (small, large)]
+    if small.terms.offsets != large.terms.offsets or given[0] != given[1]:
         raise ArgumentError(
             "waldtest() needs models with the same offsets. See linearHypothesis()."
         )

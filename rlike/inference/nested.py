@@ -1,6 +1,5 @@
 """Comparing a fit with a smaller one: `anova`, and the one test behind every such table."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from rlike.fits.fit import Fit
 from rlike.formulas.deparse import deparse_lines
 from rlike.formulas.syntax import Name
 from rlike.printing.numbers import nan_as_undefined
+from rlike.results.tables import AnovaTable
 
 
 @generic
@@ -41,10 +41,18 @@ def nested_test(
             p_values = chi_squared_upper(statistics, np.abs(df))
         else:
             statistics = gained / df / dispersion
-            p_values = f_upper(statistics, np.abs(df), df_residual)
+            p_values = f_tail(statistics, np.abs(df), df_residual)
     tests = nan_as_undefined([statistics, p_values])
     tests[:, ~(np.abs(df) > 0) | (statistics < 0)] = np.nan
     return tests[0], tests[1]
+
+
+def f_tail(statistic: Any, df: Any, df_residual: Any) -> Any:
+    """The upper tail of F. With infinite `df_residual` the dispersion is known: chi-squared."""
+    tail, is_known = f_upper(statistic, df, df_residual), np.isinf(df_residual)
+    if not is_known.any():
+        return tail
+    return np.where(is_known, chi_squared_upper(statistic * df, df), tail)
 
 
 def comparison_tests(
@@ -59,11 +67,19 @@ def comparison_tests(
     """The last columns of a table of fits, each of which gains on the one before."""
     if test == "Cp":
         return {"Cp": deviances + 2 * dispersion * ranks}
-    chi_squared = nested_test(gained, df, dispersion)[1]
     if test != "F":
-        return {"Pr(>Chi)": chi_squared}
+        return {"Pr(>Chi)": nested_test(gained, df, dispersion)[1]}
     statistics, p_values = nested_test(gained, df, dispersion, dispersion_df)
-    return {"F": statistics, "Pr(>F)": chi_squared if math.isinf(dispersion_df) else p_values}
+    return {"F": statistics, "Pr(>F)": p_values}
+
+
+def comparison_table(title: str, models: Sequence[object], columns: dict[str, Any]) -> AnovaTable:
+    """A numbered row for each model, which is given as its terms or as any other label."""
+    labels, width = list(map(str, models)), len(str(len(models)))
+    lines = [f"Model {place:{width}}: {label}" for place, label in enumerate(labels, start=1)]
+    on_one_line = [" ".join(label.split()) for label in labels]
+    rows = range(1, len(labels) + 1)
+    return AnovaTable.of([title, "", *lines], rows, columns, models=on_one_line)
 
 
 def response_lines(model: Fit) -> list[str]:

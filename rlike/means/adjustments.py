@@ -10,8 +10,9 @@ import scipy
 
 from rlike.distributions import studentized_range
 from rlike.distributions.tails import t_quantile, t_two_sided
+from rlike.inference.nested import f_tail
 from rlike.means.dunnett import Dunnett
-from rlike.means.largest_t import Largest, LargestT, f_tail
+from rlike.means.largest_t import Largest, LargestT
 from rlike.means.p_values import P_METHODS, adjusted_p
 
 ADJUSTMENTS = ("tukey", "sidak", "scheffe", "dunnettx", "mvt", *P_METHODS)

@@ -14,11 +14,11 @@ from rlike.dispatch import method
 from rlike.errors import ArgumentError, check_level
 from rlike.generics import summary, tidy
 from rlike.inference.hypotheses import wald_statistic
+from rlike.inference.nested import nested_test
 from rlike.inference.wald import confint
 from rlike.means.adjustments import interval
 from rlike.means.basis import leading_rows
 from rlike.means.glht import LinearHypotheses
-from rlike.means.largest_t import f_tail
 from rlike.means.letters import alike_sets, cld, symbols
 from rlike.means.simultaneous import Procedure, family_of, p_values
 from rlike.printing import layout
@@ -115,12 +115,8 @@ def _global_test(own: LinearHypotheses, kind: str) -> GlobalTest:
     if not np.allclose(implied, own.rhs, 0, 1e-7 * np.abs(own.rhs).max()):
         raise ArgumentError("The hypotheses contradict each other, so they have no global test.")
     statistic = wald_statistic((own.estimates - own.rhs)[rows], covariance)
-    df = own.df if kind == "F" else math.inf
-    results = {
-        "SSH": statistic,
-        "fstat": statistic / rank,
-        "pvalue": f_tail(statistic / rank, rank, df),
-    }
+    (ratio,), (p_value,) = nested_test([statistic], [rank], 1, own.df if kind == "F" else math.inf)
+    results = {"SSH": statistic, "fstat": ratio, "pvalue": p_value}
     named = {name: Statistic(value) for name, value in results.items()}
     return GlobalTest(own, Fields(named, df=[rank, own.df], type=kind))
 

@@ -9,8 +9,8 @@ import numpy as np
 from rlike.data.values import Value, take
 from rlike.errors import ArgumentError
 from rlike.inference.hypotheses import wald_statistic
+from rlike.inference.nested import nested_test
 from rlike.means.basis import Basis, cancelled
-from rlike.means.largest_t import f_tail
 from rlike.means.linear_functions import Functions, named_levels, variable_names
 from rlike.means.means_table import MeansTable
 from rlike.means.nesting import Nests
@@ -41,11 +41,11 @@ class Joint(NamedTuple):
 
 def joint_table(labels: Mapping[str, Value], tests: list[Joint], by: tuple[str, ...]) -> MeansTable:
     df1, df2, chi_squared = np.array([(one.df1, one.df2, one.chi_squared) for one in tests]).T
-    with np.errstate(invalid="ignore"):
-        columns = {"df1": df1, "df2": df2, "F.ratio": np.where(df1 > 0, chi_squared / df1, np.nan)}
+    ratios, p_values = nested_test(chi_squared, df1, 1, df2)
+    columns = {"df1": df1, "df2": df2, "F.ratio": ratios}
     if np.isinf(df2).any():
         columns["Chisq"] = chi_squared
-    columns["p.value"] = f_tail(columns["F.ratio"], df1, df2)
+    columns["p.value"] = p_values
     notes = [one.note for one in tests]
     if any(notes):
         columns["note"] = np.array(notes, dtype=object)

@@ -18,7 +18,8 @@ import numpy as np
 import scipy
 
 from rlike.design.matrix import spans
-from rlike.distributions.tails import f_upper, t_quantile
+from rlike.distributions.tails import t_quantile
+from rlike.inference.nested import f_tail
 from rlike.linalg.threads import serial_blas
 
 _DIRECTIONS = 2**16  # Gives p-values to a few times 1e-4.
@@ -100,11 +101,3 @@ class LargestT(Largest):
         radius, each_df = statistics[:, None] / self.reaches, np.reshape(df, (-1, 1))
         beyond = f_tail(np.maximum(radius, 0) ** 2 / self.rank, self.rank, each_df)
         return np.asarray(np.where(self.reaches > 0, beyond, 1 - beyond) @ self.chances)
-
-
-def f_tail(statistic: Any, numerator: Any, denominator: Any) -> Any:
-    """The upper tail of F, for infinite degrees of freedom too."""
-    tail, is_known = f_upper(statistic, numerator, denominator), np.isinf(denominator)
-    if not is_known.any():
-        return tail
-    return np.where(is_known, scipy.special.chdtrc(numerator, statistic * numerator), tail)

@@ -10,13 +10,12 @@ from rlike.dispatch import method
 from rlike.distributions.tails import f_upper
 from rlike.errors import DataError, choose
 from rlike.inference.hypotheses import standardised
-from rlike.inference.nested import anova, check_comparable
+from rlike.inference.nested import anova, check_comparable, comparison_table
 from rlike.inference.term_tests import Anova, TermTests
 from rlike.inference.wald_terms import term_hypotheses
 from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.linalg.solve import solve
 from rlike.linalg.triangle import triangle
-from rlike.models.lm.anova import TITLE, comparison_table
 from rlike.models.lm.model import term_effects
 from rlike.models.lm.several import MultipleModel
 from rlike.results.tables import AnovaTable
@@ -104,11 +103,12 @@ def _comparison(models: list[MultipleModel], test: str) -> dict[str, Any]:
 
 @method(anova, MultipleModel)
 def _anova(first: MultipleModel, *others: MultipleModel, test: str = "Pillai") -> AnovaTable:
+    title = "Analysis of Variance Table"
     if others:
         check_comparable(models := [first, *others], "anova")
-        return comparison_table(models, _comparison(models, test))
+        return comparison_table(title, [one.terms for one in models], _comparison(models, test))
     tests = MultivariateTest(test, first.solution.leftover, first.df_residual)
-    return AnovaTable.of(TITLE, *tests.of_terms(term_effects(first.design, first.solution)))
+    return AnovaTable.of([title, ""], *tests.of_terms(term_effects(first.design, first.solution)))
 
 
 @method(Anova, MultipleModel)
