@@ -114,7 +114,7 @@ def head(x: Any, n: int = 6) -> Any:
     1     4    2
     2     4   10
     """
-    return _part(_printable(at_one_end(x, n, last=False) if is_dask(x) else x), slice(n))
+    return _printable(at_one_end(x, n, last=False) if is_dask(x) else x).iloc[:n].copy()
 
 
 def tail(x: Any, n: int = 6) -> Any:
@@ -124,11 +124,7 @@ def tail(x: Any, n: int = 6) -> Any:
     [1]  93 120  85
     """
     whole = _printable(at_one_end(x, n, last=True) if is_dask(x) else x)
-    return _part(whole, slice(-n if n else len(whole), None))
-
-
-def _part(whole: Any, rows: slice) -> Any:
-    return whole.part(rows) if isinstance(whole, Vector) else whole.iloc[rows].copy()
+    return whole.iloc[-n if n else len(whole) :].copy()
 
 
 def _as_pandas(object: Any) -> Any:
