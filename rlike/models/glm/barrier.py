@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlike.models.glm.families import Family
-from rlike.models.glm.passes import Partition, Problem, means
+from rlike.models.glm.passes import Problem, means
 from rlike.models.glm.response_laws import Observed
 
 _TOUCHING = 1e-7  # Of the mean response: about where scoring stops on its way to an edge.
@@ -28,18 +28,17 @@ def edges(family: Family) -> list[float]:
 
 def touches_edge(problem: Problem, point: np.ndarray) -> bool:
     """Whether a mean has reached an edge. Full steps can get there without ever crossing it."""
-    if not (problem.family.distribution.reaches_bounds and edges(problem.family)):
+    family = problem.family
+    if not (family.distribution.reaches_bounds and edges(family)):
         return False
+
+    def least_gap(observed: Observed, values: np.ndarray) -> float:
+        bounds = family.link_record.inverse(np.array(edges(family)))
+        gaps = means(family, observed, values)[1][:, None] - bounds
+        return float(np.abs(gaps).min(initial=math.inf))
+
     mean = problem.tally.response / problem.tally.weight
-    gap: float = problem.run(_least_gap, lambda gaps: min(gaps), point=point)
-    return bool(gap <= _TOUCHING * (mean or 1))
-
-
-@np.errstate(all="ignore")
-def _least_gap(partition: Partition, family: Family, point: np.ndarray) -> float:
-    mu = means(family, partition.observed, partition.matrix.times(point))[1]
-    bounds = family.link_record.inverse(np.array(edges(family)))
-    return float(np.abs(mu[:, None] - bounds).min(initial=math.inf))
+    return problem.over_runs(least_gap, min, point) <= _TOUCHING * (mean or 1)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -106,7 +106,7 @@ def fit_family(
     path, problem = outcome.path, problem.with_family(outcome.family)
     for number, deviance in enumerate(path.deviances if control.trace else (), start=1):
         print(f"Deviance = {format_number(deviance)} Iterations - {number}")
-    places = infinite_coefficients(Scoring.of(problem, control), path)
+    places = infinite_coefficients(Scoring(problem, control), path)
     infinite = [design.names[place] for place in places]
     fit = kind(specification, source, path.solution, path.estimates, outcome, control, infinite)
     if outcome.tally.fractional and family.has_likelihood:

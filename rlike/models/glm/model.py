@@ -52,7 +52,7 @@ class GeneralisedModel(WorkingFit, Submodels):
 
     @classmethod
     def estimate(cls, problem: Problem, control: Control, start: Any = None) -> Outcome:
-        path = Scoring.of(problem, control, in_full=True).fit(start)
+        path = Scoring(problem, control, in_full=True).fit(start)
         boundary = path.boundary or touches_edge(problem, path.estimates)
         return Outcome.of(problem, path._replace(boundary=boundary))
 
@@ -109,7 +109,7 @@ class GeneralisedModel(WorkingFit, Submodels):
             return Statistic(UNDEFINED if math.isnan(known) else known)
         problem = Problem(self.source, selected(self.design, [frozenset()]), self.family)
         control = self.limits._replace(maxit=max(self.limits.maxit, Control().maxit))
-        return Statistic(Scoring.of(problem, control).fit().closing.deviance)
+        return Statistic(Scoring(problem, control).fit().deviance)
 
     @property
     def iter(self) -> int:

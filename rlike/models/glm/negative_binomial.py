@@ -69,14 +69,14 @@ class NegativeBinomialModel(GeneralisedModel):
     def estimate(cls, problem: Problem, control: Control, start: Any = None) -> Outcome:
         """Fit the coefficients for a given theta, and theta for the given means, in turn."""
         likelihood, theta = Likelihood(problem), _theta(problem.family)
-        path, has_settled = Scoring.of(problem, control).fit(start), False
+        path, has_settled = Scoring(problem, control).fit(start), False
         for _ in range(_TURNS * control.maxit):
             before, theta = theta, likelihood.best(path.estimates, theta)
             problem = problem.with_family(_family(theta, problem.family.link))
             if has_settled := math.isclose(theta, before, rel_tol=control.epsilon / 100):
                 break
-            path = Scoring.of(problem, control).fit(path.estimates)
-        path = Scoring.of(problem, control, in_full=True).fit(path.estimates)
+            path = Scoring(problem, control).fit(path.estimates)
+        path = Scoring(problem, control, in_full=True).fit(path.estimates)
         return Outcome.of(problem, path._replace(converged=path.converged and has_settled))
 
     @property

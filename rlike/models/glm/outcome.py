@@ -89,7 +89,7 @@ class Outcome:
 
     @property
     def deviance(self) -> float:
-        return self.path.closing.deviance
+        return self.path.deviance
 
     @property
     def dispersion(self) -> float:

@@ -22,6 +22,7 @@ from rlike.models.glm.response_laws import Observed, Tally
 from rlike.rows.source import RowSource
 
 _Result = TypeVar("_Result")
+_Merge: TypeAlias = Callable[[list[_Result]], _Result]
 Point: TypeAlias = np.ndarray | None  # Coefficients; or None for the family's first means.
 
 
@@ -71,7 +72,7 @@ def means(
 
 
 class Partition:
-    """Rows that are held together. Its methods are the passes."""
+    """Rows that are held together."""
 
     def __init__(self, family: Family, design: Design, matrix: DesignMatrix) -> None:
         self.matrix = matrix if matrix.design is design else DesignMatrix(design, matrix.frame)
@@ -95,41 +96,40 @@ class Partition:
         triangle, deviance, squares = self.blocks.weighed(coefficients, weigh)
         return Step(deviance if triangle else math.nan, squares, triangle, self.tally)
 
-    def deviance(self, family: Family, point: np.ndarray) -> Closing:
-        @np.errstate(all="ignore")
-        def close(rows: slice, values: np.ndarray) -> float:
-            observed = self.observed.part(rows)
-            return family.deviance(observed, *means(family, observed, values))
-
-        return Closing(sum(self.blocks.map_times(close, point)))
-
-    def close(self, family: Family, point: np.ndarray, previous: Point, null: float) -> Closing:
-        """`null` is the intercept of the null model."""
-        distribution = family.distribution
+    def map_runs(self, function: Callable[..., _Result], *points: np.ndarray) -> list[_Result]:
+        """A function of the response on each run of rows, and of X times each point there."""
 
         @np.errstate(all="ignore")
-        def close(rows: slice, values: np.ndarray, before: np.ndarray | None = None) -> Closing:
-            observed, pearson = self.observed.part(rows), 0.0
-            eta, mu = means(family, observed, values)
-            if family.estimates_dispersion:
-                weights = family.working(observed, *means(family, observed, before))[0]
-                pearson = float(weights @ np.square(family.working(observed, eta, mu)[1]))
-            return Closing(
-                family.deviance(observed, eta, mu),
-                pearson,
-                distribution.likelihood_terms(observed, mu) if family.has_likelihood else 0.0,
-                distribution.deviance(observed, means(family, observed, np.array([null]))[1]),
-                math.inf if before is None else np.abs(values - before).max(initial=0),
-            )
+        def of_run(rows: slice, *values: np.ndarray) -> _Result:
+            return function(self.observed.part(rows), *values)
 
-        points = [point] if previous is None else [point, previous]
-        return Closing.merge(list(self.blocks.map_times(close, *points)))
+        return list(self.blocks.map_times(of_run, *points))
 
 
-def _on_partition(
-    family: Family, design: Design, function: Callable[..., _Result], matrix: DesignMatrix
-) -> _Result:
-    return function(Partition(family, design, matrix))
+def _deviance(family: Family, observed: Observed, values: np.ndarray) -> float:
+    return family.deviance(observed, *means(family, observed, values))
+
+
+def _closing(
+    family: Family,
+    null: float,
+    observed: Observed,
+    values: np.ndarray,
+    before: np.ndarray | None = None,
+) -> Closing:
+    """`null` is the intercept of the null model."""
+    distribution, pearson = family.distribution, 0.0
+    eta, mu = means(family, observed, values)
+    if family.estimates_dispersion:
+        weights = family.working(observed, *means(family, observed, before))[0]
+        pearson = float(weights @ np.square(family.working(observed, eta, mu)[1]))
+    return Closing(
+        family.deviance(observed, eta, mu),
+        pearson,
+        distribution.likelihood_terms(observed, mu) if family.has_likelihood else 0.0,
+        distribution.deviance(observed, means(family, observed, np.array([null]))[1]),
+        math.inf if before is None else np.abs(values - before).max(initial=0),
+    )
 
 
 class Problem:
@@ -140,9 +140,8 @@ class Problem:
 
     def __init__(self, source: RowSource, design: Design, family: Family) -> None:
         self.source, self.design, self.family = source, design, family
-        self._reader, self._held = family, None
-        if not source.is_lazy:
-            self._held = Partition(family, design, source.in_memory("glm()"))
+        self._prepare = partial(Partition, family, design)
+        self._held = None if source.is_lazy else self._prepare(source.in_memory("glm()"))
 
     def with_family(self, family: Family) -> "Problem":
         """The same rows and response, for another family to fit."""
@@ -155,37 +154,37 @@ class Problem:
         is_tall = self.source.census.rows * self.design.width > 4000 and self.design.width < WIDE
         return serial_blas() if is_tall and self._held else nullcontext()
 
-    def run(
-        self,
-        function: Callable[..., _Result],
-        merge: Callable[[list[_Result]], _Result],
-        **given: Any,
-    ) -> _Result:
-        """One pass. The function gets a partition, the family, and what is given."""
+    def run(self, function: Callable[[Partition], _Result], merge: _Merge[_Result]) -> _Result:
+        """One pass. So that Dask can ship the function, it must not refer to the problem."""
         if self._held:
-            return function(self._held, self.family, **given)
-        bound = partial(function, family=self.family, **given)
-        return self.source.reduce(partial(_on_partition, self._reader, self.design, bound), merge)
+            return function(self._held)
+        prepare = self._prepare
+        return self.source.reduce(lambda matrix: function(prepare(matrix)), merge)
+
+    def over_runs(
+        self, function: Callable[..., _Result], merge: _Merge[Any], *points: np.ndarray
+    ) -> _Result:
+        """One pass of `Partition.map_runs`."""
+        return self.run(lambda partition: merge(partition.map_runs(function, *points)), merge)
 
     def counted(self) -> Tally:
-        return self.run(lambda partition, family: partition.tally, Tally.merge)
+        return self.run(lambda partition: partition.tally, Tally.merge)
 
     def step(self, point: Point) -> Step:
-        step = self.run(Partition.step, Step.merge, point=point)
+        step = self.run(partial(Partition.step, family=self.family, point=point), Step.merge)
         self.tally = step.tally
         if not step.tally.observations:
             raise DataError(f"The response {self.design.terms.response!r} has no trials to fit.")
         return step
 
-    def deviance(self, point: np.ndarray, previous: Point = None) -> Closing:
-        return self.run(Partition.deviance, Closing.merge, point=point)
+    def deviance(self, point: np.ndarray) -> float:
+        return self.over_runs(partial(_deviance, self.family), sum, point)
 
     def close(self, point: np.ndarray, previous: Point) -> Closing:
-        null = self.null_intercept() if self.design.intercept else 0.0
-        return self.run(Partition.close, Closing.merge, point=point, previous=previous, null=null)
-
-    def null_intercept(self) -> float:
-        """The null model's intercept if there is no offset, or if means are Poisson rates."""
+        """The null deviance is right if there is no offset, or if the means are Poisson rates."""
         size = self.tally.exposure if self.family.link == "log" else self.tally.weight
         with np.errstate(all="ignore"):
-            return float(self.family.link_record.function(np.divide(self.tally.response, size)))
+            null = self.family.link_record.function(np.divide(self.tally.response, size))
+        closing = partial(_closing, self.family, float(null) if self.design.intercept else 0.0)
+        points = [point] if previous is None else [point, previous]
+        return self.over_runs(closing, Closing.merge, *points)

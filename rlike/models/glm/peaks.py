@@ -78,7 +78,7 @@ class PeakSearch:
         return points, least
 
 
-def _whole_rows(partition: Partition, family: Family) -> np.ndarray:
+def _whole_rows(partition: Partition) -> np.ndarray:
     """The response, the weights, the offset and the columns of X."""
     y, weights, _, offset, _ = partition.observed
     weights = np.ones_like(y) if weights is None else weights

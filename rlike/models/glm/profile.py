@@ -19,11 +19,12 @@ from rlike.errors import ArgumentError, check_level, listing, warn
 from rlike.fits.capabilities import Estimates
 from rlike.generics import summary, tidy
 from rlike.inference.wald import Parm, chosen_places, confint, interval_table, wald_interval
+from rlike.linalg.solve import Solution
 from rlike.models.glm.barrier import Barred, edges
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.passes import Problem, Step
 from rlike.models.glm.peaks import PeakSearch
-from rlike.models.glm.scoring import HALVINGS, Scoring, covariances
+from rlike.models.glm.scoring import HALVINGS, Scoring
 from rlike.models.glm.summary import GeneralisedSummary
 from rlike.results.tables import Table, Vector
 
@@ -84,8 +85,8 @@ class _Limit:
             if not here.triangle or (solution := self.scoring.solve(here)).rank < fit.rank:
                 break
             is_plain = problem is self.scoring.problem
-            deviance = (here if is_plain else self.scoring.problem.deviance(point)).deviance
-            room, direction = fit.deviance + self.rise - deviance, covariances(solution, place)
+            deviance = here.deviance if is_plain else self.scoring.problem.deviance(point)
+            room, direction = fit.deviance + self.rise - deviance, _covariances(solution, place)
             margin = math.sqrt(self.rise * direction[place])
             first_margin = first_margin or margin
             if room > 0 and side * point[place] > self._horizon(first_margin):
@@ -120,6 +121,13 @@ class _Limit:
         return 100 * abs(self.fit.estimates[self.place]) + 1e4 * (1 if is_infinite else margin)
 
 
+def _covariances(solution: Solution, place: int) -> np.ndarray:
+    """One column of the inverse of X'WX, with zeros for the aliased coefficients."""
+    unit = np.zeros((len(solution.norms), 1))
+    unit[place] = 1
+    return solution.times_covariance(unit)[:, 0]
+
+
 def profile_limits(
     fit: GeneralisedModel, places: list[int], level: float, dispersion: float
 ) -> np.ndarray:
@@ -132,7 +140,7 @@ def profile_limits(
     problem, limits = Problem(fit.source, fit.design, fit.family), np.full((len(places), 2), np.nan)
     if not rise > 0:  # The fit is exact, or has no residual degrees of freedom.
         return limits if rise else fit.estimates_with_na()[places, None].repeat(2, axis=1)
-    scoring, problem.aliased = Scoring.of(problem, fit.limits), fit.solution.aliased
+    scoring, problem.aliased = Scoring(problem, fit.limits), fit.solution.aliased
     with problem.threads():
         at_estimates = problem.step(fit.estimates)
         search = PeakSearch.of(problem, fit.estimates, fit.solution, rise)

@@ -6,8 +6,8 @@ until the deviance falls. If that stalls at the edge of the valid means, a barri
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,6 @@ from rlike.design.triangle_choice import merge_triangles, triangle_of
 from rlike.errors import DataError
 from rlike.linalg.solve import TOLERANCE, Solution, Triangle
 from rlike.models.glm.barrier import Barred, edges
-from rlike.models.glm.families import Family
 from rlike.models.glm.passes import Closing, Partition, Point, Problem, Step
 from rlike.models.glm.peaks import PeakSearch
 
@@ -51,27 +50,26 @@ class Path(NamedTuple):
     boundary: bool  # Whether the last step was cut short to keep the means in range.
     overshot: bool = False  # Whether it gained under half of what it promised.
 
+    @property
+    def deviance(self) -> float:
+        return self.closing.deviance
+
 
 @dataclass(frozen=True)
 class Scoring:
     problem: Problem
     control: Control
-    close: Callable[[np.ndarray, Point], Closing]
-    tolerance: float  # For rank.
+    in_full: bool = False  # Or else a path's closing has only the deviance.
 
-    @classmethod
-    def of(cls, problem: Problem, control: Control, *, in_full: bool = False) -> "Scoring":
-        """Unless `in_full`, the path's closing has only the deviance."""
-        # The triangle of a large factor cannot tell rank as finely as R's tolerance asks.
-        tolerance = (
-            TOLERANCE if problem.design.absorbed else min(TOLERANCE, _RANK * control.epsilon)
-        )
-        return cls(
-            problem,
-            control,
-            problem.close if in_full else problem.deviance,
-            max(tolerance, _FINEST),
-        )
+    @cached_property
+    def tolerance(self) -> float:
+        """For rank. The triangle of a large factor cannot tell it as finely as R asks."""
+        asked = min(TOLERANCE, max(_RANK * self.control.epsilon, _FINEST))
+        return TOLERANCE if self.problem.design.absorbed else asked
+
+    def close(self, point: np.ndarray, previous: Point) -> Closing:
+        problem = self.problem
+        return problem.close(point, previous) if self.in_full else Closing(problem.deviance(point))
 
     def solve(self, step: Step) -> Solution:
         assert step.triangle
@@ -92,8 +90,7 @@ class Scoring:
             return path
         if search := PeakSearch.of(self.problem, path.estimates, path.solution):
             points, deviances = search.peaks(path.estimates)
-            deviance = path.closing.deviance
-            if deviances.min() < deviance - _STALLED * self.control.slack(deviance):
+            if deviances.min() < path.deviance - _STALLED * self.control.slack(path.deviance):
                 return self.descend(points[deviances.argmin()]) or path
         return path
 
@@ -104,8 +101,8 @@ class Scoring:
                 return first
             for point in self._starts(start):
                 if second := self.descend(point):
-                    slack = self.control.slack(second.closing.deviance)
-                    is_worse = first and first.closing.deviance + slack < second.closing.deviance
+                    slack = self.control.slack(second.deviance)
+                    is_worse = first and first.deviance + slack < second.deviance
                     return first if first and is_worse else second
         if first:
             return first
@@ -120,10 +117,8 @@ class Scoring:
         patient = replace(self, control=self.control._replace(maxit=_PATIENCE * self.control.maxit))
         path = patient.iterate(point, careful=True)
         if path and (path.boundary or not path.converged) and edges(self.problem.family):
-            inside = patient._from_inside(point, path.closing.deviance)
-            if inside and inside.closing.deviance < path.closing.deviance + self.control.slack(
-                path.closing.deviance
-            ):
+            inside = patient._from_inside(point, path.deviance)
+            if inside and inside.deviance < path.deviance + self.control.slack(path.deviance):
                 return inside
         return path
 
@@ -133,18 +128,14 @@ class Scoring:
         strength = max(
             (deviance + 0.1) / problem.source.census.rows / _WEAKENING, _WEAKENING * weakest
         )
-        control, deviances = (
-            self.control._replace(epsilon=max(self.control.epsilon / 100, _FINEST)),
-            list[float](),
-        )
+        control = self.control._replace(epsilon=max(self.control.epsilon / 100, _FINEST))
+        deviances = []
         while True:
             barred = problem.with_family(Barred.of(problem.family, strength))
-            scoring = replace(self, problem=barred, control=control, close=barred.deviance)
-            path = scoring.iterate(point, careful=True)
-            if not path:
+            if not (path := Scoring(barred, control).iterate(point, careful=True)):
                 return None
             point = path.estimates
-            deviances.append(problem.deviance(point).deviance)
+            deviances.append(problem.deviance(point))
             if strength <= weakest:
                 break
             strength /= _WEAKENING
@@ -157,7 +148,7 @@ class Scoring:
 
     def _is_sound(self, path: Path) -> bool:
         """Whether it ended on its lowest deviance; and converged, or else was well on its way."""
-        slack, deviances = self.control.slack(path.closing.deviance), path.deviances
+        slack, deviances = self.control.slack(path.deviance), path.deviances
         if path.converged:
             return not path.boundary and deviances[-1] <= min(deviances) + 10 * slack
         if len(deviances) >= Control().maxit and edges(self.problem.family):
@@ -205,9 +196,8 @@ class Scoring:
         for halvings in range(HALVINGS):
             there = self.problem.step(target)
             if there.triangle:
-                if promised is None or there.deviance <= here.deviance - promised / 2 ** (
-                    halvings + 1
-                ):
+                share = 0.5 ** (halvings + 1)
+                if promised is None or there.deviance <= here.deviance - share * promised:
                     return target, there, was_invalid
             elif point is None:
                 return None
@@ -236,10 +226,9 @@ class Scoring:
         return points if given is None else [*points, given]
 
 
-def _constant_fit(partition: Partition, family: Family) -> Triangle:
+def _constant_fit(partition: Partition) -> Triangle:
     """The triangle for a response of ones, whose fit is the intercept or its nearest stand-in."""
-    ones, matrix = np.ones((1, len(partition.matrix))), partition.matrix
-    return triangle_of(lambda _: (ones, None), matrix)
+    return triangle_of(lambda matrix: (np.ones((1, len(matrix))), None), partition.matrix)
 
 
 def _offset_range(matrix: DesignMatrix) -> list[float]:
@@ -247,10 +236,3 @@ def _offset_range(matrix: DesignMatrix) -> list[float]:
         return []
     offset = matrix.frame.offset
     return [0.0] if offset is None else [offset.min(), offset.max()]
-
-
-def covariances(solution: Solution, place: int) -> np.ndarray:
-    """One column of the inverse of X'WX, with zeros for the aliased coefficients."""
-    unit = np.zeros((len(solution.norms), 1))
-    unit[place] = 1
-    return solution.times_covariance(unit)[:, 0]

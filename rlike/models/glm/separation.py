@@ -10,7 +10,7 @@ such direction exists (Stiemke's lemma). Otherwise more steps are taken, until t
 shrink or are themselves such a direction.
 """
 
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,8 @@ import numpy as np
 from rlike.design.triangle_choice import merge_triangles, triangle_of
 from rlike.linalg.solve import Triangle
 from rlike.models.glm.families import Family, binomial, poisson
-from rlike.models.glm.passes import Partition, Point, means
+from rlike.models.glm.passes import Partition, means
+from rlike.models.glm.response_laws import Observed
 from rlike.models.glm.scoring import Path, Scoring
 
 _MOVING = 0.01  # Under no link is the working residual of a 0 or a 1 as small.
@@ -35,23 +36,22 @@ def infinite_coefficients(scoring: Scoring, path: Path) -> np.ndarray:
     natural = _natural_family(family)
     if not (natural and path.solution.rank) or (path.closing.move < _MOVING and not path.boundary):
         return none
-    last: Path | None = path
+    problem, last = scoring.problem, path
     if family.link != family.distribution.natural_link:
-        scoring = replace(scoring, problem=scoring.problem.with_family(natural))
-        last = replace(scoring, close=scoring.problem.deviance).fit()
-    problem = scoring.problem
-    stepping = replace(scoring, control=scoring.control._replace(maxit=1), close=problem.deviance)
+        problem = problem.with_family(natural)
+        last = Scoring(problem, scoring.control).fit()
+    stepping = Scoring(problem, scoring.control._replace(maxit=1))
     for _ in range(_MORE_STEPS):
-        if last is None:
-            break
         if last.previous is not None:
-            ends = {"point": last.solution.estimates, "previous": last.previous}
-            leaving, unsettled, moving = problem.run(_movements, sum, **ends)  # type: ignore[arg-type, misc]
+            ends = last.solution.estimates, last.previous
+            leaving, unsettled, moving = problem.over_runs(partial(_movements, natural), sum, *ends)
             if not moving:
                 break
             if leaving and not unsettled:
-                return _undetermined(scoring, ends)
-        last = stepping.iterate(last.estimates, careful=True)
+                return _undetermined(stepping, ends)
+        if not (further := stepping.iterate(last.estimates, careful=True)):
+            break
+        last = further
     return none
 
 
@@ -64,12 +64,10 @@ def _natural_family(family: Family) -> Family | None:
     return binomial() if family.link in ("logit", "probit", "cauchit", "cloglog") else None
 
 
-@np.errstate(all="ignore")
 def _sorted_rows(
-    partition: Partition, family: Family, rows: slice, values: np.ndarray, before: np.ndarray
+    family: Family, observed: Observed, values: np.ndarray, before: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """How far the step moved each row, and which rows are on their way out or have arrived."""
-    observed = partition.observed.part(rows)
     moves, goals = values - before, family.link_record.function(observed.y)
     eta = means(family, observed, values)[0]
     has_arrived = (family.link_record.slope(eta) < _ARRIVED) & ((eta > 0) == (goals > 0))
@@ -78,36 +76,27 @@ def _sorted_rows(
     return np.abs(moves), np.isinf(goals) & ((moves * np.sign(goals) > _MOVING) | has_arrived)
 
 
-def _movements(partition: Partition, family: Family, point: np.ndarray, previous: Point) -> Any:
+def _movements(*run: Any) -> np.ndarray:
     """How many rows leave, how many others have not yet come to rest, and how many move."""
-
-    def count(*run: Any) -> np.ndarray:
-        moves, is_out = _sorted_rows(partition, family, *run)
-        kinds = is_out & (moves > _MOVING), ~is_out & (moves > _STILL), moves > _MOVING
-        return np.count_nonzero(kinds, axis=1)
-
-    assert previous is not None
-    return sum(partition.blocks.map_times(count, point, previous))
+    moves, is_out = _sorted_rows(*run)
+    kinds = is_out & (moves > _MOVING), ~is_out & (moves > _STILL), moves > _MOVING
+    return np.count_nonzero(kinds, axis=1)
 
 
-def _faint_triangle(
-    partition: Partition, family: Family, point: np.ndarray, previous: np.ndarray, weight: float
-) -> Triangle:
-    runs = partition.blocks.map_times(
-        lambda *run: _sorted_rows(partition, family, *run)[1], point, previous
-    )
-    weights = np.where(np.concatenate(list(runs)), weight, 1.0)
-    if partition.observed.weights is not None:
-        weights *= partition.observed.weights > 0
-    return triangle_of(lambda _: (partition.observed.y[None], weights), partition.matrix)
+def _undetermined(scoring: Scoring, ends: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    family = scoring.problem.family
 
+    def faint_triangle(weight: float, partition: Partition) -> Triangle:
+        runs = partition.map_runs(lambda *run: _sorted_rows(family, *run)[1], *ends)
+        weights = np.where(np.concatenate(runs), weight, 1.0)
+        if partition.observed.weights is not None:
+            weights *= partition.observed.weights > 0
+        return triangle_of(lambda _: (partition.observed.y[None], weights), partition.matrix)
 
-def _undetermined(scoring: Scoring, ends: dict[str, Any]) -> np.ndarray:
-    solutions = [
-        scoring.problem.run(_faint_triangle, merge_triangles, **ends, weight=one).solve(
-            scoring.tolerance
-        )
-        for one in (_FAINT, _FAINTER)
-    ]
-    faint, fainter = (one.with_aliased(one.unit_errors, np.inf) for one in solutions)
-    return np.flatnonzero(np.isfinite(faint) & (fainter > 3 * faint))
+    def errors(weight: float) -> np.ndarray:
+        triangle = scoring.problem.run(partial(faint_triangle, weight), merge_triangles)
+        solution = triangle.solve(scoring.tolerance)
+        return solution.with_aliased(solution.unit_errors, np.inf)
+
+    faint = errors(_FAINT)
+    return np.flatnonzero(np.isfinite(faint) & (errors(_FAINTER) > 3 * faint))

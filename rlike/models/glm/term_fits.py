@@ -74,7 +74,7 @@ class ScoredFits(TermFits):
             return Scored.of(self.whole)
         design = selected(self.design, chosen)
         problem = Problem(self.source, design, self.held or self.whole.family)
-        path = Scoring.of(problem, self.control).fit()
+        path = Scoring(problem, self.control).fit()
         if not path.converged:
             labels = " + ".join(":".join(block.term) or "1" for block in design.blocks)
             warn(f"The fit of ~ {labels} did not converge, so its deviance may be too high.")

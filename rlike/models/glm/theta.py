@@ -1,14 +1,16 @@
 """The likelihood of a negative binomial's theta, for given means."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from rlike.models.glm.families import Family
 from rlike.models.glm.passes import Partition, Problem, means
+from rlike.models.glm.response_laws import Observed
 
 _STEPS = 60
 _LARGEST = 1e7  # Times the mean count. Beyond it, the variance is Poisson's to seven digits.
@@ -21,9 +23,19 @@ class Likelihood:
         counts = problem.run(_frequencies, lambda parts: pd.concat(parts).groupby(level=0).sum())
         self.counts, self.frequencies = counts.index.to_numpy(), counts.to_numpy()
 
+    def _summed(self, function: Callable[..., Any], point: np.ndarray) -> Any:
+        """The weighted sums of what a function makes of the counts and their means."""
+        family = self.problem.family
+
+        def of_run(observed: Observed, values: np.ndarray) -> np.ndarray:
+            terms = function(observed.y, means(family, observed, values)[1])
+            return np.array([observed.total(one) for one in terms])
+
+        return self.problem.over_runs(of_run, sum, point)
+
     def _derivatives(self, point: np.ndarray, theta: float) -> tuple[float, float]:
         """The score, and the observed information."""
-        score, information = self.problem.run(_of_means, sum, point=point, theta=theta)  # type: ignore[misc]
+        score, information = self._summed(partial(_of_means, theta), point)
         digamma, trigamma = scipy.special.digamma, lambda x: scipy.special.zeta(2, x)
         score += self.frequencies @ (digamma(theta + self.counts) - digamma(theta))
         information += self.frequencies @ (trigamma(theta) - trigamma(theta + self.counts))
@@ -33,7 +45,7 @@ class Likelihood:
         """Newton's steps in log(theta), from a moment estimate if `theta` is infinite."""
         mean = float(np.average(self.counts, weights=self.frequencies))
         if math.isinf(theta):
-            excess, squares = self.problem.run(_moments, sum, point=point)  # type: ignore[misc]
+            excess, squares = self._summed(lambda y, mu: ((y - mu) ** 2 - y, mu**2), point)
             if excess <= 0:  # This is the sign of the score of 1 / theta, at 0.
                 return math.inf
             theta = float(squares / excess)
@@ -53,30 +65,13 @@ class Likelihood:
         return information**-0.5 if information > 0 else math.inf
 
 
-def _frequencies(partition: Partition, family: Family) -> Any:
+def _frequencies(partition: Partition) -> Any:
     codes, counts = pd.factorize(partition.observed.y)
     return pd.Series(np.bincount(codes, partition.observed.weights), counts)
 
 
-def _summed(partition: Partition, family: Family, point: np.ndarray, function: Any) -> Any:
-    """The weighted sums of what a function makes of the counts and their means."""
-
-    def of_run(rows: slice, values: np.ndarray) -> np.ndarray:
-        observed = partition.observed.part(rows)
-        terms = function(observed.y, means(family, observed, values)[1])
-        return np.array([observed.total(one) for one in terms])
-
-    return sum(partition.blocks.map_times(of_run, point))
-
-
-def _moments(partition: Partition, family: Family, point: np.ndarray) -> Any:
-    return _summed(partition, family, point, lambda y, mu: ((y - mu) ** 2 - y, mu**2))
-
-
-def _of_means(partition: Partition, family: Family, point: np.ndarray, theta: float) -> Any:
-    def terms(y: np.ndarray, mu: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        total = theta + mu
-        surplus = (mu - y) / total
-        return surplus - np.log1p(mu / theta), (surplus - mu / theta) / total
-
-    return _summed(partition, family, point, terms)
+def _of_means(theta: float, y: np.ndarray, mu: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The terms of the score and of the information that depend on the means."""
+    total = theta + mu
+    surplus = (mu - y) / total
+    return surplus - np.log1p(mu / theta), (surplus - mu / theta) / total
