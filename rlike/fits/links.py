@@ -7,7 +7,7 @@ that far above zero, so that no row's weight vanishes.
 import math
 import sys
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
@@ -23,6 +23,13 @@ class Link(NamedTuple):
     slope: Callable[[np.ndarray], np.ndarray]  # Of the inverse.
     lowest: float = -math.inf  # The linear predictor of a fit must lie above this.
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _named, (self.name,)  # Lambdas cannot be pickled.
+
+
+def _named(name: str) -> Link:
+    return LINKS[name]
+
 
 def _probability(values: np.ndarray) -> np.ndarray:
     return np.minimum(np.maximum(values, _EPSILON), 1 - _EPSILON)
@@ -34,10 +41,6 @@ def _positive(values: np.ndarray) -> np.ndarray:
 
 def _bounded_exp(eta: np.ndarray) -> np.ndarray:
     return np.exp(np.minimum(eta, _LARGEST_EXPONENT))
-
-
-def _logit(mu: np.ndarray) -> np.ndarray:
-    return np.log(mu / (1 - mu))
 
 
 def _logistic(eta: np.ndarray) -> np.ndarray:
@@ -52,37 +55,9 @@ def _logistic_slope(eta: np.ndarray) -> np.ndarray:
     return _positive(odds / (1 + odds) ** 2)
 
 
-def _probit(mu: np.ndarray) -> np.ndarray:
-    return scipy.special.ndtri(mu)
-
-
-def _normal(eta: np.ndarray) -> np.ndarray:
-    return _probability(scipy.special.ndtr(eta))
-
-
-def _normal_slope(eta: np.ndarray) -> np.ndarray:
-    return _positive(np.exp(-0.5 * np.square(eta)) / math.sqrt(2 * math.pi))
-
-
 def _cauchit(mu: np.ndarray) -> np.ndarray:
     with np.errstate(divide="ignore"):
         return np.sign(mu - 0.5) / np.tan(np.pi * np.minimum(mu, 1 - mu))
-
-
-def _cauchy(eta: np.ndarray) -> np.ndarray:
-    return _probability(np.arctan2(1, np.negative(eta)) / np.pi)
-
-
-def _cauchy_slope(eta: np.ndarray) -> np.ndarray:
-    return _positive(1 / (np.pi * (1 + np.square(eta))))
-
-
-def _cloglog(mu: np.ndarray) -> np.ndarray:
-    return np.log(-np.log1p(np.negative(mu)))
-
-
-def _gumbel(eta: np.ndarray) -> np.ndarray:
-    return _probability(-np.expm1(-_bounded_exp(eta)))
 
 
 def _gumbel_slope(eta: np.ndarray) -> np.ndarray:
@@ -90,32 +65,12 @@ def _gumbel_slope(eta: np.ndarray) -> np.ndarray:
     return _positive(rate * np.exp(-rate))
 
 
-def _exp(eta: np.ndarray) -> np.ndarray:
-    return _positive(np.exp(eta))
-
-
-def _twice(eta: np.ndarray) -> np.ndarray:
-    return np.multiply(eta, 2.0)
-
-
 def _reciprocal(values: np.ndarray) -> np.ndarray:
     return np.divide(1.0, values)
 
 
-def _reciprocal_slope(eta: np.ndarray) -> np.ndarray:
-    return -1 / np.square(eta)
-
-
-def _inverse_square(mu: np.ndarray) -> np.ndarray:
-    return 1 / np.square(mu)
-
-
-def _inverse_root(eta: np.ndarray) -> np.ndarray:
-    return 1 / np.sqrt(eta)
-
-
-def _inverse_root_slope(eta: np.ndarray) -> np.ndarray:
-    return -0.5 / (eta * np.sqrt(eta))
+def _exp(eta: np.ndarray) -> np.ndarray:
+    return _positive(np.exp(eta))
 
 
 IDENTITY = Link("identity", np.asarray, np.asarray, np.ones_like)
@@ -123,13 +78,34 @@ LINKS = {
     link.name: link
     for link in (
         IDENTITY,
-        Link("logit", _logit, _logistic, _logistic_slope),
-        Link("probit", _probit, _normal, _normal_slope),
-        Link("cauchit", _cauchit, _cauchy, _cauchy_slope),
-        Link("cloglog", _cloglog, _gumbel, _gumbel_slope),
+        Link("logit", lambda mu: np.log(mu / (1 - mu)), _logistic, _logistic_slope),
+        Link(
+            "probit",
+            lambda mu: scipy.special.ndtri(mu),
+            lambda eta: _probability(scipy.special.ndtr(eta)),
+            lambda eta: _positive(np.exp(-0.5 * np.square(eta)) / math.sqrt(2 * math.pi)),
+        ),
+        Link(
+            "cauchit",
+            _cauchit,
+            lambda eta: _probability(np.arctan2(1, np.negative(eta)) / np.pi),
+            lambda eta: _positive(1 / (np.pi * (1 + np.square(eta)))),
+        ),
+        Link(
+            "cloglog",
+            lambda mu: np.log(-np.log1p(np.negative(mu))),
+            lambda eta: _probability(-np.expm1(-_bounded_exp(eta))),
+            _gumbel_slope,
+        ),
         Link("log", np.log, _exp, _exp),
-        Link("sqrt", np.sqrt, np.square, _twice, lowest=0),
-        Link("inverse", _reciprocal, _reciprocal, _reciprocal_slope),
-        Link("1/mu^2", _inverse_square, _inverse_root, _inverse_root_slope, lowest=0),
+        Link("sqrt", np.sqrt, np.square, lambda eta: np.multiply(eta, 2.0), lowest=0),
+        Link("inverse", _reciprocal, _reciprocal, lambda eta: -1 / np.square(eta)),
+        Link(
+            "1/mu^2",
+            lambda mu: 1 / np.square(mu),
+            lambda eta: 1 / np.sqrt(eta),
+            lambda eta: -0.5 / (eta * np.sqrt(eta)),
+            lowest=0,
+        ),
     )
 }
