@@ -93,7 +93,7 @@ def _rao(first: GeneralisedModel, second: GeneralisedModel) -> float:
     if first.rank == second.rank:
         return 0.0
     small, large = sorted((first, second), key=lambda one: one.rank)
-    residuals: Any = small.outcome.rows.working_residuals
+    residuals: Any = small.outcome.working_residuals
     if not (
         large.source.is_lazy and small.design.prototypes.keys() <= large.design.prototypes.keys()
     ):

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from rlike.dispatch import method, require
+from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
 from rlike.fits.capabilities import WorkingFit
 from rlike.fits.extract import residuals, sigma
@@ -22,8 +22,7 @@ def family(object: WorkingFit) -> Family:
     >>> family(glm("am ~ wt", binomial, mtcars)).link
     'logit'
     """
-    fit = require(object, WorkingFit, "family")
-    return fit.family if isinstance(fit, GeneralisedModel) else gaussian()
+    return object.family if isinstance(object, GeneralisedModel) else gaussian()
 
 
 def weights(object: WorkingFit, type: str = "prior") -> Any:
@@ -33,9 +32,11 @@ def weights(object: WorkingFit, type: str = "prior") -> Any:
       1   2
     376 200
     """
-    fit, kind = require(object, WorkingFit, "weights"), choose("type", type, ("prior", "working"))
+    is_prior = choose("type", type, ("prior", "working")) == "prior"
     return (
-        fit.prior_weights if isinstance(fit, GeneralisedModel) and kind == "prior" else fit.weights
+        object.prior_weights
+        if is_prior and isinstance(object, GeneralisedModel)
+        else object.weights
     )
 
 

@@ -28,8 +28,7 @@ class Family(Record):
     _fields = ("family", "link", "linkfun", "linkinv", "mu_eta", "variance", "dev_resids")
 
     def __post_init__(self) -> None:
-        if self.link not in tuple(LINKS):
-            object.__setattr__(self, "link", choose("link", self.link, LINKS))
+        object.__setattr__(self, "link", choose("link", self.link, LINKS))
 
     @property
     def link_record(self) -> Link:

@@ -145,28 +145,28 @@ class GeneralisedModel(WorkingFit, Submodels):
     @property
     def weights(self) -> Any:
         """The working weights."""
-        return self.by_row(self.outcome.rows.weights)
+        return self.by_row(self.outcome.weights)
 
     @property
     def prior_weights(self) -> Any:
-        return self.by_row(self.outcome.rows.prior_weights)
+        return self.by_row(self.outcome.prior_weights)
 
     @property
     def y(self) -> Any:
-        return self.by_row(self.outcome.rows.y)
+        return self.by_row(self.outcome.y)
 
     @property
     def mean_weight(self) -> float:
         if not self.solution.aliased.size:
             return 1.0
-        weights = self.outcome.rows.weights
+        weights = self.outcome.weights
         return float(sum(self.source.collect(lambda rows: weights(rows).sum())) / self.census.rows)
 
     def working_values(self) -> Callable[[DesignMatrix], WorkingValues]:
-        return self.outcome.rows.working_values
+        return self.outcome.working_values
 
     def residuals_of_type(self, type: str) -> Callable[[DesignMatrix], np.ndarray]:
-        return partial(self.outcome.rows.residuals, type)
+        return partial(self.outcome.residuals, type)
 
     def term_fits(self) -> ScoredFits:
         return self.fits_of(self.design, self.source, self.nobs)

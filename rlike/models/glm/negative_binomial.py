@@ -25,7 +25,7 @@ from rlike.models.glm.outcome import Outcome
 from rlike.models.glm.passes import Problem
 from rlike.models.glm.response_laws import NegativeBinomial, Poisson
 from rlike.models.glm.scoring import Control, Scoring
-from rlike.models.glm.summary import GeneralisedSummary, chosen_dispersion
+from rlike.models.glm.summary import GeneralisedSummary
 from rlike.models.glm.theta import Likelihood
 from rlike.printing.numbers import format_number, number_label, round_number
 from rlike.results.base import Statistic
@@ -176,12 +176,7 @@ class NegativeBinomialSummary(GeneralisedSummary):
         ]
 
 
-@method(summary, NegativeBinomialModel)
-def _summarise(
-    fit: NegativeBinomialModel, dispersion: float | None = None, correlation: bool = False
-) -> NegativeBinomialSummary:
-    dispersion, df = chosen_dispersion(fit, dispersion)
-    return NegativeBinomialSummary(fit, Statistic(dispersion), df, correlation)
+method(summary, NegativeBinomialModel)(NegativeBinomialSummary.of)
 
 
 @method(anova, NegativeBinomialModel)

@@ -17,55 +17,9 @@ from rlike.printing.numbers import UNDEFINED
 
 
 @dataclass(frozen=True, eq=False)
-class RowValues:
-    """Functions of the rows, which hold none, so that Dask can ship them."""
-
-    family: Family
-    design: Design
-    estimates: np.ndarray
-    previous: Point
-
-    def _at(self, point: Point, matrix: DesignMatrix) -> tuple[Observed, np.ndarray, np.ndarray]:
-        matrix = matrix if matrix.design is self.design else DesignMatrix(self.design, matrix.frame)
-        observed = observe(self.family, matrix)
-        values = None if point is None else matrix.times(point)
-        return observed, *means(self.family, observed, values)
-
-    def y(self, matrix: DesignMatrix) -> np.ndarray:
-        return observe(self.family, matrix).y.copy()
-
-    def prior_weights(self, matrix: DesignMatrix) -> np.ndarray:
-        weights = observe(self.family, matrix).weights
-        return np.ones(len(matrix)) if weights is None else weights.copy()
-
-    def weights(self, matrix: DesignMatrix) -> np.ndarray:
-        """The working weights of the last step."""
-        return self.family.working(*self._at(self.previous, matrix))[0]
-
-    def residuals(self, type: str, matrix: DesignMatrix) -> np.ndarray:
-        observed, eta, mu = self._at(self.estimates, matrix)
-        if type == "working":
-            return self.family.working(observed, eta, mu)[1]
-        distribution, differences = self.family.distribution, observed.y - mu
-        if type == "response":
-            return differences
-        weights = 1.0 if observed.weights is None else observed.weights
-        if type == "pearson":
-            return differences * np.sqrt(weights / distribution.variance(mu))
-        sizes = np.sqrt(np.maximum(weights * distribution.deviances(observed.y, mu), 0))
-        return np.copysign(sizes, differences)
-
-    def working_values(self, matrix: DesignMatrix) -> WorkingValues:
-        roots = np.sqrt(self.weights(matrix))
-        return WorkingValues(roots, roots * self.residuals("working", matrix))
-
-    def working_residuals(self, matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
-        """As a response to regress on more columns, with its weights."""
-        return self.residuals("working", matrix)[None], self.weights(matrix)
-
-
-@dataclass(frozen=True, eq=False)
 class Outcome:
+    """It holds no rows, so that Dask can ship its functions of them."""
+
     family: Family
     design: Design
     tally: Tally
@@ -74,10 +28,6 @@ class Outcome:
     @classmethod
     def of(cls, problem: Problem, path: Path) -> "Outcome":
         return cls(problem.family, problem.design, problem.tally, path)
-
-    @property
-    def rows(self) -> RowValues:
-        return RowValues(self.family, self.design, self.path.estimates, self.path.previous)
 
     @property
     def nobs(self) -> int:
@@ -109,3 +59,41 @@ class Outcome:
         """AIC with `k` for each coefficient. The theta of `glm_nb` is not counted."""
         scale = self.family.distribution.scale_parameters
         return 2 * scale - 2 * self.log_likelihood + k * self.rank
+
+    def _at(self, point: Point, matrix: DesignMatrix) -> tuple[Observed, np.ndarray, np.ndarray]:
+        matrix = matrix if matrix.design is self.design else DesignMatrix(self.design, matrix.frame)
+        observed = observe(self.family, matrix)
+        values = None if point is None else matrix.times(point)
+        return observed, *means(self.family, observed, values)
+
+    def y(self, matrix: DesignMatrix) -> np.ndarray:
+        return observe(self.family, matrix).y.copy()
+
+    def prior_weights(self, matrix: DesignMatrix) -> np.ndarray:
+        weights = observe(self.family, matrix).weights
+        return np.ones(len(matrix)) if weights is None else weights.copy()
+
+    def weights(self, matrix: DesignMatrix) -> np.ndarray:
+        """The working weights of the last step."""
+        return self.family.working(*self._at(self.path.previous, matrix))[0]
+
+    def residuals(self, type: str, matrix: DesignMatrix) -> np.ndarray:
+        observed, eta, mu = self._at(self.path.estimates, matrix)
+        if type == "working":
+            return self.family.working(observed, eta, mu)[1]
+        distribution, differences = self.family.distribution, observed.y - mu
+        if type == "response":
+            return differences
+        weights = 1.0 if observed.weights is None else observed.weights
+        if type == "pearson":
+            return differences * np.sqrt(weights / distribution.variance(mu))
+        sizes = np.sqrt(np.maximum(weights * distribution.deviances(observed.y, mu), 0))
+        return np.copysign(sizes, differences)
+
+    def working_values(self, matrix: DesignMatrix) -> WorkingValues:
+        roots = np.sqrt(self.weights(matrix))
+        return WorkingValues(roots, roots * self.residuals("working", matrix))
+
+    def working_residuals(self, matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
+        """As a response to regress on more columns, with its weights."""
+        return self.residuals("working", matrix)[None], self.weights(matrix)

@@ -35,7 +35,7 @@ class PeakSearch:
         if problem.family.link != "cauchit" or not 0 < products <= _MOST_PRODUCTS:
             return None
         rows = problem.run(_whole_rows, np.hstack)
-        observed, columns = Observed(rows[0], rows[1], None, rows[2], False), rows[3:]
+        observed, columns = Observed(rows[0], rows[1], rows[1], rows[2], False), rows[3:]
         # A row's curvature turns over a distance of sqrt(1 + eta^2). Can any move so far?
         eta = means(problem.family, observed, point @ columns)[0]
         if (rise * solution.unit_variances(columns) < 1 + eta**2).all():

@@ -13,10 +13,10 @@ from rlike.models.glm.response_laws import Binomial, Observed, Tally
 
 def observe(family: Family, matrix: DesignMatrix) -> Observed:
     frame, distribution = matrix.frame, family.distribution
-    label, weights, trials = str(frame.terms.response), frame.weights, None
+    label, weights, trials = str(frame.terms.response), frame.weights, frame.weights
     is_binomial = isinstance(distribution, Binomial)
     if is_binomial and is_text(fitted := matrix.design.prototypes[label]):
-        return Observed(_successes(family, fitted, matrix), weights, None, frame.offset, True)  # type: ignore[arg-type]
+        return Observed(_successes(family, fitted, matrix), weights, trials, frame.offset, True)  # type: ignore[arg-type]
     columns = frame.responses()
     if len(columns) > 1 + is_binomial:
         wanted = "one, or two as in cbind(successes, failures)" if is_binomial else "one"

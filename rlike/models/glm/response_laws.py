@@ -18,7 +18,7 @@ class Observed(NamedTuple):
 
     y: np.ndarray
     weights: np.ndarray | None  # The prior weights, times the trials.
-    trials: np.ndarray | None
+    trials: np.ndarray | None  # Unless the response has two columns, the prior weights.
     offset: np.ndarray | None
     is_binary: bool
 
@@ -207,13 +207,11 @@ class Binomial(ResponseLaw):
 
     def start(self, observed: Observed) -> np.ndarray:
         """Half a success and half a failure are added."""
-        trials = observed.weights if observed.trials is None else observed.trials
-        return (
-            (observed.y + 0.5) / 2 if trials is None else (trials * observed.y + 0.5) / (trials + 1)
-        )
+        trials = 1 if observed.trials is None else observed.trials
+        return (trials * observed.y + 0.5) / (trials + 1)
 
     def fractional(self, observed: Observed) -> int:
-        trials = observed.weights if observed.trials is None else observed.trials
+        trials = observed.trials
         if trials is None and observed.is_binary:
             return 0
         # Proportions are often given to a few decimals only.

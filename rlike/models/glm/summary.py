@@ -23,17 +23,6 @@ from rlike.results.base import Statistic
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.settings import settings
 
-_OF_THE_FIT = (
-    "family",
-    "deviance",
-    "aic",
-    "contrasts",
-    "df_residual",
-    "null_deviance",
-    "df_null",
-    "iter",
-)
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class GeneralisedSummary(FitSummary):
@@ -45,11 +34,20 @@ class GeneralisedSummary(FitSummary):
     _shows_correlation: bool
 
     _fields: ClassVar[tuple[str, ...]] = (
-        *("call", "terms", *_OF_THE_FIT, "deviance_resid", "coefficients", "aliased"),
+        *("call", "terms", "family", "deviance", "aic", "contrasts", "df_residual"),
+        *("null_deviance", "df_null", "iter", "deviance_resid", "coefficients", "aliased"),
         *("dispersion", "df", "cov_unscaled", "cov_scaled", "correlation"),
     )
 
+    @classmethod
+    def of(
+        cls, fit: GeneralisedModel, dispersion: float | None = None, correlation: bool = False
+    ) -> "GeneralisedSummary":
+        dispersion, df = chosen_dispersion(fit, dispersion)
+        return cls(fit, Statistic(dispersion), df, correlation)
+
     def __getattr__(self, name: str) -> Any:
+        """The fields that it lacks are the fit's."""
         field = self._field(name) or name
         is_own = hasattr(type(self), field) or field in vars(self) or field not in self._fields
         return object.__getattribute__(self, field) if is_own else getattr(self.fit, field)
@@ -124,12 +122,7 @@ def chosen_dispersion(fit: GeneralisedModel, dispersion: float | None) -> tuple[
     return dispersion, math.inf
 
 
-@method(summary, GeneralisedModel)
-def _summarise(
-    fit: GeneralisedModel, dispersion: float | None = None, correlation: bool = False
-) -> GeneralisedSummary:
-    dispersion, df = chosen_dispersion(fit, dispersion)
-    return GeneralisedSummary(fit, Statistic(dispersion), df, correlation)
+method(summary, GeneralisedModel)(GeneralisedSummary.of)
 
 
 @method(vcov, GeneralisedSummary)

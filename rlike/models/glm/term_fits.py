@@ -131,7 +131,7 @@ class ScoredFits(TermFits):
         if first.rank == second.rank:
             return 0.0
         small, large = sorted((first.outcome, second.outcome), key=lambda one: one.rank)
-        return score_statistic(self.source, small.rows.working_residuals, large)
+        return score_statistic(self.source, small.working_residuals, large)
 
 
 class ThetaFits(ScoredFits):
