@@ -52,13 +52,14 @@ def vcovCL(
     wt               -3.762  0.922
     """
     fit = require(x, WorkingFit, "vcovCL")
+    # As in sandwich, only lm() itself has this default, and aov() has not.
     usual = "HC1" if fit.specification.kind.name == "lm" else "HC0"
     kind = choose("type", "HC0" if type == "HC" else type or usual, ("HC0", "HC1", "HC2", "HC3"))
     if cluster is None:
         scoring = RowScores.of(fit, complete)
         filling = row_products(fit, scoring, kind) * _scale(fit, kind, fit.nobs, cadjust)
         return scoring.covariance(fit, filling)
-    scoring = RowScores.in_q(fit) if kind in ("HC2", "HC3") else RowScores.of(fit, complete)
+    scoring = RowScores.of(fit, complete, in_q=kind in ("HC2", "HC3"))
     source, ways = _clusterings(fit, cluster, Caller(vcovCL).scope)
     filling = np.zeros((len(scoring.columns),) * 2)
     # Inclusion and exclusion, so that rows that share several clusters count once.

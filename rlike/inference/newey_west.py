@@ -46,9 +46,8 @@ def NeweyWest(
     fit = require(x, WorkingFit, "NeweyWest")
     if lag is not None and not 0 <= lag < math.inf:
         raise ArgumentError(f"lag must be zero or more, not {lag!r}.")
-    scoring = _scoring(fit, complete)
     with serial_blas():
-        scores = _ordered_scores(fit, scoring, order_by, data, Caller(NeweyWest))
+        scoring, scores = _ordered_scores(fit, complete, order_by, data, Caller(NeweyWest))
         scores, recolouring = _prewhitened(scores, int(prewhite))
         if lag is None:
             lag = math.floor(_bandwidth(fit, scoring, scores, prewhite))
@@ -67,33 +66,26 @@ def bwNeweyWest(
     [1] 3.032204
     """
     fit = require(x, WorkingFit, "bwNeweyWest")
-    scoring = _scoring(fit, complete=False)
-    scores = _ordered_scores(fit, scoring, order_by, data, Caller(bwNeweyWest))
+    scoring, scores = _ordered_scores(fit, False, order_by, data, Caller(bwNeweyWest))
     return Statistic(_bandwidth(fit, scoring, _prewhitened(scores, int(prewhite))[0], prewhite))
 
 
-def _scoring(fit: WorkingFit, complete: bool) -> RowScores:
-    is_whole = len(covered_columns(fit, complete)) == fit.rank
-    return RowScores.in_q(fit) if is_whole else RowScores.of(fit, complete)
-
-
 def _ordered_scores(
-    fit: WorkingFit, scoring: RowScores, order_by: Any, data: Any, caller: Caller
-) -> np.ndarray:
+    fit: WorkingFit, complete: bool, order_by: Any, data: Any, caller: Caller
+) -> tuple[RowScores, np.ndarray]:
     """One row for each coefficient, and a column for each time."""
+    scoring = RowScores.of(fit, complete, in_q=len(covered_columns(fit, complete)) == fit.rank)
     matrix = fit.source.in_memory("NeweyWest()")
     check_cells(len(matrix), len(scoring.columns), "The table of scores")
     scores = np.empty((len(scoring.columns), len(matrix)))
     list(
-        scoring.map(
-            lambda block: np.multiply(block.basis, block.residuals, scores[:, block.rows]), matrix
-        )
+        scoring.map(lambda one: np.multiply(one.basis, one.residuals, scores[:, one.rows]), matrix)
     )
     UserTable(data)  # Refuses what is no table, even without order_by.
     rows = None if order_by is None else row_order(fit.source, order_by, caller.scope, data)
     if (counted := scoring.counted(matrix)) is not None:
         rows = np.flatnonzero(counted) if rows is None else rows[counted[rows]]
-    return scores if rows is None else scores.take(rows, axis=1)
+    return scoring, scores if rows is None else scores.take(rows, axis=1)
 
 
 def _prewhitened(scores: np.ndarray, order: int) -> tuple[np.ndarray, np.ndarray]:
@@ -124,6 +116,7 @@ def _bandwidth(fit: WorkingFit, scoring: RowScores, scores: np.ndarray, prewhite
     else:
         weights = np.linalg.solve(scoring.moves[scoring.columns], weights)
     series, size = weights @ scores, scores.shape[1]
+    # The number of lags is that of Newey and West (1994), for Bartlett's kernel.
     last = min(int((3 if prewhite else 4) * (fit.nobs / 100) ** (2 / 9)), size - 1)
     products = np.array([series[: size - lag] @ series[lag:] for lag in range(last + 1)])
     spectrum, moment = 2 * products.sum() - products[0], 2 * products @ np.arange(last + 1)

@@ -48,10 +48,8 @@ def vcovHC(x: WorkingFit, type: str = "HC3", *, complete: bool = False) -> Table
     if kind == "const":
         unscaled = np.eye(fit.rank) if scoring.moves is None else scoring.moves[scoring.columns]
         return scoring.covariance(fit, fit.dispersion * unscaled)
-    filling = row_products(fit, scoring, kind)
-    return scoring.covariance(
-        fit, filling * (per_residual_df(fit, fit.nobs) if kind == "HC1" else 1)
-    )
+    scale = per_residual_df(fit, fit.nobs) if kind == "HC1" else 1
+    return scoring.covariance(fit, scale * row_products(fit, scoring, kind))
 
 
 def sandwich(x: WorkingFit, *, adjust: bool = False, complete: bool = False) -> Table:
@@ -107,7 +105,7 @@ def row_products(fit: WorkingFit, scoring: RowScores, kind: str) -> np.ndarray:
 
 
 def _hc5_power(cap: float, ratios: np.ndarray) -> np.ndarray:
-    """Cribari-Neto, Souza and Vasconcellos (2007)."""
+    """Cribari-Neto, Souza and Vasconcellos (2007), who also give the cap its 4 and its 0.7."""
     return np.asarray(np.minimum(ratios, cap) / 2)
 
 

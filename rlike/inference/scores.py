@@ -53,23 +53,15 @@ class RowScores:
     moves: np.ndarray | None = None  # Those columns of the inverse of X'WX; None for the basis Q.
 
     @classmethod
-    def in_q(cls, fit: WorkingFit) -> "RowScores":
-        fit.solution.inverse  # noqa: B018  # If it is too large, this says so before any work.
-        return cls(
-            fit.solution, fit.working_values(), fit.solution.kept, fit.nobs < fit.census.rows
-        )
-
-    @classmethod
-    def of(cls, fit: WorkingFit, complete: bool) -> "RowScores":
-        if not fit.design.absorbed:
-            return cls.in_q(fit)
-        columns = covered_columns(fit, complete)
-        check_cells(fit.design.width, len(columns), "The covariance of all coefficients")
-        moves = fit.solution.times_covariance(unit_rows(columns, fit.design.width).T)
-        has_idle_rows = fit.nobs < fit.census.rows
-        return cls(
-            fit.solution, fit.working_values(), columns, has_idle_rows, np.ascontiguousarray(moves)
-        )
+    def of(cls, fit: WorkingFit, complete: bool, *, in_q: bool = False) -> "RowScores":
+        columns, moves = fit.solution.kept, None
+        if in_q or not fit.design.absorbed:
+            fit.solution.inverse  # noqa: B018  # If it is too large, this says so before any work.
+        else:
+            columns, width = covered_columns(fit, complete), fit.design.width
+            check_cells(width, len(columns), "The covariance of all coefficients")
+            moves = np.ascontiguousarray(fit.solution.times_covariance(unit_rows(columns, width).T))
+        return cls(fit.solution, fit.working_values(), columns, fit.nobs < fit.census.rows, moves)
 
     def counted(self, matrix: DesignMatrix) -> np.ndarray | None:
         """Which rows have any weight; None for all."""
