@@ -1,6 +1,6 @@
 """Type II and type III Wald tests of terms, with any covariance."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from rlike.design.design import INTERCEPT, Design, TermColumns
 from rlike.fits.capabilities import Estimates
-from rlike.inference.chosen_covariance import ChosenCovariance, chosen_covariance, unit_rows
+from rlike.inference.chosen_covariance import chosen_covariance, unit_rows
 from rlike.inference.hypotheses import standardised
 from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.linalg.solve import Solution, solve
@@ -24,14 +24,17 @@ class WaldTerms(NamedTuple):
 def wald_term_tests(fit: Estimates, kind: str, vcov: Any = None) -> WaldTerms:
     """`kind` is "II" or "III". Type III includes the intercept."""
     check_cells(fit.design.width, fit.design.width, "The tested covariance", MAX_DENSE_COLUMNS**2)
-    covariance = chosen_covariance(fit, vcov)
-    tests = {label: _test(covariance, *rows) for label, *rows in term_hypotheses(fit, kind)}
-    df, chi_squared = np.array(list(tests.values())).reshape(-1, 2).T
-    return WaldTerms(list(tests), df, chi_squared)
+    effects = wald_effects(fit, kind, fit.estimates, chosen_covariance(fit, vcov).of)
+    squares = [one @ one if len(one) else np.nan for one in effects.values()]
+    return WaldTerms(
+        list(effects), np.fromiter(map(len, effects.values()), float), np.array(squares)
+    )
 
 
-def term_hypotheses(fit: Estimates, kind: str) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    """Each term, the combinations of coefficients that its test takes as 0, and those it tests.
+def wald_effects(
+    fit: Estimates, kind: str, estimates: np.ndarray, covariance: Callable[[np.ndarray], np.ndarray]
+) -> dict[str, np.ndarray]:
+    """For each term, the combinations that it tests, standardised given those that it takes as 0.
 
     Where a factor is in an interaction, type III is as if all contrasts summed to zero.
     """
@@ -40,6 +43,7 @@ def term_hypotheses(fit: Estimates, kind: str) -> Iterator[tuple[str, np.ndarray
     is_averaged = kind == "III" and any(
         len(term) > 1 and design.factors.keys() & term for term in design.terms.terms
     )
+    effects = {}
     for block in blocks:
         relatives = [one for one in blocks if kind == "II" and set(one.term) > set(block.term)]
         if is_averaged:
@@ -48,16 +52,10 @@ def term_hypotheses(fit: Estimates, kind: str) -> Iterator[tuple[str, np.ndarray
             given, tested = _rows(design, relatives), _rows(design, [block])
         if fit.solution.aliased.size:
             given, tested = _estimable_parts(fit.solution, given, tested)
-        yield ":".join(block.term) or INTERCEPT, given, tested
-
-
-def _test(covariance: ChosenCovariance, given: np.ndarray, tested: np.ndarray) -> list[float]:
-    """What `tested` adds to the Wald statistic of `given`."""
-    if not len(tested):
-        return [0, np.nan]
-    both = np.vstack([given, tested])
-    scores = standardised(both @ covariance.fit.estimates, covariance.of(both))[len(given) :]
-    return [len(tested), scores @ scores]
+        both = np.vstack([given, tested]) if len(tested) else tested
+        scores = standardised(both @ estimates, covariance(both))
+        effects[":".join(block.term) or INTERCEPT] = scores[len(given) :]
+    return effects
 
 
 def _rows(design: Design, blocks: list[TermColumns]) -> np.ndarray:
@@ -84,10 +82,8 @@ def averaged_term(design: Design, block: TermColumns) -> np.ndarray:
                 shares.append(np.eye(len(own[label].names)))
             elif label in own:
                 levels = np.ones((1, len(design.factors[label].levels)))
-                shares.append(
-                    _coordinates(np.asarray(own[label].coding))
-                    @ (levels if coding is None else coding).T
-                )
+                by_level = (levels if coding is None else coding).T
+                shares.append(_coordinates(np.asarray(own[label].coding)) @ by_level)
             elif coding is not None:
                 shares.append(coding.mean(axis=1)[None])
         rows[:, other.span] = reduce(np.kron, shares[::-1])

@@ -30,26 +30,23 @@ def factor_terms(
     return {label: terms[label] for label in chosen}
 
 
-def sequential_projection(
+def cell_means(
     solution: Solution, matrix: DesignMatrix, term: Term, with_margins: bool
-) -> np.ndarray:
-    """On each row, what a term adds to those before it, and perhaps what its margins add too."""
-    effects, every_effect = (
-        np.zeros(matrix.design.width),
-        solution.with_aliased(solution.effects[:, 0]),
-    )
-    for block in matrix.design.blocks:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of what a term adds to those before it, and perhaps of what its margins add too.
+
+    Each cell, the first factor fastest, has its weighted mean and its total weight, which are NaN
+    if it is empty, and its number of rows.
+    """
+    design, weights = matrix.design, matrix.frame.weights
+    effects, every_effect = np.zeros(design.width), solution.with_aliased(solution.effects[:, 0])
+    for block in design.blocks:
         if set(block.term) <= set(term) if with_margins else block.term == term:
             effects[block.span] = every_effect[block.span]
-    return matrix.times(solution.with_aliased(solution.divide(effects[solution.kept])))
-
-
-def cell_means(
-    matrix: DesignMatrix, term: Term, values: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's weighted mean and total weight, the first factor fastest; NaN if it is empty."""
-    cells, weights = matrix.cells(term[::-1], matrix.positions(slice(None))), matrix.frame.weights
-    count = math.prod(len(matrix.design.factors[label].levels) for label in term)
-    sizes = np.bincount(cells, weights, count).astype(float)
-    sizes[sizes == 0] = np.nan
-    return np.bincount(cells, values if weights is None else values * weights, count) / sizes, sizes
+    values = matrix.times(solution.with_aliased(solution.divide(effects[solution.kept])))
+    cells = matrix.cells(term[::-1], matrix.positions(slice(None)))
+    rows = np.bincount(cells, minlength=math.prod(len(design.factors[one].levels) for one in term))
+    sizes = rows if weights is None else np.bincount(cells, weights, len(rows))
+    sizes = np.where(sizes > 0, sizes, np.nan)
+    totals = np.bincount(cells, values if weights is None else values * weights, len(rows))
+    return totals / sizes, sizes, rows

@@ -60,9 +60,8 @@ class SingleStrata(StrataModel, LinearPredictor):
         # The aliased columns hand their share to the kept ones.
         ordinary, both = self.ordinary, recoding @ np.column_stack([estimates, root])
         both = both[ordinary.kept] + ordinary.dependencies @ both[ordinary.aliased]
-        solution = _RootedSolution(
-            **{one.name: getattr(ordinary, one.name) for one in fields(ordinary)}, root=both[:, 1:]
-        )
+        shared = {one.name: getattr(ordinary, one.name) for one in fields(ordinary)}
+        solution = _RootedSolution(**shared, root=both[:, 1:])
         return _Combined(solution, ordinary.with_aliased(both[:, 0]), homes, df)
 
     def _by_last_stratum(self, recoding: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -44,8 +44,7 @@ def aov(
     Signif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1
     """
     rows = {"subset": subset, "weights": weights, "na_action": na_action, "offset": offset}
-    fitting: Any = refitted if isinstance(formula, Fit) else fit_call
-    return fitting(AOV, Caller(aov, env), formula, data, **rows, contrasts=contrasts)
+    return fitted_as(AOV, Caller(aov, env), formula, data, **rows, contrasts=contrasts)
 
 
 def _fit(specification: Specification, source: RowSource) -> Any:
@@ -56,8 +55,10 @@ def _fit(specification: Specification, source: RowSource) -> Any:
     return kind(specification, source, *fit_strata(source))
 
 
-def refitted(kind: ModelKind, caller: Caller, fit: Fit, data: Any, **arguments: Any) -> Any:
-    """R's `aov(fit)`: a fit from `lm`, on its own rows, as another kind."""
+def fitted_as(kind: ModelKind, caller: Caller, fit: Any, data: Any, **arguments: Any) -> Any:
+    """Fit a formula; or as in R's `aov(fit)`, a fit from `lm` again, on its own rows."""
+    if not isinstance(fit, Fit):
+        return fit_call(kind, caller, fit, data, **arguments)
     if not isinstance(fit, LinearModel | MultipleModel):
         raise inapplicable(kind.name, fit)
     if given := [name for name, one in {"data": data, **arguments}.items() if one is not None]:

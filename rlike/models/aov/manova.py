@@ -1,8 +1,8 @@
 """`manova`: the terms of a model with several responses, tested on all of them at once."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,44 +12,42 @@ from rlike.design.design import INTERCEPT
 from rlike.dispatch import method
 from rlike.errors import ArgumentError
 from rlike.fits.fit import Fit
-from rlike.fits.specification import ModelCall, Specification, fit_call
+from rlike.fits.specification import ModelCall, ModelKind, Specification
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
 from rlike.generics import summary, tidy
-from rlike.models.aov.fit import AOV, refitted
+from rlike.models.aov.fit import AOV, fitted_as
 from rlike.models.aov.model import MultipleAov, as_stratum
 from rlike.models.aov.strata import StrataModel, StratumResults, fit_strata
 from rlike.models.aov.stratum import Stratum
 from rlike.models.lm.fit import least_squares
-from rlike.models.lm.multivariate import MultivariateTest
+from rlike.models.lm.multivariate import TESTS, MultivariateTest, term_effects
 from rlike.models.lm.several import MultipleModel, given_names
 from rlike.results.arrays import positions
 from rlike.results.base import Fields
 from rlike.results.tables import AnovaTable, Table
 from rlike.rows.source import RowSource
 
-_BY_POSITION = ("formula", "data")
+
+@dataclass(frozen=True)
+class _ManovaKind(ModelKind):
+    unnamed: tuple[str, ...] = ()  # The arguments that were given by position.
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class _CalledAsTyped(Fit):
     """R's `manova` hands its arguments on, so its call names only those that were named."""
 
-    unnamed: tuple[str, ...] = field(kw_only=True)
-
     @cached_property
     def call(self) -> ModelCall:
-        node = self.specification.call.node
-        keywords = tuple(None if key in self.unnamed else key for key in node.keywords)
+        node, unnamed = self.specification.call.node, self.specification.kind.unnamed  # type: ignore[attr-defined]
+        keywords = tuple(None if key in unnamed else key for key in node.keywords)
         return ModelCall(replace(node, keywords=keywords))
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class ManovaModel(MultipleAov, _CalledAsTyped):
     """The result of `manova`."""
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class ManovaStrata(StrataModel, _CalledAsTyped):
     """The result of `manova` with `Error()`."""
 
@@ -74,24 +72,23 @@ def manova(
     [1] 0.2466235        NA
     """
     caller, unknown = Caller(manova, env), object()
-    unnamed = [
+    unnamed = tuple(
         name
-        for place, name in enumerate(_BY_POSITION)
+        for place, name in enumerate(("formula", "data"))
         if caller.written(place, unknown) == caller.written(name, unknown)
-    ]
-    kind = replace(AOV, name="manova", call_order=(), fit=partial(_fit, tuple(unnamed)))
+    )
+    kind = _ManovaKind("manova", (), _fit, {}, AOV.specials, AOV.working, unnamed)
     rows = {"subset": subset, "weights": weights, "na_action": na_action, "offset": offset}
-    fitting: Any = refitted if isinstance(formula, Fit) else fit_call
-    return fitting(kind, caller, formula, data, **rows, contrasts=contrasts)
+    return fitted_as(kind, caller, formula, data, **rows, contrasts=contrasts)
 
 
-def _fit(unnamed: tuple[str, ...], specification: Specification, source: RowSource) -> Fit:
+def _fit(specification: Specification, source: RowSource) -> Fit:
     design = source.recipe.design
     if not given_names(design):
         raise ArgumentError('manova() needs several responses, as in "cbind(y1, y2) ~ group".')
     if design.terms.specials:
-        return ManovaStrata(specification, source, *fit_strata(source), unnamed=unnamed)
-    return least_squares(specification, source, several=partial(ManovaModel, unnamed=unnamed))  # type: ignore[arg-type]
+        return ManovaStrata(specification, source, *fit_strata(source))
+    return least_squares(specification, source, several=ManovaModel)
 
 
 class ManovaSummary(AnovaTable):
@@ -120,14 +117,14 @@ class ManovaSummary(AnovaTable):
 
 
 def _tests(stratum: Stratum, test: str, intercept: bool) -> ManovaSummary:
-    effects, leftover = stratum.term_effects(), stratum.solution.leftover
+    leftover = stratum.solution.leftover
+    effects = term_effects(stratum.design, stratum.solution, stratum.columns)
     if not intercept:
         effects.pop(INTERCEPT, None)
     tests = MultivariateTest(test, leftover, stratum.df_residual)
     table = ManovaSummary.of([], *tests.of_terms(effects))
-    table.products = {
-        term: one.T @ one for term, one in (effects | {"Residuals": leftover}).items()
-    }
+    effects["Residuals"] = leftover
+    table.products = {term: rows.T @ rows for term, rows in effects.items()}
     table.roots, table.responses = tests.roots, stratum.responses
     return table
 
@@ -154,6 +151,5 @@ def _summaries(fit: ManovaStrata, test: str = "Pillai") -> StratumResults:
 
 @method(tidy, ManovaModel)
 def _tidy(fit: ManovaModel, test: str = "Pillai") -> pd.DataFrame:
-    table = tidy(summary_manova(fit, test))
-    statistic = table.columns[2]
-    return table.rename(columns={statistic: "hl" if "-" in statistic else statistic.lower()})
+    names = {name: name.lower() for name in TESTS} | {"Hotelling-Lawley": "hl"}
+    return tidy(summary_manova(fit, test)).rename(columns=names)

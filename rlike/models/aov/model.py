@@ -1,7 +1,6 @@
 """Linear models that present themselves as analyses of variance."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,10 +16,8 @@ from rlike.models.lm.summary import glance_fit
 
 
 def as_stratum(fit: LinearModel | MultipleModel) -> Stratum:
-    columns, responses = np.arange(fit.design.width), given_names(fit.design)
-    return Stratum(
-        fit.design, fit.solution, columns, fit.df_residual, responses, fit.census.dropped
-    )
+    design, columns, dropped = fit.design, np.arange(fit.design.width), fit.census.dropped
+    return Stratum(design, fit.solution, columns, fit.df_residual, given_names(design), dropped)
 
 
 def _printed(fit: LinearModel | MultipleModel) -> list[str]:
@@ -28,7 +25,6 @@ def _printed(fit: LinearModel | MultipleModel) -> list[str]:
     return ["Call:", f"   {first}", *rest, *as_stratum(fit)._lines()]
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class AovModel(LinearModel):
     """The result of `aov`."""
 
@@ -36,7 +32,6 @@ class AovModel(LinearModel):
     _lines = _printed
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class MultipleAov(MultipleModel):
     """The result of `aov` with several responses."""
 

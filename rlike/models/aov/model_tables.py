@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlike.design.matrix import DesignMatrix
 from rlike.dispatch import inapplicable
 from rlike.errors import ArgumentError, choose, listing, warn
-from rlike.formulas.terms import Term
-from rlike.models.aov.cell_means import cell_means, factor_terms, sequential_projection
+from rlike.models.aov.cell_means import cell_means, factor_terms
 from rlike.models.aov.combined import SingleStrata
 from rlike.models.aov.model import as_stratum
 from rlike.models.lm.model import LinearModel
@@ -81,11 +79,8 @@ class ModelTables(Record):
         if self.se is None:
             return lines
         what = "of effects" if self.type == "effects" else "for differences of means"
-        columns = zip(
-            format_numbers(self.se.to_numpy(), _DIGITS),
-            layout.pad([*map(str, counts)]),
-            strict=True,
-        )
+        cells = format_numbers(self.se.to_numpy(), _DIGITS)
+        columns = zip(cells, layout.pad([*map(str, counts)]), strict=True)
         errors = layout.matrix(["", "replic."], list(self._terms), columns)
         return [*lines, "", f"Standard errors {what}", *errors]
 
@@ -109,12 +104,12 @@ def model_tables(
     solution = x.solution if isinstance(x, LinearModel) else x.ordinary
     variances = _error_variances(x)
     terms = factor_terms(x.design, variances, cterms, "model_tables")
-    tables = {
-        label: _term_table(
-            matrix, term, sequential_projection(solution, matrix, term, kind == "means")
-        )
-        for label, term in terms.items()
-    }
+    tables = {}
+    for label, term in terms.items():
+        levels = [x.design.factors[factor].levels for factor in term]
+        means, _, counts = cell_means(solution, matrix, term, with_margins=kind == "means")
+        means, counts = (one.reshape(list(map(len, levels)), order="F") for one in (means, counts))
+        tables[label] = _TermTable(Array(means, levels, term), counts)
     mean = None
     if kind == "means" and x.design.intercept:
         mean = float(np.average(matrix.targets[0], weights=matrix.frame.weights))
@@ -126,21 +121,12 @@ def _error_variances(fit: LinearModel | SingleStrata) -> dict[str, float]:
     """For each term that has any effect, the residual variance of its stratum."""
     strata = [as_stratum(fit)] if isinstance(fit, LinearModel) else fit.error_strata.values()
     found = [(label, float(one.dispersions[0])) for one in strata for label in one.term_sums()]
-    if spread := [label for label, times in Counter(n for n, _ in found).items() if times > 1]:
+    if divided := [label for label, times in Counter(n for n, _ in found).items() if times > 1]:
         raise ArgumentError(
-            f"model_tables() needs each term to lie in one stratum, but {listing(spread)} is in "
+            f"model_tables() needs each term to lie in one stratum, but {listing(divided)} is in "
             "several, so the design is unbalanced. Use emmeans(), or lmer()."
         )
     return dict(found)
-
-
-def _term_table(matrix: DesignMatrix, term: Term, values: np.ndarray) -> _TermTable:
-    levels = [matrix.design.factors[label].levels for label in term]
-    means, _ = cell_means(matrix, term, values)
-    cells = matrix.cells(term[::-1], matrix.positions(slice(None)))
-    counts = np.bincount(cells, minlength=len(means))
-    means, counts = (one.reshape(list(map(len, levels)), order="F") for one in (means, counts))
-    return _TermTable(Array(means, levels, term), counts)
 
 
 def _standard_errors(

@@ -24,7 +24,7 @@ from rlike.linalg.threads import serial_blas
 from rlike.linalg.triangle import column_norms, triangle
 from rlike.models.aov.error_spaces import projections
 from rlike.models.aov.stratum import Stratum, summarise_stratum
-from rlike.models.lm.several import given_names
+from rlike.models.lm.several import NamedResults, given_names
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers
 from rlike.results.base import Printed
@@ -36,11 +36,6 @@ class StratumResults(Printed, dict[str, Any]):
 
     def _lines(self) -> list[str]:
         return [line for name, one in self.items() for line in ("", name, *one._lines())]
-
-
-class StratumCoefficients(Printed, dict[str, Any]):
-    def _lines(self) -> list[str]:
-        return [line for name, one in self.items() for line in (f"{name} :", *one._lines(), "")]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -66,7 +61,7 @@ class StrataModel(Fit):
 
     @property
     def coefficients(self) -> Any:
-        return StratumCoefficients((name, one.coefficients) for name, one in self.strata.items())
+        return NamedResults((name, one.coefficients) for name, one in self.strata.items())
 
     @property
     def fitted_values(self) -> Any:
@@ -110,20 +105,15 @@ def fit_strata(source: RowSource) -> tuple[dict[str, Stratum], dict[str, np.ndar
 def solve_strata(
     design: Design, triangles: dict[str, np.ndarray], df: dict[str, int]
 ) -> dict[str, Stratum]:
-    """A column counts in a stratum if more than rounding of its spread lies there."""
-    norms = {name: column_norms(rows[:, : design.width]) for name, rows in triangles.items()}
-    spread = np.max([np.zeros(design.width), *(norms[n] for n in norms if n != INTERCEPT)], axis=0)
-    strata = {}
+    """A column counts in a stratum if more than rounding of its variation lies there."""
+    width, responses, strata = design.width, given_names(design), {}
+    norms = {name: column_norms(rows[:, :width]) for name, rows in triangles.items()}
+    largest = np.max([np.zeros(width), *(norms[n] for n in norms if n != INTERCEPT)], axis=0)
     for name, rows in triangles.items():
-        present = (
-            np.arange(1) if name == INTERCEPT else np.flatnonzero(norms[name] > TOLERANCE * spread)
-        )
-        solution = solve(
-            triangle(np.hstack([rows[:, present], rows[:, design.width :]])), len(present)
-        )
-        strata[name] = Stratum(
-            design, solution, present, df[name] - solution.rank, given_names(design)
-        )
+        varies = [True] if name == INTERCEPT else norms[name] > TOLERANCE * largest
+        present = np.flatnonzero(varies)
+        solution = solve(triangle(np.hstack([rows[:, present], rows[:, width:]])), len(present))
+        strata[name] = Stratum(design, solution, present, df[name] - solution.rank, responses)
     return strata
 
 

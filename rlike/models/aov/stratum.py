@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
@@ -53,27 +54,21 @@ class Stratum(Record):
         rss = self.solution.rss
         return rss / self.df_residual if self.df_residual else np.full(len(rss), UNDEFINED)
 
+    def _labelled(self, values: np.ndarray, rows: Any) -> Vector | Table:
+        return Table(values, rows, self.responses) if self.responses else Vector(values[:, 0], rows)
+
     @property
     def coefficients(self) -> Vector | Table:
         names = [self.design.names[column] for column in self.columns[self.solution.kept]]
-        values = self.solution.divide(self.solution.effects)
-        return (
-            Table(values, names, self.responses) if self.responses else Vector(values[:, 0], names)
-        )
+        return self._labelled(self.solution.divide(self.solution.effects), names)
 
     def _by_row(self, is_fitted: bool) -> Vector | Table:
         assert self.source is not None
         rows = rotated_rows(self.source)[self.start :][: self.rank + self.df_residual]
-        values = rows[:, self.columns[self.solution.kept]] @ self.solution.divide(
-            self.solution.effects
-        )
+        estimates = self.solution.divide(self.solution.effects)
+        values = rows[:, self.columns[self.solution.kept]] @ estimates
         values = values if is_fitted else rows[:, self.design.width :] - values
-        places = pd.RangeIndex(self.start + 1, self.start + len(rows) + 1)
-        return (
-            Table(values, places, self.responses)
-            if self.responses
-            else Vector(values[:, 0], places)
-        )
+        return self._labelled(values, pd.RangeIndex(self.start + 1, self.start + len(rows) + 1))
 
     @property
     def fitted_values(self) -> Vector | Table:
@@ -83,49 +78,36 @@ class Stratum(Record):
     def residuals(self) -> Vector | Table:
         return self._by_row(is_fitted=False)
 
-    def of_response(self, place: int) -> Solution:
-        return self.solution.of_response(place) if self.responses else self.solution
-
     def term_sums(self, place: int = 0) -> dict[str, tuple[int, float]]:
         """The rank and sequential sum of squares of each term that has any, intercept and all."""
         blocks = self.design.blocks
         starts = self.columns.searchsorted([block.span.start for block in blocks]).tolist()
-        ranks, sums = self.of_response(place).sums_of_squares(starts)
+        solution = self.solution.of_response(place) if self.responses else self.solution
+        ranks, sums = solution.sums_of_squares(starts)
         found = zip(blocks, ranks.tolist(), sums.tolist(), strict=True)
         return {":".join(one.term) or INTERCEPT: (df, total) for one, df, total in found if df}
 
-    def term_effects(self) -> dict[str, np.ndarray]:
-        """The rows of Q'Y that belong to each of those terms."""
-        ranks = {label: df for label, (df, _) in self.term_sums().items()}
-        pieces = np.split(self.solution.effects, np.cumsum(list(ranks.values()), dtype=int))
-        return dict(zip(ranks, pieces, strict=False))
-
     def _lines(self) -> list[str]:
         by_response = [self.term_sums(place) for place in range(len(self.responses) or 1)]
-        labels = [label for label in by_response[0] if label != INTERCEPT]
-        df = [by_response[0][label][0] for label in labels] + [self.df_residual]
-        sums: list[Any] = [[one[label][1] for one in by_response] for label in labels] + [
-            self.solution.rss
-        ]
-        shown = len(labels) + (self.df_residual > 0)
-        totals = np.ravel(sums[:shown]).tolist()
-        cells = format_numbers(zap_small(totals, settings.digits) if labels else totals)
-        height = len(by_response)
-        columns = [[*cells[n * height :][:height], str(df[n])] for n in range(shown)]
-        numbered = [f"resp {place}" for place in range(1, height + 1)]
-        rows = (
-            self.responses
-            if any(self.responses)
-            else numbered
-            if height > 1
-            else ["Sum of Squares"]
-        )
-        table = layout.matrix([*rows, "Deg. of Freedom"], [*labels, "Residuals"][:shown], columns)
+        terms = {
+            label: (df, [one[label][1] for one in by_response])
+            for label, (df, _) in by_response[0].items()
+            if label != INTERCEPT
+        }
+        residuals = {"Residuals": (self.df_residual, self.solution.rss)} if self.df_residual else {}
+        shown, height = [*terms.values(), *residuals.values()], len(by_response)
+        totals = [float(total) for _, sums in shown for total in sums]
+        cells = iter(format_numbers(zap_small(totals, settings.digits) if terms else totals))
+        columns = [[*islice(cells, height), str(df)] for df, _ in shown]
+        numbered = [f"resp {place + 1}" for place in range(height)]
+        rows = self.responses if any(self.responses) else numbered
+        rows = rows if self.responses else ["Sum of Squares"]
+        table = layout.matrix([*rows, "Deg. of Freedom"], [*terms, *residuals], columns)
         lines = ["", "Terms:", *table, ""]
         if self.df_residual:
             errors = " ".join(map(format_number, self.dispersions**0.5))
             lines.append(f"Residual standard error{'s' * (height > 1)}: {errors}")
-        if labels:
+        if terms:
             if aliased := len(self.solution.aliased):
                 lines.append(f"{aliased} out of {len(self.columns)} effects not estimable")
             verdict = "are balanced" if self._is_balanced() else "may be unbalanced"
@@ -182,8 +164,7 @@ def summarise_stratum(
     for place, name in enumerate(stratum.responses):
         result[f"Response {name or place + 1}"] = table = _table(stratum, place, intercept, parts)
         table.fewer_digits = 2
-    if not stratum.responses:
-        result = _table(stratum, 0, intercept, parts)
+    result = result or _table(stratum, 0, intercept, parts)
     result.dropped = stratum.dropped
     return result
 
@@ -192,7 +173,8 @@ def _table(stratum: Stratum, place: int, intercept: bool, split: dict[str, Parts
     terms, rows = stratum.term_sums(place), []
     for label, sums in terms.items():
         if intercept or label != INTERCEPT:
-            rows += [(label, *sums), *_split_rows(stratum, place, label, split.get(label, {}))]
+            rows.append((label, *sums))
+            rows += _split_rows(stratum, place, label, split[label]) if label in split else []
     if stratum.df_residual:
         rows.append(("Residuals", stratum.df_residual, float(stratum.solution.rss[place])))
     df, totals = np.array([row[1:] for row in rows], dtype=float).reshape(-1, 2).T
@@ -208,8 +190,6 @@ def _table(stratum: Stratum, place: int, intercept: bool, split: dict[str, Parts
 def _split_rows(
     stratum: Stratum, place: int, label: str, parts: Parts
 ) -> list[tuple[str, int, float]]:
-    if not parts:
-        return []
     start = next(one.span.start for one in stratum.design.blocks if ":".join(one.term) == label)
     columns, effects = stratum.columns[stratum.solution.kept], stratum.solution.effects[:, place]
     chosen = {name: effects[np.isin(columns, start + places)] for name, places in parts.items()}

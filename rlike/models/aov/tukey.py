@@ -11,7 +11,7 @@ from rlike.dispatch import require
 from rlike.distributions import studentized_range
 from rlike.errors import ArgumentError, check_level
 from rlike.formulas.terms import Term
-from rlike.models.aov.cell_means import cell_means, factor_terms, sequential_projection
+from rlike.models.aov.cell_means import cell_means, factor_terms
 from rlike.models.lm.model import LinearModel
 from rlike.results.intervals import TukeyIntervals
 from rlike.results.tables import Table
@@ -58,24 +58,17 @@ def _compare(
             f"{':'.join(term)} has {count:,} means, which make {math.comb(count, 2):,} pairs. "
             f"TukeyHSD() takes up to {_MOST_MEANS:,} means; choose other terms with which=."
         )
-    effects = sequential_projection(fit.solution, matrix, term, with_margins=True)
-    means, sizes = cell_means(matrix, term, effects)
+    means, sizes, _ = cell_means(fit.solution, matrix, term, with_margins=True)
     levels = product(*(fit.design.factors[label].levels for label in reversed(term)))
     names = [":".join(reversed(cell)) for cell in levels]
-    order = np.argsort(means, kind="stable") if ordered else np.arange(len(means))
-    first, second = order[np.array(np.triu_indices(len(means), 1))]
+    order = np.argsort(means, kind="stable") if ordered else np.arange(count)
+    first, second = order[np.array(np.triu_indices(count, 1))]
     differences = means[second] - means[first]
     errors = np.sqrt(fit.dispersion / 2 * (1 / sizes[first] + 1 / sizes[second]))
-    margins = studentized_range.quantile(level, len(means), fit.df_residual) * errors
+    margins = studentized_range.quantile(level, count, fit.df_residual) * errors
     with np.errstate(all="ignore"):
-        p_values = studentized_range.upper_tail(
-            np.abs(differences) / errors, len(means), fit.df_residual
-        )
-    columns = {
-        "diff": differences,
-        "lwr": differences - margins,
-        "upr": differences + margins,
-        "p adj": p_values,
-    }
+        p_values = studentized_range.upper_tail(abs(differences) / errors, count, fit.df_residual)
+    lower, upper = differences - margins, differences + margins
+    columns = {"diff": differences, "lwr": lower, "upr": upper, "p adj": p_values}
     pairs = zip(first.tolist(), second.tolist(), strict=True)
     return Table(columns, [f"{names[b]}-{names[a]}" for a, b in pairs])

@@ -6,17 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from rlike.design.design import INTERCEPT, Design
 from rlike.dispatch import method
 from rlike.distributions.tails import f_upper
 from rlike.errors import DataError, choose
-from rlike.inference.hypotheses import standardised
 from rlike.inference.nested import anova, check_comparable, comparison_table
 from rlike.inference.term_tests import Anova, TermTests
-from rlike.inference.wald_terms import term_hypotheses
+from rlike.inference.wald_terms import wald_effects
 from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
-from rlike.linalg.solve import solve
+from rlike.linalg.solve import Solution, solve
 from rlike.linalg.triangle import triangle
-from rlike.models.lm.model import term_effects
 from rlike.models.lm.several import MultipleModel
 from rlike.results.tables import AnovaTable
 
@@ -89,6 +88,12 @@ class MultivariateTest:
         return [*effects, "Residuals"], {"Df": df} | self.columns([*hypotheses, (np.eye(0), 0)])
 
 
+def term_effects(design: Design, solution: Solution, columns: Any = slice(None)) -> dict[str, Any]:
+    """The rows of Q'Y that belong to each term that has any. `columns` are the solution's."""
+    names, terms = [INTERCEPT, *design.terms.term_labels], design.assign[columns][solution.kept]
+    return {names[one]: solution.effects[terms == one] for one in dict.fromkeys(terms.tolist())}
+
+
 def _comparison(models: list[MultipleModel], test: str) -> dict[str, Any]:
     df = np.array([model.df_residual for model in models])
     errors = np.array([model.solution.leftover.T @ model.solution.leftover for model in models])
@@ -126,11 +131,10 @@ def Manova(
     """
     check_cells(mod.design.width, mod.design.width, "The tested covariance", MAX_DENSE_COLUMNS**2)
     asked, solution = TermTests.of(mod.fits[0], type, singular_ok), mod.solution
-    estimates, effects = np.column_stack([fit.estimates for fit in mod.fits]), {}
-    for label, given, tested in term_hypotheses(asked.fit, asked.kind):
-        both = np.vstack([given, tested])
-        covariance = both @ solution.times_covariance(both.T)
-        effects[label] = standardised(both @ estimates, covariance)[len(given) :]
+    estimates = np.column_stack([fit.estimates for fit in mod.fits])
+    effects = wald_effects(
+        asked.fit, asked.kind, estimates, lambda rows: rows @ solution.times_covariance(rows.T)
+    )
     tests = MultivariateTest(test_statistic, solution.leftover, mod.df_residual)
     rows, columns = tests.of_terms(effects)
     shown = {"test stat" if name == tests.name else name: one[:-1] for name, one in columns.items()}

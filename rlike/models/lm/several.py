@@ -23,18 +23,14 @@ from rlike.inference.predict import predict
 from rlike.inference.wald import Parm, chosen_places, confint
 from rlike.linalg.solve import Solution
 from rlike.models.lm.model import LinearModel, printed
-from rlike.models.lm.summary import LinearSummary, summarise
+from rlike.models.lm.summary import summarise
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers
+from rlike.results.arrays import positions
 from rlike.results.base import Printed
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.rows.source import RowSource
 from rlike.settings import settings
-
-
-def _column_names(source: RowSource) -> list[str]:
-    names = given_names(source.recipe.design)
-    return list(names) if any(names) else [f"[,{place + 1}]" for place in range(len(names))]
 
 
 def given_names(design: Design) -> tuple[str, ...]:
@@ -49,27 +45,21 @@ def single_responses(
     specification: Specification, source: RowSource
 ) -> Iterator[tuple[Specification, RowSource]]:
     """Each response, under its own name, or else its expression, or else its place."""
-    terms, names = source.recipe.design.terms, _column_names(source)
+    terms, names = source.recipe.design.terms, given_names(source.recipe.design)
     left = terms.variables[str(terms.response)]
     written = left.arguments if isinstance(left, Call) and left.function == "cbind" else ()
+    is_written = len(written) == len(names)
     for place, name in enumerate(names):
-        is_written, is_unnamed = len(written) == len(names), name.startswith("[,")
         column = Index(left, (EMPTY, Constant(str(place + 1), place + 1.0)), "[")
         node = written[place] if is_written else column
-        if is_unnamed or not name:
-            name = deparse(node) if is_written and is_unnamed else f"Y{place + 1}"
-        own = replace(
-            terms,
-            formula=Formula(node, terms.formula.right),
-            response=name,
-            variables={name: node} | terms.variables,
+        name = name or (deparse(node) if is_written and not any(names) else f"Y{place + 1}")
+        formula, variables = Formula(node, terms.formula.right), {name: node} | terms.variables
+        own = replace(terms, formula=formula, response=name, variables=variables)
+        shown = {"formula": Formula(Name(name), specification.request.formula.right).node}
+        single = replace(
+            specification.with_formula(formula), written={**specification.written, **shown}
         )
-        shown = Formula(Name(name), specification.request.formula.right).node
-        single = specification.with_formula(own.formula)
-        yield (
-            replace(single, written={**single.written, "formula": shown}),
-            source.of_response(own, place),
-        )
+        yield single, source.of_response(own, place)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -91,7 +81,8 @@ class MultipleModel(Fit):
 
     @property
     def response_names(self) -> list[str]:
-        return _column_names(self.source)
+        names = given_names(self.design)
+        return list(names) if any(names) else positions(len(names), 1)
 
     def coefficient_names(self) -> list[str]:
         return [f"{fit.terms.response}:{name}" for fit in self.fits for name in self.design.names]
@@ -116,23 +107,21 @@ class MultipleModel(Fit):
 
     def _lines(self) -> list[str]:
         cells = format_numbers(self.coefficients.to_numpy().T.ravel(), settings.fewer_digits(3))
-        height = self.design.width
-        columns = [cells[place * height :][:height] for place in range(len(self.fits))]
-        return printed(
-            self, layout.matrix(self.design.names, self.response_names, columns, right=False, gap=2)
-        )
+        columns = np.reshape(cells, (len(self.fits), -1)).tolist()
+        table = layout.matrix(self.design.names, self.response_names, columns, right=False, gap=2)
+        return printed(self, table)
 
 
-class Summaries(Printed, dict[str, LinearSummary]):
-    """One summary for each response, under R's names: `Response mpg`."""
+class NamedResults(Printed, dict[str, Any]):
+    """A result for each response or stratum, under R's names, such as `Response mpg`."""
 
     def _lines(self) -> list[str]:
         return [line for name, one in self.items() for line in (f"{name} :", *one._lines(), "")]
 
 
 @method(summary, MultipleModel)
-def _summaries(model: MultipleModel, correlation: bool = False) -> Summaries:
-    return Summaries(
+def _summaries(model: MultipleModel, correlation: bool = False) -> NamedResults:
+    return NamedResults(
         (f"Response {fit.terms.response}", summarise(fit, correlation)) for fit in model.fits
     )
 
@@ -160,7 +149,7 @@ def _predict(model: MultipleModel, newdata: Any = None, type: str = "response") 
 
 
 def _per_response(function: Any, model: MultipleModel) -> Vector:
-    kind = UnnamedVector if model.response_names[0].startswith("[,") else Vector
+    kind = Vector if any(given_names(model.design)) else UnnamedVector
     return kind([float(function(fit)) for fit in model.fits], model.response_names)
 
 
