@@ -116,33 +116,34 @@ def variables(x: Any, y: Any, data: Any, subset: Any, caller: Caller, style: Sty
         model = formula_frame(as_formula(x), data, subset, caller.scope)
         # A line breaks where a value is missing.
         rows, index = model.rows if style.get("type", "p") == "p" else model.selected, model.index
-        across = [
-            Variable(label.strip("`"), take(model.variables[label], rows))
-            for label in model.terms.in_use
-        ]
+        used = model.terms.in_use
+        across = [Variable(one.strip("`"), take(model.variables[one], rows)) for one in used]
         if model.terms.response is not None and len(across) > 1:
             up, *across = across
-    else:
-        across = _columns(x, y, caller)
+    elif across := _given_columns(x, y, caller):
         check_same_length({key: len(one.value) for key, one in zip("xy", across, strict=False)})
+        index = by_item.index_of(x, y, across[0].value)
     if not across:
         raise ArgumentError("There is no variable to plot.")
-    if not is_formula(x):
-        index = by_item.index_of(x, y, across[0].value)
     read = column_reader(partial(in_table, table), caller.scope)
     return Variables(across, up, by_item.on_rows(style, index, rows, read))
 
 
-def _columns(x: Any, y: Any, caller: Caller) -> list[Variable]:
+def _given_columns(x: Any, y: Any, caller: Caller) -> list[Variable]:
     if isinstance(x, Record) and hasattr(x, "x") and hasattr(x, "y"):
         x = {"x": x.x, "y": x.y}
+    if y is None:
+        return columns_of(x, "x", caller)
+    across, up = to_value(x, "x"), to_value(in_order_of(x, y), "y")
+    return [Variable(caller.label("x", x), across), Variable(caller.label("y", y), up)]
+
+
+def columns_of(x: Any, argument: str, caller: Caller) -> list[Variable]:
+    """The columns of a table or a matrix, or a lone one."""
     if is_table(x):
-        table = UserTable(x, "x")
+        table = UserTable(x, argument)
         return [Variable(name, table[name]) for name in table.names]
-    first = Variable(caller.label("x", x), to_value(x, "x"))
-    if y is not None:
-        return [first, Variable(caller.label("y", y), to_value(in_order_of(x, y), "y"))]
-    if isinstance(first.value, Matrix) and len(first.value.columns) > 1:
-        columns = enumerate(first.value.columns, start=1)
-        return [Variable(f"{first.name}[,{place}]", column) for place, column in columns]
-    return [first]
+    name, value = caller.label(argument, x), to_value(x, argument)
+    if isinstance(value, Matrix) and len(value.columns) != 1:
+        return [Variable(f"{name}[,{at}]", one) for at, one in enumerate(value.columns, start=1)]
+    return [Variable(name, value)]

@@ -7,13 +7,12 @@ import numpy as np
 
 from rlike.data.convert import to_value
 from rlike.data.groups import Cells, grouping
-from rlike.data.user_table import UserTable, is_table
-from rlike.data.values import Matrix, Value, read_numbers
+from rlike.data.values import Value, read_numbers
 from rlike.describe.inputs import check_same_length, vector
 from rlike.errors import ArgumentError, DataError, call_given, choose
 from rlike.formulas.caller import Caller
 from rlike.plots import by_item, canvas, marks, surround
-from rlike.plots.coordinates import on_axis
+from rlike.plots.coordinates import columns_of, on_axis
 from rlike.plots.keywords import AddedSymbols, Style, SymbolPlot, graphical, styled
 from rlike.plots.legend import draw_legend
 
@@ -23,25 +22,18 @@ _LOOKS |= {"pch": [*"1234567890abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVW
 _MOST_SERIES, _MOST_TRACES = 5000, 100
 
 
-def _columns(x: Any, name: str) -> list[Value]:
-    if is_table(x):
-        table = UserTable(x, name)
-        return [table[column] for column in table.names]
-    value = to_value(x, name)
-    return list(value.columns) if isinstance(value, Matrix) else [value]
-
-
-def _series(x: Any, y: Any) -> list[tuple[Value, Value]]:
+def _series(x: Any, y: Any, caller: Caller) -> list[tuple[Value, Value]]:
     """Each column of x with its column of y. One column serves all those of the other."""
     by_item.refuse_shuffles(x, y)
-    up = _columns(x, "x") if y is None else _columns(y, "y")
+    first = [one.value for one in columns_of(x, "x", caller)]
+    up = first if y is None else [one.value for one in columns_of(y, "y", caller)]
     if not 0 < len(up) <= _MOST_SERIES:
         raise DataError(f"There must be 1 to {_MOST_SERIES:,} columns to plot, not {len(up):,}.")
-    across = [np.arange(len(up[0])) + 1.0] if y is None else _columns(x, "x")
+    across = [np.arange(len(up[0])) + 1.0] if y is None else first
     picks = by_item.recycled(np.arange(len(across)), np.arange(len(up)))
-    pairs = [(across[first], up[second]) for first, second in zip(*picks, strict=True)]
-    for first, second in pairs:
-        check_same_length({"x": len(first), "y": len(second)})
+    pairs = [(across[left], up[right]) for left, right in zip(*picks, strict=True)]
+    for left, right in pairs:
+        check_same_length({"x": len(left), "y": len(right)})
     return pairs
 
 
@@ -64,7 +56,7 @@ def matplot(
     >>> len(matplot(trees["Girth"], trees[["Height", "Volume"]], type="l").lines)
     2
     """
-    caller, series = Caller(matplot), _series(x, y)
+    series = _series(x, y, caller := Caller(matplot))
     style = styled(graphics, **_LOOKS, type=type, add=add)
     _draw(ax := canvas.fresh_axes(style), series, style)
     x_name = caller.label("x", x)
@@ -83,7 +75,7 @@ def matlines(
     >>> len(matlines(grid["speed"], bands, lty=[1, 2, 2], col=1, ax=plot(cars)).lines)
     3
     """
-    style, series = styled(graphics, **_LOOKS, type=type), _series(x, y)
+    style, series = styled(graphics, **_LOOKS, type=type), _series(x, y, Caller(matlines))
     _draw(ax := canvas.current_axes(style, "matlines()"), series, style)
     return ax
 
