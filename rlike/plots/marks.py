@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rlike.errors import ArgumentError, choose
 from rlike.plots import at_drawing, by_item
@@ -110,15 +111,9 @@ def spikes(ax: Any, x: np.ndarray, y: np.ndarray, style: Style, across: bool = F
     """Lines from zero to each y."""
     shown = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     if len(shown) > MANY:  # A narrow strip shows only its highest spike and its lowest.
-        strips = _strips(x[shown])
-        high, low = np.full(_STRIPS + 1, -np.inf), np.full(_STRIPS + 1, np.inf)
-        np.maximum.at(high, strips, y[shown])
-        np.minimum.at(low, strips, y[shown])
-        ends = np.full((2, _STRIPS + 1), -1)
-        for picked, extreme in zip(ends, (high, low), strict=True):
-            reaches = y[shown] == extreme[strips]
-            picked[strips[reaches]] = shown[reaches]
-        shown = np.unique(ends[ends >= 0])
+        shown = shown[::-1]  # Of equal ones, the last is on top.
+        strips = pd.Series(y[shown], shown).groupby(_strips(x[shown]))
+        shown = np.union1d(strips.idxmax(), strips.idxmin())
     paint = _on(by_item.rgba("col", style.get("col", True), len(x)), shown)
     draw = ax.hlines if across else ax.vlines
     return draw(x[shown], 0, y[shown], **line_style(style) | {"color": paint})
@@ -131,8 +126,8 @@ def bars(ax: Any, shapes: Sequence[Any], style: Style, across: bool = False) -> 
         draw = ax.barh if across else ax.bar
         shade(draw(middles, heights, widths, bases, **area_style(style, len(heights))), style)
         return
-    paint = style | {"col": style["border"] if style.get("border") is not None else style["col"]}
-    spikes(ax, middles, bases + heights, paint, across)
+    paint = style["col"] if style.get("border") is None else style["border"]
+    spikes(ax, middles, bases + heights, style | {"col": paint}, across)
 
 
 def rug(ax: Any, places: np.ndarray, style: Style, side: int = 1, length: float = 0.03) -> None:
@@ -140,9 +135,8 @@ def rug(ax: Any, places: np.ndarray, style: Style, side: int = 1, length: float 
     if len(places) > MANY:
         places = places[np.diff(_strips(places), prepend=-1) > 0]
     ends = (0, length) if side < 3 else (1 - length, 1)
-    draw, transform = (
-        (ax.vlines, ax.get_xaxis_transform()) if side % 2 else (ax.hlines, ax.get_yaxis_transform())
-    )
+    draw = ax.vlines if side % 2 else ax.hlines
+    transform = ax.get_xaxis_transform() if side % 2 else ax.get_yaxis_transform()
     hold_limits(ax)
     draw(places, *ends, transform=transform, clip_on=length > 0, **line_style(style))
 
@@ -157,12 +151,8 @@ def _on(values: np.ndarray, rows: Any) -> np.ndarray:
 
 def _sizes(style: Style, count: int) -> np.ndarray:
     given = style.get("cex", 1)
-    if (
-        isinstance(given, np.ndarray)
-        and given.dtype.kind in "iuf"
-        and given.size
-        and not (given < 0).any()
-    ):
+    is_numbers = isinstance(given, np.ndarray) and given.dtype.kind in "iuf" and given.size
+    if is_numbers and not (given < 0).any():  # A long column is not checked size by size.
         return magnification() * np.resize(np.nan_to_num(given), count)
     values, picks = by_item.distinct("cex", given)
     sizes = magnification() * np.array([size("cex", one or 0) for one in values])
@@ -212,11 +202,9 @@ def marker_style(look: Style) -> Style:
 
 def points(ax: Any, x: Any, y: Any, style: Style, scale: float = 1) -> None:
     x, y, count = np.asarray(x), np.asarray(y), len(x)
-    paints = {
-        "col": by_item.rgba("col", style.get("col", True), count),
-        "bg": by_item.rgba("bg", style.get("bg"), count),
-        None: _CLEAR,
-    }
+    paints: dict[Any, np.ndarray] = {None: _CLEAR}
+    for name, usual in (("col", True), ("bg", None)):
+        paints[name] = by_item.rgba(name, style.get(name, usual), count)
     symbols, picks = by_item.distinct("pch", style.get("pch", 1))
     sizes = _sizes(style, count)
     for place, pch in enumerate(symbols):
@@ -224,17 +212,11 @@ def points(ax: Any, x: Any, y: Any, style: Style, scale: float = 1) -> None:
             continue
         rows = slice(None) if len(symbols) == 1 else np.resize(picks, count) == place
         (marker, fill), edge = symbol(pch), _on(paints["col"], rows)
-        is_stroke = marker in ("+", "x")  # matplotlib gives these one colour only.
-        paint = {"edgecolors": edge, "facecolors": _on(paints[fill], rows)}
-        drawn = ax.scatter(
-            x[rows],
-            y[rows],
-            _area(pch) * (scale * _on(sizes, rows)) ** 2,
-            marker=marker,
-            linewidths=_edge_width(pch, style),
-            rasterized=count > MANY,
-            **({"color": edge} if is_stroke else paint),
-            **clipping(style),
-        )
+        look = {"edgecolors": edge, "facecolors": _on(paints[fill], rows)}
+        if marker in ("+", "x"):  # matplotlib gives these one colour only.
+            look = {"color": edge}
+        look |= clipping(style) | {"linewidths": _edge_width(pch, style)}
+        areas = _area(pch) * (scale * _on(sizes, rows)) ** 2
+        drawn = ax.scatter(x[rows], y[rows], areas, marker=marker, rasterized=count > MANY, **look)
         if count > MANY:
             drawn.draw = partial(at_drawing.draw_crowd, drawn)
