@@ -1,6 +1,7 @@
 """Histograms, on R's round breaks."""
 
 import math
+from itertools import cycle
 from typing import Any, Unpack
 
 import numpy as np
@@ -149,9 +150,7 @@ def _plot_histogram(
     marks.bars(ax, (x.mids.to_numpy(), heights, np.diff(edges), 0), style)
     if labels is not False:
         texts = surround.words(heights.round(3) if labels is True else labels, "labels")
-        for middle, height, text in zip(
-            x.mids, heights, np.resize(texts, len(heights)), strict=True
-        ):
+        for middle, height, text in zip(x.mids, heights, cycle(texts or [""])):
             ax.text(middle, height, text, ha="center", va="bottom", **surround.font())
     titles = (f"Histogram of {x.xname}", x.xname, "Frequency" if freq else "Density")
     return surround.finish(ax, style, titles)

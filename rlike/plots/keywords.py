@@ -119,7 +119,10 @@ def styled(given: Mapping[str, Any], **defaults: Any) -> Style:
     """A call's graphical arguments, over the function's own defaults, over those of `par`."""
     # In `par`, bg is the page's colour, and cex multiplies all other sizes.
     lasting = {name: one for name, one in device().settings.items() if name not in ("bg", "cex")}
-    layers = (lasting, defaults, given)
+    return stated(lasting, defaults, given)
+
+
+def stated(*layers: Mapping[str, Any]) -> Style:
+    """The last value of each argument. None is no value, except that it is R's NA for a border."""
     entries = (entry for layer in layers for entry in layer.items())
-    # None stands for the default, except that a border of None is R's NA.
     return {name: one for name, one in entries if one is not None or name == "border"}

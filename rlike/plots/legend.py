@@ -9,7 +9,7 @@ from rlike.errors import ArgumentError, choose
 from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.colours import colour
 from rlike.plots.coordinates import on_axis
-from rlike.plots.keywords import AddedSymbols, Style, graphical
+from rlike.plots.keywords import AddedSymbols, Style, graphical, stated
 
 _PLACES = {"topleft": "upper left", "top": "upper center", "topright": "upper right"}
 _PLACES |= {"left": "center left", "center": "center", "right": "center right"}
@@ -61,7 +61,7 @@ def legend(
     if legend is None or isinstance(x, str) == (y is not None) or ncol < 1 or not inset:
         raise ArgumentError('legend() takes a place, such as "topright" or x and y, and legend=.')
     texts = surround.words(legend, "legend")
-    given = {name: one for name, one in graphics.items() if one is not None}
+    given = stated(graphics)
     ax = canvas.current_axes(given, "legend()")
     if isinstance(x, str):
         across, up = (*inset, *inset)[:2]
@@ -72,29 +72,20 @@ def legend(
         row, column = np.rint(2 * np.clip([1 - yjust, xjust], 0, 1)).astype(int)
         anchored = list(_PLACES.values())[3 * row + column]
         place = {"loc": anchored, "bbox_to_anchor": corner, "bbox_transform": ax.transData}
-    symbols = {"bg": pt_bg, "cex": given.get("cex") if pt_cex is None else pt_cex}
-    entries = given | symbols | {"border": border, "density": density, "angle": angle}
-    entries["fill"] = True if fill is None and density is not None else fill
+    cex, fill = given.get("cex"), True if fill is None and density is not None else fill
+    symbols = {"bg": pt_bg, "cex": cex if pt_cex is None else pt_cex}
+    areas = {"fill": fill, "border": border, "density": density, "angle": angle}
+    place |= {"ncols": len(texts) if horiz else ncol, "frameon": choose("bty", bty, "on") == "o"}
+    place |= {"handletextpad": 0.8 * x_intersp, "labelspacing": y_intersp - 0.6}
+    place["handlelength"] = seg_len if given.keys() & {"lty", "lwd"} else 1
+    place["fontsize"] = surround.font(cex)["fontsize"]
+    key = draw_legend(ax, texts, stated(given | symbols | areas), title=title, **place)
     box = {"col": given.get("bg", ax.figure.get_facecolor()), "border": box_col}
-    key = draw_legend(
-        ax,
-        texts,
-        {name: one for name, one in entries.items() if one is not None or name == "border"},
-        title=title,
-        ncols=len(texts) if horiz else ncol,
-        frameon=choose("bty", bty, "on") == "o",
-        handletextpad=0.8 * x_intersp,
-        labelspacing=y_intersp - 0.6,
-        handlelength=seg_len if given.keys() & {"lty", "lwd"} else 1,
-        fontsize=surround.font(given.get("cex"))["fontsize"],
-        **place,
-    )
     key.get_frame().set(**marks.area_style(box | {"lty": box_lty, "lwd": box_lwd}))
-    for words, paint in zip(
-        key.get_texts(), by_item.each("col", text_col, len(texts)), strict=True
-    ):
-        words.set(**surround.font(given.get("cex"), paint, text_font))
-    key.get_title().set(**surround.font(given.get("cex"), title_col))
+    paints = by_item.each("col", text_col, len(texts))
+    for words, paint in zip(key.get_texts(), paints, strict=True):
+        words.set(**surround.font(cex, paint, text_font))
+    key.get_title().set(**surround.font(cex, title_col))
     return key
 
 
@@ -120,8 +111,7 @@ def _sample(look: Style) -> Any:
         sample.set(**marks.marker_style(look))
     if "fill" not in look:
         return sample
-    box = plt.Rectangle(
-        (0, 0), 1, 1, **marks.area_style({"col": look["fill"], "border": look.get("border", True)})
-    )
+    area = marks.area_style({"col": look["fill"], "border": look.get("border", True)})
+    box = plt.Rectangle((0, 0), 1, 1, **area)
     marks.shade([box], {"angle": 45} | look)
     return (box, sample) if has_line or "pch" in look else box

@@ -9,11 +9,12 @@ from rlike.errors import ArgumentError, choose
 from rlike.plots import canvas, marks, surround
 from rlike.plots.colours import colour
 from rlike.plots.device import device
-from rlike.plots.keywords import Surround, Symbols, graphical
+from rlike.plots.keywords import Surround, Symbols, graphical, stated
 
 _STARTING = {"mfrow": (1, 1), "mfcol": (1, 1), "cex": 1, "lwd": 1, "lty": 1, "pch": 1, "las": 1}
 _STARTING |= {"mar": (5.1, 4.1, 4.1, 2.1), "oma": (0, 0, 0, 0), "mgp": (3, 1, 0)}
-_MOST_PANELS = 400
+_GRIDS = {"mfrow", "mfcol"}
+_MOST_PANELS = 400  # Twenty by twenty, as for the largest `pairs`.
 
 
 class ParKeywords(Surround, Symbols, total=False):
@@ -64,7 +65,7 @@ def par(
     if isinstance(settings, str):
         if (name := choose("settings", settings.replace(".", "_"), [*known, "usr"])) == "usr":
             return [*map(float, canvas.current_axes({}, 'par("usr")').axis())]
-        grid = state.grid if name in ("mfrow", "mfcol") else None
+        grid = state.grid if name in _GRIDS else None
         return grid or state.settings.get(name, _STARTING.get(name))
     changes = {choose("A setting", key, known): one for key, one in (settings or {}).items()}
     changes |= graphics
@@ -72,8 +73,8 @@ def par(
     if changes.get("bg") is not None:
         changes["bg"] = colour(changes["bg"])
     names = set(known if no_readonly or not changes else changes)
-    if names & {"mfrow", "mfcol"}:
-        names |= {"mfrow", "mfcol"}
+    if names & _GRIDS:
+        names |= _GRIDS
     previous = PreviousSettings({name: state.settings.get(name) for name in sorted(names)})
     _apply(changes)
     return previous
@@ -81,11 +82,11 @@ def par(
 
 def _check(changes: Mapping[str, Any]) -> None:
     """A faulty setting would spoil every later plot."""
-    given = {name: one for name, one in changes.items() if one is not None}
-    if given.keys() >= {"mfrow", "mfcol"}:
+    given = stated(changes)
+    if given.keys() >= _GRIDS:
         raise ArgumentError("par() takes mfrow or mfcol, not both.")
     for name, value in given.items():
-        if name in ("mfrow", "mfcol"):
+        if name in _GRIDS:
             shape = np.ravel(value)
             is_whole = shape.shape == (2,) and np.isin(shape, range(1, _MOST_PANELS + 1)).all()
             if not is_whole or shape.prod() > _MOST_PANELS:
@@ -110,13 +111,9 @@ def _check(changes: Mapping[str, Any]) -> None:
 
 def _apply(changes: Mapping[str, Any]) -> None:
     state = device()
-    if changes.keys() & {"mfrow", "mfcol"}:  # The next plot starts a page.
-        shapes = {name: changes.get(name) for name in ("mfrow", "mfcol")}
-        shapes = {
-            name: one if one is None else tuple(map(int, one)) for name, one in shapes.items()
-        }
-        changes, state.figure = {**changes, **shapes}, None
+    if changes.keys() & _GRIDS:  # The next plot starts a page.
+        shapes = {name: tuple(map(int, changes[name])) for name in stated(changes).keys() & _GRIDS}
+        changes, state.figure = {**changes, **dict.fromkeys(_GRIDS), **shapes}, None
     elif state.grid is None:  # Closing an earlier plot must not undo these settings.
         state.figure = None
-    merged = state.settings | dict(changes)
-    state.settings = {name: one for name, one in merged.items() if one is not None}
+    state.settings = stated({**state.settings, **changes})
