@@ -35,17 +35,20 @@ class Autocorrelations(Quiet, Record):
     """`acf` is labelled by its `lag`. The axes, if it was drawn, are in `ax`."""
 
     acf: UnnamedVector
-    lag: UnnamedVector
     type: str
     n_used: int
     series: str
+
+    @property
+    def lag(self) -> UnnamedVector:
+        return UnnamedVector(self.acf.index.to_numpy(copy=True), self.acf.index)
 
     def _lines(self) -> list[str]:
         values = self.acf.to_numpy()
         is_scaled = self.type != "covariance"
         cells = format_numbers(round_decimals(values, 3) if is_scaled else values, 3)
         heading = f"{_NAMES[self.type][0]} of series ‘{self.series}’, by lag"
-        return ["", heading, "", *layout.named_vector(list(map(str, self.lag)), cells)]
+        return ["", heading, "", *layout.named_vector(list(map(str, self.acf.index)), cells)]
 
 
 @graphical
@@ -106,15 +109,8 @@ def _autocorrelations(
         if not found[0]:
             raise DataError("x is constant, so it has no autocorrelations.")
         found = _partial(found / found[0]) if first else found / found[0]
-    lags = pd.RangeIndex(first, last + 1)
-    name = caller.label("x", x)
-    return Autocorrelations(
-        UnnamedVector(found, lags),
-        UnnamedVector(np.arange(first, last + 1), lags),
-        kind,
-        size,
-        name,
-    )
+    by_lag = UnnamedVector(found, pd.RangeIndex(first, last + 1))
+    return Autocorrelations(by_lag, kind, size, caller.label("x", x))
 
 
 def _covariances(values: np.ndarray, last: int) -> np.ndarray:
