@@ -47,7 +47,7 @@ def kable(
     format = choose("format", "pipe" if format == "markdown" else format, FORMATS)
     decimals = settings.digits if digits is None else digits
     grid = _grid(_as_table(x), decimals, row_names, col_names, align)
-    return markup_table(grid._replace(caption=caption), format, shows_html=format == "pipe")
+    return markup_table(grid._replace(caption=caption), format)
 
 
 def _as_table(x: Any) -> pd.DataFrame:
@@ -80,12 +80,11 @@ def _grid(
         columns = [["" if cell == "NA" else cell for cell in cells] for cells in columns]
     usual = ["r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes]
     alignments = _alignments(usual if align is None else align, width)
-    counts_rows = any(
-        table.index.equals(pd.RangeIndex(start, start + len(table))) for start in (0, 1)
-    )
-    if not counts_rows if labelled is None else labelled:
-        return TextGrid(["", *titles], [row_names(table.index), *columns], ["left", *alignments])
-    return TextGrid(titles, columns, alignments)
+    counting = (pd.RangeIndex(start, start + len(table)) for start in (0, 1))
+    if not any(map(table.index.equals, counting)) if labelled is None else labelled:
+        titles, columns = ["", *titles], [row_names(table.index), *columns]
+        alignments = ["left", *alignments]
+    return TextGrid(titles, list(zip(*columns, strict=True)), alignments)
 
 
 def _cells(column: pd.Series, decimals: int) -> list[str]:
@@ -99,9 +98,7 @@ def _cells(column: pd.Series, decimals: int) -> list[str]:
         return [cell.strip() for cell in format_numbers(rounded)]
     bound = 10.0**-decimals
     cells = format_numbers(np.where(tiny, bound, rounded), scipen=99)
-    return [
-        "<" * is_tiny + cell.strip() for cell, is_tiny in zip(cells, tiny.tolist(), strict=True)
-    ]
+    return ["<" * is_tiny + one.strip() for one, is_tiny in zip(cells, tiny.tolist(), strict=True)]
 
 
 def _alignments(align: str | Sequence[str], width: int) -> list[str]:

@@ -3,7 +3,7 @@
 import html
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 _LATEX = {char: "\\" + char for char in "&%$#_{}"} | {char: f"{{{char}}}" for char in "[]*"}
@@ -21,8 +21,6 @@ _ESCAPES: dict[str, Callable[[str], str]] = {
 }
 FORMATS = tuple(_ESCAPES)
 _TABULATE_FORMATS = {"html": "unsafehtml", "latex": "latex_raw"}
-
-
 _MOST_ROWS_SHOWN = 1000  # Beyond this, a notebook gets the text, which it can cut short.
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?")
 
@@ -42,15 +40,15 @@ class MarkupTable(str):
 
 class TextGrid(NamedTuple):
     titles: list[str]
-    columns: list[list[str]]
+    rows: Sequence[Sequence[str]]
     alignments: list[str]
     caption: str | None = None
     note: str | None = None
 
 
-def markup_table(grid: TextGrid, format: str, *, shows_html: bool) -> MarkupTable:
+def markup_table(grid: TextGrid, format: str) -> MarkupTable:
     result = MarkupTable(_render(grid, format))
-    if format == "html" or (shows_html and len(grid.columns[0]) <= _MOST_ROWS_SHOWN):
+    if format == "html" or (format == "pipe" and len(grid.rows) <= _MOST_ROWS_SHOWN):
         result._html = str(result) if format == "html" else _render(grid, "html")
     return result
 
@@ -61,14 +59,9 @@ def _render(grid: TextGrid, format: str) -> str:
     def safe(text: str) -> str:
         return text if _PLAIN_NUMBER.fullmatch(text) else _ESCAPES[format](" ".join(text.split()))
 
-    rows = list(zip(*(map(safe, column) for column in grid.columns), strict=True))
-    table = tabulate(
-        rows,
-        list(map(safe, grid.titles)),
-        _TABULATE_FORMATS.get(format, format),
-        disable_numparse=True,
-        colalign=grid.alignments if rows else None,
-    )
+    titles, *rows = (list(map(safe, row)) for row in (grid.titles, *grid.rows))
+    kind, sides = _TABULATE_FORMATS.get(format, format), grid.alignments if rows else None
+    table = tabulate(rows, titles, kind, disable_numparse=True, colalign=sides)
     caption, note = (text and safe(text) for text in (grid.caption, grid.note))
     if format == "html":
         table = table.replace("<table>", f"<table>\n<caption>{caption}</caption>", bool(caption))

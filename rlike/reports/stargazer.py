@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -78,14 +78,14 @@ def stargazer(
     check_level("ci_level", ci_level)
     format, cutoffs = _TYPES[choose("type", type, _TYPES)], sorted(star_cutoffs, reverse=True)
     cells = _CellFormat(digits, cutoffs, ci_level if ci else None)
-    names = _coefficient_names(fits, keep, omit)
+    labels = _coefficient_labels(fits, keep, omit, covariate_labels or [])
     errors = _for_each("se", se if isinstance(se, list | tuple) else [se], len(fits))
-    columns = [cells.coefficients(fit, one, names) for fit, one in zip(fits, errors, strict=True)]
+    columns = [cells.coefficients(fit, one, labels) for fit, one in zip(fits, errors, strict=True)]
     responses = dep_var_labels or [str(fit.terms.response).strip("`") for fit in fits]
     rows = [["Dependent variable", *_for_each("dep_var_labels", responses, len(fits))]]
     if len(set(kinds := [_kind(fit) for fit in fits])) > 1:
         rows.append(["Model", *kinds])
-    for name, label in zip(names, _row_labels(names, covariate_labels or []), strict=True):
+    for name, label in labels.items():
         pairs = [column.get(name, ("", "")) for column in columns]
         if single_row:
             rows.append([label, *map(" ".join, pairs)])
@@ -99,8 +99,7 @@ def stargazer(
     legend = "; ".join(f"{'*' * (place + 1)}p<{one:g}" for place, one in enumerate(cutoffs))
     note = " ".join(filter(None, ["Note:", legend, notes])) if legend or notes else None
     sides = ["left", *["center"] * len(fits)]
-    grid = TextGrid(titles, [list(one) for one in zip(*rows, strict=True)], sides, title, note)
-    table = markup_table(grid, format, shows_html=format == "pipe")
+    table = markup_table(TextGrid(titles, rows, sides, title, note), format)
     if out is not None:
         try:
             Path(out).write_text(f"{table}\n", "utf-8")
@@ -120,73 +119,59 @@ def _kind(fit: Estimates) -> str:
     return fit.specification.kind.name + (f" ({family})" if family else "")
 
 
-def _coefficient_names(fits: list[Estimates], keep: Any, omit: Any) -> list[str]:
-    """In the order of first use, with the intercept last."""
-    names = dict.fromkeys(name for fit in fits for name in fit.kept_names())
-    shown = {name: name.replace("(Intercept)", "Constant") for name in names}
+def _coefficient_labels(fits: list[Estimates], keep: Any, omit: Any, given: Any) -> dict[str, str]:
+    """The label of each that is shown, in the order of first use, with the intercept last."""
     try:
-        kept, omitted = (
-            re.compile("|".join(one or [empty])) for one, empty in ((keep, ""), (omit, "$^"))
-        )
+        kept, omitted = re.compile("|".join(keep or [])), re.compile("|".join(omit or ["$^"]))
     except re.error as error:
         raise ArgumentError(f"keep and omit are regular expressions: {error}.") from None
-    chosen = [
-        name for name in names if kept.search(shown[name]) and not omitted.search(shown[name])
-    ]
-    return sorted(chosen, key="(Intercept)".__eq__)
+    names = sorted((name for fit in fits for name in fit.kept_names()), key="(Intercept)".__eq__)
+    usual = ((name, name.replace("(Intercept)", "Constant")) for name in names)
+    labels = {name: one for name, one in usual if kept.search(one) and not omitted.search(one)}
+    if len(given) > len(labels):
+        raise ArgumentError(f"covariate_labels has {len(given)} labels, for {listing(labels)}.")
+    return labels | dict(zip(labels, given, strict=False))
 
 
-def _row_labels(names: list[str], given: Sequence[str]) -> list[str]:
-    if len(given) > len(names):
-        raise ArgumentError(f"covariate_labels has {len(given)} labels, for {listing(names)}.")
-    return [*given, *(name.replace("(Intercept)", "Constant") for name in names[len(given) :])]
-
-
-def _standard_errors(fit: Estimates, given: Any) -> pd.Series:
-    if given is None:
-        return pd.Series(fit.standard_errors, fit.kept_names())
+def _standard_errors(fit: Estimates, given: Any) -> dict[str, float]:
     if callable(given) or np.ndim(given) == 2:
-        return pd.Series(coeftest(fit, given)["Std. Error"])
-    values = vector(given, "se")
+        return dict(coeftest(fit, given)["Std. Error"].items())
+    values = fit.standard_errors if given is None else vector(given, "se")
     if isinstance(given, pd.Series) and given.index.isin(fit.design.names).all():
-        return pd.Series(values, given.index)
+        return dict(zip(given.index, values, strict=True))
     is_labelled = isinstance(given, pd.Series) and given.index.dtype.kind not in "iu"
     if is_labelled or len(values) not in (fit.rank, fit.design.width):
         raise ArgumentError(f"se needs one error for each of {listing(fit.kept_names())}.")
-    return pd.Series(values, fit.kept_names() if len(values) == fit.rank else fit.design.names)
+    names = fit.kept_names() if len(values) == fit.rank else fit.design.names
+    return dict(zip(names, values, strict=True))
 
 
-class _CellFormat:
-    def __init__(self, digits: int, cutoffs: list[float], level: float | None) -> None:
-        self.digits, self.cutoffs, self.level = digits, cutoffs, level
+class _CellFormat(NamedTuple):
+    digits: int
+    cutoffs: list[float]
+    level: float | None  # Of the intervals, if they are shown in place of errors.
 
     def number(self, value: float) -> str:
         """A value that is not zero never shows as zero."""
         if math.isnan(value):
             return "NA"
-        return (
-            f"{value:.1g}"
-            if value and not round(value, self.digits)
-            else f"{value:,.{self.digits}f}"
-        )
+        is_lost = value and not round(value, self.digits)
+        return f"{value:.1g}" if is_lost else f"{value:,.{self.digits}f}"
 
     def starred(self, value: float, p_value: float) -> str:
         return self.number(value) + "*" * sum(p_value < cutoff for cutoff in self.cutoffs)
 
-    def coefficients(self, fit: Estimates, se: Any, names: list[str]) -> dict[str, tuple[str, str]]:
+    def coefficients(self, fit: Estimates, se: Any, shown: Any) -> dict[str, tuple[str, str]]:
         """For each coefficient that is shown: its estimate, and its error or interval."""
-        own = pd.Index(fit.kept_names())
-        shown = own.isin(names)
-        estimates = fit.estimates[fit.solution.kept][shown]
-        errors = _standard_errors(fit, se).reindex(own[shown]).to_numpy()
-        df = np.broadcast_to(fit.test_df, len(own))[shown]
-        p_values = wald_tests(estimates, errors, df)[:, 3].tolist()
+        names, found = fit.kept_names(), _standard_errors(fit, se)
+        estimates, df = fit.estimates[fit.solution.kept], fit.test_df
+        errors = np.array([found.get(name, np.nan) for name in names])
+        starred = wald_tests(estimates, errors, df)[:, [0, 3]].tolist()
         below = wald_interval(estimates, errors, df, self.level) if self.level else errors[None]
         return {
-            name: (self.starred(estimate, p_value), f"({', '.join(map(self.number, values))})")
-            for name, estimate, p_value, values in zip(
-                own[shown], estimates.tolist(), p_values, below.T.tolist(), strict=True
-            )
+            name: (self.starred(*above), f"({', '.join(map(self.number, values))})")
+            for name, above, values in zip(names, starred, below.T.tolist(), strict=True)
+            if name in shown
         }
 
     def statistics(self, fits: list[Estimates], keep: Any, omit: Any) -> list[list[str]]:
