@@ -43,10 +43,20 @@ def test_plain_prompt_shows_the_name_that_was_typed():
 def test_a_small_fit_loads_no_other_model():
     code = "from rlike import *; from rlike.datasets import cars; import sys\n"
     code += "str(summary(m := lm('dist ~ speed', cars))), confint(m); print(*sys.modules)"
-    packages = {name.rpartition(".")[0] for name in run_python("-c", code).split()}
+    loaded = set(run_python("-c", code).split())
+    packages = {name.rpartition(".")[0] for name in loaded}
     others = ("models.glm", "models.lmer", "models.aov", "plots", "means", "htests", "reports")
     assert "rlike.models.lm" in packages
     assert not packages & {f"rlike.{name}" for name in others}
+    assert not loaded & {"rlike.rows.on_dask", "scipy.sparse", "scipy.stats", "formulaic"}
+
+
+def test_a_small_fit_needs_only_the_special_functions_of_scipy():
+    code = "import scipy.special, sys; before = set(sys.modules)\n"
+    code += "from rlike import *; from rlike.datasets import iris\n"
+    code += "str(summary(m := lm('Sepal.Length ~ .', iris))), str(anova(m)), predict(m, iris)\n"
+    code += "print(*sys.modules.keys() - before)"
+    assert not [name for name in run_python("-c", code).split() if name.startswith("scipy.")]
 
 
 def test_a_function_that_is_not_loaded_yet_looks_like_any_other():

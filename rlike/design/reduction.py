@@ -18,7 +18,7 @@ from rlike.design.design import Design, Part, TermColumns, cross_columns
 from rlike.design.matrix import DesignMatrix, Rows, block_height, height_of, pick_into, spans
 from rlike.linalg.solve import Triangle
 from rlike.linalg.threads import WIDE, parallel_map, serial_blas
-from rlike.linalg.triangle import merge, sweep_cells, triangle
+from rlike.linalg.triangle import SMALL, merge, sweep_cells, triangle
 
 _MAX_CELLS = 2**16 - 1  # Cell numbers of 16 bits sort in linear time.
 _SORTED_AT_ONCE = 2**20
@@ -42,7 +42,7 @@ def reduce_rows(
     if factors is None:
         factors = _best_factors(design, len(matrix)) if size > _TOO_SMALL_FOR_CELLS else ()
     reducer = _Reducer(matrix, _Plan(design, factors), *working(matrix))
-    with serial_blas() if size > 4000 and design.width < WIDE else nullcontext():
+    with serial_blas() if size > SMALL and design.width < WIDE else nullcontext():
         result = merge(reducer.pieces(), triangular=not factors)
     if len(result):
         result[0, reducer.targets] += reducer.shift * result[0, 0]

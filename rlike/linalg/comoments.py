@@ -16,7 +16,8 @@ class Comoments(NamedTuple):
         """`columns[j]` is one column. They are overwritten."""
         size = columns.shape[1]
         if not size:
-            return cls(0, *np.zeros((2, len(columns), 1)), np.zeros((len(columns),) * 2))
+            nothing = np.zeros((len(columns), 1))
+            return cls(0, nothing, nothing, np.zeros((len(columns),) * 2))
         origin = columns[:, :1].copy()
         columns -= origin
         means = np.add.reduce(columns, axis=1, keepdims=True) / size

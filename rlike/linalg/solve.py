@@ -12,7 +12,8 @@ import scipy
 from rlike.linalg.threads import WIDE, serial_blas
 from rlike.linalg.triangle import column_norms, divided, merge, triangle
 
-TOLERANCE = 1e-7
+TOLERANCE = 1e-7  # The default on the help page of R's `lm.fit`.
+_FEW_COLUMNS = 16  # NumPy then serves as well as SciPy, which is slow to import.
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +82,8 @@ class Solution:
         return sum(squares[:count]), sum(squares[count:])
 
     def divide(self, right: np.ndarray, *, transposed: bool = False) -> np.ndarray:
+        if self.rank <= _FEW_COLUMNS and not transposed:
+            return np.linalg.solve(self.factor, right)  # On a triangle, this is back substitution.
         return divided(self.factor, right, transposed=transposed)
 
     def with_aliased(self, per_kept: np.ndarray, fill: float = 0.0) -> np.ndarray:
@@ -94,8 +97,8 @@ class Solution:
     @cached_property
     def inverse(self) -> np.ndarray:
         """The inverse of R. Times its transpose, it is the inverse of X'X."""
-        if not self.rank:
-            return np.zeros((0, 0))
+        if self.rank <= _FEW_COLUMNS:
+            return np.linalg.inv(self.factor)
         with serial_blas() if 50 < self.rank < WIDE else nullcontext():
             return np.asarray(scipy.linalg.lapack.dtrtri(self.factor)[0])
 

@@ -10,6 +10,8 @@ from rlike.linalg.threads import blas_for
 
 # Python hears Ctrl-C only between calls of BLAS, so no call gets more than about a second's work.
 FLOPS_AT_ONCE = 10**10
+# Up to this many cells NumPy's LAPACK serves as well as SciPy's, which is slow to import.
+SMALL = 4000
 
 
 def _runs(height: int, flops_per_row: int) -> list[slice]:
@@ -57,7 +59,10 @@ def triangle(rows: np.ndarray, *, overwrite: bool = False) -> np.ndarray:
         return np.zeros((0, width))
     if height * width * min(height, width) > FLOPS_AT_ONCE:
         return _by_panels(np.array(rows, order="F"))
-    factored = scipy.linalg.lapack.dgeqrf(rows, lwork=64 * width, overwrite_a=overwrite)[0]
+    if rows.size <= SMALL:
+        factored = np.linalg.qr(rows, "raw")[0].T
+    else:
+        factored = scipy.linalg.lapack.dgeqrf(rows, lwork=64 * width, overwrite_a=overwrite)[0]
     if width <= min(height, 64):
         return np.where(_upper_mask(width), factored[:width], 0.0)
     return np.triu(factored[:width])

@@ -10,7 +10,6 @@ from rlike.design.request import Request
 from rlike.formulas.namespace import Captured
 from rlike.rows.dask_tasks import map_lazily, with_columns
 from rlike.rows.in_memory import MemoryRows
-from rlike.rows.on_dask import DaskRows
 from rlike.rows.source import RowSource
 
 is_lazy = is_dask
@@ -25,6 +24,8 @@ def open_rows(
 ) -> RowSource:
     """`working` says which triangle will be asked for first, which can save a pass."""
     if is_lazy(data):
+        from rlike.rows.on_dask import DaskRows  # Most scripts need not load it.
+
         return DaskRows(request, data, scope, captured, working)
     table = data if isinstance(data, UserTable) else UserTable(data, lasting=True)
     return MemoryRows(request, table, scope, captured)
