@@ -92,9 +92,6 @@ class Vector(_WithAttributes, pd.Series):
     def _ends(self, first: "Vector", last: "Vector") -> tuple[list[str], list[str]]:
         return self._body(first), self._body(last)
 
-    def part(self, rows: slice) -> Self:
-        return self._slice(rows).copy()  # type: ignore[no-any-return]
-
     def _lines(self) -> list[str]:
         if not (size := len(self)):
             return ["numeric(0)"]

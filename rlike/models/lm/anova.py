@@ -15,9 +15,8 @@ from rlike.fits.grouped import GroupedFit
 from rlike.inference.nested import (
     anova,
     check_comparable,
+    comparison_table,
     comparison_tests,
-    model_labels,
-    model_lines,
     nested_test,
     response_lines,
 )
@@ -43,12 +42,8 @@ def _anova(
     if any(isinstance(one, GroupedFit) for one in others):
         raise ArgumentError("Put the mixed model first, as in anova(mixed, linear).")
     check_comparable(models := [first, *others], "anova")
-    return comparison_table(models, _comparison(models, test, scale))
-
-
-def comparison_table(models: list[Any], columns: dict[str, Any]) -> AnovaTable:
-    heading, rows = [*TITLE, *model_lines(models)], range(1, len(models) + 1)
-    return AnovaTable.of(heading, rows, columns, models=model_labels(models))
+    terms = [one.terms for one in models]
+    return comparison_table(TITLE[0], terms, _comparison(models, test, scale))
 
 
 def sequential_tests(model: LinearModel) -> tuple[list[str], dict[str, Any]]:
