@@ -127,9 +127,9 @@ def test_a_pickle_keeps_attributes(fit):
     assert pickle.loads(pickle.dumps(terms)).constant == terms.constant
 
 
-def test_part_is_a_copy_of_some_rows(fit):
+def test_an_end_is_a_copy_of_some_rows(fit):
     for whole in (resid(fit).rename("e"), summary(cars["dist"]), resid(fit).astype(str)):
-        part = whole.part(slice(1, 3))
+        part = tail(head(whole, 3), 2)
         pd.testing.assert_series_equal(part, whole.iloc[1:3])
         part.iloc[0] = part.iloc[1]
         assert whole.iloc[1] != whole.iloc[2]
