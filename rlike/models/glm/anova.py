@@ -13,9 +13,8 @@ from rlike.fits.capabilities import Score
 from rlike.inference.nested import (
     anova,
     check_comparable,
+    comparison_table,
     comparison_tests,
-    model_labels,
-    model_lines,
     nested_test,
     response_lines,
 )
@@ -46,18 +45,10 @@ def deviance_table(
     test = test and choose("test", test, ("Chisq", "LRT", "F", "Rao", "Cp"))
     if test == "F" and dispersion is None:
         warn_of_f_test(largest.family)
-    rao: Callable[[Any, Any], float] = _rao
-    steps: list[Any] = models
-    if not others:
-        fits = first.term_fits()
-        terms, start = list(fits.columns), int(first.design.intercept)
-        null = [fits.score(terms[:start])] if test == "Rao" else [Score(start, first.null_deviance)]
-        steps = [*null, *(fits.score(terms[: end + 1]) for end in range(start, len(terms)))]
-        rao = fits.rao
-    df = first.nobs - np.array([one.rank for one in steps], dtype=float)
-    deviances = np.array([one.deviance for one in steps])
-    gained_df, gained = -np.diff(df, prepend=np.nan), -np.diff(deviances, prepend=np.nan)
-    residual = {"Resid. Df": df, "Resid. Dev": deviances}
+    steps, rao = (models, _rao) if others else _in_sequence(first, test == "Rao")
+    ranks, deviances = np.array([(one.rank, one.deviance) for one in steps]).T
+    gained_df, gained = np.diff(ranks, prepend=np.nan), -np.diff(deviances, prepend=np.nan)
+    residual = {"Resid. Df": first.nobs - ranks, "Resid. Dev": deviances}
     if others:
         gained[np.abs(gained) < 1e-13 * deviances] = 0  # Two codings of one model.
         columns = residual | {"Df": gained_df, "Deviance": gained}
@@ -67,15 +58,22 @@ def deviance_table(
     if test == "Rao":
         columns["Rao"] = gained = np.array([np.nan, *(rao(*pair) for pair in pairwise(steps))])
     if test:
-        columns |= comparison_tests(
-            test, gained, gained_df, deviances, first.nobs - df, scale, scale_df
-        )
+        columns |= comparison_tests(test, gained, gained_df, deviances, ranks, scale, scale_df)
     if others:
-        heading, rows = [TITLE, "", *model_lines(models)], range(1, len(models) + 1)
-        return AnovaTable.of(heading, rows, columns, models=model_labels(models))
+        return comparison_table(TITLE, [one.terms for one in models], columns)
     heading = [TITLE, "", f"Model: {first.family.family}, link: {first.family.link}", ""]
     heading += [*response_lines(first), "", "Terms added sequentially (first to last)", "", ""]
     return AnovaTable.of(heading, ["NULL", *first.terms.term_labels], columns)
+
+
+def _in_sequence(
+    fit: GeneralisedModel, refits_null: bool
+) -> tuple[list[Any], Callable[..., float]]:
+    """The scores as one term after another is added, and Rao's test of any two."""
+    fits, start = fit.term_fits(), int(fit.design.intercept)
+    terms = list(fits.columns)
+    null = fits.score(terms[:start]) if refits_null else Score(start, fit.null_deviance)
+    return [null, *(fits.score(terms[: end + 1]) for end in range(start, len(terms)))], fits.rao
 
 
 def check_same_family(models: list[GeneralisedModel]) -> None:

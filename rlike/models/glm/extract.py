@@ -1,19 +1,17 @@
 """Taking things out of a generalised linear model: its family, residuals and predictions."""
 
-import math
 from typing import Any
 
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
 from rlike.fits.capabilities import WorkingFit
-from rlike.fits.extract import residuals, sigma
+from rlike.fits.extract import residuals
 from rlike.inference.likelihood import LogLik, logLik
 from rlike.inference.predict import partial_residuals, predict, predictions
 from rlike.inference.predictor import Predictor
 from rlike.models.glm.families import Family, gaussian
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.summary import chosen_dispersion
-from rlike.results.base import Statistic
 
 
 def family(object: WorkingFit) -> Family:
@@ -46,11 +44,6 @@ def _residuals(fit: GeneralisedModel, type: str = "deviance") -> Any:
     if kind == "partial":
         return partial_residuals(fit, fit.residuals_of_type("working"))
     return fit.by_row(fit.residuals_of_type(kind))
-
-
-@method(sigma, GeneralisedModel)
-def _sigma(fit: GeneralisedModel) -> Statistic:
-    return Statistic(math.sqrt(fit.dispersion))
 
 
 @method(logLik, GeneralisedModel)

@@ -13,7 +13,7 @@ from rlike.design.matrix import DesignMatrix
 from rlike.design.request import Request
 from rlike.design.selection import selected
 from rlike.errors import listing
-from rlike.fits.by_row import labelled_rows, linear_predictor
+from rlike.fits.by_row import linear_predictor
 from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValues
 from rlike.fits.fit import Fit
 from rlike.fits.links import Link
@@ -29,7 +29,6 @@ from rlike.models.lm.summary import dropped_rows_note
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_number, format_numbers
 from rlike.results.base import Fields, Statistic
-from rlike.results.tables import Table
 from rlike.rows.source import RowSource
 from rlike.settings import settings
 
@@ -49,6 +48,7 @@ class GeneralisedModel(WorkingFit, Submodels):
         "infinite",
     )
     has_theta: ClassVar[bool] = False  # A parameter of the family that is estimated too.
+    R = WorkingFit.qr
 
     @classmethod
     def estimate(cls, problem: Problem, control: Control, start: Any = None) -> Outcome:
@@ -59,6 +59,10 @@ class GeneralisedModel(WorkingFit, Submodels):
     @property
     def family(self) -> Family:
         return self.outcome.family
+
+    @property
+    def family_name(self) -> str:
+        return self.family.family
 
     @property
     def link(self) -> Link:
@@ -122,16 +126,6 @@ class GeneralisedModel(WorkingFit, Submodels):
     @property
     def boundary(self) -> bool:
         return self.outcome.path.boundary
-
-    @property
-    def R(self) -> Table:
-        """The triangle of the weighted X, in place of R's packed QR too."""
-        return Table(self.solution.factor.copy(), self.kept_names(), self.kept_names())
-
-    qr = R
-
-    def by_row(self, function: Callable[[DesignMatrix], np.ndarray]) -> Any:
-        return self.source.map_rows(partial(labelled_rows, function))
 
     @property
     def linear_predictors(self) -> Any:

@@ -49,6 +49,7 @@ class PeakSearch:
     def peaks(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where each search ends, and its deviance. `point` has the held coefficients."""
         family, observed, points = self.family, self.observed, np.tile(point, (_STARTS, 1))
+        prior = np.asarray(observed.weights)
         basis, upper = np.linalg.qr(self.columns[self.free].T)
 
         def steps(weights: np.ndarray, residuals: np.ndarray) -> np.ndarray:
@@ -62,11 +63,11 @@ class PeakSearch:
             return means(family, observed, points @ self.columns)
 
         def deviances(points: np.ndarray) -> np.ndarray:
-            return family.distribution.deviances(observed.y, at(points)[1]) @ observed.weights
+            return family.distribution.deviances(observed.y, at(points)[1]) @ prior
 
         random = np.random.default_rng(0)  # The same starts each time, and not the user's stream.
         # Weights so unequal that a few rows decide each start, and goals from mild to steep.
-        favours = random.lognormal(0, 4, (_STARTS, len(basis))) * observed.weights
+        favours = random.lognormal(0, 4, (_STARTS, len(basis))) * prior
         goals = np.geomspace(1, 30, _STARTS)[:, None] * means(family, observed, None)[0]
         points += steps(favours, goals - at(points)[0])
         least, lengths = deviances(points), np.ones((_STARTS, 1))

@@ -14,7 +14,7 @@ import pandas as pd
 import scipy
 
 from rlike.describe.data_frames import data_frame
-from rlike.dispatch import method, require
+from rlike.dispatch import method
 from rlike.errors import ArgumentError, check_level, listing, warn
 from rlike.fits.capabilities import Estimates
 from rlike.generics import summary, tidy
@@ -174,12 +174,11 @@ def confint_default(object: Estimates, parm: Parm = None, level: float = 0.95) -
            2.5 %    97.5 %
     wt -6.839293 -1.208647
     """
-    fit = require(object, Estimates, "confint_default")
     check_level("level", level)
-    kept, places = fit.estimates[fit.solution.kept], chosen_places(parm, fit.design.names)
-    bounds = wald_interval(kept, fit.standard_errors, math.inf, level).T
-    names = [fit.design.names[place] for place in places]
-    return interval_table(fit.solution.with_aliased(bounds, np.nan)[places], names, level)
+    solution, places = object.solution, chosen_places(parm, object.design.names)
+    bounds = wald_interval(object.estimates[solution.kept], object.standard_errors, math.inf, level)
+    names = [object.design.names[place] for place in places]
+    return interval_table(solution.with_aliased(bounds.T, np.nan)[places], names, level)
 
 
 @method(tidy, GeneralisedModel, GeneralisedSummary)

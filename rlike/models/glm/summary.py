@@ -11,7 +11,7 @@ from rlike.describe.data_frames import data_frame
 from rlike.dispatch import method
 from rlike.errors import ArgumentError
 from rlike.fits.extract import residuals, vcov
-from rlike.fits.fit import FitSummary
+from rlike.fits.fit import WorkingSummary
 from rlike.generics import glance, summary
 from rlike.inference.likelihood import AIC, BIC, logLik
 from rlike.inference.summary_lines import coefficient_lines, correlation_lines
@@ -20,12 +20,12 @@ from rlike.models.glm.model import GeneralisedModel
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers
 from rlike.results.base import Statistic
-from rlike.results.tables import Table, UnnamedVector, Vector
+from rlike.results.tables import Table
 from rlike.settings import settings
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class GeneralisedSummary(FitSummary):
+class GeneralisedSummary(WorkingSummary):
     """The result of `summary` of a fit from `glm`."""
 
     fit: GeneralisedModel
@@ -69,25 +69,8 @@ class GeneralisedSummary(FitSummary):
         return Table(self.tests, self.fit.kept_names(), wald_names(self._test_df))
 
     @property
-    def aliased(self) -> Vector:
-        return self.fit.coefficients.isna()
-
-    @property
-    def df(self) -> UnnamedVector:
-        return UnnamedVector([self.fit.rank, self.fit.df_residual, self.fit.design.width])
-
-    @property
-    def cov_unscaled(self) -> Table:
-        return Table(self.fit.solution.covariance(), self.fit.kept_names(), self.fit.kept_names())
-
-    @property
     def cov_scaled(self) -> Table:
         return self.cov_unscaled.mul(self.dispersion)
-
-    @property
-    def correlation(self) -> Table:
-        errors = self.fit.solution.unit_errors
-        return self.cov_unscaled / np.outer(errors, errors)
 
     def _lines(self) -> list[str]:
         fit, digits = self.fit, settings.fewer_digits(3)
