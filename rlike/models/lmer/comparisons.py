@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlike.dispatch import inapplicable, method, require
-from rlike.distributions.tails import chi_squared_upper
+from rlike.dispatch import inapplicable, method
 from rlike.errors import ArgumentError, choose, listing
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
@@ -15,7 +14,7 @@ from rlike.formulas.deparse import deparse
 from rlike.formulas.syntax import Chain, Group, Node, Prefix, join
 from rlike.formulas.terms import Formula, Terms, expand
 from rlike.inference.likelihood import LogLik, logLik
-from rlike.inference.nested import anova, check_comparable
+from rlike.inference.nested import anova, check_comparable, nested_test
 from rlike.inference.single_terms import Scope, chosen_terms, drop1, droppable
 from rlike.inference.submodels import keeping_rows, keyed
 from rlike.models.lm.fit import LM
@@ -64,7 +63,7 @@ def _likelihood_ratios(fits: list[Any], refit: bool, caller: Caller) -> AnovaTab
     names = [caller.label(place, fit) for place, fit in enumerate(fits)]
     if len(set(names)) < len(names) or any(name.startswith("<") for name in names):
         names = [f"MODEL{place + 1}" for place in range(len(fits))]
-    likelihoods = [logLik(getattr(fit, "by_ml", fit) if refit else fit) for fit in fits]
+    likelihoods = [logLik(fit.by_ml if refit else fit) for fit in fits]
     if not refit:
         _check_restricted(fits)
     order = sorted(range(len(fits)), key=lambda place: likelihoods[place].df)
@@ -72,7 +71,7 @@ def _likelihood_ratios(fits: list[Any], refit: bool, caller: Caller) -> AnovaTab
     columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     gained = np.maximum(-np.diff(columns["-2*log(L)"], prepend=np.nan), 0)
     df = np.diff(columns["npar"], prepend=np.nan)
-    columns |= {"Chisq": gained, "Df": df, "Pr(>Chisq)": _p_values(gained, df)}
+    columns |= {"Chisq": gained, "Df": df, "Pr(>Chisq)": nested_test(gained, df)[1]}
     written = fits[0].specification.written
     heading = [
         f"{key.title()}: {deparse(written[key])}" for key in ("data", "subset") if key in written
@@ -84,20 +83,13 @@ def _likelihood_ratios(fits: list[Any], refit: bool, caller: Caller) -> AnovaTab
 def _check_restricted(fits: list[Any]) -> None:
     """Restricted likelihoods compare only with each other, and only for the same X."""
     kinds = {
-        (True, frozenset(fit.design.names), str(fit.contrasts))
-        if getattr(fit, "REML", False)
-        else None
-        for fit in fits
+        fit.is_restricted and (frozenset(fit.design.names), str(fit.contrasts)) for fit in fits
     }
     if len(kinds) > 1:
         raise ArgumentError(
             "With refit=False, REML fits can be compared only with REML fits of the same fixed "
             "effects. Leave it out, and all are refitted by maximum likelihood."
         )
-
-
-def _p_values(gained: np.ndarray, df: np.ndarray) -> np.ndarray:
-    return np.where(df > 0, chi_squared_upper(np.maximum(gained, 0), df), np.nan)
 
 
 @method(drop1, MixedModel)
@@ -108,10 +100,8 @@ def _drop1(
     terms = [by_key[key] for key in chosen_terms(fit, scope)]
     if uses_satterthwaite(ddf):
         choose("test", test, ("none", "F", "Chisq"))  # As in lmerTest, the test is F for each.
-        hypotheses, title = (
-            TermHypotheses(fit),
-            "Single term deletions using Satterthwaite's method:",
-        )
+        hypotheses = TermHypotheses(fit)
+        title = "Single term deletions using Satterthwaite's method:"
         heading = [title, "", "Model:", deparse(fit.terms.formula.node)]
         return f_tests(fit, heading, {term: hypotheses.deletion(term) for term in terms})
     kept = ([one for one in fit.terms.terms if one != term] for term in terms)
@@ -130,15 +120,16 @@ def ranova(model: MixedModel, reduce_terms: bool = True) -> AnovaTable:
     >>> ranova(lmer("Reaction ~ Days + (Days | Subject)", data=sleepstudy)).index.tolist()
     ['<none>', 'Days in (Days | Subject)']
     """
-    fit = require(model, MixedModel, "ranova")
-    bars, likelihoods = bars_of(fit.terms), {"<none>": logLik(fit)}
+    bars, likelihoods = bars_of(model.terms), {"<none>": logLik(model)}
     for bar in bars:
         others = [other for other in bars if other != bar]
         for name, rest in _reductions(bar, reduce_terms).items():
-            formula = _with_bars(fit.terms, [*others, *(one for one in rest if one not in others)])
-            likelihoods[name] = _refitted(fit, formula, fit.REML)
+            formula = _with_bars(
+                model.terms, [*others, *(one for one in rest if one not in others)]
+            )
+            likelihoods[name] = _refitted(model, formula, model.REML)
     title = "ANOVA-like table for random-effects: Single term deletions"
-    heading = [title, "", "Model:", deparse(_with_bars(fit.terms, bars).node)]
+    heading = [title, "", "Model:", deparse(_with_bars(model.terms, bars).node)]
     return AnovaTable.of(heading, likelihoods, _deletions(list(likelihoods.values())))
 
 
@@ -196,4 +187,5 @@ def _deletions(likelihoods: list[LogLik]) -> dict[str, np.ndarray]:
     gained[np.abs(gained) < 1e-9] = 0  # Dropping a variance of zero changes only the rounding.
     gained[0] = df[0] = np.nan
     columns = {"npar": counts, "logLik": values, "AIC": 2 * (counts - values)}
-    return columns | {"LRT": gained, "Df": df, "Pr(>Chisq)": _p_values(gained, df)}
+    p_values = nested_test(np.maximum(gained, 0), df)[1]
+    return columns | {"LRT": gained, "Df": df, "Pr(>Chisq)": p_values}

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy
 
-from rlike.dispatch import method, require
+from rlike.dispatch import method
 from rlike.fits.extract import coef
 from rlike.models.lmer.model import MixedModel, fixef
 from rlike.models.lmer.random_design import GroupingFactor
@@ -23,7 +23,7 @@ def ranef(object: MixedModel, condVar: bool = True) -> RandomEffects:
     308    40.78371
     309   -77.84955
     """
-    fit, result = require(object, MixedModel, "ranef"), RandomEffects()
+    fit, result = object, RandomEffects()
     result.postVar = {}
     for factor in fit.random.factors:
         order, levels = factor.groups.in_order

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from rlike.dispatch import method, require
+from rlike.dispatch import method
 from rlike.errors import DataError, choose, warn
-from rlike.fits.by_row import labelled_rows
-from rlike.fits.extract import deviance, residuals, sigma
+from rlike.fits.extract import deviance, residuals
 from rlike.fits.grouped import GroupedFit
 from rlike.fits.specification import Specification
 from rlike.inference.likelihood import LogLik, logLik
@@ -73,6 +72,8 @@ class MixedModel(GroupedFit):
     @property
     def REML(self) -> bool:
         return self.objective.reml
+
+    is_restricted = REML
 
     @property
     def converged(self) -> bool:
@@ -142,7 +143,7 @@ class MixedModel(GroupedFit):
 
     @property
     def fitted_values(self) -> Any:
-        return self.source.map_rows(partial(labelled_rows, self.conditional_mean))
+        return self.by_row(self.conditional_mean)
 
     @property
     def residuals(self) -> Any:
@@ -204,10 +205,9 @@ def fixef(object: MixedModel, add_dropped: bool = False) -> Vector:
     (Intercept)          N1
       52.066667    5.616667
     """
-    fit = require(object, MixedModel, "fixef")
     if add_dropped:
-        return fit.coefficients
-    return Vector(fit.estimates[fit.solution.kept], labels(fit.kept_names()))
+        return object.coefficients
+    return Vector(object.estimates[object.solution.kept], labels(object.kept_names()))
 
 
 def VarCorr(x: MixedModel) -> Variances:
@@ -218,8 +218,7 @@ def VarCorr(x: MixedModel) -> Variances:
      Subject  (Intercept) 37.124
      Residual             30.991
     """
-    fit = require(x, MixedModel, "VarCorr")
-    return Variances.of(fit.variances, math.sqrt(fit.dispersion))
+    return Variances.of(x.variances, math.sqrt(x.dispersion))
 
 
 def isSingular(x: MixedModel, tol: float = SINGULAR) -> bool:
@@ -228,7 +227,7 @@ def isSingular(x: MixedModel, tol: float = SINGULAR) -> bool:
     >>> isSingular(lmer("decrease ~ 1 + (1 | rowpos)", data=OrchardSprays))
     True
     """
-    return require(x, MixedModel, "isSingular").is_singular(tol)
+    return x.is_singular(tol)
 
 
 def REMLcrit(object: MixedModel) -> Statistic:
@@ -237,7 +236,7 @@ def REMLcrit(object: MixedModel) -> Statistic:
     >>> REMLcrit(lmer("Reaction ~ Days + (1 | Subject)", data=sleepstudy))
     [1] 1786.465
     """
-    return Statistic(require(object, MixedModel, "REMLcrit").criterion(reml=True))
+    return Statistic(object.criterion(reml=True))
 
 
 def ngrps(object: MixedModel) -> Vector:
@@ -247,19 +246,15 @@ def ngrps(object: MixedModel) -> Vector:
     cask:batch      batch
             30         10
     """
-    return Vector(require(object, MixedModel, "ngrps").random.counts)
+    return Vector(object.random.counts)
 
 
 @method(residuals, MixedModel)
 def _residuals(fit: MixedModel, type: str = "response", scaled: bool = False) -> Any:
     kind = choose("type", type, ("working", "response", "deviance", "pearson"))
-    function = fit.residual_function(weighted=kind in ("deviance", "pearson"), scaled=scaled)
-    return fit.source.map_rows(partial(labelled_rows, function))
-
-
-@method(sigma, MixedModel)
-def _sigma(fit: MixedModel) -> Statistic:
-    return Statistic(math.sqrt(fit.dispersion))
+    return fit.by_row(
+        fit.residual_function(weighted=kind in ("deviance", "pearson"), scaled=scaled)
+    )
 
 
 @method(logLik, MixedModel)

@@ -99,7 +99,7 @@ class Objective:
     @cached_property
     def constant(self) -> float:
         fit = self.least_squares
-        of_x = 2 * np.log(np.abs(fit.factor.diagonal())).sum() if self.reml else 0
+        of_x = 2 * fit.log_volume if self.reml else 0
         of_y = self.df * (1 + math.log(2 * math.pi * fit.rss[0] / self.df))
         return float(of_x + of_y - self.log_weights)
 

@@ -1,15 +1,13 @@
 """Predictions from a mixed model, with all, some or none of its random effects."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rlike.data.user_table import UserTable
-from rlike.design.frame import OFFSET, with_complete_rows
 from rlike.design.matrix import DesignMatrix
-from rlike.design.recipe import Recipe
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose, listing
 from rlike.fits.by_row import by_row
@@ -59,42 +57,32 @@ def _predict(
     mean = replace(conditioned_on(fit, re_form), allows_new_levels=allow_new_levels)
     if se_fit and (mean.effects or (fit.source.is_lazy if newdata is None else is_lazy(newdata))):
         raise ArgumentError("With a mixed model, se_fit needs re_form=None and data in memory.")
-    predictor = _MixedPredictor(
-        mean, fit.solution, fit.mean_weight, fit.dispersion if se_fit else None
-    )
+    variance = fit.dispersion if se_fit else None
+    predicted = partial(_predicted, mean, fit.solution, fit.mean_weight, variance)
     if newdata is None:
-        return fit.source.map_rows(predictor)
-    return map_table(partial(predictor.on_new_data, fit.recipe), newdata, fit.recipe.columns())
+        return fit.source.map_rows(predicted)
+    recipe = fit.recipe
+    slopes = [label for term in mean.effects for label in term.design.terms.predictors]
+    groups = [label for term in mean.effects for label in term.bar.variables]  # NA is a new one.
+
+    def of_table(table: Any) -> Any:
+        return predicted(recipe.matrix(UserTable(table, "newdata"), slopes, with_gaps=groups))
+
+    return map_table(of_table, newdata, recipe.columns())
 
 
-@dataclass(frozen=True)
-class _MixedPredictor:
-    mean: ConditionalMean
-    solution: Solution
-    mean_weight: float
-    variance: float | None  # Given if standard errors are wanted.
-
-    def on_new_data(self, recipe: Recipe, newdata: Any) -> Any:
-        terms, random = recipe.design.terms, list(self.mean.effects)
-        slopes = [label for term in random for label in term.design.terms.predictors]
-        labels = *terms.predictors, *terms.offsets, *slopes
-        needed = {label: terms.variables[label] for label in labels}
-        if "offset" in recipe.request.extras:
-            needed[OFFSET] = recipe.request.extras["offset"]
-        groups = {label: terms.variables[label] for term in random for label in term.bar.variables}
-        variables, index = recipe.evaluated(needed | groups, UserTable(newdata, "newdata"))
-        suspects = {label: variables[label] for label in needed}  # A missing group is a new one.
-        frame = with_complete_rows(terms, variables, index, None, suspects)
-        return self(DesignMatrix(recipe.design, frame))
-
-    def __call__(self, matrix: DesignMatrix) -> Any:
-        results = {"fit": self.mean(matrix)}
-        if self.variance is not None:
-            lengths = matrix.map_blocks(
-                lambda x, _: np.linalg.norm(self.solution.whiten(x), axis=0)
-            )
-            results["se.fit"] = np.concatenate(list(lengths)) * self.variance**0.5
-        if self.solution.aliased.size:
-            blank_inestimable(self.solution, self.mean_weight, matrix, *results.values())
-        labelled = {name: by_row(matrix.frame, values) for name, values in results.items()}
-        return Fields(labelled) if len(labelled) > 1 else labelled["fit"]
+def _predicted(
+    mean: ConditionalMean,
+    solution: Solution,
+    mean_weight: float,
+    variance: float | None,  # Given if standard errors are wanted.
+    matrix: DesignMatrix,
+) -> Any:
+    results = {"fit": mean(matrix)}
+    if variance is not None:
+        unscaled = matrix.map_blocks(lambda block, _: solution.unit_variances(block))
+        results["se.fit"] = np.sqrt(np.concatenate(list(unscaled)) * variance)
+    if solution.aliased.size:
+        blank_inestimable(solution, mean_weight, matrix, *results.values())
+    labelled = {name: by_row(matrix.frame, values) for name, values in results.items()}
+    return Fields(labelled) if len(labelled) > 1 else labelled["fit"]

@@ -12,6 +12,7 @@ from rlike.fits.extract import residuals, sigma, vcov
 from rlike.fits.fit import FitSummary
 from rlike.generics import summary
 from rlike.inference.likelihood import LogLik, logLik
+from rlike.inference.summary_lines import lower_triangle
 from rlike.inference.wald import wald_tests
 from rlike.models.lmer import printout
 from rlike.models.lmer.model import MixedModel, VarCorr, ngrps
@@ -115,12 +116,7 @@ class MixedSummary(FitSummary):
         unit = fit.solution.inverse / fit.solution.unit_errors[:, None]
         values = [round_number(value, 3) for value in (unit @ unit.T).ravel().tolist()]
         cells, names = format_numbers(values, min_decimals=3), fit.kept_names()
-        columns = [
-            [cells[row * size + column] if row > column else "" for row in range(1, size)]
-            for column in range(size - 1)
-        ]
-        rows, titles = abbreviate(names, 11), abbreviate(names, 6)
-        table = layout.matrix(rows[1:], titles[:-1], columns, right=False)
+        table = lower_triangle(abbreviate(names, 11), abbreviate(names, 6), cells)
         return ["", "Correlation of Fixed Effects:", *table]
 
 

@@ -10,9 +10,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from rlike.design.design import INTERCEPT, Design
+from rlike.design.design import Design
 from rlike.design.matrix import DesignMatrix
-from rlike.design.triangle_choice import merge_triangles, triangle_of
+from rlike.design.selection import triangle_on
+from rlike.design.triangle_choice import merge_triangles
 from rlike.dispatch import method
 from rlike.distributions.tails import f_upper
 from rlike.errors import choose
@@ -20,9 +21,8 @@ from rlike.formulas.terms import Term
 from rlike.inference.nested import nested_test
 from rlike.inference.term_tests import Anova, TermTests
 from rlike.inference.wald_terms import wald_term_tests
-from rlike.linalg.solve import TOLERANCE, Triangle, solve
+from rlike.linalg.solve import TOLERANCE, solve
 from rlike.linalg.triangle import triangle
-from rlike.models.lm.model import term_effects
 from rlike.models.lmer.model import MixedModel
 from rlike.models.lmer.satterthwaite import principal_contrasts
 from rlike.results.tables import AnovaTable
@@ -45,7 +45,7 @@ class TermHypotheses:
     @cached_property
     def _rows(self) -> np.ndarray:
         """The unweighted triangle of X with a dummy for every level."""
-        function = partial(_unweighted_triangle, self.saturated)
+        function = partial(triangle_on, self.saturated, _unweighted)
         return self.fit.source.reduce(function, merge_triangles).rows[:, :-1]
 
     @cached_property
@@ -122,10 +122,9 @@ def _columns_of_terms(design: Design, kept: np.ndarray) -> dict[Term, list[int]]
     }
 
 
-def _unweighted_triangle(design: Design, matrix: DesignMatrix) -> Triangle:
+def _unweighted(matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray | None]:
     weights = matrix.frame.weights
-    counted = None if weights is None else np.sign(weights)
-    return triangle_of(lambda one: (one.targets, counted), DesignMatrix(design, matrix.frame))
+    return matrix.targets, None if weights is None else np.sign(weights)
 
 
 def f_tests(fit: MixedModel, heading: list[str], hypotheses: dict[Term, np.ndarray]) -> AnovaTable:
@@ -151,13 +150,11 @@ def satterthwaite_table(fit: MixedModel, kind: str) -> AnovaTable:
 
 def sequential_table(fit: MixedModel) -> AnovaTable:
     """lme4's own table, which has no p-values."""
-    effects = term_effects(fit.design, fit.solution)
-    effects.pop(INTERCEPT, None)
-    df = np.array([len(rows) for rows in effects.values()])
-    sums = np.array([(rows**2).sum() for rows in effects.values()])
+    terms = fit.term_sums()
+    df, sums = np.reshape(list(terms.values()), (-1, 2)).T
     means = sums / df
     columns = {"npar": df, "Sum Sq": sums, "Mean Sq": means, "F value": means / fit.dispersion}
-    return AnovaTable.of(["Analysis of Variance Table"], effects, columns)
+    return AnovaTable.of(["Analysis of Variance Table"], terms, columns)
 
 
 @method(Anova, MixedModel)
