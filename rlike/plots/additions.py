@@ -6,23 +6,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from rlike.errors import ArgumentError
-from rlike.formulas.caller import Caller
-from rlike.htests.observations import is_formula
 from rlike.plots import at_drawing, by_item, canvas, marks, surround
-from rlike.plots.coordinates import by_column, on_axis, variables
+from rlike.plots.coordinates import added_pair, by_column, on_axis
 from rlike.plots.keywords import AddedLines, AddedSymbols, Style, graphical, styled
-
-
-def _added_pair(
-    function: Any, x: Any, y: Any, data: Any, subset: Any, style: Style
-) -> tuple[Any, np.ndarray, np.ndarray, Style]:
-    """The axes to add to, the coordinates on them, and the style of those rows."""
-    if y is not None and not is_formula(x):
-        x, y = by_column(x), by_column(y)
-    found = variables(x, y, data, subset, Caller(function), style)
-    across, up = found.pair()
-    ax = canvas.current_axes(style, f"{function.__name__}()")
-    return ax, on_axis(ax.xaxis, across.value), on_axis(ax.yaxis, up.value), found.style
 
 
 @graphical
@@ -42,7 +28,7 @@ def points(
     >>> len(ax.collections[1].get_offsets())
     5
     """
-    return marks.trace(*_added_pair(points, x, y, data, subset, styled(graphics, type=type)))
+    return marks.trace(*added_pair(points, x, y, data, subset, styled(graphics, type=type)))
 
 
 @graphical
@@ -61,7 +47,7 @@ def lines(
     >>> lines(lowess(cars), col="red", lwd=2).lines[0].get_linewidth()
     2.0
     """
-    return marks.trace(*_added_pair(lines, x, y, data, subset, styled(graphics, type=type)))
+    return marks.trace(*added_pair(lines, x, y, data, subset, styled(graphics, type=type)))
 
 
 def _ends(ax: Any, x0: Any, y0: Any, x1: Any, y1: Any, style: Style) -> np.ndarray:
@@ -152,7 +138,7 @@ def polygon(
     1
     """
     style = styled({name: one for name, one in graphics.items() if name != "col"})
-    ax, across, up, _ = _added_pair(polygon, x, y, None, None, style)
+    ax, across, up, _ = added_pair(polygon, x, y, None, None, style)
     style |= {"col": graphics.get("col"), "border": border, "density": density, "angle": angle}
     corners = np.column_stack([across, up])
     pieces = np.split(corners, np.flatnonzero(~np.isfinite(corners).all(axis=1)))

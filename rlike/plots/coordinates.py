@@ -21,8 +21,7 @@ from rlike.formulas.parse import parse
 from rlike.formulas.syntax import Name, Node
 from rlike.formulas.terms import as_formula
 from rlike.htests.observations import is_formula
-from rlike.plots import by_item, surround
-from rlike.plots.canvas import from_extra
+from rlike.plots import by_item, canvas, surround
 from rlike.plots.keywords import Style
 from rlike.results.base import Record
 from rlike.rows.in_memory import formula_frame
@@ -62,7 +61,7 @@ def on_axis(axis: Any, value: Any) -> np.ndarray:
     if isinstance(value, Time) and value.kind != "duration":
         if not (surround.shows_times(axis) or axis.axes.has_data()):
             surround.show_times(axis, value.zone)
-        start = from_extra("matplotlib.dates").date2num(np.datetime64(0, "s"))
+        start = canvas.from_extra("matplotlib.dates").date2num(np.datetime64(0, "s"))
         return np.asarray(start + value.seconds() / SECONDS_PER_DAY)
     return as_numbers(value)
 
@@ -127,6 +126,18 @@ def variables(x: Any, y: Any, data: Any, subset: Any, caller: Caller, style: Sty
         raise ArgumentError("There is no variable to plot.")
     read = column_reader(partial(in_table, table), caller.scope)
     return Variables(across, up, by_item.on_rows(style, index, rows, read))
+
+
+def added_pair(
+    function: Any, x: Any, y: Any, data: Any, subset: Any, style: Style
+) -> tuple[Any, np.ndarray, np.ndarray, Style]:
+    """The axes to add to, the coordinates on them, and the style of those rows."""
+    if y is not None and not is_formula(x):
+        x, y = by_column(x), by_column(y)
+    found = variables(x, y, data, subset, Caller(function), style)
+    across, up = found.pair()
+    ax = canvas.current_axes(style, f"{function.__name__}()")
+    return ax, on_axis(ax.xaxis, across.value), on_axis(ax.yaxis, up.value), found.style
 
 
 def _given_columns(x: Any, y: Any, caller: Caller) -> list[Variable]:

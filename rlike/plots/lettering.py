@@ -6,11 +6,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from rlike.errors import ArgumentError, DataError
-from rlike.formulas.caller import Caller
 from rlike.htests.observations import is_formula
 from rlike.plots import by_item, canvas, marks, surround
-from rlike.plots.colours import colour
-from rlike.plots.coordinates import by_column, on_axis, variables
+from rlike.plots.coordinates import added_pair, by_column, on_axis
 from rlike.plots.keywords import Lettering, Stroke, Style, Target, Ticks, graphical, styled
 
 _MOST_TEXTS = 5000  # Each is drawn apart, and so many leave none legible.
@@ -37,11 +35,8 @@ class AxisLook(Ticks, Stroke, Target, total=False):
 
 def _aligned(across: float, up: float) -> Style:
     """matplotlib aligns text by an end or by the middle, so R's `adj` goes to the nearest."""
-    places = np.rint(2 * np.clip([across, up], 0, 1)).astype(int)
-    return {
-        "ha": ("left", "center", "right")[places[0]],
-        "va": ("bottom", "center", "top")[places[1]],
-    }
+    column, row = np.rint(2 * np.clip([across, up], 0, 1)).astype(int)
+    return {"ha": ("left", "center", "right")[column], "va": ("bottom", "center", "top")[row]}
 
 
 def _type_face(look: Style) -> Style:
@@ -74,15 +69,12 @@ def text(
         raise ArgumentError("pos must be 1, 2, 3 or 4, and adj one number or two.")
     if y is not None and not is_formula(x):
         x, y, labels = _points_and_labels(x, y, labels)
-    found = variables(x, y, data, subset, Caller(text), styled(graphics, labels=labels, pos=pos))
-    (across, up), style = found.pair(), found.style
-    ax, count = canvas.current_axes(style, "text()"), len(up.value)
-    if count > _MOST_TEXTS:
+    style = styled(graphics, labels=labels, pos=pos)
+    ax, across, up, style = added_pair(text, x, y, data, subset, style)
+    if len(up) > _MOST_TEXTS:
         raise DataError(f"text() writes up to {_MOST_TEXTS:,} labels. Choose some rows.")
-    texts = np.array(
-        surround.words(style.get("labels", np.arange(count) + 1), "labels"), dtype=object
-    )
-    columns = by_item.recycled(on_axis(ax.xaxis, across.value), on_axis(ax.yaxis, up.value), texts)
+    texts = surround.words(style.get("labels", np.arange(len(up)) + 1), "labels")
+    columns = by_item.recycled(across, up, np.array(texts, dtype=object))
     for *point, words, look in zip(*columns, by_item.styles(style, len(columns[0])), strict=True):
         *way, right, top = _POSITIONS.get(look.get("pos", 0), (0, 0, *[*adj, 0.5][:2]))
         shift = np.multiply(way, offset * canvas.pyplot().rcParams["font.size"])
@@ -194,15 +186,16 @@ def axis(
     ['slow', 'fast']
     """
     style, name = styled(graphics), surround.side_name(side)
-    ax, letter = canvas.current_axes(style, "axis()"), "x" if name in ("bottom", "top") else "y"
-    places = None if at is None else on_axis(getattr(ax, f"{letter}axis"), at)
+    ax, letter = canvas.current_axes(style, "axis()"), "x" if side % 2 else "y"
+    main = getattr(ax, f"{letter}axis")
+    places = None if at is None else on_axis(main, at)
     texts = None if labels is None or isinstance(labels, bool) else surround.words(labels, "labels")
     if texts is not None and (places is None or len(places) != len(texts)):
         raise ArgumentError("labels needs at=, with one place for each.")
     owner = getattr(ax, f"secondary_{letter}axis")(name) if side > 2 else ax
     drawn, limits = getattr(owner, f"{letter}axis"), ax.axis()
-    if is_time := surround.shows_times(getattr(ax, f"{letter}axis")):
-        surround.show_times(drawn, getattr(ax, f"{letter}axis").units)
+    if is_time := surround.shows_times(main):
+        surround.show_times(drawn, main.units)
     if texts is not None:
         surround.name_ticks(drawn, texts, places)
     elif places is not None:
@@ -210,9 +203,8 @@ def axis(
         if not is_time:  # The side may have had names.
             drawn.set_major_formatter("{x:.10g}")
     ax.axis(limits)  # New ticks would widen them.
-    outline = marks.line_style(style)
-    shown = {name: tick, f"label{name}": labels is not False}
-    drawn.set_tick_params(color=colour(style.get("col", True)), **shown)
+    outline, shown = marks.line_style(style), {name: tick, f"label{name}": labels is not False}
+    drawn.set_tick_params(color=outline["color"], **shown)
     drawn.offsetText.set_visible(labels is not False)
     owner.spines[name].set(visible=tick or owner.spines[name].get_visible(), **outline)
     if pos is not None:
