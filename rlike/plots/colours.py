@@ -13,11 +13,6 @@ from rlike.plots.canvas import from_extra, pyplot
 PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
 
 
-def ink() -> Any:
-    """The colour of plain marks, which follows the user's matplotlib style."""
-    return pyplot().rcParams["text.color"]
-
-
 @cache
 def names() -> dict[str, str]:
     found = {name: name for name in from_extra("matplotlib.colors").CSS4_COLORS}
@@ -27,9 +22,8 @@ def names() -> dict[str, str]:
             suffixes = "1234" if len(codes) > 1 else [""]
             found |= {name + suffix: code for suffix, code in zip(suffixes, codes, strict=True)}
     for percent in range(101):
-        found[f"gray{percent}"] = found[f"grey{percent}"] = (
-            "#" + 3 * f"{int(2.55 * percent + 0.5):02X}"
-        )
+        code = "#" + 3 * f"{int(2.55 * percent + 0.5):02X}"
+        found |= {f"gray{percent}": code, f"grey{percent}": code}
     return found | {"transparent": "none"}
 
 
@@ -50,8 +44,8 @@ def is_rgb(given: Any) -> bool:
 
 def colour(col: Any) -> Any:
     """One colour for matplotlib. True is the foreground; NA and 0 are none."""
-    if col is True or is_rgb(col):
-        return ink() if col is True else col
+    if col is True or is_rgb(col):  # The foreground follows the user's matplotlib style.
+        return pyplot().rcParams["text.color"] if col is True else col
     if col is None or (pd.api.types.is_scalar(col) and pd.isna(col)):
         return "none"
     if isinstance(col, Real) and 0 <= float(col) < 2**31:

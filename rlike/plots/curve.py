@@ -45,21 +45,17 @@ def curve(
     ends = ax.get_xlim() if ax is not None else vector(style.get("xlim", (0, 1)), "xlim")
     if len(ends) != 2:
         raise ArgumentError(f"xlim takes two limits, not {len(ends)}.")
-    low, high = (
-        own if given is None else given for own, given in zip(ends, (from_, to), strict=True)
-    )
+    low, high = ends[0] if from_ is None else from_, ends[1] if to is None else to
     is_log = "x" in style.get("log", "") or (ax is not None and ax.get_xscale() == "log")
-    if not (1 < n <= _MOST_POINTS and np.isfinite([low, high]).all()) or (
-        is_log and min(low, high) <= 0
-    ):
+    least = 0 if is_log else -np.inf
+    if not (1 < n <= _MOST_POINTS and least < low < np.inf and least < high < np.inf):
         raise ArgumentError("n must be 2 or more, and from_ and to finite, and positive for log.")
     x = (np.geomspace if is_log else np.linspace)(low, high, n)
     y, name = _evaluate(expr, x, xname, Caller(curve))
     ax = ax or canvas.fresh_axes(style)
     marks.trace(ax, x, y, style)
-    return Plotted(x=UnnamedVector(x), y=UnnamedVector(y)).on(
-        surround.finish(ax, style, (None, xname, name))
-    )
+    surround.finish(ax, style, (None, xname, name))
+    return Plotted(x=UnnamedVector(x), y=UnnamedVector(y)).on(ax)
 
 
 def _evaluate(expr: Any, x: np.ndarray, xname: str, caller: Caller) -> tuple[np.ndarray, str]:

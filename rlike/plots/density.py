@@ -90,13 +90,12 @@ def density(
     if not (0 < width < np.inf and 0 < n <= _MOST_POINTS and -np.inf < low <= high < np.inf):
         raise ArgumentError("The bandwidth and n must be positive, and from_ must not exceed to.")
     bins = max(_LEAST_BINS, 2 ** math.ceil(math.log2(n)))
-    grid, step = np.linspace(
-        low - _EXTENSION * width, high + _EXTENSION * width, bins, retstep=True
-    )
+    margin = _EXTENSION * width
+    grid, step = np.linspace(low - margin, high + margin, bins, retstep=True)
     lags = np.arange(2 * bins)
-    spread = _kernel(kernel, np.minimum(lags, 2 * bins - lags) * step / width) / width
+    bump = _kernel(kernel, np.minimum(lags, 2 * bins - lags) * step / width) / width
     binned = _binned((values - grid[0]) / step, masses, bins)
-    heights = np.fft.irfft(np.fft.rfft(binned, 2 * bins) * np.fft.rfft(spread))[:bins].clip(0)
+    heights = np.fft.irfft(np.fft.rfft(binned, 2 * bins) * np.fft.rfft(bump))[:bins].clip(0)
     points = np.linspace(low, high, n)
     given = {"x": x, "bw": bw, "adjust": adjust, "kernel": kernel, "weights": weights}
     given |= {"n": n, "from_": from_, "to": to, "cut": cut, "na_rm": na_rm}
@@ -163,7 +162,5 @@ def _plot_density(
     marks.trace(ax, x.x.to_numpy(), x.y.to_numpy(), style)
     if zero_line:
         ax.axhline(0, **marks.line_style({"col": "gray", "lwd": 0.5}))
-    heading = x.call.replace(".default", "", 1)
-    return surround.finish(
-        ax, style, (heading, f"N = {x.n}   Bandwidth = {x._bandwidth()}", "Density")
-    )
+    heading, under = x.call.replace(".default", "", 1), f"N = {x.n}   Bandwidth = {x._bandwidth()}"
+    return surround.finish(ax, style, (heading, under, "Density"))

@@ -30,11 +30,11 @@ _KNOTS = 2000  # A long envelope is drawn through about so many of its points.
 
 
 class _MarkedLabels(WithAxes, UnnamedVector):
-    pass
+    """The labels of the marked rows, where those are whole numbers."""
 
 
 class _MarkedPositions(WithAxes, Vector):
-    pass
+    """Their positions, under labels of any other kind."""
 
 
 @graphical
@@ -82,15 +82,13 @@ def qqPlot(
         raise ArgumentError(
             'df goes with the distributions "t" and "chisq", and reps is 2 or more.'
         )
-    line = choose(
-        "line", line or ("robust" if rows else "quartiles"), ("quartiles", "robust", "none")
-    )
+    line = line or ("robust" if rows else "quartiles")
+    line = choose("line", line, ("quartiles", "robust", "none"))
     quantile, density = (partial(_evaluate, letter + name, df) for letter in "qd")
     order, shares = np.argsort(values, kind="stable"), plotting_shares(len(values))
     scores, ordered = quantile(shares), values[order]
-    intercept, slope = (
-        _robust(scores, ordered) if line == "robust" else through_quartiles(values, quantile)
-    )
+    fitted = _robust(scores, ordered) if line == "robust" else through_quartiles(values, quantile)
+    intercept, slope = fitted
     ax = canvas.fresh_axes(style)
     marks.points(ax, scores, ordered, by_item.at(style, order, len(order)) | {"lwd": 1})
     surround.light_grid(ax, grid)
@@ -108,9 +106,11 @@ def qqPlot(
     marked = largest(values - values.mean(), marked_count(id))
     marked = np.sort(marked) if rows else marked
     label_points(ax, scores[order.argsort()[marked]], values[marked], row_names(labels[marked]))
-    result = _identified(labels[marked], (rows.positions[kept] if rows else kept)[marked])
-    result.ax = surround.finish(ax, style, titles)
-    return result
+    surround.finish(ax, style, titles)
+    if pd.api.types.is_integer_dtype(labels):
+        return _MarkedLabels(labels[marked].to_numpy(), labels[marked]).on(ax)
+    positions = rows.positions[kept] if rows else kept
+    return _MarkedPositions(positions[marked] + 1, labels[marked]).on(ax)
 
 
 def _evaluate(function: str, df: float | None, at: np.ndarray) -> np.ndarray:
@@ -157,9 +157,3 @@ def _draw_band(ax: Any, x: np.ndarray, bounds: np.ndarray, look: Style) -> None:
     outline = marks.line_style(look | {"lwd": 1})
     ax.fill_between(x, *bounds, color=outline["color"], alpha=0.15, linewidth=0)
     ax.plot(x, bounds.T, **outline)
-
-
-def _identified(labels: pd.Index, positions: np.ndarray) -> Vector:
-    if pd.api.types.is_integer_dtype(labels):
-        return _MarkedLabels(labels.to_numpy(), labels)
-    return _MarkedPositions(positions + 1, labels)

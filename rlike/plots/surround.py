@@ -37,9 +37,8 @@ def font(cex: Any = None, col: Any = None, face: Any = None, base: str = "font.s
     if face not in (None, 1, 2, 3, 4):
         raise ArgumentError(f"A font is 1 (plain), 2 (bold), 3 (italic) or 4 (both), not {face!r}.")
     usual = from_extra("matplotlib.font_manager").FontProperties(size=pyplot().rcParams[base])
-    found = PLAIN_TEXT | {
-        "fontsize": usual.get_size() * size("cex", 1 if cex is None else cex) * magnification()
-    }
+    points = usual.get_size() * size("cex", 1 if cex is None else cex) * magnification()
+    found = PLAIN_TEXT | {"fontsize": points}
     if face is not None:
         found |= {"weight": "normal" if face % 2 else "bold"}
         found |= {"style": "italic" if face > 2 else "normal"}
