@@ -16,7 +16,7 @@ from rlike.plots.canvas import from_extra, pyplot
 
 _PIECE = 2000  # Corners of a line.
 _MUCH_INK = 10**6  # The length in pixels beyond which a line must cross itself a lot.
-_MOST_BATCHES = 200
+_MOST_BATCHES = 200  # Each costs a call of matplotlib, which by then outweighs what it saves.
 
 
 def _on_paper(ax: Any, points: Any) -> np.ndarray:

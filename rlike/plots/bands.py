@@ -18,8 +18,8 @@ from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.coordinates import on_axis
 from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
 
-_GRID_POINTS = 200
-_MOST_CURVES = 12
+_GRID_POINTS = 200  # A corner every two or three pixels.
+_MOST_CURVES = 12  # A factor of more levels is held fixed: its legend would cover the plot.
 
 
 @graphical

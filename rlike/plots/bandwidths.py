@@ -10,20 +10,20 @@ from rlike.linalg.quantiles import quantiles
 
 # For values of scale 1. R's 1000 bins over the range would put most of a long-tailed sample in one.
 _BIN, _MOST_BINS = 2e-4, 2**21
-_REACH = 16  # Values further apart add nothing at any pilot width.
+_FARTHEST = 16  # Values further apart add nothing at any pilot width.
 
 
 def bandwidth(values: np.ndarray, rule: str) -> float:
     rule = choose("bw", rule.lower(), ("nrd0", "nrd", "sj", "sj-ste", "sj-dpi"))
     deviation = (values - values[0]).std(ddof=1)  # The shift makes it exactly 0 for a constant.
     box = np.ptp(quantiles(values, [0.25, 0.75]))
-    spread, shrinking = min(deviation, box / 1.34), len(values) ** (-1 / 5)
+    robust_sd, shrinking = min(deviation, box / 1.34), len(values) ** (-1 / 5)
     if rule == "nrd0":  # Silverman (1986, equation 3.31), kept positive as ?bw.nrd0 promises.
-        return float(0.9 * (spread or deviation or abs(values[0]) or 1) * shrinking)
-    if not spread:
+        return float(0.9 * (robust_sd or deviation or abs(values[0]) or 1) * shrinking)
+    if not robust_sd:
         raise DataError('The quartiles coincide, so give bw as a number, or as "nrd0".')
     if rule == "nrd":  # Scott (1992).
-        return float(1.06 * spread * shrinking)
+        return float(1.06 * robust_sd * shrinking)
     scale = min(deviation, box / 1.349)  # 1.349 is the box of the standard normal.
     return float(scale * _sheather_jones(values / scale, is_direct=rule == "sj-dpi"))
 
@@ -31,10 +31,10 @@ def bandwidth(values: np.ndarray, rule: str) -> float:
 def _sheather_jones(values: np.ndarray, is_direct: bool) -> float:
     """Sheather and Jones (1991, JRSS B 53, 683-690), for values of scale 1, from binned pairs."""
     size = len(values)
-    places = np.cumsum(np.diff(np.sort(values), prepend=values.min()).clip(max=_REACH))
+    places = np.cumsum(np.diff(np.sort(values), prepend=values.min()).clip(max=_FARTHEST))
     step = max(_BIN, places[-1] / _MOST_BINS)
     counts = np.bincount(np.rint(places / step).astype(int))
-    lags = min(len(counts), int(_REACH / step))
+    lags = min(len(counts), int(_FARTHEST / step))
     padded = scipy.fft.next_fast_len(len(counts) + lags)
     pairs = np.fft.irfft(np.abs(np.fft.rfft(counts, padded)) ** 2, padded)[:lags]
     pairs[1:] *= 2

@@ -19,7 +19,7 @@ from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
 from rlike.results.arrays import Array
 from rlike.results.tables import UnnamedVector
 
-_MOST_BOXES = 1000
+_MOST_BOXES = 1000  # More are thinner than a pixel.
 _NOTCH = 1.58  # ?boxplot.stats: notches reach so many box lengths over the root of n.
 
 

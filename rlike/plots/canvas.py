@@ -13,7 +13,7 @@ from rlike.plots.keywords import Style
 
 PLAIN_TEXT = {"parse_math": False, "usetex": False}  # So that d$x is not read as mathematics.
 MOST_PANELS = 36  # Six by six still leaves each two inches of the largest page.
-_PANEL_INCHES, _PAGE_INCHES = (4.6, 3.7), 14
+_PANEL_INCHES, _PAGE_INCHES = (4.6, 3.7), 14  # A page has three panels across at full size.
 
 
 def from_extra(module: str) -> Any:

@@ -19,7 +19,7 @@ from rlike.plots.keywords import SymbolPlot, graphical, styled
 from rlike.plots.plot import plot
 from rlike.results.tables import UnnamedVector
 
-_MOST_POINTS = 10**7
+_MOST_POINTS = 10**7  # 80 MB for each array of the calculation.
 
 
 @graphical

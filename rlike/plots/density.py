@@ -34,7 +34,7 @@ _KERNELS: dict[str, tuple[Callable[[np.ndarray], Any], float]] = {
     "optcosine": (lambda u: np.pi / 4 * np.cos(np.pi * u / 2), 1 - 8 / np.pi**2),
 }
 _LEAST_BINS, _EXTENSION = 512, 4  # From ?density; the second is in bandwidths.
-_MOST_POINTS = 2**22
+_MOST_POINTS = 2**22  # 64 MB for each array of the transform, which is twice as long.
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -114,8 +114,8 @@ def _heights(sums: np.ndarray, own: np.ndarray, extent: float) -> np.ndarray:
     (_, mean, square), (height, product, _) = (sums / sums[:, :1, :1]).transpose(1, 2, 0)
     variance = square - mean * mean
     # Points too close together to give a slope get a constant.
-    is_spread = variance > (_NEGLIGIBLE * extent) ** 2
-    fitted = height - np.where(is_spread, mean * (product - mean * height) / variance, 0)
+    has_slope = variance > (_NEGLIGIBLE * extent) ** 2
+    fitted = height - np.where(has_slope, mean * (product - mean * height) / variance, 0)
     return np.where(sums[:, 0, 0] > 0, fitted, own)
 
 

@@ -11,7 +11,7 @@ from rlike.plots import canvas, lowess, marks, surround
 from rlike.plots.coordinates import Variables, on_axis, variables
 from rlike.plots.keywords import SymbolPlot, graphical, styled
 
-_MOST_COLUMNS = 20
+_MOST_COLUMNS = 20  # Each panel is then half an inch wide.
 
 
 @generic

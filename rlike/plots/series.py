@@ -19,7 +19,8 @@ from rlike.plots.legend import draw_legend
 # The defaults of ?matplot.
 _LOOKS: Style = {"lty": [1, 2, 3, 4, 5], "col": [1, 2, 3, 4, 5, 6]}
 _LOOKS |= {"pch": [*"1234567890abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"]}
-_MOST_SERIES, _MOST_TRACES = 5000, 100
+_MOST_SERIES = 5000  # Each is drawn apart. More suggest a matrix that should be transposed.
+_MOST_TRACES = 100  # Each has a line of the legend. More suggest a measurement, not a factor.
 
 
 def _series(x: Any, y: Any, caller: Caller) -> list[tuple[Value, Value]]:
