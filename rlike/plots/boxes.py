@@ -188,10 +188,8 @@ def read_samples(
         across, up, style = variables(x, None, others[0] if others else data, subset, caller, style)
         if up is None:
             raise ArgumentError('Give a formula such as "y ~ group".')
-        groups = Boxes.by_levels(
-            vector(up.value, repr(up.name)), [one.value for one in across], style
-        )
-        return groups, (" : ".join(one.name for one in across), up.name)
+        values, title = vector(up.value, repr(up.name)), " : ".join(one.name for one in across)
+        return Boxes.by_levels(values, [one.value for one in across], style), (title, up.name)
     if data is not None or subset is not None:
         raise ArgumentError('data= and subset= need a formula, such as "y ~ group".')
     if is_table(x) and not others:

@@ -66,7 +66,7 @@ def legend(
     if isinstance(x, str):
         across, up = (*inset, *inset)[:2]
         anchor = (across, up, 1 - 2 * across, 1 - 2 * up)
-        place = {"loc": _PLACES[choose("x", x, _PLACES)], "bbox_to_anchor": anchor}
+        place: Style = {"loc": _PLACES[choose("x", x, _PLACES)], "bbox_to_anchor": anchor}
     else:
         corner = on_axis(ax.xaxis, x).min(), on_axis(ax.yaxis, y).max()
         row, column = np.rint(2 * np.clip([1 - yjust, xjust], 0, 1)).astype(int)

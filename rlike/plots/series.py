@@ -109,7 +109,7 @@ def interaction_plot(
     by_item.refuse_shuffles(*given.values())
     across, traces = (grouping(to_value(given[name], name)) for name in list(given)[:2])
     values = vector(response, "response")
-    check_same_length(dict(zip(given, map(len, (across, traces, values)), strict=True)))
+    check_same_length(dict(zip(given, (len(across), len(traces), len(values)), strict=True)))
     if not 0 < (count := len(traces.levels)) <= _MOST_TRACES:
         raise DataError(f"trace_factor must have 1 to {_MOST_TRACES} levels, not {count:,}.")
     heights = _by_cell(Cells.of_all([across, traces]), values, fun or np.mean).reshape(count, -1)
