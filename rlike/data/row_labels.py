@@ -16,8 +16,8 @@ LABELLED = (pd.Series, pd.DataFrame)
 
 def as_list(index: pd.Index) -> list[Any]:
     """`index.tolist()`, which for text takes five times as long as Arrow's own."""
-    if isinstance(array := index.array, pd.arrays.ArrowStringArray):
-        return array.__arrow_array__().to_pylist()  # type: ignore[no-any-return]
+    if isinstance(dtype := index.dtype, pd.StringDtype) and dtype.storage == "pyarrow":
+        return index.array.__arrow_array__().to_pylist()  # type: ignore[no-any-return]
     return index.tolist()  # type: ignore[no-any-return]
 
 

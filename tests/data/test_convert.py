@@ -105,3 +105,12 @@ def test_a_number_finds_its_level_whatever_its_type():
 def test_unusable_data_are_named(data, message):
     with pytest.raises(DataError, match=message):
         lm("y ~ x", data)
+
+
+def test_columns_under_names_of_any_kind():
+    data = pd.DataFrame([[1.0, 2, 0], [2, 1, 0], [4, 5, 1]])
+    expected = lm("`0` ~ `1`", data).estimates.tolist()
+    tuples = pd.MultiIndex.from_tuples([("a", ""), ("b", "c"), ("b", "d")])
+    for names in (tuples, pd.date_range("2020", periods=3), [0, 1.5, None], ["a", "b", "b "]):
+        named = data.set_axis(names, axis=1)
+        assert lm("`{}` ~ `{}`".format(*named), named).estimates.tolist() == expected
