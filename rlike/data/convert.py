@@ -12,6 +12,7 @@ import pandas as pd
 
 from rlike.data.exact import WHOLE_IN_DOUBLE, Exact, distinct, long_integers, with_gaps
 from rlike.data.level_names import number_names, time_names
+from rlike.data.row_labels import as_list
 from rlike.data.values import Factor, Matrix, Time, Value, is_text, logical, stored_array, text
 from rlike.errors import DataError
 from rlike.printing.numbers import number_label
@@ -187,7 +188,7 @@ def _from_categorical(column: pd.Categorical) -> Factor:
     if numbered or categories.dtype.kind == "M":
         labels = as_factor(to_value(categories)).labels().tolist()
     else:
-        labels = list(map(str, categories.tolist()))
+        labels = list(map(str, as_list(categories)))
     kind = "ordered" if column.ordered else "factor"
     return Factor(column.codes, (), kind, numbered=numbered).renamed(labels)  # type: ignore[arg-type]
 

@@ -12,7 +12,7 @@ import pandas as pd
 from rlike.data.convert import COPY_ON_WRITE, from_narwhals, to_value
 from rlike.data.values import Value, stored_array, with_array
 
-_CHEAP_TO_COPY = 4096  # Rows.
+_CHEAP_TO_COPY = 250_000  # Cells of a frame. Up to here, a copy costs less than a Series does.
 _PRIVATE: weakref.WeakValueDictionary[int, np.ndarray] = weakref.WeakValueDictionary()
 
 
@@ -39,6 +39,14 @@ def memory_of(array: np.ndarray) -> np.ndarray:
     return array.base if isinstance(array.base, np.ndarray) else array
 
 
+def cheap_copy(frame: pd.DataFrame, key: Any) -> np.ndarray | None:
+    """A copy of a column, if the frame is small and NumPy holds it."""
+    if len(frame.index) * len(frame.columns) > _CHEAP_TO_COPY or not frame.columns.is_unique:
+        return None
+    array = frame._get_column_array(frame.columns.get_loc(key))
+    return array.copy() if isinstance(array, np.ndarray) else None
+
+
 def is_guarded(column: Any) -> bool:
     """Whether nothing can edit a frame's column for as long as this Series of it lives.
 
@@ -46,20 +54,22 @@ def is_guarded(column: Any) -> bool:
     after `copy=False`, and that shows in its count of references. Once it has been seen to be
     pandas' alone it stays so, since pandas lends only read-only views.
     """
-    if not COPY_ON_WRITE or len(column) < _CHEAP_TO_COPY or not isinstance(column.dtype, np.dtype):
+    if not COPY_ON_WRITE or not isinstance(column.dtype, np.dtype):
         return False
-    is_alone = _references(column) <= _references_by_pandas()
-    memory = memory_of(column.to_numpy())
-    if is_alone and (memory.flags.owndata or type(memory.base).__name__ == "PyCapsule"):
+    memory, references = _memory_and_references(column)
+    if references <= _references_by_pandas() and (
+        memory.flags.owndata or type(memory.base).__name__ == "PyCapsule"
+    ):
         _PRIVATE[id(memory)] = memory
     return _PRIVATE.get(id(memory)) is memory
 
 
-def _references(column: pd.Series) -> int:
-    return sys.getrefcount(memory_of(column.to_numpy()))
+def _memory_and_references(column: pd.Series) -> tuple[np.ndarray, int]:
+    memory = memory_of(column.to_numpy())
+    return memory, sys.getrefcount(memory)
 
 
 @cache
 def _references_by_pandas() -> int:
     frame = pd.DataFrame({"x": [0.0]})
-    return _references(frame["x"])
+    return _memory_and_references(frame["x"])[1]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import COPY_ON_WRITE, from_narwhals, is_dask, to_value
-from rlike.data.ownership import is_guarded, on_own_memory, protected
+from rlike.data.ownership import cheap_copy, is_guarded, on_own_memory, protected
 from rlike.data.row_labels import LABELLED, as_list, on_rows, unmatched
 from rlike.data.values import Value, stored_array
 from rlike.errors import DataError, listing, suggestion
@@ -60,24 +60,32 @@ class UserTable:
 
     def __getitem__(self, name: str) -> Value:
         if name not in self.read:
-            column = self.original(name)
-            is_frame = isinstance(self.data, pd.DataFrame)
-            is_safe = not self.lasting or (is_frame and is_guarded(column))
-            value = to_value(self.aligned(column, name, reorder=False), repr(name))
-            if is_safe:
-                self.held.append(column)
-            elif not isinstance(column, np.ndarray) and (COPY_ON_WRITE or not is_frame):
-                value = on_own_memory(value)
-            self.read[name] = value
+            self.read[name] = self._value(name)
         return self.read[name]
 
-    def original(self, name: str) -> Any:
-        """A column in the user's own type. Writing to it leaves the user's alone."""
-        if name not in self:
+    def _value(self, name: str) -> Value:
+        is_frame = isinstance(self.data, pd.DataFrame)
+        if is_frame and (copy := cheap_copy(self.data, self._key(name))) is not None:
+            return to_value(copy, repr(name))
+        column = self.original(name)
+        is_safe = not self.lasting or (is_frame and is_guarded(column))
+        value = to_value(self.aligned(column, name, reorder=False), repr(name))
+        if is_safe:
+            self.held.append(column)
+        elif not isinstance(column, np.ndarray) and (COPY_ON_WRITE or not is_frame):
+            value = on_own_memory(value)
+        return value
+
+    def _key(self, name: str) -> Any:
+        if name not in self._keys:
             raise DataError(f"{name!r} is not in {self.name}.{self.hints(name)}")
         if name in self._repeated:
             raise DataError(f"{self.name} has more than one column named {name!r}. Rename one.")
-        column = self._table[self._keys[name]]
+        return self._keys[name]
+
+    def original(self, name: str) -> Any:
+        """A column in the user's own type. Writing to it leaves the user's alone."""
+        column = self._table[self._key(name)]
         if self._table is not self.data:
             return column.to_native()
         is_guarded_by_pandas = COPY_ON_WRITE and isinstance(column, LABELLED)

@@ -3,7 +3,7 @@
 import datetime
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any, Literal, TypeAlias, TypeVar
@@ -152,7 +152,8 @@ def with_array(value: _Value, array: np.ndarray) -> _Value:
     """A value of the same kind, on another array."""
     if isinstance(value, np.ndarray):
         return array  # type: ignore[return-value]
-    return replace(value, **{fields(value)[0].name: array})  # type: ignore
+    _, *others = map(vars(value).get, value.__match_args__)  # type: ignore[attr-defined]
+    return type(value)(array, *others)  # type: ignore
 
 
 def missing_rows(value: Value) -> np.ndarray:

@@ -117,11 +117,9 @@ class ModelFrame:
         """Each variable with no rows, and with only the levels that are in use."""
         found, no_rows = {}, np.empty(0, dtype=int)  # Unlike a slice, this keeps no column alive.
         for label in self.used:
-            found[label] = take(value := self.variables[label], no_rows)
+            found[label] = empty = take(value := self.variables[label], no_rows)
             if isinstance(value, Factor) and is_text(value):
-                found[label] = replace(
-                    take(value, no_rows), levels=take(value, self.rows).used_levels()
-                )
+                found[label] = replace(empty, levels=take(value, self.rows).used_levels())  # type: ignore
         return found
 
     def padded(self, values: np.ndarray, fill: float = np.nan) -> tuple[np.ndarray, pd.Index]:

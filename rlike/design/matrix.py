@@ -21,7 +21,7 @@ from rlike.linalg.triangle import FLOPS_AT_ONCE
 Rows: TypeAlias = slice | np.ndarray  # Counted among the rows in use.
 _Result = TypeVar("_Result")
 _BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
-_FEW_CELLS = 2000  # Up to here, keeping X costs less than planning how to do without it.
+_FEW_CELLS = 12_000  # Up to here, keeping X costs less than planning how to do without it.
 
 
 def spans(length: int, most: int) -> list[slice]:

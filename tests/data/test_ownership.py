@@ -18,7 +18,7 @@ SHARING = {
 }
 
 
-@pytest.mark.parametrize("rows", [50, 10_000])
+@pytest.mark.parametrize("rows", [50, 130_000])
 @pytest.mark.parametrize("name", SHARING)
 @pytest.mark.parametrize("in_scope", [False, True])
 def test_a_fit_does_not_follow_edits_to_memory_that_it_shared(name, rows, in_scope):
@@ -32,7 +32,7 @@ def test_a_fit_does_not_follow_edits_to_memory_that_it_shared(name, rows, in_sco
 
 @pytest.mark.skipif(not COPY_ON_WRITE, reason="Before pandas 3, every column is copied.")
 def test_columns_that_only_pandas_can_reach_are_not_copied():
-    data = pd.DataFrame(np.random.default_rng(0).normal(size=(10_000, 2)), columns=["x", "y"])
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(130_000, 2)), columns=["x", "y"])
     fits = [lm("y ~ x", data) for _ in range(2)]
     before = resid(fits[0]).tolist()
     for fit in fits:

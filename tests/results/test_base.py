@@ -41,7 +41,7 @@ def test_the_start_of_a_name_finds_an_entry_of_a_list():
     assert result.se is result["se.fit"]
 
 
-@pytest.mark.parametrize("rows", [50, 20_000])
+@pytest.mark.parametrize("rows", [50, 40_000])
 def test_a_stored_summary_frees_the_frame(rows):
     array = np.random.default_rng(0).normal(size=(rows, 9))
     data = pd.DataFrame(array).add_prefix("x")
