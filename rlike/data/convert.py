@@ -13,6 +13,7 @@ import pandas as pd
 from rlike.data.exact import WHOLE_IN_DOUBLE, Exact, distinct, long_integers, with_gaps
 from rlike.data.level_names import number_names, time_names
 from rlike.data.row_labels import as_list
+from rlike.data.row_labels import labels as index_of
 from rlike.data.values import Factor, Matrix, Time, Value, is_text, logical, stored_array, text
 from rlike.errors import DataError
 from rlike.printing.numbers import number_label
@@ -48,6 +49,8 @@ def to_value(column: Any, name: str = "the value") -> Value:
         return _from_pandas(column, name)
     if isinstance(column, Factor | Matrix | Time):
         return column
+    if type(column) is float or (type(column) is int and abs(column) < WHOLE_IN_DOUBLE):
+        return np.array([column])
     if isinstance(column, pd.DataFrame):
         return Matrix(_from_array(column.to_numpy(), name).columns, tuple(map(str, column)))  # type: ignore[union-attr]
     if isinstance(column, np.ma.MaskedArray):
@@ -86,6 +89,10 @@ def _from_pandas(column: Any, name: str) -> Value:
         return with_gaps(integers, np.asarray(pd.isna(column)))
     if dtype.kind == "b":
         return logical(column.to_numpy(bool, na_value=False), np.asarray(pd.isna(column)))
+    if isinstance(array := getattr(column, "array", column), pd.arrays.ArrowStringArray):
+        encoded = array.__arrow_array__().dictionary_encode().combine_chunks()
+        codes = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
+        return text(codes.to_numpy(), encoded.dictionary.to_pylist())
     return _from_labels(column, name)
 
 
@@ -279,7 +286,7 @@ def to_pandas(value: Value) -> Any:
     if value.kind == "text":
         return value.labels()
     if is_text(value):
-        levels = pd.Index(value.levels)
-        return pd.Categorical.from_codes(value.codes, levels, ordered=value.kind == "ordered")
+        dtype = pd.CategoricalDtype(index_of(value.levels), ordered=value.kind == "ordered")
+        return pd.Categorical.from_codes(value.codes, dtype=dtype, validate=False)
     missing = value.codes < 0
     return pd.arrays.BooleanArray(value.codes > 0, missing) if missing.any() else value.codes > 0

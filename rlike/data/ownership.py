@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import COPY_ON_WRITE, from_narwhals, to_value
+from rlike.data.internals import column_array
 from rlike.data.values import Value, stored_array, with_array
 
 _CHEAP_TO_COPY = 250_000  # Cells of a frame. Up to here, a copy costs less than a Series does.
@@ -43,7 +44,7 @@ def cheap_copy(frame: pd.DataFrame, key: Any) -> np.ndarray | None:
     """A copy of a column, if the frame is small and NumPy holds it."""
     if len(frame.index) * len(frame.columns) > _CHEAP_TO_COPY or not frame.columns.is_unique:
         return None
-    array = frame._get_column_array(frame.columns.get_loc(key))
+    array = column_array(frame, frame.columns.get_loc(key))
     return array.copy() if isinstance(array, np.ndarray) else None
 
 

@@ -4,6 +4,8 @@ Weights and their like follow their labels. A variable whose labels are in anoth
 refused, since its order may be the point: a shuffle, or a sort.
 """
 
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,17 @@ import pandas as pd
 from rlike.errors import DataError, listing
 
 LABELLED = (pd.Series, pd.DataFrame)
+
+
+@lru_cache(maxsize=256)
+def _index(names: tuple[Any, ...]) -> pd.Index:
+    return pd.Index(names)
+
+
+def labels(names: Iterable[Any]) -> pd.Index:
+    """An index of names. Making one from text costs more than most small results do."""
+    names = tuple(names)
+    return _index(names).view() if len(names) < 100 else pd.Index(names)
 
 
 def as_list(index: pd.Index) -> list[Any]:

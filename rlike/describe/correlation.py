@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -240,12 +240,9 @@ def cov_wt(
     columns, names = np.array(listed), names or ["x"]
     weights = np.ones(columns.shape[1]) if wt is None else vector(by_labels_of(x, wt), "wt")
     check_same_length({"x": columns.shape[1], "wt": len(weights)})
-    if faulty := [
-        name for name, one in zip(names, columns, strict=True) if not np.isfinite(one).all()
-    ]:
-        raise DataError(
-            f"There are missing or infinite values in {listing(faulty)}. Try na_omit()."
-        )
+    if not (finite := np.isfinite(columns).all(axis=1)).all():
+        faulty = listing(compress(names, ~finite))
+        raise DataError(f"There are missing or infinite values in {faulty}. Try na_omit().")
     if not ((weights >= 0).all() and 0 < weights.sum() < np.inf):
         raise DataError("wt must be finite, not negative, and not all zero.")
     weights = weights / weights.sum()
@@ -254,11 +251,16 @@ def cov_wt(
     columns -= centres[:, None]
     columns *= np.sqrt(weights)
     unbiased = choose("method", method, ("unbiased", "ML")) == "unbiased"
-    covariances = Table(columns @ columns.T / (1 - unbiased * weights @ weights), names, names)
-    result = Fields({"cov": covariances, "center": Vector(centres, names), "n.obs": len(weights)})
+    covariances = columns @ columns.T / (1 - unbiased * weights @ weights)
+
+    def named(matrix: np.ndarray) -> Table:
+        return Table(matrix, tables.labels(names), tables.labels(names), copy=False)
+
+    centre = Vector(centres, tables.labels(names))
+    result = Fields({"cov": named(covariances), "center": centre, "n.obs": len(weights)})
     if wt is not None:
         result["wt"] = UnnamedVector(weights)
     if cor:
-        deviations = np.sqrt(np.diag(covariances))
-        result["cor"] = covariances / np.outer(deviations, deviations)
+        deviations = np.sqrt(covariances.diagonal())
+        result["cor"] = named(covariances / np.outer(deviations, deviations))
     return result

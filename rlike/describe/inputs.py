@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
+from rlike.data.internals import column_types
 from rlike.data.row_labels import as_list
 from rlike.data.row_labels import in_order_of as in_order_of
 from rlike.data.user_table import UserTable, is_table
@@ -38,8 +39,7 @@ def _plain_names(data: pd.DataFrame) -> list[str] | None:
     """The names of a small frame of NumPy's numbers, if they are distinct texts."""
     if not 0 < len(data.index) * len(columns := data.columns) < 100_000:
         return None
-    types = set(data._mgr.get_dtypes())  # `dtypes` wraps them in a Series, at 40 times the cost.
-    is_plain = all(isinstance(one, np.dtype) and one.kind in "iuf" for one in types)
+    is_plain = all(isinstance(one, np.dtype) and one.kind in "iuf" for one in column_types(data))
     is_named = columns.inferred_type == "string" and columns.is_unique
     return as_list(columns) if is_plain and is_named else None
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rlike.data.convert import to_value
+from rlike.data.convert import to_pandas, to_value
 from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import Factor, Value, numbers, stored_array
 from rlike.errors import DataError
@@ -75,10 +75,14 @@ class Array(NamedTuple):
     def long(self) -> pd.DataFrame:
         """R's `as.data.frame` of a table: one row for each cell, with its count in Freq."""
         codes = np.unravel_index(np.arange(self.values.size), self.shape, order="F")
-        columns = [*map(pd.Categorical.from_codes, codes, self.levels), self.values.ravel("F")]
+        columns = [
+            *map(to_pandas, map(Factor, codes, map(tuple, self.levels))),
+            self.values.ravel("F"),
+        ]
         names = [name or f"Var{place}" for place, name in enumerate(self.names, start=1)]
         frame = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(1, self.values.size + 1))
-        return frame.set_axis([*names, "Freq"], axis=1)
+        frame.columns = labels([*names, "Freq"]).copy(deep=True)
+        return frame
 
 
 def positions(size: int, axis: int, dimensions: int = 2) -> list[str]:

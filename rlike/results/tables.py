@@ -1,13 +1,16 @@
 """The pandas types that print as R's vectors, matrices and data frames."""
 
+from bisect import bisect
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from itertools import accumulate
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
+from rlike.data.internals import column_arrays
 from rlike.data.row_labels import has_labels
+from rlike.data.row_labels import labels as labels
 from rlike.formulas.deparse import spell_name
 from rlike.printing import layout
 from rlike.printing.coefficients import Role, coefficient_table, usual_role
@@ -16,17 +19,6 @@ from rlike.results import brief
 from rlike.results.base import Printed
 from rlike.results.cells import format_column, row_names
 from rlike.settings import settings
-
-
-@lru_cache(maxsize=256)
-def _index(names: tuple[Any, ...]) -> pd.Index:
-    return pd.Index(names)
-
-
-def labels(names: Iterable[Any]) -> pd.Index:
-    """An index of names. Making one from text costs more than most small results do."""
-    names = tuple(names)
-    return _index(names).view() if len(names) < 100 else pd.Index(names)
 
 
 class _WithAttributes(Printed):
@@ -133,11 +125,11 @@ class UnnamedVector(Vector):
 def _levels_line(dtype: pd.CategoricalDtype) -> str:
     levels = layout.escape(row_names(dtype.categories))
     separator = " < " if dtype.ordered else " "
-    ends = np.cumsum([layout.text_width(level + separator) for level in levels])
+    ends = list(accumulate(layout.text_width(level + separator) for level in levels))
     room = settings.width - 15
     if len(levels) < 2 or ends[-1] <= room:
         return "Levels: " + separator.join(levels)
-    fitting = max(1, int((ends <= room).sum()))
+    fitting = max(1, bisect(ends, room))
     shown = [*levels[: max(1, fitting - 1)], "...", *levels[-1:][: fitting - 1]]
     return f"{len(levels)} Levels: {separator.join(shown)}"
 
@@ -164,10 +156,10 @@ class Table(_WithAttributes, pd.DataFrame):
         index, titles = table.index, row_names(table.columns)
         height = len(index)
         is_small = height * len(titles) < 10_000 and not isinstance(self, PrintedFrame)
-        if is_small and (values := table.values).dtype == float:  # Spares a Series per column.
+        if is_small and (values := table.values).dtype == float:
             cells = [format_numbers(column, first=rows) for column in values.T.tolist()]
         else:
-            cells = [format_column(column, rows) for _, column in table.items()]
+            cells = [format_column(column, rows) for column in column_arrays(table)]
         names = row_names(index if rows == height else index[:rows])
         if table is not self and brief.is_cut(len(self)):
             for column in (names, *cells):
