@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import scipy
 
 from rlike.distributions import studentized_range
+from rlike.distributions.distribution import UNDERFLOW, Distribution, patched
 from rlike.distributions.incomplete import (
     beta_tail,
     far_beta_tail,
@@ -18,41 +18,13 @@ from rlike.distributions.incomplete import (
     log_beta_kernel,
     log_binomial,
     log_poisson,
-    patched,
     stirling_error,
 )
 
-_Function = Callable[..., Any]
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
-UNDERFLOW = 1e-280  # Near the smallest double, SciPy's intermediate results lose digits.
 _HUGE = 1e100  # A t whose square nears overflow. Its tail is then a plain power.
 _EXACT_CHOICES = 30  # Up to this size, SciPy's binomial coefficients are exact.
 INFINITE_DF = 1e30  # As good as infinity, and safe in arithmetic.
-
-
-@dataclass(frozen=True, eq=False)
-class Distribution:
-    rule: str  # What the parameters must satisfy, for a message.
-    valid: _Function
-    support: _Function  # Its two ends.
-    log_density: _Function
-    tail: _Function  # Of the point, whether the upper tail is meant, and the parameters.
-    far_tail: _Function | None = None  # Its log, where the tail itself underflows.
-    inverse: _Function | None = None  # Of `tail`. Where it is None or NaN, a search does it.
-    moments: _Function | None = None  # The mean and variance, of counts only.
-    exact_density: _Function | None = None  # Where it is None or NaN, `log_density` gives it.
-
-    def density(self, *given: Any) -> Any:
-        values = self.exact_density(*given) if self.exact_density else np.nan
-        return patched(
-            values, values != values, lambda *own: np.exp(self.log_density(*own)), *given
-        )
-
-    def log_tail(self, x: Any, upper: bool, *parameters: Any) -> Any:
-        tail = self.tail(x, upper, *parameters)
-        if self.far_tail is None:
-            return np.log(tail)
-        return patched(np.log(tail), tail < UNDERFLOW, self.far_tail, x, upper, *parameters)
 
 
 def _whole_line(*parameters: Any) -> tuple[float, float]:
@@ -63,27 +35,23 @@ def _half_line(*parameters: Any) -> tuple[float, float]:
     return 0.0, np.inf
 
 
-def _unit_interval(*parameters: Any) -> tuple[float, float]:
-    return 0.0, 1.0
-
-
 def _mirrored(x: Any, upper: bool) -> Any:
     return -x if upper else x
 
 
 def _symmetric(
-    spread: str, log_density: Any, lower: Any, log_lower: Any, inverse: Any
+    scale_name: str, log_density: Any, lower: Any, log_lower: Any, inverse: Any
 ) -> Distribution:
     """With a location and a scale, from the functions of the standard one."""
 
-    def tail(function: _Function) -> _Function:
+    def tail(function: Callable[..., Any]) -> Callable[..., Any]:
         return lambda x, upper, centre, scale: function((x - centre) / _mirrored(scale, upper))
 
     def support(centre: Any, scale: Any) -> Any:
         return [patched(end, scale == 0, np.positive, centre) for end in _whole_line()]
 
     return Distribution(
-        f"{spread} must not be negative",
+        f"{scale_name} must not be negative",
         lambda centre, scale: scale >= 0,
         support,
         lambda x, centre, scale: log_density((x - centre) / scale) - np.log(scale),
@@ -161,7 +129,7 @@ GAMMA: Any = Distribution(
 )
 
 
-def _of_df(function: _Function) -> _Function:
+def _of_df(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *given: function(*given[:-1], given[-1] / 2, 2.0)
 
 
@@ -188,7 +156,7 @@ def _beta_inverse(p: Any, upper: bool, a: Any, b: Any) -> Any:
 BETA = Distribution(
     "shape1 and shape2 must be positive and finite",
     lambda a, b: (a > 0) & (b > 0) & (a + b < np.inf),
-    _unit_interval,
+    lambda a, b: (0.0, 1.0),
     _beta_log_density,
     lambda x, *rest: beta_tail(x, 1 - x, *rest),
     lambda x, *rest: far_beta_tail(x, 1 - x, *rest),
@@ -200,7 +168,7 @@ def _halves(*dfs: Any) -> list[Any]:
     return [np.minimum(df, INFINITE_DF) / 2 for df in dfs]
 
 
-def _f_as_beta(function: _Function) -> _Function:
+def _f_as_beta(function: Callable[..., Any]) -> Callable[..., Any]:
     def of_f(x: Any, upper: bool, *dfs: Any) -> Any:
         a, b = _halves(*dfs)
         return function(x / (x + b / a), b / a / (x + b / a), upper, a, b)
@@ -296,34 +264,15 @@ POISSON = Distribution(
 )
 
 
-def _for_each_shape(function: _Function) -> _Function:
-    """The studentized range works on many values at once, but for one set of parameters."""
-
-    def apply(x: Any, upper: bool, *parameters: Any) -> Any:
-        if not any(map(np.ndim, parameters)):
-            means, df, groups = map(float, parameters)
-            return function(np.atleast_1d(x), means, df, groups, upper).reshape(np.shape(x))
-        x, *columns = np.broadcast_arrays(x, *parameters)
-        shapes, places = np.unique(columns, axis=1, return_inverse=True)
-        values = np.empty(len(x))
-        for place, shape in enumerate(shapes.T):
-            rows = places.ravel() == place
-            values[rows] = apply(x[rows], upper, *shape)
-        return values
-
-    return apply
-
-
 # Their functions are quick, and their inverses hold right up to both ends.
 ELEMENTARY = (NORMAL, LOGNORMAL, LOGISTIC, UNIFORM, EXPONENTIAL)
 
-_log_range_tail = _for_each_shape(studentized_range.log_tail)
 STUDENTIZED_RANGE = Distribution(
     "nmeans must be 2 to 100,000, and df and nranges 1 or more",
     lambda means, df, groups: (means >= 2) & (means * groups <= 1e5) & (df >= 1) & (groups >= 1),
     _half_line,
     NotImplemented,  # R has no dtukey.
-    lambda *given: np.exp(_log_range_tail(*given)),
-    _log_range_tail,
-    lambda p, *rest: _for_each_shape(studentized_range.root)(np.log(p), *rest),
+    lambda *given: np.exp(studentized_range.log_tail(*given)),
+    studentized_range.log_tail,
+    studentized_range.inverse,
 )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rlike.distributions import catalogue
-from rlike.distributions.incomplete import some
+from rlike.distributions.distribution import some
 from rlike.distributions.stream import Stream
 
 # R inverts the distribution function of counts with smaller means than these, as its sources do:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from rlike.distributions import catalogue, draw_methods
+from rlike.distributions.distribution import is_column, patched, some
 from rlike.distributions.evaluation import as_numbers, known, read_all
 from rlike.distributions.exponentials import exponential
-from rlike.distributions.incomplete import is_column, patched, some
 from rlike.distributions.measurements import gamma_scale
 from rlike.distributions.noncentral import in_force
 from rlike.distributions.stream import as_count, drawing

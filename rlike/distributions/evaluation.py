@@ -13,8 +13,8 @@ from rlike.data.convert import to_value
 from rlike.data.row_labels import LABELLED, in_order_of
 from rlike.data.values import numbers
 from rlike.design.matrix import spans
-from rlike.distributions.catalogue import ELEMENTARY, UNDERFLOW, Distribution
-from rlike.distributions.incomplete import is_column, patched, some
+from rlike.distributions.catalogue import ELEMENTARY
+from rlike.distributions.distribution import UNDERFLOW, Distribution, is_column, patched, some
 from rlike.distributions.interpolation import FEWEST_POINTS, interpolated
 from rlike.distributions.noncentral import in_force
 from rlike.distributions.stream import BLOCK

@@ -10,30 +10,10 @@ from typing import Any
 import numpy as np
 import scipy
 
+from rlike.distributions.distribution import patched
+
 _STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)  # DLMF 5.11.1; exact from 15 on.
 _DEPTH = 60  # Of the continued fractions: enough from four standard deviations out.
-
-
-def some(rows: Any) -> bool:
-    """NumPy's `any` takes longer over a single value than most of these functions do."""
-    return bool(np.count_nonzero(rows) if type(rows) is np.ndarray else rows)
-
-
-def is_column(values: Any) -> bool:
-    return isinstance(values, np.ndarray) and values.ndim > 0
-
-
-def patched(values: Any, rows: Any, function: Callable[..., Any], *arguments: Any) -> Any:
-    """The values, with a function of the arguments in their place on some rows."""
-    if type(rows) is not np.ndarray:
-        return function(*arguments) if rows else values
-    if not (count := np.count_nonzero(rows)):
-        return values
-    if count == rows.size:
-        return function(*arguments)
-    values, rows = np.full(rows.shape, values, dtype=float), np.flatnonzero(rows)
-    values[rows] = function(*(one.take(rows) if is_column(one) else one for one in arguments))
-    return values
 
 
 def stirling_error(n: Any) -> Any:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rlike.distributions.incomplete import patched
+from rlike.distributions.distribution import patched
 
 _FRACTION_BITS = 45  # Of 52, which leaves 128 stretches between two powers of 2.
 _STRETCHES = 2 ** (64 - _FRACTION_BITS)

@@ -12,8 +12,9 @@ import numpy as np
 import scipy
 
 from rlike.design.matrix import spans
-from rlike.distributions.catalogue import BETA, CHI_SQUARED, INFINITE_DF, Distribution, F, T
-from rlike.distributions.incomplete import log_poisson, patched, some
+from rlike.distributions.catalogue import BETA, CHI_SQUARED, INFINITE_DF, F, T
+from rlike.distributions.distribution import Distribution, patched, some
+from rlike.distributions.incomplete import log_poisson
 from rlike.distributions.tails import log_sum
 
 _NEGLIGIBLE = 40  # exp(-40) is below the precision of a double.

@@ -6,10 +6,12 @@ geometrically. SciPy takes milliseconds for each value, and a table can have tho
 """
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from rlike.distributions.tails import log_complement, log_sum, t_quantile
@@ -84,34 +86,50 @@ def _log_tail(ranges: np.ndarray, means: int, df: float, groups: int, upper: boo
     return np.asarray(np.concatenate(found) - log_sum(log_density(grid)))
 
 
-def log_tail(ranges: Any, means: int, df: Any, groups: int = 1, upper: bool = True) -> np.ndarray:
+def _for_each_shape(function: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
+    """A function of many values under one set of parameters, as one of any columns."""
+
+    def apply(x: Any, upper: bool, *parameters: Any) -> np.ndarray:
+        if not any(map(np.ndim, parameters)):
+            x = np.asarray(x, dtype=float)
+            return function(x.ravel(), upper, *map(float, parameters)).reshape(x.shape)
+        shape = np.broadcast(x, *parameters).shape
+        x, *columns = map(np.ravel, np.broadcast_arrays(x, *parameters))
+        values = np.full(len(x), np.nan)  # Which stays where a parameter is NaN.
+        for own, rows in pd.Series(x).groupby(columns).indices.items():
+            values[rows] = apply(x[rows], upper, *own)
+        return values.reshape(shape)
+
+    return apply
+
+
+@_for_each_shape
+@np.errstate(all="ignore")
+def log_tail(ranges: np.ndarray, upper: bool, means: int, df: float, groups: int) -> np.ndarray:
     """The log of a tail of the largest range among some `groups`, each of so many `means`."""
-    ranges, dfs = np.broadcast_arrays(np.asarray(ranges, dtype=float), df)
     logs = np.where((ranges > 0) == upper, -np.inf, 0.0)
-    logs[np.isnan(ranges) | ~(dfs > 0)] = np.nan
-    inside = (ranges > 0) & (ranges < np.inf) & (dfs > 0)
-    with np.errstate(all="ignore"):
-        for one in set(dfs[inside].tolist()) if np.ndim(df) else [df] * int(inside.any()):
-            rows = inside & (dfs == one)
-            logs[rows] = _log_tail(ranges[rows], means, one, groups, upper).clip(max=0)
+    logs[np.isnan(ranges) | (not df > 0)] = np.nan
+    if (inside := (ranges > 0) & (ranges < np.inf) & (df > 0)).any():
+        logs[inside] = _log_tail(ranges[inside], means, df, groups, upper).clip(max=0)
     return logs
 
 
 def upper_tail(ranges: Any, means: int, df: Any) -> np.ndarray:
     """The chance of a larger range. `df` is one number, or one for each range."""
-    return np.asarray(np.exp(log_tail(ranges, means, df)))
+    return np.asarray(np.exp(log_tail(ranges, True, means, df, 1)))
 
 
-def root(logs: np.ndarray, means: int, df: float, groups: int, upper: bool) -> np.ndarray:
-    """The ranges whose tails have these logs, by Newton's steps on the log of the range.
+@_for_each_shape
+def inverse(tails: np.ndarray, upper: bool, means: int, df: float, groups: int) -> np.ndarray:
+    """The ranges that have these tails, by Newton's steps on the log of the range.
 
     A log tail is concave in that, so the steps cannot stray. They start from Bonferroni's bound.
     """
-    share = np.exp(logs).clip(1e-100) / (groups * means * (means - 1))
+    logs, share = np.log(tails), tails.clip(1e-100) / (groups * means * (means - 1))
     ranges = -math.sqrt(2) * t_quantile(share, df) if upper else np.ones(len(logs))
     nudge = 1e-6
     for _ in range(100):
-        here, beside = log_tail([ranges, ranges * math.exp(nudge)], means, df, groups, upper)
+        here, beside = log_tail([ranges, ranges * math.exp(nudge)], upper, means, df, groups)
         steps = (logs - here) * nudge / (beside - here)
         ranges = ranges * np.exp(steps)
         if not (np.abs(steps) > 1e-8).any():  # The error that is left is the step times the nudge.
@@ -121,7 +139,4 @@ def root(logs: np.ndarray, means: int, df: float, groups: int, upper: bool) -> n
 
 def quantile(level: float, means: int, df: Any) -> Any:
     """The range that has `level` below it. `df` is one number, or an array."""
-    if np.ndim(df):
-        distinct, places = np.unique(df, return_inverse=True)
-        return np.array([quantile(level, means, one) for one in distinct])[places]
-    return float(root(np.log([min(level, 1 - level)]), means, df, 1, level > 0.5)[0])
+    return inverse(min(level, 1 - level), level > 0.5, means, df, 1)[()]
