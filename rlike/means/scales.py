@@ -1,6 +1,7 @@
 """The way back from the linear predictor to the response: a link, then a transformation."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,52 +13,41 @@ from rlike.fits.capabilities import LinearPredictor
 from rlike.formulas.syntax import Call, Chain, Constant, Group, Name, Node
 from rlike.printing.numbers import format_number
 
-
-@dataclass(frozen=True)
-class BackStep:
-    """`inverse` takes a value one step nearer to the response, and `slope` is its derivative."""
-
-    inverse: Any
-    slope: Any
+# A step takes values nearer to the response, and gives its derivative there too.
+Step = Callable[[np.ndarray], tuple[Any, Any]]
 
 
-def _line(times: float, plus: float, values: np.ndarray) -> np.ndarray:
-    return times * values + plus
+def _line(times: float, plus: float, values: np.ndarray) -> tuple[Any, Any]:
+    return times * values + plus, times
 
 
-def _affine(times: float, plus: float) -> BackStep:
-    return BackStep(partial(_line, times, plus), partial(np.full_like, fill_value=times))
+def _curve(function: Any, slope: Any, values: np.ndarray) -> tuple[Any, Any]:
+    return function(values), slope(values)
 
 
-def _square(values: np.ndarray) -> np.ndarray:
-    return np.square(np.maximum(values, 0))
+def _square(values: np.ndarray) -> tuple[Any, Any]:
+    roots = np.maximum(values, 0)
+    return roots**2, 2 * roots
 
 
-def _square_slope(values: np.ndarray) -> np.ndarray:
-    return np.asarray(2 * np.maximum(values, 0))
+def _sine_squared(values: np.ndarray) -> tuple[Any, Any]:
+    angles = values.clip(0, np.pi / 2)
+    return np.sin(angles) ** 2, np.sin(2 * angles)
 
 
-def _sine_squared(values: np.ndarray) -> np.ndarray:
-    return np.square(np.sin(values.clip(0, np.pi / 2)))
+def _logarithm(values: np.ndarray) -> tuple[Any, Any]:
+    return np.log(np.maximum(values, 0)), 1 / values
 
 
-def _sine_squared_slope(values: np.ndarray) -> np.ndarray:
-    return np.asarray(np.sin(2 * values.clip(0, np.pi / 2)))
-
-
-def _logarithm(values: np.ndarray) -> np.ndarray:
-    return np.asarray(np.log(np.maximum(values, 0)))
-
-
-_EXPONENTIAL = BackStep(np.exp, np.exp)
-_UNDO = {
+_EXPONENTIAL = partial(_curve, np.exp, np.exp)
+_UNDO: dict[str, tuple[Step, ...]] = {
     "log": (_EXPONENTIAL,),
-    "log2": (_affine(math.log(2), 0), _EXPONENTIAL),
-    "log10": (_affine(math.log(10), 0), _EXPONENTIAL),
-    "log1p": (BackStep(np.expm1, np.exp),),
-    "sqrt": (BackStep(_square, _square_slope),),
-    "asin.sqrt": (BackStep(_sine_squared, _sine_squared_slope),),
-    "exp": (BackStep(_logarithm, np.reciprocal),),
+    "log2": (partial(_line, math.log(2), 0), _EXPONENTIAL),
+    "log10": (partial(_line, math.log(10), 0), _EXPONENTIAL),
+    "log1p": (partial(_curve, np.expm1, np.exp),),
+    "sqrt": (_square,),
+    "asin.sqrt": (_sine_squared,),
+    "exp": (_logarithm,),
     "identity": (),
 }
 _MEANS = {"binomial": "prob", "poisson": "rate"}
@@ -66,7 +56,7 @@ _MEANS = {"binomial": "prob", "poisson": "rate"}
 @dataclass(frozen=True)
 class Scale:
     name: str
-    steps: tuple[BackStep, ...] | None  # None if the transformation cannot be undone.
+    steps: tuple[Step, ...] | None  # None if the transformation cannot be undone.
     label: str = "response"  # The heading of back-transformed estimates.
     ratio: str | None = None  # That of back-transformed differences, where they mean something.
     link: "Scale | None" = None  # The link alone, if there is a transformation too.
@@ -80,14 +70,14 @@ class Scale:
         slopes = np.ones_like(values)
         with np.errstate(all="ignore"):
             for step in self.steps or ():
-                values, slopes = step.inverse(values), slopes * step.slope(values)
+                values, slope = step(values)
+                slopes = slopes * slope
         return values, slopes
 
     def of_differences(self) -> "Scale | None":
         if self.ratio == "odds.ratio":
-            return Scale(
-                self.name.replace("logit", "log odds ratio"), _UNDO["log"], self.ratio, self.ratio
-            )
+            name = self.name.replace("logit", "log odds ratio")
+            return Scale(name, _UNDO["log"], self.ratio, self.ratio)
         return replace(self, label=self.ratio) if self.ratio else None
 
 
@@ -114,7 +104,7 @@ def _link_scale(fit: LinearPredictor) -> Scale | None:
         return None
     return Scale(
         link.name,
-        _UNDO.get(link.name, (BackStep(link.inverse, link.slope),)),
+        _UNDO.get(link.name, (partial(_curve, link.inverse, link.slope),)),
         _MEANS.get(family_name(fit).removeprefix("quasi"), "response"),
         {"log": "ratio", "logit": "odds.ratio"}.get(link.name),
     )
@@ -125,12 +115,13 @@ def _transformation(fit: LinearPredictor) -> Scale | None:
     match node:
         case Chain((Constant(spelling, float(times)), Call() as inner), ("*",)) if times:
             if (scale := _function_scale(inner)) and scale.steps is not None:
-                return Scale(f"{spelling}*{scale.name}", (_affine(1 / times, 0), *scale.steps))
+                steps = partial(_line, 1 / times, 0), *scale.steps
+                return Scale(f"{spelling}*{scale.name}", steps)
         case Call("scale", (Name(name), *_)):
             at_zero, at_one = fit.recipe.response(UserTable({name: np.array([0.0, 1.0])})).tolist()
-            spread = 1 / (at_one - at_zero)
-            shown = ", ".join(format_number(one, 3) for one in (-at_zero * spread, spread))
-            return Scale(f"scale({shown})", (_affine(spread, -at_zero * spread),))
+            unit = 1 / (at_one - at_zero)
+            shown = ", ".join(format_number(one, 3) for one in (-at_zero * unit, unit))
+            return Scale(f"scale({shown})", (partial(_line, unit, -at_zero * unit),))
     return _function_scale(node)
 
 
@@ -142,12 +133,12 @@ def _function_scale(node: Node) -> Scale | None:
         case Call("asin", (Call("sqrt"),)):
             return Scale("asin.sqrt", _UNDO["asin.sqrt"])
         case Call("log", (_, Constant(spelling, float(base)))) if base > 0:
-            steps = (_affine(math.log(base), 0), _EXPONENTIAL)
+            steps = (partial(_line, math.log(base), 0), _EXPONENTIAL)
             return Scale(f"log{spelling}", steps, ratio="ratio")
         case Call("cbind" | "factor" | "as.factor"):
             return None
         case Call(name, (Chain((_, Constant(spelling, float(shift))), ("+",)),)) if _UNDO.get(name):
-            return Scale(f"{name}(mu + {spelling})", (*_UNDO[name], _affine(1, -shift)))
+            return Scale(f"{name}(mu + {spelling})", (*_UNDO[name], partial(_line, 1, -shift)))
         case Call(function, arguments):
             name = "identity" if function == "I" else function
             is_log = name in ("log", "log2", "log10") and len(arguments) == 1
