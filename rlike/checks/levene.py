@@ -8,19 +8,18 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
-from rlike.data.groups import Cells, grouping
 from rlike.data.values import Factor, Value
 from rlike.describe.data_frames import data_frame
 from rlike.describe.inputs import check_same_length, in_order_of, vector
-from rlike.design.text_checks import check_groups
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, choose, listing
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import as_formula
 from rlike.generics import tidy
-from rlike.htests.observations import finite, is_formula
+from rlike.htests.observations import by_groups, finite, is_formula
 from rlike.inference.nested import nested_test
+from rlike.linalg import statistics
 from rlike.results.tables import AnovaTable
 from rlike.rows.in_memory import formula_frame
 
@@ -47,12 +46,7 @@ def leveneTest(
     """
     caller = Caller(leveneTest)
     values, factors = _variables(y, group, data, caller)
-    for name, factor in factors.items():
-        check_groups(name, factor)
-    cells = Cells.of_used(list(map(grouping, factors.values())))
-    if (gaps := np.isnan(values)).any():
-        cells = Cells(cells.codes * ~gaps, cells.size)
-    samples = list(cells.split(finite(values, "y")).values())
+    samples = by_groups({"": finite(values, "y"), **factors}, "y").values
     sizes = np.array([len(sample) for sample in samples])
     df = [len(sizes) - 1, sizes.sum() - len(sizes)]
     if min(df) < 1:
@@ -65,12 +59,10 @@ def leveneTest(
     statistic, p_value = nested_test([between, 0], [df[0], 0], within / df[1], df[1])
     label = "median" if center is None else getattr(center, "__name__", f'"{center}"')
     further = ", ".join(caller.label(name, value) for name, value in arguments.items())
-    title = (
-        f"Levene's Test for Homogeneity of Variance (center = {label}{further and ': '}{further})"
-    )
-    return LeveneTable.of(
-        [title], ["group", ""], {"Df": df, "F value": statistic, "Pr(>F)": p_value}
-    )
+    label += f": {further}" if further else ""
+    title = f"Levene's Test for Homogeneity of Variance (center = {label})"
+    columns = {"Df": df, "F value": statistic, "Pr(>F)": p_value}
+    return LeveneTable.of([title], ["group", ""], columns)
 
 
 def _variables(
@@ -109,12 +101,7 @@ def _centre_function(center: Any, arguments: dict[str, Any]) -> Callable[[np.nda
     trim = arguments.get("trim", 0 if is_mean else 0.5)
     if not (isinstance(trim, int | float) and trim >= 0):
         raise ArgumentError(f"trim must be a share from 0 to 0.5, not {trim!r}.")
-    return partial(_trimmed_mean, trim) if trim else np.mean
-
-
-def _trimmed_mean(trim: float, sample: np.ndarray) -> Any:
-    cut = min(int(len(sample) * min(trim, 0.5)), (len(sample) - 1) // 2)
-    return np.sort(sample)[cut : len(sample) - cut].mean()
+    return partial(statistics.mean, trim=trim)
 
 
 @method(tidy, LeveneTable)

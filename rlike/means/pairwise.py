@@ -1,9 +1,9 @@
-"""t tests between all pairs of groups, with no model."""
+"""t tests and rank tests between all pairs of groups, with no model."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,10 @@ from rlike.errors import ArgumentError, DataError, choose, listing
 from rlike.formulas.caller import Caller
 from rlike.generics import tidy
 from rlike.htests import observations
+from rlike.htests.observations import Samples
+from rlike.htests.wilcoxon import wilcox_test
 from rlike.linalg.statistics import present
-from rlike.means.adjustments import t_tail
+from rlike.means.adjustments import SIDES, t_tail
 from rlike.means.named_contrasts import all_pairs
 from rlike.means.p_values import P_METHODS, adjusted_p
 from rlike.printing import layout
@@ -30,7 +32,7 @@ from rlike.settings import settings
 
 @dataclass(frozen=True, repr=False, eq=False)
 class PairwiseTests(Record):
-    """The result of `pairwise_t_test`."""
+    """The result of `pairwise_t_test` or `pairwise_wilcox_test`."""
 
     method: str
     data_name: str
@@ -78,17 +80,14 @@ def pairwise_t_test(
     trt1 0.194    NA
     trt2 0.175 0.013
     """
-    caller = Caller(pairwise_t_test)
     adjustment = choose("p_adjust_method", p_adjust_method, P_METHODS)
-    side = {"less": -1, "greater": 1}.get(observations.side(alternative), 0)
+    side = SIDES[observations.side(alternative)]
     pooled = not paired if pool_sd is None else pool_sd
     if pooled + paired + var_equal > 1:
         raise ArgumentError("Choose one of pool_sd (the default), paired and var_equal.")
-    values, grouping = observations.finite(vector(x, "x"), "x"), to_value(in_order_of(x, g), "g")
-    check_same_length({"x": len(values), "g": len(grouping)})
-    # Gaps must keep their places while values are paired.
-    values = np.nan_to_num(values, nan=np.inf) if paired else values
-    groups = observations.by_groups({"x": values, "g": grouping}, "x").labelled()
+    values = observations.finite(vector(x, "x"), "x")
+    samples = _groups(x, g, values, paired, Caller(pairwise_t_test))
+    groups = samples.labelled()
     if len(groups) < 2:
         raise DataError(
             f"g needs two or more groups with data, but has {listing(groups) or 'none'}."
@@ -96,7 +95,7 @@ def pairwise_t_test(
     earlier, later = all_pairs(len(groups))
     with np.errstate(all="ignore"):
         if paired:
-            difference, variance, df = _paired(groups, earlier, later)
+            difference, variance, df = _paired(groups)
         else:
             difference, variance, df = _independent(groups, earlier, later, pooled, var_equal)
     if not (varies := variance > 0).all():
@@ -104,11 +103,50 @@ def pairwise_t_test(
         raise DataError(f"The groups {pair} have too few values, or none that vary, for a t test.")
     return PairwiseTests(
         "paired t tests" if paired else f"t tests with {'' if pooled else 'non-'}pooled SD",
-        f"{caller.label('x', x)} and {caller.label('g', g)}",
+        samples.name,
         list(groups),
         adjusted_p(t_tail(difference / variance**0.5, df, side), adjustment),
         adjustment,
     )
+
+
+def pairwise_wilcox_test(
+    x: Any,
+    g: Any,
+    p_adjust_method: str = "holm",
+    paired: bool = False,
+    *,
+    alternative: str = "two.sided",
+    exact: bool | None = None,
+    correct: bool = True,
+) -> PairwiseTests:
+    """`wilcox_test` between each pair of the groups in `g`. `paired` pairs values in their order.
+
+    >>> pairwise_wilcox_test(iris["Sepal.Width"], iris["Species"]).p_value["versicolor"]
+    versicolor   virginica
+            NA 0.004572142
+    """
+    adjustment = choose("p_adjust_method", p_adjust_method, P_METHODS)
+    groups = _groups(x, g, vector(x, "x"), paired, Caller(pairwise_wilcox_test))
+    tests = [
+        wilcox_test(later, earlier, alternative, paired=paired, exact=exact, correct=correct)
+        for earlier, later in combinations(observations.two_or_more(groups).values, 2)
+    ]
+    p_values = adjusted_p(np.array([test.p_value for test in tests]), adjustment)
+    return PairwiseTests(
+        tests[0].method, groups.name, list(groups.labelled()), p_values, adjustment
+    )
+
+
+def _groups(x: Any, g: Any, values: np.ndarray, paired: bool, caller: Caller) -> Samples:
+    name = f"{caller.label('x', x)} and {caller.label('g', g)}"
+    grouping = to_value(in_order_of(x, g), "g")
+    check_same_length({"x": len(values), "g": len(grouping)})
+    if not paired:
+        return observations.by_groups({"x": values, "g": grouping}, name)
+    # Rows are grouped, not values, so that gaps keep their places in pairs.
+    rows = observations.by_groups({"x": np.arange(len(values)), "g": grouping}, name)
+    return rows._replace(values=[values[one.astype(np.intp)] for one in rows.values])
 
 
 def _moments(samples: Iterable[np.ndarray]) -> np.ndarray:
@@ -121,14 +159,12 @@ def _moments(samples: Iterable[np.ndarray]) -> np.ndarray:
     return np.array(found).T
 
 
-def _paired(groups: dict[str, np.ndarray], earlier: np.ndarray, later: np.ndarray) -> Any:
+def _paired(groups: dict[str, np.ndarray]) -> Any:
     if len(set(map(len, groups.values()))) > 1:
         sizes = ", ".join(f"{level} has {len(values)}" for level, values in groups.items())
         raise DataError(f"Paired groups must be of one size, but {sizes}.")
-    columns = [np.where(np.isinf(values), np.nan, values) for values in groups.values()]
-    size, mean, squares = _moments(
-        present(columns[one] - columns[other]) for one, other in zip(later, earlier, strict=True)
-    )
+    pairs = combinations(groups.values(), 2)
+    size, mean, squares = _moments(present(later - earlier) for earlier, later in pairs)
     return mean, squares / (size - 1) / size, size - 1
 
 
