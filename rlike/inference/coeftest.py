@@ -42,22 +42,12 @@ class CoefficientTests(AnovaTable):
         return Vector
 
     def _test_lines(self, names: list[str], columns: list[list[float]]) -> list[str]:
-        roles = self._roles(names)
-        return [
-            *coefficient_table(
-                row_names(self.index), names, columns, roles, settings.fewer_digits(2)
-            ),
-            "",
-        ]
+        rows, digits = row_names(self.index), settings.fewer_digits(2)
+        return [*coefficient_table(rows, names, columns, self._roles(names), digits), ""]
 
 
 def coeftest(
-    x: Estimates,
-    vcov: Any = None,
-    df: float | None = None,
-    *,
-    vcov_: Any = None,
-    **arguments: Any,
+    x: Estimates, vcov: Any = None, df: float | None = None, *, vcov_: Any = None, **arguments: Any
 ) -> CoefficientTests:
     """Test the coefficients with a given covariance: a matrix, or a function such as `vcovHC`.
 
@@ -69,16 +59,13 @@ def coeftest(
        5.656150    0.406902
     """
     fit = require(x, Estimates, "coeftest")
-    return coefficient_tests(
-        chosen_covariance(fit, either_vcov(vcov, vcov_), arguments), _df(fit, df)
-    )
+    covariance = chosen_covariance(fit, either_vcov(vcov, vcov_), arguments)
+    return coefficient_tests(covariance, coefficient_df(fit) if df is None else df)
 
 
-def _df(fit: Estimates, df: float | None) -> Any:
+def coefficient_df(fit: Estimates) -> Any:
     """As in lmtest, a generalised linear model gets z tests even if its dispersion is estimated."""
-    if df is None:
-        return math.inf if isinstance(fit, WorkingFit) and not fit.is_least_squares else fit.test_df
-    return df
+    return math.inf if isinstance(fit, WorkingFit) and not fit.is_least_squares else fit.test_df
 
 
 def coefficient_tests(covariance: ChosenCovariance, df: Any) -> CoefficientTests:

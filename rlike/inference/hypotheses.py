@@ -48,7 +48,7 @@ def read_hypotheses(
     With `singular_ok`, the aliased columns count as left out of the model.
     """
     names = fit.design.names
-    if texts := _texts(given):
+    if texts := equation_texts(given):
         rows, constants, relations = zip(*map(EquationReader(names), texts), strict=True)
         if rhs is not None and any(relations):
             raise ArgumentError("The hypotheses have right sides of their own, so leave out rhs.")
@@ -74,12 +74,10 @@ def read_hypotheses(
     return result
 
 
-def _texts(given: Any) -> list[str]:
-    if isinstance(given, str):
-        return [given]
-    items = (
-        list(given) if isinstance(given, list | tuple | pd.Series | pd.Index | np.ndarray) else []
-    )
+def equation_texts(given: Any) -> list[str]:
+    """Nothing, unless it is all text."""
+    is_several = isinstance(given, list | tuple | pd.Series | pd.Index | np.ndarray)
+    items = list(given) if is_several else [given]
     return items if all(isinstance(item, str) for item in items) else []
 
 

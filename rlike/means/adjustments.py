@@ -11,17 +11,11 @@ import scipy
 from rlike.distributions import studentized_range
 from rlike.distributions.tails import t_quantile, t_two_sided
 from rlike.inference.nested import f_tail
-from rlike.means.dunnett import Dunnett
-from rlike.means.largest_t import Largest, LargestT
+from rlike.means.largest_t import Dunnett, Largest, LargestT
 from rlike.means.p_values import P_METHODS, adjusted_p
 
 ADJUSTMENTS = ("tukey", "sidak", "scheffe", "dunnettx", "mvt", *P_METHODS)
-
-
-def interval(estimates: np.ndarray, margins: np.ndarray, side: int) -> np.ndarray:
-    """The lower and the upper bounds. A one-sided interval is open towards its `side`."""
-    shifts = [-np.inf if side < 0 else -margins, np.inf if side > 0 else margins]
-    return np.array([estimates + shift for shift in shifts])
+SIDES = {"less": -1, "two.sided": 0, "greater": 1}
 
 
 def t_tail(statistics: np.ndarray, df: Any, side: int) -> np.ndarray:
@@ -77,10 +71,9 @@ class StatisticFamily:
             return math.sqrt(self.rank * scipy.special.fdtri(self.rank, df, level))
         if method in ("mvt", "dunnettx"):
             return self._largest.quantile(level, df)
-        missed = {"none": 1 - level, "sidak": 1 - level ** (1 / tests)}.get(
-            method, (1 - level) / tests
-        )
+        missed = (1 - level) / (1 if method == "none" else tests)
+        missed = 1 - level ** (1 / tests) if method == "sidak" else missed
         return -t_quantile(missed if self.side else missed / 2, df)
 
 
-_range_quantile = lru_cache(maxsize=64)(studentized_range.quantile)  # RowGroups often share one.
+_range_quantile = lru_cache(maxsize=64)(studentized_range.quantile)  # Groups often share one.

@@ -15,15 +15,10 @@ from rlike.fits.capabilities import Estimates
 from rlike.fits.extract import coef, vcov
 from rlike.htests.observations import side
 from rlike.inference.chosen_covariance import chosen_covariance, either_vcov
+from rlike.inference.coeftest import coefficient_df
 from rlike.inference.hypotheses import read_hypotheses
-from rlike.means.mcp import (
-    Comparisons,
-    Stated,
-    comparisons_of,
-    equations,
-    factor_label,
-    row_names_of,
-)
+from rlike.means.adjustments import SIDES
+from rlike.means.mcp import Comparisons, Stated, comparisons_of, equations, row_names_of
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers, number_label
 from rlike.results.base import Record
@@ -39,16 +34,25 @@ class LinearHypotheses(Record):
     """The result of `glht`."""
 
     model: Estimates
-    names: list[str]
+    contrasts: list[str]
     weights: np.ndarray
     covariance: np.ndarray
     rhs: np.ndarray
     each_df: np.ndarray
     alternative: str
     type: tuple[str, ...] = ()
-    focus: tuple[str, ...] = ()  # The factors that are compared.
+    terms: tuple[str, ...] = ()  # In comparisons of levels, the factor of each row.
 
     _fields = ("model", "linfct", "rhs", "df", "alternative", "type", "focus")
+
+    @cached_property
+    def focus(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.terms))
+
+    @cached_property
+    def names(self) -> list[str]:
+        pairs = zip(self.terms, self.contrasts, strict=True)
+        return list(map(": ".join, pairs)) if len(self.focus) > 1 else self.contrasts
 
     @property
     def linfct(self) -> Table:
@@ -61,7 +65,7 @@ class LinearHypotheses(Record):
 
     @property
     def side(self) -> int:
-        return {"less": -1, "greater": 1}.get(self.alternative, 0)
+        return SIDES[self.alternative]
 
     @cached_property
     def estimates(self) -> np.ndarray:
@@ -115,26 +119,21 @@ def glht(
      M - L  H - L  H - M
     0.0385 0.0014 0.4631
     """
-    fit, focus = require(model, Estimates, "glht"), []
-    kinds: list[str] = []
-    if isinstance(linfct, Comparisons):
-        focus = [factor_label(fit, name) for name in linfct.factors]
-        kinds, stated = _comparisons(fit, focus, linfct)
-    else:
-        stated = _stated(fit, linfct)
+    fit = require(model, Estimates, "glht")
+    stated = _comparisons(fit, linfct) if isinstance(linfct, Comparisons) else _stated(fit, linfct)
     if len(stated.names) > _MOST_HYPOTHESES:
         raise ArgumentError(f"{len(stated.names):,} hypotheses are too many. Use emmeans().")
     if rhs is not None and stated.rhs is not None:
         raise ArgumentError("The hypotheses have right sides of their own, so leave out rhs.")
     found = read_hypotheses(fit, stated.weights, stated.rhs if rhs is None else rhs)
-    if df is not None or hasattr(fit, "family") or fit.df_method:
+    if df is not None or fit.df_method or np.isinf(coefficient_df(fit)).all():
         each_df = np.full(len(stated.names), df if df and df > 0 else math.inf)
     else:
         each_df = fit.contrast_df(found.matrix[:, fit.solution.kept])
     covariance = chosen_covariance(fit, either_vcov(vcov, vcov_)).of(found.matrix)
     direction = _alternative(stated.relations, alternative)
     numbers = found.matrix, covariance, found.rhs, each_df
-    return LinearHypotheses(fit, stated.names, *numbers, direction, (*kinds,), (*focus,))
+    return LinearHypotheses(fit, stated.names, *numbers, direction, stated.kinds, stated.terms)
 
 
 def _stated(fit: Estimates, given: Any) -> Stated:
@@ -150,20 +149,18 @@ def _stated(fit: Estimates, given: Any) -> Stated:
     return Stated(row_names_of(given, len(weights)), weights)
 
 
-def _comparisons(fit: Estimates, focus: list[str], given: Comparisons) -> tuple[list[str], Stated]:
-    kinds, names, parts = [], [], []
-    for label, comparisons in zip(focus, given.factors.values(), strict=True):
-        kind, part = comparisons_of(fit, label, comparisons, given.interaction_average)
-        kinds.append(kind)
-        names += [f"{label}: {name}" if len(focus) > 1 else name for name in part.names]
-        parts.append(part)
-    sides = None
-    if any(part.rhs is not None for part in parts):
-        sides = np.hstack(
-            [np.zeros(len(one.names)) if one.rhs is None else one.rhs for one in parts]
-        )
-    relations = frozenset[str]().union(*(part.relations for part in parts))
-    return kinds, Stated(names, np.vstack([part.weights for part in parts]), sides, relations)
+def _comparisons(fit: Estimates, given: Comparisons) -> Stated:
+    average = given.interaction_average
+    parts = [comparisons_of(fit, *pair, average) for pair in given.factors.items()]
+    sides = [np.zeros(len(one.names)) if one.rhs is None else one.rhs for one in parts]
+    return Stated(
+        [name for one in parts for name in one.names],
+        np.vstack([one.weights for one in parts]),
+        None if all(one.rhs is None for one in parts) else np.hstack(sides),
+        frozenset(relation for one in parts for relation in one.relations),
+        tuple(kind for one in parts for kind in one.kinds),
+        tuple(term for one in parts for term in one.terms),
+    )
 
 
 def _alternative(relations: frozenset[str], given: str | None) -> str:

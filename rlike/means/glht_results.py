@@ -15,11 +15,11 @@ from rlike.errors import ArgumentError, check_level
 from rlike.generics import summary, tidy
 from rlike.inference.hypotheses import wald_statistic
 from rlike.inference.nested import nested_test
-from rlike.inference.wald import confint
-from rlike.means.adjustments import interval
+from rlike.inference.wald import confint, interval, wald_names
+from rlike.linalg.solve import TOLERANCE
 from rlike.means.basis import leading_rows
 from rlike.means.glht import LinearHypotheses
-from rlike.means.letters import alike_sets, cld, symbols
+from rlike.means.letters import alike_sets, cld, lettered
 from rlike.means.simultaneous import Procedure, family_of, p_values
 from rlike.printing import layout
 from rlike.printing.coefficients import COEFFICIENT_ROLES, coefficient_table
@@ -29,6 +29,7 @@ from rlike.results.tables import Table, Vector, labels
 from rlike.settings import settings
 
 _SINGLE_STEP = Procedure("single-step")
+_COLUMNS = ("coefficients", "sigma", "tstat", "pvalues")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -38,18 +39,14 @@ class HypothesesSummary(Record):
 
     def _lines(self) -> list[str]:
         own, test, digits = self.hypotheses, self.test, settings.fewer_digits(3)
-        letter = "t" if own.df else "z"
-        tail = {-1: f"<{letter}", 1: f">{letter}"}.get(own.side, f">|{letter}|")
-        floor = EPSILON
+        names, floor = wald_names(own.each_df), EPSILON
+        if own.side:
+            names[-1] = f"Pr({'<' if own.side < 0 else '>'}{'t' if own.df else 'z'})"
         if test.type in ("single-step", "free", "Westfall"):  # R's, from its integration's error.
             floor = {1: EPSILON, 2: 1e-10}.get(len(own.names), 1e-3)
+        columns = [test[name].tolist() for name in _COLUMNS]
         table = coefficient_table(
-            own.statements(),
-            ["Estimate", "Std. Error", f"{letter} value", f"Pr({tail})"],
-            [test[name].tolist() for name in ("coefficients", "sigma", "tstat", "pvalues")],
-            COEFFICIENT_ROLES,
-            digits,
-            p_floor=floor,
+            own.statements(), names, columns, COEFFICIENT_ROLES, digits, p_floor=floor
         )
         note = f"Adjusted p values reported -- {test.type} method"
         note = "Univariate p values reported" if test.type == "univariate" else note
@@ -104,7 +101,7 @@ def _summary(own: LinearHypotheses, test: Procedure = _SINGLE_STEP) -> Any:
         return _global_test(own, test.type if own.df else "Chisq")
     statistics = (own.estimates - own.rhs) / own.errors
     columns = own.estimates, own.errors, statistics, p_values(own, statistics, test.type)
-    named = zip(("coefficients", "sigma", "tstat", "pvalues"), map(own.named, columns), strict=True)
+    named = zip(_COLUMNS, map(own.named, columns), strict=True)
     return HypothesesSummary(own, Fields(named, type=test.type))
 
 
@@ -112,7 +109,7 @@ def _global_test(own: LinearHypotheses, kind: str) -> GlobalTest:
     rows = leading_rows(own.covariance / np.outer(own.errors, own.errors))
     covariance, rank = own.covariance[np.ix_(rows, rows)], int(rows.sum())
     implied = own.covariance[:, rows] @ np.linalg.solve(covariance, own.rhs[rows])
-    if not np.allclose(implied, own.rhs, 0, 1e-7 * np.abs(own.rhs).max()):
+    if not np.allclose(implied, own.rhs, 0, TOLERANCE * np.abs(own.rhs).max()):
         raise ArgumentError("The hypotheses contradict each other, so they have no global test.")
     statistic = wald_statistic((own.estimates - own.rhs)[rows], covariance)
     (ratio,), (p_value,) = nested_test([statistic], [rank], 1, own.df if kind == "F" else math.inf)
@@ -123,9 +120,7 @@ def _global_test(own: LinearHypotheses, kind: str) -> GlobalTest:
 
 @method(confint, LinearHypotheses, HypothesesSummary)
 def _confint(
-    object: LinearHypotheses | HypothesesSummary,
-    level: float = 0.95,
-    calpha: float | Procedure = _SINGLE_STEP,
+    object: Any, level: float = 0.95, calpha: float | Procedure = _SINGLE_STEP
 ) -> SimultaneousIntervals:
     check_level("level", level)
     own = object if isinstance(object, LinearHypotheses) else object.hypotheses
@@ -135,10 +130,9 @@ def _confint(
         raise ArgumentError("calpha is adjusted_calpha(), univariate_calpha() or a number above 0.")
     else:
         critical = np.array([calpha])
-    bounds = np.transpose(
-        [own.estimates, *interval(own.estimates, critical * own.errors, own.side)]
-    )
-    table = Table(bounds, labels(own.names), labels(["Estimate", "lwr", "upr"]))
+    bounds = interval(own.estimates, critical * own.errors, own.side)
+    columns = labels(["Estimate", "lwr", "upr"])
+    table = Table(np.transpose([own.estimates, *bounds]), labels(own.names), columns)
     quantile = Statistic(critical.max() * (-1 if own.side > 0 else 1))
     return SimultaneousIntervals(own, table, level, quantile, calpha == _SINGLE_STEP)
 
@@ -168,8 +162,7 @@ def _letters(object: Any, level: float | None = None, decreasing: bool = False) 
     pairs = zip(combinations(range(len(levels)), 2), differs.tolist(), strict=True)
     sets = _swept(alike_sets(range(len(levels)), [pair for pair, found in pairs if found]))
     sets.sort(key=min, reverse=decreasing)
-    letters = list(zip(symbols(string.ascii_letters, len(sets)), sets, strict=True))
-    words = ["".join(one for one, has in letters if place in has) for place in range(len(levels))]
+    words = lettered(len(levels), sets, string.ascii_letters, blank="")
     return Letters(words, pd.Index(levels, name=own.focus[0]), dtype="O")
 
 
@@ -190,24 +183,14 @@ def _tidy_letters(letters: Letters) -> pd.DataFrame:
 
 
 def _described(own: LinearHypotheses) -> dict[str, Any]:
-    if len(own.focus) < 2:
-        return (
-            {"term": own.focus[0], "contrast": own.names} if own.focus else {"contrast": own.names}
-        )
-    terms = [
-        max((one for one in own.focus if name.startswith(f"{one}: ")), key=len)
-        for name in own.names
-    ]
-    names = [name[len(term) + 2 :] for term, name in zip(terms, own.names, strict=True)]
-    return {"term": terms, "contrast": names}
+    return ({"term": own.terms} if own.terms else {}) | {"contrast": own.contrasts}
 
 
 @method(tidy, SimultaneousIntervals)
 def _tidy_intervals(intervals: SimultaneousIntervals) -> pd.DataFrame:
-    columns = zip(
-        ("estimate", "conf.low", "conf.high"), intervals.confint.to_numpy().T, strict=True
-    )
-    return data_frame(_described(intervals.hypotheses) | dict(columns))
+    estimates, low, high = intervals.confint.to_numpy().T
+    columns = {"estimate": estimates, "conf.low": low, "conf.high": high}
+    return data_frame(_described(intervals.hypotheses) | columns)
 
 
 @method(tidy, LinearHypotheses, HypothesesSummary)
@@ -218,11 +201,11 @@ def _tidy_tests(
     found = (_summary(own, test or _SINGLE_STEP) if test or object is own else object).test
     if "pvalues" not in found:
         raise ArgumentError("A global test has no row for each hypothesis. Read its .test.")
-    spread = {"std.error": own.errors}
+    precision = {"std.error": own.errors}
     if conf_int:
         _, low, high = _confint(own, conf_level).confint.to_numpy().T
-        spread = {"conf.low": low, "conf.high": high}
+        precision = {"conf.low": low, "conf.high": high}
     p_name = "p.value" if found.type in ("none", "univariate") else "adj.p.value"
     tests = {"statistic": found.tstat.to_numpy(), p_name: found.pvalues.to_numpy()}
     estimates = {"null.value": own.rhs, "estimate": own.estimates}
-    return data_frame(_described(own) | estimates | spread | tests)
+    return data_frame(_described(own) | estimates | precision | tests)

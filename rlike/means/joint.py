@@ -1,6 +1,6 @@
 """F tests of several functions at once, and of each term of a model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -14,10 +14,8 @@ from rlike.means.basis import Basis, cancelled
 from rlike.means.linear_functions import Functions, named_levels, variable_names
 from rlike.means.means_table import MeansTable
 from rlike.means.nesting import Nests
-from rlike.means.reference import MOST_ROWS, Reference
+from rlike.means.reference import MOST_ROWS, GridOptions, Reference
 from rlike.means.survey import EITHER_SIDE, Kept
-
-_REASONS = {"d": "linear dependence", "e": "non-estimability"}
 
 
 class Joint(NamedTuple):
@@ -25,35 +23,37 @@ class Joint(NamedTuple):
     df1: int
     df2: float
     chi_squared: float
-    note: str
+    lost_dependent: bool = False  # Whether some of the rows that were given are left out, and why.
+    lost_inestimable: bool = False
 
     @classmethod
     def of(cls, basis: Basis, given: np.ndarray, df: float | None) -> "Joint":
         known = given[~np.isnan(given).any(axis=1)]
         independent = basis.independent(known)
         rows = basis.estimable_part(independent)
-        note = " d" if len(independent) < len(known) else "  "
-        note += " e" if len(rows) < len(independent) or len(known) < len(given) else ""
+        is_lacking = len(rows) < len(independent) or len(known) < len(given)
         statistic = wald_statistic(rows @ basis.coefficients, basis.covariance(rows))
         df2 = (df or basis.joint_df(rows)) if len(rows) else np.nan
-        return cls(rows, len(rows), df2, statistic, note.rstrip())
+        return cls(rows, len(rows), df2, statistic, len(independent) < len(known), is_lacking)
 
 
-def joint_table(labels: Mapping[str, Value], tests: list[Joint], by: tuple[str, ...]) -> MeansTable:
+def joint_table(
+    labels: Mapping[str, Value], tests: Sequence[Joint], by: tuple[str, ...]
+) -> MeansTable:
     df1, df2, chi_squared = np.array([(one.df1, one.df2, one.chi_squared) for one in tests]).T
     ratios, p_values = nested_test(chi_squared, df1, 1, df2)
     columns = {"df1": df1, "df2": df2, "F.ratio": ratios}
     if np.isinf(df2).any():
         columns["Chisq"] = chi_squared
     columns["p.value"] = p_values
-    notes = [one.note for one in tests]
-    if any(notes):
-        columns["note"] = np.array(notes, dtype=object)
-    reasons = [
-        f"{letter}: df1 reduced due to {reason}"
-        for letter, reason in _REASONS.items()
-        if letter in "".join(notes)
-    ]
+    dependent, inestimable = np.array(
+        [(one.lost_dependent, one.lost_inestimable) for one in tests]
+    ).T
+    reasons = ["d: df1 reduced due to linear dependence"] if dependent.any() else []
+    reasons += ["e: df1 reduced due to non-estimability"] if inestimable.any() else []
+    if reasons:
+        marks = np.array(["", " d", "   e", " d e"], dtype=object)
+        columns["note"] = marks[dependent + 2 * inestimable]
     return MeansTable.of(labels, columns, by, reasons)
 
 
@@ -67,7 +67,7 @@ def joint_test(functions: Functions) -> MeansTable:
             raise ArgumentError(f"null must be one number, or {len(rows)}: one for each row.")
         rows[:, -1] -= view.null
         tests.append(Joint.of(basis, rows, view.df))
-        if "d" in tests[-1].note and any(view.null):
+        if tests[-1].lost_dependent and any(view.null):
             raise ArgumentError("Some rows follow from the others, so null must be 0.")
     firsts = np.array([group[0] for group in groups])
     return joint_table({name: take(functions.column(name), firsts) for name in view.by}, tests, ())
@@ -97,10 +97,8 @@ def joint_tests(
     >>> joint_tests(lm("breaks ~ wool * tension", data=warpbreaks))["df1"]
     [1] 1 2 2
     """
-    reference = Reference.of(
-        object, "joint_tests", at=at, cov_reduce=cov_reduce, cov_keep=cov_keep, nesting=nesting,
-        vcov=vcov, vcov_=vcov_, lmer_df=lmer_df, rg_limit=rg_limit, usual_reducer=EITHER_SIDE,
-    )  # fmt: skip
+    options = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, lmer_df)
+    reference = Reference.of(object, "joint_tests", options, rg_limit, usual_reducer=EITHER_SIDE)
     by = variable_names("by", by, reference.grid.levels)
     like = reference.like.viewed(df=df)
     groups, found = reference.means(by), {}
@@ -111,14 +109,14 @@ def joint_tests(
             _contrasts(means.take(np.flatnonzero(owners == group)), term)
             for group in range(len(groups))
         ]
-    names, places, tests = [], [], []
-    for group in range(len(groups)):
-        for name, test in _group_tests(like, {name: rows[group] for name, rows in found.items()}):
-            names.append(name)
-            places.append(group)
-            tests.append(test)
-    if not tests:
+    results = [
+        (name, group, test)
+        for group in range(len(groups))
+        for name, test in _group_tests(like, {name: rows[group] for name, rows in found.items()})
+    ]
+    if not results:
         raise ArgumentError("There is no term with contrasts that can be tested.")
+    names, places, tests = zip(*results, strict=True)
     labels = {name: take(groups.column(name), np.array(places)) for name in by}
     return joint_table({"model term": named_levels(names), **labels}, tests, tuple(by))
 
@@ -153,16 +151,10 @@ def _contrasts(means: Functions, term: tuple[str, ...]) -> np.ndarray:
 def _group_tests(like: Functions, terms: dict[str, np.ndarray]) -> list[tuple[str, Joint]]:
     basis, df = like.basis, like.view.df
     tests = [(name, Joint.of(basis, rows, df)) for name, rows in terms.items()]
-    if any("e" in test.note for _, test in tests):
+    if any(test.lost_inestimable for _, test in tests):
         # What all contrasts test together, beyond what the terms above test together.
         whole = Joint.of(basis, np.vstack(list(terms.values())), df)
         part = Joint.of(basis, np.vstack([test.rows for _, test in tests]), df)
-        rest = whole._replace(
-            df1=whole.df1 - part.df1, chi_squared=whole.chi_squared - part.chi_squared, note=""
-        )
-        tests.append(("(confounded)", rest))
-    return [
-        (name, test._replace(note=test.note.replace("d", " ").rstrip()))
-        for name, test in tests
-        if test.df1
-    ]
+        rest = whole.df1 - part.df1, whole.df2, whole.chi_squared - part.chi_squared
+        tests.append(("(confounded)", Joint(whole.rows, *rest)))
+    return [(name, test._replace(lost_dependent=False)) for name, test in tests if test.df1]

@@ -8,6 +8,7 @@ quantile of a family, and every run gives the same numbers.
 SciPy's `multivariate_t.cdf` is wrong when the correlations are singular, as those of all pairs are.
 """
 
+import math
 from abc import ABC, abstractmethod
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -24,9 +25,12 @@ from rlike.linalg.threads import serial_blas
 
 _DIRECTIONS = 2**16  # Gives p-values to a few times 1e-4.
 _ANGLES = 2**12  # On a circle these give about 1e-7.
-_BINS = 256
+_BINS = 256  # Of the projections. Each stands in by its mean, so the error is of second order.
 _BLOCK_CELLS = 100_000
 _LEAST_EIGENVALUE = 1e-10  # Of correlations; below it a dimension is rounding.
+_NEGLIGIBLE = 30  # Densities are followed until they have fallen by exp(-30).
+_CONTROL = np.arange(0.125, 9, 0.25)  # Its standard normal values; the negative ones mirror them.
+_CHANCES = np.exp(-(_CONTROL**2) / 2) / np.exp(-(_CONTROL**2) / 2).sum()
 
 
 @lru_cache(maxsize=4)
@@ -67,10 +71,10 @@ class Largest(ABC):
 
 @dataclass(frozen=True)
 class LargestT(Largest):
-    """The largest statistic, or its size, is the radius times one of `reaches`, with `chances`."""
+    """The largest is the radius times one of `projections`, by `chances`."""
 
     rank: int
-    reaches: np.ndarray
+    projections: np.ndarray
     chances: np.ndarray
 
     @classmethod
@@ -88,16 +92,44 @@ class LargestT(Largest):
                     ends.append(np.abs(along, out=along).max(axis=0))
                 else:
                     ends += [along.max(axis=0), -along.min(axis=0)]
-        reaches = np.concatenate(ends, dtype=float)
-        # Directions of nearly the same reach count as one, but never across 0.
-        bins = np.floor(reaches * (_BINS / max(np.ptp(reaches), 0.1))).astype(np.intp)
+        projections = np.concatenate(ends, dtype=float)
+        # Directions of nearly the same projection count as one, but never across 0.
+        bins = np.floor(projections * (_BINS / max(np.ptp(projections), 0.1))).astype(np.intp)
         bins -= bins.min()
-        counts, sums = np.bincount(bins), np.bincount(bins, reaches)
-        filled = counts > 0
-        means, chances = sums[filled] / counts[filled], counts[filled] / len(reaches)
-        return cls(len(axes), 1 + two_sided, rank, means, chances)
+        counts, sums = np.bincount(bins), np.bincount(bins, projections)
+        counts, sums = counts[counts > 0], sums[counts > 0]
+        return cls(len(axes), 1 + two_sided, rank, sums / counts, counts / len(projections))
 
     def _tails(self, statistics: np.ndarray, df: Any) -> np.ndarray:
-        radius, each_df = statistics[:, None] / self.reaches, np.reshape(df, (-1, 1))
+        radius, each_df = statistics[:, None] / self.projections, np.reshape(df, (-1, 1))
         beyond = f_tail(np.maximum(radius, 0) ** 2 / self.rank, self.rank, each_df)
-        return np.asarray(np.where(self.reaches > 0, beyond, 1 - beyond) @ self.chances)
+        return np.asarray(np.where(self.projections > 0, beyond, 1 - beyond) @ self.chances)
+
+
+class Dunnett(Largest):
+    """The largest difference from one control, among groups of one size.
+
+    Given the control's mean and the estimate of sigma, the differences are independent. So the tail
+    is a double integral (Dunnett 1955), whose smooth integrands suit the trapezoid rule.
+    """
+
+    def _tails(self, statistics: np.ndarray, df: Any) -> np.ndarray:
+        pairs = np.transpose(np.broadcast_arrays(statistics, df)).tolist()
+        return np.array([self._tail(*pair) for pair in pairs])
+
+    def _tail(self, statistic: float, df: float) -> float:
+        if math.isinf(df):
+            return float(self._given_sigma(np.array([statistic]))[0])
+        # The log of sigma's estimate has a deviation of 1 / sqrt(2 df), and many tests sharpen it.
+        step = 0.6 / math.sqrt(2 * df + (2 * math.log(self.tests) + 2) ** 2)
+        depth = _NEGLIGIBLE / df
+        grid = np.arange(-depth - depth**0.5, math.log1p(2 * depth + 2 * depth**0.5) / 2, step)
+        logs = grid - math.log(math.hypot(1, statistic / math.sqrt(df)))  # Where the tail lies.
+        density, total = (np.exp(df * (one - np.expm1(2 * one) / 2)) for one in (logs, grid))
+        return float(density @ self._given_sigma(statistic * np.exp(logs)) / total.sum())
+
+    def _given_sigma(self, statistics: np.ndarray) -> np.ndarray:
+        bound = math.sqrt(2) * statistics[:, None]
+        beyond = scipy.special.ndtr(_CONTROL - bound) + scipy.special.ndtr(-_CONTROL - bound)
+        with np.errstate(divide="ignore"):
+            return np.asarray(-np.expm1(self.tests * np.log1p(-beyond.clip(max=1))) @ _CHANCES)

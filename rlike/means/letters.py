@@ -51,11 +51,17 @@ def alike_sets(members: Iterable[int], differing: Iterable[tuple[int, int]]) -> 
     return sets
 
 
-def symbols(letters: str | Sequence[str], count: int) -> str:
-    found = "".join(letters)
-    if len(set(found[:count])) < count:
-        raise ArgumentError(f"These means need {count} different letters. Pass more as Letters=.")
-    return found[:count]
+def lettered(
+    count: int, sets: list[set[int]], letters: str | Sequence[str], blank: str
+) -> list[str]:
+    """For each of `count` members, the letter of each set that has it, and else `blank`."""
+    found = "".join(letters)[: len(sets)]
+    if len(set(found)) < len(sets):
+        raise ArgumentError(
+            f"These means need {len(sets)} different letters. Pass more as Letters=."
+        )
+    named = list(zip(found, sets, strict=True))
+    return ["".join(one if place in has else blank for one, has in named) for place in range(count)]
 
 
 @method(cld, MeansTable, MeansList)
@@ -88,16 +94,10 @@ def _letters_of_means(
         known = np.flatnonzero(shown.known[rows]).tolist()
         sets = sorted(alike_sets(known, [pair for pair in pairs if next(significant)]), key=sorted)
         sets = sets[::-1] if falling and not sort else sets
-        letters = list(zip(symbols(Letters, len(sets)), sets, strict=True))
-        marks += [
-            " " + "".join(letter if place in own else " " for letter, own in letters)
-            for place in range(len(rows))
-        ]
-    notes = [
-        *dict.fromkeys(shown.notes() + tests.notes()),
-        f"significance level used: alpha = {alpha:g}",
-    ]
+        marks += [f" {word}" for word in lettered(len(rows), sets, Letters, blank=" ")]
+    notes = [*dict.fromkeys(shown.notes() + tests.notes())]
+    notes += [f"significance level used: alpha = {alpha:g}", _WARNING]
     labels = means.shown_labels()
     columns = shown.columns() | {".group": np.array(marks, dtype="O")}
-    table = MeansTable.of(labels, columns, means.view.by, [*notes, _WARNING], shown.functions)
+    table = MeansTable.of(labels, columns, means.view.by, notes, shown.functions)
     return MeansList(emmeans=table, comparisons=tests.table(is_summary=True)) if details else table

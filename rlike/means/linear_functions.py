@@ -1,7 +1,6 @@
 """Labelled linear functions of the coefficients, and how they are to be shown."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -48,15 +47,18 @@ class View:
 @dataclass(frozen=True, eq=False)
 class Functions:
     basis: Basis
-    rows: np.ndarray
-    levels: dict[str, Value]
-    cells: Combinations  # The levels that label each row, and the weight of its data or NaN.
-    heading: str  # Of the estimates.
-    view: View
+    rows: np.ndarray = field(default_factory=lambda: np.empty(0))
+    levels: dict[str, Value] = field(default_factory=dict)
+    # The levels that label each row, and the weight of its data or NaN.
+    cells: Combinations = field(default_factory=lambda: Combinations.cross([]))
+    heading: str = "prediction"  # Of the estimates.
+    view: View = field(default_factory=View)
     scale: Scale | None = None
     left_on: str | None = None  # The scale of contrasts that cannot be taken back from it.
     averaged: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
+    df_method: str | None = None
+    inherits_df: bool = False  # Whether it keeps those of the functions that it was made from.
     caveat: str | None = None  # A remark that contrasts do without.
     nesting: Nesting = field(default_factory=Nesting.none)
     terms: tuple[frozenset[str], ...] = ()  # The variables in each of the model's terms.
@@ -104,11 +106,10 @@ class Functions:
         return replace(self, rows=self.rows[places], cells=self.cells.take(places), pairs=pairs)
 
     def without_unused_levels(self) -> Self:
-        found = {
-            name: np.unique(self.cells.codes[name], return_inverse=True) for name in self.levels
-        }
-        levels = {name: take(self.levels[name], used) for name, (used, _) in found.items()}
-        codes = {name: codes for name, (_, codes) in found.items()}
+        levels, codes = {}, {}
+        for name, own in self.levels.items():
+            used, codes[name] = np.unique(self.cells.codes[name], return_inverse=True)
+            levels[name] = take(own, used)
         return replace(self, levels=levels, cells=Combinations(codes, self.cells.weights))
 
     def transformed(self, values: np.ndarray, slopes: np.ndarray, shared: float = 0) -> Self:
@@ -123,11 +124,7 @@ class Functions:
         basis = Basis.of_estimates(values[known], covariance, basis.contrast_df(self.rows[known]))
         rows = np.full((len(self), len(basis.coefficients)), np.nan)
         rows[known] = np.eye(len(covariance), len(basis.coefficients))
-        remarks = (
-            re.sub(r"(method: )(\w+)$", r"\1inherited from \2 when re-gridding", one)
-            for one in self.remarks
-        )
-        return replace(self, basis=basis, rows=rows, remarks=tuple(remarks))
+        return replace(self, basis=basis, rows=rows, inherits_df=True)
 
     def overall(self) -> Self:
         """Label the one mean of everything."""

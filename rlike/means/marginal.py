@@ -15,7 +15,7 @@ from rlike.means.linear_functions import Functions, Infer, variable_names
 from rlike.means.means_table import MeansList, MeansTable, functions_of
 from rlike.means.named_contrasts import family_named
 from rlike.means.nesting import Nests
-from rlike.means.reference import MOST_ROWS, Reference, on_response_scale
+from rlike.means.reference import MOST_ROWS, GridOptions, Reference, on_response_scale
 from rlike.means.survey import Kept
 from rlike.means.tabulation import tabulate
 
@@ -48,10 +48,8 @@ def ref_grid(
     >>> ref_grid(lm("mpg ~ wt + am", data=mtcars))["prediction"]
     [1] 20.10022 20.07660
     """
-    reference = Reference.of(
-        object, "ref_grid", at=at, cov_reduce=cov_reduce, cov_keep=cov_keep, offset=offset,
-        nesting=nesting, vcov=vcov, vcov_=vcov_, lmer_df=lmer_df, regrid=regrid, rg_limit=rg_limit,
-    )  # fmt: skip
+    options = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, lmer_df, offset)
+    reference = Reference.of(object, "ref_grid", options, rg_limit, regrid)
     return tabulate(reference.whole().viewed(type=type, df=df))
 
 
@@ -99,14 +97,10 @@ def emmeans(
     Results are averaged over the levels of: tension
     Confidence level used: 0.95
     """
-    reference = Reference.of(
-        object, "emmeans", at=at, cov_reduce=cov_reduce, cov_keep=cov_keep, offset=offset,
-        nesting=nesting, vcov=vcov, vcov_=vcov_, lmer_df=lmer_df, regrid=regrid, rg_limit=rg_limit,
-    )  # fmt: skip
+    options = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, lmer_df, offset)
+    reference = Reference.of(object, "emmeans", options, rg_limit, regrid)
     view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)  # noqa: C408
-    return _tables(
-        reference, "emmeans", specs, by, contr, weights, adjust, view, ref=ref, reverse=reverse
-    )
+    return _tables(reference, "emmeans", specs, by, contr, weights, adjust, view, ref, reverse)
 
 
 def emtrends(
@@ -148,17 +142,13 @@ def emtrends(
     """
     if var is None:
         raise ArgumentError('emtrends() needs the variable of the slopes, as in var="x".')
-    reference = Reference.of(
-        object, "emtrends", at=at, cov_reduce=cov_reduce, cov_keep=cov_keep,
-        nesting=nesting, vcov=vcov, vcov_=vcov_, lmer_df=lmer_df, rg_limit=rg_limit,
-    )  # fmt: skip
+    options = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, lmer_df)
+    reference = Reference.of(object, "emtrends", options, rg_limit)
     measure = Name(var) if var in reference.grid.levels else parse(var)
     trends = reference.trends(var, measure, delta_var, regrid)
     view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)  # noqa: C408
     specs = list(trends.grid.levels) if specs is None else specs
-    return _tables(
-        trends, "emtrends", specs, by, contr, weights, adjust, view, ref=ref, reverse=reverse
-    )
+    return _tables(trends, "emtrends", specs, by, contr, weights, adjust, view, ref, reverse)
 
 
 def regrid(object: Any, transform: str = "response") -> MeansTable:
@@ -183,17 +173,19 @@ def _tables(
     weights: Any,
     adjust: str | None,
     view: dict[str, Any],
-    **options: Any,
+    ref: Levels,
+    reverse: bool | None,
 ) -> MeansTable | MeansList:
     def tables(spec: Any, in_list: bool) -> tuple[str, dict[str, MeansTable]]:
         method, primary, groups = _read_specs(spec, by, contr, reference)
         means = _means(reference, primary, groups, weights)
         subject = ", ".join(primary) + (f" | {', '.join(groups)}" if groups else "")
         if method is None:
-            if any(one is not None for one in options.values()):
+            if ref is not None or reverse is not None:
                 raise ArgumentError('ref and reverse are for contrasts, as in "trt.vs.ctrl ~ a".')
             return subject, {kind: tabulate(means.viewed(**view, adjust=adjust))}
         heading = ("2" if groups else "1") if in_list else "contrast"  # As R prints them.
+        options = {"ref": ref, "reverse": reverse}
         compared = contrasted(means.viewed(type=view["type"]), method, options, name=heading)
         title = family_named(method).title if isinstance(method, str) else "contrasts"
         return subject, {
@@ -224,10 +216,8 @@ def _read_specs(
             raise ArgumentError("Give by and contr either in the formula or apart, not both.")
         contr, by = left[0] if left else contr, groups or by
     known = reference.grid.levels
-    primary = variable_names(
-        "specs", None if isinstance(spec, str) and spec == "1" else spec, known
-    )
-    return contr, primary, variable_names("by", by, known)
+    spec = None if isinstance(spec, str) and spec == "1" else spec
+    return contr, variable_names("specs", spec, known), variable_names("by", by, known)
 
 
 def formula_variables(formula: Formula) -> tuple[list[str], list[str], list[str]]:
@@ -257,8 +247,7 @@ def _means(reference: Reference, primary: list[str], by: list[str], weights: Any
     if not means.levels:
         means = means.overall()
     outer = [name for name in means.nesting.with_parents(by) if name not in by]
-    groups = (*outer, *by)
-    view = replace(means.view, by=groups, intervals=True, tests=False, adjust="none")
+    view = replace(means.view, by=(*outer, *by), intervals=True, tests=False, adjust="none")
     heading = "emmean" if means.heading == "prediction" else means.heading
     means = replace(means, view=view, heading=heading)
     return means.take(np.concatenate(means.groups())) if outer else means

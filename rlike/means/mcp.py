@@ -19,6 +19,7 @@ from rlike.formulas.parse import parse
 from rlike.formulas.syntax import names_in
 from rlike.inference.chosen_covariance import numeric_matrix
 from rlike.inference.equations import EquationReader, spelled_sum
+from rlike.inference.hypotheses import equation_texts
 from rlike.means.named_contrasts import (
     Contrasts,
     add_up_to_zero,
@@ -28,8 +29,8 @@ from rlike.means.named_contrasts import (
     pairwise,
 )
 
-_TYPES = ("Dunnett", "Tukey", "Sequen", "AVE", "Changepoint", "Williams", "Marcus", "McDermott")
-_TYPES += ("UmbrellaWilliams", "GrandMean")  # type: ignore[assignment]
+_TYPES = ["Dunnett", "Tukey", "Sequen", "AVE", "Changepoint", "Williams", "Marcus", "McDermott"]
+_TYPES += ["UmbrellaWilliams", "GrandMean"]
 
 
 class Stated(NamedTuple):
@@ -39,6 +40,8 @@ class Stated(NamedTuple):
     weights: np.ndarray
     rhs: np.ndarray | None = None  # None if they have no right sides of their own.
     relations: frozenset[str] = frozenset()
+    kinds: tuple[str, ...] = ()  # In comparisons of levels, their type for each factor,
+    terms: tuple[str, ...] = ()  # and the factor of each row.
 
 
 @dataclass(frozen=True)
@@ -75,9 +78,7 @@ def mcp(
 
 def equations(given: Any, names: Sequence[str]) -> Stated | None:
     """None if it is not text."""
-    texts = [given] if isinstance(given, str) else given
-    is_list = isinstance(texts, list | tuple | np.ndarray | pd.Series | pd.Index) and len(texts)
-    if not (is_list and all(isinstance(text, str) for text in texts)):
+    if not (texts := equation_texts(given)):
         return None
     read = EquationReader(names)
     rows, sides, relations = zip(*map(read, texts), strict=True)
@@ -99,7 +100,7 @@ def row_names_of(given: Any, count: int) -> list[str]:
     return list(map(str, given.index if is_named else range(1, count + 1)))
 
 
-def factor_label(fit: Estimates, name: str) -> str:
+def _factor_label(fit: Estimates, name: str) -> str:
     """A factor by its label, or by its one variable: cyl stands for factor(cyl)."""
     factors = [block.term[0] for block in fit.design.blocks if len(block.term) == 1]
     factors = [label for label in factors if label in fit.design.factors]
@@ -114,13 +115,12 @@ def factor_label(fit: Estimates, name: str) -> str:
     return found[0]
 
 
-def comparisons_of(fit: Estimates, label: str, given: Any, average: bool) -> tuple[str, Stated]:
-    """The type of the comparisons, and their weights on the coefficients."""
-    design, kind = fit.design, "User-defined"
+def comparisons_of(fit: Estimates, name: str, given: Any, average: bool) -> Stated:
+    design, label, kind = fit.design, _factor_label(fit, name), "User-defined"
     levels = design.factors[label].levels
     if isinstance(given, str) and "=" not in given:
         kind = choose(f"The comparisons of {label}", given, _TYPES)
-        stated = Stated(*_named(kind, levels, partial(_level_sizes, fit, label)))
+        stated = Stated(*_named(kind, fit, label))
     else:
         stated = equations(given, levels) or Stated(*_rows(given, levels))
     weights, ignored = np.zeros((len(stated.names), design.width)), []
@@ -130,28 +130,21 @@ def comparisons_of(fit: Estimates, label: str, given: Any, average: bool) -> tup
         if len(term) > 1 and not (average and design.factors.keys() >= set(term)):
             ignored.append(":".join(term))
             continue
-        shares = np.ones(len(weights))
-        codings = [(part.label, np.asarray(part.coding)) for part in parts]
-        weights[:, span] = cross_columns(
-            [
-                coding @ stated.weights.T
-                if name == label
-                else np.outer(coding.mean(axis=1), shares)
-                for name, coding in codings
-            ]
-        ).T
-        if (
-            len(term) == 1
-            and len(parts[0].names) < len(levels)
-            and not add_up_to_zero(stated.weights)
-        ):
+        sides = []
+        for part in parts:
+            coding = np.asarray(part.coding)
+            even = np.outer(coding.mean(axis=1), np.ones(len(weights)))
+            sides.append(coding @ stated.weights.T if part.label == label else even)
+        weights[:, span] = cross_columns(sides).T
+        has_contrasts = len(term) == 1 and len(parts[0].names) < len(levels)
+        if has_contrasts and not add_up_to_zero(stated.weights):
             raise ArgumentError(f"The weights on the levels of {label} must add up to 0.")
     if ignored:
         warn(
             f"These comparisons of {label} leave out {listing(ignored)}, so they hold only where "
             "those terms' columns are 0. Use emmeans(), or mcp(interaction_average=True)."
         )
-    return kind, stated._replace(weights=weights)
+    return stated._replace(weights=weights, kinds=(kind,), terms=(label,) * len(weights))
 
 
 def _rows(given: Any, levels: Sequence[str]) -> Contrasts:
@@ -163,23 +156,19 @@ def _rows(given: Any, levels: Sequence[str]) -> Contrasts:
     return own_weights(given, levels)
 
 
-def _level_sizes(fit: Estimates, label: str) -> np.ndarray:
-    return np.asarray(sum(fit.source.collect(partial(_count_levels, label))))
-
-
 def _count_levels(label: str, matrix: DesignMatrix) -> np.ndarray:
     codes = matrix.arrays[label][matrix.positions(slice(0, len(matrix)))]
     return np.bincount(codes, minlength=len(matrix.design.factors[label].levels))
 
 
-def _named(kind: str, levels: Sequence[str], level_sizes: Any) -> Contrasts:
+def _named(kind: str, fit: Estimates, label: str) -> Contrasts:
+    levels = fit.design.factors[label].levels
     if kind == "Tukey":
-        pairs = combinations(levels, 2)
-        weights = 0 - pairwise(levels)[1]
-        return [f"{later} - {earlier}" for earlier, later in pairs], weights
+        names = [f"{later} - {earlier}" for earlier, later in combinations(levels, 2)]
+        return names, 0 - pairwise(levels)[1]
     if kind in ("Dunnett", "Sequen"):
         return against_control(levels) if kind == "Dunnett" else consecutive(levels)
-    sizes, last = level_sizes(), len(levels)
+    sizes, last = np.sum(fit.source.collect(partial(_count_levels, label)), axis=0), len(levels)
     cuts = range(1, last)
 
     def pooled(start: int, stop: int) -> np.ndarray:

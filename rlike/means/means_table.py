@@ -82,9 +82,8 @@ class MeansTable(PrintedFrame):
 
     def _has_labels(self) -> bool:
         """Whether its rows can still be told apart."""
-        return self._legend is not None and all(
-            name in self for name in self._legend.labels.values()
-        )
+        legend = self._legend
+        return legend is not None and all(name in self for name in legend.labels.values())
 
     def _lines(self) -> list[str]:
         legend, columns = self._legend, dict(self.items())
@@ -106,10 +105,8 @@ class MeansTable(PrintedFrame):
             groups.setdefault(key, []).append(row)
         lines, body = [], [column for name, column in cells.items() if name not in legend.by]
         for rows in groups.values():
-            if legend.by:
-                lines.append(
-                    ", ".join(f"{name} = {cells[name][rows[0]]}" for name in legend.by) + ":"
-                )
+            title = ", ".join(f"{name} = {cells[name][rows[0]]}" for name in legend.by)
+            lines += [f"{title}:"] if title else []
             shown = ([column[row] for row in rows] for column in body)
             lines += [*layout.matrix([""] * len(rows), list(map(str, headings)), shown), ""]
         return [*lines, *(f"{note} " for note in legend.notes)]
@@ -137,11 +134,8 @@ def functions_of(object: Any, function: str) -> Functions:
             return functions
         places = {labels: place for place, labels in enumerate(zip(*made, strict=True))}
         chosen = [places.get(labels, -1) for labels in zip(*held, strict=True)]
-        if (
-            len(places) == len(functions)
-            and len(set(chosen)) == len(chosen)
-            and min(chosen, default=-1) >= 0
-        ):
+        is_distinct = len(places) == len(functions) and len(set(chosen)) == len(chosen)
+        if is_distinct and min(chosen, default=-1) >= 0:
             return functions.take(np.array(chosen))
     raise ArgumentError(
         f"{function}() needs rows of a table from emmeans() or contrast(), with their labels "
@@ -191,13 +185,11 @@ def _cells(columns: Mapping[str, pd.Series], estimate: str) -> dict[str, list[st
                 "<0.0001" if p < 1e-4 else f"{p:.4f}" if p == p else "NA" for p in rounded[name]
             ]
         elif name in _STATISTICS:
-            cells[name] = format_numbers(
-                [round_number(one, 3) for one in rounded[name]], 15, min_decimals=3, scipen=99
-            )
+            shown = [round_number(one, 3) for one in rounded[name]]
+            cells[name] = format_numbers(shown, 15, min_decimals=3, scipen=99)
         elif name in _DECIMALS:
-            cells[name] = format_numbers(
-                [round_number(one, _DECIMALS[name]) for one in numbers[name].tolist()], digits
-            )
+            shown = [round_number(one, _DECIMALS[name]) for one in numbers[name].tolist()]
+            cells[name] = format_numbers(shown, digits)
         else:
             cells[name] = format_numbers(rounded[name], digits)
     if "SE" in numbers:

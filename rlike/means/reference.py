@@ -1,9 +1,9 @@
 """A reference grid together with what its means inherit from the fit."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,15 +17,26 @@ from rlike.means.averaging import marginal_rows, stated_numbers
 from rlike.means.basis import Basis
 from rlike.means.combinations import Combinations
 from rlike.means.grids import Grid, ModelGrid, TableGrid, TrendGrid
-from rlike.means.linear_functions import Functions, View
+from rlike.means.linear_functions import Functions
 from rlike.means.means_table import MeansList, MeansTable, functions_of
-from rlike.means.nesting import Nesting
+from rlike.means.nesting import Nesting, Nests
 from rlike.means.scales import LOGARITHM, family_name, scale_of
-from rlike.means.survey import Survey, check_variables
+from rlike.means.survey import Kept, Survey, check_variables
 
 MOST_ROWS = 10_000
-_FOR_FITS: dict[str, Any] = {"cov_keep": 2, "nesting": "auto"}  # With their defaults.
-_FOR_FITS |= dict.fromkeys(("at", "cov_reduce", "offset", "vcov", "vcov_", "lmer_df"))
+
+
+class GridOptions(NamedTuple):
+    """The arguments of `ref_grid` that need the fit."""
+
+    at: Mapping[str, Any] | None = None
+    cov_reduce: Any = None
+    cov_keep: Kept = 2
+    nesting: Nests = "auto"
+    vcov: Any = None
+    vcov_: Any = None
+    lmer_df: str | None = None
+    offset: float | str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,30 +50,29 @@ class Reference:
         cls,
         object: Any,
         function: str,
-        *,
-        usual_reducer: Any = None,
+        options: GridOptions,
+        limit: int,
         regrid: str | None = None,
-        rg_limit: int = MOST_ROWS,
-        **options: Any,
+        usual_reducer: Any = None,
     ) -> "Reference":
-        """From a fit, with the options of `ref_grid`, or from a table that was made of one."""
+        """From a fit, or from a table that was made of one."""
         if not isinstance(object, MeansTable | MeansList) or function in ("ref_grid", "emtrends"):
             fit = require(object, LinearPredictor, function)
-            reference = cls(*_model_grid(fit, usual_reducer, **_FOR_FITS | options), rg_limit)
+            reference = cls(*_model_grid(fit, options, usual_reducer), limit)
         elif given := [
             name
-            for name, value in options.items()
-            if type(value) is not type(_FOR_FITS[name]) or value != _FOR_FITS[name]
+            for name, value, usual in zip(options._fields, options, GridOptions(), strict=True)
+            if type(value) is not type(usual) or value != usual
         ]:
             raise ArgumentError(f"{listing(given)} needs the fit, not a table that was made of it.")
         else:
-            reference = cls.of_functions(functions_of(object, function), rg_limit)
+            reference = cls.of_functions(functions_of(object, function), limit)
         if regrid is None:
             return reference
-        return cls.of_functions(on_response_scale(reference.whole(), regrid), rg_limit)
+        return cls.of_functions(on_response_scale(reference.whole(), regrid), limit)
 
     @classmethod
-    def of_functions(cls, functions: Functions, limit: int = MOST_ROWS) -> "Reference":
+    def of_functions(cls, functions: Functions, limit: int) -> "Reference":
         functions = functions.without_unused_levels()
         grid = TableGrid(functions.levels, functions.cells, functions.rows)
         nesting = functions.nesting.among(functions.levels, functions.cells)
@@ -99,66 +109,45 @@ class Reference:
         assert isinstance(self.grid, ModelGrid)
         survey, names = self.grid.survey, list(dict.fromkeys(names_in(measure)))
         check_variables("var", names, survey.levels)
-        if (
-            len(names) != 1
-            or names[0] in survey.factors
-            or isinstance(survey.levels[names[0]], Matrix)
-        ):
+        name = names[0] if len(names) == 1 else None
+        if name is None or name in survey.factors or isinstance(survey.levels[name], Matrix):
             raise ArgumentError(
                 f"var must be one numeric predictor, or a function of one, not {var!r}."
             )
-        spread = survey.spreads[survey.labels[names[0]]]
-        step = (spread.high - spread.low) / 1000 if step is None else step
-        grid = TrendGrid(self.grid, names[0], measure, step)
+        values = survey.summaries[survey.labels[name]]
+        step = (values.high - values.low) / 1000 if step is None else step  # As in ?emtrends.
+        grid = TrendGrid(self.grid, name, measure, step)
         if regrid is not None and self.like.scale:
             before, after = (replace(self, grid=one).whole() for one in (self.grid, grid.moved))
-            ends = on_response_scale(
-                replace(before, rows=np.vstack([before.rows, after.rows])), regrid
-            )
+            both = replace(before, rows=np.vstack([before.rows, after.rows]))
+            ends = on_response_scale(both, regrid)
             changes = np.subtract(*np.split(ends.rows, 2)[::-1])
-            rows = changes / grid.steps[before.cells.codes[names[0]], None]
+            rows = changes / grid.steps[before.cells.codes[name], None]
             return self.of_functions(replace(ends, rows=rows, heading=f"{var}.trend"), self.limit)
         return replace(self, grid=grid, like=replace(self.like, heading=f"{var}.trend", scale=None))
 
 
-def _model_grid(
-    fit: LinearPredictor,
-    usual: Any,
-    *,
-    at: Any,
-    cov_reduce: Any,
-    cov_keep: Any,
-    offset: float | str | None,
-    nesting: Any,
-    vcov: Any,
-    vcov_: Any,
-    lmer_df: str | None,
-) -> tuple[Grid, Functions]:
-    survey = Survey(fit, at or {}, cov_reduce, cov_keep, usual)
-    constants = None if offset is None else stated_numbers(offset, "offset")
+def _model_grid(fit: LinearPredictor, options: GridOptions, usual: Any) -> tuple[Grid, Functions]:
+    survey = Survey(fit, options.at or {}, options.cov_reduce, options.cov_keep, usual)
+    constants = None if options.offset is None else stated_numbers(options.offset, "offset")
     if constants is not None and not (len(constants) == 1 and np.isfinite(constants[0])):
         raise ArgumentError("offset must be one finite number.")
     grid, method = ModelGrid(survey, None if constants is None else constants[0]), fit.df_method
-    if lmer_df is not None:
+    if options.lmer_df is not None:
         if method is None:
             raise ArgumentError("lmer_df applies only to a fit from lmer().")
-        method = choose("lmer_df", lmer_df.lower(), (method, "asymptotic"))
+        method = choose("lmer_df", options.lmer_df.lower(), (method, "asymptotic"))
     df = None
     if method == "asymptotic" or family_name(fit) not in ("gaussian", "Gamma"):
         df = math.inf
     elif type(fit).contrast_df is LinearPredictor.contrast_df:
         df = fit.test_df
     like = Functions(
-        Basis.of(fit, either_vcov(vcov, vcov_), df),
-        np.empty(0),
-        {},
-        Combinations.cross([]),
-        "prediction",
-        View(),
-        scale_of(fit),
-        remarks=(f"Degrees-of-freedom method: {method}",) if method else (),
+        Basis.of(fit, either_vcov(options.vcov, options.vcov_), df),
+        scale=scale_of(fit),
+        df_method=method,
         caveat=fit.means_caveat,
-        nesting=Nesting.of(survey, nesting),
+        nesting=Nesting.of(survey, options.nesting),
         terms=tuple(frozenset(piece.needs) for piece in grid.pieces[:-1]),
     )
     return grid, like
@@ -171,8 +160,7 @@ def on_response_scale(functions: Functions, transform: str) -> Functions:
         functions = on_response_scale(functions, "response")
         if ((means := functions.basis.estimates(functions.rows)) <= 0).any():
             raise ArgumentError("Some estimates are not above 0, so they have no logarithm.")
-        logs = functions.transformed(np.log(means), 1 / means)
-        return replace(logs, scale=LOGARITHM)
+        return replace(functions.transformed(np.log(means), 1 / means), scale=LOGARITHM)
     scale = functions.scale
     if scale is None:
         return functions

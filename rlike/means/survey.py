@@ -24,7 +24,7 @@ Kept = int | str | Sequence[int | str] | None
 EITHER_SIDE = object()  # A reducer: the mean less 1, and the mean plus 1.
 
 
-class Spread(NamedTuple):
+class NumberSummary(NamedTuple):
     """A mergeable summary of a numeric variable."""
 
     rows: int
@@ -34,17 +34,16 @@ class Spread(NamedTuple):
     distinct: np.ndarray  # Cut short once there are too many to keep.
 
     @classmethod
-    def of(cls, values: np.ndarray, most: float) -> "Spread":
-        distinct = pd.unique(values.ravel()[:100])
+    def of(cls, values: np.ndarray, most: float) -> "NumberSummary":
+        distinct = pd.unique(values.ravel()[:100])  # The first few usually show that it has many.
         if len(distinct) <= most:
             distinct = pd.unique(values.ravel())
         ends = values.min(initial=np.inf), values.max(initial=-np.inf)
-        return cls(
-            values.shape[-1], values.sum(axis=-1), *ends, distinct[: int(min(most, 1e9)) + 1]
-        )
+        kept = distinct[: int(min(most, len(distinct))) + 1]
+        return cls(values.shape[-1], values.sum(axis=-1), *ends, kept)
 
     @classmethod
-    def merge(cls, parts: list["Spread"]) -> "Spread":
+    def merge(cls, parts: list["NumberSummary"]) -> "NumberSummary":
         rows, totals, lows, highs, distinct = zip(*parts, strict=True)
         return cls(sum(rows), sum(totals), min(lows), max(highs), np.unique(np.hstack(distinct)))
 
@@ -80,13 +79,12 @@ class Survey:
             self.factors.update(self.needs[label] if is_text(factor) else ())
         most = self._most_levels(cov_keep, reducers)
         numeric = [name for name, one in like.items() if not isinstance(one, Factor)]
-        self.spreads = self._spreads({self.labels[name]: most[name] for name in numeric})
+        self.summaries = self._summarise({self.labels[name]: most[name] for name in numeric})
         self.levels: dict[str, Value] = {}
         self.counted: list[str] = []  # Those whose levels stand for groups of rows.
         for name, one in like.items():
-            levels = self._default_levels(
-                name, one, most[name], None if name in at else reducers.get(name)
-            )
+            reducer = None if name in at else reducers[name]
+            levels = self._default_levels(name, one, most[name], reducer)
             self.levels[name] = _chosen(name, levels, at[name]) if name in at else levels
         self.counted = [name for name in self.counted if name in self.factors or name not in at]
 
@@ -98,7 +96,7 @@ class Survey:
             self.counted.append(name)
             kind = like.kind if self._read[name] is self.nodes[name] else "text"
             return replace(like, codes=np.arange(len(like.levels)), kind=kind)
-        if len(distinct := self.spreads[label].distinct) <= most:
+        if len(distinct := self.summaries[label].distinct) <= most:
             self.counted.append(name)
             return _in_type_of(like, distinct)
         return with_numbers(like, self._reduced(label, reducer))
@@ -110,22 +108,20 @@ class Survey:
         check_variables("cov_keep", kept, self.nodes)
         kept += [name for name, reducer in reducers.items() if reducer is False]
         most = max([int(one) for one in given if one.isdigit()], default=0)
-        return {
-            name: np.inf if name in kept or name in self.factors else most for name in self.nodes
-        }
+        return dict.fromkeys(self.nodes, most) | dict.fromkeys([*kept, *self.factors], np.inf)
 
-    def _spreads(self, limits: dict[str, float]) -> dict[str, Spread]:
+    def _summarise(self, limits: dict[str, float]) -> dict[str, NumberSummary]:
         limits = limits | ({OFFSET: 0} if OFFSET in self.fit.design.prototypes else {})
-        parts = self._source.collect(partial(_spreads, limits)) if limits else []
-        return {label: Spread.merge([part[label] for part in parts]) for label in limits}
+        parts = self._source.collect(partial(_summaries, limits)) if limits else []
+        return {label: NumberSummary.merge([part[label] for part in parts]) for label in limits}
 
     def _mean(self, label: str) -> Any:
-        return self.spreads[label].total / self.spreads[label].rows
+        return self.summaries[label].total / self.summaries[label].rows
 
     @property
     def mean_offset(self) -> float:
         """Of the offset that was given as an argument, and so follows no variable."""
-        return float(self._mean(OFFSET)) if OFFSET in self.spreads else 0.0
+        return float(self._mean(OFFSET)) if OFFSET in self.summaries else 0.0
 
     def _reduced(self, label: str, reducer: Any) -> np.ndarray:
         if reducer is None or reducer is True:
@@ -133,7 +129,7 @@ class Survey:
         if reducer is EITHER_SIDE:
             return np.array([-1, 1]) + self._mean(label)
         if reducer is range:  # R's range(), which Python's own stands for.
-            return np.array([self.spreads[label].low, self.spreads[label].high])
+            return np.array([self.summaries[label].low, self.summaries[label].high])
         if not callable(reducer):
             raise ArgumentError(f"cov_reduce takes functions, True or False, not {reducer!r}.")
         frame = self._source.in_memory("A function as cov_reduce").frame
@@ -202,9 +198,9 @@ def _chosen(name: str, levels: Value, given: Any) -> Value:
     return picked
 
 
-def _spreads(limits: dict[str, float], matrix: DesignMatrix) -> dict[str, Spread]:
-    frame = matrix.frame
-    return {label: Spread.of(numbers(frame.value(label)), most) for label, most in limits.items()}
+def _summaries(limits: dict[str, float], matrix: DesignMatrix) -> dict[str, NumberSummary]:
+    value = matrix.frame.value
+    return {label: NumberSummary.of(numbers(value(label)), most) for label, most in limits.items()}
 
 
 def _counts(levels: dict[str, tuple[str, Value]], matrix: DesignMatrix) -> Combinations:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from rlike.errors import ArgumentError, warn
-from rlike.means.adjustments import StatisticFamily, interval
+from rlike.inference.wald import interval
+from rlike.means.adjustments import StatisticFamily
 from rlike.means.linear_functions import Functions
 from rlike.means.means_table import MeansTable
 from rlike.means.p_values import P_METHODS, adjusted_p
@@ -73,12 +74,8 @@ class Inference:
             own = self.functions.rows[rows]
             covariance = basis.covariance(own) if self.method == "mvt" else None
             rank = len(basis.independent(own)) if self.method == "scheffe" else 0
-            found.append(
-                (
-                    rows,
-                    StatisticFamily(self.method, self.df[rows], self.view.side, covariance, rank),
-                )
-            )
+            family = StatisticFamily(self.method, self.df[rows], self.view.side, covariance, rank)
+            found.append((rows, family))
         return found
 
     def bounds(self) -> np.ndarray:
@@ -100,17 +97,13 @@ class Inference:
         """The statistics and their p-values."""
         view, departures = self.view, self.estimates - self.nulls
         is_equivalence = view.delta and not view.side
-        if view.delta:
-            departures = (
-                np.abs(departures) - view.delta
-                if is_equivalence
-                else departures + view.side * view.delta
-            )
+        if is_equivalence:
+            departures = np.abs(departures) - view.delta
+        elif view.delta:
+            departures = departures + view.side * view.delta
         with np.errstate(all="ignore"):
             statistics = departures / self.errors
-        p_values = np.where(
-            np.isinf(statistics), 1.0 * (view.side * np.sign(statistics) < 0), np.nan
-        )
+        p_values = np.where(np.isinf(statistics), view.side * np.sign(statistics) < 0, np.nan)
         for rows, family in self.families:
             family = replace(family, side=-1) if is_equivalence else family
             p_values[rows] = family.p_values(statistics[rows])
@@ -157,12 +150,9 @@ class Inference:
             if (nulls := self.undone(self.nulls)).any():
                 columns["null"] = nulls
             columns["z.ratio" if is_normal else "t.ratio"], columns["p.value"] = self.tests()
-        return {
-            name: values
-            if name == "null"
-            else np.where(self.known, nan_as_undefined(values), np.nan)
-            for name, values in columns.items()
-        }
+        for name in columns.keys() - {"null"}:
+            columns[name] = np.where(self.known, nan_as_undefined(columns[name]), np.nan)
+        return columns
 
     def table(self, *, is_summary: bool) -> MeansTable:
         functions = self.functions
@@ -173,22 +163,21 @@ class Inference:
     def notes(self) -> list[str]:
         functions, view = self.functions, self.view
         notes: list[Any] = []
-        if functions.averaged:
+        if averaged := ", ".join(functions.averaged):
             which = "some or all of the" if functions.uneven else "the"
-            notes.append(
-                f"Results are averaged over {which} levels of: {', '.join(functions.averaged)}"
-            )
-        notes += [functions.caveat]
-        notes += ["Degrees-of-freedom method: user-specified"] if view.df else functions.remarks
+            notes.append(f"Results are averaged over {which} levels of: {averaged}")
+        notes += [functions.caveat, *(() if view.df else functions.remarks)]
+        if (source := functions.df_method) and functions.inherits_df:
+            source = f"inherited from {source} when re-gridding"
+        if view.df or source:
+            notes.append(f"Degrees-of-freedom method: {'user-specified' if view.df else source}")
         notes.append(self._scale_note())
         if view.intervals:
             notes.append(f"Confidence level used: {format_number(view.level, 15)}")
             method = "bonferroni" if self.method in P_METHODS[:-1] else self.method
             notes.append(self._adjustment("Conf-level", method, "estimates"))
-            if self.scale:
-                notes.append(
-                    f"Intervals are back-transformed from the {self.scale.long_name} scale"
-                )
+            if scale := self.scale:
+                notes.append(f"Intervals are back-transformed from the {scale.long_name} scale")
         return list(filter(None, notes + (self.test_notes() if view.tests else [])))
 
     def test_notes(self) -> list[str]:
@@ -216,9 +205,8 @@ class Inference:
             return None
         if self.view.type != "link":
             return f'Unknown transformation "{scale.name}": no transformation done'
-        return (
-            f"Results are given on the {(scale.link or scale).long_name} (not the response) scale."
-        )
+        name = (scale.link or scale).long_name
+        return f"Results are given on the {name} (not the response) scale."
 
     def _adjustment(self, what: str, method: str, things: str) -> str | None:
         if method == "none":

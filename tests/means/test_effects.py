@@ -5,8 +5,7 @@ import scipy
 
 from rlike import *
 from rlike.datasets import PlantGrowth
-from rlike.means.dunnett import Dunnett
-from rlike.means.largest_t import LargestT
+from rlike.means.largest_t import Dunnett, LargestT
 
 
 @pytest.mark.parametrize("df", [1, 4, 60, 1e6, np.inf])
