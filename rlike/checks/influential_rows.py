@@ -30,25 +30,18 @@ class InfluentialRows(Table):
     def _lines(self) -> list[str]:
         if self.shape != self.marks.shape:
             return super()._lines()
-        heading = [
-            "Potentially influential observations of",
-            " ".join(["\t", *self.call._lines(), ":"]),
-        ]
+        call = " ".join(["\t", *self.call._lines(), ":"])
+        heading = ["Potentially influential observations of", call]
         if self.empty:
             return [*heading, "NONE", "numeric(0)"]
-        rows = self._shown()[0]
-        cells = format_numbers(
-            round_decimals(self.to_numpy(), self.decimals).ravel(), first=rows * self.shape[1]
+        rows, width = self._shown()[0], self.shape[1]
+        values = round_decimals(self.to_numpy(), self.decimals).ravel()
+        cells = np.array(format_numbers(values, first=rows * width), dtype=object).reshape(
+            -1, width
         )
-        marked = [
-            cell + "_*" * mark
-            for cell, mark in zip(cells, self.marks.ravel().tolist(), strict=False)
-        ]
-        width = self.shape[1]
-        columns = [marked[place::width] for place in range(width)]
-        lines = layout.matrix(
-            row_names(self.index[:rows]), row_names(self.columns), columns, right=False
-        )
+        cells[self.marks[:rows]] += "_*"
+        names = row_names(self.index[:rows]), row_names(self.columns)
+        lines = layout.matrix(*names, cells.T.tolist(), right=False)
         omitted = [layout.omitted(layout.count(len(self) - rows, "row"))] * (rows < len(self))
         return [*heading, "", *lines, *omitted]
 

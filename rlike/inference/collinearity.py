@@ -30,17 +30,13 @@ class Aliases(Record):
         if (table := self.Complete) is None:
             return lines
         cells = layout.pad([_fraction(value) for value in table.to_numpy().T.ravel()])
-        columns = [cells[start : start + len(table)] for start in range(0, len(cells), len(table))]
-        return [
-            *lines,
-            "Complete :",
-            *layout.matrix(table.index, table.columns, columns, right=False),
-            "",
-        ]
+        columns = np.reshape(cells, (-1, len(table))).tolist()
+        shown = layout.matrix(table.index, table.columns, columns, right=False)
+        return [*lines, "Complete :", *shown, ""]
 
 
 def _fraction(value: float) -> str:
-    """A continued fraction, cut after ten terms or at the first that is huge."""
+    """A continued fraction, cut after 10 terms or at one over 2,000, as in MASS's `fractions`."""
     terms, rest = [math.floor(value)], value - math.floor(value)
     while len(terms) <= 10 and rest > 1 / 2000:
         whole, rest = divmod(1 / rest, 1)

@@ -55,8 +55,7 @@ def linearHypothesis(
     [1]     NA 0.2819
     """
     fit = require(model, Estimates, "linearHypothesis")
-    is_linear = isinstance(fit, WorkingFit) and fit.is_least_squares
-    kind = choose("test", test or ("F" if is_linear else "Chisq"), ("F", "Chisq"))
+    kind = choose("test", test or ("F" if fit.is_least_squares else "Chisq"), ("F", "Chisq"))
     given = either_vcov(vcov, vcov_)
     if white_adjust:
         if given is not None:
@@ -71,7 +70,7 @@ def linearHypothesis(
     count, df = len(departures), _residual_df(fit, kind, error_df)
     statistic = wald_statistic(departures, covariance)
     columns: dict[str, Any] = {"Res.Df": [df + count, df]} if df < math.inf else {}
-    if isinstance(fit, WorkingFit) and is_linear and given is None:
+    if isinstance(fit, WorkingFit) and fit.is_least_squares and given is None:
         gained = statistic * fit.dispersion
         columns |= {"RSS": [fit.deviance + gained, fit.deviance], "Df": [np.nan, count]}
         columns["Sum of Sq"] = [np.nan, gained]
@@ -114,9 +113,8 @@ def matchCoefs(model: Estimates, pattern: str) -> list[str]:
     >>> matchCoefs(lm("mpg ~ wt + factor(cyl)", data=mtcars), "cyl")
     ['factor(cyl)6', 'factor(cyl)8']
     """
+    names = require(model, Estimates, "matchCoefs").design.names
     try:
-        return list(
-            filter(re.compile(pattern).search, require(model, Estimates, "matchCoefs").design.names)
-        )
+        return list(filter(re.compile(pattern).search, names))
     except re.error as error:
         raise ArgumentError(f"pattern is not a regular expression: {error}.") from None

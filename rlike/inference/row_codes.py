@@ -55,12 +55,10 @@ def row_codes(
         table = UserTable(given if is_table(given) else {argument: given})
         for name in table.names:
             column = table.original(name)
-            if isinstance(column, pd.Series) and not has_labels(column):
+            index = column.index if isinstance(column, pd.Series) else None
+            if index is not None and not has_labels(column):
                 on_rows(column, frame.index, repr(name), reorder=False)  # Refuses another order.
-            found[name] = (
-                to_value(column, name),
-                column.index if isinstance(column, pd.Series) else None,
-            )
+            found[name] = to_value(column, name), index
     if not found:
         raise ArgumentError(f"{argument} has no columns.")
     variables = []

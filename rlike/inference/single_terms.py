@@ -78,9 +78,8 @@ def _drop1(
 ) -> AnovaTable:
     labels, fits = keyed(fit.terms), fit.term_fits()
     chosen = chosen_terms(fit, scope)
-    columns = fits.change_columns(
-        [fits.score(fits.columns), *fits.deletions(chosen)], scale, k, test
-    )
+    scores = [fits.score(fits.columns), *fits.deletions(chosen)]
+    columns = fits.change_columns(scores, scale, k, test)
     return _table("deletions", fit, [labels[term] for term in chosen], scale, columns)
 
 

@@ -150,7 +150,7 @@ class _Search:
             if (move := self.best_move(terms, score)).term is None:
                 return terms
             label, before = move.label, now
-            if move.label.startswith("-"):
+            if move.term in self.fits.columns:
                 formula = terms.written(one for one in terms.terms if frozenset(one) != move.term)
             else:
                 grown = expand(plus(terms, self.upper, [move.term]))
@@ -161,9 +161,8 @@ class _Search:
         labels, moves = keyed(terms), [_Move("<none>", None, score)]
         if self.direction != "forward":
             chosen = [term for term in droppable(labels) if term not in self.lower]
-            moves += map(
-                _Move, (f"- {labels[term]}" for term in chosen), chosen, self.fits.deletions(chosen)
-            )
+            dropped = zip(chosen, self.fits.deletions(chosen), strict=True)
+            moves += [_Move(f"- {labels[term]}", term, one) for term, one in dropped]
             if redundant := [move for move in moves[1:] if move.score.rank == score.rank]:
                 return redundant[-1]
         if self.direction != "backward" and (chosen := addable(labels, names := keyed(self.upper))):

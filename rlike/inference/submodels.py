@@ -53,10 +53,8 @@ class Universe:
     """A fit and all the terms that may be added to it, on the rows that are complete in all."""
 
     def __init__(self, fit: Submodels, upper: Terms, scope: Mapping[str, Any]) -> None:
-        formula = plus(fit.terms, upper, keyed(upper))
-        self.source, self.term_fits = fit.universe(
-            replace(fit.recipe.request, formula=formula), scope
-        )
+        request = replace(fit.recipe.request, formula=plus(fit.terms, upper, keyed(upper)))
+        self.source, self.term_fits = fit.universe(request, scope)
         census, fitted = self.source.census, fit.census
         if census.rows < fitted.rows:
             gaps = ", ".join(label for label in census.missing if label not in fitted.missing)
