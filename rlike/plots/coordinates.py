@@ -26,6 +26,9 @@ from rlike.plots.keywords import Style
 from rlike.results.base import Record
 from rlike.rows.in_memory import formula_frame
 
+# A method for these by name spares loading all of rlike, in search of a closer one.
+PLAIN_DATA = (str, list, tuple, range, dict, np.ndarray, pd.Series, pd.DataFrame)
+
 
 class Variable(NamedTuple):
     name: str

@@ -8,7 +8,7 @@ from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError
 from rlike.formulas.caller import Caller
 from rlike.plots import canvas, lowess, marks, surround
-from rlike.plots.coordinates import Variables, on_axis, variables
+from rlike.plots.coordinates import PLAIN_DATA, Variables, on_axis, variables
 from rlike.plots.keywords import SymbolPlot, graphical, styled
 
 _MOST_COLUMNS = 20  # Each panel is then half an inch wide.
@@ -34,7 +34,7 @@ def pairs(
     """
 
 
-@method(pairs, object)
+@method(pairs, object, *PLAIN_DATA)
 @graphical
 def _pairs(
     x: Any,

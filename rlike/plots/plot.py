@@ -13,7 +13,7 @@ from rlike.dispatch import generic, method
 from rlike.formulas.caller import Caller
 from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.boxes import Boxes
-from rlike.plots.coordinates import name_levels, on_axis, variables
+from rlike.plots.coordinates import PLAIN_DATA, name_levels, on_axis, variables
 from rlike.plots.keywords import LinePlot, Style, SymbolPlot, graphical, styled
 from rlike.plots.pairs import draw_matrix
 from rlike.results.intervals import TukeyIntervals
@@ -45,7 +45,7 @@ def plot(
     """
 
 
-@method(plot, object)
+@method(plot, object, *PLAIN_DATA)
 @graphical
 def _plot(
     x: Any,
