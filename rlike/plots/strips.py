@@ -5,10 +5,12 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
+from rlike.data.values import Value
 from rlike.describe.inputs import vector
 from rlike.distributions.draws import runif
 from rlike.errors import ArgumentError, choose
 from rlike.formulas.caller import Caller
+from rlike.formulas.site import Site, r_function
 from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.boxes import read_samples
 from rlike.plots.keywords import SymbolPlot, graphical, styled
@@ -41,6 +43,16 @@ def jitter(x: Any, factor: float = 1, amount: float | None = None) -> UnnamedVec
         amount = factor * (least / 5 if is_by_gap else extent / 50)
     index = x.index if isinstance(x, pd.Series) else None
     return UnnamedVector(values + _noise(len(values), amount or 0), index)
+
+
+@r_function("jitter")
+def _jitter(site: Site, x: Value, factor: Any = 1, amount: Value | None = None) -> np.ndarray:
+    if site.new_rows:
+        raise site.error("noise cannot be repeated on new data. Jitter a column, and fit that")
+    if site.memory.partitioned:
+        raise site.needs_all_rows()
+    limit = None if amount is None else site.number(amount)
+    return np.asarray(jitter(site.numbers(x), site.number(factor), limit))
 
 
 @graphical

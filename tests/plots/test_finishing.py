@@ -73,3 +73,13 @@ def test_points_show_on_top_of_boxes():
     ax = boxplot(cars["dist"]).ax
     points(1, 40)
     assert ax.collections[-1].zorder >= max(one.zorder for one in (*ax.patches, *ax.lines))
+
+
+def test_jitter_works_inside_a_formula():
+    set_seed(1)
+    drawn = plot("jitter(dist, amount = 2) ~ jitter(speed)", cars).collections[0].get_offsets()
+    set_seed(1)
+    up, across = jitter(cars["dist"], amount=2), jitter(cars["speed"])
+    assert drawn.T.tolist() == [across.tolist(), up.tolist()]
+    with pytest.raises(FormulaError, match="noise cannot be repeated"):
+        predict(lm("dist ~ jitter(speed)", cars), cars)
