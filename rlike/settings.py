@@ -10,6 +10,7 @@ from typing import Any
 from rlike.errors import ArgumentError, choose
 
 CONTRAST_NAMES = ("contr.treatment", "contr.poly", "contr.sum", "contr.helmert", "contr.SAS")
+# The values that R's `options` takes.
 _RANGES = {"digits": (1, 22), "width": (10, 10000), "scipen": (-9, 9999), "max_print": (1, 2**31)}
 
 
@@ -79,7 +80,9 @@ def options(
     ...     print(sd(cars["dist"]))
     [1] 25.8
     """
-    changes = {name: value for name, value in locals().items() if value is not None}
+    given = {"digits": digits, "width": width, "scipen": scipen, "max_print": max_print}
+    given["show_signif_stars"] = show_signif_stars
+    changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     for name in changes.keys() & _RANGES.keys():
         value, (low, high) = changes[name], _RANGES[name]
         if not isinstance(value, Integral) or not low <= int(value) <= high:

@@ -19,7 +19,7 @@ from rlike.linalg.threads import parallel_map
 from rlike.results import tables
 from rlike.results.base import Fields, Statistic
 from rlike.results.tables import Table, UnnamedVector, Vector
-from rlike.rows.dask_tasks import map_and_merge, side_by_side
+from rlike.rows.dask_tasks import as_one_frame, map_and_merge
 
 METHODS = ("pearson", "kendall", "spearman")
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
@@ -217,7 +217,7 @@ def _partitioned_pairs(data: list[Any], labels: list[str], use: str, method: str
             "For anything else, select the columns and call .compute()."
         )
     task = partial(_partition_comoments, labels, use)
-    return _Pairs(map_and_merge(task, side_by_side(data), Comoments.merge).covariances)
+    return _Pairs(map_and_merge(task, as_one_frame(data), Comoments.merge).covariances)
 
 
 def _partition_comoments(labels: list[str], use: str, partition: pd.DataFrame) -> Comoments:

@@ -15,10 +15,10 @@ from rlike.data.level_columns import MANY_LEVELS, sparse_coding
 from rlike.data.values import Factor, Matrix, Value
 from rlike.design.request import Request
 from rlike.errors import ArgumentError, DataError, listing
-from rlike.formulas.algebra import MAX_COLUMNS, check_size
+from rlike.formulas.algebra import check_size
 from rlike.formulas.marginality import without_margin
 from rlike.formulas.terms import Term, Terms
-from rlike.linalg.limits import MAX_BORDER, MAX_LEVELS, check_cells
+from rlike.linalg.limits import MAX_BORDER, MAX_DENSE_COLUMNS, MAX_LEVELS, check_cells
 
 INTERCEPT = "(Intercept)"
 
@@ -127,7 +127,7 @@ class Design:
         }
         advice = "Is a variable in it an ID? Remove it, or group its levels."
         levels = widths.pop((absorbed,)) if absorbed else 0
-        if (total := sum(widths.values()) + self.terms.intercept) > MAX_COLUMNS:
+        if (total := sum(widths.values()) + self.terms.intercept) > MAX_DENSE_COLUMNS:
             widest = max(widths, key=widths.__getitem__)
             if any(getattr(self.prototypes[label], "kind", "") == "ordered" for label in widest):
                 advice += " An ordered factor can have more levels once it is unordered."

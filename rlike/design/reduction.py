@@ -20,9 +20,9 @@ from rlike.linalg.solve import Triangle
 from rlike.linalg.threads import WIDE, parallel_map, serial_blas
 from rlike.linalg.triangle import SMALL, merge, sweep_cells, triangle
 
-_MAX_CELLS = 2**16 - 1  # Cell numbers of 16 bits sort in linear time.
-_SORTED_AT_ONCE = 2**20
-_TOO_SMALL_FOR_CELLS = 10_000
+_MOST_CELLS = 2**16 - 1  # Cell numbers of 16 bits sort in linear time.
+_SORTED_AT_ONCE = 2**20  # Their order then takes 8 MB.
+_TOO_SMALL_FOR_CELLS = 10_000  # Entries of X. Below this, planning costs more than the QR.
 
 
 # From some rows to what is fitted on them: one row for each response, and the weights.
@@ -94,7 +94,7 @@ def _best_factors(design: Design, rows: int) -> Sequence[str]:
     best, lowest = 0, rows * dense(design.width)
     for count in range(1, len(ranked) + 1):
         plan = _Plan(design, ranked[:count])
-        if plan.cells > _MAX_CELLS:
+        if plan.cells > _MOST_CELLS:
             break
         steps, plain = plan.leading + 1, len(plan.plain) + 1
         per_row = 6 + dense(plain) + (plan.leading + plain) * (1 + 1.5 * steps)

@@ -9,8 +9,8 @@ from decimal import Decimal
 from rlike.data.values import Factor, Value
 from rlike.errors import DataError, listing
 
-_MANY_LEVELS = 20
-_SAMPLE = 200
+_MANY_LEVELS = 20  # More than a scale of ratings has.
+_SAMPLE = 200  # Enough levels to say what most of them are like.
 _PLAIN = re.compile(r"\s*[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?|[iI]nf)\s*")
 _DIGITS = r"(?:\d{1,3}(?:[.,'\s]\d{2,3})*[.,'\s]\d{3}|\d+)(?:[.,]\d*)?|[.,]\d+"
 _WRITTEN = re.compile(  # As people write a number: -1.234,5 or $12 or 5 mg.

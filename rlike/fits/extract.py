@@ -11,7 +11,7 @@ from rlike.data.user_table import UserTable
 from rlike.design.census import Census
 from rlike.design.matrix import DesignMatrix
 from rlike.design.request import Request
-from rlike.dispatch import generic, method, require
+from rlike.dispatch import generic, method
 from rlike.fits.capabilities import Estimates, WorkingFit
 from rlike.fits.fit import Fit, FitSummary, frame_as_pandas
 from rlike.fits.grouped import GroupedFit
@@ -110,7 +110,7 @@ def nobs(object: Fit) -> int:
     >>> nobs(lm("Ozone ~ Wind", data=airquality))
     116
     """
-    return require(object, Fit, "nobs").nobs
+    return object.nobs
 
 
 def df_residual(object: Fit) -> int:
@@ -119,7 +119,7 @@ def df_residual(object: Fit) -> int:
     >>> df_residual(lm("dist ~ speed", data=cars))
     48
     """
-    return int(require(object, Fit, "df_residual").df_residual)
+    return int(object.df_residual)
 
 
 @generic

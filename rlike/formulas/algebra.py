@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 from rlike.errors import FormulaError
 from rlike.linalg.limits import MAX_DENSE_COLUMNS
 
-MAX_COLUMNS = MAX_DENSE_COLUMNS
 _TOO_MANY = "its interactions expand to too many terms. Use fewer variables or a lower power."
 
 # A term is the set of its variables' labels. A dict keeps terms in order, without repeats.
@@ -16,8 +15,8 @@ TermSet: TypeAlias = dict[frozenset[str], None]
 
 
 def check_size(columns: int, cause: str) -> None:
-    if columns > MAX_COLUMNS:
-        raise FormulaError(f"The model would pass the limit of {MAX_COLUMNS:,} columns: {cause}")
+    if columns > (most := MAX_DENSE_COLUMNS):
+        raise FormulaError(f"The model would pass the limit of {most:,} columns: {cause}")
 
 
 @cache

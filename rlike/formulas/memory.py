@@ -78,8 +78,8 @@ class Moments(NamedTuple):
             return parts[0]._replace(missing=missing)
         sizes, _, means, squares, lows, highs = np.array(filled).T
         mean = means[0] + np.average(means - means[0], weights=sizes)
-        spread = squares.sum() + sizes @ (means - mean) ** 2
-        return cls(int(sizes.sum()), missing, mean, spread, lows.min(), highs.max())
+        total = squares.sum() + sizes @ (means - mean) ** 2
+        return cls(int(sizes.sum()), missing, mean, total, lows.min(), highs.max())
 
     @property
     def variance(self) -> float:

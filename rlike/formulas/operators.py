@@ -19,7 +19,7 @@ from rlike.formulas.row_functions import kept_rows
 from rlike.formulas.site import Site
 from rlike.formulas.syntax import Call
 
-_MAX_SEQUENCE = 10**8
+_MAX_SEQUENCE = 10**8  # 800 MB of doubles.
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": np.add,
     "-": np.subtract,
@@ -188,6 +188,7 @@ def sequence(site: Site, start: float, stop: float, step: float) -> np.ndarray:
     steps = (stop - start) / step if step else -1
     if not 0 <= steps < _MAX_SEQUENCE:
         raise site.error("this sequence is too long, or never reaches its end")
+    # ?seq lets the end go this far beyond `stop`, for rounding.
     return start + step * np.arange(int(steps + 1e-10) + 1, dtype=float)
 
 

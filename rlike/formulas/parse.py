@@ -27,7 +27,7 @@ from rlike.formulas.syntax import (
 from rlike.printing.numbers import number_label
 from rlike.settings import settings
 
-MAX_DEPTH = 50
+MAX_DEPTH = 50  # Each level takes several calls, out of Python's 1,000.
 
 _TOKEN = re.compile(
     rf"""(?P<space>\s+|\#[^\n]*)

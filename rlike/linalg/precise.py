@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-_SPLITTER = 2.0**27 + 1
+_SPLITTER = 2.0**27 + 1  # Dekker's: it parts a double into halves of 26 bits.
 
 
 def _halves(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from rlike.linalg.quantiles import quantiles
 from rlike.printing.numbers import UNDEFINED
 
 MAD_TO_SD = 1.4826  # One over the normal's upper quartile, to the digits that R documents.
-_LONG = 10_000
+_LONG = 10_000  # From here, a second pass over the values is worth saving.
 # NumPy's names for R's types 1 to 9.
 _TYPES = "inverted_cdf averaged_inverted_cdf closest_observation interpolated_inverted_cdf hazen"
 _TYPES += " weibull linear median_unbiased normal_unbiased"

@@ -3,7 +3,7 @@
 from contextvars import ContextVar
 
 ENDS = 10  # Rows at each end of a table. A vector shows twice as many values.
-_MOST_ITEMS, _MOST_LINES = 200, 400
+_MOST_ITEMS, _MOST_LINES = 200, 400  # A few screens.
 _IS_BRIEF = ContextVar("is_brief", default=False)
 
 

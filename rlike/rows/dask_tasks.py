@@ -15,8 +15,8 @@ from rlike.errors import DataError, RlikeError
 from rlike.linalg.threads import serial_blas
 
 _Result = TypeVar("_Result")
-_MERGED_AT_ONCE = 8
-_QUIET_SECONDS = 2
+_MERGED_AT_ONCE = 8  # So a worker holds few results, and the tree is still shallow.
+_QUIET_SECONDS = 2  # Before a progress bar shows.
 
 
 def with_columns(data: Any, names: Collection[str]) -> Any:
@@ -65,7 +65,7 @@ def _matched(name: str, partition: Any, rows: pd.Series) -> Any:
     return matched
 
 
-def side_by_side(collections: list[Any]) -> Any:
+def as_one_frame(collections: list[Any]) -> Any:
     import dask.dataframe
 
     first, *others = collections

@@ -16,10 +16,10 @@ from rlike.errors import DataError
 from rlike.linalg.quantiles import QUARTILES, interpolate, neighbours
 
 Tally: TypeAlias = tuple[np.ndarray, np.ndarray]  # Rising prefixes, and the count of each.
-_BITS_PER_PASS = 22
+_BITS_PER_PASS = 22  # Three passes then cover all 64.
 FEW_ENOUGH = 200_000  # To gather all of them.
-SAMPLE_SIZE = 40_000
-_MOST_GATHERED = 20_000_000
+SAMPLE_SIZE = 40_000  # The brackets then hold about 7% of the values.
+_MOST_GATHERED = 20_000_000  # 160 MB.
 _STANDARD_ERRORS = 4.5  # A bracket this wide misses about once in 100,000 times.
 _Scan: TypeAlias = Callable[[Callable[[np.ndarray], Any], Callable[[list[Any]], Any]], Any]
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from rlike.design.design import INTERCEPT, Design
+from rlike.design.design import Design
 from rlike.design.matrix import DesignMatrix
 from rlike.design.reduction import less_offset
 from rlike.design.request import Request
@@ -23,7 +23,7 @@ from rlike.fits.fit import Fit
 from rlike.formulas.terms import Terms
 from rlike.inference.likelihood import LogLik, logLik
 from rlike.inference.predict import partial_residuals
-from rlike.linalg.solve import Solution, Triangle
+from rlike.linalg.solve import Triangle
 from rlike.models.lm.term_fits import TriangleFits, log_or_minus_infinity
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers
@@ -112,14 +112,6 @@ class LinearModel(WorkingFit, Submodels):
 def printed(fit: Fit, coefficients: list[str]) -> list[str]:
     body = ["Coefficients:", *coefficients] if fit.design.width else ["No coefficients"]
     return ["", "Call:", *fit.call._lines(), "", *body, ""]
-
-
-def term_effects(design: Design, solution: Solution) -> dict[str, np.ndarray]:
-    """The rows of Q'Y that belong to each term. A wholly aliased term is left out."""
-    names = [INTERCEPT, *design.terms.term_labels]
-    found, starts = np.unique(design.assign[solution.kept], return_index=True)
-    pieces = np.split(solution.effects, starts[1:])
-    return {names[number]: piece for number, piece in zip(found, pieces, strict=False)}
 
 
 def _residual_values(estimates: np.ndarray, weighted: bool, matrix: DesignMatrix) -> np.ndarray:

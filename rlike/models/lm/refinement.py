@@ -10,7 +10,7 @@ from rlike.linalg import precise
 from rlike.linalg.solve import Solution
 from rlike.rows.source import RowSource
 
-_STEPS = 3
+_STEPS = 3  # Each wins back about as many digits as the fit had right.
 
 
 def estimates(source: RowSource, solution: Solution) -> np.ndarray:
