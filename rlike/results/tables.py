@@ -86,8 +86,8 @@ class Vector(_WithAttributes, pd.Series):
 
     def _lines(self) -> list[str]:
         if not (size := len(self)):
-            return ["numeric(0)"]
-        if brief.is_cut(size):
+            lines = [_empty(self.dtype)]
+        elif brief.is_cut(size):
             kept = 2 * brief.ENDS
             first, last = self._ends(self.iloc[:kept], self.iloc[-kept:])
             lines = [*first, brief.left_out(2 * kept, size, "values"), *last]
@@ -120,6 +120,16 @@ class UnnamedVector(Vector):
             ]
 
         return lines(cells[: len(first)], 0), lines(cells[len(first) :], len(self) - len(last))
+
+
+def _empty(dtype: Any) -> str:
+    if isinstance(dtype, pd.CategoricalDtype):
+        return "ordered()" if dtype.ordered else "factor()"
+    if isinstance(dtype, pd.StringDtype):
+        return "character(0)"
+    return (
+        "logical(0)" if dtype.kind == "b" else "numeric(0)"
+    )  # pandas' integers may be R's doubles.
 
 
 def _levels_line(dtype: pd.CategoricalDtype) -> str:

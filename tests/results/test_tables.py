@@ -138,3 +138,17 @@ def test_an_end_is_a_copy_of_some_rows(fit):
 def test_naming_the_labels_of_one_result_leaves_the_next_alone(fit):
     coef(fit).index.name = "term"
     assert coef(fit).index.name is None
+
+
+@pytest.mark.parametrize(
+    ("column", "printed"),
+    [
+        (pd.Series([1.5]), "numeric(0)"),
+        (pd.Series([True]), "logical(0)"),
+        (pd.Series(["a"], dtype="string"), "character(0)"),
+        (pd.Series(["a", "b"], dtype="category"), "factor()\nLevels: a b"),
+        (pd.Series(pd.Categorical(["a", "b"], ordered=True)), "ordered()\nLevels: a < b"),
+    ],
+)
+def test_an_empty_vector_prints_its_type(column, printed):
+    assert str(head(column, 0)) == printed
