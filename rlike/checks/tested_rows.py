@@ -7,8 +7,9 @@ import numpy as np
 from rlike.data.user_table import UserTable
 from rlike.design.matrix import DesignMatrix
 from rlike.design.triangle_choice import triangle_of
-from rlike.dispatch import inapplicable
+from rlike.dispatch import inapplicable, require
 from rlike.errors import ArgumentError
+from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import as_formula
 from rlike.htests.observations import is_formula
@@ -30,7 +31,7 @@ def tested_rows(model: Any, data: Any, caller: Caller, function: str) -> tuple[W
 
 
 def least_squares_rows(model: Any, function: str) -> WorkingRows:
-    if not getattr(model, "is_least_squares", False):
+    if not require(model, WorkingFit, function).is_least_squares:
         raise inapplicable(function, model)
     rows = WorkingRows(model, function)
     if not (rows.fit.deviance and rows.residuals.any()):

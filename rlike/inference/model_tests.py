@@ -70,15 +70,16 @@ def lrtest(object: Fit, *others: Any, name: Callable[[Any], str] | None = None) 
     )
 
 
-def _on_one_likelihood(fits: list[Any]) -> list[Any]:
+def _on_one_likelihood(fits: list[Any]) -> list[Estimates]:
     """Restricted likelihoods compare only with each other, and only for the same X."""
-    kinds = {(getattr(fit, "REML", False), *fit.design.names) for fit in fits}
+    fits = [require(fit, Estimates, "lrtest") for fit in fits]
+    kinds = {(fit.is_restricted, *fit.design.names) for fit in fits}
     if len(kinds) == 1 or not any(is_restricted for is_restricted, *_ in kinds):
         return fits
     warn(
         "Restricted likelihoods cannot compare these models, so they are refitted with REML=False."
     )
-    return [getattr(fit, "by_ml", fit) for fit in fits]
+    return [fit.by_ml for fit in fits]
 
 
 def _sequence(

@@ -90,15 +90,6 @@ def response_lines(model: Fit) -> list[str]:
     ]
 
 
-def model_lines(models: Sequence[Fit]) -> list[str]:
-    width = len(str(len(models)))
-    return [f"Model {place:{width}}: {one.terms}" for place, one in enumerate(models, start=1)]
-
-
-def model_labels(models: Sequence[Fit]) -> list[str]:
-    return [" ".join(str(one.terms).split()) for one in models]
-
-
 def check_comparable(models: Sequence[Any], function: str, *, same_kind: bool = True) -> None:
     first = models[0]
     for place, other in enumerate(models[1:], start=2):

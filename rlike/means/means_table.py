@@ -198,7 +198,10 @@ def _cells(columns: Mapping[str, pd.Series], estimate: str) -> dict[str, list[st
 
 
 def _digits(estimates: list[float], errors: list[float]) -> int:
-    """Three significant digits, or as many as show about two of the narrowest interval's width."""
+    """Three significant digits, or as many as show about two of the narrowest interval's width.
+
+    R's output gains its fourth digit at a size of 97.7, just short of 100, as a test records.
+    """
     digits = 3
     for estimate, error in zip(estimates, errors, strict=True):
         if error > 0 and (size := (abs(estimate) + 2 * error) / (4 * error)) < 1e7:

@@ -20,7 +20,7 @@ from rlike.means.grids import Grid, ModelGrid, TableGrid, TrendGrid
 from rlike.means.linear_functions import Functions
 from rlike.means.means_table import MeansList, MeansTable, functions_of
 from rlike.means.nesting import Nesting, Nests
-from rlike.means.scales import LOGARITHM, family_name, scale_of
+from rlike.means.scales import LOGARITHM, scale_of
 from rlike.means.survey import Kept, Survey, check_variables
 
 MOST_ROWS = 10_000
@@ -138,9 +138,10 @@ def _model_grid(fit: LinearPredictor, options: GridOptions, usual: Any) -> tuple
             raise ArgumentError("lmer_df applies only to a fit from lmer().")
         method = choose("lmer_df", options.lmer_df.lower(), (method, "asymptotic"))
     df = None
-    if method == "asymptotic" or family_name(fit) not in ("gaussian", "Gamma"):
+    # As in R's emmeans, only these two families get t tests.
+    if method == "asymptotic" or fit.family_name not in ("gaussian", "Gamma"):
         df = math.inf
-    elif type(fit).contrast_df is LinearPredictor.contrast_df:
+    elif not (method or np.ndim(fit.test_df)):  # All contrasts have the same.
         df = fit.test_df
     like = Functions(
         Basis.of(fit, either_vcov(options.vcov, options.vcov_), df),

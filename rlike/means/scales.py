@@ -10,6 +10,7 @@ import numpy as np
 
 from rlike.data.user_table import UserTable
 from rlike.fits.capabilities import LinearPredictor
+from rlike.fits.links import Link
 from rlike.formulas.syntax import Call, Chain, Constant, Group, Name, Node
 from rlike.printing.numbers import format_number
 
@@ -21,8 +22,16 @@ def _line(times: float, plus: float, values: np.ndarray) -> tuple[Any, Any]:
     return times * values + plus, times
 
 
-def _curve(function: Any, slope: Any, values: np.ndarray) -> tuple[Any, Any]:
-    return function(values), slope(values)
+def _inverse_link(link: Link, values: np.ndarray) -> tuple[Any, Any]:
+    return link.inverse(values), link.slope(values)
+
+
+def _exponential(values: np.ndarray) -> tuple[Any, Any]:
+    return (np.exp(values),) * 2
+
+
+def _exponential_less_one(values: np.ndarray) -> tuple[Any, Any]:
+    return np.expm1(values), np.exp(values)
 
 
 def _square(values: np.ndarray) -> tuple[Any, Any]:
@@ -39,12 +48,11 @@ def _logarithm(values: np.ndarray) -> tuple[Any, Any]:
     return np.log(np.maximum(values, 0)), 1 / values
 
 
-_EXPONENTIAL = partial(_curve, np.exp, np.exp)
 _UNDO: dict[str, tuple[Step, ...]] = {
-    "log": (_EXPONENTIAL,),
-    "log2": (partial(_line, math.log(2), 0), _EXPONENTIAL),
-    "log10": (partial(_line, math.log(10), 0), _EXPONENTIAL),
-    "log1p": (partial(_curve, np.expm1, np.exp),),
+    "log": (_exponential,),
+    "log2": (partial(_line, math.log(2), 0), _exponential),
+    "log10": (partial(_line, math.log(10), 0), _exponential),
+    "log1p": (_exponential_less_one,),
     "sqrt": (_square,),
     "asin.sqrt": (_sine_squared,),
     "exp": (_logarithm,),
@@ -84,10 +92,6 @@ class Scale:
 LOGARITHM = Scale("log", _UNDO["log"], ratio="ratio")
 
 
-def family_name(fit: LinearPredictor) -> str:
-    return str(getattr(getattr(fit, "family", None), "family", "gaussian"))
-
-
 def scale_of(fit: LinearPredictor) -> Scale | None:
     """None if the linear predictor is on the response's own scale."""
     link, transformation = _link_scale(fit), _transformation(fit)
@@ -104,8 +108,8 @@ def _link_scale(fit: LinearPredictor) -> Scale | None:
         return None
     return Scale(
         link.name,
-        _UNDO.get(link.name, (partial(_curve, link.inverse, link.slope),)),
-        _MEANS.get(family_name(fit).removeprefix("quasi"), "response"),
+        _UNDO.get(link.name, (partial(_inverse_link, link),)),
+        _MEANS.get(fit.family_name.removeprefix("quasi"), "response"),
         {"log": "ratio", "logit": "odds.ratio"}.get(link.name),
     )
 
@@ -133,7 +137,7 @@ def _function_scale(node: Node) -> Scale | None:
         case Call("asin", (Call("sqrt"),)):
             return Scale("asin.sqrt", _UNDO["asin.sqrt"])
         case Call("log", (_, Constant(spelling, float(base)))) if base > 0:
-            steps = (partial(_line, math.log(base), 0), _EXPONENTIAL)
+            steps = (partial(_line, math.log(base), 0), _exponential)
             return Scale(f"log{spelling}", steps, ratio="ratio")
         case Call("cbind" | "factor" | "as.factor"):
             return None

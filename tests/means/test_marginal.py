@@ -261,6 +261,11 @@ def test_selected_rows_are_compared_by_their_labels():
         assert "sidak method for 3 tests" in repr(summary(pairs(means).head(3)))
 
 
+def test_a_table_on_the_scale_of_a_link_can_be_pickled():
+    means = emmeans(glm("breaks ~ wool", Gamma, warpbreaks), "~ wool", type="response")
+    assert str(confint(pickle.loads(pickle.dumps(means)))) == str(means)
+
+
 def test_a_pickled_table_holds_no_rows_of_the_data():
     sizes = [
         len(pickle.dumps(emmeans(glm("low ~ factor(race) + lwt", binomial, data), "race")))
@@ -281,3 +286,10 @@ def test_a_group_that_cannot_be_tested_leaves_the_others_their_chi_squared_tests
 def test_an_open_end_of_an_interval_is_back_transformed_too(response, end):
     means = emmeans(lm(f"{response} ~ wool", warpbreaks), "~ wool", type="response", side="<")
     assert means["lower.CL"].tolist() == [end, end]
+
+
+@pytest.mark.parametrize(("mean", "shown"), [(388.13, "388"), (389.13, "389.1")])
+def test_digits_step_up_where_r_s_do(mean, shown):
+    """R 4.5 printed these for `emmeans(lm(y ~ 1), ~ 1)`, with y at the mean less and plus 1."""
+    means = emmeans(lm("y ~ 1", data_frame(y=[mean - 1, mean + 1])), "~ 1")
+    assert str(means).splitlines()[1].split()[1] == shown
