@@ -1,7 +1,6 @@
 """Fisher's exact test."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from rlike.results.hypothesis import HypothesisTest
 
 _TITLE = "Fisher's Exact Test for Count Data"
 _LARGEST_CELL = 10**9  # The smallest cell of a 2 x 2 table, whose root sets the size of the sums.
+_LAST_STEP = 1e-9  # Newton's method squares the error, so after such a step none is left.
 
 
 def fisher_test(
@@ -61,7 +61,7 @@ def fisher_test(
         p_value = by_random_tables(counts, lambda cells, *_: scipy.special.gammaln(cells + 1), B)
     else:
         p_value = chance_of_rarer_tables(counts, workspace)
-    title = _TITLE + simulated_title(B) * simulate_p_value
+    title = _TITLE + simulated_title(B) if simulate_p_value else _TITLE
     return HypothesisTest(title, name, {}, p_value, alternative=alternative)
 
 
@@ -79,27 +79,43 @@ def _two_by_two(
     shifts = np.arange(-min(a, d, half_width), min(b, c, half_width) + 1.0)
     steps = shifts[1:]
     ratios = (b + 1 - steps) * (c + 1 - steps) / ((a + steps) * (d + steps))
-    logs, here = np.append(0, np.log(ratios).cumsum()), -int(shifts[0])
-
-    def chances(log_odds: float) -> np.ndarray:
-        tilted = logs + shifts * log_odds
-        weights = np.exp(tilted - tilted.max())
-        return np.asarray(weights / weights.sum())
-
-    def odds_at(gap: Callable[[np.ndarray], float]) -> float:
-        return math.exp(scipy.optimize.brentq(lambda one: gap(chances(one)), -200, 200, xtol=1e-14))
-
-    null = chances(math.log(odds))
-    as_rare = null <= null[here] * (1 + EQUAL)
+    logs = np.append(0, np.log(ratios).cumsum())
+    null = logs + shifts * math.log(odds)
+    null = np.exp(null - null.max())
+    as_rare = null <= null[-int(shifts[0])] * (1 + EQUAL)
     counted = {"less": shifts <= 0, "greater": shifts >= 0}.get(alternative, as_rare)
-    is_lowest, is_highest = shifts[0] == 0, shifts[-1] == 0
-    estimate = 0 if is_lowest else np.inf if is_highest else odds_at(lambda one: one @ shifts)
-    bounds = None
-    if level is not None:
-        beyond = observations.outside(alternative, level)
-        low = 0 if is_lowest else odds_at(lambda one: one[here:].sum() - beyond)
-        high = np.inf if is_highest else odds_at(lambda one: one[: here + 1].sum() - beyond)
-        bounds = observations.opened(alternative, low, high, (0, np.inf))
-    p_value = min(null[counted].sum(), 1)
+    p_value = min(null[counted].sum() / null.sum(), 1)
+    near = np.abs(shifts) <= half_width / 4  # No level puts a bound beyond 9 standard deviations.
+    start = math.log((a + 0.5) * (d + 0.5) / ((b + 0.5) * (c + 0.5)))
+    beyond = observations.outside(alternative, level or 0.95)
+    estimate, low, high = _odds_ratios(shifts[near], logs[near], start, beyond)
+    if shifts[-1] == 0:
+        estimate = high = math.inf
+    if shifts[0] == 0:
+        estimate = low = 0
+    bounds = None if level is None else observations.opened(alternative, low, high, (0, np.inf))
     claims = {"odds ratio": odds}, {"odds ratio": estimate}
     return HypothesisTest(_TITLE, name, {}, p_value, {}, alternative, *claims, bounds, level)
+
+
+def _odds_ratios(shifts: np.ndarray, logs: np.ndarray, start: float, beyond: float) -> Any:
+    """The estimate and the two bounds, together, by Newton's method on the log odds.
+
+    Each balances a weighted sum of chances above the table observed against one below it. The log
+    of their ratio is nearly straight, and its slope, the gap between their means, is at least 1.
+    """
+    within, roots = 1 - beyond, np.full((3, 1), start)
+    above = [shifts.clip(0), within * (shifts >= 0), beyond * (shifts > 0)]
+    below = [-shifts.clip(None, 0), beyond * (shifts < 0), within * (shifts <= 0)]
+    with np.errstate(all="ignore"):  # Where no table lies on one side, the root is NaN.
+        sides = np.log([above, below]) + logs
+        for _ in range(100):
+            tilted = sides + roots * shifts
+            largest = tilted.max(axis=2, keepdims=True)
+            weights = np.exp(tilted - largest)
+            totals = weights.sum(axis=2, keepdims=True)
+            sums, means = largest + np.log(totals), weights @ shifts[:, None] / totals
+            roots -= (step := (sums[0] - sums[1]) / (means[0] - means[1]))
+            if not (np.abs(step) > _LAST_STEP).any():
+                break
+    return np.exp(roots).ravel().tolist()
