@@ -55,8 +55,8 @@ class _Network:
         """Every integer in some ranges, after the place of its range."""
         lengths = ends - starts
         self._check_room(int(lengths.sum()))
-        places = np.repeat(np.arange(len(lengths)), lengths)
-        return places, np.arange(len(places)) - np.repeat(lengths.cumsum() - ends, lengths)
+        places = np.arange(len(lengths)).repeat(lengths)
+        return places, np.arange(len(places)) - (lengths.cumsum() - ends).repeat(lengths)
 
     def _columns(self, nodes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each way to draw a column from each node: the node, what is left, and the log chance."""
@@ -67,7 +67,9 @@ class _Network:
         left = nodes
         for row in range(len(nodes)):
             later = nodes[row + 1 :].sum(axis=0).take(parents)
-            places, cells = self.runs((wanted - later).clip(0), np.minimum(wanted, left[row]) + 1)
+            places, cells = self.runs(
+                np.maximum(wanted - later, 0), np.minimum(wanted, left[row]) + 1
+            )
             parents, wanted, left = parents[places], wanted[places] - cells, left.take(places, 1)
             left[row] -= cells
             logs = logs[places] - factorials[cells] - factorials[left[row]]
@@ -90,7 +92,7 @@ def _futures(stages: list[_Edges]) -> list[tuple[np.ndarray, np.ndarray]]:
     found = []
     for parents, children, logs in reversed(stages):
         found.append((logs + least[children], logs + most[children]))
-        firsts = np.flatnonzero(np.diff(parents, prepend=-1))
+        firsts = parents.searchsorted(np.arange(parents[-1] + 1))
         least = np.minimum.reduceat(found[-1][0], firsts)
         most = np.maximum.reduceat(found[-1][1], firsts)
     return found[::-1]
@@ -104,7 +106,7 @@ def chance_of_rarer_tables(counts: np.ndarray, workspace: float) -> float:
     for edges, (least, most) in zip(network.stages, _futures(network.stages), strict=True):
         firsts = paths.real.searchsorted(np.arange(edges.parents[-1] + 1))[edges.parents]
         sure = paths.searchsorted(edges.parents + 1j * (limit - most), "right")
-        totals = pd.Series(masses).groupby(paths.real).cumsum().to_numpy()
+        totals = _running_totals(masses, paths.real.astype(np.int32))
         p_value += np.sum(totals[sure - 1] * np.exp(edges.logs), where=sure > firsts)
         if edges is network.stages[-1]:
             break
@@ -119,6 +121,15 @@ def chance_of_rarer_tables(counts: np.ndarray, workspace: float) -> float:
             edges.children[places], paths.imag[chosen] + logs, masses[chosen] * np.exp(logs)
         )
     return min(p_value, 1.0)
+
+
+def _running_totals(masses: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    """Within each node, by doubling. Differences of one long sum would lose the tiny totals."""
+    totals, gap = masses.copy(), 1
+    while (is_same := nodes[gap:] == nodes[:-gap]).any():
+        totals[gap:] += totals[:-gap] * is_same
+        gap *= 2
+    return totals
 
 
 def _merged(nodes: np.ndarray, logs: np.ndarray, masses: np.ndarray) -> tuple[Any, np.ndarray]:

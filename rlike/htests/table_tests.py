@@ -220,8 +220,9 @@ def mcnemar_test(x: Any, y: Any = None, correct: bool = True) -> HypothesisTest:
     if len(rows) != len(columns):
         raise DataError(f"{name} must make a square table, not {len(rows)} x {len(columns)}.")
     if set(rows) == set(columns):  # The same levels, in whatever order, make the diagonal.
-        counts = counts[:, pd.Index(columns).get_indexer_for(rows)[: len(rows)]]
-    above = np.triu_indices(len(rows), 1)
+        places = {label: place for place, label in enumerate(columns)}
+        counts = counts[:, [places[label] for label in rows]]
+    above = np.less.outer(range(len(rows)), range(len(rows))).nonzero()
     differences, sums = np.abs(counts - counts.T)[above], (counts + counts.T)[above]
     if not sums.all():
         pair = [rows[axis[sums.argmin()]] for axis in above]
