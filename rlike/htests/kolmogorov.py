@@ -9,6 +9,7 @@ import scipy
 
 from rlike.arguments.matching import checked
 from rlike.describe.inputs import vector
+from rlike.design.matrix import spans
 from rlike.distributions.by_name import continuous_function
 from rlike.errors import ArgumentError, DataError, call_given, choose, warn
 from rlike.formulas.caller import Caller
@@ -20,6 +21,10 @@ from rlike.results.hypothesis import HypothesisTest
 _CONTINUOUS = ["norm", "lnorm", "t", "f", "chisq", "unif", "exp", "gamma", "beta", "logis", "tukey"]
 _STATISTICS = {"two.sided": "D", "greater": "D^+", "less": "D^-"}
 _MOST_STEPS, _MOST_CELLS = 100_000, 2e8  # Each about a second of the walk below.
+# Beyond this n D^2, the two one-sided tails overlap by exp(-6 n D^2) of their sum, which is 4e-11.
+# From D = 1/2 on, they do not overlap at all.
+_FAR_TAIL = 4
+_CELLS_AT_ONCE = 20_000  # So many stay in the processor's cache.
 
 
 def ks_test(
@@ -98,7 +103,7 @@ def _one_sample(
     size, levels = len(values), vector(levels, "The result of y")
     if len(levels) != size or not 0 <= levels.min() <= levels.max() <= 1:
         raise DataError("y must give a probability for each value of x. Check its parameters.")
-    if is_tied := not np.all(values[1:] != values[:-1]):
+    if is_tied := (values[1:] == values[:-1]).any():
         warn("There are ties, which a continuous distribution does not give.")
     gaps = levels - np.arange(size) / size
     statistic = _towards(alternative, max(1 / size - gaps.min(), 0), gaps.max())
@@ -106,9 +111,25 @@ def _one_sample(
         return _asymptotic(statistic, size, alternative)
     if size > _MOST_STEPS:
         raise observations.too_large(f"{size:,} values")
-    if alternative == "two.sided":
-        return statistic, scipy.stats.kstwo.sf(statistic, size), "Exact"
-    return statistic, scipy.special.smirnov(size, statistic), "Exact"
+    is_two_sided = alternative == "two.sided"
+    if is_two_sided and size * statistic**2 < _FAR_TAIL and statistic < 0.5:
+        return statistic, 1 - _chance_within(statistic, size), "Exact"
+    return statistic, (1 + is_two_sided) * scipy.special.smirnov(size, statistic), "Exact"
+
+
+def _chance_within(distance: float, size: int) -> float:
+    """Durbin's matrix formula, as in Marsaglia, Tsang and Wang (2003). SciPy's takes far longer."""
+    middle = int(size * distance)
+    short, width = middle + 1 - size * distance, 2 * middle + 1
+    places = np.arange(1, width + 1)
+    matrix, powers = np.ones((width, width)), short**places
+    matrix[:, 0] -= powers
+    matrix[-1] -= powers[::-1]
+    matrix[-1, 0] += max(0, 2 * short - 1) ** width
+    # One over a factorial, and 0 for a negative number. Dividing by e keeps the power in range.
+    matrix *= scipy.special.rgamma(places[:, None] - places + 2) / math.e
+    factor = math.exp(math.lgamma(size + 1) + size - size * math.log(size))
+    return float(np.linalg.matrix_power(matrix, size)[middle, middle] * factor)
 
 
 def _two_samples(
@@ -138,7 +159,7 @@ def _two_samples(
     if total > _MOST_STEPS or total * (size if is_exact else replicates or 0) > _MOST_CELLS:
         raise observations.too_large(f"{size:,} and {len(y):,} values", "exact=False alone")
 
-    def crosses(taken: np.ndarray, step: int) -> Any:
+    def crosses(taken: np.ndarray, step: Any) -> Any:
         return is_last[step] & (distance(taken, step + 1) >= largest)
 
     if is_exact:
@@ -148,14 +169,16 @@ def _two_samples(
 
 
 def _chance_of_crossing(crosses: Callable[..., Any], size: int, total: int) -> float:
-    taken, chances, found = np.arange(size + 1), np.append(1.0, np.zeros(size)), 0.0
-    for step in range(total):
-        moving = chances * ((size - taken) / (total - step))
-        chances -= moving
-        chances[1:] += moving[:-1]
-        found += chances[crossed := crosses(taken, step)].sum()
-        chances[crossed] = 0
-    return found
+    """Step by step, the share of the walks to each place that have crossed on their way."""
+    taken, padded = np.arange(size + 1), np.zeros(size + 2)
+    shares, with_one_fewer = padded[1:], padded[:-1]
+    for block in spans(total, 1 + _CELLS_AT_ONCE // size):
+        steps = np.arange(block.start, block.stop)[:, None]
+        just_took = np.minimum(taken / (steps + 1), 1)
+        for weight, crossed in zip(just_took, crosses(taken, steps), strict=True):
+            shares += weight * (with_one_fewer - shares)
+            shares[crossed] = 1
+    return float(shares[-1])
 
 
 def _share_crossing(crosses: Callable[..., Any], size: int, total: int, replicates: int) -> float:

@@ -193,3 +193,18 @@ def test_a_formula_comes_once_and_its_gaps_can_be_refused():
 def test_two_spellings_are_not_two_groups(test):
     with pytest.raises(DataError, match="'no'"):
         test("y ~ g", {"y": np.arange(9.0) ** 2, "g": ["No", "no", "Yes"] * 3})
+
+
+@pytest.mark.parametrize("size", [1, 2, 4, 9, 50, 99])
+@pytest.mark.parametrize("power", [1, 1.4, 2, 3, 50])
+def test_the_exact_one_sample_kolmogorov_test_agrees_with_scipy(size, power):
+    values = np.random.default_rng(size).random(size) ** power
+    expected = scipy.stats.kstest(values, "uniform", method="exact").pvalue
+    assert_allclose(ks_test(values, "punif").p_value, expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("shift", [0, 0.5, 3])
+def test_the_exact_two_sample_test_keeps_the_digits_of_tiny_p_values(shift):
+    x, y = np.split(np.random.default_rng(1).normal(size=450), [200])
+    expected = scipy.stats.ks_2samp(x + shift, y, method="exact").pvalue
+    assert_allclose(ks_test(x + shift, y, exact=True).p_value, expected, rtol=1e-11)
