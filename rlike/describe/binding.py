@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.data.row_labels import has_labels
+from rlike.data.row_labels import has_labels, labels
 from rlike.data.user_table import is_table
 from rlike.describe.inputs import numeric_columns
 from rlike.errors import ArgumentError, DataError
@@ -40,10 +40,10 @@ def cbind(*parts: Any, **named: Any) -> Table:
         columns += found.columns
     if len(lengths := {len(column) for column in columns} - {1}) > 1:
         raise DataError(f"The columns of cbind() differ in length: {sorted(lengths)}.")
-    values = np.column_stack(np.broadcast_arrays(*columns))
+    values = np.array(np.broadcast_arrays(*columns)).T
     leader = _leader([part for _, part in given], len(values))
     index = pd.RangeIndex(1, len(values) + 1) if leader is None else leader.index
-    return Table(values, index, names).on_rows_of(leader)
+    return Table(values, index, labels(names), copy=False).on_rows_of(leader)
 
 
 def _leader(parts: list[Any], length: int) -> Any:

@@ -1,20 +1,22 @@
 """Whole columns and matrices: their gaps, and their scales."""
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rlike.data.row_labels import has_labels
+from rlike.data.convert import to_value
+from rlike.data.row_labels import has_labels, in_order_of, labels
 from rlike.data.user_table import is_table
-from rlike.data.values import Matrix
-from rlike.describe.inputs import numeric_columns
-from rlike.describe.shared_functions import every_column, outside_site, same_rows
+from rlike.data.values import Matrix, missing_rows
+from rlike.describe.inputs import check_same_length, numeric_columns
+from rlike.describe.shared_functions import every_column, outside_site
 from rlike.errors import ArgumentError, DataError, listing, warn
-from rlike.formulas.numeric_functions import complete_rows
-from rlike.formulas.summary_functions import scaled, scaling
+from rlike.formulas.summary_functions import scaling
 from rlike.results.arrays import Array, positions
 from rlike.results.bare import BareVector
+from rlike.results.base import Statistic
 from rlike.results.tables import Table, UnnamedVector, Vector
 
 
@@ -30,26 +32,28 @@ def complete_cases(*x: Any) -> Any:
         given += every_column(one, name) if is_table(one) else [(name, one)]
     if not given:
         raise ArgumentError("complete_cases() needs at least one column.")
-    complete = complete_rows(same_rows([(name, _gaps_only(one)) for name, one in given]))
-    if labelled := [one for _, one in given if isinstance(one, pd.Series)]:
-        leader = next(filter(has_labels, labelled), labelled[0])
-        return UnnamedVector(complete, leader.index, name="").on_rows_of(leader)
-    return complete.view(BareVector)
+    series = [one for _, one in given if isinstance(one, pd.Series)]
+    leader = next(filter(has_labels, series), series[0]) if series else None
+    gaps = [_gaps(in_order_of(leader, one), name) for name, one in given]
+    check_same_length({name: len(one) for (name, _), one in zip(given, gaps, strict=True)})
+    complete = ~reduce(np.logical_or, gaps)
+    if leader is None:
+        return complete.view(BareVector)
+    return UnnamedVector(complete, leader.index, name="", copy=False).on_rows_of(leader)
 
 
-def _gaps_only(column: Any) -> Any:
-    """Text as a column with the same gaps, which saves finding its levels."""
-    if isinstance(column, pd.Series) and pd.api.types.is_string_dtype(column.dtype):
-        gaps = column.isna().to_numpy()
-        return pd.Series(pd.arrays.BooleanArray(gaps, gaps), column.index, copy=False)
-    return column
+def _gaps(column: Any, name: str) -> np.ndarray:
+    """Those of text and factors are found without their levels."""
+    if isinstance(column, pd.Series) and column.dtype.kind in "OU":
+        return np.asarray(pd.isna(column.values))
+    return missing_rows(to_value(column, name))
 
 
 class _Column(Vector):
     """A Series that prints as a matrix of one column."""
 
     def _lines(self) -> list[str]:
-        return Table(self.to_numpy(), positions(len(self), 0), positions(1, 1))._lines()
+        return Table(self.values, labels(positions(len(self), 0)), labels(positions(1, 1)))._lines()
 
 
 def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
@@ -73,15 +77,17 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     matrix = Matrix(np.array(columns), tuple(names) if names else None)
     site, values = outside_site("scale", {"x": matrix, **arguments})
     with np.errstate(all="ignore"):
-        amounts, found = scaling(site, **values), scaled(site, **values).columns
+        found, *amounts = scaling(site, **values)
     index = x.index if isinstance(x, pd.Series | pd.DataFrame) else None
     if names is None:
         result = _Column(found[0], index, name=getattr(x, "name", None), copy=False)
     else:
-        result = Table(found.T, index, x.columns if index is not None else names, copy=False)
+        result = Table(
+            found.T, index, x.columns if index is not None else labels(names), copy=False
+        )
     for (key, given), numbers in zip(arguments.items(), amounts, strict=True):
         if given is not False:
-            shown = Vector(numbers, names) if names else UnnamedVector(numbers)
+            shown = Vector(numbers, labels(names)) if names else Statistic(numbers.item())
             result.with_attribute(f"scaled:{key}", shown)
             result.attrs[f"scaled:{key}"] = numbers.tolist() if names else numbers.item()
     return result.on_rows_of(x)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from rlike.data import convert
+from rlike.data import convert, row_labels
 from rlike.data.codings import dummies, named_coding
 from rlike.data.convert import to_pandas, to_value
 from rlike.data.levels import make_factor, with_first_level
@@ -14,6 +14,7 @@ from rlike.describe.shared_functions import call_outside, outside_site, same_row
 from rlike.errors import ArgumentError, DataError
 from rlike.formulas.algebra import check_size
 from rlike.formulas.site import FUNCTIONS
+from rlike.printing import layout
 from rlike.results.arrays import positions
 from rlike.results.tables import Table, UnnamedVector
 from rlike.settings import settings
@@ -105,7 +106,11 @@ class Levels(list[str]):
     """A list that `print` shows as R shows text."""
 
     def __str__(self) -> str:
-        return str(UnnamedVector(self, dtype=object))
+        cells = [f'"{label}"' for label in layout.escape(self[: settings.max_print])]
+        lines = layout.indexed_vector(cells, right=False) if cells else ["character(0)"]
+        if left_out := len(self) - len(cells):
+            lines.append(layout.omitted(f"{left_out} entries"))
+        return "\n".join(lines)
 
 
 def cut(
@@ -143,12 +148,12 @@ class _Contrasts(Table):
     coding = ""
 
     def _lines(self) -> list[str]:
-        shown = Table(self)
+        rows, columns = self.axes
         if self.coding in ("contr.sum", "contr.helmert"):
-            shown = shown.set_axis(positions(self.shape[1], 1), axis=1)
+            columns = row_labels.labels(positions(len(columns), 1))
         if self.coding == "contr.poly":
-            shown = shown.set_axis(positions(len(self), 0))
-        return shown._lines()
+            rows = row_labels.labels(positions(len(rows), 0))
+        return Table(self.values, rows, columns, copy=False)._lines()
 
 
 def _contrast_table(name: str, n: int | Sequence[str], base: int = 1) -> Table:
@@ -157,7 +162,9 @@ def _contrast_table(name: str, n: int | Sequence[str], base: int = 1) -> Table:
     if len(names) < 2:
         raise ArgumentError(f"{name} needs two levels or more.")
     coding = named_coding(name, names, base)
-    table = _Contrasts(coding.columns.T.copy(), names, list(coding.suffixes))
+    table = _Contrasts(
+        coding.columns.T, *map(row_labels.labels, (names, coding.suffixes)), copy=True
+    )
     table.coding = name
     return table
 

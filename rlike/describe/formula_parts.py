@@ -1,10 +1,12 @@
 """Building a formula from names, and taking one apart."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from rlike.data import row_labels
 from rlike.data.user_table import UserTable
 from rlike.describe.factors import Levels
 from rlike.dispatch import inapplicable
@@ -43,7 +45,7 @@ class TermsRecord(Record, Formula):
 
     _fields = ("variables", "offset", "factors", "term_labels", "order", "intercept", "response")
 
-    @property
+    @cached_property
     def _terms(self) -> Terms:
         return expand(Formula(self.left, self.right))
 
@@ -84,14 +86,14 @@ class TermsRecord(Record, Formula):
         for column, term in enumerate(terms):
             for label in term:
                 codes[places[label], column] = 1 + ((term, label) in dummies)
-        return Table(codes, list(places), list(self.term_labels))
+        return Table(codes, row_labels.labels(places), row_labels.labels(self.term_labels))
 
     def _lines(self) -> list[str]:
         shown: dict[str, Any] = {name: getattr(self, name) for name in self._fields}
-        shown["variables"] = "\n".join(deparse_lines(call("list", *map(parse, self.variables))))
+        shown["variables"] = "\n".join(deparse_lines(call("list", *map(parse, shown["variables"]))))
         shown |= {name: f"[1] {shown[name]}" for name in ("intercept", "response")}
-        if not self.term_labels:
-            shown |= {"factors": "integer(0)", "term_labels": "character(0)", "order": "integer(0)"}
+        if not shown["term_labels"]:
+            shown |= {"factors": "integer(0)", "order": "integer(0)"}
         if not len(shown["offset"]):
             del shown["offset"]
         pairs = [(f'attr(,"{name.replace("_", ".")}")', str(one)) for name, one in shown.items()]

@@ -63,8 +63,7 @@ def prop_table(x: Any, margin: Any = None) -> Any:
         return UnnamedVector(shares)
     result = _like(x, array._replace(values=shares))
     if isinstance(x, pd.Series | pd.DataFrame):  # Labels that are not text stay as they are.
-        for axis, index in enumerate(x.axes):
-            result = result.set_axis(index, axis=axis)
+        result = type(result)(result.values, *x.axes)
     return result
 
 

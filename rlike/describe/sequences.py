@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_pandas, to_value
+from rlike.data.exact import WHOLE_IN_DOUBLE
 from rlike.data.groups import MAX_CELLS
 from rlike.data.user_table import is_table
 from rlike.data.values import Factor, Matrix, Time, Value, numbers, take
@@ -39,8 +40,8 @@ def seq(
         raise ArgumentError("seq() takes numbers. For dates, use pd.date_range().")
     given = {"from_": from_, "to": to, "by": by}
     found = numbers(call_outside("seq", given, length_out=length_out))
-    ends = np.append(found[:2], found[-1:])
-    is_whole = (ends % 1 == 0).all() and (abs(ends) < 2**53).all()
+    ends = [*found[:2].tolist(), *found[-1:].tolist()]
+    is_whole = all(end.is_integer() and abs(end) < WHOLE_IN_DOUBLE for end in ends)
     if is_whole and (by is None or isinstance(by, Integral)):
         found = found.astype(np.int64)
     return found.view(BareVector)

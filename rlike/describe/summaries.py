@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from rlike.data import row_labels
 from rlike.data.convert import time_labels, to_value
 from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import Factor, Time, Value, kind_of, numbers
@@ -42,7 +43,8 @@ def quantile(
     if not na_rm and has_gaps(values):
         raise DataError(f"x has {np.isnan(values).sum()} missing values. Pass na_rm=True.")
     found = sample_quantiles(present(values), shares, type)
-    return (Vector if names else UnnamedVector)(found, [f"{100 * share:.7g}%" for share in shares])
+    index = row_labels.labels(f"{100 * share:.7g}%" for share in shares.tolist())
+    return (Vector if names else UnnamedVector)(found, index, copy=False)
 
 
 class ColumnSummary(Vector):
@@ -117,7 +119,7 @@ def _summarise_data(data: Any, maxsum: int | None = None) -> Any:
     if is_table(data):
         return _summarise_frame(UserTable(data, "object"), maxsum or 7)
     names, values, unit = _describe(to_value(data, "object"), maxsum or 100)
-    result = ColumnSummary(values, names)
+    result = ColumnSummary(values, row_labels.labels(names))
     result.unit = unit
     return result
 

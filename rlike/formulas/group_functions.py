@@ -23,7 +23,7 @@ STATISTICS: dict[str, tuple[Callable[[np.ndarray], float], str]] = {
     "median": (statistics.median, "median"),
     "var": (statistics.variance, "var"),
     "sd": (lambda values: math.sqrt(statistics.variance(values)), "std"),
-    "sum": (np.sum, "sum"),
+    "sum": (np.add.reduce, "sum"),
     "min": (lambda values: values.min(initial=np.inf), "min"),
     "max": (lambda values: values.max(initial=-np.inf), "max"),
     "length": (len, "size"),

@@ -1,6 +1,7 @@
 """R's functions of numbers, row by row, and those that build vectors."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import compress
@@ -110,11 +111,7 @@ def _is_finite(site: Site, x: Value) -> Value:
 @r_function("complete.cases")
 def _complete_cases(site: Site, *x: Value) -> Value:
     check_lengths(site, *x)
-    return logical(complete_rows(x))
-
-
-def complete_rows(values: Sequence[Value]) -> np.ndarray:
-    return ~reduce(np.logical_or, map(missing_rows, values))
+    return logical(~reduce(np.logical_or, map(missing_rows, x)))
 
 
 @r_function("as.numeric", "as.double")
@@ -207,7 +204,7 @@ def _seq(
             return seq_along(site, from_)
         from_, to = 1, from_
     start, stop, step = (one if one is None else site.number(one) for one in (from_, to, by))
-    if not np.isfinite([one for one in (start, stop, step) if one is not None]).all():
+    if any(math.isinf(one or 0) for one in (start, stop, step)):
         raise site.error("from, to and by must be finite")
     if length_out is None:
         start, stop = (1.0 if one is None else one for one in (start, stop))

@@ -115,19 +115,19 @@ def _length(site: Site, x: Value) -> Value:
     return np.array([site.learn("length", lambda: len(x), sum)], dtype=float)
 
 
-def scaling(site: Site, x: Value, center: Any, scale: Any) -> tuple[np.ndarray, np.ndarray]:
-    """What `scale` subtracts from each column, and what it then divides by."""
+def scaling(site: Site, x: Value, center: Any, scale: Any) -> tuple[np.ndarray, ...]:
+    """The scaled columns, what was subtracted from each, and what it was then divided by."""
 
     def amounts(argument: Any, learned: list[float], neutral: float) -> np.ndarray:
         if isinstance(argument, bool | Factor):
-            return np.array(learned if site.number(argument) else [neutral])
+            return np.array(learned if site.number(argument) else [neutral] * len(learned))
         if len(argument) not in (1, len(learned)):
             raise site.error(f"{site.written(argument)} needs one number for each column")
-        return site.numbers(argument)
+        return site.numbers(argument) * np.ones(len(learned))
 
     columns = np.atleast_2d(site.numbers(x))
     moments = [site.moments(column, place) for place, column in enumerate(columns)]
-    centres = np.broadcast_to(amounts(center, [one.mean for one in moments], 0), len(moments))
+    centres = amounts(center, [one.mean for one in moments], 0)
     deviations = [
         math.sqrt((one.squares + one.size * (one.mean - centre) ** 2) / max(1, one.size - 1))
         for one, centre in zip(moments, centres, strict=True)
@@ -137,12 +137,11 @@ def scaling(site: Site, x: Value, center: Any, scale: Any) -> tuple[np.ndarray, 
         names = getattr(x, "names", None)
         name = repr(names[int(np.abs(divisors).argmin())]) if names else site.written(x)
         raise site.error(f"{name} is constant, so it cannot be scaled")
-    return centres, np.broadcast_to(divisors, len(moments))
+    scaled = columns - centres[:, None]
+    scaled /= divisors[:, None]
+    return scaled, centres, divisors
 
 
 @r_function("scale")
-def scaled(site: Site, x: Value, center: Any = True, scale: Any = True) -> Matrix:
-    centres, divisors = scaling(site, x, center, scale)
-    columns = np.atleast_2d(site.numbers(x)) - centres[:, None]
-    columns /= divisors[:, None]
-    return Matrix(columns, getattr(x, "names", None))
+def _scale(site: Site, x: Value, center: Any = True, scale: Any = True) -> Matrix:
+    return Matrix(scaling(site, x, center, scale)[0], getattr(x, "names", None))

@@ -121,3 +121,7 @@ def test_terms_are_fields_and_still_a_formula():
 def test_refusals(call, cause):
     with pytest.raises(RlikeError, match=cause):
         call()
+
+
+def test_no_levels_print_as_empty_text():
+    assert str(levels(factor([]))) == "character(0)"
