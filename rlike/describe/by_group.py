@@ -122,19 +122,25 @@ def tapply(
     factors = list(map(grouping, keys))
     cells = Cells.of_all(factors)
     array = Array(np.empty(0), [one.levels for one in factors], [name for name, _ in groups])
-    used = np.flatnonzero(occurring(cells.codes, cells.size + 1)[1:])
+    used = occurring(cells.codes, cells.size + 1)[1:].nonzero()[0]
     found = _Function(FUN, values, arguments)(value, cells, used, "X")
     if isinstance(found, list):
         codes = np.transpose(np.unravel_index(used, array.shape, order="F"))
         names = [".".join(map(getitem, array.levels, one)) for one in codes]
         return Fields(zip(names, map(_as_vector, found), strict=True))
-    places = np.full(cells.size, -1)
-    places[used] = np.arange(len(used))
-    if (default or 0) % 1 and found.dtype.kind in "iu":
-        found = found.astype(float)
-    found = getattr(found, "array", found)  # An Index would not fill its gaps.
-    found = np.asarray(pd.api.extensions.take(found, places, allow_fill=True, fill_value=default))
+    found = _with_empty_cells(found, used, cells.size, default)
     return array._replace(values=found.reshape(array.shape, order="F")).as_matrix()
+
+
+def _with_empty_cells(found: Any, used: np.ndarray, size: int, default: float | None) -> np.ndarray:
+    if len(used) < size:
+        places = np.full(size, -1)
+        places[used] = np.arange(len(used))
+        if (default or 0) % 1 and found.dtype.kind in "iu":
+            found = found.astype(float)
+        found = getattr(found, "array", found)  # An Index would not fill its gaps.
+        found = pd.api.extensions.take(found, places, allow_fill=True, fill_value=default)
+    return np.asarray(found)
 
 
 class Aggregated(PrintedFrame):

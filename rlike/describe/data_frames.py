@@ -97,13 +97,13 @@ def as_data_frame(x: Any) -> pd.DataFrame:
 def _printable(x: Any) -> Any:
     if isinstance(x, Vector | Table):
         return x
-    if isinstance(x, pd.DataFrame) or (isinstance(x, np.ndarray) and x.ndim == 2):
+    if isinstance(x, pd.DataFrame | pd.Series):
+        return PrintedFrame(x) if x.ndim == 2 else UnnamedVector(x)
+    if isinstance(x, np.ndarray) and x.ndim == 2:
         return PrintedFrame(x).on_rows_of(x)
     if is_table(x):
         return PrintedFrame(data_frame(x))
-    if isinstance(x, pd.Series):
-        return UnnamedVector(x)
-    return UnnamedVector(_plain_column(x, "x")).on_rows_of(x)
+    return UnnamedVector(_plain_column(x, "x"))
 
 
 def head(x: Any, n: int = 6) -> Any:

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rlike.data.convert import as_factor, to_pandas, to_value
+from rlike.data.row_labels import labels
 from rlike.errors import DataError
 from rlike.formulas.deparse import NAME_PATTERN, spell_name
 from rlike.formulas.numeric_functions import LOGICAL_WORDS
@@ -66,7 +68,8 @@ def typed(column: pd.Series, decimal: str) -> pd.Series:
     """Text as logicals or numbers, if all of it that is not blank reads as such."""
     patterns = _patterns(decimal)
     is_value = re.compile("|".join(["", *patterns.values()])).fullmatch
-    if not all(is_value(one.strip()) for one in column.array[:_FIRST_ROWS] if one is not pd.NA):
+    first = islice(column.array, _FIRST_ROWS)
+    if not all(is_value(one.strip()) for one in first if one is not pd.NA):
         return column
     fields = _fields(column)
     kind = next((kind for kind, pattern in patterns.items() if _matches(fields, pattern)), None)
@@ -79,7 +82,7 @@ def typed(column: pd.Series, decimal: str) -> pd.Series:
     return _converted(fields, kind, decimal)
 
 
-def as_class(column: pd.Series, kind: str, decimal: str) -> Any:
+def as_class(column: pd.Series, name: str, kind: str, decimal: str) -> Any:
     """Text as one of R's CLASSES."""
     if kind == "character":
         return column
@@ -96,7 +99,7 @@ def as_class(column: pd.Series, kind: str, decimal: str) -> Any:
             return times.dt.date if kind == "Date" else times
     row = int(faulty.to_numpy(bool).argmax())
     raise DataError(
-        f"colClasses makes {column.name!r} {kind}, but its row {row + 1} is {column.iloc[row]!r}."
+        f"colClasses makes {name!r} {kind}, but its row {row + 1} is {column.iloc[row]!r}."
     )
 
 
@@ -104,8 +107,8 @@ def plain(column: Any) -> Any:
     """pandas' usual types, but for whole numbers and logicals with gaps, which they cannot hold."""
     values = column.array
     if isinstance(values.dtype, pd.StringDtype):
-        return values.astype(pd.Index([""]).dtype)
+        return values.astype(labels([""]).dtype)
     kind = getattr(values.dtype, "numpy_dtype", None)
     if kind is None or (kind.kind != "f" and values.isna().any()):
         return values
-    return values.astype(kind)
+    return values.to_numpy(kind, na_value=np.nan if kind.kind == "f" else 0)

@@ -7,8 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from rlike.data import row_labels
 from rlike.describe.file_columns import CLASSES, as_class, make_names, plain, typed
 from rlike.errors import ArgumentError, DataError, choose, listing
 
@@ -81,7 +83,7 @@ def _reader(
         )
         _check_rows(frame, header, may_be_short=fill or bool(sep))
         names = _names(frame.columns, check_names)
-        frame.columns, classes = names, _classes(colClasses, names)
+        classes = _classes(colClasses, names)
         columns, as_factors = {}, stringsAsFactors if as_is is None else not as_is
         for place, ((_, column), kind) in enumerate(zip(frame.items(), classes, strict=True)):
             if _is_text(column):
@@ -92,9 +94,11 @@ def _reader(
                 column = typed(column, dec)
                 kind = "factor" if as_factors and _is_text(column) else None
             if kind != "NULL":
-                columns[place] = plain(as_class(column, kind, dec) if kind else column)
+                columns[place] = plain(
+                    as_class(column, names[place], kind, dec) if kind else column
+                )
         result = pd.DataFrame(columns, frame.index, copy=False)
-        result.columns = [names[place] for place in columns]
+        result.columns = row_labels.labels(names[place] for place in columns).copy(deep=True)
         return _labelled(result, row_names)
 
     gap = sep or " "
@@ -148,7 +152,7 @@ def _check_rows(frame: pd.DataFrame, header: bool, may_be_short: bool) -> None:
     if may_be_short and not is_labelled:
         return
     last = frame.iloc[:, -1]
-    absent = (last == "").to_numpy(bool, na_value=False) if _is_text(last) else last[:0].isna()
+    absent = last.array.isin([""]) if _is_text(last) else np.zeros(0, dtype=bool)
     if is_labelled and (
         not header or frame.index.nlevels > 1 or not frame.index.is_unique or absent.any()
     ):
@@ -166,7 +170,7 @@ def _check_rows(frame: pd.DataFrame, header: bool, may_be_short: bool) -> None:
 def _names(found: pd.Index, check: bool) -> list[str]:
     names = [
         f"V{name + 1}" if isinstance(name, int) else re.sub(r"^Unnamed: \d+$", "", name).strip()
-        for name in found.tolist()
+        for name in row_labels.as_list(found)
     ]
     return make_names(names) if check else names
 
@@ -186,12 +190,11 @@ def _classes(given: Any, names: list[str]) -> list[str | None]:
 def _labelled(frame: pd.DataFrame, row_names: Any) -> pd.DataFrame:
     """Give the rows the labels that were asked for, or that the file has, or 1, 2, 3."""
     has_labels = _has_labels(frame)
-    by_place = dict(enumerate(frame.columns, start=1))
     if row_names is None or (has_labels and isinstance(row_names, Integral) and row_names == 1):
         labels = plain(frame.index) if has_labels else range(1, len(frame) + 1)
     elif pd.api.types.is_list_like(row_names):
         labels = list(row_names)
-    elif (key := by_place.get(row_names, row_names)) in frame:
+    elif (key := dict(enumerate(frame, start=1)).get(row_names, row_names)) in frame:
         labels = frame.pop(key)
     else:
         raise ArgumentError(f"row_names={row_names!r} is none of {listing(frame.columns)}.")
