@@ -216,7 +216,7 @@ from rlike.means.marginal import (
 from rlike.means.mcp import mcp as mcp
 from rlike.means.p_values import p_adjust as p_adjust
 from rlike.means.pairwise import pairwise_t_test as pairwise_t_test
-from rlike.means.pairwise_ranks import pairwise_wilcox_test as pairwise_wilcox_test
+from rlike.means.pairwise import pairwise_wilcox_test as pairwise_wilcox_test
 from rlike.means.simultaneous import (
     Chisqtest as Chisqtest,
     Ftest as Ftest,
