@@ -17,7 +17,7 @@ from rlike.linalg.bordered_solution import BorderedSolution
 from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.linalg.solve import TOLERANCE, Solution, Triangle, solve
 from rlike.linalg.threads import blas_for
-from rlike.linalg.triangle import column_norms, extended, triangle
+from rlike.linalg.triangle import column_norms, extended, product, triangle
 
 _NOISE = 1e-6  # Times the tolerance, the share of a column that may be rounding error.
 
@@ -82,6 +82,17 @@ class BorderedTriangle(Triangle):
         both = np.hypot(column_norms(self.border), column_norms(self.corner))
         norms[layout.others] = both[: len(layout.others)]
         return norms
+
+    def times(self, columns: np.ndarray) -> np.ndarray:
+        layout, count = self.layout, len(self.layout.others)
+        by_level = np.zeros((len(self.roots), columns.shape[1]))
+        by_level[layout.levels] = columns[layout.start : layout.start + len(layout.levels)]
+        if layout.negated is not None:
+            by_level[layout.negated] = -by_level.sum(axis=0)
+        others = np.vstack([self.border[:, :count], self.corner[:, :count]])
+        rows = product(others, columns[layout.others])
+        rows[: len(by_level)] += self.roots[:, None] * by_level
+        return rows
 
     def level_of(self, columns: np.ndarray) -> np.ndarray:
         return self.layout.levels[columns - self.layout.start]

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from rlike.linalg.threads import WIDE, serial_blas
-from rlike.linalg.triangle import column_norms, divided, merge, triangle
+from rlike.linalg.triangle import column_norms, divided, merge, product, triangle
 
 TOLERANCE = 1e-7  # The default on the help page of R's `lm.fit`.
 _FEW_COLUMNS = 16  # NumPy then serves as well as SciPy, which is slow to import.
@@ -138,6 +138,10 @@ class Triangle:
 
     def of_response(self, place: int) -> "Triangle":
         return Triangle(self.rows[:, [*range(self.width), self.width + place]], self.width)
+
+    def times(self, columns: np.ndarray) -> np.ndarray:
+        """Rows that have the cross-products of X @ columns."""
+        return product(self.rows[:, : self.width], columns)
 
     def solve(self, tolerance: float = TOLERANCE, columns: Any = None) -> Solution:
         """Fit all columns, or some of them in the order given."""
