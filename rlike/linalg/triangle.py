@@ -10,8 +10,6 @@ from rlike.linalg.threads import blas_for
 
 # Python hears Ctrl-C only between calls of BLAS, so no call gets more than about a second's work.
 FLOPS_AT_ONCE = 10**10
-# Up to this many cells NumPy's LAPACK serves as well as SciPy's, which is slow to import.
-SMALL = 4000
 
 
 def _runs(height: int, flops_per_row: int) -> list[slice]:
@@ -52,14 +50,17 @@ def extended(square: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return result
 
 
-def triangle(rows: np.ndarray, *, overwrite: bool = False) -> np.ndarray:
-    """R of the QR of `rows`. With fewer rows than columns, it is a trapezoid."""
+def triangle(rows: np.ndarray, *, overwrite: bool = False, by_numpy: bool = False) -> np.ndarray:
+    """R of the QR of `rows`. With fewer rows than columns, it is a trapezoid.
+
+    `by_numpy` spares the import of SciPy's LAPACK, for a few microseconds more at each call.
+    """
     height, width = rows.shape
     if not height or not width:
         return np.zeros((0, width))
     if height * width * min(height, width) > FLOPS_AT_ONCE:
         return _by_panels(np.array(rows, order="F"))
-    if rows.size <= SMALL:
+    if by_numpy:
         factored = np.linalg.qr(rows, "raw")[0].T
     else:
         factored = scipy.linalg.lapack.dgeqrf(rows, lwork=64 * width, overwrite_a=overwrite)[0]
