@@ -165,9 +165,11 @@ def _mostly_unnamed(names: tuple[str, ...]) -> bool:
 
 def _same(old: Value, new: Value) -> bool:
     first, second = stored_array(old), stored_array(new)
-    if first.__array_interface__ == second.__array_interface__:
-        return True
-    return np.array_equal(first, second, equal_nan=True)
+    if first.size < 10_000:  # Comparing bytes then costs less than asking where they are.
+        is_known = first.dtype == second.dtype and first.tobytes() == second.tobytes()
+    else:
+        is_known = first.__array_interface__ == second.__array_interface__
+    return is_known or np.array_equal(first, second, equal_nan=True)
 
 
 def _not_a_table(data: object, name: str) -> str:

@@ -51,7 +51,7 @@ def format_numbers(
     else:
         values = values.tolist() if isinstance(values, np.ndarray) else values
         finite, shown = list(filter(math.isfinite, values)), values[:first]
-        sizes, lowest = sorted(filter(None, map(abs, finite))), min(finite or [0])  # type: ignore[assignment]
+        sizes, lowest = sorted(filter(None, {*map(abs, finite)})), min(finite or [0])  # type: ignore[assignment]
     width, style = _layout(
         sizes, lowest, digits or settings.digits, min_decimals, scipen or settings.scipen
     )

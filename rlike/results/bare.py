@@ -4,9 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from rlike.printing.numbers import round_decimals
+from rlike.printing import layout
+from rlike.printing.numbers import FEW_NUMBERS, round_decimals
 from rlike.results.base import Printed
+from rlike.results.cells import format_column
 from rlike.results.tables import UnnamedVector
+from rlike.settings import settings
 
 
 class BareVector(Printed, np.ndarray):
@@ -14,6 +17,12 @@ class BareVector(Printed, np.ndarray):
 
     def _lines(self) -> list[str]:
         plain = self.view(np.ndarray)
+        if (
+            self.ndim == 1
+            and self.dtype.kind in "iuf"
+            and 0 < len(self) <= min(FEW_NUMBERS, settings.max_print)
+        ):
+            return layout.indexed_vector(format_column(plain))  # Spares a Series.
         return [repr(UnnamedVector(plain) if self.ndim == 1 else plain)]
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
