@@ -1,5 +1,6 @@
 """Box plots."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Unpack
 
@@ -16,40 +17,40 @@ from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.coordinates import variables
 from rlike.plots.drawn import Plotted
 from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
-from rlike.results.arrays import Array
-from rlike.results.tables import UnnamedVector
+from rlike.results.arrays import positions
+from rlike.results.tables import Table, UnnamedVector, labels
 
 _MOST_BOXES = 1000  # More are thinner than a pixel.
 _NOTCH = 1.58  # ?boxplot.stats: notches reach so many box lengths over the root of n.
 
 
 class Box(NamedTuple):
-    stats: np.ndarray  # Whisker, hinge, median, hinge, whisker.
+    stats: list[float]  # Whisker, hinge, median, hinge, whisker.
     size: int
     outliers: np.ndarray
 
     @classmethod
     def of(cls, values: np.ndarray, whisker_length: float = 1.5) -> "Box":
         """R's box runs between Tukey's hinges, the medians of the two halves."""
-        ordered = np.sort(values := values[~np.isnan(values)])
-        if not (size := len(ordered)):
-            return cls(np.full(5, np.nan), 0, values)
-        hinge = ((size + 1) // 2 - 1) / 2
-        places = np.array([hinge, (size - 1) / 2, size - 1 - hinge])
-        with np.errstate(invalid="ignore"):
-            low, median, high = (
-                ordered[places.astype(int)] + ordered[(places + 0.5).astype(int)]
-            ) / 2
-            margin = whisker_length * (high - low) if whisker_length else np.inf
-            is_out = (values < low - margin) | (values > high + margin)
-        inside = values[~is_out]
-        return cls(np.array([inside.min(), low, median, high, inside.max()]), size, values[is_out])
+        ordered = np.sort(values)  # Missing values go last.
+        if not (size := int(ordered.searchsorted(np.nan))):
+            return cls([np.nan] * 5, 0, values[:0])
+        hinge, at = ((size + 1) // 2 - 1) / 2, ordered.item
+        places = hinge, (size - 1) / 2, size - 1 - hinge
+        low, median, high = (at(int(one)) / 2 + at(math.ceil(one)) / 2 for one in places)
+        margin = whisker_length * (high - low)
+        if not (whisker_length and margin < np.inf):  # Then the whiskers take in all values.
+            return cls([at(0), low, median, high, at(size - 1)], size, values[:0])
+        least, most = low - margin, high + margin
+        first, last = ordered.searchsorted(least), ordered.searchsorted(most, "right") - 1
+        outliers = values[(values < least) | (values > most)]
+        return cls([at(first), low, median, high, at(last)], size, outliers)
 
     @property
-    def notch(self) -> np.ndarray:
-        with np.errstate(invalid="ignore"):
-            margin = _NOTCH * (self.stats[3] - self.stats[1]) / np.sqrt(self.size)
-            return np.asarray(self.stats[2] + np.array([-margin, margin]))
+    def notch(self) -> list[float]:
+        _, low, median, high, _ = self.stats
+        margin = _NOTCH * (high - low) / math.sqrt(self.size or np.nan)
+        return [median - margin, median + margin]
 
 
 class Boxes(NamedTuple):
@@ -205,12 +206,17 @@ def read_samples(
 
 
 def _as_list(names: Sequence[str], boxes: Sequence[Box]) -> Plotted:
-    counts = [len(box.outliers) for box in boxes]
+    groups = np.arange(1, len(boxes) + 1).repeat([len(box.outliers) for box in boxes])
     return Plotted(
-        stats=Array.of(np.column_stack([box.stats for box in boxes])).as_matrix(),
-        n=UnnamedVector([float(box.size) for box in boxes]),
-        conf=Array.of(np.column_stack([box.notch for box in boxes])).as_matrix(),
+        stats=_by_column([box.stats for box in boxes]),
+        n=UnnamedVector(np.array([box.size for box in boxes], float)),
+        conf=_by_column([box.notch for box in boxes]),
         out=UnnamedVector(np.concatenate([box.outliers for box in boxes])),
-        group=UnnamedVector(np.repeat(np.arange(len(boxes)) + 1, counts)),
-        names=UnnamedVector(names),
+        group=UnnamedVector(groups),
+        names=UnnamedVector(labels(names)),
     )
+
+
+def _by_column(columns: list[list[float]]) -> Table:
+    cells = np.array(columns).T
+    return Table(cells, *map(labels, map(positions, cells.shape, (0, 1))), copy=False)

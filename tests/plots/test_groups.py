@@ -131,3 +131,9 @@ def test_no_border_and_a_faulty_angle():
 def test_a_function_that_fails_is_named(call, name):
     with pytest.raises(ArgumentError, match=f"^{name} .*failed: AttributeError"):
         call(lambda values: values.iloc[0])
+
+
+def test_boxes_of_huge_and_infinite_values():
+    stats = boxplot([[1e308, 1.5e308, 1.7e308], [1, *[np.inf] * 3]], plot=False).stats
+    assert_allclose(stats.iloc[:, 0], [1e308, 1.25e308, 1.5e308, 1.6e308, 1.7e308], rtol=1e-15)
+    assert stats.iloc[:, 1].tolist() == [1, *[np.inf] * 4]
