@@ -18,8 +18,9 @@ from rlike.plots.drawn import Quiet
 from rlike.plots.keywords import LinePlot, graphical, styled
 from rlike.plots.plot import plot as plot_generic
 from rlike.printing import layout
-from rlike.printing.numbers import format_numbers, round_decimals
+from rlike.printing.numbers import format_numbers, round_number
 from rlike.results.base import Record
+from rlike.results.cells import row_names
 from rlike.results.tables import UnnamedVector
 
 # For each type: what the printout calls it, and what the plot does.
@@ -44,11 +45,11 @@ class Autocorrelations(Quiet, Record):
         return UnnamedVector(self.acf.index.to_numpy(copy=True), self.acf.index)
 
     def _lines(self) -> list[str]:
-        values = self.acf.to_numpy()
+        values = self.acf.tolist()
         is_scaled = self.type != "covariance"
-        cells = format_numbers(round_decimals(values, 3) if is_scaled else values, 3)
+        cells = format_numbers([round_number(one, 3) for one in values] if is_scaled else values, 3)
         heading = f"{_NAMES[self.type][0]} of series ‘{self.series}’, by lag"
-        return ["", heading, "", *layout.named_vector(list(map(str, self.acf.index)), cells)]
+        return ["", heading, "", *layout.named_vector(row_names(self.acf.index), cells)]
 
 
 @graphical
@@ -103,7 +104,7 @@ def _autocorrelations(
         raise ArgumentError(f"lag_max must be at least {first}.")
     if demean:  # In two steps, since the mean of a constant is not exact.
         values = values - values[0]
-        values -= values.mean()
+        values -= values.sum() / size
     found = _covariances(values, last)
     if kind != "covariance":
         if not found[0]:
@@ -116,20 +117,22 @@ def _autocorrelations(
 def _covariances(values: np.ndarray, last: int) -> np.ndarray:
     size = len(values)
     if last < 200:  # Up to about here the sums are quicker than the transform.
-        return np.correlate(np.append(values, np.zeros(last)), values) / size
+        return np.correlate(np.concatenate([values, np.zeros(last)]), values) / size
     padded = scipy.fft.next_fast_len(size + last)
     return np.fft.irfft(np.abs(np.fft.rfft(values, padded)) ** 2, padded)[: last + 1] / size
 
 
 def _partial(correlations: np.ndarray) -> np.ndarray:
     """The last coefficient of each autoregression, by the Durbin-Levinson recursion."""
-    coefficients, variance, found = np.empty(0), 1.0, []
-    for order in range(1, len(correlations)):
-        last = (correlations[order] - coefficients @ correlations[order - 1 : 0 : -1]) / variance
-        coefficients = np.append(coefficients - last * coefficients[::-1], last)
-        variance *= 1 - last**2
-        found.append(last)
-    return np.array(found)
+    coefficients, found = np.empty((2, len(correlations) - 1))
+    variance = 1.0
+    for order in range(len(found)):
+        earlier = coefficients[:order]
+        last = (correlations[order + 1] - earlier.dot(correlations[order:0:-1])) / variance
+        earlier -= last * earlier[::-1]
+        coefficients[order] = found[order] = last
+        variance *= 1 - last * last
+    return found
 
 
 @method(plot_generic, Autocorrelations)

@@ -22,7 +22,7 @@ from rlike.plots.keywords import SymbolPlot, graphical, styled
 from rlike.plots.plot import plot
 from rlike.printing.numbers import format_general
 from rlike.results.base import Record, Statistic
-from rlike.results.tables import UnnamedVector
+from rlike.results.tables import UnnamedVector, labels
 
 # Each kernel on (-1, 1), and its variance there.
 _KERNELS: dict[str, tuple[Callable[[np.ndarray], Any], float]] = {
@@ -50,7 +50,9 @@ class Density(Record):
 
     def _lines(self) -> list[str]:
         heading = f"Data: {self.data_name} ({self.n} obs.);\tBandwidth 'bw' = {self._bandwidth()}"
-        table = summary(pd.DataFrame({"x": self.x, "y": self.y}))
+        table = summary(
+            pd.DataFrame(np.array([self.x.values, self.y.values]).T, None, labels("xy"))
+        )
         return ["", "Call:", f"\t{self.call}", "", heading, "", str(table)]
 
     def _bandwidth(self) -> str:
@@ -110,7 +112,8 @@ def density(
 
 
 def _call(caller: Caller, given: dict[str, Any]) -> str:
-    names = [name for name in given if name == "x" or name in caller.keywords]
+    passed = {"x", *caller.keywords}
+    names = [name for name in given if name in passed]
     written = tuple(caller.written(name, given[name]) for name in names)
     in_r = tuple(name.rstrip("_").replace("_", ".") for name in names)
     return "".join(deparse_lines(Call("density.default", written, in_r), 500))

@@ -1,10 +1,12 @@
 """Histograms, on R's round breaks."""
 
 import math
+import sys
 from itertools import cycle
 from typing import Any, Unpack
 
 import numpy as np
+import pandas as pd
 
 from rlike.describe.inputs import vector
 from rlike.dispatch import method
@@ -14,6 +16,7 @@ from rlike.linalg.quantiles import quantiles
 from rlike.plots import canvas, marks, surround
 from rlike.plots.keywords import LinePlot, graphical, styled
 from rlike.plots.plot import plot as plot_generic
+from rlike.printing.layout import escape
 from rlike.results.base import Fields
 from rlike.results.tables import UnnamedVector
 
@@ -25,22 +28,24 @@ class Histogram(Fields):
     """R's list: breaks, counts, density, mids, xname and equidist."""
 
     def _lines(self) -> list[str]:
-        scalars = {name: UnnamedVector([self[name]]) for name in ("xname", "equidist")}
-        return [*Fields(self | scalars)._lines(), 'attr(,"class")', '[1] "histogram"']
+        vectors = Fields({name: one for name, one in self.items() if isinstance(one, pd.Series)})
+        name = ["$xname", f'[1] "{escape([self["xname"]])[0]}"', ""]
+        is_even = ["$equidist", f"[1] {str(self['equidist']).upper()}", ""]
+        return [*vectors._lines(), *name, *is_even, 'attr(,"class")', '[1] "histogram"']
 
 
 def pretty(low: float, high: float, intervals: float) -> np.ndarray:
     """About so many intervals of 1, 2 or 5 times a power of ten, with the defaults of ?pretty."""
     size = max(abs(low), abs(high))
-    is_one_value = high - low <= 100 * np.spacing(size)  # It has no room for round numbers.
+    is_one_value = high - low <= 100 * math.ulp(size)  # It has no room for round numbers.
     cell = (0.75 * size or 1) if is_one_value else (high - low) / int(intervals)  # Its shrink.sml.
-    cell = max(cell, 10 * np.finfo(float).tiny)  # So that its power of ten is a float.
+    cell = max(cell, 10 * sys.float_info.min)  # So that its power of ten is a float.
     unit = base = 10.0 ** math.floor(math.log10(cell))
     for multiple, bias in ((2, 1.5), (5, 2.75), (10, 1.5)):  # Its high.u.bias and u5.bias.
         if multiple * base - cell < bias * (cell - unit):
             unit = multiple * base
     # 0.3 / 0.1 falls just short of 3, which must not add an interval.
-    slack = 4 * np.spacing(size) / unit
+    slack = 4 * math.ulp(size) / unit
     first, last = math.floor(low / unit + slack), math.ceil(high / unit - slack)
     return np.arange(min(first, last - 1), last + 1) * unit
 
@@ -62,7 +67,7 @@ def _bins(values: np.ndarray, rule: str) -> int:
 
 
 def _histogram(values: np.ndarray, breaks: Any, right: bool, lowest: bool, name: str) -> Histogram:
-    low, high = values.min(), values.max()
+    low, high = float(values.min()), float(values.max())
     breaks = call_given("breaks", breaks, values) if callable(breaks) else breaks
     edges = np.sort(vector(_bins(values, breaks) if isinstance(breaks, str) else breaks, "breaks"))
     if len(edges) == 1 and 1 <= edges[0] <= _MOST_BINS:
