@@ -1,6 +1,7 @@
 """Rules for the bandwidth of a density estimate."""
 
 import math
+from functools import cache
 
 import numpy as np
 import scipy
@@ -16,7 +17,8 @@ _FARTHEST = 16  # Values further apart add nothing at any pilot width.
 def bandwidth(values: np.ndarray, rule: str) -> float:
     rule = choose("bw", rule.lower(), ("nrd0", "nrd", "sj", "sj-ste", "sj-dpi"))
     deviation = (values - values[0]).std(ddof=1)  # The shift makes it exactly 0 for a constant.
-    box = np.ptp(quantiles(values, [0.25, 0.75]))
+    low, high = quantiles(values, [0.25, 0.75])
+    box = high - low
     robust_sd, shrinking = min(deviation, box / 1.34), len(values) ** (-1 / 5)
     if rule == "nrd0":  # Silverman (1986, equation 3.31), kept positive as ?bw.nrd0 promises.
         return float(0.9 * (robust_sd or deviation or abs(values[0]) or 1) * shrinking)
@@ -28,23 +30,39 @@ def bandwidth(values: np.ndarray, rule: str) -> float:
     return float(scale * _sheather_jones(values / scale, is_direct=rule == "sj-dpi"))
 
 
+def _distances(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distances between binned values, and how many ordered pairs lie so far apart."""
+    places = values - values.min()
+    if places.max() > _FARTHEST:  # Closing any wider gaps keeps the bins narrow.
+        places = np.cumsum(np.diff(np.sort(places), prepend=0).clip(max=_FARTHEST))
+    step = max(_BIN, places.max() / _MOST_BINS)
+    bins = np.rint(places / step).astype(int)
+    if len(bins) ** 2 < bins.max():  # There are fewer pairs than bins.
+        found, times = np.unique(np.abs(bins[:, None] - bins), return_counts=True)
+        return found * step, times
+    counts = np.bincount(bins)
+    lags = np.arange(min(len(counts), int(_FARTHEST / step)))
+    padded = scipy.fft.next_fast_len(len(counts) + len(lags))
+    pairs = np.fft.irfft(np.abs(np.fft.rfft(counts, padded)) ** 2, padded)[: len(lags)]
+    pairs[1:] *= 2
+    return lags * step, pairs
+
+
 def _sheather_jones(values: np.ndarray, is_direct: bool) -> float:
     """Sheather and Jones (1991, JRSS B 53, 683-690), for values of scale 1, from binned pairs."""
     size = len(values)
-    places = np.cumsum(np.diff(np.sort(values), prepend=values.min()).clip(max=_FARTHEST))
-    step = max(_BIN, places[-1] / _MOST_BINS)
-    counts = np.bincount(np.rint(places / step).astype(int))
-    lags = min(len(counts), int(_FARTHEST / step))
-    padded = scipy.fft.next_fast_len(len(counts) + lags)
-    pairs = np.fft.irfft(np.abs(np.fft.rfft(counts, padded)) ** 2, padded)[:lags]
-    pairs[1:] *= 2
-    distances = np.arange(lags) * step
+    distances, pairs = _distances(values)
+    squares = distances**2
 
     def roughness(order: int, width: float) -> float:
         """An estimate of the integral of the square of the density's derivative of that order."""
-        scaled = distances / width
-        derivative = scipy.special.eval_hermitenorm(2 * order, scaled) * np.exp(-(scaled**2) / 2)
-        total = (-1) ** order * (pairs @ derivative) / math.sqrt(2 * math.pi)
+        scaled = squares / width**2
+        # The Hermite polynomials of degree 4 and 6, signed so that the estimate is positive.
+        if order == 2:
+            hermite = (scaled - 6) * scaled + 3
+        else:
+            hermite = ((15 - scaled) * scaled - 45) * scaled + 15
+        total = (pairs * hermite * np.exp(scaled / -2)).sum() / math.sqrt(2 * math.pi)
         return float(total / (size * (size - 1) * width ** (2 * order + 1)))
 
     def best(pilot: float) -> float:
@@ -56,6 +74,7 @@ def _sheather_jones(values: np.ndarray, is_direct: bool) -> float:
         return best((6 / math.sqrt(2 * math.pi) / (size * third)) ** (1 / 7))
     factor = 1.357 * (roughness(2, 0.920 * 1.349 * size ** (-1 / 7)) / third) ** (1 / 7)
 
+    @cache  # brentq asks again for the two ends.
     def excess(log_width: float) -> float:
         return math.log(best(factor * math.exp(5 / 7 * log_width))) - log_width
 
