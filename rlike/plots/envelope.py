@@ -18,7 +18,7 @@ from rlike.plots import by_item, canvas, marks, surround
 from rlike.plots.drawn import WithAxes
 from rlike.plots.fitted_rows import FittedRows, weighted_line
 from rlike.plots.keywords import Style, SymbolPlot, graphical, styled
-from rlike.plots.normal import plotting_shares, sample, through_quartiles
+from rlike.plots.normal import plotting_shares, sample, stable_order, through_quartiles
 from rlike.plots.point_labels import label_points, largest, marked_count
 from rlike.results.cells import row_names
 from rlike.results.tables import UnnamedVector, Vector
@@ -85,7 +85,7 @@ def qqPlot(
     line = line or ("robust" if rows else "quartiles")
     line = choose("line", line, ("quartiles", "robust", "none"))
     quantile, density = (partial(_evaluate, letter + name, df) for letter in "qd")
-    order, shares = np.argsort(values, kind="stable"), plotting_shares(len(values))
+    order, shares = stable_order(values), plotting_shares(len(values))
     scores, ordered = quantile(shares), values[order]
     fitted = _robust(scores, ordered) if line == "robust" else through_quartiles(values, quantile)
     intercept, slope = fitted

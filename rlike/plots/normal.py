@@ -31,10 +31,21 @@ def plotting_shares(size: int) -> np.ndarray:
     return (np.arange(1, size + 1) - offset) / (size + 1 - 2 * offset)
 
 
+def stable_order(values: np.ndarray) -> np.ndarray:
+    """The positions that sort values, with ties in their own order."""
+    if (size := len(values)) < 2000:
+        return values.argsort(kind="stable")
+    order = values.argsort()  # On long arrays this is several times quicker, but it mixes ties.
+    ordered = values[order]
+    if (is_new := ordered[1:] != ordered[:-1]).all():
+        return order
+    return np.sort(np.append(0, is_new.cumsum()) * size + order) % size
+
+
 def by_rank(values: np.ndarray, ascending: np.ndarray) -> np.ndarray:
     """For each value, the entry of `ascending` at its rank."""
     found = np.empty(len(values))
-    found[np.argsort(values, kind="stable")] = ascending
+    found[stable_order(values)] = ascending
     return found
 
 
@@ -59,11 +70,11 @@ def qqnorm(y: Any, *, plot_it: bool = True, **graphics: Unpack[SymbolPlot]) -> A
     >>> qqnorm(cars["dist"]).get_title()
     'Normal Q-Q Plot'
     """
-    values, rows = sample(y, "y")
+    values, rows = sample(given := vector(y, "y"), "y")
     if not plot_it:
-        padded = np.full((2, len(vector(y, "y"))), np.nan)
-        padded[:, rows] = normal_scores(values), values
-        return Fields(x=UnnamedVector(padded[0]), y=UnnamedVector(padded[1]))
+        scores = np.full(len(given), np.nan)
+        scores[rows] = normal_scores(values)
+        return Fields(x=UnnamedVector(scores), y=UnnamedVector(given, copy=True))
     style: Style = by_item.on_rows(styled(graphics), by_item.index_of(y), rows)
     ax = canvas.fresh_axes(style)
     marks.points(ax, normal_scores(values), values, style)
@@ -81,6 +92,13 @@ def qqline(y: Any, **graphics: Unpack[AddedLines]) -> Any:
     return marks.straight_line(canvas.current_axes(style, "qqline()"), *line, style)
 
 
+def _thinned(ordered: np.ndarray, count: int) -> np.ndarray:
+    """So many evenly spaced quantiles."""
+    if len(ordered) == count:
+        return ordered
+    return np.interp(np.linspace(0, 1, count), np.linspace(0, 1, len(ordered)), ordered)
+
+
 @graphical
 def qqplot(x: Any, y: Any, plot_it: bool = True, **graphics: Unpack[SymbolPlot]) -> Plotted:
     """Plot the quantiles of two samples, as many as the smaller has values. Returns `x` and `y`.
@@ -89,8 +107,8 @@ def qqplot(x: Any, y: Any, plot_it: bool = True, **graphics: Unpack[SymbolPlot])
     [1] 1 4 7
     """
     caller, ordered = Caller(qqplot), (np.sort(sample(x, "x")[0]), np.sort(sample(y, "y")[0]))
-    shares = np.linspace(0, 1, min(map(len, ordered)))
-    across, up = (np.interp(shares, np.linspace(0, 1, len(one)), one) for one in ordered)
+    count = min(map(len, ordered))
+    across, up = (_thinned(one, count) for one in ordered)
     result = Plotted(x=UnnamedVector(across), y=UnnamedVector(up))
     if not plot_it:
         return result

@@ -123,3 +123,10 @@ def test_rounding_error_in_the_mean_of_a_constant_is_no_variation():
         acf([0.1] * 3, plot=False)
     assert acf([0.1] * 3, type="covariance", plot=False).acf.tolist() == [0, 0, 0]
     assert_allclose(density([0.1] * 30).bw, 0.9 * 0.1 * 30**-0.2, rtol=1e-14)
+
+
+@pytest.mark.parametrize("decimals", [1, 15])
+def test_many_normal_scores_keep_ties_in_their_order(decimals):
+    values = np.random.default_rng(3).normal(size=5000).round(decimals)
+    scores = qqnorm(values, plot_it=False).x
+    assert scores.argsort().tolist() == np.argsort(values, kind="stable").tolist()
