@@ -1,6 +1,7 @@
 """The smoother of Cleveland (1979, JASA 74, 829-836), with the settings of his 1981 program."""
 
 import math
+import sys
 from bisect import bisect
 from collections.abc import Callable
 from dataclasses import replace
@@ -40,14 +41,15 @@ def lowess(
         raise ArgumentError("f must be positive, and iter and delta must not be negative.")
     pair = variables(x, y, None, None, Caller(lowess), {}).pair()
     across, up = (finite(as_numbers(value), name) for name, value in pair)
-    if (np.isnan(across) | np.isnan(up)).all():
-        raise DataError("lowess() needs a pair of values that are not missing.")
     across, up = smooth(across, up, f, iter, delta, every=True)
+    if not len(across):
+        raise DataError("lowess() needs a pair of values that are not missing.")
     if isinstance(time := pair[0].value, Time):  # So that it lands on an axis of times.
         across = to_pandas(replace(time, counts=across))
     return Fields(x=UnnamedVector(across), y=UnnamedVector(up))
 
 
+@np.errstate(all="ignore")
 def smooth(
     x: np.ndarray,
     y: np.ndarray,
@@ -57,31 +59,31 @@ def smooth(
     every: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The complete pairs' x in order, and the smooth at each. Of very many, only its corners."""
-    complete = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
-    order = complete[np.argsort(x[complete], kind="stable" if len(x) < _CHUNK else None)]
-    x, y = x[order], y[order]
-    if len(x) < 2:
+    complete = (np.isfinite(x) & np.isfinite(y)).nonzero()[0]
+    order = complete[x[complete].argsort(kind="stable" if len(x) < _CHUNK else None)]
+    x, y, size = x[order], y[order], len(order)
+    if size < 2:
         return x, y
-    level = y[len(y) // 2]
-    y, weights = y - level, np.ones(len(x))
-    anchors = _anchors(x, (x[-1] - x[0]) / 100 if delta is None else delta)
+    level, extent = y[size // 2], x[-1] - x[0]
+    y, weights = y - level, np.ones(size)
+    anchors = _anchors(x, extent / 100 if delta is None else delta)
     # The small addition keeps 2/3 of 30 from rounding down to 19.
-    neighbours, centres = max(2, int(min(span, 1) * len(x) * (1 + 1e-12))), x[anchors]
+    neighbours, centres = max(2, int(min(span, 1) * size * (1 + 1e-12))), x[anchors]
     first = (x[:-neighbours] + x[neighbours:]).searchsorted(2 * centres)
-    radius = np.maximum(centres - x[first], x[first + neighbours - 1] - centres)
-    radius = np.maximum(radius, np.finfo(float).tiny)
-    is_small = len(x) * len(centres) < _CHUNK
-    sums = _direct_sums(x, centres, radius) if is_small else _BlockSums(x, centres, radius)
-    middle = [(len(x) - 1) // 2, len(x) // 2]  # Residuals are scaled by six times their median.
+    radius = np.maximum(centres - x[first], x[first + (neighbours - 1)] - centres)
+    radius = np.maximum(radius, sys.float_info.min)
+    sums = (_direct_sums if size * len(centres) < _CHUNK else _BlockSums)(x, y, centres, radius)
+    own, rounding = y[anchors], 2**-46 * np.abs(y).sum()
     for remaining in range(passes, -1, -1):
-        fitted = np.interp(x, centres, _heights(sums(y, weights), y[anchors], x[-1] - x[0]))
+        fitted = np.interp(x, centres, _heights(sums(weights), own, extent))
         if not remaining:
             break
         sizes = np.abs(y - fitted)
+        ordered = np.sort(sizes)
+        scale = 3 * (ordered[(size - 1) // 2] + ordered[size // 2])  # Six times their median.
         # ?lowess: it stops when the median residual is effectively zero. Here that is half of the
         # digits below the mean residual, or within the rounding error of y.
-        floor = max(2**-26 * sizes.sum(), 2**-46 * np.abs(y).sum()) / len(y)
-        if (scale := 3 * np.partition(sizes, middle)[middle].sum()) <= floor:
+        if scale <= max(2**-26 * sizes.sum(), rounding) / size:
             break
         weights = _taper(sizes / scale, 2)
     kept = slice(None) if every or len(x) < _CHUNK else anchors
@@ -100,34 +102,38 @@ def _taper(share: np.ndarray, power: int) -> np.ndarray:
 def _anchors(x: np.ndarray, delta: float) -> np.ndarray:
     """Where lines are fitted: each time at the last point within delta, or else at the next."""
     found, values = [0], x.data  # A memory view, whose entries are read quickly.
-    while (last := values[found[-1]]) < values[-1]:
-        found.append(max(bisect(values, last), bisect(values, last + delta) - 1))
+    last, end = values[0], values[-1]
+    while last < end:
+        beyond = bisect(values, last + delta, found[-1])
+        found.append(beyond - 1 if values[beyond - 1] > last else beyond)
+        last = values[found[-1]]
     return np.array(found)
 
 
-@np.errstate(all="ignore")
 def _heights(sums: np.ndarray, own: np.ndarray, extent: float) -> np.ndarray:
     """Of each line at its centre; or the point's `own`, if no neighbour has weight.
 
-    `sums` has, for each centre, the weights, and weights times y, times 1, x and x^2 from there.
+    The rows of `sums` are those of the weights times 1, x, x^2, y and xy, with x from the centre.
     """
-    (_, mean, square), (height, product, _) = (sums / sums[:, :1, :1]).transpose(1, 2, 0)
-    variance = square - mean * mean
-    # Points too close together to give a slope get a constant.
-    has_slope = variance > (_NEGLIGIBLE * extent) ** 2
-    fitted = height - np.where(has_slope, mean * (product - mean * height) / variance, 0)
-    return np.where(sums[:, 0, 0] > 0, fitted, own)
+    means = sums / sums[0]
+    mean, height = means[1], means[3]
+    variance = means[2] - mean * mean
+    variance[variance <= (_NEGLIGIBLE * extent) ** 2] = np.inf  # Points so close give no slope.
+    return np.where(sums[0] > 0, height - mean * (means[4] - mean * height) / variance, own)
 
 
-def _powers(offsets: np.ndarray, radius: np.ndarray, counts: Any = 1) -> np.ndarray:
-    """The tricube weights times 1, x and x^2, in a new last dimension."""
-    near = _taper(np.minimum(np.abs(offsets), radius) / radius, 3) * counts
-    return np.stack([near, near * offsets, near * offsets * offsets], axis=-1)
+def _powers(offsets: np.ndarray, radius: np.ndarray, counts: Any = 1) -> list[np.ndarray]:
+    """The tricube weights times 1, x and x^2."""
+    near = _taper(np.abs(offsets) / radius, 3) * counts
+    return [near, first := near * offsets, first * offsets]
 
 
-def _direct_sums(x: np.ndarray, centres: np.ndarray, radius: np.ndarray) -> Callable[..., Any]:
-    powers = _powers(x - centres[:, None], radius[:, None])
-    return lambda y, weights: np.array([weights, weights * y]) @ powers
+def _direct_sums(
+    x: np.ndarray, y: np.ndarray, centres: np.ndarray, radius: np.ndarray
+) -> Callable[[np.ndarray], np.ndarray]:
+    near, first, second = _powers(x - centres[:, None], radius[:, None])
+    terms = np.concatenate([near, first, second, near * y, first * y])
+    return lambda weights: terms.dot(weights).reshape(5, -1)
 
 
 class _BlockSums:
@@ -138,8 +144,10 @@ class _BlockSums:
     blocks in which the weight changes its form need their own points.
     """
 
-    def __init__(self, x: np.ndarray, centres: np.ndarray, radius: np.ndarray) -> None:
-        self.centres, self.radius = centres, radius
+    def __init__(
+        self, x: np.ndarray, y: np.ndarray, centres: np.ndarray, radius: np.ndarray
+    ) -> None:
+        self.y, self.centres, self.radius = y, centres, radius
         self.length = math.isqrt(3 * len(x))  # It balances the two costs.
         self.x = self._blocks(x, "edge")
         low, high = self.x[:, :1], self.x[:, -1:]
@@ -154,8 +162,8 @@ class _BlockSums:
     def _blocks(self, values: np.ndarray, padding: Any = "constant") -> np.ndarray:
         return np.pad(values, (0, -len(values) % self.length), padding).reshape(-1, self.length)
 
-    def __call__(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        masses = np.stack([self._blocks(weights), self._blocks(weights * y)], axis=1)
+    def __call__(self, weights: np.ndarray) -> np.ndarray:
+        masses = np.stack([self._blocks(weights), self._blocks(weights * self.y)], axis=1)
         moments = np.empty((len(masses), 2, len(_NODES)))
         step = _CHUNK // self.length // 4 + 1
         for start in range(0, len(masses), step):
@@ -167,7 +175,8 @@ class _BlockSums:
         condensed = moments @ np.linalg.inv(np.vander(_NODES, increasing=True))
         step = _CHUNK // (8 * self.length) + 1
         chunks = (slice(start, start + step) for start in range(0, len(self.centres), step))
-        return np.concatenate([self._sums(chunk, masses, condensed) for chunk in chunks])
+        sums = np.concatenate([self._sums(chunk, masses, condensed) for chunk in chunks])
+        return sums.reshape(-1, 6).T[:5]
 
     def _sums(self, chunk: slice, masses: np.ndarray, condensed: np.ndarray) -> np.ndarray:
         mixed, centres = self.mixed[chunk], self.centres[chunk, None, None]
@@ -179,5 +188,6 @@ class _BlockSums:
             (self.x[mixed], masses[mixed], is_new),
             (self.stand_ins, condensed, is_plain),
         ):
-            total += (mass @ _powers(x - centres, radius, counts[:, :, None])).sum(axis=1)
+            powers = np.stack(_powers(x - centres, radius, counts[:, :, None]), axis=-1)
+            total += (mass @ powers).sum(axis=1)
         return total
