@@ -68,10 +68,11 @@ def _are_literal(name: str, texts: tuple[str, ...]) -> bool:
 
 def recycled(*columns: np.ndarray) -> list[np.ndarray]:
     """Columns of one length. Only one that fits a whole number of times is repeated."""
-    longest = max(map(len, columns))
-    if any(len(column) and longest % len(column) for column in columns):
-        raise ArgumentError(f"The lengths differ: {', '.join(str(len(one)) for one in columns)}.")
-    return [np.resize(column, longest if all(map(len, columns)) else 0) for column in columns]
+    sizes = list(map(len, columns))
+    if any(size and max(sizes) % size for size in sizes):
+        raise ArgumentError(f"The lengths differ: {', '.join(map(str, sizes))}.")
+    count = max(sizes) if all(sizes) else 0
+    return [one if len(one) == count else np.resize(one, count) for one in columns]
 
 
 def each(name: str, given: Any, count: int) -> list[Any]:

@@ -11,11 +11,12 @@ from rlike.plots import by_item
 
 
 def _codes(full: float, **channels: Any) -> Any:
-    given = (vector(one, name) / full for name, one in channels.items() if one is not None)
-    shares = np.column_stack(by_item.recycled(*given))
+    given = (vector(one, name) for name, one in channels.items() if one is not None)
+    shares = np.array(by_item.recycled(*given)).T / full
     if not ((shares >= 0) & (shares <= 1)).all():
         raise ArgumentError(f"The parts of a colour must lie between 0 and {full:g}.")
-    codes = ["#" + row.tobytes().hex().upper() for row in (255 * shares + 0.5).astype(np.uint8)]
+    digits = (255 * shares + 0.5).astype(np.uint8).tobytes().hex(" ", shares.shape[1])
+    codes = ["#" + one for one in digits.upper().split()]
     return codes[0] if len(codes) == 1 else codes
 
 
