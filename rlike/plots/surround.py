@@ -147,8 +147,10 @@ def style_ticks(axis: Any, style: Style) -> None:
             pyplot().setp(axis.get_ticklabels(), va="center")
     if style.keys() & {"cex_axis", "col_axis", "font_axis"} or magnification() != 1:
         type_face = lettering(style, "axis", "xtick.labelsize")
-        axis.set_tick_params(labelsize=type_face["fontsize"])
-        pyplot().setp(axis.get_ticklabels(), **type_face)
+        colours = {"labelcolor": type_face["color"]} if "color" in type_face else {}
+        axis.set_tick_params(labelsize=type_face["fontsize"], **colours)
+        if "font_axis" in style:  # Only this needs the labels now, and they are slow to make.
+            pyplot().setp(axis.get_ticklabels(), **type_face)
 
 
 def _set_logarithmic(ax: Any, name: str) -> None:
