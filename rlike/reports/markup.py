@@ -28,14 +28,16 @@ _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]\d+)?")
 class MarkupTable(str):
     """The text of a table. A notebook shows it as a table."""
 
-    _html: str | None = None
+    _grid: "TextGrid | None" = None  # Kept if a notebook is to show it.
 
     def __repr__(self) -> str:
         return str(self)
 
     def _repr_html_(self) -> str | None:
+        if self._grid is None:
+            return None
         # The classes keep MathJax from reading the text between two dollar signs.
-        return self._html and f'<div class="tex2jax_ignore mathjax_ignore">{self._html}</div>'
+        return f'<div class="tex2jax_ignore mathjax_ignore">{_render(self._grid, "html")}</div>'
 
 
 class TextGrid(NamedTuple):
@@ -49,7 +51,7 @@ class TextGrid(NamedTuple):
 def markup_table(grid: TextGrid, format: str) -> MarkupTable:
     result = MarkupTable(_render(grid, format))
     if format == "html" or (format == "pipe" and len(grid.rows) <= _MOST_ROWS_SHOWN):
-        result._html = str(result) if format == "html" else _render(grid, "html")
+        result._grid = grid
     return result
 
 
