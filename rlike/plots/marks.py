@@ -70,7 +70,7 @@ def shade(patches: Sequence[Any], style: Style) -> None:
             # matplotlib has four directions, and draws six lines to the inch for each character.
             if not isinstance(angle := look["angle"], Real) or not math.isfinite(angle):
                 raise ArgumentError(f"angle must be a number of degrees, not {angle!r}.")
-            direction = "-/|\\"[round(angle % 180 / 45) % 4]
+            direction = "-/|\\"[round(float(angle) % 180 / 45) % 4]
             patch.set(hatch=direction * math.ceil(size("density", look["density"]) / 6))
             paint = patch.get_facecolor()
             patch.set(edgecolor=paint if paint[3] else colour(True), facecolor="none")
@@ -212,7 +212,7 @@ def points(ax: Any, x: Any, y: Any, style: Style, scale: float = 1) -> None:
             continue
         rows = slice(None) if len(symbols) == 1 else np.resize(picks, count) == place
         (marker, fill), edge = symbol(pch), _on(paints["col"], rows)
-        look = {"edgecolors": edge, "facecolors": _on(paints[fill], rows)}
+        look: Style = {"edgecolors": edge, "facecolors": _on(paints[fill], rows)}
         if marker in ("+", "x"):  # matplotlib gives these one colour only.
             look = {"color": edge}
         look |= clipping(style) | {"linewidths": _edge_width(pch, style)}

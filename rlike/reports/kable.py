@@ -89,7 +89,7 @@ def _grid(
 
 def _cells(column: pd.Series, decimals: int) -> list[str]:
     if column.dtype.kind != "f":
-        cells = (cell.strip().replace("<NA>", "NA") for cell in format_column(column))
+        cells = [cell.strip().replace("<NA>", "NA") for cell in format_column(column)]
         pairs = zip(column.tolist(), cells, strict=True)
         return [one if isinstance(one, str) else cell for one, cell in pairs]  # Text is unescaped.
     values = column.to_numpy(float, na_value=np.nan)
