@@ -1,13 +1,14 @@
-"""Each plot on a million rows, saved as a PNG, and the numbers behind plots beside R's."""
+"""Each plot saved as a PNG, and the numbers behind plots and reports beside R's."""
 
 import io
+import re
 import time
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import rlike
+from benchmarks.basics import printing
 from benchmarks.r_session import RSession
 from benchmarks.timing import milliseconds, seconds, show
 
@@ -37,7 +38,37 @@ PLOTS = [
     "crPlots(m)",
     "qqPlot(m)",
 ]
-NUMBERS = ["lowess(d$x, d$y)", "density(d$y)", "acf(d$y, plot=FALSE)", "hist(d$y, plot=FALSE)"]
+# Each call, and the package that R needs for it. Results on few rows are printed in both.
+NUMBERS = {
+    "lowess(d.x, d.y)": "stats",
+    "density(d.y)": "stats",
+    'density(d.y, bw="SJ")': "stats",
+    "acf(d.y, plot=False)": "stats",
+    "pacf(d.y, plot=False)": "stats",
+    "hist(d.y, plot=False)": "graphics",
+    "boxplot(d.y, plot=False)": "graphics",
+    'boxplot("y ~ g", d, plot=False)': "graphics",
+    "qqnorm(d.y, plot_it=False)": "stats",
+    "qqplot(d.x, d.y, plot_it=False)": "stats",
+    "jitter(d.y)": "base",
+    "boxcox(positive, plotit=False)": "MASS",
+    "termplot(m, plot=False)": "stats",
+    "tidy(m)": "broom",
+    "glance(m)": "broom",
+    "augment(m)": "broom",
+    'stargazer(m, positive, type="text")': "stargazer",
+}
+# The input of these does not grow with the rows.
+SMALL_ONLY = {
+    "barplot(table(d.g, d.h), plot=False)": "graphics",
+    "rgb(0, 0.5, 1, 0.3)": "grDevices",
+    "gray(0.5)": "grDevices",
+    "rainbow(7)": "grDevices",
+    'adjustcolor("red", 0.3)': "grDevices",
+    "tidy(anova(m))": "broom",
+    "kable(anova(m))": "knitr",
+}
+FITS = 'm = lm("y ~ x + z + g", d); positive = lm("exp(y) ~ x", d)'
 
 
 def _data(rows):
@@ -50,35 +81,48 @@ def _data(rows):
 def _plots():
     import matplotlib.pyplot as plt
 
-    data = _data(10**6)
-    scope = vars(rlike) | {"d": data, "m": rlike.lm("y ~ x + z + g", data)}
-    scope["logit"] = rlike.glm("y > 1 ~ x + z + g", rlike.binomial, data)
-
-    def draw(code):
+    def draw(code, scope):
+        start = time.perf_counter()
         exec(code, scope)
         plt.savefig(io.BytesIO(), format="png")
         plt.close("all")
+        return time.perf_counter() - start
 
-    draw("plot([1])")
+    small, large = _scope(50), _scope(10**6)
+    for scope in (small, large):
+        scope["logit"] = rlike.glm("y > 1 ~ x + z + g", rlike.binomial, scope["d"])
     rows = []
-    for code in PLOTS:  # Once each: they take up to seconds.
-        start = time.perf_counter()
-        draw(code)
-        rows.append([f"`{code}`", milliseconds(time.perf_counter() - start)])
-    show("1,000,000 rows, saved as PNG", rows, ["Plot", "ms"])
+    for code in PLOTS:  # Once each on many rows, where they take up to seconds.
+        times = min(draw(code, small) for _ in range(3)), draw(code, large)
+        rows.append([f"`{code}`", *map(milliseconds, times)])
+    show("Saved as PNG, in ms", rows, ["Plot", "50 rows", "1,000,000 rows"])
+
+
+def _scope(rows):
+    scope = vars(rlike) | {"d": _data(rows)}
+    exec(FITS, scope)
+    return scope
+
+
+def _in_r(python):
+    unquoted = re.sub(r'"([^"]*~[^"]*)"', r"\1", python)
+    return re.sub(r"\bd\.", "d$", unquoted).replace("False", "FALSE").replace("_", ".")
 
 
 def _numbers():
     r, rows = RSession.start(), []
-    for size in (50, 10**6):
-        scope = vars(rlike) | {"d": _data(size)}
+    for size, calls in ((50, NUMBERS | SMALL_ONLY), (10**6, NUMBERS)):
+        scope, is_printed = _scope(size), size == 50
         if r:
             r.load(scope["d"])
-        for in_r in NUMBERS:
-            code = compile(in_r.replace("$", ".").replace("FALSE", "False"), "<benchmark>", "eval")
-            ours, theirs = seconds(partial(eval, code, scope)), r and r.seconds(in_r)
-            ratio = f"{theirs / ours:.1f}x" if r else ""
-            rows.append([f"`{in_r}`", f"{size:,}", milliseconds(ours), milliseconds(theirs), ratio])
+            r.run(_in_r(FITS))
+        for call, package in calls.items():
+            shown = call if is_printed else f"type({call})"
+            ours, theirs = seconds(printing(shown, scope)), None
+            if r and r.has(package):
+                theirs = r.seconds(f"print({_in_r(call)})" if is_printed else _in_r(call))
+            ratio = f"{theirs / ours:.1f}x" if theirs else ""
+            rows.append([f"`{call}`", f"{size:,}", milliseconds(ours), milliseconds(theirs), ratio])
     show("In ms", rows, ["Call", "Rows", "rlike", "R", "Ratio"])
 
 
