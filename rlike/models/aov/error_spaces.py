@@ -6,7 +6,9 @@ is absorbed in that way, and what it leaves of the others falls into small indep
 usually one for each subject.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from operator import iadd
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,12 +16,15 @@ import scipy
 
 from rlike.data.groups import Cells, grouping
 from rlike.design.frame import ModelFrame
+from rlike.design.matrix import block_height, spans
 from rlike.formulas.terms import Terms
 from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
+from rlike.linalg.threads import parallel_map
+from rlike.linalg.triangle import merge, triangle
 
 # Of a cell's size. Rounding leaves about 1e-16 of it, and a real eigenvalue is far above this.
 _LEAST_SHARE = 1e-10
-_MOST_DENSE = 10_000  # Cells of dummies. With fewer, sparse matrices cost more than they save.
+_MOST_DENSE = 30_000  # Cells of dummies. With fewer, sparse matrices cost more than they save.
 
 
 class Grouping(NamedTuple):
@@ -33,11 +38,10 @@ class Grouping(NamedTuple):
         return cls(np.cumsum(np.append(-1, sizes > 0)).take(cells.codes), sizes[sizes > 0])
 
     def sums(self, columns: np.ndarray) -> np.ndarray:
-        return np.array([np.bincount(self.codes, one, len(self.sizes)) for one in columns])
-
-    def means(self, columns: np.ndarray) -> np.ndarray:
-        """On each row, those of its cell."""
-        return np.asarray((self.sums(columns) / self.sizes).take(self.codes, axis=1))
+        sums = np.empty((len(columns), len(self.sizes)))
+        for total, column in zip(sums, columns, strict=True):
+            total[:] = np.bincount(self.codes, column, len(total))
+        return sums
 
     def lies_within(self, other: "Grouping") -> bool:
         homes = np.empty(len(self.sizes), dtype=other.codes.dtype)
@@ -45,10 +49,10 @@ class Grouping(NamedTuple):
         return np.array_equal(homes.take(self.codes), other.codes)
 
 
-def projections(
+def stratum_triangles(
     frame: ModelFrame, errors: Terms, columns: np.ndarray, has_mean: bool
 ) -> Iterator[tuple[str, int, np.ndarray]]:
-    """Each stratum's name, its degrees of freedom, and the part of each column that lies in it.
+    """Each stratum's name, its degrees of freedom, and the triangle of what lies in it.
 
     With `has_mean`, the columns are centred already. They are used up.
     """
@@ -59,38 +63,62 @@ def projections(
         if not any(old.lies_within(new) for old in finest):
             finest = [new, *(old for old in finest if not new.lies_within(old))]
             finest.sort(key=lambda one: -len(one.sizes))
-            before, (rank, part) = rank, _projected(finest[0], finest[1:], columns)
-            columns -= part
+            before, (rank, effects) = rank, _cell_effects(finest[0], finest[1:], columns)
             if rank > before:
-                yield label, rank - before, part
+                yield label, rank - before, _taken_out(finest, effects, columns)
     if rank < len(frame):
-        yield "Within", len(frame) - rank, columns
+        rest = _by_blocks(lambda rows: triangle(columns[:, rows].T), columns)
+        yield "Within", len(frame) - rank, rest
 
 
-def _projected(
+def _by_blocks(of_rows: Callable[[slice], np.ndarray], columns: np.ndarray) -> np.ndarray:
+    """Blocks that stay in the processor's cache keep the time in proportion to the rows."""
+    runs = spans(columns.shape[1], block_height(len(columns)) // 4 + 1)
+    return merge(parallel_map(of_rows, runs), triangular=True)
+
+
+def _taken_out(groupings: list[Grouping], effects: list[np.ndarray], columns: np.ndarray) -> Any:
+    """Subtract the effects of each row's cells from the columns, and give their triangle."""
+
+    def subtract(rows: slice) -> np.ndarray:
+        pairs = zip(groupings, effects, strict=True)
+        part = reduce(iadd, (own.take(one.codes[rows], axis=1) for one, own in pairs))
+        columns[:, rows] -= part
+        return triangle(part.T, overwrite=True)
+
+    return _by_blocks(subtract, columns)
+
+
+def _cell_effects(
     largest: Grouping, others: list[Grouping], columns: np.ndarray
-) -> tuple[int, np.ndarray]:
-    """The rank of all the groupings' dummies together, and the columns' projection on them."""
-    means = largest.means(columns)
+) -> tuple[int, list[np.ndarray]]:
+    """The rank of all the groupings' dummies together, and each one's least-squares effects."""
+    means = largest.sums(columns)
+    means /= largest.sizes
     if not others:
-        return len(largest.sizes), means
-    floor = _LEAST_SHARE * max(one.sizes.max() for one in others)
-    if sum(len(one.sizes) for one in others) * len(largest.codes) <= _MOST_DENSE:
-        dense = np.vstack([np.eye(len(one.sizes))[:, one.codes] for one in others])
-        dense -= largest.means(dense)
-        (rank,), (inverse,) = _pseudo_inverses((dense @ dense.T)[None], floor)
-        return len(largest.sizes) + int(rank), means + columns @ dense.T @ inverse @ dense
-    absorbed, dummies = _dummies([largest]), _dummies(others)
+        return len(largest.sizes), [means]
+    ends = np.cumsum([len(one.sizes) for one in others])
+    is_dense = (len(largest.sizes) + ends[-1]) * len(largest.codes) <= _MOST_DENSE
+    absorbed, dummies = _dummies([largest], is_dense), _dummies(others, is_dense)
     counts = absorbed.T @ dummies
-    gram = dummies.T @ dummies - counts.T @ (counts / largest.sizes[:, None])
-    rank, coefficients = _solved(gram.tocoo(), dummies.T @ (columns - means).T, floor)
-    fitted = np.ascontiguousarray((dummies @ coefficients).T)
-    means += fitted
-    means -= largest.means(fitted)
-    return len(largest.sizes) + rank, means
+    shares = counts / largest.sizes[:, None]
+    gram = dummies.T @ dummies - counts.T @ shares
+    targets = np.vstack([one.sums(columns).T for one in others])
+    targets -= counts.T @ means.T
+    floor = _LEAST_SHARE * max(one.sizes.max() for one in others)
+    if is_dense:
+        (rank,), (inverse,) = _pseudo_inverses(gram[None], floor)
+        found = inverse @ targets
+    else:
+        rank, found = _solved(gram.tocoo(), targets, floor)
+    means -= (shares @ found).T
+    own = map(np.ascontiguousarray, np.split(found.T, ends[:-1], axis=1))
+    return len(largest.sizes) + int(rank), [means, *own]
 
 
-def _dummies(groupings: list[Grouping]) -> Any:
+def _dummies(groupings: list[Grouping], is_dense: bool) -> Any:
+    if is_dense:
+        return np.hstack([np.eye(len(one.sizes))[one.codes] for one in groupings])
     starts = np.cumsum([0, *(len(one.sizes) for one in groupings)])
     places = np.column_stack([one.codes for one in groupings]) + starts[:-1]
     rows = np.arange(0, places.size + 1, len(groupings))
@@ -98,12 +126,12 @@ def _dummies(groupings: list[Grouping]) -> Any:
 
 
 def _solved(gram: Any, targets: np.ndarray, floor: float) -> tuple[int, np.ndarray]:
-    """The rank of a sparse, semidefinite matrix, and a solution, block by block."""
+    """The rank of a sparse, semidefinite matrix, and a solution in place of the targets."""
     blocks = scipy.sparse.csgraph.connected_components(gram, directed=False)[1]
     order, sizes = np.argsort(blocks, kind="stable"), np.bincount(blocks)
     starts, places = np.cumsum(sizes) - sizes, np.empty_like(order)
     places[order] = np.arange(len(order)) - starts.repeat(sizes)
-    rank, solution = 0, np.zeros_like(targets)
+    rank = 0
     for size in np.unique(sizes).tolist():
         check_cells(size, size, "The table of crossed error terms", MAX_DENSE_COLUMNS**2)
         chosen = sizes == size
@@ -113,8 +141,8 @@ def _solved(gram: Any, targets: np.ndarray, floor: float) -> tuple[int, np.ndarr
         stack[numbers[blocks[rows]], places[rows], places[columns]] = gram.data[own]
         ranks, inverses = _pseudo_inverses(stack, floor)
         members = order[starts[chosen, None] + np.arange(size)]
-        rank, solution[members] = rank + int(ranks.sum()), inverses @ targets[members]
-    return rank, solution
+        rank, targets[members] = rank + int(ranks.sum()), inverses @ targets[members]
+    return rank, targets
 
 
 def _pseudo_inverses(stack: np.ndarray, floor: float) -> tuple[np.ndarray, np.ndarray]:

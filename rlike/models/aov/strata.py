@@ -22,7 +22,7 @@ from rlike.linalg.limits import check_cells
 from rlike.linalg.solve import TOLERANCE, solve
 from rlike.linalg.threads import serial_blas
 from rlike.linalg.triangle import column_norms, triangle
-from rlike.models.aov.error_spaces import projections
+from rlike.models.aov.error_spaces import stratum_triangles
 from rlike.models.aov.stratum import Stratum, summarise_stratum
 from rlike.models.lm.several import NamedResults, given_names
 from rlike.printing import layout
@@ -88,14 +88,16 @@ def fit_strata(source: RowSource) -> tuple[dict[str, Stratum], dict[str, np.ndar
     matrix, errors = source.in_memory("Error()"), _error_terms(source)
     design, size = matrix.design, len(matrix)
     check_cells(size, design.width, "The model matrix")
-    columns = np.vstack([matrix.block(slice(0, size)), matrix.targets])
+    columns = np.empty((design.width + len(matrix.targets), size))
+    matrix.fill(columns, slice(0, size), design.blocks)
+    columns[design.width :] = matrix.targets
     triangles, df = {}, {INTERCEPT: 1}
+    if design.intercept:
+        # Twice, since the rounding of a large mean would otherwise stay in the next stratum.
+        triangles[INTERCEPT] = (_centre(columns) + _centre(columns)).T * size**0.5
     with serial_blas():
-        if design.intercept:
-            # Twice, since the rounding of a large mean would otherwise stay in the next stratum.
-            triangles[INTERCEPT] = (_centre(columns) + _centre(columns)).T * size**0.5
-        for name, count, part in projections(matrix.frame, errors, columns, design.intercept):
-            triangles[name], df[name] = triangle(part.T, overwrite=True), count
+        for name, count, rows in stratum_triangles(matrix.frame, errors, columns, design.intercept):
+            triangles[name], df[name] = rows, count
     strata, start = solve_strata(design, triangles, df), 0
     for name, stratum in strata.items():
         strata[name], start = replace(stratum, source=source, start=start), start + df[name]
