@@ -1,6 +1,7 @@
 """The power of t tests."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -108,6 +109,7 @@ def _solved(unknown: str, known: dict[str, np.ndarray], power_at: Any) -> np.nda
             return scipy.special.expit([place])
         return unit * np.exp(-place if unknown == "sd" else place) + (unknown == "n")
 
+    @cache  # The search asks again for the ends of its bracket.
     def gap(place: float) -> float:
         return float((power_at(**known, **{unknown: value(place)}) - known["power"]).item())
 
