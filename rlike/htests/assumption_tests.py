@@ -135,7 +135,6 @@ def var_test(
 
 def _two_variances(x: Any, y: Any, given: observations.Given) -> tuple[str, list[int], list[float]]:
     if all(getattr(type(one), "is_least_squares", None) is True for one in (x, y)):
-        given.refuse_data()
         name = f"{given.caller.label('x', given.first(x))} and {given.caller.label('y', y)}"
         if not (x.df_residual and y.df_residual):
             raise DataError(f"{name} must both have residual degrees of freedom.")

@@ -55,7 +55,6 @@ def cor_test(
     elif y is None:
         raise ArgumentError('cor_test() needs x and y, or a formula such as "~ a + b".')
     else:
-        given.refuse_data()
         names = [caller.label("x", x), caller.label("y", y)]
     pair = observations.complete_pairs(x, y)
     for label, values in zip(names, pair, strict=True):

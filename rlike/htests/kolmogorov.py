@@ -67,9 +67,7 @@ def ks_test(
         raise ArgumentError(f"ks_test() has no use for {[*parameters, *named][0]!r} here.")
     else:
         replicates = B if simulate_p_value else None
-        statistic, p_value, kind = _two_samples(
-            values[0], values[1], alternative, exact, replicates
-        )
+        statistic, p_value, kind = _two_samples(values, alternative, exact, replicates)
     claim = f"the CDF of x lies {'below' if alternative == 'less' else 'above'} "
     claim += "the null hypothesis" if is_function else "that of y"
     return HypothesisTest(
@@ -133,12 +131,12 @@ def _chance_within(distance: float, size: int) -> float:
 
 
 def _two_samples(
-    x: np.ndarray, y: np.ndarray, alternative: str, exact: bool | None, replicates: int | None
+    samples: list[np.ndarray], alternative: str, exact: bool | None, replicates: int | None
 ) -> tuple[float, float, str]:
     """The pooled values, in order, are a walk that counts how many came from the smaller sample."""
-    if len(x) > len(y):
-        opposite = {"less": "greater", "greater": "less"}.get(alternative, alternative)
-        return _two_samples(y, x, opposite, exact, replicates)
+    x, y = sorted(samples, key=len)
+    if x is not samples[0]:
+        alternative = {"less": "greater", "greater": "less"}.get(alternative, alternative)
     size, total, pooled = len(x), len(x) + len(y), np.concatenate([x, y])
     order = np.argsort(pooled, kind="stable")
     pooled = pooled.take(order)

@@ -41,6 +41,10 @@ class Given(NamedTuple):
         if (x is None) == (self.formula is None):
             function = self.caller.function.__name__
             raise ArgumentError(f"{function}() needs either the argument {name!r} or a formula.")
+        if not (x is None or is_formula(x) or self.data is self.subset is self.na_action is None):
+            raise ArgumentError(
+                "data and subset go with a formula, as does na_action. Columns need none of them."
+            )
         return self.formula if x is None else x
 
     def variables(self, formula: str | Formula, second: Any = None) -> dict[str, Value]:
@@ -50,12 +54,6 @@ class Given(NamedTuple):
         data, scope = self.data if second is None else second, self.caller.scope
         frame = formula_frame(as_formula(formula), data, self.subset, scope, self.na_action)
         return frame.named_values()
-
-    def refuse_data(self) -> None:
-        if not (self.data is self.subset is self.na_action is None):
-            raise ArgumentError(
-                "data and subset go with a formula, as does na_action. Columns need none of them."
-            )
 
 
 def nested_label(caller: Caller, parameter: str, value: Any, function: str) -> str:
@@ -125,7 +123,6 @@ def one_or_two(x: Any, y: Any, paired: bool, given: Given) -> Samples:
                 'or write "Pair(a, b) ~ 1".'
             )
         return samples
-    given.refuse_data()
     name = caller.label("x", x)
     if y is None:
         if paired:
@@ -173,7 +170,6 @@ def several(x: Any, g: Any, given: Given) -> Samples:
     x, caller = given.first(x), given.caller
     if is_formula(x):
         return two_or_more(_response_by_group(x, given.variables(x, g)))
-    given.refuse_data()
     if g is not None:
         values, groups = same_rows([("x", x), ("g", g)])
         name = f"{caller.label('x', x)} and {caller.label('g', g)}"

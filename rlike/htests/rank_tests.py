@@ -85,12 +85,10 @@ def friedman_test(
             raise ArgumentError(f"The formula must have three variables, not {as_formula(y)}.")
         name, matrix = " and ".join(variables), _by_block(*variables.values())
     elif groups is None and blocks is None:
-        given.refuse_data()
         name, matrix = observations.nested_label(caller, "y", y, "rbind"), Array.of(y, "y").values
     elif groups is None or blocks is None:
         raise ArgumentError("friedman_test() needs both groups and blocks, or neither.")
     else:
-        given.refuse_data()
         columns = [("y", y), ("groups", groups), ("blocks", blocks)]
         name = "{}, {} and {}".format(*(caller.label(*one) for one in columns))
         matrix = _by_block(*same_rows(columns))
