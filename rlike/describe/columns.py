@@ -75,9 +75,10 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     if any(column.ndim > 1 for column in columns):
         raise DataError("Each entry of x must be one column.")
     matrix = Matrix(np.array(columns), tuple(names) if names else None)
-    site, values = outside_site("scale", {"x": matrix, **arguments})
+    given = {key: one for key, one in arguments.items() if not isinstance(one, bool)}
+    site, values = outside_site("scale", {"x": matrix, **given})
     with np.errstate(all="ignore"):
-        found, *amounts = scaling(site, **values)
+        found, *amounts = scaling(site, **(arguments | values))
     index = x.index if isinstance(x, pd.Series | pd.DataFrame) else None
     if names is None:
         result = _Column(found[0], index, name=getattr(x, "name", None), copy=False)
@@ -85,8 +86,8 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
         result = Table(
             found.T, index, x.columns if index is not None else labels(names), copy=False
         )
-    for (key, given), numbers in zip(arguments.items(), amounts, strict=True):
-        if given is not False:
+    for (key, argument), numbers in zip(arguments.items(), amounts, strict=True):
+        if argument is not False:
             shown = Vector(numbers, labels(names)) if names else Statistic(numbers.item())
             result.with_attribute(f"scaled:{key}", shown)
             result.attrs[f"scaled:{key}"] = numbers.tolist() if names else numbers.item()
