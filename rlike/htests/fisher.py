@@ -74,7 +74,7 @@ def _two_by_two(
     if counts.min() > _LARGEST_CELL:
         raise observations.too_large("these counts", "them to chisq_test()")
     (a, b), (c, d) = counts.tolist()
-    # Its standard deviation is below the root of the smallest cell; chances underflow at 40.
+    # Chances underflow 40 standard deviations out, and one is below the root of the smallest cell.
     half_width = 100 * math.isqrt(counts.min()) + 3000
     shifts = np.arange(-min(a, d, half_width), min(b, c, half_width) + 1.0)
     steps = shifts[1:]
@@ -109,7 +109,7 @@ def _odds_ratios(shifts: np.ndarray, logs: np.ndarray, start: float, beyond: flo
     below = [-shifts.clip(None, 0), beyond * (shifts < 0), within * (shifts <= 0)]
     with np.errstate(all="ignore"):  # Where no table lies on one side, the root is NaN.
         sides = np.log([above, below]) + logs
-        for _ in range(100):
+        for _ in range(100):  # Usually five, and some tens for a tiny cell at an extreme level.
             tilted = sides + roots * shifts
             largest = tilted.max(axis=2, keepdims=True)
             weights = np.exp(tilted - largest)

@@ -85,6 +85,7 @@ def _standard_error(moments: list[Moments], pooled: bool, name: str) -> tuple[fl
     variance = sum(one.squares for one in moments) / df
     shares = [(variance if pooled else one.variance) / one.size for one in moments]
     error = math.sqrt(sum(shares))
+    # An error within a digit of the mean's own rounding is only noise.
     if error <= 10 * np.finfo(float).eps * max(abs(one.mean) for one in moments):
         raise observations.constant(name)
     if not pooled:  # Welch and Satterthwaite's approximation.

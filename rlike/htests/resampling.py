@@ -12,7 +12,8 @@ from rlike.htests.observations import warn_if_unused
 from rlike.printing.numbers import format_number
 
 EQUAL = 1e-7  # Statistics this close in relative terms differ only by rounding.
-_AT_ONCE, _MOST_REPLICATES = 10_000, 10**8
+_AT_ONCE = 10_000  # Draws: enough to hide the cost of a call, and little memory.
+_MOST_REPLICATES = 10**8  # These give a p-value to four decimals.
 
 
 def monte_carlo_p(as_extreme: Callable[[Any, int], np.ndarray], replicates: int) -> float:

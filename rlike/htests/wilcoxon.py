@@ -16,6 +16,7 @@ from rlike.printing.numbers import round_significant
 from rlike.results.hypothesis import HypothesisTest
 
 _EXACT_BELOW = 50  # See ?wilcox.test.
+_DOUBLE_DIGITS = 17  # So many tell any two doubles apart.
 _MOST_SIGNS = 1000  # A double holds 2^1000.
 _MOST_ADDITIONS = 3e7  # Of long integers: a second or two.
 _MOST_LISTED = 10**6  # Sums. Among more, one is found by bisection.
@@ -104,7 +105,9 @@ class _Ranked(NamedTuple):
 def _ranked(values: list[np.ndarray], mu: float, digits: float) -> _Ranked:
     size, shifted = len(values[0]), values[0] - mu
     keys = np.abs(shifted) if len(values) == 1 else np.concatenate([shifted, values[1]])
-    places = ranks(keys if digits > 17 else round_significant(keys, int(max(digits, 1))))
+    places = ranks(
+        keys if digits > _DOUBLE_DIGITS else round_significant(keys, int(max(digits, 1)))
+    )
     if len(values) == 1:
         most = size * (size + 1) // 2
         return _Ranked(places, np.sum(places * (shifted > 0)), most, np.square(places).sum() / 4)
@@ -154,7 +157,8 @@ def _depth(
     beyond, achieved = observations.outside(alternative, level), level
     sides = 2 if alternative == "two.sided" else 1
     if below is not None:
-        depth = max(1, int(below.searchsorted(beyond * (1 - 1e-12))))
+        depth = max(1, int(below.searchsorted(beyond * (1 - 1e-12))))  # Allows for rounding.
+        # R restates the level only if it misses by over half: of five values, 0.96 but not 0.95.
         if below[depth - 1] > 1.5 * beyond:
             achieved = 1 - float(round_significant(sides * below[depth - 1], 2))
     else:
