@@ -24,6 +24,7 @@ from rlike.design.selection import side_by_side
 from rlike.design.triangle_choice import triangle_of
 from rlike.linalg.solve import Triangle
 from rlike.linalg.threads import parallel_map, serial_blas
+from rlike.linalg.triangle import divided
 
 _Result = TypeVar("_Result")
 _SMALLEST_PIVOT = 1e-4  # As a share of its column's sum of squares: four digits of sixteen go.
@@ -39,10 +40,18 @@ _VECTORS = 12  # About how many the caller has in use beside a block.
 Weigh: TypeAlias = Callable[[slice, np.ndarray], tuple[np.ndarray, np.ndarray, float]]
 
 
+class Newton(NamedTuple):
+    """The weighted least squares fit, and how much of the squared residuals it explains."""
+
+    target: np.ndarray
+    promise: float
+
+
 class Weighed(NamedTuple):
     triangle: Triangle | None  # Of [X response]. None if either sum is not finite.
     misfit: float
     squares: float  # Of the weighted residuals.
+    newton: Newton | None = None  # Where Cholesky's method held, no test of rank is needed.
 
 
 class _FactorSet(NamedTuple):
@@ -155,7 +164,9 @@ class Reweighting:
             self.spaces.append(space)
             return result
 
-        if len(self.runs) > 1 and len(self.matrix) * self.matrix.design.width**2 < _SHORT_SWEEP:
+        if self.single:
+            return iter([apply(self.runs[0])])
+        if len(self.matrix) * self.matrix.design.width**2 < _SHORT_SWEEP:
             with serial_blas():
                 return iter(list(map(apply, self.runs)))
         return parallel_map(apply, self.runs)
@@ -172,7 +183,7 @@ class Reweighting:
     def _multiplier(self, coefficients: np.ndarray) -> Callable[[_Block], np.ndarray]:
         slopes = coefficients[self.columns]
         if self.shift is not None:
-            slopes[0] += self.shift @ slopes
+            slopes[0] += self.shift.dot(slopes)
         tables = [coefficients[group.columns] @ group.coding for group in self.groups]
 
         def times(block: _Block) -> np.ndarray:
@@ -205,8 +216,8 @@ class Reweighting:
             sums = float(misfit), float(dense[-1, -1])
             if not math.isfinite(sum(sums)):
                 return Weighed(None, *sums)
-            if triangle := self._factored(self._assembled(dense, *tables), coefficients):
-                return Weighed(triangle, *sums)
+            if found := self._factored(self._assembled(dense, *tables), coefficients):
+                return Weighed(found[0], *sums, found[1])
             self.uses_products, self.single, self.spaces = False, None, []
         weights, response = np.empty((2, len(self.matrix)))
 
@@ -236,7 +247,7 @@ class Reweighting:
         np.multiply(block.dense, roots, out=space[:-1])
         np.multiply(residuals, roots, out=space[-1])
         # Unlike @, dot() lets other threads run however small its result is.
-        products = [misfit, np.dot(padded, padded.T)[: len(space), : len(space)]]
+        products = [misfit, padded.dot(padded.T)[: len(space), : len(space)]]
         if not self.groups:
             return products
         space *= roots
@@ -267,7 +278,9 @@ class Reweighting:
             put(first.columns, second.columns, first.coding @ table @ second.coding.T)
         return whole
 
-    def _factored(self, products: np.ndarray, coefficients: np.ndarray) -> Triangle | None:
+    def _factored(
+        self, products: np.ndarray, coefficients: np.ndarray
+    ) -> tuple[Triangle, Newton] | None:
         """The triangle, if Cholesky's method keeps enough of its digits."""
         width = len(coefficients)
         rows, failed_at = scipy.linalg.lapack.dpotrf(products)
@@ -276,6 +289,8 @@ class Reweighting:
         if failed_at or not all(1e-250 < _SMALLEST_PIVOT * b < a * a < 1e250 for a, b in pairs):
             return None
         if self.shift is not None:
-            rows[0, self.columns] += self.shift * rows[0, 0]
-        rows[:, width] += rows[:, :width] @ coefficients
-        return Triangle(rows, width)
+            rows[0][self.columns] += self.shift * rows[0, 0]
+        upper, effects = rows[:width, :width], rows[:width, width]
+        newton = Newton(coefficients + divided(upper, effects), float(effects.dot(effects)))
+        effects += upper.dot(coefficients)
+        return Triangle(rows, width), newton

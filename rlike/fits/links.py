@@ -13,6 +13,7 @@ import numpy as np
 import scipy
 
 _EPSILON = sys.float_info.epsilon
+_LARGEST_LOGIT = -math.log(_EPSILON)
 _LARGEST_EXPONENT = 700.0  # exp() of more would overflow.
 
 
@@ -44,8 +45,7 @@ def _bounded_exp(eta: np.ndarray) -> np.ndarray:
 
 
 def _logistic(eta: np.ndarray) -> np.ndarray:
-    bound = -math.log(_EPSILON)
-    odds = np.exp(np.asarray(eta).clip(-bound, bound))
+    odds = np.exp(np.asarray(eta).clip(-_LARGEST_LOGIT, _LARGEST_LOGIT))
     odds /= 1 + odds
     return odds
 

@@ -21,6 +21,8 @@ _LEAST_SHARE = 1e-3  # Of the expected information. Less would make working resi
 def edges(family: Family) -> list[float]:
     """The values that a linear predictor may not cross."""
     distribution, link = family.distribution, family.link_record
+    if family.link == distribution.natural_link:
+        return []
     with np.errstate(all="ignore"):
         ends = link.function(np.array([distribution.lowest, distribution.highest]))
     return list(filter(math.isfinite, {*ends.tolist(), link.lowest}))

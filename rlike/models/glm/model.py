@@ -178,10 +178,12 @@ class GeneralisedModel(WorkingFit, Submodels):
     ) -> tuple[RowSource, Callable[[Terms], TermFits]]:
         source = self.source.reopened(request, scope, saturated=True)
         saturated, nobs = source.recipe.design, self.nobs
-        if source.census.rows != self.census.rows:
+        if not (has_same_rows := source.census.rows == self.census.rows):
             nobs = int(Problem(source, selected(saturated, []), self.family).counted().observations)
 
         def term_fits(terms: Terms) -> TermFits:
+            if has_same_rows and terms is self.terms:
+                return self.fits_of(self.design, source, nobs)
             return self.fits_of(Design(terms, saturated.prototypes, request), source, nobs)
 
         return source, term_fits

@@ -11,10 +11,10 @@ import numpy as np
 
 from rlike.design.design import Design
 from rlike.design.matrix import DesignMatrix
-from rlike.design.reweighting import Reweighting
+from rlike.design.reweighting import Newton, Reweighting
 from rlike.design.triangle_choice import merge_triangles
 from rlike.errors import DataError
-from rlike.linalg.solve import Solution, Triangle
+from rlike.linalg.solve import Triangle
 from rlike.linalg.threads import WIDE, serial_blas
 from rlike.models.glm.families import Family
 from rlike.models.glm.response import observe, tally
@@ -29,20 +29,17 @@ Point: TypeAlias = np.ndarray | None  # Coefficients; or None for the family's f
 class Step(NamedTuple):
     """The least squares problem at a point."""
 
+    triangle: Triangle | None
     deviance: float  # NaN if the point is not valid.
     squares: float  # Of the weighted working residuals.
-    triangle: Triangle | None
+    newton: Newton | None  # If it came with the triangle.
     tally: Tally
 
     @classmethod
     def merge(cls, parts: list["Step"]) -> "Step":
-        deviances, squares, triangles, tallies = zip(*parts, strict=True)
+        triangles, deviances, squares, _, tallies = zip(*parts, strict=True)
         triangle = merge_triangles(list(triangles)) if all(triangles) else None
-        return cls(sum(deviances), sum(squares), triangle, Tally.merge(tallies))
-
-    def promise(self, solution: Solution) -> float:
-        """The fall in deviance that the quadratic model expects of a full step."""
-        return self.squares - float(solution.rss[0])
+        return cls(triangle, sum(deviances), sum(squares), None, Tally.merge(tallies))
 
 
 class Closing(NamedTuple):
@@ -93,8 +90,8 @@ class Partition:
             return weights, residuals, family.deviance(observed, eta, mu)
 
         coefficients = np.zeros(self.matrix.design.width) if point is None else point
-        triangle, deviance, squares = self.blocks.weighed(coefficients, weigh)
-        return Step(deviance if triangle else math.nan, squares, triangle, self.tally)
+        triangle, deviance, *rest = self.blocks.weighed(coefficients, weigh)
+        return Step(triangle, deviance if triangle else math.nan, *rest, self.tally)
 
     def map_runs(self, function: Callable[..., _Result], *points: np.ndarray) -> list[_Result]:
         """A function of the response on each run of rows, and of X times each point there."""
@@ -112,7 +109,7 @@ def _deviance(family: Family, observed: Observed, values: np.ndarray) -> float:
 
 def _closing(
     family: Family,
-    null: float,
+    null: Any,
     observed: Observed,
     values: np.ndarray,
     before: np.ndarray | None = None,
@@ -127,8 +124,8 @@ def _closing(
         family.deviance(observed, eta, mu),
         pearson,
         distribution.likelihood_terms(observed, mu) if family.has_likelihood else 0.0,
-        distribution.deviance(observed, means(family, observed, np.array([null]))[1]),
-        math.inf if before is None else np.abs(values - before).max(initial=0),
+        distribution.deviance(observed, means(family, observed, null)[1]),
+        math.inf if before is None else np.maximum.reduce(np.abs(values - before), initial=0),
     )
 
 
@@ -185,6 +182,6 @@ class Problem:
         size = self.tally.exposure if self.family.link == "log" else self.tally.weight
         with np.errstate(all="ignore"):
             null = self.family.link_record.function(np.divide(self.tally.response, size))
-        closing = partial(_closing, self.family, float(null) if self.design.intercept else 0.0)
+        closing = partial(_closing, self.family, null if self.design.intercept else np.float64(0))
         points = [point] if previous is None else [point, previous]
         return self.over_runs(closing, Closing.merge, *points)

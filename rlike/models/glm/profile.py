@@ -91,7 +91,7 @@ class _Limit:
             first_margin = first_margin or margin
             if room > 0 and side * point[place] > self._horizon(first_margin):
                 return side * math.inf
-            target, promised = solution.estimates, here.promise(solution)
+            target, promised = self.scoring.newton(here, solution)
             tilt = side * math.sqrt(max(room + promised, 0) / direction[place])
             step = target + tilt * direction - point
             gain = promised + tilt * (step[place] + target[place] - point[place])

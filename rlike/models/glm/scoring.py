@@ -7,12 +7,12 @@ until the deviance falls. If that stalls at the edge of the valid means, a barri
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlike.design.matrix import DesignMatrix
+from rlike.design.reweighting import Newton
 from rlike.design.triangle_choice import merge_triangles, triangle_of
 from rlike.errors import DataError
 from rlike.linalg.solve import TOLERANCE, Solution, Triangle
@@ -61,7 +61,7 @@ class Scoring:
     control: Control
     in_full: bool = False  # Or else a path's closing has only the deviance.
 
-    @cached_property
+    @property
     def tolerance(self) -> float:
         """For rank. The triangle of a large factor cannot tell it as finely as R asks."""
         asked = min(TOLERANCE, max(_RANK * self.control.epsilon, _FINEST))
@@ -82,6 +82,13 @@ class Scoring:
         tolerances: Any = np.zeros(problem.design.width)
         tolerances[problem.aliased] = 2  # Nothing leaves more of a column than its whole norm.
         return replace(step.triangle.solve(tolerances), tolerance=self.tolerance)
+
+    def newton(self, step: Step, solution: Solution | None = None) -> Newton:
+        """Where a full step leads, and the fall in deviance that its quadratic model promises."""
+        if step.newton and self.problem.aliased is not None and not self.problem.aliased.size:
+            return step.newton
+        solution = solution or self.solve(step)
+        return Newton(solution.estimates, step.squares - float(solution.rss[0]))
 
     def fit(self, start: Point = None) -> Path:
         """The highest peak that is found, or the one to which a `start` leads."""
@@ -160,16 +167,15 @@ class Scoring:
         here, deviances = self.problem.step(point), list[float]()
         if not here.triangle:
             return None
+        if self.problem.aliased is None and (point is None or careful):  # Not a user's start.
+            self.problem.aliased = self.solve(here).aliased
         while True:
-            solution = self.solve(here)
-            if self.problem.aliased is None and (point is None or careful):  # Not a user's start.
-                self.problem.aliased = solution.aliased
-            target, promised = solution.estimates, here.promise(solution)
+            target, promised = self.newton(here)
             if point is not None and abs(promised) < self.control.slack(here.deviance):
                 closing = self.close(target, point)  # Most likely no triangle is needed there.
                 if self._has_settled(here.deviance, closing.deviance):
                     deviances.append(closing.deviance)
-                    return Path(target, point, solution, closing, deviances, True, False)
+                    return Path(target, point, self.solve(here), closing, deviances, True, False)
             if not (move := self._move(point, here, target, promised if careful else None)):
                 return None
             target, there, boundary = move
@@ -179,7 +185,7 @@ class Scoring:
                 overshot = point is not None and here.deviance - there.deviance < promised / 2
                 if overshot and promised > _STALLED * self.control.slack(there.deviance):
                     converged = False
-                closing = self.close(target, point)
+                solution, closing = self.solve(here), self.close(target, point)
                 return Path(
                     target, point, solution, closing, deviances, converged, boundary, overshot
                 )

@@ -33,8 +33,8 @@ _FAINT, _FAINTER = 1e-8, 1e-10
 def infinite_coefficients(scoring: Scoring, path: Path) -> np.ndarray:
     """Their places in X."""
     family, none = scoring.problem.family, np.empty(0, dtype=int)
-    natural = _natural_family(family)
-    if not (natural and path.solution.rank) or (path.closing.move < _MOVING and not path.boundary):
+    is_at_rest = path.closing.move < _MOVING and not path.boundary
+    if is_at_rest or not path.solution.rank or not (natural := _natural_family(family)):
         return none
     problem, last = scoring.problem, path
     if family.link != family.distribution.natural_link:
