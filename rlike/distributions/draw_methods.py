@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from rlike.distributions import catalogue
-from rlike.distributions.distribution import some
-from rlike.distributions.stream import Stream
+from rlike.distributions.distribution import is_column, some
+from rlike.distributions.stream import Stream, count_passed
 
 # R inverts the distribution function of counts with smaller means than these, as its sources do:
 # Kachitvichyanukul and Schmeiser (1988), and Ahrens and Dieter (1982).
@@ -40,6 +40,12 @@ def logistic(stream: Stream, size: int, location: Any, scale: Any) -> np.ndarray
 
 def _inverted(uniform: np.ndarray, chance: Any, ratio: Callable[[int], Any]) -> np.ndarray:
     """Counts, from the chance of 0 and the ratio of each chance to the one before."""
+    if not is_column(chance):  # Then one table serves all.
+        ends, highest = [chance], uniform.max(initial=0)
+        while ends[-1] < highest:
+            chance = chance * ratio(len(ends))
+            ends.append(ends[-1] + chance)
+        return count_passed(uniform, np.array(ends))
     counts, total, count = np.zeros(len(uniform), np.int8), chance, 0
     while some(beyond := uniform > total):
         counts += beyond
@@ -58,7 +64,7 @@ def binomial(stream: Stream, size: int, trials: Any, prob: Any) -> np.ndarray:
         return stream.numpy.binomial(trials.astype(np.int64), prob, size)
     odds, none = rarer / (1 - rarer), np.exp(trials * np.log1p(-rarer))
     counts = _inverted(stream.uniform(size), none, lambda k: odds * ((trials + 1) / k - 1))
-    return counts + (prob > 0.5) * (trials.astype(np.int64) - counts - counts)
+    return np.where(prob > 0.5, trials - counts, counts) if some(prob > 0.5) else counts
 
 
 def poisson(stream: Stream, size: int, mean: Any) -> np.ndarray:

@@ -1,7 +1,5 @@
 """Samples and permutations, drawn from the stream as R draws them."""
 
-import math
-from collections import deque
 from numbers import Real
 from operator import length_hint
 from typing import Any
@@ -14,8 +12,17 @@ from rlike.data.convert import to_pandas, to_value
 from rlike.data.row_labels import by_labels_of
 from rlike.data.user_table import is_table
 from rlike.data.values import Matrix
+from rlike.distributions.distribution import some
 from rlike.distributions.evaluation import as_numbers
-from rlike.distributions.stream import BLOCK, Stream, as_count, as_uniform, draw_starts, drawing
+from rlike.distributions.stream import (
+    BLOCK,
+    Stream,
+    as_count,
+    as_uniform,
+    count_passed,
+    draw_starts,
+    drawing,
+)
 from rlike.errors import ArgumentError, DataError
 from rlike.results.unlabelled import unlabelled
 
@@ -60,9 +67,9 @@ def _weights(prob: Any, count: int) -> np.ndarray | None:
     weights = np.atleast_1d(as_numbers(prob, "prob"))
     if len(weights) != count:
         raise DataError(f"prob has {len(weights)} weights, for {count} values.")
-    if not ((weights >= 0).all() and 0 < weights.sum() < np.inf):
+    if not (weights.min(initial=0) == 0 < (total := weights.sum()) < np.inf):
         raise DataError("prob must be finite, not negative, and not all zero.")
-    return np.asarray(weights / weights.sum())
+    return np.asarray(weights / total)
 
 
 def _places(count: int, size: float | None, replace: bool, prob: Any) -> np.ndarray:
@@ -131,14 +138,18 @@ def _below_falling(stream: Stream, limit: int, size: int) -> np.ndarray:
         bits = (limit - 1).bit_length()
         most = min(size, limit - 2**bits // 2)  # After these, a candidate has one bit fewer.
         if most < _ONE_BY_ONE:
+            # With one word in each, a candidate can lose its bits as the limit falls.
+            most = min(size, _ONE_BY_ONE) if bits < 16 else most
             values, width = _candidates(stream, bits, 2 * most + 8)
             taken: Any = []
-            rest = iter(values.tolist())
+            rest, top, mask = iter(values.tolist()), limit - 1, 2**bits - 1
             for value in rest:
-                if value < limit - len(taken):
-                    taken.append(value)
+                if value & mask <= top:
+                    taken.append(value & mask)
                     if len(taken) == most:
                         break
+                    top -= 1
+                    mask = (1 << top.bit_length()) - 1
             used = len(values) - length_hint(rest)
         else:
             values, width = _candidates(stream, bits, used := min(most, BLOCK))
@@ -183,29 +194,33 @@ def _distinct(stream: Stream, count: int, size: int) -> np.ndarray:
 def _weighted(uniform: np.ndarray, weights: np.ndarray, replace: bool) -> np.ndarray:
     order = _heaviest_first(weights)
     if replace:
-        ends = np.cumsum(weights[order])[:-1]
-        if len(ends) < 32:  # Comparing with each is then quicker than searching.
-            return order.take((uniform > ends[:, None]).sum(axis=0, dtype=np.int8))
-        return order.take(ends.searchsorted(uniform))
-    # In rows of a square, so that a draw searches one row and the rows' totals.
-    side = math.isqrt(len(order)) + 1
-    square = np.append(weights[order], np.zeros(side**2 - len(order))).reshape(side, side)
-    totals, places = square.sum(axis=1), []
+        return order.take(count_passed(uniform, weights[order].cumsum()[:-1]))
+    # A binary tree: node k is the sum of nodes 2k and 2k + 1, and the leaves are the weights.
+    first = width = 1 << (len(order) - 1).bit_length()
+    sums = np.zeros(2 * first)
+    sums[first:][: len(order)] = weights[order]
+    while width := width // 2:
+        children = sums[2 * width : 4 * width]
+        sums[width : 2 * width] = children[::2] + children[1::2]
+    tree, places = sums.data, []
     for share in uniform.tolist():
-        ends = totals.cumsum()
-        row = ends.searchsorted(share * ends[-1])
-        within = square[row].cumsum()
-        column = within.searchsorted(min(share * ends[-1] - ends[row] + totals[row], within[-1]))
-        places.append(row * side + column)
-        square[row, column] = 0
-        totals[row] = square[row].sum()
+        node, goal = 1, share * tree[1]
+        while node < first:
+            node *= 2
+            if goal > tree[node] and tree[node + 1]:
+                goal -= tree[node]
+                node += 1
+        places.append(node - first)
+        tree[node] = 0.0
+        while node := node // 2:
+            tree[node] = tree[2 * node] + tree[2 * node + 1]
     return order.take(places)
 
 
 def _heaviest_first(weights: np.ndarray) -> np.ndarray:
     """Equal weights come out in the order that heapsort leaves (Knuth 5.2.3, Algorithm H)."""
-    order = np.argsort(-weights)
-    if np.diff(weights[order]).all():
+    ordered = weights[order := (-weights).argsort()]
+    if not some(ordered[1:] == ordered[:-1]):
         return order
     keys, heap = weights.tolist(), list(range(len(weights)))
 
@@ -228,15 +243,19 @@ def _heaviest_first(weights: np.ndarray) -> np.ndarray:
 def _alias_table(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Walker's method: equal cells, each shared by a light value and one that fills it up."""
     shares = weights * len(weights)
-    light, heavy = deque(np.flatnonzero(shares < 1).tolist()), np.flatnonzero(shares >= 1).tolist()
-    kept, aliases = shares.tolist(), list(range(len(weights)))
-    while light and heavy:
-        cell = light.popleft()
-        aliases[cell] = giver = heavy[-1]
-        kept[giver] += kept[cell] - 1
-        if kept[giver] < 1:
-            light.append(heavy.pop())
-    return np.array(kept), np.array(aliases)
+    light, heavy = np.flatnonzero(shares < 1).tolist(), np.flatnonzero(shares >= 1).tolist()
+    aliases = np.arange(len(weights))
+    kept, givers, waiting = shares.data, aliases.data, iter(light)
+    for giver in reversed(heavy):
+        left = kept[giver]
+        for cell in waiting:
+            givers[cell] = giver
+            left += kept[cell] - 1
+            if left < 1:
+                light.append(giver)
+                break
+        kept[giver] = left
+    return shares, aliases
 
 
 def _by_alias(stream: Stream, weights: np.ndarray, size: int) -> np.ndarray:

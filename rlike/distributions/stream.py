@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 import scipy
@@ -20,27 +21,32 @@ _MOST_DRAWS = 10**9  # 8 GB of doubles.
 class Stream:
     """Words of 32 bits. A method that rejects some looks ahead, then skips those that it used."""
 
-    def __init__(self, seed: int | None = None, rounds: bool = False) -> None:
-        self.rounds = rounds  # Whether samples are drawn as they were before R 3.6.
-        self._twister = np.random.MT19937()
-        self._ahead = np.empty(0, np.uint32)
-        if seed is not None:
-            states = [seed % 2**32]
-            for _ in range(_DISCARDED + _STATE_WORDS):
-                states.append((69069 * states[-1] + 1) % 2**32)
-            state = {"key": states[-_STATE_WORDS:], "pos": _STATE_WORDS}
-            self._twister.state = {"bit_generator": "MT19937", "state": state}  # type: ignore[typeddict-item]
-        self.numpy = np.random.Generator(self._twister)  # For draws by other methods than R's.
+    def __init__(self) -> None:
+        self.rounds = False  # Whether samples are drawn as they were before R 3.6.
+        self.numpy = np.random.Generator(np.random.MT19937())  # Also for NumPy's own methods.
+        self.ahead = np.empty(0, np.uint32)  # Words that are made, but not yet used.
+
+    def seed(self, seed: float | None) -> None:
+        """The state is the last of the values of s = 69069 s + 1 (mod 2^32), from the seed."""
+        if seed is not None and not abs(seed) < 2**31:
+            raise ArgumentError(f"seed must lie within ±2,147,483,647, as in R, not {seed!r}.")
+        if seed is None:
+            state = np.random.MT19937().state
+        else:
+            factors, sums = _seeding_steps()
+            key = (factors * (int(seed) % 2**32) + sums).tolist()
+            state = {"bit_generator": "MT19937", "state": {"key": key, "pos": _STATE_WORDS}}
+        self.numpy.bit_generator.state, self.ahead = state, self.ahead[:0]
 
     def peek(self, count: int) -> np.ndarray:
-        if count > len(self._ahead):
-            wanted = max(count - len(self._ahead), _STATE_WORDS)
+        if count > len(self.ahead):
+            wanted = max(count - len(self.ahead), _STATE_WORDS)
             fresh = self.numpy.integers(2**32, size=wanted, dtype=np.uint32)
-            self._ahead = np.concatenate([self._ahead, fresh]) if len(self._ahead) else fresh
-        return self._ahead[:count]
+            self.ahead = np.concatenate([self.ahead, fresh]) if len(self.ahead) else fresh
+        return self.ahead[:count]
 
     def skip(self, count: int) -> None:
-        self._ahead = self._ahead[count:]
+        self.ahead = self.ahead[count:]
 
     def words(self, count: int) -> np.ndarray:
         words = self.peek(count)
@@ -62,6 +68,13 @@ class Stream:
         blocks = (values[rows] for rows in spans(count, BLOCK))
         list(parallel_map(invert, ((self.words(2 * len(one)), one) for one in blocks)))
         return values
+
+
+@cache
+def _seeding_steps() -> tuple[np.ndarray, np.ndarray]:
+    """After k steps, s is 69069^k times the seed, plus the sum of the lower powers."""
+    powers = np.cumprod([1] + [69069] * (_DISCARDED + _STATE_WORDS), dtype=np.uint32)
+    return powers[-_STATE_WORDS:], powers[:-1].cumsum(dtype=np.uint32)[-_STATE_WORDS:]
 
 
 def as_uniform(words: np.ndarray) -> np.ndarray:
@@ -87,6 +100,13 @@ def draw_starts(lengths: np.ndarray) -> np.ndarray:
     return starts[starts < end]
 
 
+def count_passed(uniform: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """How many of some rising ends each value lies beyond."""
+    if len(ends) < 32 and len(uniform) > 500:  # Comparing with each then beats searching.
+        return np.asarray((uniform > ends[:, None]).sum(axis=0, dtype=np.int8))
+    return ends.searchsorted(uniform)
+
+
 def as_count(count: float, name: str) -> int:
     """How many to draw. As in R, a fraction is dropped."""
     if not 0 <= count <= _MOST_DRAWS:
@@ -95,14 +115,14 @@ def as_count(count: float, name: str) -> int:
 
 
 _lock = threading.RLock()
-_current: list[Stream] = []  # The last is in use. NumPy's generators load only when needed.
+_shared = cache(Stream)  # NumPy's generators load only when they are needed.
 
 
 def _start_afresh() -> None:
     """Forked workers would otherwise all draw the same numbers."""
     global _lock
     _lock = threading.RLock()
-    _current.clear()
+    _shared.cache_clear()
 
 
 if hasattr(os, "register_at_fork"):
@@ -111,23 +131,18 @@ if hasattr(os, "register_at_fork"):
 
 @contextmanager
 def drawing(seed: float | None = None) -> Iterator[Stream]:
-    """The stream, to one thread at a time. With a seed it is a new one, until the block ends."""
+    """The stream, to one thread at a time. A seed holds only until the block ends."""
     with _lock:
-        if not _current:
-            _current.append(Stream())
-        depth = len(_current)
-        if seed is not None:
-            _current.append(_seeded(seed, _current[-1].rounds))
+        stream = _shared()
+        if seed is None:
+            yield stream
+            return
+        saved = stream.numpy.bit_generator.state, stream.ahead
         try:
-            yield _current[-1]
+            stream.seed(seed)
+            yield stream
         finally:
-            del _current[depth:]
-
-
-def _seeded(seed: float | None, rounds: bool) -> Stream:
-    if seed is not None and not abs(seed) < 2**31:
-        raise ArgumentError(f"seed must lie within ±2,147,483,647, as in R, not {seed!r}.")
-    return Stream(None if seed is None else int(seed), rounds)
+            stream.numpy.bit_generator.state, stream.ahead = saved
 
 
 def set_seed(
@@ -147,9 +162,11 @@ def set_seed(
     """
     choose("kind", kind, ("default", "Mersenne-Twister"))
     choose("normal_kind", normal_kind, ("default", "Inversion"))
+    kinds = ("default", "Rejection", "Rounding")
     with _lock:
-        rounds = any(stream.rounds for stream in _current[-1:])
+        stream = _shared()
+        rounds = stream.rounds
         if sample_kind is not None:
-            kinds = ("default", "Rejection", "Rounding")
             rounds = choose("sample_kind", sample_kind, kinds) == "Rounding"
-        _current[-1:] = [_seeded(seed, rounds)]
+        stream.seed(seed)
+        stream.rounds = rounds
