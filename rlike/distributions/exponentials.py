@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from rlike.distributions.stream import BLOCK, Stream, as_uniform
+from rlike.distributions.stream import BLOCK, Stream, as_uniform, draw_starts
 
 _LOG_TWO = math.log(2)
 # The sums of log(2)^k / k!. Eleven terms come closer to 1 than any word of 32 bits does.
 _THRESHOLDS = list(accumulate(_LOG_TWO**k / math.factorial(k) for k in range(1, 12)))
 _MOST_WORDS = len(_THRESHOLDS) + 2  # In one draw.
+_BITS_OF_ONE = 1023 << 52
 _ONE_BY_ONE = 100  # Up to this many draws, a loop is quicker than arrays are.
 
 
@@ -48,36 +49,28 @@ def _many(stream: Stream, most: int) -> np.ndarray:
     count = min(most, BLOCK)
     uniform = as_uniform(stream.peek(count + _MOST_WORDS))
     bits = uniform[:count].view(np.int64) - 1  # A double has its power above 52 bits of fraction.
-    powers, fractions = (bits >> 52) - 1022, ((bits & 2**52 - 1) + 1) * 2.0**-52
+    fractions = ((bits & 2**52 - 1) + (_BITS_OF_ONE + 1)).view(float) - 1
     starts, ends = _long_draws(fractions)
     stream.skip(max(count, ends.max(initial=0) + 1))
-    is_start, least = np.ones(len(uniform), bool), np.ones(len(starts))
+    is_start, least = np.ones(len(uniform), bool), uniform.take(ends)
+    is_start[ends] = False
     rows, words = np.arange(len(starts)), starts + 1
     while len(rows):
         least[rows], is_start[words] = np.minimum(least.take(rows), uniform.take(words)), False
-        more = np.flatnonzero(words < ends.take(rows))
+        more = np.flatnonzero(words + 1 < ends.take(rows))
         rows, words = rows.take(more), words.take(more) + 1
     fractions[starts] = least * _LOG_TWO
-    return np.asarray((fractions - powers * _LOG_TWO).compress(is_start[:count]))
+    fractions -= ((bits >> 52) - 1022).astype(np.int32) * _LOG_TWO
+    return fractions.compress(is_start[:count])
 
 
 def _long_draws(fractions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The first and last words of the draws that use several.
-
-    A candidate is a draw if no earlier one could reach it, or if it is the next after a draw.
-    """
+    """The first and last words of the draws that use several."""
     is_candidate = fractions > _LOG_TWO
     starts = np.flatnonzero(is_candidate)
     own, further = fractions.take(starts), np.ones(len(starts), np.int8)
-    for threshold in _THRESHOLDS:
-        further += own > threshold
+    for threshold in _THRESHOLDS[: bisect_left(_THRESHOLDS, own.max(initial=0))]:
+        further += (own > threshold).view(np.int8)
     ends = starts + further
-    nexts = is_candidate.cumsum(dtype=np.int32).take(ends, mode="clip")
-    is_draw = np.ones(len(starts) + 1, bool)  # One more, for the last ones to lead to.
-    is_draw[1:-1] = np.maximum.accumulate(ends[:-1]) < starts[1:]
-    found = np.flatnonzero(is_draw[:-1])
-    while len(found):
-        found = nexts.take(found)
-        found = found.compress(~is_draw.take(found))
-        is_draw[found] = True
-    return starts.compress(is_draw[:-1]), ends.compress(is_draw[:-1])
+    draws = draw_starts(is_candidate.cumsum(dtype=np.int32).take(ends, mode="clip"))
+    return starts.take(draws), ends.take(draws)

@@ -268,9 +268,9 @@ def _by_alias(stream: Stream, weights: np.ndarray, size: int) -> np.ndarray:
     bits = (limit - 1).bit_length()
     while size:
         values, width = _candidates(stream, bits, min(4 * size + 16, BLOCK), overlapping=True)
-        lengths = width + (values < limit)
-        starts = draw_starts(lengths)
-        starts = starts[lengths.take(starts) > width][:size]
+        is_accepted = values < limit
+        starts = draw_starts(np.arange(width, width + len(values)) + is_accepted)
+        starts = starts.compress(is_accepted.take(starts))[:size]
         if not len(starts):
             stream.skip(width)
             continue

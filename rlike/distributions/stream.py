@@ -15,6 +15,7 @@ from rlike.linalg.threads import parallel_map
 
 BLOCK = 50_000  # Values that stay in the processor's cache through several steps.
 _STATE_WORDS, _DISCARDED = 624, 51
+_BINS = 4096  # With the 200 ends that `sample` searches at most, one bin in twenty has one.
 _MOST_DRAWS = 10**9  # 8 GB of doubles.
 
 
@@ -82,29 +83,38 @@ def as_uniform(words: np.ndarray) -> np.ndarray:
     return np.maximum(values, 2.0**-33, out=values)  # Never 0, whose quantile is infinite.
 
 
-def draw_starts(lengths: np.ndarray) -> np.ndarray:
-    """Where successive draws start, given how many words a draw would use from each place.
+def draw_starts(nexts: np.ndarray) -> np.ndarray:
+    """Where successive draws start, given where a draw from each place would be followed.
 
-    A loop follows them in leaps of 32, and the starts in between are filled in by halves.
+    A loop follows them in leaps of 16, and the starts in between are filled in by halves.
     """
-    end = len(lengths)
-    leaps = [np.append(np.minimum(np.arange(end) + lengths, end), end)]
-    for _ in range(5):
-        leaps.append(leaps[-1].take(leaps[-1]))
-    longest, found = leaps.pop(), [0]
-    while (place := longest.item(found[-1])) < end:
+    end = len(nexts)
+    leaps = [np.append(nexts, end)]  # Any place beyond the end counts as the end.
+    for _ in range(4):
+        leaps.append(leaps[-1].take(leaps[-1], mode="clip"))
+    longest, found = leaps.pop().data, [0]
+    while (place := longest[found[-1]]) < end:
         found.append(place)
-    starts = np.array(found)
-    for leap in reversed(leaps):
-        starts = np.column_stack([starts, leap.take(starts)]).ravel()
-    return starts[starts < end]
+    starts = np.empty(16 * len(found), np.intp)
+    starts[::16] = found
+    for step, leap in zip((8, 4, 2, 1), reversed(leaps), strict=True):
+        starts[step :: 2 * step] = leap.take(starts[:: 2 * step], mode="clip")
+    return starts[: np.count_nonzero(starts < end)]
 
 
 def count_passed(uniform: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """How many of some rising ends each value lies beyond."""
-    if len(ends) < 32 and len(uniform) > 500:  # Comparing with each then beats searching.
+    if len(uniform) < _BINS:
+        return ends.searchsorted(uniform)
+    if len(ends) < 32:  # Comparing with each is then the quickest.
         return np.asarray((uniform > ends[:, None]).sum(axis=0, dtype=np.int8))
-    return ends.searchsorted(uniform)
+    # A search is slow, and is needed only in the few bins that hold an end.
+    at_edges = ends.searchsorted(np.arange(_BINS + 1) / _BINS).astype(np.int32)
+    in_bins = np.where(at_edges[1:] == at_edges[:-1], at_edges[1:], -1)
+    counts = in_bins.take((uniform * _BINS).astype(np.int16))
+    unsure = np.flatnonzero(counts < 0)
+    counts[unsure] = ends.searchsorted(uniform.take(unsure))
+    return counts
 
 
 def as_count(count: float, name: str) -> int:
