@@ -20,6 +20,7 @@ from rlike.distributions.tails import log_sum
 _NEGLIGIBLE = 40  # exp(-40) is below the precision of a double.
 _COARSE, _FINE, _FINEST = 32, 128, 8192  # Nodes, to find a peak and to sum it.
 _SMALL = 1e-4  # SciPy's tails have absolute errors, so smaller ones are summed here.
+_AGREEMENT = 1e-12  # Of a tail at SciPy's quantile. It is rounding, 1e-16, over a small tail.
 _ROWS = 200  # At a time, since each has so many nodes.
 
 
@@ -95,11 +96,18 @@ def _t_log_tail(x: Any, upper: bool, df: Any, ncp: Any) -> Any:
 
 
 def _family(
-    central: Distribution, log_density: Any, log_tail: Any, quick_tail: Any
+    central: Distribution, log_density: Any, log_tail: Any, quick_tail: Any, quick_inverse: Any
 ) -> Distribution:
+    """The quick functions are SciPy's. Its inverse is of the lower tail."""
+
     def tail(*given: Any) -> Any:
         quick = quick_tail(*given)
         return patched(quick, ~(quick > _SMALL), lambda *rows: np.exp(log_tail(*rows)), *given)
+
+    def inverse(p: Any, upper: bool, *parameters: Any) -> Any:
+        x = quick_inverse(1 - p if upper else p, *parameters)
+        holds = (p > _SMALL) & (abs(quick_tail(x, upper, *parameters) / p - 1) < _AGREEMENT)
+        return np.where(holds, x, np.nan)[()]
 
     def valid(*parameters: Any) -> Any:
         *others, ncp = parameters
@@ -114,10 +122,13 @@ def _family(
         log_density,
         tail,
         log_tail,
+        inverse,
     )
 
 
-def _mixture(central: Distribution, shifted: Callable[..., Any], lower_tail: Any) -> Distribution:
+def _mixture(
+    central: Distribution, shifted: Callable[..., Any], lower_tail: Any, inverse: Any
+) -> Distribution:
     """`shifted` gives, for a count, the factor on the point and the central parameters."""
 
     def log_density(x: Any, count: Any, *others: Any) -> Any:
@@ -133,6 +144,7 @@ def _mixture(central: Distribution, shifted: Callable[..., Any], lower_tail: Any
         partial(_poisson_mixture, log_density),
         lambda x, upper, *parameters: _poisson_mixture(partial(log_tail, upper), x, *parameters),
         lambda x, upper, *rest: 1 - lower_tail(x, *rest) if upper else lower_tail(x, *rest),
+        inverse,
     )
 
 
@@ -144,17 +156,29 @@ def _quick_f(x: Any, df1: Any, df2: Any, ncp: Any) -> Any:
     return scipy.special.ncfdtr(df1, np.minimum(df2, INFINITE_DF), ncp, x)
 
 
+def _quick_f_inverse(p: Any, df1: Any, df2: Any, ncp: Any) -> Any:
+    return scipy.special.ncfdtri(df1, np.minimum(df2, INFINITE_DF), ncp, p)
+
+
 # The families that take over, with ncp as their last parameter, unless it is 0.
 NONCENTRAL = {
-    T: _family(T, _t_log_density, _t_log_tail, _quick_t),
-    CHI_SQUARED: _mixture(
-        CHI_SQUARED, lambda k, df: (1, df + 2 * k), lambda *given: scipy.special.chndtr(*given)
+    T: _family(
+        T, _t_log_density, _t_log_tail, _quick_t, lambda p, *rest: scipy.special.nctdtrit(*rest, p)
     ),
-    F: _mixture(F, lambda k, df1, df2: (df1 / (df1 + 2 * k), df1 + 2 * k, df2), _quick_f),
+    CHI_SQUARED: _mixture(
+        CHI_SQUARED,
+        lambda k, df: (1, df + 2 * k),
+        lambda *given: scipy.special.chndtr(*given),
+        lambda *given: scipy.special.chndtrix(*given),
+    ),
+    F: _mixture(
+        F, lambda k, df1, df2: (df1 / (df1 + 2 * k), df1 + 2 * k, df2), _quick_f, _quick_f_inverse
+    ),
     BETA: _mixture(
         BETA,
         lambda k, a, b: (1, a + k, b),
         lambda x, a, b, ncp: _quick_f(b / a * x / (1 - x), 2 * a, 2 * b, ncp),
+        lambda p, a, b, ncp: 1 / (1 + b / a / _quick_f_inverse(p, 2 * a, 2 * b, ncp)),
     ),
 }
 
