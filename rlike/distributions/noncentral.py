@@ -5,7 +5,8 @@ These are sums of positive terms, in logarithms, so that far tails keep their di
 
 import math
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import scipy
 
 from rlike.design.matrix import spans
 from rlike.distributions.catalogue import BETA, CHI_SQUARED, INFINITE_DF, F, T
-from rlike.distributions.distribution import Distribution, patched, some
+from rlike.distributions.distribution import UNDERFLOW, Distribution, patched, some
 from rlike.distributions.incomplete import log_poisson
 from rlike.distributions.tails import log_sum
 
@@ -21,6 +22,7 @@ _NEGLIGIBLE = 40  # exp(-40) is below the precision of a double.
 _COARSE, _FINE, _FINEST = 32, 128, 8192  # Nodes, to find a peak and to sum it.
 _SMALL = 1e-4  # SciPy's tails have absolute errors, so smaller ones are summed here.
 _AGREEMENT = 1e-12  # Of a tail at SciPy's quantile. It is rounding, 1e-16, over a small tail.
+_TAME = 200  # With all arguments below this, SciPy's series keep 12 digits: see the tests.
 _ROWS = 200  # At a time, since each has so many nodes.
 
 
@@ -127,9 +129,19 @@ def _family(
 
 
 def _mixture(
-    central: Distribution, shifted: Callable[..., Any], lower_tail: Any, inverse: Any
+    central: Distribution, shifted: Callable[..., Any], lower_tail: Any, inverse: Any, series: Any
 ) -> Distribution:
-    """`shifted` gives, for a count, the factor on the point and the central parameters."""
+    """`shifted` gives, for a count, the factor on the point and the central parameters.
+
+    The mixture's density is the central one, times exp(-ncp / 2) and a hypergeometric `series`.
+    """
+
+    def quick_density(x: Any, *parameters: Any) -> Any:
+        *others, ncp = parameters
+        is_tame = reduce(np.maximum, (x, *parameters)) < _TAME
+        ratio = np.exp(-ncp / 2) * patched(np.nan, is_tame, series, x, *parameters)
+        density = central.density(x, *others)
+        return np.where((density > UNDERFLOW) & (ratio < np.inf), density * ratio, np.nan)[()]
 
     def log_density(x: Any, count: Any, *others: Any) -> Any:
         factor, *parameters = shifted(count, *others)
@@ -139,13 +151,14 @@ def _mixture(
         factor, *parameters = shifted(count, *others)
         return central.log_tail(x * factor, upper, *parameters)
 
-    return _family(
+    family = _family(
         central,
         partial(_poisson_mixture, log_density),
         lambda x, upper, *parameters: _poisson_mixture(partial(log_tail, upper), x, *parameters),
         lambda x, upper, *rest: 1 - lower_tail(x, *rest) if upper else lower_tail(x, *rest),
         inverse,
     )
+    return replace(family, exact_density=quick_density)
 
 
 def _quick_t(x: Any, upper: bool, df: Any, ncp: Any) -> Any:
@@ -160,6 +173,10 @@ def _quick_f_inverse(p: Any, df1: Any, df2: Any, ncp: Any) -> Any:
     return scipy.special.ncfdtri(df1, np.minimum(df2, INFINITE_DF), ncp, p)
 
 
+def _beta_series(x: Any, a: Any, b: Any, ncp: Any) -> Any:
+    return scipy.special.hyp1f1(a + b, a, ncp * x / 2)
+
+
 # The families that take over, with ncp as their last parameter, unless it is 0.
 NONCENTRAL = {
     T: _family(
@@ -170,15 +187,21 @@ NONCENTRAL = {
         lambda k, df: (1, df + 2 * k),
         lambda *given: scipy.special.chndtr(*given),
         lambda *given: scipy.special.chndtrix(*given),
+        lambda x, df, ncp: scipy.special.hyp0f1(df / 2, ncp * x / 4),
     ),
     F: _mixture(
-        F, lambda k, df1, df2: (df1 / (df1 + 2 * k), df1 + 2 * k, df2), _quick_f, _quick_f_inverse
+        F,
+        lambda k, df1, df2: (df1 / (df1 + 2 * k), df1 + 2 * k, df2),
+        _quick_f,
+        _quick_f_inverse,
+        lambda x, df1, df2, ncp: _beta_series(x / (x + df2 / df1), df1 / 2, df2 / 2, ncp),
     ),
     BETA: _mixture(
         BETA,
         lambda k, a, b: (1, a + k, b),
         lambda x, a, b, ncp: _quick_f(b / a * x / (1 - x), 2 * a, 2 * b, ncp),
         lambda p, a, b, ncp: 1 / (1 + b / a / _quick_f_inverse(p, 2 * a, 2 * b, ncp)),
+        _beta_series,
     ),
 }
 

@@ -143,3 +143,19 @@ def test_many_values_get_the_digits_that_a_few_do(name, lower_tail):
 
 def test_textbook_binomial_chances_are_exact():
     assert rlike.dbinom([0, 5, 10], 10, 0.5).tolist() == [1 / 1024, 252 / 1024, 1 / 1024]
+
+
+@pytest.mark.parametrize(("name", "count"), [("chisq", 2), ("f", 3), ("beta", 3)])
+def test_noncentral_densities_agree_with_their_logs(name, count):
+    x, *parameters = 10 ** np.random.default_rng(1).uniform(-2, 2.4, (count + 1, 3000))
+    density, x = getattr(rlike, f"d{name}"), x / (1 + x) if name == "beta" else x
+    logs = density(x, *parameters, log=True)
+    assert_allclose(density(x, *parameters), np.exp(logs), 1e-12, 1e-300)
+
+
+@pytest.mark.parametrize(("name", "shapes"), [("t", [7]), ("f", [3, 20]), ("beta", [2, 5])])
+def test_noncentral_quantiles_undo_their_tails(name, shapes):
+    p = [1e-9, 1e-3, 0.4, 0.995]
+    for lower in (True, False):
+        x = getattr(rlike, f"q{name}")(p, *shapes, 2, lower)
+        assert_allclose(getattr(rlike, f"p{name}")(x, *shapes, 2, lower), p, 1e-10)
