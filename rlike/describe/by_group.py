@@ -122,7 +122,7 @@ def tapply(
     factors = list(map(grouping, keys))
     cells = Cells.of_all(factors)
     array = Array(np.empty(0), [one.levels for one in factors], [name for name, _ in groups])
-    used = occurring(cells.codes, cells.size + 1)[1:].nonzero()[0]
+    used = occurring(cells.codes - 1, cells.size).nonzero()[0]
     found = _Function(FUN, values, arguments)(value, cells, used, "X")
     if isinstance(found, list):
         codes = np.transpose(np.unravel_index(used, array.shape, order="F"))

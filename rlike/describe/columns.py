@@ -77,8 +77,9 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     matrix = Matrix(np.array(columns), tuple(names) if names else None)
     given = {key: one for key, one in arguments.items() if not isinstance(one, bool)}
     site, values = outside_site("scale", {"x": matrix, **given})
+    read: dict[str, Any] = arguments | values
     with np.errstate(all="ignore"):
-        found, *amounts = scaling(site, **(arguments | values))
+        found, *amounts = scaling(site, **read)
     index = x.index if isinstance(x, pd.Series | pd.DataFrame) else None
     if names is None:
         result = _Column(found[0], index, name=getattr(x, "name", None), copy=False)
