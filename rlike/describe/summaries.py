@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from operator import itemgetter
 from typing import Any, ClassVar
 
 import numpy as np
@@ -101,14 +100,15 @@ def _describe(value: Value, most: int) -> tuple[list[str], list[Any], str]:
 def _counts(factor: Factor, most: int) -> list[tuple[str, Any]]:
     if factor.kind == "text":
         return [("Length", len(factor)), ("Class", "character"), ("Mode", "character")]
-    counts = factor.counts().tolist()
-    missing = len(factor) - sum(counts)
-    pairs: list[tuple[str, Any]] = list(zip(factor.levels, counts, strict=True))
+    counts, kept = factor.counts(), np.arange(len(factor.levels))
+    missing = len(factor) - int(counts.sum())
+    if factor.kind != "logical" and len(kept) > (room := most - bool(missing)):
+        kept = np.argsort(-counts, kind="stable")[: room - 1]
+    pairs: list[tuple[str, Any]] = [(factor.levels[one], int(counts[one])) for one in kept]
     if factor.kind == "logical":
         pairs = [("Mode", "logical"), *(pair for pair in pairs if pair[1])]
-    elif len(pairs) > (room := most - bool(missing)):
-        pairs.sort(key=itemgetter(1), reverse=True)
-        pairs[room - 1 :] = [("(Other)", sum(count for _, count in pairs[room - 1 :]))]
+    elif len(kept) < len(counts):
+        pairs.append(("(Other)", int(counts.sum() - counts[kept].sum())))
     return pairs + [(_MISSING, missing)] * bool(missing)
 
 
