@@ -68,10 +68,10 @@ def _shaped_like(arguments: dict[str, Any], values: np.ndarray) -> Any:
         if not isinstance(one, _NUMBER) and math.prod(shape := np.shape(one)) == values.size:
             if isinstance(one, pd.DataFrame):
                 kind = type(one) if isinstance(one, Table) else Table
-                return kind(values.reshape(one.shape, order="F"), one.index, one.columns)
+                return kind(values.reshape(shape, order="F"), *one.axes).on_rows_of(one)
             if isinstance(one, pd.Series):
                 kind = type(one) if isinstance(one, Vector) else UnnamedVector
-                return kind(values.ravel(), one.index, copy=False)
+                return kind(values.ravel(), one.index, copy=False).on_rows_of(one)
             if shape:
                 return values.reshape(shape, order="F").view(BareVector)
     return Statistic(values.item())
@@ -145,7 +145,7 @@ def _density(log: bool, family: Distribution, x: Any, *parameters: Any) -> Any:
         if some(is_fraction := abs(x - whole) > _NEARLY_WHOLE):
             warn("Some values of x are not whole numbers, so their probability is 0.")
             whole = np.where(is_fraction, -1, whole)
-    inside = (whole >= low) & (whole <= high) & (abs(x) < np.inf)
+    inside = (whole >= low) & (whole <= high) & np.isfinite(x)
     values = patched(none, inside, function, whole, *parameters)
     return patched(values, inside & (low == high), lambda: certain) if some(low == high) else values
 

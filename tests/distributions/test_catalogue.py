@@ -159,3 +159,10 @@ def test_noncentral_quantiles_undo_their_tails(name, shapes):
     for lower in (True, False):
         x = getattr(rlike, f"q{name}")(p, *shapes, 2, lower)
         assert_allclose(getattr(rlike, f"p{name}")(x, *shapes, 2, lower), p, 1e-10)
+
+
+def test_labels_that_were_made_up_do_not_reorder_a_result():
+    data = mtcars.reset_index(drop=True).sort_values("hp")
+    chances = pnorm(scale(data["wt"].to_numpy()))
+    with pytest.raises(DataError, match="another order"):
+        lm("mpg ~ hp", data, weights=chances)

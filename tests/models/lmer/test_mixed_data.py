@@ -163,3 +163,11 @@ def test_lm_points_to_lmer_and_glmer_is_not_built():
         lm(SLOPES, sleepstudy)
     with pytest.raises(RlikeError, match="not built"):
         glmer(SLOPES, sleepstudy, family="binomial")
+
+
+def test_predictions_for_bare_arrays_do_not_reorder_rows():
+    data = sleepstudy.reset_index(drop=True).sort_values("Reaction")
+    fit = lmer("Reaction ~ Days + (1 | Subject)", data)
+    found = predict(fit, {name: data[name].to_numpy() for name in ("Days", "Subject")})
+    with pytest.raises(RlikeError, match="another order"):
+        lm("Reaction ~ Days", data, weights=found)
