@@ -4,15 +4,17 @@ Densities follow Loader (2000), who cancels the large terms of Stirling's formul
 """
 
 import math
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import scipy
 
-from rlike.distributions.distribution import patched
+from rlike.distributions.distribution import patched, some
 
-_STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)  # DLMF 5.11.1; exact from 15 on.
+_STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)  # DLMF 5.11.1.
+_FIRST_EXACT = 15  # From here on, the next term of that series is lost in rounding.
 _DEPTH = 60  # Of the continued fractions: enough from four standard deviations out.
 
 
@@ -22,27 +24,37 @@ def stirling_error(n: Any) -> Any:
     def directly(n: Any) -> Any:
         return scipy.special.gammaln(n + 1) - (n + 0.5) * np.log(n) + n - math.log(2 * math.pi) / 2
 
-    series = 0.0
+    if not some(n >= _FIRST_EXACT):
+        return directly(n)
+    series, square = 0.0, n * n
     for coefficient in _STIRLING:
-        series = series / (n * n) + coefficient
-    return patched(series / n, n < 15, directly, n)
+        series = series / square + coefficient
+    return patched(series / n, n < _FIRST_EXACT, directly, n)
+
+
+def _log_peak(count: Any) -> Any:
+    """`log_poisson` at a mean that equals the count."""
+    return -stirling_error(count) - np.log(2 * math.pi * count) / 2
 
 
 def log_poisson(count: Any, mean: Any) -> Any:
     """log(mean^count exp(-mean) / count!), for any count that is not negative."""
+
+    def directly(count: Any, mean: Any) -> Any:
+        powers = scipy.special.xlogy(count, np.minimum(mean, sys.float_info.max))
+        return powers - mean - scipy.special.gammaln(count + 1)
+
     excess = mean - count
-    log_ratio = patched(
-        np.log1p(excess / count), mean < count / 2, lambda k, m: np.log(m) - np.log(k), count, mean
-    )
-    logs = count * log_ratio - excess - (stirling_error(count) + np.log(2 * math.pi * count) / 2)
-    return patched(logs, (count == 0) | (mean == np.inf), np.negative, mean)
+    log_ratio = np.copysign(np.log1p(abs(excess) / np.minimum(mean, count)), excess)
+    logs = count * log_ratio - excess + _log_peak(count)
+    return patched(logs, ~np.isfinite(logs), directly, count, mean)  # One is 0, or nearly so.
 
 
 def log_binomial(successes: Any, failures: Any, chance: Any, rest: Any) -> Any:
     """Two Poisson counts, given their total. `rest` is 1 - chance, at its own precision."""
     total = successes + failures
     both = log_poisson(successes, total * chance) + log_poisson(failures, total * rest)
-    return both - log_poisson(total, total)
+    return both - patched(0.0, total > 0, _log_peak, total)
 
 
 def log_beta_kernel(x: Any, rest: Any, a: Any, b: Any) -> Any:
