@@ -9,7 +9,7 @@ import pandas as pd
 from rlike.dispatch import generic
 from rlike.distributions.stream import as_count, drawing
 from rlike.errors import ArgumentError
-from rlike.results.tables import PrintedFrame
+from rlike.results.tables import PrintedFrame, labels
 
 
 @generic
@@ -34,4 +34,4 @@ def simulated(
     with drawing(seed):
         values = np.asarray(draw(as_count(nsim * len(rows), "nsim times the number of rows")))
     names = [f"sim_{number}" for number in range(1, nsim + 1)]
-    return PrintedFrame(values.reshape(nsim, len(rows)).T, rows, names, copy=False)
+    return PrintedFrame(values.reshape(nsim, len(rows)).T, rows, labels(names), copy=False)

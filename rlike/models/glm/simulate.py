@@ -27,7 +27,7 @@ def _simulate(fit: GeneralisedModel, nsim: int = 1, seed: float | None = None) -
 
     @np.errstate(all="ignore")
     def draw(count: int) -> np.ndarray:
-        mu, prior = (np.resize(one, count) for one in (means.to_numpy(), weights))
+        mu, prior = np.tile([means.to_numpy(), weights], nsim)
         values, known = np.full(count, np.nan), ~np.isnan(mu)
         values[known] = _drawn(fit, mu[known], prior[known])
         return values
@@ -54,6 +54,7 @@ def _drawn(fit: GeneralisedModel, mu: np.ndarray, weights: np.ndarray) -> Any:
     return rnorm(count, mu, np.sqrt(variances))
 
 
+@np.errstate(invalid="ignore")  # A row without trials has no proportion.
 def _as_response(fit: GeneralisedModel, successes: PrintedFrame, trials: np.ndarray) -> Any:
     """Levels, two columns of counts, or proportions: as the response was given."""
     response = fit.design.prototypes[str(fit.terms.response)]
@@ -62,7 +63,8 @@ def _as_response(fit: GeneralisedModel, successes: PrintedFrame, trials: np.ndar
         codes = successes.fillna(-1).astype(int)
         return codes.apply(lambda one: pd.Categorical.from_codes(one, levels))
     if not isinstance(response, Matrix) or len(response.columns) < 2:
-        return successes.div(trials, axis=0)
+        shares = successes.to_numpy() / trials[:, None]
+        return PrintedFrame(shares, *successes.axes, copy=False)
     columns = {
         f"{name}.{suffix or place}": counts
         for name, one in successes.items()

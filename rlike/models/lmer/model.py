@@ -207,7 +207,7 @@ def fixef(object: MixedModel, add_dropped: bool = False) -> Vector:
     """
     if add_dropped:
         return object.coefficients
-    return Vector(object.estimates[object.solution.kept], labels(object.kept_names()))
+    return Vector(object.estimates[object.solution.kept], labels(object.kept_names()), copy=False)
 
 
 def VarCorr(x: MixedModel) -> Variances:
@@ -246,7 +246,8 @@ def ngrps(object: MixedModel) -> Vector:
     cask:batch      batch
             30         10
     """
-    return Vector(object.random.counts)
+    counts = object.random.counts
+    return Vector(np.array(list(counts.values())), labels(counts), copy=False)
 
 
 @method(residuals, MixedModel)

@@ -14,7 +14,7 @@ from rlike.models.lmer.random_design import RandomDesign
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers, nan_as_undefined, round_number
 from rlike.results.base import Fields, Statistic
-from rlike.results.tables import Table, Vector
+from rlike.results.tables import Table, Vector, labels
 from rlike.settings import settings
 
 
@@ -87,9 +87,10 @@ class Variances(Fields):
     def of(cls, terms: list[TermVariance], sigma: float) -> "Variances":
         result = cls()
         for term in terms:
-            result[term.group] = table = Table(term.covariance, term.effects, term.effects)
-            correlation = Table(term.correlation, term.effects, term.effects)
-            deviations = Vector(term.deviations, term.effects)
+            names = term.effects
+            result[term.group] = table = Table(term.covariance, labels(names), labels(names))
+            correlation = Table(term.correlation, labels(names), labels(names), copy=False)
+            deviations = Vector(term.deviations, labels(names), copy=False)
             for name, value in {"stddev": deviations, "correlation": correlation}.items():
                 object.__setattr__(table.with_attribute(name, value), name, value)
         result._terms, result.sc = terms, Statistic(sigma)
