@@ -8,7 +8,6 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rlike.errors import ArgumentError, choose
 from rlike.plots import at_drawing, by_item
@@ -111,9 +110,13 @@ def spikes(ax: Any, x: np.ndarray, y: np.ndarray, style: Style, across: bool = F
     """Lines from zero to each y."""
     shown = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     if len(shown) > MANY:  # A narrow strip shows only its highest spike and its lowest.
-        shown = shown[::-1]  # Of equal ones, the last is on top.
-        strips = pd.Series(y[shown], shown).groupby(_strips(x[shown]))
-        shown = np.union1d(strips.idxmax(), strips.idxmin())
+        strips, heights, kept = _strips(x[shown]), y[shown] + 0.0, np.full((2, _STRIPS + 1), -1)
+        for picked, signed in zip(kept, (heights, -heights), strict=True):
+            highest = np.full(_STRIPS + 1, -np.inf)
+            np.maximum.at(highest, strips, signed)
+            is_highest = signed == highest[strips]
+            picked[strips[is_highest]] = shown[is_highest]
+        shown = np.unique(kept[kept >= 0])
     paint = _on(by_item.rgba("col", style.get("col", True), len(x)), shown)
     draw = ax.hlines if across else ax.vlines
     return draw(x[shown], 0, y[shown], **line_style(style) | {"color": paint})
