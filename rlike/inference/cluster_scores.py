@@ -1,21 +1,25 @@
 """The scores of whole clusters, which may be spread over partitions."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from contextlib import nullcontext
+from functools import partial, reduce
+from operator import iadd
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
+import scipy
 
+from rlike.data.exact import distinct
+from rlike.design.design import TermColumns
 from rlike.design.matrix import DesignMatrix, block_height, spans
 from rlike.fits.capabilities import WorkingFit
 from rlike.inference.robust import row_products
 from rlike.inference.scores import FULL_LEVERAGE, RowScores, ScoreBlock
 from rlike.linalg.limits import check_cells
-from rlike.linalg.threads import parallel_map
+from rlike.linalg.threads import blas_for, parallel_map
 from rlike.rows.source import RowSource
 
-Clustering = Callable[[DesignMatrix], np.ndarray]  # A label for each row's cluster.
+Clustering = Callable[[DesignMatrix], np.ndarray]  # A number for each row's cluster.
 _POWERS = {"HC2": -0.5, "HC3": -1.0}
 
 
@@ -63,10 +67,10 @@ def _crossed(pieces: Iterable[np.ndarray], rank: int) -> tuple[np.ndarray, int]:
 
 
 def _joint_codes(labels: list[np.ndarray]) -> np.ndarray:
-    codes, *others = (pd.factorize(one)[0] for one in labels)
-    for other in others:
-        codes = pd.factorize(codes * (other.max(initial=0) + 1) + other)[0]
-    return np.asarray(codes)
+    codes = distinct(labels[0])[0].astype(np.intp)
+    for other in labels[1:]:
+        codes = distinct(codes * (int(other.max(initial=0)) + 1) + other)[0].astype(np.intp)
+    return codes
 
 
 def _counted_codes(labels: list[np.ndarray], counted: np.ndarray | None) -> np.ndarray:
@@ -78,32 +82,57 @@ def _counted_codes(labels: list[np.ndarray], counted: np.ndarray | None) -> np.n
     return codes
 
 
-def _totals(codes: np.ndarray, columns: np.ndarray, count: int) -> np.ndarray:
-    """One row for each code, with the sums of `columns[j]` on its rows."""
-    places = codes + count * np.arange(len(columns))[:, None]
-    return np.bincount(places.ravel(), columns.ravel(), count * len(columns)).reshape(-1, count).T
+def _totals(codes: np.ndarray, columns: Iterable[np.ndarray], count: int) -> np.ndarray:
+    """For each column, its sum on the rows of each code."""
+    return np.array([np.bincount(codes, column, count) for column in columns])
 
 
 def _sums(scoring: RowScores, matrix: DesignMatrix, codes: np.ndarray) -> np.ndarray:
-    count = int(codes.max(initial=-1)) + 1
-
-    def add(block: ScoreBlock) -> tuple[np.ndarray, np.ndarray]:
-        own = codes[block.rows].clip(0)  # A row of weight zero adds nothing anywhere.
-        own, present = pd.factorize(own) if count > len(own) else (own, np.arange(count))
-        scores = np.multiply(block.basis, block.residuals, block.basis)
-        return present, _totals(own, scores, len(present))
-
+    """The clusters' scores. They are linear in X, so X is summed first, a term at a time."""
+    count, design, to_scores = int(codes.max(initial=-1)) + 1, matrix.design, scoring.to_scores
     check_cells(count, len(scoring.columns), "The table of the clusters' scores")
-    sums = np.zeros((count, len(scoring.columns)))
-    for present, part in scoring.map(add, matrix) if count else ():
-        sums[present] += part
-    return sums
+    if not count:
+        return np.zeros((0, len(scoring.columns)))
+    roots, residuals = scoring.working(matrix)
+    weights = residuals if roots is None else residuals * roots
+    codes = codes.clip(0) if scoring.has_idle_rows else codes  # Such a row adds nothing anywhere.
+
+    def by_columns(term: TermColumns) -> np.ndarray:
+        def of_rows(rows: slice) -> np.ndarray:
+            columns = np.atleast_2d(matrix.product(term.parts, matrix.positions(rows)))
+            return _totals(codes[rows], columns * weights[rows], count)
+
+        height = max(count, block_height(term.span.stop - term.span.start) // 4)
+        return reduce(iadd, map(of_rows, spans(len(matrix), height)))
+
+    def by_cells(term: TermColumns) -> np.ndarray:
+        labels, coding = design.cell_coding(term.parts)
+        cells, size = matrix.cells(labels, matrix.positions(slice(None))), coding.shape[0]
+        if count * size <= len(matrix):
+            table = np.bincount(codes * size + cells, weights, count * size).reshape(count, size)
+        else:
+            table = scipy.sparse.csr_array((weights, (codes, cells)), (count, size))
+        return np.asarray(table @ (coding @ to_scores[term.span]))
+
+    is_long = len(matrix) > block_height(design.width)
+    each: Any = parallel_map if is_long else map
+    plain = [term for term in design.blocks if not _is_tabled(term)]
+    totals = np.concatenate([np.zeros((0, count)), *each(by_columns, plain)])
+    with blas_for(len(scoring.columns)) if is_long else nullcontext():
+        sums = totals.T @ np.concatenate([to_scores[:0], *(to_scores[one.span] for one in plain)])
+        return reduce(iadd, each(by_cells, filter(_is_tabled, design.blocks)), sums)
+
+
+def _is_tabled(term: TermColumns) -> bool:
+    """A table of clusters by cells costs about as much as summing three columns."""
+    return term.span.stop - term.span.start > 3 and all(p.coding is not None for p in term.parts)
 
 
 def _examples(codes: np.ndarray) -> np.ndarray:
     """A row of each cluster."""
-    found, rows = np.unique(codes, return_index=True)
-    return np.asarray(rows[found >= 0])
+    rows = np.zeros(codes.max(initial=-1) + 2, dtype=np.intp)  # -1 has the spare last place.
+    rows[codes] = np.arange(len(codes))
+    return rows[:-1]
 
 
 def _partition_sums(
@@ -120,7 +149,7 @@ def _merged_sums(parts: list[_Labelled]) -> _Labelled:
     examples = _examples(codes := _joint_codes(labels))
     if not len(rows):
         return whole
-    return _Labelled([one[examples] for one in labels], _totals(codes, rows.T, len(examples)))
+    return _Labelled([one[examples] for one in labels], _totals(codes, rows.T, len(examples)).T)
 
 
 def _stack_rows(blocks: Callable[[np.ndarray], ScoreBlock], rows: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlike.data.convert import as_factor
-from rlike.data.values import kind_of, text
+from rlike.data.values import kind_of, stored_array, text
 from rlike.design.matrix import DesignMatrix
 from rlike.design.text_checks import check_groups
 from rlike.dispatch import require
@@ -111,7 +111,7 @@ def _clusterings(
     kinds = {source.recipe.per_row.get(part) for node in nodes for part in parts_of(node)}
     if "text" in kinds:
         _check_spellings(source, list(variables))
-    return source, [partial(_labels, deparse(node)) for node in factors]
+    return source, [partial(_codes, deparse(node)) for node in factors]
 
 
 def _check_spellings(source: RowSource, variables: list[str]) -> None:
@@ -131,6 +131,6 @@ def _known(codes: np.ndarray, _: DesignMatrix) -> np.ndarray:
     return codes
 
 
-def _labels(variable: str, matrix: DesignMatrix) -> np.ndarray:
-    """Not the codes, since each partition has levels of its own."""
-    return as_factor(matrix.frame.value(variable)).labels()
+def _codes(variable: str, matrix: DesignMatrix) -> np.ndarray:
+    """`factor()` has gathered the levels of all partitions, so they agree on the codes."""
+    return stored_array(matrix.frame.value(variable))

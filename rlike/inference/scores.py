@@ -63,6 +63,13 @@ class RowScores:
             moves = np.ascontiguousarray(fit.solution.times_covariance(unit_rows(columns, width).T))
         return cls(fit.solution, fit.working_values(), columns, fit.nobs < fit.census.rows, moves)
 
+    @property
+    def to_scores(self) -> np.ndarray:
+        """It takes a row of X, times its weight and its residual, to that row's score."""
+        return (
+            self.solution.with_aliased(self.solution.inverse) if self.moves is None else self.moves
+        )
+
     def counted(self, matrix: DesignMatrix) -> np.ndarray | None:
         """Which rows have any weight; None for all."""
         return np.asarray(self.working(matrix).roots) > 0 if self.has_idle_rows else None
