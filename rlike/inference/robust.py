@@ -13,7 +13,7 @@ from rlike.errors import choose, listing, warn
 from rlike.fits.capabilities import WorkingFit
 from rlike.inference.scores import FULL_LEVERAGE, RowScores, ScoreBlock, per_residual_df
 from rlike.inference.working_rows import leverages
-from rlike.linalg.limits import MAX_DENSE_COLUMNS
+from rlike.linalg.threads import blas_for
 from rlike.linalg.triangle import cross_products
 from rlike.results.tables import Table
 
@@ -89,10 +89,11 @@ def row_products(fit: WorkingFit, scoring: RowScores, kind: str) -> np.ndarray:
         highest = max(source.collect(lambda matrix: scoring.leverages(matrix).max(initial=0)))
         power = partial(_hc5_power, max(4, 0.7 * highest / mean))
     inflation = power and partial(_inflation, power, mean)
-    if scoring.moves is not None and len(scoring.columns) == fit.rank <= MAX_DENSE_COLUMNS:
+    if scoring.moves is not None:
         # Weighted by the squared residuals, X has a triangle that stands in for all its scores.
-        rows = source.triangle(partial(_squared_residuals, scoring, inflation)).rows
-        filling = cross_products(rows[:, : fit.design.width] @ scoring.moves)
+        weighted = source.triangle(partial(_squared_residuals, scoring, inflation))
+        with blas_for(len(scoring.columns)):
+            filling = cross_products(weighted.times(scoring.moves))
     else:
         filling = source.reduce(partial(_products, scoring, inflation), partial(reduce, np.add))
     if power and np.isnan(filling).any():
@@ -117,13 +118,9 @@ def _inflation(power: _OfLeverages, mean: float, hat: np.ndarray) -> np.ndarray:
 def _products(
     scoring: RowScores, inflation: _OfLeverages | None, matrix: DesignMatrix
 ) -> np.ndarray:
-    hat = scoring.leverages(matrix) if inflation and scoring.moves is not None else None
-
     def products(block: ScoreBlock) -> np.ndarray:
         scores, scale = block.basis, block.residuals
-        if inflation:
-            scale = scale * inflation(leverages(scores) if hat is None else hat[block.rows])
-        scores *= scale
+        scores *= scale * inflation(leverages(scores)) if inflation else scale
         return np.asarray(scores @ scores.T)
 
     return sum(scoring.map(products, matrix), np.zeros((len(scoring.columns),) * 2))
