@@ -16,7 +16,6 @@ from rlike.fits.by_row import linear_predictor
 from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse
-from rlike.formulas.memory import Moments
 from rlike.formulas.namespace import Captured
 from rlike.formulas.terms import Formula, as_formula
 from rlike.inference.working_rows import WorkingRows
@@ -46,16 +45,19 @@ def bptest(
     caller = Caller(bptest)
     rows, name = tested_rows(formula, data, caller, "bptest")
     squares = rows.residuals**2
-    moments = Moments.of(squares[rows.counted])
-    squares -= moments.mean
+    mean = squares[rows.counted].mean()
+    squares -= mean
     design = rows.fit.design
     if varformula is None and rows.roots is None and design.intercept and not design.absorbed:
-        effects = sum(rows.map_basis(lambda basis, span: basis @ squares[span]))
-        df, explained = rows.fit.rank - 1, float(np.sum(np.square(effects)))
+        products = sum(rows.matrix.map_blocks(lambda block, span: block @ squares[span]))
+        effects = rows.fit.solution.whiten(products)
+        df, explained = rows.fit.rank - 1, float(effects @ effects)
     else:
         df, explained = _variance_regression(rows, squares, varformula, data, caller.scope)
     _check_testable(df, "bptest")
-    statistic = explained / (moments.squares / moments.size if studentize else 2 * moments.mean**2)
+    counted = squares[rows.counted]
+    variance = np.einsum("i,i", counted, counted) / len(counted) if studentize else 2 * mean**2
+    statistic = float(explained / variance)
     title = "studentized " * studentize + "Breusch-Pagan test"
     return HypothesisTest(
         title, name, {"BP": statistic}, chi_squared_upper(statistic, df), {"df": df}

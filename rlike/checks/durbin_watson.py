@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from rlike.checks.tested_rows import tested_rows
-from rlike.design.matrix import DesignMatrix, spans
+from rlike.design.matrix import DesignMatrix, Rows, spans
 from rlike.errors import ArgumentError
 from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
@@ -76,15 +76,18 @@ def _normal_tails(fit: WorkingFit, matrix: DesignMatrix, statistic: float) -> An
     return scipy.special.ndtr([z, -z])
 
 
+def _with_neighbours(span: slice, size: int) -> Rows:
+    """One row more on each side. At the ends of the data, a repeat makes the difference zero."""
+    start, stop = span.start - 1, span.stop + 1
+    is_inside = start >= 0 and stop <= size
+    return slice(start, stop) if is_inside else np.arange(start, stop).clip(0, size - 1)
+
+
 def _dense_sums(solution: Solution, matrix: DesignMatrix) -> tuple[np.ndarray, float]:
     """The cross-products of the first differences of Q, and the sum of its second's squares."""
-    size = len(matrix)
 
     def sums(span: slice) -> tuple[np.ndarray, float]:
-        # One row more on each side; at the ends of the data, a repeat makes the difference zero.
-        basis = solution.whiten(
-            matrix.block(np.arange(span.start - 1, span.stop + 1).clip(0, size - 1))
-        )
+        basis = solution.whiten(matrix.block(_with_neighbours(span, len(matrix))))
         steps = np.diff(basis)
         bends = np.diff(steps)
         return steps[:, 1:] @ steps[:, 1:].T, np.einsum("ij,ij", bends, bends)
@@ -101,7 +104,7 @@ def _sparse_sums(solution: Solution, matrix: DesignMatrix) -> tuple[np.ndarray, 
     size, inverse = len(matrix), solution.with_aliased(solution.inverse)
     products, bending = np.zeros((len(inverse),) * 2), 0.0
     for span in spans(size, _SPARSE_ROWS):
-        rows = matrix.sparse_block(np.arange(span.start - 1, span.stop + 1).clip(0, size - 1)).T
+        rows = matrix.sparse_block(_with_neighbours(span, size)).T
         steps = rows[1:] - rows[:-1]
         products += (steps[1:].T @ steps[1:]).toarray()
         bending += solution.unit_variances((steps[1:] - steps[:-1]).T).sum()
