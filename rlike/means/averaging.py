@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 
 from rlike.data.user_table import UserTable
 from rlike.describe.inputs import vector
@@ -15,7 +16,7 @@ from rlike.formulas.memory import Memory
 from rlike.formulas.namespace import Captured, Namespace
 from rlike.formulas.parse import parse
 from rlike.means.combinations import Combinations
-from rlike.means.grids import Grid
+from rlike.means.grids import Grid, GridPiece, Reader
 from rlike.means.nesting import Nesting
 
 _WEIGHTS = ("equal", "proportional", "outer", "cells", "flat")
@@ -50,18 +51,27 @@ def marginal_rows(
     for piece, cells, groups, read in zip(
         grid.pieces, wanted, plans, grid.readers(wanted), strict=True
     ):
-        run = len(cells.weights) // len(groups.first)
-        width = piece.columns.stop - piece.columns.start
-        averages = np.zeros((len(groups.first), width))
-        for block in _blocks(len(cells.weights), width):
-            _add(averages, block // run, read(block) * cells.weights[block, None])
+        averages = _averages(piece, read, cells.weights, len(groups.first))
         links = Combinations({"group": groups.of_row, "mean": owners}, tied.weights)
         links = links.margin(links.codes)
-        for block in _blocks(len(links.weights), width):
+        for block in _blocks(len(links.weights), averages.shape[1]):
             shares = averages[links.codes["group"][block]] * links.weights[block, None]
             _add(rows[:, piece.columns], links.codes["mean"][block], shares)
     rows[np.bincount(owners, minlength=len(rows)) == 0] = np.nan
     return means, rows
+
+
+def _averages(piece: GridPiece, read: Reader, weights: np.ndarray, count: int) -> np.ndarray:
+    """The weighted sums of a piece over `count` equal runs of its cells."""
+    run, width = len(weights) // count, piece.columns.stop - piece.columns.start
+    if piece.is_sparse:
+        cells = np.arange(len(weights))
+        sums = scipy.sparse.csr_array((weights, (cells // run, cells))) @ read(cells)
+        return np.asarray(sums.toarray())
+    averages = np.zeros((count, width))
+    for block in _blocks(len(weights), width):
+        _add(averages, block // run, read(block) * weights[block, None])
+    return averages
 
 
 def _blocks(length: int, width: int) -> list[np.ndarray]:

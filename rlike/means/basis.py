@@ -10,9 +10,9 @@ from rlike.fits.capabilities import Estimates
 from rlike.inference.chosen_covariance import chosen_covariance
 from rlike.inference.hypotheses import estimable
 from rlike.linalg.solve import TOLERANCE, Solution, solve
-from rlike.linalg.triangle import triangle
+from rlike.linalg.triangle import column_norms, triangle
 
-_SPARSE_FROM = 100_000
+_SPARSE_FROM = 100_000  # Cells. With fewer, looking for zeros costs more than it saves.
 _ROUNDING = 1e-11  # Beside the terms of a sum, what is this small is taken to be zero.
 
 
@@ -59,9 +59,10 @@ class Basis:
 
     def covariance(self, rows: np.ndarray) -> np.ndarray:
         if self.given is None:
-            weights = rows[:, :-1]
-            return np.asarray(self.dispersion * weights @ self.solution.times_covariance(weights.T))
-        kept = rows[:, self.solution.kept]
+            weights = _compact(rows[:, :-1])
+            moves = self.solution.times_covariance(weights.T)
+            return np.asarray(self.dispersion * weights @ moves)
+        kept = _compact(rows[:, self.solution.kept])
         return np.asarray(kept @ self.given @ kept.T)
 
     def contrast_df(self, rows: np.ndarray) -> np.ndarray:
@@ -104,18 +105,31 @@ class Basis:
 def leading_rows(rows: np.ndarray) -> np.ndarray:
     """Which rows add a dimension to those before them."""
     found, used = np.zeros(len(rows), dtype=bool), rows.any(axis=0)
+    if rows.size > _SPARSE_FROM and _is_staircase(rows):
+        return ~found
     if used.any():
         found[solve(triangle(rows[:, used].T), len(rows)).kept] = True
     return found
+
+
+def _is_staircase(rows: np.ndarray) -> bool:
+    """Whether each row ends in a column of its own, as the differences of many levels do."""
+    ends = rows.shape[1] - 1 - (rows[:, ::-1] != 0).argmax(axis=1)
+    steps = np.abs(rows[np.arange(len(rows)), ends])
+    return bool((np.diff(ends) > 0).all() and (steps > TOLERANCE * column_norms(rows.T)).all())
+
+
+def _compact(rows: np.ndarray) -> Any:
+    """The means of a factor with thousands of levels each use only a few coefficients."""
+    is_sparse = rows.size > _SPARSE_FROM and np.count_nonzero(rows) < rows.size / 50
+    return scipy.sparse.csr_array(rows) if is_sparse else rows
 
 
 def combined(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """`weights @ rows`, in which what cancels is exactly zero, and a NaN spreads only if used."""
     unknown = np.isnan(rows).any(axis=1)
     rows = np.where(unknown[:, None], 0, rows) if unknown.any() else rows
-    # The means of a factor with thousands of levels each use only a few coefficients.
-    is_sparse = rows.size > _SPARSE_FROM and np.count_nonzero(rows) < rows.size / 50
-    terms = scipy.sparse.csc_array(rows) if is_sparse else rows
+    terms = _compact(rows)
     result = cancelled(weights @ terms, np.abs(weights) @ abs(terms))
     result[weights[:, unknown].any(axis=1)] = np.nan
     return result

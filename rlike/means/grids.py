@@ -24,12 +24,13 @@ from rlike.formulas.syntax import Node
 from rlike.means.combinations import Combinations
 from rlike.means.survey import Survey, with_numbers
 
-Reader = Callable[[np.ndarray], np.ndarray]  # A piece's columns, on some of the cells asked for.
+Reader = Callable[[np.ndarray], Any]  # A piece's columns, on some of the cells asked for.
 
 
 class GridPiece(NamedTuple):
     needs: list[str]
     columns: slice
+    is_sparse: bool = False  # As an absorbed factor is, whose reader gives a sparse matrix.
 
 
 class Grid(ABC):
@@ -61,10 +62,13 @@ class ModelGrid(Grid):
         self.survey, self.levels, self.offset = survey, survey.levels, offset
         design = survey.fit.design
         self.offsets = design.terms.offsets if offset is None else ()
-        spans = [(block.term, block.span) for block in design.blocks]
+        spans = [(block.term, block.span, block is design.absorbed) for block in design.blocks]
+        spans.append((self.offsets, slice(design.width, design.width + 1), False))
         self.pieces = [
-            GridPiece(list({name: 0 for label in labels for name in survey.needs[label]}), span)
-            for labels, span in (*spans, (self.offsets, slice(design.width, design.width + 1)))
+            GridPiece(
+                list({name: 0 for label in labels for name in survey.needs[label]}), span, is_sparse
+            )
+            for labels, span, is_sparse in spans
         ]
 
     def counts(self) -> Combinations:
@@ -105,10 +109,13 @@ class ModelGrid(Grid):
         matrix, offsets = DesignMatrix(design, frame), frame.offset
         constant = self.survey.mean_offset if self.offset is None else self.offset
 
-        def read(place: int, start: int, rows: np.ndarray) -> np.ndarray:
+        def read(place: int, start: int, rows: np.ndarray) -> Any:
             values: Any
             if place == len(design.blocks):
                 values = constant + (0.0 if offsets is None else offsets[start + rows])
+            elif self.pieces[place].is_sparse:
+                labels, coding = design.cell_coding(design.blocks[place].parts)
+                return coding[matrix.cells(labels, start + rows)]
             else:
                 values = matrix.product(design.blocks[place].parts, start + rows)
             return np.atleast_2d(values * np.ones(len(rows))).T
@@ -136,10 +143,10 @@ class TrendGrid(Grid):
     def readers(self, wanted: list[Combinations]) -> list[Reader]:
         before, after = self.grid.readers(wanted), self.moved.readers(wanted)
 
-        def read(place: int, rows: np.ndarray) -> np.ndarray:
+        def read(place: int, rows: np.ndarray) -> Any:
             codes = wanted[place].codes.get(self.name)
             steps = 1.0 if codes is None else self.steps[codes[rows], None]
-            return np.asarray((after[place](rows) - before[place](rows)) / steps)
+            return (after[place](rows) - before[place](rows)) / steps
 
         return [partial(read, place) for place in range(len(wanted))]
 

@@ -10,6 +10,7 @@ from rlike.data.values import Value, take
 from rlike.errors import ArgumentError
 from rlike.inference.hypotheses import wald_statistic
 from rlike.inference.nested import nested_test
+from rlike.linalg.bordered_solution import BorderedSolution
 from rlike.means.basis import Basis, cancelled
 from rlike.means.linear_functions import Functions, named_levels, variable_names
 from rlike.means.means_table import MeansTable
@@ -101,8 +102,12 @@ def joint_tests(
     reference = Reference.of(object, "joint_tests", options, rg_limit, usual_reducer=EITHER_SIDE)
     by = variable_names("by", by, reference.grid.levels)
     like = reference.like.viewed(df=df)
-    groups, found = reference.means(by), {}
+    groups = reference.means(by)
+    found: dict[str, list[np.ndarray | Joint]] = {}
     for term in _terms(reference, by):
+        if test := _absorbed_test(reference, term, weights, at or {}, df):
+            found[term[0]] = [test] * len(groups)
+            continue
         means = reference.means([*term, *by], weights)
         owners = groups.cells.places(means.cells.codes, len(means))
         found[":".join(term)] = [
@@ -134,6 +139,33 @@ def _terms(reference: Reference, by: list[str]) -> list[tuple[str, ...]]:
     return [term for term in terms if {*term, *by}.issuperset(nesting.with_parents(term))]
 
 
+def _absorbed_test(
+    reference: Reference,
+    term: tuple[str, ...],
+    weights: Any,
+    at: Mapping[str, Any],
+    df: float | None,
+) -> Joint | None:
+    """The means of a factor that interacts with nothing are equal if its coefficients are 0.
+
+    For one of thousands of levels, the fit tells that without a row for each mean.
+    """
+    grid, basis, name = reference.grid, reference.like.basis, term[0]
+    solution, pieces = basis.solution, [one for one in grid.pieces if name in one.needs]
+    if not isinstance(solution, BorderedSolution) or solution.aliased.size:
+        return None
+    count = pieces[0].columns.stop - pieces[0].columns.start
+    is_alone = len(pieces) == 1 and pieces[0].is_sparse and pieces[0].needs == [name]
+    has_all_levels = name not in at and len(grid.levels[name]) == count + 1
+    is_even = isinstance(weights, str) and weights in ("equal", "proportional", "outer")
+    is_plain = basis.given is None and not reference.like.nesting.parents
+    if not (is_alone and has_all_levels and is_even and is_plain):
+        return None
+    statistic = solution.sum_of_dummies() / basis.dispersion
+    rows = np.zeros((1, len(basis.coefficients)))
+    return Joint(rows[:0], count, df or basis.joint_df(rows), statistic)
+
+
 def _contrasts(means: Functions, term: tuple[str, ...]) -> np.ndarray:
     """Differences between consecutive levels, of each factor in turn but those that nest others."""
     cells, rows = means.cells, means.rows
@@ -148,9 +180,12 @@ def _contrasts(means: Functions, term: tuple[str, ...]) -> np.ndarray:
     return rows
 
 
-def _group_tests(like: Functions, terms: dict[str, np.ndarray]) -> list[tuple[str, Joint]]:
+def _group_tests(like: Functions, terms: dict[str, Any]) -> list[tuple[str, Joint]]:
     basis, df = like.basis, like.view.df
-    tests = [(name, Joint.of(basis, rows, df)) for name, rows in terms.items()]
+    tests = [
+        (name, rows if isinstance(rows, Joint) else Joint.of(basis, rows, df))
+        for name, rows in terms.items()
+    ]
     if any(test.lost_inestimable for _, test in tests):
         # What all contrasts test together, beyond what the terms above test together.
         whole = Joint.of(basis, np.vstack(list(terms.values())), df)

@@ -1,6 +1,7 @@
 import itertools
 import pickle
 import tracemalloc
+from functools import partial
 
 import dask.dataframe as dd
 import numpy as np
@@ -293,3 +294,32 @@ def test_digits_step_up_where_r_s_do(mean, shown):
     """R 4.5 printed these for `emmeans(lm(y ~ 1), ~ 1)`, with y at the mean less and plus 1."""
     means = emmeans(lm("y ~ 1", data_frame(y=[mean - 1, mean + 1])), "~ 1")
     assert str(means).splitlines()[1].split()[1] == shown
+
+
+@pytest.mark.parametrize("model", [lm, partial(glm, family=poisson), partial(lm, weights="w")])
+@pytest.mark.parametrize("options", [{}, {"by": "c"}, {"weights": "proportional", "df": 9}])
+@pytest.mark.parametrize("coding", ["contr.treatment", "contr.sum"])
+def test_a_large_factor_is_tested_as_its_means_would_be(model, options, coding):
+    data = design(2, 1200).assign(firm=[f"f{n % 260}" for n in range(1200)])
+    fit = model("round(y) ~ x + firm + a * c", data=data, contrasts={"firm": coding})
+    assert fit.design.absorbed
+    quick = joint_tests(fit, **options)
+    by_means = joint_tests(fit, vcov=vcov(fit), **options)
+    pd.testing.assert_frame_equal(pd.DataFrame(quick), pd.DataFrame(by_means), rtol=1e-8)
+
+
+def test_a_factor_with_more_levels_than_a_grid_may_have_is_tested():
+    data = design(3, 36_000).assign(firm=np.arange(36_000) % 12_000)
+    fit = lm("y ~ b + factor(firm)", data)
+    np.testing.assert_allclose(joint_tests(fit)["F.ratio"], Anova(fit)["F value"][:2], rtol=1e-8)
+
+
+@pytest.mark.parametrize("weights", ["equal", "proportional", "cells"])
+def test_means_over_a_large_factor_are_those_over_its_dummies(weights):
+    data = design(4, 1200).assign(firm=[f"f{n % 260}" for n in range(1200)])
+    formula = "y ~ firm + a * x"
+    absorbed, dense = lm(formula, data), lm(formula, data, contrasts={"firm": "contr.helmert"})
+    assert absorbed.design.absorbed and not dense.design.absorbed
+    for means in (partial(emmeans, specs="a"), partial(emtrends, specs="firm", var="x")):
+        found, expected = (means(fit, weights=weights).iloc[:, 1:] for fit in (absorbed, dense))
+        np.testing.assert_allclose(found, expected, rtol=1e-7, atol=1e-10)
