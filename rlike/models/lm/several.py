@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -21,8 +21,9 @@ from rlike.formulas.terms import Formula
 from rlike.generics import summary, tidy
 from rlike.inference.predict import predict
 from rlike.inference.wald import Parm, chosen_places, confint
-from rlike.linalg.solve import Solution
+from rlike.linalg.solve import Solution, Triangle
 from rlike.models.lm.model import LinearModel, printed
+from rlike.models.lm.refinement import estimates
 from rlike.models.lm.summary import summarise
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers
@@ -70,6 +71,21 @@ class MultipleModel(Fit):
     fits: tuple[LinearModel, ...]
 
     description = "several responses. Fit one at a time"
+
+    @classmethod
+    def of(
+        cls,
+        specification: Specification,
+        source: RowSource,
+        solution: Solution,
+        triangle: Triangle,
+        single: type[LinearModel],
+    ) -> Self:
+        fits = []
+        for place, (own, rows) in enumerate(single_responses(specification, source)):
+            part = solution.of_response(place)
+            fits.append(single(own, rows, part, estimates(rows, part), triangle.of_response(place)))
+        return cls(specification, source, solution, tuple(fits))
 
     @property
     def rank(self) -> int:
