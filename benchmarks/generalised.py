@@ -7,9 +7,11 @@ import io
 import numpy as np
 import pandas as pd
 
+import rlike
+from benchmarks.basics import compare
 from benchmarks.r_session import RSession
 from benchmarks.timing import milliseconds, peak_megabytes, seconds, show
-from rlike import anova, confint, glm, step, summary
+from rlike import glm, lm, summary
 
 _SLOW = 5_000_000  # From this many cells of X, only the quick peers run.
 
@@ -98,26 +100,53 @@ def _fit_row(r, name):
     return [name, milliseconds(ours), best, milliseconds(peers[best]), ratio, memory]
 
 
-def _following_rows(r, rows):
-    data, family = logistic(rows, 6, 4)
-    fit = glm(formula_of(data), family, data)
-    if r:
-        r.load(data)
-        r.run(f"m <- glm({formula_of(data)}, {family}, d)")
-    for function in (confint, anova, step):
-        with contextlib.redirect_stdout(io.StringIO()):
-            ours = seconds(lambda: print(function(fit)))  # noqa: B023
-        theirs = r and r.seconds(f"print(suppressMessages({function.__name__}(m)))")
-        ratio = f"{theirs / ours:.1f}x" if r else ""
-        yield [function.__name__, f"{rows:,}", milliseconds(ours), milliseconds(theirs), ratio]
+AFTER_A_FIT = [
+    *("summary(m)", "anova(m)", "anova(small, m)", "drop1(m)", "Anova(m)"),
+    *('add1(small, "~ . + x1 + g")', "confint_default(m)", "vcov(m)", "logLik(m)", "family(m)"),
+    *("tidy(m)", "glance(m)", 'glm_nb("k ~ x0", d)'),
+    ("confint(m)", "print(suppressMessages(confint(m)))"),
+]
+BY_ROW = ["predict(m)", "predict(m, d)", "fitted(m)", "residuals(m)", "weights(m)", "simulate(m)"]
+STEP = ("silently(step, m)", "print(stats::step(m))")
+
+
+def _silently(function, fit):
+    with contextlib.redirect_stdout(io.StringIO()):
+        return function(fit)
+
+
+def _following(r, rows):
+    d, family = logistic(rows, 6, 4)
+    formula, d["k"] = formula_of(d), np.random.default_rng(3).negative_binomial(2, 0.3, rows)
+    scope = {"d": d, "m": glm(formula, family, d), "small": glm("y ~ x0", family, d)}
+    scope["silently"] = _silently
+    if r and all(map(r.has, ("MASS", "car", "broom"))):
+        r.load(d)
+        r.run(f"m <- glm({formula}, {family}, d); small <- glm(y ~ x0, {family}, d)")
+    else:
+        r = None
+    calls = [*AFTER_A_FIT, *BY_ROW, STEP]
+    compare(r, f"After a logistic fit, {rows:,} rows", calls, vars(rlike) | scope)
+
+
+def _large_factor_rows():
+    """Each iteration should cost about what `lm` does."""
+    data = counts(1_000_000, (15_000, 20))[0]
+    formula = formula_of(data)
+    linear = seconds(lambda: summary(lm(formula, data)).coefficients)
+    ours = seconds(lambda: summary(glm(formula, "poisson", data)).coefficients)
+    steps = glm(formula, "poisson", data).iter
+    return [[milliseconds(linear), milliseconds(ours), steps, f"{ours / steps / linear:.1f}"]]
 
 
 def run():
     r = RSession.start()
     headers = ["glm and summary", "rlike, ms", "Fastest peer", "ms", "Ratio", "Peak MB"]
     show("Generalised linear models", [_fit_row(r, name) for name in WORKLOADS], headers)
-    rows = [row for size in (250, 5_000) for row in _following_rows(r, size)]
-    show("After a logistic fit", rows, ["Call", "Rows", "rlike, ms", "R, ms", "Ratio"])
+    headers = ["lm, ms", "glm, ms", "Iterations", "Fits of lm in each"]
+    show("1,000,000 rows, factors of 15,000 and 20", _large_factor_rows(), headers)
+    for rows in (50, 250, 5_000):
+        _following(r, rows)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ import warnings
 import numpy as np
 import pandas as pd
 
+import rlike
+from benchmarks.basics import compare
 from benchmarks.r_session import RSession
 from benchmarks.timing import milliseconds, peak_megabytes, seconds, show
 from rlike import lmer, summary
@@ -62,12 +64,32 @@ def _row(r, name, data, random, effects):
     return [name, *map(milliseconds, (time, *peers.values())), ratio, peak_megabytes(ours)]
 
 
+AFTER_A_FIT = [
+    *("summary(m)", "anova(m)", "drop1(m)", "ranova(m)", "Anova(m)", "fixef(m)", "VarCorr(m)"),
+    *("ngrps(m)", "isSingular(m)", "REMLcrit(m)", "vcov(m)", "ranef(m)", "coef(m)"),
+    *("predict(m)", "predict(m, d)", "fitted(m)", "residuals(m)", "simulate(m)"),
+]
+PROFILE = [("confint(m)", "print(suppressMessages(confint(m)))")]
+
+
+def _following(r, rows, calls):
+    d = simulated(rows, g=rows // 5)
+    if r:
+        r.load(d)
+        r.run("m <- lmerTest::lmer(y ~ x + (1 | g), d)")
+    scope = vars(rlike) | {"d": d, "m": lmer("y ~ x + (1 | g)", d)}
+    compare(r, f"After a mixed fit, {rows:,} rows", calls, scope)
+
+
 def run():
     r = RSession.start()
     r = r if r and r.has("lme4") else None
     headers = ["", "rlike", "lme4", "mixedlm", "mixedlm-rs", "Against the fastest", "Peak MB"]
     rows = [_row(r, *workload) for workload in workloads()]
     show("Mixed models: the fit and its printed summary, in milliseconds", rows, headers)
+    r = r if r and r.has("lmerTest") and r.has("car") else None
+    _following(r, 50, AFTER_A_FIT + PROFILE)
+    _following(r, 50_000, AFTER_A_FIT)
 
 
 if __name__ == "__main__":
