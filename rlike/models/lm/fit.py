@@ -11,7 +11,7 @@ from rlike.formulas.terms import Formula
 from rlike.linalg.solve import TOLERANCE
 from rlike.models.lm.model import LinearModel
 from rlike.models.lm.refinement import estimates
-from rlike.models.lm.several import MultipleModel, single_responses
+from rlike.models.lm.several import MultipleModel
 from rlike.rows.source import RowSource
 
 
@@ -54,11 +54,7 @@ def least_squares(
     solution = triangle.solve(tolerance)
     if len(solution.rss) == 1:
         return single(specification, source, solution, estimates(source, solution), triangle)
-    fits = []
-    for place, (own, rows) in enumerate(single_responses(specification, source)):
-        part = solution.of_response(place)
-        fits.append(single(own, rows, part, estimates(rows, part), triangle.of_response(place)))
-    return several(specification, source, solution, tuple(fits))
+    return several.of(specification, source, solution, triangle, single)
 
 
 LM = ModelKind(
