@@ -12,7 +12,7 @@ from rlike.fits.by_row import linear_predictor
 from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula
-from rlike.inference.chosen_covariance import chosen_covariance, unit_rows
+from rlike.inference.chosen_covariance import chosen_covariance
 from rlike.inference.hypotheses import wald_statistic
 from rlike.inference.working_rows import WorkingRows
 from rlike.models.lm.fit import lm
@@ -85,5 +85,6 @@ def _robust_statistic(rows: WorkingRows, columns: np.ndarray, vcov: Any, argumen
     variables = {"y": columns[-1], "X": np.hstack([kept, columns[:-1].T])}
     fit = lm("y ~ 0 + X", weights=rows.frame.weights, env=variables)
     tested = fit.solution.kept[rows.fit.rank :]
-    covariance = chosen_covariance(fit, vcov, arguments).of(unit_rows(tested, fit.design.width))
-    return wald_statistic(fit.estimates[tested], covariance)
+    return wald_statistic(
+        fit.estimates[tested], chosen_covariance(fit, vcov, arguments).among(tested)
+    )

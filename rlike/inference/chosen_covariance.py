@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlike.data.row_labels import as_list
 from rlike.errors import ArgumentError, call_given, listing
 from rlike.fits.capabilities import Estimates
 
@@ -30,12 +31,20 @@ class ChosenCovariance:
         if self.given is None:
             moves = self.fit.solution.times_covariance(combinations.T)
             return np.asarray(self.fit.dispersion * (combinations @ moves))
-        used = np.setdiff1d(np.flatnonzero(combinations.any(axis=0)), self.fit.solution.aliased)
-        if (lacking := np.setdiff1d(used, self.columns)).size:
+        is_used = combinations.any(axis=0)
+        is_used[self.fit.solution.aliased] = False
+        weights = combinations[:, is_used]
+        return np.asarray(weights @ self.among(np.flatnonzero(is_used)) @ weights.T)
+
+    def among(self, columns: Any) -> np.ndarray:
+        """The covariance of the coefficients of some kept columns."""
+        if self.given is None:
+            return self.of(unit_rows(columns, self.fit.design.width))
+        if lacking := sorted(set(columns) - set(self.columns.tolist())):
             names = self.fit.design.names
             raise ArgumentError(f"vcov does not cover {listing(names[one] for one in lacking)}.")
-        places, weights = np.searchsorted(self.columns, used), combinations[:, used]
-        return np.asarray(weights @ self.given[np.ix_(places, places)] @ weights.T)
+        places = np.searchsorted(self.columns, columns)
+        return self.given[places[:, None], places]
 
 
 def chosen_covariance(
@@ -52,11 +61,12 @@ def chosen_covariance(
         return ChosenCovariance(fit, np.arange(width), None)
     given = call_given("vcov", vcov, fit, **arguments or {}) if callable(vcov) else vcov
     matrix = numeric_matrix(given, "vcov")
-    is_labelled = isinstance(given, pd.DataFrame) and isinstance(next(iter(given.index), 0), str)
+    rows = as_list(given.index) if isinstance(given, pd.DataFrame) else []
+    is_labelled = bool(rows) and isinstance(rows[0], str)
     if len(matrix) != matrix.shape[1] or not (is_labelled or len(matrix) in (width, fit.rank)):
         raise ArgumentError(f"vcov must be {fit.rank} by {fit.rank}, not of shape {matrix.shape}.")
     usual = np.arange(width) if len(matrix) == width else fit.solution.kept
-    if not is_labelled or given.index.tolist() == [fit.design.names[one] for one in usual]:
+    if not is_labelled or rows == (fit.design.names if len(matrix) == width else fit.kept_names()):
         return ChosenCovariance(fit, usual, matrix)
     return _by_label(fit, given, matrix)
 
@@ -89,7 +99,8 @@ def either_vcov(vcov: Any, vcov_: Any) -> Any:
 def numeric_matrix(given: Any, argument: str) -> np.ndarray:
     """Numbers with two dimensions. A flat list is one row."""
     try:
-        matrix = np.atleast_2d(np.asarray(given, dtype=float))
+        values = given.values if isinstance(given, pd.DataFrame) else given  # Much quicker.
+        matrix = np.atleast_2d(np.asarray(values, dtype=float))
     except (TypeError, ValueError):
         raise ArgumentError(f"{argument} must be numbers, in rows of equal length.") from None
     if matrix.ndim > 2:

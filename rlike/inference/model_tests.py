@@ -12,7 +12,7 @@ from rlike.fits.capabilities import Estimates, WorkingFit
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula, as_formula
-from rlike.inference.chosen_covariance import chosen_covariance, unit_rows
+from rlike.inference.chosen_covariance import chosen_covariance
 from rlike.inference.hypotheses import wald_statistic
 from rlike.inference.likelihood import logLik
 from rlike.inference.linear_hypothesis import wald_columns
@@ -128,5 +128,4 @@ def _dropped_statistic(small: Estimates, large: Estimates, vcov: Any) -> float:
             "waldtest() needs models with the same offsets. See linearHypothesis()."
         )
     dropped = [column for column in large.solution.kept if names[column] not in shared]
-    rows = unit_rows(dropped, large.design.width)
-    return wald_statistic(large.estimates[dropped], chosen_covariance(large, vcov).of(rows))
+    return wald_statistic(large.estimates[dropped], chosen_covariance(large, vcov).among(dropped))

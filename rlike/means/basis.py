@@ -32,7 +32,7 @@ class Basis:
     def of(cls, fit: Estimates, vcov: Any, df: float | None) -> Self:
         given = None
         if vcov is not None:
-            given = chosen_covariance(fit, vcov).of(np.eye(fit.design.width)[fit.solution.kept])
+            given = chosen_covariance(fit, vcov).among(fit.solution.kept)
         coefficients = np.append(fit.estimates, 1.0)
         return cls(fit.solution, coefficients, fit.dispersion, given, fit if df is None else df)
 
