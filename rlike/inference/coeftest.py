@@ -1,10 +1,12 @@
 """Tests of coefficients with a covariance of the user's choice, as in lmtest."""
 
 import math
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
+from rlike.data.row_labels import as_list
 from rlike.dispatch import method, require
 from rlike.errors import ArgumentError, check_level
 from rlike.fits.capabilities import Estimates, WorkingFit
@@ -31,10 +33,10 @@ class CoefficientTests(AnovaTable):
     df: Any = math.inf  # One number, or one under each coefficient's name.
 
     def bounds(self, level: float) -> np.ndarray:
-        if self.columns[:2].tolist() != wald_names(0)[:2]:
+        if as_list(self.columns)[:2] != wald_names(0)[:2]:
             raise ArgumentError("Intervals need the columns Estimate and Std. Error.")
         df = [self.df[name] for name in self.index] if isinstance(self.df, dict) else self.df
-        estimates, errors = self.to_numpy()[:, :2].T
+        estimates, errors = self.values[:, :2].T
         return wald_interval(estimates, errors, df, level)
 
     @property
@@ -68,24 +70,26 @@ def coefficient_df(fit: Estimates) -> Any:
     return math.inf if isinstance(fit, WorkingFit) and not fit.is_least_squares else fit.test_df
 
 
-def coefficient_tests(covariance: ChosenCovariance, df: Any) -> CoefficientTests:
-    """`df` is one number, or one for each kept coefficient. Without any, the tests are z."""
+def _tested(covariance: ChosenCovariance, df: Any) -> tuple[list[str], np.ndarray, Any]:
+    """The names, estimates and degrees of freedom of the coefficients that it covers."""
     fit, columns = covariance.fit, covariance.columns
-    if np.ndim(df):
+    if isinstance(df, np.ndarray):
         df = fit.solution.with_aliased(df, math.inf)[columns]
     elif not df > 0:
         df = math.inf
-    estimates = fit.estimates_with_na()[columns]
+    return [fit.design.names[one] for one in columns.tolist()], fit.estimates_with_na()[columns], df
+
+
+def coefficient_tests(covariance: ChosenCovariance, df: Any) -> CoefficientTests:
+    """`df` is one number, or one for each kept coefficient. Without any, the tests are z."""
+    rows, estimates, df = _tested(covariance, df)
     tests = wald_tests(estimates, covariance.errors, df)
     tests[np.isnan(estimates)] = np.nan
     names = wald_names(df)
-    table = CoefficientTests.of(
-        ["", f"{names[2][0]} test of coefficients:", ""],
-        map(fit.design.names.__getitem__, columns.tolist()),
-        dict(zip(names, tests.T, strict=True)),
-        dict(zip(names, COEFFICIENT_ROLES, strict=True)),
-    )
-    table.df = dict(zip(table.index, df, strict=True)) if np.ndim(df) else df
+    heading = ["", f"{names[2][0]} test of coefficients:", ""]
+    columns, roles = (dict(zip(names, one, strict=True)) for one in (tests.T, COEFFICIENT_ROLES))
+    table = CoefficientTests.of(heading, rows, columns, roles)
+    table.df = dict(zip(rows, df, strict=True)) if isinstance(df, np.ndarray) else df
     return table
 
 
@@ -105,13 +109,20 @@ def coefci(
           2.5 % 97.5 %
     speed 3.073  4.792
     """
-    tests = coeftest(require(x, Estimates, "coefci"), vcov, df, vcov_=vcov_, **arguments)
-    return _intervals(tests, parm, level)
+    fit = require(x, Estimates, "coefci")
+    covariance = chosen_covariance(fit, either_vcov(vcov, vcov_), arguments)
+    names, estimates, df = _tested(covariance, coefficient_df(fit) if df is None else df)
+    return _chosen_intervals(
+        partial(wald_interval, estimates, covariance.errors, df), names, parm, level
+    )
 
 
 @method(confint, CoefficientTests)
 def _intervals(tests: CoefficientTests, parm: Parm = None, level: float = 0.95) -> Table:
+    return _chosen_intervals(tests.bounds, as_list(tests.index), parm, level)
+
+
+def _chosen_intervals(bounds: Any, names: list[str], parm: Parm, level: float) -> Table:
     check_level("level", level)
-    names = tests.index.tolist()
     places = chosen_places(parm, names)
-    return interval_table(tests.bounds(level).T[places], [names[one] for one in places], level)
+    return interval_table(bounds(level).T[places], [names[one] for one in places], level)

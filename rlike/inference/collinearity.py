@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 
@@ -11,11 +11,12 @@ from rlike.errors import ArgumentError, warn
 from rlike.fits.capabilities import Estimates
 from rlike.fits.fit import Fit
 from rlike.formulas.terms import Formula
-from rlike.linalg.triangle import triangle
+from rlike.linalg.triangle import column_norms, triangle
 from rlike.printing import layout
 from rlike.printing.numbers import number_label
 from rlike.results.base import Record
-from rlike.results.tables import Table, Vector
+from rlike.results.cells import row_names
+from rlike.results.tables import Table, Vector, labels
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -29,9 +30,11 @@ class Aliases(Record):
         lines = ["Model :", str(self.Model), ""]
         if (table := self.Complete) is None:
             return lines
-        cells = layout.pad([_fraction(value) for value in table.to_numpy().T.ravel()])
-        columns = np.reshape(cells, (-1, len(table))).tolist()
-        shown = layout.matrix(table.index, table.columns, columns, right=False)
+        cells = iter(layout.pad(list(map(_fraction, table.values.T.ravel().tolist()))))
+        rows, names = row_names(table.index), row_names(table.columns)
+        shown = layout.matrix(
+            rows, names, [[*islice(cells, len(rows))] for _ in names], right=False
+        )
         return [*lines, "Complete :", *shown, ""]
 
 
@@ -41,10 +44,10 @@ def _fraction(value: float) -> str:
     while len(terms) <= 10 and rest > 1 / 2000:
         whole, rest = divmod(1 / rest, 1)
         terms.append(int(whole))
-    fraction = Fraction(terms.pop())
+    above, below = 1, 0
     for term in reversed(terms):
-        fraction = term + 1 / fraction
-    return number_label(float(fraction)) if fraction.denominator == 1 else str(fraction)
+        above, below = term * above + below, above
+    return number_label(float(above)) if below == 1 else f"{above}/{below}"
 
 
 def alias(object: Fit) -> Aliases:
@@ -65,8 +68,9 @@ def alias(object: Fit) -> Aliases:
     # An entry is rounding noise if its share of the column is.
     shares = np.abs(relations) * solution.norms[solution.kept]
     relations = np.where(shares > 1e-10 * solution.norms[solution.aliased, None], relations, 0)
-    names = np.array(model.design.names)
-    return Aliases(formula, Table(relations, names[solution.aliased], names[solution.kept]))
+    names = model.design.names
+    axes = (labels(names[at] for at in part) for part in (solution.aliased, solution.kept))
+    return Aliases(formula, Table(relations, *axes, copy=False))
 
 
 def vif(mod: Estimates) -> Vector | Table:
@@ -83,15 +87,16 @@ def vif(mod: Estimates) -> Vector | Table:
     if not fit.design.intercept:
         warn("The model has no intercept, so its inflation factors are not centred.")
 
-    def log_volume(columns: np.ndarray) -> float:
-        return float(2 * np.log(np.abs(triangle(columns).diagonal())).sum())
+    def volume(columns: np.ndarray) -> np.ndarray:
+        """The factors of the root of the determinant of their cross-products."""
+        return column_norms(columns) if columns.shape[1] == 1 else triangle(columns).diagonal()
 
     # The product of two determinants: of the term's centred cross-products, and of its covariance.
     centred, inverse = fit.solution.factor[fit.design.intercept :], fit.solution.inverse
-    spans = [block.span for block in fit.design.term_blocks]
-    factors = np.exp([log_volume(centred[:, span]) + log_volume(inverse[span].T) for span in spans])
-    df = np.array([span.stop - span.start for span in spans])
+    spans, names = [block.span for block in fit.design.term_blocks], labels(fit.terms.term_labels)
+    roots = [(volume(centred[:, span]) * volume(inverse[span].T)).prod() for span in spans]
+    factors, df = np.square(roots), np.array([span.stop - span.start for span in spans])
     if (df == 1).all():
-        return Vector(factors, fit.terms.term_labels)
+        return Vector(factors, names, copy=False)
     columns = {"GVIF": factors, "Df": df, "GVIF^(1/(2*Df))": factors ** (0.5 / df)}
-    return Table(columns, fit.terms.term_labels)
+    return Table(np.array([*columns.values()]).T, names, labels(columns), copy=False)

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from rlike.data.internals import column_types
+from rlike.data.row_labels import as_list
 from rlike.errors import ArgumentError
 from rlike.results.arrays import Array
 from rlike.results.tables import Vector
@@ -17,12 +20,12 @@ def diag(x: Any) -> Any:
     (Intercept)       speed
       5.9318033   0.4275372
     """
-    values = Array.of(x).values
+    is_frame = isinstance(x, pd.DataFrame)
+    values = x.values if is_frame and column_types(x) == {np.dtype(float)} else Array.of(x).values
     if values.ndim != 2:
         raise ArgumentError("diag() takes a matrix. To make one, use np.diag() or np.eye().")
     values = values.diagonal().copy()
-    if isinstance(x, pd.DataFrame) and (names := x.index[: len(values)]).equals(
-        x.columns[: len(values)]
-    ):
-        return Vector(values, names.rename(None))
+    if is_frame and as_list(x.index)[: len(values)] == as_list(x.columns)[: len(values)]:
+        names = x.index.view() if len(x) == len(values) else x.index[: len(values)]
+        return Vector(values, names if names.name is None else names.rename(None), copy=False)
     return unlabelled(values)

@@ -134,7 +134,8 @@ def standardised(departures: np.ndarray, covariance: np.ndarray) -> np.ndarray:
             f"The covariance of the {len(departures)} tested quantities is not positive definite, "
             "so they cannot be tested jointly. Are there too few clusters, or no residuals?"
         )
-    return np.asarray(scipy.linalg.lapack.dtrtrs(root, departures, lower=True)[0])
+    # LAPACK's dtrtrs would wake BLAS's threads for the smallest of these.
+    return np.reshape(scipy.linalg.blas.dtrsm(1.0, root, departures, lower=True), departures.shape)
 
 
 def wald_statistic(departures: np.ndarray, covariance: np.ndarray) -> float:

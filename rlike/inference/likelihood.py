@@ -4,9 +4,12 @@ import math
 from collections.abc import Callable
 from typing import Any, SupportsIndex
 
+import numpy as np
+
 from rlike.dispatch import generic, require
 from rlike.errors import warn
-from rlike.fits.capabilities import Submodels
+from rlike.fits.capabilities import Score, Submodels
+from rlike.fits.extract import deviance
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
 from rlike.printing.numbers import format_number
@@ -85,4 +88,5 @@ def extractAIC(fit: Submodels, scale: float = 0, k: float = 2) -> UnnamedVector:
     [1]   2.000 275.263
     """
     fits = require(fit, Submodels, "extractAIC").term_fits()
-    return UnnamedVector([fit.rank, fits.criterion(fits.score(fits.columns), scale, k)])
+    criterion = fits.criterion(Score(fit.rank, deviance(fit)), scale, k)
+    return UnnamedVector(np.array([fit.rank, criterion]), copy=False)

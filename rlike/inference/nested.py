@@ -1,6 +1,8 @@
 """Comparing a fit with a smaller one: `anova`, and the one test behind every such table."""
 
+import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -110,7 +112,7 @@ def check_comparable(models: Sequence[Any], function: str, *, same_kind: bool = 
                 "Fit both to the same rows, for example to na_omit(data)."
             )
         sums = [
-            (one.source.totals.weights, one.source.totals.log_weights) for one in (first, other)
+            (one.weights, one.log_weights) for one in (first.source.totals, other.source.totals)
         ]
-        if not np.allclose(sums[0], sums[1], rtol=1e-10):
+        if not all(map(partial(math.isclose, rel_tol=1e-10, abs_tol=1e-8), *sums)):
             raise DataError(f"{pair} they have different weights.")
