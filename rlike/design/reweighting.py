@@ -29,9 +29,9 @@ from rlike.linalg.triangle import divided
 _Result = TypeVar("_Result")
 _SMALLEST_PIVOT = 1e-4  # As a share of its column's sum of squares: four digits of sixteen go.
 _CELLS_IN_GROUP = 256  # So that the table of two groups stays in the processor's cache.
-_LARGEST_TABLES = 2**19
-_TOO_SMALL_FOR_GROUPS = 20_000
-_BLOCK_CELLS = 400_000
+_LARGEST_TABLES = 2**19  # Entries of all tables: 4 MB, for each block that is under way.
+_TOO_SMALL_FOR_GROUPS = 20_000  # Cells of X, whose products cost less than making the groups.
+_BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
 _FEWEST_ROWS = 512  # So that adding up the blocks' products costs little beside making them.
 _SHORT_SWEEP = 12_000_000  # Products; about 2 ms, which starting threads would not shorten.
 _VECTORS = 12  # About how many the caller has in use beside a block.
@@ -238,10 +238,8 @@ class Reweighting:
         self, rows: slice, padded: np.ndarray, times: Callable[[_Block], np.ndarray], weigh: Weigh
     ) -> list[Any]:
         """The misfit, the dense columns' products, and their totals by cell and pair of cells."""
-        block, space = (
-            self.single or self._block(rows, padded),
-            padded[: len(self.columns) + 1, : height_of(rows)],
-        )
+        block = self.single or self._block(rows, padded)
+        space = padded[: len(self.columns) + 1, : height_of(rows)]
         weights, residuals, misfit = weigh(rows, times(block))
         roots = np.sqrt(weights)
         np.multiply(block.dense, roots, out=space[:-1])

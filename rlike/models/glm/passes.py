@@ -148,6 +148,7 @@ class Problem:
 
     def threads(self) -> AbstractContextManager[None]:
         """To hold around many passes, each of which would else set BLAS's threads itself."""
+        # On fewer cells, setting the limit would cost more than a whole pass does.
         is_tall = self.source.census.rows * self.design.width > 4000 and self.design.width < WIDE
         return serial_blas() if is_tall and self._held else nullcontext()
 

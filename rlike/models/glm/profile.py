@@ -28,11 +28,11 @@ from rlike.models.glm.scoring import HALVINGS, Scoring
 from rlike.models.glm.summary import GeneralisedSummary
 from rlike.results.tables import Table, Vector
 
-_STEPS = 200
+_STEPS = 200  # A limit takes about five. Only one that cannot be followed takes all.
 _MOST_PEAKS = 10  # To go on from, for one limit.
-_MOST_PROFILES = 1000
-_PRECISION = 1e-10  # As a share of the rise, like the strengths of the barriers.
-_STRENGTHS = (1e-2, 1e-4, 1e-6, 1e-8)
+_MOST_PROFILES = 1000  # Each costs about two fits, so more would take half an hour on large data.
+_PRECISION = 1e-10  # As a share of the rise, like the two that follow.
+_STRENGTHS = (1e-2, 1e-4, 1e-6, 1e-8)  # Of the barriers. The last moves no printed digit.
 _SPARE = 1e-6  # Another peak has room to spare if it leaves so much: far above that precision.
 _PINNED = 1e-7  # The Wald interval shrinks so much only against the edge of the valid means.
 

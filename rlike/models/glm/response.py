@@ -35,17 +35,12 @@ def observe(family: Family, matrix: DesignMatrix) -> Observed:
         y = y / np.where(trials > 0, trials, 1)
         weights = trials if weights is None else weights * trials
     is_binary = is_binomial and np.count_nonzero(y == 1) + np.count_nonzero(y == 0) == len(y)
-    if not is_binary and (outside := _outside(family, y)).any():
+    if not is_binary and (outside := distribution.excludes(y)).any():
         if weights is not None and is_binomial:  # As in R, a row without trials may be anything.
             y, outside = np.where(weights > 0, y, 0), outside & (weights > 0)
         fix = " For counts, write cbind(successes, failures)." if is_binomial else ""
         _refuse(matrix, outside, f"must be {distribution.allowed} for {family.family}", fix)
     return Observed(y, weights, trials, frame.offset, is_binary)
-
-
-def _outside(family: Family, y: np.ndarray) -> np.ndarray:
-    lowest, highest = family.distribution.lowest, family.distribution.highest
-    return (y < lowest) | (y > highest) if family.distribution.reaches_bounds else y <= lowest
 
 
 def _refuse(matrix: DesignMatrix, faulty: Any, rule: str, fix: str = "") -> None:

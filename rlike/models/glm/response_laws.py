@@ -79,6 +79,9 @@ class ResponseLaw(ABC):
     def deviance(self, observed: Observed, mu: np.ndarray) -> float:
         return observed.total(self.deviances(observed.y, mu))
 
+    def excludes(self, y: np.ndarray) -> np.ndarray:
+        return (y < self.lowest) | (y > self.highest) if self.reaches_bounds else y <= self.lowest
+
     def start(self, observed: Observed) -> np.ndarray:
         """The first means: the response, moved off the bounds."""
         return observed.y
@@ -139,6 +142,7 @@ class InverseGaussian(Gamma):
 
 class Poisson(ResponseLaw):
     reaches_bounds, natural_link, scale_parameters, allowed = True, "log", 0, "0 or more"
+    takes_fractions = False  # As in R, they have no likelihood.
 
     def variance(self, mu: np.ndarray) -> np.ndarray:
         return mu
@@ -150,19 +154,14 @@ class Poisson(ResponseLaw):
         return observed.y + 0.1
 
     def fractional(self, observed: Observed) -> int:
-        return _fractional(observed.y, 1e-7)
+        return _fractional(observed.y, 1e-7)  # What arithmetic can leave of a whole number.
 
     def likelihood_terms(self, observed: Observed, mu: np.ndarray) -> float:
         """The likelihood of means that equal the counts."""
-        y = observed.y
-        if self.fractional(observed):
-            return self._of_fractions(observed)
-        if (largest := y.max(initial=0)) < len(y) / 4:  # Then a table saves time.
+        y, is_whole = observed.y, not self.fractional(observed)
+        if is_whole and (largest := y.max(initial=0)) < len(y) / 4:  # Then a table saves time.
             return observed.total(self._saturated(np.arange(largest + 2))[(y + 0.5).astype(int)])
-        return observed.total(self._saturated(y))
-
-    def _of_fractions(self, observed: Observed) -> float:
-        return -math.inf
+        return observed.total(self._saturated(y)) if is_whole or self.takes_fractions else -math.inf
 
     def _saturated(self, y: np.ndarray) -> np.ndarray:
         return scipy.special.xlogy(y, y) - y - scipy.special.gammaln(y + 1)
@@ -171,16 +170,13 @@ class Poisson(ResponseLaw):
 @dataclass(frozen=True)
 class NegativeBinomial(Poisson):
     theta: float
-    natural_link = ""
+    natural_link, takes_fractions = "", True
 
     def variance(self, mu: np.ndarray) -> np.ndarray:
         return mu + np.square(mu) / self.theta
 
     def deviances(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
         return 2 * (_log_ratio(y, mu) - (y + self.theta) * np.log1p((y - mu) / (mu + self.theta)))
-
-    def _of_fractions(self, observed: Observed) -> float:
-        return observed.total(self._saturated(observed.y))
 
     def _saturated(self, y: np.ndarray) -> np.ndarray:
         theta = self.theta

@@ -7,23 +7,25 @@ until the deviance falls. If that stalls at the edge of the valid means, a barri
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlike.design.matrix import DesignMatrix
 from rlike.design.reweighting import Newton
-from rlike.design.triangle_choice import merge_triangles, triangle_of
+from rlike.design.selection import triangle_on
+from rlike.design.triangle_choice import merge_triangles
 from rlike.errors import DataError
-from rlike.linalg.solve import TOLERANCE, Solution, Triangle
+from rlike.linalg.solve import TOLERANCE, Solution
 from rlike.models.glm.barrier import Barred, edges
-from rlike.models.glm.passes import Closing, Partition, Point, Problem, Step
+from rlike.models.glm.passes import Closing, Point, Problem, Step
 from rlike.models.glm.peaks import PeakSearch
 
 _RANK = 1e-3  # Times epsilon, R's tolerance for rank.
 _FINEST = 1e-13  # Below this, rounding could pass for rank.
 _STALLED = 1000  # A step that promises so many times what convergence allows has not converged.
-_WEAKENING = 10
+_WEAKENING = 10  # Of the barrier in each round, which leaves the next fit a few steps away.
 HALVINGS = 50  # After these, a step is lost in rounding.
 _PATIENCE = 8  # Short steps gain less, so the second attempt may take this many times `maxit`.
 
@@ -34,7 +36,7 @@ class Control(NamedTuple):
     trace: bool = False
 
     def slack(self, deviance: float) -> float:
-        """A change in the deviance below this is convergence."""
+        """A change in the deviance below this is convergence: see ?glm.control."""
         return self.epsilon * (abs(deviance) + 0.1)
 
 
@@ -224,17 +226,18 @@ class Scoring:
             mean = (tally.response + 0.5) / (tally.weight + 1)
         with np.errstate(all="ignore"):
             level = float(family.link_record.function(np.asarray(mean)))
-        solution = problem.run(_constant_fit, merge_triangles).solve(self.tolerance)
+        triangle = problem.source.reduce(
+            partial(triangle_on, problem.design, _ones), merge_triangles
+        )
+        estimates = triangle.solve(self.tolerance).estimates
         ends = np.concatenate(problem.source.collect(_offset_range))
-        points = [
-            solution.estimates * (level - end) for end in (ends.mean(), ends.max(), ends.min())
-        ]
+        points = [estimates * (level - end) for end in (ends.mean(), ends.max(), ends.min())]
         return points if given is None else [*points, given]
 
 
-def _constant_fit(partition: Partition) -> Triangle:
-    """The triangle for a response of ones, whose fit is the intercept or its nearest stand-in."""
-    return triangle_of(lambda matrix: (np.ones((1, len(matrix))), None), partition.matrix)
+def _ones(matrix: DesignMatrix) -> tuple[np.ndarray, None]:
+    """A response whose fit is the intercept, or its nearest stand-in."""
+    return np.ones((1, len(matrix))), None
 
 
 def _offset_range(matrix: DesignMatrix) -> list[float]:

@@ -23,9 +23,9 @@ from rlike.models.glm.response_laws import Observed
 from rlike.models.glm.scoring import Path, Scoring
 
 _MOVING = 0.01  # Under no link is the working residual of a 0 or a 1 as small.
-_STILL = 1e-4
+_STILL = _MOVING**2  # What one of Newton's steps leaves of such a move.
 _ARRIVED = 1e-12  # Where the link is this flat, a row has too little weight to steer a step.
-_MORE_STEPS = 40
+_MORE_STEPS = 40  # Each takes a separated row 1 further, and 28 take any to that flatness.
 # With the separated rows at these weights, the errors that depend on them differ tenfold.
 _FAINT, _FAINTER = 1e-8, 1e-10
 

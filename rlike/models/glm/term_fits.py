@@ -72,13 +72,15 @@ class ScoredFits(TermFits):
         chosen = frozenset(terms)
         if len(chosen) == len(self.columns) and not self.held:
             return Scored.of(self.whole)
-        design = selected(self.design, chosen)
+        return Scored.of(self._fitted(selected(self.design, chosen)))
+
+    def _fitted(self, design: Design) -> Outcome:
         problem = Problem(self.source, design, self.held or self.whole.family)
         path = Scoring(problem, self.control).fit()
         if not path.converged:
             labels = " + ".join(":".join(block.term) or "1" for block in design.blocks)
             warn(f"The fit of ~ {labels} did not converge, so its deviance may be too high.")
-        return Scored.of(Outcome.of(problem, path))
+        return Outcome.of(problem, path)
 
     @np.errstate(all="ignore")
     def _scaled(self, deviance: float, scale: float) -> float:
@@ -137,10 +139,8 @@ class ScoredFits(TermFits):
 class ThetaFits(ScoredFits):
     """Negative binomial fits that each have their own theta. Only their likelihoods compare."""
 
-    def score(self, terms: Iterable[Key]) -> Scored:
-        chosen = frozenset(terms)
-        is_whole = len(chosen) == len(self.columns)
-        return Scored.of(self.whole if is_whole else self.estimate(selected(self.design, chosen)))
+    def _fitted(self, design: Design) -> Outcome:
+        return self.estimate(design)
 
     def widened(self, wider: TermFits) -> TermFits:
         return wider.refitting()
