@@ -30,7 +30,7 @@ from rlike.results.tables import Table, Vector
 
 _STEPS = 200  # A limit takes about five. Only one that cannot be followed takes all.
 _MOST_PEAKS = 10  # To go on from, for one limit.
-_MOST_PROFILES = 1000  # Each costs about two fits, so more would take half an hour on large data.
+_MOST_PROFILES = 1000  # With an absorbed factor. Each takes about as long as a fit does.
 _PRECISION = 1e-10  # As a share of the rise, like the two that follow.
 _STRENGTHS = (1e-2, 1e-4, 1e-6, 1e-8)  # Of the barriers. The last moves no printed digit.
 _SPARE = 1e-6  # Another peak has room to spare if it leaves so much: far above that precision.

@@ -172,10 +172,9 @@ def _without_bars(node: Node, bars: set[Node]) -> Node | None:
 
 def _refitted(fit: MixedModel, formula: Formula, reml: bool) -> LogLik:
     """The likelihood of a smaller model on the same rows."""
-    remaining = expand(formula)
-    gone = [node for label, node in fit.terms.variables.items() if label not in remaining.variables]
-    specification = fit.specification.with_formula(keeping_rows(formula, gone) if gone else formula)
-    if remaining.specials:
+    variables = list(fit.terms.variables.values())
+    specification = fit.specification.with_formula(keeping_rows(formula, variables))
+    if expand(formula).specials:
         return logLik(replace(specification, options={"REML": reml}).fit_again(fit.source, {}))
     return logLik(replace(specification, kind=LM).fit_again(fit.source, {}), REML=reml)
 

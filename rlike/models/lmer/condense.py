@@ -20,7 +20,7 @@ from rlike.models.lmer.random_design import GroupingFactor
 from rlike.models.lmer.small_matrices import GroupedRows, sweep
 from rlike.rows.source import RowSource
 
-_MAX_DENSE_CELLS = 10_000_000
+_MAX_DENSE_CELLS = 10_000_000  # 80 MB, of which an evaluation holds a few copies.
 _SPARSE_OVERHEAD = 2e7  # Making a few sparse matrices takes as long as this many products.
 
 

@@ -68,9 +68,9 @@ class SparseColumns(NamedTuple):
         roots, pieces = 1 if frame.weights is None else np.sqrt(frame.weights), []
         for other in layout.crossed:
             values = other.fill(np.empty((other.width, len(frame))), frame, rows) * roots
-            pieces.append(_spread(values, other.groups.codes(frame), len(other.groups)))
+            pieces.append(_sparse_by_group(values, other.groups.codes(frame), len(other.groups)))
         crossed = scipy.sparse.hstack(pieces, "csr")
-        own = _spread(basis, codes, len(factor.groups)).T.tocsr() @ crossed
+        own = _sparse_by_group(basis, codes, len(factor.groups)).T.tocsr() @ crossed
         within = (crossed.T @ crossed).toarray() - (own.T @ own).toarray()
         rest = columns[width:].T
         return Condensed([heads], triangle(rest)), cls(own, within, crossed.T @ rest)
@@ -79,7 +79,7 @@ class SparseColumns(NamedTuple):
         """Each group's rows, times that group's matrix."""
         size, _, count = matrices.shape
         values = matrices.transpose(1, 0, 2).reshape(size, -1)
-        return _spread(values, np.tile(np.arange(count), size), count) @ self.heads
+        return _sparse_by_group(values, np.tile(np.arange(count), size), count) @ self.heads
 
     def corner(
         self,
@@ -120,7 +120,7 @@ class SparseColumns(NamedTuple):
         return squares, border
 
 
-def _spread(values: np.ndarray, codes: np.ndarray, count: int) -> Any:
+def _sparse_by_group(values: np.ndarray, codes: np.ndarray, count: int) -> Any:
     """The sparse matrix that has each row's values in the columns of its group."""
     width, height = values.shape
     columns = codes[:, None] + count * np.arange(width)

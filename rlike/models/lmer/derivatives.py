@@ -13,7 +13,7 @@ from rlike.linalg.triangle import triangle
 from rlike.models.lmer.objective import Covariance, GroupProducts, Objective
 from rlike.models.lmer.random_design import GroupingFactor
 
-_ROUNDING = 1e-14
+_ROUNDING = 1e-14  # An effect with less precision than this has a column of rounding errors.
 
 
 class Entries(NamedTuple):

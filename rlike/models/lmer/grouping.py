@@ -108,11 +108,8 @@ def _coded(label: str, fitted: Value, value: Value) -> tuple[np.ndarray, tuple]:
     else:
         codes, found = distinct(stored_array(value))
         keys = tuple(found.tolist())
-        if (
-            found.dtype.kind == "f"
-            and not isinstance(fitted, Time)
-            and (found != found.round()).any()
-        ):
+        has_fractions = found.dtype.kind == "f" and (found != found.round()).any()
+        if has_fractions and not isinstance(fitted, Time):
             merged = as_factor(value)  # As in factor(), 0.1 + 0.2 is 0.3.
             codes, keys = merged.codes, tuple(map(float, merged.levels))
     # In new data, 308 may stand for "308", or the other way round.

@@ -19,7 +19,7 @@ from rlike.models.lmer.derivatives import Point
 from rlike.models.lmer.objective import Objective
 from rlike.models.lmer.optimise import Chart, optimise
 from rlike.models.lmer.random_design import RandomDesign, RandomTerm
-from rlike.models.lmer.satterthwaite import Satterthwaite, principal_contrasts
+from rlike.models.lmer.satterthwaite import Satterthwaite
 from rlike.models.lmer.variances import TermVariance, Variances, term_variances, variance_lines
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers, round_number
@@ -105,9 +105,6 @@ class MixedModel(GroupedFit):
             return self.point.value
         return self.point.criterion(replace(self.objective, reml=bool(reml)))
 
-    def is_singular(self, tolerance: float = SINGULAR) -> bool:
-        return bool(self.point.covariance.sizes.min() < tolerance)
-
     @cached_property
     def satterthwaite(self) -> Satterthwaite:
         return Satterthwaite.at(self.optimum)
@@ -118,9 +115,6 @@ class MixedModel(GroupedFit):
 
     def contrast_df(self, contrasts: np.ndarray) -> np.ndarray:
         return self.satterthwaite.each((contrasts @ self.solution.inverse).T)
-
-    def joint_df(self, contrasts: np.ndarray) -> float:
-        return self.satterthwaite.joint(principal_contrasts((contrasts @ self.solution.inverse).T))
 
     def term_root(self, term: RandomTerm) -> np.ndarray:
         """Times its transpose, the covariance of a term's effects, in the user's units."""
@@ -172,7 +166,7 @@ class MixedModel(GroupedFit):
         return ["Random effects:", *table, *printout.group_lines(self.nobs, self.random.counts)]
 
     def _note_lines(self) -> list[str]:
-        return printout.note_lines(len(self.solution.aliased), self.is_singular(), self.optimum)
+        return printout.note_lines(len(self.solution.aliased), isSingular(self), self.optimum)
 
     def _lines(self) -> list[str]:
         digits, fixed = settings.fewer_digits(3), ["No fixed effect coefficients"]
@@ -227,7 +221,7 @@ def isSingular(x: MixedModel, tol: float = SINGULAR) -> bool:
     >>> isSingular(lmer("decrease ~ 1 + (1 | rowpos)", data=OrchardSprays))
     True
     """
-    return x.is_singular(tol)
+    return bool(x.point.covariance.sizes.min() < tol)
 
 
 def REMLcrit(object: MixedModel) -> Statistic:

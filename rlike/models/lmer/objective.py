@@ -239,8 +239,8 @@ def _with_level(
     """Put a level's rows of the inverse on top of those of its ancestors."""
     (width, columns, count), root = shares.shape, covariance.root
     result = np.zeros((width + len(above), width + columns, count))
-    spread = whiten(scaled.transpose(1, 0, 2), root.T[:, :, None].repeat(count, axis=2))[0]
-    result[:width, :width] = spread.transpose(1, 0, 2)
+    inverse_root = whiten(scaled.transpose(1, 0, 2), root.T[:, :, None].repeat(count, axis=2))[0]
+    result[:width, :width] = inverse_root.transpose(1, 0, 2)
     result[:width, width:] = -np.tensordot(root * covariance.sizes, shares, 1)
     if len(above):
         result[width:, width:] = above

@@ -12,7 +12,7 @@ import numpy as np
 from rlike.models.lmer.derivatives import Entries, Point
 from rlike.models.lmer.objective import Objective
 
-_MAX_STEPS = 200
+_MAX_STEPS = 200  # A fit takes about five. One that takes all says that it has not converged.
 _MAX_GUESSES = 10  # Where factors have nearly the same groups, a guessed Hessian only zigzags.
 _FLAT = 1e-8  # Curvature below this share of the largest is rounding, or an aliased parameter.
 _SIDESTEP = 0.1  # Off a saddle, where the slope does not say how far to go.
@@ -20,8 +20,8 @@ _LONGEST = 2  # A longer step than this leaves the region that the quadratic des
 _ZERO = 1e-4  # A standard deviation below this share of its unit is on the boundary.
 # A few unequal groups can give several minima. So unless the data pin each standard deviation
 # to about a third of its unit, the search starts again from both sides.
-_WELL_DETERMINED = 18
-_SMALL, _LARGE = 0.05, 5
+_WELL_DETERMINED = 18  # The curvature, 2 / error^2, at an error of a third.
+_SMALL, _LARGE = 0.05, 5  # Standard deviations to start from, a hundredfold apart.
 _ALIKE = 1.5  # Groups within this ratio act as balanced ones, which have one minimum.
 _QUICK = 5  # A cheap kind of step goes on while each leaves this many times less to gain.
 _ACCEPTABLE = 1e-7  # What may be left to gain in the criterion, if rounding stops the search.
@@ -76,7 +76,7 @@ class Chart:
                 return trial
         return None
 
-    def spread(self) -> np.ndarray:
+    def error_root(self) -> np.ndarray:
         """A matrix that, times its transpose, is half the sampling covariance of Σ's entries."""
         values, vectors = self.curvatures
         curved = values > self.floor

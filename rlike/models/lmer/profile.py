@@ -108,13 +108,13 @@ class Profile:
         unit = min(self.cutoff, 1) ** 2  # Of the deviance.
         tolerance = max(1e-8 * unit, 1e-12 * self.fit.nobs)  # The second is for rounding errors.
         # Far out the deviance grows slowly, so a free step could overshoot without limit.
-        for reach in (1 + self.cutoff) * 2.0 ** np.arange(1, 20):
+        for radius in (1 + self.cutoff) * 2.0 ** np.arange(1, 20):
             result = scipy.optimize.minimize(
                 lambda x: (centre - measure(x)) * scale,
                 x,
                 method="SLSQP",
                 jac="3-point",
-                bounds=[(-reach, reach)] * len(x),
+                bounds=[(-radius, radius)] * len(x),
                 constraints=is_close,
                 options={"ftol": tolerance},
             )
@@ -122,7 +122,7 @@ class Profile:
             is_on_edge = abs(left) < max(unit / 1000, 1000 * tolerance)
             if is_on_edge or result.success:
                 x = result.x - (slope * left / (slope @ slope) if is_on_edge else 0)
-                if result.status != _OUT_OF_STEPS and np.abs(x).max() < 0.99 * reach:
+                if result.status != _OUT_OF_STEPS and np.abs(x).max() < 0.99 * radius:
                     return measure(x)
         return math.nan
 

@@ -19,7 +19,7 @@ class Satterthwaite(NamedTuple):
 
     @classmethod
     def at(cls, optimum: Chart) -> "Satterthwaite":
-        tangents = optimum.spread().T @ optimum.point.tangents.transpose(1, 0, 2)
+        tangents = optimum.error_root().T @ optimum.point.tangents.transpose(1, 0, 2)
         of_residual = tangents[-1, :, -1, None, None] * np.eye(len(tangents) - 1)
         slopes = tangents[:-1, :, :-1].transpose(1, 0, 2) - of_residual
         return cls(slopes, optimum.point.objective.df)
@@ -33,8 +33,6 @@ class Satterthwaite(NamedTuple):
     def joint(self, principal: np.ndarray) -> float:
         """Match the mean of F to that of the squared t statistics of its `principal_contrasts`."""
         df = self.each(principal)
-        if not len(df):
-            return np.nan
         if np.ptp(df) < 1e-8 * df[0]:
             return float(df.mean())
         return 2.0 if df.min() <= 2 else float(2 + len(df) / (1 / (df - 2)).sum())

@@ -128,13 +128,11 @@ def _unweighted(matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray | None]:
 
 
 def f_tests(fit: MixedModel, heading: list[str], hypotheses: dict[Term, np.ndarray]) -> AnovaTable:
-    rows = []
-    for contrasts in hypotheses.values():
+    sums, df, denominators = tests = np.full((3, len(hypotheses)), np.nan)
+    for test, contrasts in zip(tests.T, hypotheses.values(), strict=True):
         principal = principal_contrasts((contrasts @ fit.solution.inverse).T)
-        effects = fit.solution.effects[:, 0] @ principal
-        tested = (effects @ effects, len(effects), fit.satterthwaite.joint(principal))
-        rows.append(tested if len(effects) else (np.nan,) * 3)
-    sums, df, denominators = np.reshape(rows, (-1, 3)).T
+        if len(effects := fit.solution.effects[:, 0] @ principal):
+            test[:] = effects @ effects, len(effects), fit.satterthwaite.joint(principal)
     statistics = sums / df / fit.dispersion
     columns = {"Sum Sq": sums, "Mean Sq": sums / df, "NumDF": df, "DenDF": denominators}
     columns |= {"F value": statistics, "Pr(>F)": f_upper(statistics, df, denominators)}
