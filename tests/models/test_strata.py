@@ -131,3 +131,12 @@ def test_type_three_tests_of_several_responses_do_not_depend_on_the_contrasts():
     formula, summed = "cbind(Y, log(Y)) ~ N * V", dict.fromkeys("NV", "contr.sum")
     tables = [Manova(lm(formula, oats[5:], contrasts=one), 3) for one in (None, summed)]
     np.testing.assert_allclose(*tables, rtol=1e-7)
+
+
+def test_the_fit_of_each_response_is_made_after_edits_and_pickling_as_it_would_have_been(frame):
+    expected = coef(manova("cbind(y, x) ~ g", frame, subset="z > -1"))
+    fit = manova("cbind(y, x) ~ g", frame, subset="z > -1")
+    restored = pickle.loads(pickle.dumps(fit))
+    frame.loc[:, ["y", "x"]] = 0.0
+    assert coef(fit).equals(expected) and coef(restored).equals(expected)
+    assert resid(restored).equals(resid(fit)) and resid(fit).abs().to_numpy().min() > 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +21,7 @@ from rlike.formulas.syntax import EMPTY, Call, Constant, Index, Name
 from rlike.formulas.terms import Formula
 from rlike.generics import summary, tidy
 from rlike.inference.predict import predict
-from rlike.inference.wald import Parm, chosen_places, confint
+from rlike.inference.wald import Parm, chosen_places, confint, interval_table, wald_confint
 from rlike.linalg.solve import Solution, Triangle
 from rlike.models.lm.model import LinearModel, printed
 from rlike.models.lm.refinement import estimates
@@ -29,7 +30,7 @@ from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers
 from rlike.results.arrays import positions
 from rlike.results.base import Printed
-from rlike.results.tables import Table, UnnamedVector, Vector
+from rlike.results.tables import Table, UnnamedVector, Vector, labels
 from rlike.rows.source import RowSource
 from rlike.settings import settings
 
@@ -42,7 +43,7 @@ def given_names(design: Design) -> tuple[str, ...]:
     return response.names or ("",) * len(response.columns)
 
 
-def single_responses(
+def _single_responses(
     specification: Specification, source: RowSource
 ) -> Iterator[tuple[Specification, RowSource]]:
     """Each response, under its own name, or else its expression, or else its place."""
@@ -68,24 +69,26 @@ class MultipleModel(Fit):
     """The result of `lm` with several responses."""
 
     solution: Solution
-    fits: tuple[LinearModel, ...]
+    triangle: Triangle
+    single: type[LinearModel]  # The kind of each response's fit.
 
     description = "several responses. Fit one at a time"
 
     @classmethod
-    def of(
-        cls,
-        specification: Specification,
-        source: RowSource,
-        solution: Solution,
-        triangle: Triangle,
-        single: type[LinearModel],
-    ) -> Self:
+    def of(cls, *parts: Any) -> Self:
+        model = cls(*parts)
+        if model.source.is_lazy:
+            model.fits  # noqa: B018  # Refining them reads the rows, whose files may change later.
+        return model
+
+    @cached_property
+    def fits(self) -> tuple[LinearModel, ...]:
+        """The tables of `manova` and `aov` need only the solution."""
         fits = []
-        for place, (own, rows) in enumerate(single_responses(specification, source)):
-            part = solution.of_response(place)
-            fits.append(single(own, rows, part, estimates(rows, part), triangle.of_response(place)))
-        return cls(specification, source, solution, tuple(fits))
+        for place, (own, rows) in enumerate(_single_responses(self.specification, self.source)):
+            part, triangle = self.solution.of_response(place), self.triangle.of_response(place)
+            fits.append(self.single(own, rows, part, estimates(rows, part), triangle))
+        return tuple(fits)
 
     @property
     def rank(self) -> int:
@@ -107,11 +110,16 @@ class MultipleModel(Fit):
         """One column for each response."""
         if not isinstance(results[0], pd.Series):
             raise ArgumentError("With Dask data, fit one response at a time to get results by row.")
-        return Table(np.column_stack(results), results[0].index, self.response_names)
+        values = np.array([one.values for one in results]).T
+        return Table(values, results[0].index, labels(self.response_names), copy=False)
+
+    def _estimates(self) -> np.ndarray:
+        return np.array([fit.estimates_with_na() for fit in self.fits])
 
     @property
     def coefficients(self) -> Table:
-        return self.gather([fit.coefficients for fit in self.fits])
+        axes = labels(self.design.names), labels(self.response_names)
+        return Table(self._estimates().T, *axes, copy=False)
 
     @property
     def fitted_values(self) -> Table:
@@ -122,7 +130,7 @@ class MultipleModel(Fit):
         return _residuals(self)
 
     def _lines(self) -> list[str]:
-        cells = format_numbers(self.coefficients.to_numpy().T.ravel(), settings.fewer_digits(3))
+        cells = format_numbers(self._estimates().ravel().tolist(), settings.fewer_digits(3))
         columns = np.reshape(cells, (len(self.fits), -1)).tolist()
         table = layout.matrix(self.design.names, self.response_names, columns, right=False, gap=2)
         return printed(self, table)
@@ -166,7 +174,8 @@ def _predict(model: MultipleModel, newdata: Any = None, type: str = "response") 
 
 def _per_response(function: Any, model: MultipleModel) -> Vector:
     kind = Vector if any(given_names(model.design)) else UnnamedVector
-    return kind([float(function(fit)) for fit in model.fits], model.response_names)
+    values = np.array([function(fit) for fit in model.fits])
+    return kind(values, labels(model.response_names), copy=False)
 
 
 method(sigma, MultipleModel)(lambda model: _per_response(sigma, model))
@@ -176,18 +185,21 @@ method(deviance, MultipleModel)(lambda model: _per_response(deviance, model))
 @method(vcov, MultipleModel)
 def _vcov(model: MultipleModel, complete: bool = True) -> Table:
     solution, names = model.solution, model.coefficient_names()
-    unscaled = solution.with_aliased(solution.with_aliased(solution.covariance(), np.nan).T, np.nan)
     products = solution.leftover.T @ solution.leftover
     scale = products / model.df_residual if model.df_residual else np.full_like(products, UNDEFINED)
-    kept = np.tile(complete | ~np.isnan(unscaled.diagonal()), len(scale))
-    return Table(Table(np.kron(scale, unscaled), names, names).iloc[kept, kept])
+    unscaled = solution.covariance()
+    if complete:
+        unscaled = solution.with_aliased(solution.with_aliased(unscaled, np.nan).T, np.nan)
+    else:
+        names = np.reshape(names, (len(scale), -1))[:, solution.kept].ravel().tolist()
+    return Table(np.kron(scale, unscaled), labels(names), labels(names), copy=False)
 
 
 @method(confint, MultipleModel)
 def _confint(model: MultipleModel, parm: Parm = None, level: float = 0.95) -> Table:
-    names = model.coefficient_names()
-    table = pd.concat([confint(fit, level=level) for fit in model.fits]).set_axis(names)
-    return Table(table.iloc[chosen_places(parm, names)])
+    bounds = np.vstack([wald_confint(fit, level=level).values for fit in model.fits])
+    places = chosen_places(parm, names := model.coefficient_names())
+    return interval_table(bounds[places], [names[one] for one in places], level)
 
 
 @method(tidy, MultipleModel)
