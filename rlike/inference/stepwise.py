@@ -17,7 +17,7 @@ from rlike.inference.submodels import Universe, keeping_rows, keyed, plus, scope
 from rlike.linalg.threads import blas_for
 from rlike.printing.numbers import format_number, round_number
 from rlike.results.headed import HeadedFrame
-from rlike.results.tables import AnovaTable, PrintedFrame
+from rlike.results.tables import AnovaTable, PrintedFrame, labels
 
 
 class _Move(NamedTuple):
@@ -179,17 +179,20 @@ class _Search:
         return moves[order[0]]
 
     def history(self) -> PrintedFrame:
-        steps, df, deviances, criteria = zip(*self.path, strict=True)
-        df_change = np.diff(df, prepend=np.nan)
+        steps, *numbers = zip(*self.path, strict=True)
+        df, deviances, criteria = map(np.array, numbers)
+        df_change, change = np.diff([[np.nan, *df], [np.nan, *deviances]])
         columns = {
             "Step": steps,
             "Df": np.abs(df_change) if self.rules.as_in_mass else df_change,
-            "Deviance": np.where(df_change == 0, 0, np.abs(np.diff(deviances, prepend=np.nan))),
+            "Deviance": np.where(df_change == 0, 0, np.abs(change)),
             "Resid. Df": df,
             "Resid. Dev": deviances,
             "Cp" if self.rules.scale else "AIC": criteria,
         }
-        return PrintedFrame(columns, range(1, len(steps) + 1))
+        table = PrintedFrame(dict(enumerate(columns.values())), range(1, len(df) + 1), copy=False)
+        table.columns = labels(columns)  # Quicker than pandas makes them.
+        return table
 
 
 def _mass_columns(columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -23,15 +23,16 @@ def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Vector:
     """
     p = Vector(p) if isinstance(p, dict) else p
     values = vector(p, "p")
-    if ((values < 0) | (values > 1)).any():
+    if np.count_nonzero((values < 0) | (values > 1)):
         raise DataError("p has values outside 0 to 1, so they are not p-values.")
     if n is not None and n < (present := np.count_nonzero(values == values)):
         raise ArgumentError(f"n is {n}, but there are {present} p-values.")
     adjusted = adjusted_p(values, choose("method", method, P_METHODS), n)
     if not isinstance(p, pd.Series):
-        return UnnamedVector(adjusted)
-    is_named = not isinstance(p, UnnamedVector) and p.index.dtype.kind not in "iu"
-    return (Vector if is_named or type(p) is Vector else UnnamedVector)(adjusted, p.index.copy())
+        return UnnamedVector(adjusted, copy=False)
+    index = p.index.view()
+    is_named = type(p) is Vector or not (isinstance(p, UnnamedVector) or index.dtype.kind in "iu")
+    return (Vector if is_named else UnnamedVector)(adjusted, index, copy=False)
 
 
 def adjusted_p(p: np.ndarray, method: str, tests: int | None = None) -> np.ndarray:
@@ -45,7 +46,7 @@ def adjusted_p(p: np.ndarray, method: str, tests: int | None = None) -> np.ndarr
     if method == "sidak":
         with np.errstate(divide="ignore"):
             return np.asarray(-np.expm1(tests * np.log1p(-p)))
-    order, result = np.argsort(p)[:present], p.copy()
+    order, result = p.argsort()[:present], p.copy()
     result[order] = np.minimum(_stepwise(p[order], method, tests), 1)
     return result
 
