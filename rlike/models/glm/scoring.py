@@ -27,6 +27,8 @@ _FINEST = 1e-13  # Below this, rounding could pass for rank.
 _STALLED = 1000  # A step that promises so many times what convergence allows has not converged.
 _WEAKENING = 10  # Of the barrier in each round, which leaves the next fit a few steps away.
 HALVINGS = 50  # After these, a step is lost in rounding.
+# Their deviance levels off far from the data, and R's first step can land there: see test_peaks.py.
+_LEVELLING_OFF = {("gaussian", "inverse"), ("inverse.gaussian", "log")}
 _PATIENCE = 8  # Short steps gain less, so the second attempt may take this many times `maxit`.
 
 
@@ -97,11 +99,14 @@ class Scoring:
         path = self._from(start)
         if start is not None or not path.converged:
             return path
-        if search := PeakSearch.of(self.problem, path.estimates, path.solution):
+        family, other = self.problem.family, None
+        lower = path.deviance - _STALLED * self.control.slack(path.deviance)
+        if (family.family, family.link) in _LEVELLING_OFF:
+            other = self.descend(self._starts(None)[0])
+        elif search := PeakSearch.of(self.problem, path.estimates, path.solution):
             points, deviances = search.peaks(path.estimates)
-            if deviances.min() < path.deviance - _STALLED * self.control.slack(path.deviance):
-                return self.descend(points[deviances.argmin()]) or path
-        return path
+            other = self.descend(points[deviances.argmin()]) if deviances.min() < lower else None
+        return other if other and other.deviance < lower else path
 
     def _from(self, start: Point) -> Path:
         with self.problem.threads():

@@ -59,3 +59,19 @@ def test_weights_offsets_and_dask_reach_the_search():
     fit = glm("y ~ x + z + w + offset(x)", _CAUCHIT, dd.from_pandas(data, 2), weights="n")
     assert_allclose(fit.deviance, repeated.deviance, 1e-6)
     assert_allclose(confint(fit, "x") + 1, confint(repeated, "x"), 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "seed"), [(inverse_gaussian("log"), 61), (gaussian("inverse"), 238)]
+)
+def test_a_fit_does_not_rest_where_the_deviance_levels_off(kind, seed):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=random.choice([12, 12, 30, 100]))
+    shape = random.choice([0.5, 1, 2, 8])
+    y = random.gamma(shape, np.exp(0.6 * x) / shape)
+    best = scipy.optimize.minimize(
+        lambda b: kind.dev_resids(y, kind.linkinv(b[0] + b[1] * x)).sum(),
+        [kind.linkfun(y.mean()), 0],
+        method="Nelder-Mead",
+    )
+    assert_allclose(glm("y ~ x", kind, data_frame(x=x, y=y)).deviance, best.fun, 1e-6)
