@@ -44,12 +44,18 @@ def named_coding(name: str, levels: Sequence[str], base: int = 1) -> Coding:
     if name == "contr.poly":
         suffixes = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, count))]
         return Coding(_orthogonal_polynomials(count), tuple(suffixes[: count - 1]))
+    return Coding(_balanced(name, count), tuple(map(str, range(1, count))))
+
+
+@lru_cache(maxsize=16)
+def _balanced(name: str, count: int) -> np.ndarray:
     # Imported on first use: formulaic takes half as long to load as pandas.
     from formulaic.transforms.contrasts import HelmertContrasts, SumContrasts
 
     contrasts = SumContrasts() if name == "contr.sum" else HelmertContrasts()
-    matrix = Matrix(np.array(contrasts.get_coding_matrix(range(count)), dtype=float).T.copy())
-    return Coding(matrix.columns, matrix.suffixes())
+    columns = np.array(contrasts.get_coding_matrix(range(count)), dtype=float).T.copy()
+    columns.flags.writeable = False
+    return columns
 
 
 @lru_cache(maxsize=16)

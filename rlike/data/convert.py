@@ -197,7 +197,7 @@ def _from_categorical(column: pd.Categorical) -> Factor:
     else:
         labels = list(map(str, as_list(categories)))
     kind = "ordered" if column.ordered else "factor"
-    return Factor(column.codes, (), kind, numbered=numbered).renamed(labels)  # type: ignore[arg-type]
+    return Factor(column.codes, tuple(labels), kind, numbered=numbered).merged()  # type: ignore[arg-type]
 
 
 def _from_narwhals(column: Any, name: str) -> Value:

@@ -49,8 +49,10 @@ class Factor:
 
     def renamed(self, labels: Sequence[str]) -> "Factor":
         """Give each level a new name. Levels that get the same name merge."""
-        named = replace(self, levels=tuple(labels))
-        return named if len(set(labels)) == len(labels) else named.recoded([*dict.fromkeys(labels)])
+        return replace(self, levels=tuple(labels)).merged()
+
+    def merged(self) -> "Factor":
+        return self.recoded(tuple(dict.fromkeys(self.levels)))
 
     def in_order(self) -> "Factor":
         return self.recoded(collate(self.levels)) if self.kind == "text" else self
@@ -174,7 +176,7 @@ def text(codes: np.ndarray, distinct: Sequence[str]) -> Factor:
     """Text. Its levels are put in order only when it is used as a factor."""
     if not "".join(distinct).isascii():  # An accent may be stored apart from its letter.
         distinct = [unicodedata.normalize("NFC", label) for label in distinct]
-    return Factor(codes, (), "text").renamed(distinct)
+    return Factor(codes, tuple(distinct), "text").merged()
 
 
 def numbers(value: Value, name: str = "the value") -> np.ndarray:
