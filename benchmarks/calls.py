@@ -47,6 +47,20 @@ INFERENCE = [
     ("glance(m)", None),
     ("head(augment(m))", None),
 ]
+EXTRACTION = [  # These read no rows, or print all of them, so they are timed on few rows only.
+    *((f"{name}(m)", None) for name in ("BIC", "coef", "deviance", "fitted", "formula", "logLik")),
+    *((f"{name}(m)", None) for name in ("nobs", "sigma", "vcov", "extractAIC", "alias", "predict")),
+    *((f"{name}(m)", None) for name in ("rstandard", "dffits", "covratio", "dfbeta", "summary")),
+    ("m", None),
+    ("df_residual(m)", "df.residual(m)"),
+    ("model_frame(m)", "model.frame(m)"),
+    ("model_matrix(m)", "model.matrix(m)"),
+    ("influence_measures(m)", "influence.measures(m)"),
+    ('as_formula("y ~ x1")', 'as.formula("y ~ x1")'),
+    ('update(m, ". ~ . - x1")', "update(m, . ~ . - x1)"),
+    ("step(m, trace=0)", None),
+    ("summary(groups)", None),
+]
 
 
 def _time(r, calls, rows, numerics, levels=()):
@@ -97,6 +111,7 @@ def _compare(r, calls, *sizes):
 def interface():
     r = RSession.start()
     _compare(r, INTERFACE, (50, 3, (4,)), (10**6, 10, (8,)))
+    _compare(r, EXTRACTION, (50, 3, (4,)))
     _compare(r, KENDALL, (50, 3), (20_000, 3))
 
 

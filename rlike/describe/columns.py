@@ -1,6 +1,7 @@
 """Whole columns and matrices: their gaps, and their scales."""
 
 from functools import reduce
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,9 @@ class _Column(Vector):
     """A Series that prints as a matrix of one column."""
 
     def _lines(self) -> list[str]:
-        return Table(self.values, labels(positions(len(self), 0)), labels(positions(1, 1)))._lines()
+        return Table(
+            self.to_numpy()[:, None], labels(positions(len(self), 0)), labels(positions(1, 1))
+        )._lines()
 
 
 def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
@@ -107,9 +110,7 @@ def cov2cor(V: Any) -> Table:
     if len(array.shape) != 2 or array.shape[0] != array.shape[1]:
         raise DataError(f"V must be a square matrix, but its shape is {array.shape}.")
     variances = array.values.diagonal()
-    if faulty := [
-        name for name, one in zip(array.levels[0], variances, strict=True) if not one > 0
-    ]:
+    if faulty := list(compress(array.levels[0], ~(variances > 0))):
         warn(f"The variance of {listing(faulty)} is not positive, so its correlations are NA.")
     deviations = np.sqrt(np.where(variances > 0, variances, np.nan))
     values = array.values / deviations[:, None]

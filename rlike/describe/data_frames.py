@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import is_dask, to_pandas, to_value
+from rlike.data.internals import copied_rows
 from rlike.data.row_labels import by_labels_of, has_labels, in_order_of
 from rlike.data.user_table import is_table
 from rlike.data.values import Matrix
@@ -114,7 +115,7 @@ def head(x: Any, n: int = 6) -> Any:
     1     4    2
     2     4   10
     """
-    return _printable(at_one_end(x, n, last=False) if is_dask(x) else x).iloc[:n].copy()
+    return _some_rows(at_one_end(x, n, last=False) if is_dask(x) else x, slice(n))
 
 
 def tail(x: Any, n: int = 6) -> Any:
@@ -123,8 +124,14 @@ def tail(x: Any, n: int = 6) -> Any:
     >>> tail(cars["dist"], 3)
     [1]  93 120  85
     """
-    whole = _printable(at_one_end(x, n, last=True) if is_dask(x) else x)
-    return whole.iloc[-n if n else len(whole) :].copy()
+    rows = slice(-n, None) if n else slice(0)
+    return _some_rows(at_one_end(x, n, last=True) if is_dask(x) else x, rows)
+
+
+def _some_rows(x: Any, rows: slice) -> Any:
+    if kind := {pd.Series: UnnamedVector, pd.DataFrame: PrintedFrame}.get(type(x)):
+        return copied_rows(x, rows, kind)
+    return copied_rows(whole := _printable(x), rows, whole._constructor)
 
 
 def _as_pandas(object: Any) -> Any:

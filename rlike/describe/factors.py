@@ -147,13 +147,9 @@ class _Contrasts(Table):
     _metadata: ClassVar[list[str]] = ["coding"]
     coding = ""
 
-    def _lines(self) -> list[str]:
-        rows, columns = self.axes
-        if self.coding in ("contr.sum", "contr.helmert"):
-            columns = row_labels.labels(positions(len(columns), 1))
-        if self.coding == "contr.poly":
-            rows = row_labels.labels(positions(len(rows), 0))
-        return Table(self.values, rows, columns, copy=False)._lines()
+    def _titles(self, labels: pd.Index, axis: int) -> list[str]:
+        is_unnamed = self.coding in [("contr.poly",), ("contr.sum", "contr.helmert")][axis]
+        return positions(len(labels), axis) if is_unnamed else super()._titles(labels, axis)
 
 
 def _contrast_table(name: str, n: int | Sequence[str], base: int = 1) -> Table:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
-from rlike.data.internals import column_types
+from rlike.data.internals import is_all_numbers, series_array
 from rlike.data.row_labels import as_list
 from rlike.data.row_labels import in_order_of as in_order_of
 from rlike.data.user_table import UserTable, is_table
@@ -16,6 +16,11 @@ from rlike.errors import DataError, listing
 
 def vector(values: Any, name: str) -> np.ndarray:
     """One column of numbers, with NaN for NA."""
+    array = series_array(values) if isinstance(values, pd.Series) else None
+    if type(array) is np.ndarray and array.dtype == float:
+        array = array.view()
+        array.flags.writeable = False
+        return array
     if isinstance(label := getattr(values, "name", None), str) and label:
         name = f"{name} ({label!r})"
     found = numbers(to_value(values, name), name)
@@ -39,9 +44,8 @@ def _plain_names(data: pd.DataFrame) -> list[str] | None:
     """The names of a small frame of NumPy's numbers, if they are distinct texts."""
     if not 0 < len(data.index) * len(columns := data.columns) < 100_000:
         return None
-    is_plain = all(isinstance(one, np.dtype) and one.kind in "iuf" for one in column_types(data))
     is_named = columns.inferred_type == "string" and columns.is_unique
-    return as_list(columns) if is_plain and is_named else None
+    return as_list(columns) if is_named and is_all_numbers(data) else None
 
 
 def numeric_columns(data: Any, name: str) -> NumericColumns:

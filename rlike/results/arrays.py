@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_pandas, to_value
+from rlike.data.internals import is_all_numbers
 from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import Factor, Value, numbers, stored_array
 from rlike.errors import DataError
@@ -39,6 +40,8 @@ class Array(NamedTuple):
             if not (array := _cells_of(x)):
                 raise DataError(f"{name} lacks some combinations of its labels. Use .unstack().")
             return array._replace(values=_counts(to_value(x, name), name).reshape(array.shape))
+        if isinstance(x, pd.DataFrame) and x.size and x.columns.is_unique and is_all_numbers(x):
+            return cls(x.to_numpy(copy=True), *_dimensions(x.axes))
         if is_table(x):
             frame = UserTable(x, name)
             columns = [_counts(frame[key], f"The column {key!r} of {name}") for key in frame.names]
@@ -66,7 +69,9 @@ class Array(NamedTuple):
         return self._as_pandas(NamedArray, NamedMatrix)
 
     def _as_pandas(self, series: type, frame: type) -> Any:
-        axes = [labels(one).rename(name) for one, name in zip(self.levels, self.names, strict=True)]
+        axes = list(map(labels, self.levels))
+        for axis, name in zip(axes, self.names, strict=True):
+            axis.name = name
         if len(axes) == 2:
             return frame(self.values, *axes)
         index = axes[0] if len(axes) == 1 else pd.MultiIndex.from_product(axes)

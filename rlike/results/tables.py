@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from rlike.data.internals import column_arrays
+from rlike.data.internals import column_arrays, fill, is_ready, on_store
 from rlike.data.row_labels import has_labels
 from rlike.data.row_labels import labels as labels
 from rlike.formulas.deparse import spell_name
@@ -28,11 +28,22 @@ class _WithAttributes(Printed):
     _made_up_from: int | None = None  # The first label, if the labels only count bare values.
     index: pd.Index
 
+    def _filled(self, options: dict[str, Any], values: Any, *axes: Any) -> bool:
+        """Construct it from an array and its labels, if that is what was given."""
+        known = {"copy", "name"} if len(axes) == 1 else {"copy"}
+        if is_plain := options.keys() <= known and is_ready(values, *axes):
+            fill(self, values if options.get("copy") is False else values.copy("K"), *axes)
+            if "name" in options:
+                self.name = options["name"]
+        return is_plain
+
+    @property
+    def _constructor(self) -> Any:
+        return type(self)
+
     def _constructor_from_mgr(self, mgr: Any, axes: Any) -> Self:
         """pandas' hook for its own results. By default it builds each of them twice."""
-        result = self._constructor._from_mgr(mgr, axes)  # type: ignore[attr-defined]
-        vars(result)["_name"] = None
-        return result  # type: ignore[no-any-return]
+        return on_store(self._constructor, mgr)  # type: ignore[no-any-return]
 
     def on_rows_of(self, given: Any) -> Self:
         """If what it was made from has no labels, note that its own are nobody's."""
@@ -67,9 +78,11 @@ class Vector(_WithAttributes, pd.Series):
 
     _metadata: ClassVar[list[str]] = [*pd.Series._metadata, "_made_up_from"]
 
-    @property
-    def _constructor(self) -> Any:
-        return type(self)
+    def __init__(self, data: Any = None, index: Any = None, *others: Any, **options: Any) -> None:
+        if index is None and type(data) in (np.ndarray, pd.Categorical) and data.ndim == 1:
+            index = pd.RangeIndex.from_range(range(len(data)))
+        if others or not self._filled(options, data, index):
+            super().__init__(data, index, *others, **options)
 
     @property
     def _constructor_expanddim(self) -> Any:
@@ -105,7 +118,7 @@ class UnnamedVector(Vector):
     """A Series that prints without its labels, as a column of R's data frame does."""
 
     def _body(self, shown: Vector) -> list[str]:
-        is_text = shown.dtype.kind in "OU" and not pd.api.types.is_numeric_dtype(shown.dtype)
+        is_text = (dtype := shown.dtype).kind in "OU" and not pd.api.types.is_numeric_dtype(dtype)
         return layout.indexed_vector(format_column(shown, quote=True), right=not is_text)
 
     def _ends(self, first: Vector, last: Vector) -> tuple[list[str], list[str]]:
@@ -127,9 +140,8 @@ def _empty(dtype: Any) -> str:
         return "ordered()" if dtype.ordered else "factor()"
     if isinstance(dtype, pd.StringDtype):
         return "character(0)"
-    return (
-        "logical(0)" if dtype.kind == "b" else "numeric(0)"
-    )  # pandas' integers may be R's doubles.
+    # Not integer(0), since pandas' integers often stand for R's doubles.
+    return "logical(0)" if dtype.kind == "b" else "numeric(0)"
 
 
 def _levels_line(dtype: pd.CategoricalDtype) -> str:
@@ -149,9 +161,9 @@ class Table(_WithAttributes, pd.DataFrame):
 
     _metadata: ClassVar[list[str]] = ["_made_up_from"]
 
-    @property
-    def _constructor(self) -> Any:
-        return type(self)
+    def __init__(self, data: Any = None, *axes: Any, **options: Any) -> None:
+        if len(axes) != 2 or not self._filled(options, data, *axes):
+            super().__init__(data, *axes, **options)
 
     @property
     def _constructor_sliced(self) -> Any:
@@ -162,15 +174,18 @@ class Table(_WithAttributes, pd.DataFrame):
         columns = min(self.shape[1], settings.max_print)
         return min(len(self), settings.max_print // max(1, columns)), columns
 
+    def _titles(self, labels: pd.Index, axis: int) -> list[str]:
+        return row_names(labels)
+
     def _grid(self, table: pd.DataFrame, rows: int, margin_width: int = 0) -> list[str]:
-        index, titles = table.index, row_names(table.columns)
+        index, titles = table.index, self._titles(table.columns, 1)
         height = len(index)
         is_small = height * len(titles) < 10_000 and not isinstance(self, PrintedFrame)
         if is_small and (values := table.values).dtype == float:
             cells = [format_numbers(column, first=rows) for column in values.T.tolist()]
         else:
             cells = [format_column(column, rows) for column in column_arrays(table)]
-        names = row_names(index if rows == height else index[:rows])
+        names = self._titles(index if rows == height else index[:rows], 0)
         if table is not self and brief.is_cut(len(self)):
             for column in (names, *cells):
                 column.insert(brief.ENDS, "...")
