@@ -26,13 +26,12 @@ _POWERS = {"HC2": -0.5, "HC3": -1.0}
 class _Labelled(NamedTuple):
     """What a partition knows of its clusters: rows of numbers, and whose they are."""
 
-    labels: list[np.ndarray]  # One array for each clustering.
+    labels: np.ndarray  # A row for each clustering.
     rows: np.ndarray
 
     @classmethod
     def stacked(cls, parts: list["_Labelled"]) -> "_Labelled":
-        labels = [np.concatenate(one) for one in zip(*(part.labels for part in parts), strict=True)]
-        return cls(labels, np.vstack([part.rows for part in parts]))
+        return cls(np.hstack([one.labels for one in parts]), np.vstack([one.rows for one in parts]))
 
 
 def cluster_products(
@@ -42,7 +41,7 @@ def cluster_products(
     width = len(scoring.columns)
     if not source.is_lazy:
         matrix = source.in_memory("cluster")
-        codes = _counted_codes([way(matrix) for way in ways], scoring.counted(matrix))
+        _, codes = _clusters(scoring, ways, matrix)
         if (count := int(codes.max()) + 1) == fit.nobs:
             return row_products(fit, scoring, kind), count
         if kind not in _POWERS:
@@ -66,25 +65,27 @@ def _crossed(pieces: Iterable[np.ndarray], rank: int) -> tuple[np.ndarray, int]:
     return products, count
 
 
-def _joint_codes(labels: list[np.ndarray]) -> np.ndarray:
+def _joint_codes(labels: np.ndarray) -> np.ndarray:
     codes = distinct(labels[0])[0].astype(np.intp)
     for other in labels[1:]:
         codes = distinct(codes * (int(other.max(initial=0)) + 1) + other)[0].astype(np.intp)
     return codes
 
 
-def _counted_codes(labels: list[np.ndarray], counted: np.ndarray | None) -> np.ndarray:
-    """A code from 0 for each row's cluster, and -1 for a row of weight zero."""
+def _clusters(scoring: RowScores, ways: Sequence[Clustering], matrix: DesignMatrix) -> Any:
+    """The rows' labels; and a code from 0 for each row's cluster, or -1 if its weight is zero."""
+    labels, counted = np.array([way(matrix) for way in ways]), scoring.counted(matrix)
     if counted is None:
-        return _joint_codes(labels)
+        return labels, _joint_codes(labels)
     codes = np.full(len(counted), -1)
-    codes[counted] = _joint_codes([one[counted] for one in labels])
-    return codes
+    codes[counted] = _joint_codes(labels[:, counted])
+    return labels, codes
 
 
 def _totals(codes: np.ndarray, columns: Iterable[np.ndarray], count: int) -> np.ndarray:
     """For each column, its sum on the rows of each code."""
-    return np.array([np.bincount(codes, column, count) for column in columns])
+    sums = [np.bincount(codes, column, count) for column in columns]
+    return np.array(sums).reshape(len(sums), count)
 
 
 def _sums(scoring: RowScores, matrix: DesignMatrix, codes: np.ndarray) -> np.ndarray:
@@ -138,18 +139,14 @@ def _examples(codes: np.ndarray) -> np.ndarray:
 def _partition_sums(
     scoring: RowScores, ways: Sequence[Clustering], matrix: DesignMatrix
 ) -> _Labelled:
-    labels = [way(matrix) for way in ways]
-    codes = _counted_codes(labels, scoring.counted(matrix))
-    examples = _examples(codes)
-    return _Labelled([one[examples] for one in labels], _sums(scoring, matrix, codes))
+    labels, codes = _clusters(scoring, ways, matrix)
+    return _Labelled(labels[:, _examples(codes)], _sums(scoring, matrix, codes))
 
 
 def _merged_sums(parts: list[_Labelled]) -> _Labelled:
-    labels, rows = whole = _Labelled.stacked(parts)
+    labels, rows = _Labelled.stacked(parts)
     examples = _examples(codes := _joint_codes(labels))
-    if not len(rows):
-        return whole
-    return _Labelled([one[examples] for one in labels], _totals(codes, rows.T, len(examples)).T)
+    return _Labelled(labels[:, examples], _totals(codes, rows.T, len(examples)).T)
 
 
 def _stack_rows(blocks: Callable[[np.ndarray], ScoreBlock], rows: np.ndarray) -> np.ndarray:
@@ -186,12 +183,12 @@ def _stacks(
 def _partition_stacks(
     scoring: RowScores, ways: Sequence[Clustering], matrix: DesignMatrix
 ) -> _Labelled:
-    labels, fetch = [way(matrix) for way in ways], partial(_stack_rows, scoring.blocks(matrix))
-    parts = [_Labelled([one[:0] for one in labels], fetch(np.arange(0)))]
-    codes = _counted_codes(labels, scoring.counted(matrix))
+    labels, codes = _clusters(scoring, ways, matrix)
+    fetch = partial(_stack_rows, scoring.blocks(matrix))
+    parts = [_Labelled(labels[:, :0], fetch(np.arange(0)))]
     for examples, stack in _stacks(fetch, codes, len(scoring.columns)):
         owners = examples.repeat(stack.shape[1])
-        parts.append(_Labelled([one[owners] for one in labels], stack.reshape(len(owners), -1)))
+        parts.append(_Labelled(labels[:, owners], stack.reshape(len(owners), -1)))
     return _Labelled.stacked(parts)
 
 
