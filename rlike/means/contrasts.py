@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -70,20 +71,15 @@ def contrast(
     means = functions_of(object, "contrast").viewed(by=by, type=type)
     options = {"ref": ref, "reverse": reverse, "max_degree": max_degree}
     options |= {"exclude": exclude, "include": include}
+    view: Any = dict(infer=infer, level=level, null=null, side=side, delta=delta, df=df)  # noqa: C408
+    methods = method if interaction is True else interaction
 
     def table(means: Functions) -> MeansTable:
         if interaction is False or interaction is None:
             result = contrasted(means, method, options, name=name, ratios=ratios)
         else:
-            result = _interactions(
-                means, method if interaction is True else interaction, options, ratios
-            )
-        return tabulate(
-            result.viewed(
-                infer=infer, level=level, adjust=adjust, cross_adjust=cross_adjust,
-                null=null, side=side, delta=delta, df=df,
-            )
-        )  # fmt: skip
+            result = _interactions(means, methods, options, ratios)
+        return tabulate(result.viewed(**view, adjust=adjust, cross_adjust=cross_adjust))
 
     def within_the_rest(given: Any) -> MeansTable:
         names = variable_names("simple", given, means.levels)
@@ -123,7 +119,7 @@ def eff_size(object: Any, sigma: float, edf: float, method: Any = "pairwise") ->
 def contrasted(
     means: Functions,
     method: Any,
-    options: Mapping[str, Any] | None = None,
+    options: Mapping[str, Any] = MappingProxyType({}),
     *,
     name: str = "contrast",
     ratios: bool = True,
@@ -140,9 +136,7 @@ def contrasted(
     for rows in means.groups():
         levels = tuple(labels[row] for row in rows)
         if levels not in made:
-            made[levels] = family_weights(
-                method, levels, [plain[row] for row in rows], options or {}
-            )
+            made[levels] = family_weights(method, levels, [plain[row] for row in rows], options)
         own, weights = made[levels]
         names += own
         if len(names) * means.rows.shape[1] > MOST_WEIGHTS:
@@ -157,8 +151,7 @@ def contrasted(
     scale = means.scale and (means.scale.of_differences() if ratios and is_difference else None)
     name = f"{name}1" if name in by else name
     named = named_levels(names)
-    codes = {name: named.codes}
-    codes |= {one: means.cells.codes[one][firsts] for one in by}
+    codes = {name: named.codes} | {one: means.cells.codes[one][firsts] for one in by}
     adjust = family_named(method).adjust if isinstance(method, str) else "none"
     sets = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
     return replace(

@@ -100,7 +100,8 @@ def emmeans(
     options = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, lmer_df, offset)
     reference = Reference.of(object, "emmeans", options, rg_limit, regrid)
     view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)  # noqa: C408
-    return _tables(reference, "emmeans", specs, by, contr, weights, adjust, view, ref, reverse)
+    compare = contr, {"ref": ref, "reverse": reverse}
+    return _tables(reference, "emmeans", specs, by, weights, compare, view | {"adjust": adjust})
 
 
 def emtrends(
@@ -148,7 +149,8 @@ def emtrends(
     trends = reference.trends(var, measure, delta_var, regrid)
     view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)  # noqa: C408
     specs = list(trends.grid.levels) if specs is None else specs
-    return _tables(trends, "emtrends", specs, by, contr, weights, adjust, view, ref, reverse)
+    compare = contr, {"ref": ref, "reverse": reverse}
+    return _tables(trends, "emtrends", specs, by, weights, compare, view | {"adjust": adjust})
 
 
 def regrid(object: Any, transform: str = "response") -> MeansTable:
@@ -165,33 +167,24 @@ def regrid(object: Any, transform: str = "response") -> MeansTable:
 
 
 def _tables(
-    reference: Reference,
-    kind: str,
-    specs: Any,
-    by: Any,
-    contr: Any,
-    weights: Any,
-    adjust: str | None,
-    view: dict[str, Any],
-    ref: Levels,
-    reverse: bool | None,
+    reference: Reference, kind: str, specs: Any, by: Any, weights: Any, compare: Any, view: Any
 ) -> MeansTable | MeansList:
+    """`compare` is `contr` and its options. With contrasts, the view's `adjust` is theirs alone."""
+    contr, options = compare
+
     def tables(spec: Any, in_list: bool) -> tuple[str, dict[str, MeansTable]]:
         method, primary, groups = _read_specs(spec, by, contr, reference)
         means = _means(reference, primary, groups, weights)
         subject = ", ".join(primary) + (f" | {', '.join(groups)}" if groups else "")
         if method is None:
-            if ref is not None or reverse is not None:
+            if any(one is not None for one in options.values()):
                 raise ArgumentError('ref and reverse are for contrasts, as in "trt.vs.ctrl ~ a".')
-            return subject, {kind: tabulate(means.viewed(**view, adjust=adjust))}
+            return subject, {kind: tabulate(means.viewed(**view))}
         heading = ("2" if groups else "1") if in_list else "contrast"  # As R prints them.
-        options = {"ref": ref, "reverse": reverse}
         compared = contrasted(means.viewed(type=view["type"]), method, options, name=heading)
         title = family_named(method).title if isinstance(method, str) else "contrasts"
-        return subject, {
-            kind: tabulate(means.viewed(**view)),
-            title: tabulate(compared.viewed(**view, adjust=adjust)),
-        }
+        unadjusted = tabulate(means.viewed(**view | {"adjust": None}))
+        return subject, {kind: unadjusted, title: tabulate(compared.viewed(**view))}
 
     if not (isinstance(specs, list | tuple) and any(map(_is_formula, specs))):
         means, *contrasts = tables(specs, False)[1].values()

@@ -21,9 +21,8 @@ def _differences(levels: Sequence[str], plus: Any, minus: Any, reverse: bool) ->
     plus, minus = (minus, plus) if reverse else (plus, minus)
     weights, rows = np.zeros((len(plus), len(levels))), np.arange(len(plus))
     weights[rows, plus], weights[rows, minus] = 1, -1
-    return [
-        f"{levels[one]} - {levels[other]}" for one, other in zip(plus, minus, strict=True)
-    ], weights
+    names = [f"{levels[one]} - {levels[other]}" for one, other in zip(plus, minus, strict=True)]
+    return names, weights
 
 
 def all_pairs(count: int) -> tuple[np.ndarray, ...]:
@@ -188,18 +187,16 @@ def add_up_to_zero(weights: np.ndarray) -> bool:
 
 def own_weights(given: Any, levels: Sequence[str]) -> Contrasts:
     """A dict or frame with a column of weights for each contrast, or a list of such columns."""
-    columns = given.items() if isinstance(given, Mapping | pd.DataFrame) else None
-    if columns is None:
-        columns = (
-            (f"c({', '.join(f'{one:g}' for one in row)})", row)
-            for row in numeric_matrix(given, "method")
-        )
+    if isinstance(given, Mapping | pd.DataFrame):
+        columns = list(given.items())
+    else:
+        matrix = numeric_matrix(given, "method")
+        columns = [(f"c({', '.join(f'{one:g}' for one in row)})", row) for row in matrix]
     names, rows = [], []
     for name, column in columns:
-        if isinstance(column, Mapping | pd.Series) and all(
-            isinstance(key, str) for key, _ in column.items()
-        ):
-            if unknown := [key for key, _ in column.items() if key not in levels]:
+        keys = list(column.keys()) if isinstance(column, Mapping | pd.Series) else [0]
+        if all(isinstance(key, str) for key in keys):
+            if unknown := [key for key in keys if key not in levels]:
                 raise ArgumentError(
                     f"{name!r} names {listing(unknown)}, but the levels are {listing(levels)}."
                 )
