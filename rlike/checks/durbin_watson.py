@@ -20,9 +20,9 @@ from rlike.linalg.threads import parallel_map
 from rlike.results.hypothesis import HypothesisTest
 
 _CLAIMS = {"greater": "greater than", "less": "less than", "two.sided": "not"}
-_MOST_EXACT_ROWS = 5000
+_MOST_EXACT_ROWS = 5000  # The exact test takes a square of the rows: 200 MB.
 _TRIAL_SHARES = np.linspace(0.002, 0.998, 100)  # Of the way to the pole, to find the saddle point.
-_SPARSE_ROWS = 50_000  # At a time.
+_SPARSE_ROWS = 50_000  # At a time, so that memory does not grow with the rows.
 
 
 def dwtest(
@@ -137,6 +137,7 @@ def _chance_negative(weights: np.ndarray) -> float:
     rates = np.append(2 * weights / (1 + 2 * saddle * weights), [1 / saddle] * 2)
     scale = min(saddle, pole - saddle)
     step = min(0.05, 0.5 / (scale * np.linalg.norm(rates)))  # Several steps across the peak.
+    # Beyond the peak, the integrand falls by exp(-len(weights) / 2) per unit: here by exp(-40).
     places = np.arange(step / 2, 6 + 80 / len(weights), step)
     slopes = np.outer(scale * np.sinh(places), rates)
     sizes = np.exp(-logs.max() - np.log(1 + slopes * slopes).sum(axis=1) / 4)

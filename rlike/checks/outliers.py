@@ -70,7 +70,7 @@ def outlierTest(
     if not (count := int(np.count_nonzero(sizes >= 0))):
         raise ArgumentError("outlierTest() needs two residual degrees of freedom or more.")
     df = fit.df_residual - 1 if fit.is_least_squares else np.inf
-    # Only the rows near or past the cutoff need their p-values.
+    # Only the rows near or past the cutoff need their p-values. 0.99 allows for rounding.
     least = -0.99 * t_quantile(min(cutoff / count, 1) / 2, df)
     rows = np.flatnonzero(sizes >= least)
     rows = rows[count * t_two_sided(values[rows], df) <= cutoff]

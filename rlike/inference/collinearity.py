@@ -65,7 +65,7 @@ def alias(object: Fit) -> Aliases:
     if not solution.aliased.size:
         return Aliases(formula, None)
     relations = solution.dependencies.T
-    # An entry is rounding noise if its share of the column is.
+    # An entry is rounding noise if its share of the column is far below the rank's tolerance.
     shares = np.abs(relations) * solution.norms[solution.kept]
     relations = np.where(shares > 1e-10 * solution.norms[solution.aliased, None], relations, 0)
     names = model.design.names

@@ -114,5 +114,6 @@ def check_comparable(models: Sequence[Any], function: str, *, same_kind: bool = 
         sums = [
             (one.weights, one.log_weights) for one in (first.source.totals, other.source.totals)
         ]
+        # Sums of the same weights differ only by the rounding of another order.
         if not all(map(partial(math.isclose, rel_tol=1e-10, abs_tol=1e-8), *sums)):
             raise DataError(f"{pair} they have different weights.")

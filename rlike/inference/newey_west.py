@@ -100,7 +100,8 @@ def _prewhitened(scores: np.ndarray, order: int) -> tuple[np.ndarray, np.ndarray
         )
     lags = [scores[:, order - lag : size - lag] for lag in range(1, order + 1)]
     past, present = lags[0] if order == 1 else np.vstack(lags), scores[:, order:]
-    # A row of leverage 1 has no score, so the past may have less than full rank.
+    # A row of leverage 1 has no score, so the past may have less than full rank. Its
+    # cross-products hold rounding of up to about 1e-12 of the largest.
     slopes = np.linalg.lstsq(past @ past.T, past @ present.T, rcond=1e-12)[0].T
     total = slopes.reshape(rank, order, rank).sum(axis=1)
     predicted = slopes @ past

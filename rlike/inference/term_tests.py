@@ -90,4 +90,5 @@ def _is_unbalanced(coding: Any) -> bool:
         return False
     if not isinstance(coding, np.ndarray):
         return not coding.sums_to_zero
+    # Polynomial contrasts sum to zero only to within rounding; half a double's digits allow for it.
     return bool((np.abs(coding.sum(axis=1)) > 1e-8 * np.abs(coding).sum(axis=1)).any())

@@ -35,6 +35,7 @@ def _lengths(count: int, gaps: np.ndarray, margins: np.ndarray) -> np.ndarray:
     (higher, lower), pairs = np.tril_indices(count, -1), np.arange(len(gaps))
     sums = np.zeros((len(gaps), 2 * count))
     sums[pairs, higher] = sums[pairs, count + lower] = 1
+    # The floor keeps a pair that lies on its margin from outweighing all others.
     start, weights = np.median(margins) / 2, 1 / np.maximum(np.abs(gaps - margins), margins / 1000)
     change = np.linalg.lstsq(sums * weights[:, None], (margins - 2 * start) * weights, rcond=None)
     lengths = np.maximum(start + change[0], 0)

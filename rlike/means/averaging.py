@@ -21,7 +21,7 @@ from rlike.means.nesting import Nesting
 
 _WEIGHTS = ("equal", "proportional", "outer", "cells", "flat")
 _MOST_CELLS = 2_000_000  # Of one term, whose variables are all held at once.
-_BLOCK_CELLS = 400_000
+_BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
 
 
 class Weighting(NamedTuple):

@@ -26,7 +26,7 @@ from rlike.linalg.threads import serial_blas
 _DIRECTIONS = 2**16  # Gives p-values to a few times 1e-4.
 _ANGLES = 2**12  # On a circle these give about 1e-7.
 _BINS = 256  # Of the projections. Each stands in by its mean, so the error is of second order.
-_BLOCK_CELLS = 100_000
+_BLOCK_CELLS = 100_000  # They stay in the processor's cache.
 _LEAST_EIGENVALUE = 1e-10  # Of correlations; below it a dimension is rounding.
 _NEGLIGIBLE = 30  # Densities are followed until they have fallen by exp(-30).
 _CONTROL = np.arange(0.125, 9, 0.25)  # Its standard normal values; the negative ones mirror them.
@@ -66,6 +66,7 @@ class Largest(ABC):
         def excess(statistic: float) -> float:
             return float(self.upper_tail(np.array([statistic]), df)[0] - (1 - level))
 
+        # The bracket is widened a little, since the root may lie at one of its ends.
         return float(scipy.optimize.brentq(excess, low - 0.01, high + 0.01, xtol=1e-9))
 
 
@@ -121,6 +122,7 @@ class Dunnett(Largest):
         if math.isinf(df):
             return float(self._given_sigma(np.array([statistic]))[0])
         # The log of sigma's estimate has a deviation of 1 / sqrt(2 df), and many tests sharpen it.
+        # At 0.6 of a deviation, the trapezoid rule's error on a bell is exp(-2 pi² / 0.36): none.
         step = 0.6 / math.sqrt(2 * df + (2 * math.log(self.tests) + 2) ** 2)
         depth = _NEGLIGIBLE / df
         grid = np.arange(-depth - depth**0.5, math.log1p(2 * depth + 2 * depth**0.5) / 2, step)

@@ -15,7 +15,7 @@ from rlike.means.means_table import MeansList, MeansTable, functions_of
 from rlike.means.tabulation import Inference
 
 _SYMBOLS = "1234567890" + string.ascii_uppercase + string.ascii_lowercase
-_MOST_SETS = 1000
+_MOST_SETS = 1000  # Their number can double with each pair, and far fewer can be read.
 _WARNING = (
     "NOTE: If two or more means share the same grouping symbol,\n"
     "      then we cannot show them to be different.\n"

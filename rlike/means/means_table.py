@@ -201,6 +201,7 @@ def _digits(estimates: list[float], errors: list[float]) -> int:
     """Three significant digits, or as many as show about two of the narrowest interval's width.
 
     R's output gains its fourth digit at a size of 97.7, just short of 100, as a test records.
+    A width under 1e-7 of the estimate lies beyond the usual seven digits, and asks for none.
     """
     digits = 3
     for estimate, error in zip(estimates, errors, strict=True):

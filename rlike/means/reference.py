@@ -23,7 +23,7 @@ from rlike.means.nesting import Nesting, Nests
 from rlike.means.scales import LOGARITHM, scale_of
 from rlike.means.survey import Kept, Survey, check_variables
 
-MOST_ROWS = 10_000
+MOST_ROWS = 10_000  # The default of rg.limit in R's emmeans.
 
 
 class GridOptions(NamedTuple):

@@ -178,7 +178,8 @@ def _in_type_of(like: Value, values: np.ndarray) -> Value:
         return with_numbers(like, values)
     with np.errstate(invalid="ignore"):
         typed = values.astype(np.int64 if like.dtype.kind in "iu" else like.dtype)
-    return typed if np.allclose(typed, values, 1e-7 * (typed.dtype == np.float32), 0) else values
+    rounding = 1e-7 if typed.dtype == np.float32 else 0  # Such a float has seven digits.
+    return typed if np.allclose(typed, values, rounding, 0) else values
 
 
 def _chosen(name: str, levels: Value, given: Any) -> Value:

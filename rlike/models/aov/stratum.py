@@ -118,6 +118,7 @@ class Stratum(Record):
         if self.design.absorbed and self.rank > _MOST_FOR_BALANCE:
             # Its dummies are orthogonal to each other, but never to anything that they sum to.
             return not self.design.intercept and len(self.design.blocks) == 1
+        # Orthogonal columns have a diagonal triangle, to within half a double's digits.
         sizes = np.abs(self.solution.factor)
         return bool(np.triu(sizes, 1).sum() <= np.finfo(float).eps ** 0.5 * sizes.trace())
 
