@@ -202,7 +202,8 @@ def _weighted(uniform: np.ndarray, weights: np.ndarray, replace: bool) -> np.nda
     while width := width // 2:
         children = sums[2 * width : 4 * width]
         sums[width : 2 * width] = children[::2] + children[1::2]
-    tree, places = sums.data, []
+    tree: Any = sums.data  # Its entries are Python's own floats, which a loop reads quickly.
+    places = []
     for share in uniform.tolist():
         node, goal = 1, share * tree[1]
         while node < first:
@@ -245,7 +246,8 @@ def _alias_table(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     shares = weights * len(weights)
     light, heavy = np.flatnonzero(shares < 1).tolist(), np.flatnonzero(shares >= 1).tolist()
     aliases = np.arange(len(weights))
-    kept, givers, waiting = shares.data, aliases.data, iter(light)
+    kept: Any = shares.data
+    givers, waiting = aliases.data, iter(light)  # A giver that turns light joins the wait.
     for giver in reversed(heavy):
         left = kept[giver]
         for cell in waiting:

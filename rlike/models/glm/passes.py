@@ -90,8 +90,8 @@ class Partition:
             return weights, residuals, family.deviance(observed, eta, mu)
 
         coefficients = np.zeros(self.matrix.design.width) if point is None else point
-        triangle, deviance, *rest = self.blocks.weighed(coefficients, weigh)
-        return Step(triangle, deviance if triangle else math.nan, *rest, self.tally)
+        triangle, deviance, squares, newton = self.blocks.weighed(coefficients, weigh)
+        return Step(triangle, deviance if triangle else math.nan, squares, newton, self.tally)
 
     def map_runs(self, function: Callable[..., _Result], *points: np.ndarray) -> list[_Result]:
         """A function of the response on each run of rows, and of X times each point there."""
