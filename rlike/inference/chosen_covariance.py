@@ -31,7 +31,7 @@ class ChosenCovariance:
         if self.given is None:
             moves = self.fit.solution.times_covariance(combinations.T)
             return np.asarray(self.fit.dispersion * (combinations @ moves))
-        is_used = combinations.any(axis=0)
+        is_used = np.asarray(combinations.any(axis=0))
         is_used[self.fit.solution.aliased] = False
         weights = combinations[:, is_used]
         return np.asarray(weights @ self.among(np.flatnonzero(is_used)) @ weights.T)

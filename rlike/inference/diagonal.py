@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from rlike.data.internals import column_types
+from rlike.data.internals import is_all_numbers
 from rlike.data.row_labels import as_list
 from rlike.errors import ArgumentError
 from rlike.results.arrays import Array
@@ -21,7 +20,7 @@ def diag(x: Any) -> Any:
       5.9318033   0.4275372
     """
     is_frame = isinstance(x, pd.DataFrame)
-    values = x.values if is_frame and column_types(x) == {np.dtype(float)} else Array.of(x).values
+    values = x.values if is_frame and is_all_numbers(x) else Array.of(x).values
     if values.ndim != 2:
         raise ArgumentError("diag() takes a matrix. To make one, use np.diag() or np.eye().")
     values = values.diagonal().copy()

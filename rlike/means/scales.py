@@ -119,7 +119,7 @@ def _transformation(fit: LinearPredictor) -> Scale | None:
     match node:
         case Chain((Constant(spelling, float(times)), Call() as inner), ("*",)) if times:
             if (scale := _function_scale(inner)) and scale.steps is not None:
-                steps = partial(_line, 1 / times, 0), *scale.steps
+                steps: tuple[Step, ...] = partial(_line, 1 / times, 0), *scale.steps
                 return Scale(f"{spelling}*{scale.name}", steps)
         case Call("scale", (Name(name), *_)):
             at_zero, at_one = fit.recipe.response(UserTable({name: np.array([0.0, 1.0])})).tolist()

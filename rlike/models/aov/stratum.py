@@ -95,7 +95,8 @@ class Stratum(Record):
             if label != INTERCEPT
         }
         residuals = {"Residuals": (self.df_residual, self.solution.rss)} if self.df_residual else {}
-        shown, height = [*terms.values(), *residuals.values()], len(by_response)
+        shown: list[Any] = [*terms.values(), *residuals.values()]
+        height = len(by_response)
         totals = [float(total) for _, sums in shown for total in sums]
         cells = iter(format_numbers(zap_small(totals, settings.digits) if terms else totals))
         columns = [[*islice(cells, height), str(df)] for df, _ in shown]
