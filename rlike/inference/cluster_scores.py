@@ -1,7 +1,6 @@
 """The scores of whole clusters, which may be spread over partitions."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from functools import partial, reduce
 from operator import iadd
 from typing import Any, NamedTuple
@@ -16,7 +15,7 @@ from rlike.fits.capabilities import WorkingFit
 from rlike.inference.robust import row_products
 from rlike.inference.scores import FULL_LEVERAGE, RowScores, ScoreBlock
 from rlike.linalg.limits import check_cells
-from rlike.linalg.threads import blas_for, parallel_map
+from rlike.linalg.threads import parallel_map
 from rlike.rows.source import RowSource
 
 Clustering = Callable[[DesignMatrix], np.ndarray]  # A number for each row's cluster.
@@ -115,13 +114,11 @@ def _sums(scoring: RowScores, matrix: DesignMatrix, codes: np.ndarray) -> np.nda
             table = scipy.sparse.csr_array((weights, (codes, cells)), (count, size))
         return np.asarray(table @ (coding @ to_scores[term.span]))
 
-    is_long = len(matrix) > block_height(design.width)
-    each: Any = parallel_map if is_long else map
+    each: Any = parallel_map if len(matrix) > block_height(design.width) else map
     plain = [term for term in design.blocks if not _is_tabled(term)]
     totals = np.concatenate([np.zeros((0, count)), *each(by_columns, plain)])
-    with blas_for(len(scoring.columns)) if is_long else nullcontext():
-        sums = totals.T @ np.concatenate([to_scores[:0], *(to_scores[one.span] for one in plain)])
-        return reduce(iadd, each(by_cells, filter(_is_tabled, design.blocks)), sums)
+    sums = totals.T @ np.concatenate([to_scores[:0], *(to_scores[one.span] for one in plain)])
+    return reduce(iadd, each(by_cells, filter(_is_tabled, design.blocks)), sums)
 
 
 def _is_tabled(term: TermColumns) -> bool:

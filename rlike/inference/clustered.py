@@ -24,6 +24,7 @@ from rlike.inference.robust import row_products
 from rlike.inference.row_codes import named_variables, row_codes
 from rlike.inference.scores import RowScores, per_residual_df
 from rlike.inference.submodels import keeping_rows
+from rlike.linalg.threads import blas_for
 from rlike.results.tables import Table
 from rlike.rows.source import RowSource
 
@@ -68,7 +69,8 @@ def vcovCL(
             if multi0 and size == len(ways) > 1:
                 part = row_products(fit, scoring, "HC0")
             else:
-                part, count = cluster_products(fit, scoring, source, chosen, kind)
+                with blas_for(len(filling)):
+                    part, count = cluster_products(fit, scoring, source, chosen, kind)
                 part *= _scale(fit, kind, count, cadjust)
             filling -= (-1) ** size * part
     covariance = scoring.covariance(fit, filling)

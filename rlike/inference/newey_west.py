@@ -66,8 +66,9 @@ def bwNeweyWest(
     [1] 3.032204
     """
     fit = require(x, WorkingFit, "bwNeweyWest")
-    scoring, scores = _ordered_scores(fit, False, order_by, data, Caller(bwNeweyWest))
-    return Statistic(_bandwidth(fit, scoring, _prewhitened(scores, int(prewhite))[0], prewhite))
+    with serial_blas():
+        scoring, scores = _ordered_scores(fit, False, order_by, data, Caller(bwNeweyWest))
+        return Statistic(_bandwidth(fit, scoring, _prewhitened(scores, int(prewhite))[0], prewhite))
 
 
 def _ordered_scores(
