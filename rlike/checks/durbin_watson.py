@@ -57,7 +57,8 @@ def dwtest(
         order = row_order(rows.fit.source, order_by, caller.scope, data)
         frame = replace(matrix.frame, selected=np.asarray(matrix.positions(order)), complete=None)
         matrix, residuals = DesignMatrix(matrix.design, frame), residuals[order]
-    statistic = float(np.square(np.diff(residuals)).sum() / np.square(residuals).sum())
+    steps = np.diff(residuals)
+    statistic = float(np.einsum("i,i", steps, steps) / np.einsum("i,i", residuals, residuals))
     tails = _exact_tails if (size < 100 if exact is None else exact) else _normal_tails
     low, high = tails(rows.fit, matrix, statistic)
     # Positive autocorrelation makes the statistic small.
@@ -89,14 +90,13 @@ def _dense_sums(solution: Solution, matrix: DesignMatrix) -> tuple[np.ndarray, f
     def sums(span: slice) -> tuple[np.ndarray, float]:
         basis = solution.whiten(matrix.block(_with_neighbours(span, len(matrix))))
         steps = np.diff(basis)
-        bends = np.diff(steps)
-        return steps[:, 1:] @ steps[:, 1:].T, np.einsum("ij,ij", bends, bends)
+        return steps[:, 1:] @ steps[:, 1:].T, np.einsum("ij,ij", steps[:, 1:], steps[:, :-1])
 
-    products, bending = np.zeros_like(solution.inverse), 0.0
-    for own_products, own_bending in parallel_map(sums, matrix.runs()):
+    products, lagged = np.zeros_like(solution.inverse), 0.0
+    for own_products, own_lagged in parallel_map(sums, matrix.runs()):
         products += own_products
-        bending += own_bending
-    return products, bending
+        lagged += own_lagged
+    return products, 2 * (np.trace(products) - lagged)  # The squares of b - a, multiplied out.
 
 
 def _sparse_sums(solution: Solution, matrix: DesignMatrix) -> tuple[np.ndarray, float]:
