@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_pandas
+from rlike.data.internals import column_arrays
+from rlike.data.row_labels import as_list
 from rlike.data.values import Factor, Value, is_text
 from rlike.errors import ArgumentError, inapplicable, listing
 from rlike.means.linear_functions import Functions
@@ -85,8 +87,12 @@ class MeansTable(PrintedFrame):
         legend = self._legend
         return legend is not None and all(name in self for name in legend.labels.values())
 
+    def _arrays(self) -> dict[Any, Any]:
+        """A Series for each column would cost more than formatting it does."""
+        return dict(zip(as_list(self.columns), column_arrays(self), strict=True))
+
     def _lines(self) -> list[str]:
-        legend, columns = self._legend, dict(self.items())
+        legend, columns = self._legend, self._arrays()
         if (
             legend is None
             or not 0 < self.size <= settings.max_print
@@ -100,7 +106,7 @@ class MeansTable(PrintedFrame):
             if columns[name].dtype.kind not in "iuf":
                 headings[place], *cells[name] = layout.pad([str(name), *cells[name]], right=False)
         groups: dict[tuple[Any, ...], list[int]] = {}
-        keys = zip(*(_listed(columns[name].array) for name in legend.by), strict=True)
+        keys = zip(*(_listed(columns[name]) for name in legend.by), strict=True)
         for row, key in enumerate(keys if legend.by else [()] * len(self)):
             groups.setdefault(key, []).append(row)
         lines, body = [], [column for name, column in cells.items() if name not in legend.by]
@@ -128,7 +134,8 @@ def functions_of(object: Any, function: str) -> Functions:
         raise inapplicable(function, table)
     functions, legend = table._functions, table._legend
     if functions is not None and legend is not None and table._has_labels():
-        held = [_listed(table[column].array) for column in legend.labels.values()]
+        arrays = table._arrays()
+        held = [_listed(arrays[column]) for column in legend.labels.values()]
         made = [_listed(_label_column(one)) for one in functions.shown_labels().values()]
         if held == made and len(table) == len(functions):
             return functions
@@ -162,15 +169,13 @@ def _categories(levels: tuple[str, ...]) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(levels)
 
 
-def _cells(columns: Mapping[str, pd.Series], estimate: str) -> dict[str, list[str]]:
-    numbers = {
-        name: column.to_numpy(float) for name, column in columns.items() if column.dtype == float
-    }
+def _cells(columns: Mapping[str, Any], estimate: str) -> dict[str, list[str]]:
+    numbers = {name: column for name, column in columns.items() if column.dtype == float}
     if "SE" in numbers:
         numbers["SE"] = round_significant(numbers["SE"], 3)
     if "model term" in columns and {"Chisq", "F.ratio"} <= numbers.keys():
         # As in R, the chi-squared statistic that is shown is a multiple of the F that is shown.
-        numbers["Chisq"] = columns["df1"].to_numpy() * round_decimals(numbers["F.ratio"], 3)
+        numbers["Chisq"] = columns["df1"] * round_decimals(numbers["F.ratio"], 3)
     rounded = {
         name: zap_small(values.tolist(), settings.digits) for name, values in numbers.items()
     }
