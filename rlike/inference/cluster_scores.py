@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from rlike.data.exact import distinct
 from rlike.design.design import TermColumns
 from rlike.design.matrix import DesignMatrix, block_height, spans
 from rlike.fits.capabilities import WorkingFit
 from rlike.inference.robust import row_products
+from rlike.inference.row_codes import RowGroups
 from rlike.inference.scores import FULL_LEVERAGE, RowScores, ScoreBlock
 from rlike.linalg.limits import check_cells
 from rlike.linalg.threads import parallel_map
@@ -40,8 +40,8 @@ def cluster_products(
     width = len(scoring.columns)
     if not source.is_lazy:
         matrix = source.in_memory("cluster")
-        _, codes = _clusters(scoring, ways, matrix)
-        if (count := int(codes.max()) + 1) == fit.nobs:
+        labels, codes = _clusters(scoring, ways, matrix)
+        if (count := labels.shape[1]) == fit.nobs:
             return row_products(fit, scoring, kind), count
         if kind not in _POWERS:
             return _crossed([_sums(scoring, matrix, codes)], width)
@@ -51,7 +51,8 @@ def cluster_products(
         return _crossed([sums.rows], width)
     else:
         parts = source.reduce(partial(_partition_stacks, scoring, ways), _Labelled.stacked)
-        stacks = _stacks(parts.rows.__getitem__, _joint_codes(parts.labels), width)
+        codes = RowGroups.of(parts.labels, len(parts.rows)).of_row
+        stacks = _stacks(parts.rows.__getitem__, codes, width)
     corrected = parallel_map(lambda one: _corrected(one[1], width, _POWERS[kind]), stacks)
     return _crossed(corrected, width)
 
@@ -64,21 +65,15 @@ def _crossed(pieces: Iterable[np.ndarray], rank: int) -> tuple[np.ndarray, int]:
     return products, count
 
 
-def _joint_codes(labels: np.ndarray) -> np.ndarray:
-    codes = distinct(labels[0])[0].astype(np.intp)
-    for other in labels[1:]:
-        codes = distinct(codes * (int(other.max(initial=0)) + 1) + other)[0].astype(np.intp)
-    return codes
-
-
 def _clusters(scoring: RowScores, ways: Sequence[Clustering], matrix: DesignMatrix) -> Any:
-    """The rows' labels; and a code from 0 for each row's cluster, or -1 if its weight is zero."""
+    """Each cluster's labels; and each row's cluster, from 0, or -1 if its weight is zero."""
     labels, counted = np.array([way(matrix) for way in ways]), scoring.counted(matrix)
-    if counted is None:
-        return labels, _joint_codes(labels)
-    codes = np.full(len(counted), -1)
-    codes[counted] = _joint_codes(labels[:, counted])
-    return labels, codes
+    labels = labels if counted is None else labels[:, counted]
+    codes, first = RowGroups.of(labels, labels.shape[1])
+    if counted is not None:
+        of_counted, codes = codes, np.full(len(counted), -1)
+        codes[counted] = of_counted
+    return labels[:, first], codes
 
 
 def _totals(codes: np.ndarray, columns: Iterable[np.ndarray], count: int) -> np.ndarray:
@@ -126,23 +121,16 @@ def _is_tabled(term: TermColumns) -> bool:
     return term.span.stop - term.span.start > 3 and all(p.coding is not None for p in term.parts)
 
 
-def _examples(codes: np.ndarray) -> np.ndarray:
-    """A row of each cluster."""
-    rows = np.zeros(codes.max(initial=-1) + 2, dtype=np.intp)  # -1 has the spare last place.
-    rows[codes] = np.arange(len(codes))
-    return rows[:-1]
-
-
 def _partition_sums(
     scoring: RowScores, ways: Sequence[Clustering], matrix: DesignMatrix
 ) -> _Labelled:
     labels, codes = _clusters(scoring, ways, matrix)
-    return _Labelled(labels[:, _examples(codes)], _sums(scoring, matrix, codes))
+    return _Labelled(labels, _sums(scoring, matrix, codes))
 
 
 def _merged_sums(parts: list[_Labelled]) -> _Labelled:
     labels, rows = _Labelled.stacked(parts)
-    examples = _examples(codes := _joint_codes(labels))
+    codes, examples = RowGroups.of(labels, len(rows))
     return _Labelled(labels[:, examples], _totals(codes, rows.T, len(examples)).T)
 
 
@@ -184,7 +172,7 @@ def _partition_stacks(
     fetch = partial(_stack_rows, scoring.blocks(matrix))
     parts = [_Labelled(labels[:, :0], fetch(np.arange(0)))]
     for examples, stack in _stacks(fetch, codes, len(scoring.columns)):
-        owners = examples.repeat(stack.shape[1])
+        owners = codes[examples].repeat(stack.shape[1])
         parts.append(_Labelled(labels[:, owners], stack.reshape(len(owners), -1)))
     return _Labelled.stacked(parts)
 

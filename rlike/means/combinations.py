@@ -2,36 +2,12 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-
-class RowGroups(NamedTuple):
-    of_row: np.ndarray
-    first: np.ndarray  # The first row of each group.
-
-    @classmethod
-    def of(cls, columns: Sequence[np.ndarray], length: int) -> "RowGroups":
-        """The combinations that occur, in the order of a grid: the first column varies fastest."""
-        keys, size = np.zeros(length, dtype=np.intp), 1
-        for codes in reversed(columns):
-            levels = int(codes.max(initial=0)) + 1
-            keys *= levels
-            keys += codes
-            if (size := size * levels) > 4 * length + 1000:
-                keys, distinct = pd.factorize(keys, sort=True)
-                size = len(distinct)
-        first = np.full(size, -1)
-        first[keys[::-1]] = np.arange(length)[::-1]
-        found = first >= 0
-        return cls((found.cumsum() - 1)[keys], first[found])
-
-    def members(self) -> list[np.ndarray]:
-        order, ends = np.argsort(self.of_row, kind="stable"), np.bincount(self.of_row).cumsum()
-        return [order[start:stop] for start, stop in pairwise([0, *ends.tolist()])]
+from rlike.inference.row_codes import RowGroups
 
 
 class Combinations(NamedTuple):
