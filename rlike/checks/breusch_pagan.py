@@ -44,9 +44,7 @@ def bptest(
     """
     caller = Caller(bptest)
     rows, name = tested_rows(formula, data, caller, "bptest")
-    squares = rows.residuals**2
-    mean = squares[rows.counted].mean()
-    squares -= mean
+    squares, mean = _centred_squares(rows)
     design = rows.fit.design
     if varformula is None and rows.roots is None and design.intercept and not design.absorbed:
         products = sum(rows.matrix.map_blocks(lambda block, span: block @ squares[span]))
@@ -62,6 +60,14 @@ def bptest(
     return HypothesisTest(
         title, name, {"BP": statistic}, chi_squared_upper(statistic, df), {"df": df}
     )
+
+
+def _centred_squares(rows: WorkingRows) -> tuple[np.ndarray, float]:
+    """The squared residuals less their mean, and that mean. They take the residuals' place."""
+    squares = np.square(rows.residuals, out=rows.residuals)
+    mean = squares[rows.counted].mean()
+    squares -= mean
+    return squares, mean
 
 
 def _variance_regression(
@@ -126,9 +132,7 @@ def ncvTest(
     [1] 0.03104933
     """
     rows = least_squares_rows(model, "ncvTest")
-    squares = rows.residuals**2
-    mean = squares[rows.counted].mean()
-    squares -= mean
+    squares, mean = _centred_squares(rows)
     if var_formula is not None:
         formula = Formula(None, as_formula(var_formula).right)
         df, explained = _variance_regression(rows, squares, formula, data, Caller(ncvTest).scope)

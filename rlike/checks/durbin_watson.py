@@ -22,7 +22,7 @@ from rlike.results.hypothesis import HypothesisTest
 _CLAIMS = {"greater": "greater than", "less": "less than", "two.sided": "not"}
 _MOST_EXACT_ROWS = 5000  # The exact test takes a square of the rows: 200 MB.
 _TRIAL_SHARES = np.linspace(0.002, 0.998, 100)  # Of the way to the pole, to find the saddle point.
-_SPARSE_ROWS = 50_000  # At a time, so that memory does not grow with the rows.
+_ROWS_AT_ONCE = 50_000  # So that memory does not grow with the rows.
 
 
 def dwtest(
@@ -57,14 +57,18 @@ def dwtest(
         order = row_order(rows.fit.source, order_by, caller.scope, data)
         frame = replace(matrix.frame, selected=np.asarray(matrix.positions(order)), complete=None)
         matrix, residuals = DesignMatrix(matrix.design, frame), residuals[order]
-    steps = np.diff(residuals)
-    statistic = float(np.einsum("i,i", steps, steps) / np.einsum("i,i", residuals, residuals))
+    steps = (np.diff(residuals[run.start : run.stop + 1]) for run in spans(size, _ROWS_AT_ONCE))
+    statistic = float(sum(map(_squared_length, steps)) / _squared_length(residuals))
     tails = _exact_tails if (size < 100 if exact is None else exact) else _normal_tails
     low, high = tails(rows.fit, matrix, statistic)
     # Positive autocorrelation makes the statistic small.
     p_value = observations.tail(alternative, below=high, above=low)
     claim = f"true autocorrelation is {_CLAIMS[alternative]} 0"
     return HypothesisTest("Durbin-Watson test", name, {"DW": statistic}, p_value, alternative=claim)
+
+
+def _squared_length(values: np.ndarray) -> Any:
+    return np.einsum("i,i", values, values)
 
 
 def _normal_tails(fit: WorkingFit, matrix: DesignMatrix, statistic: float) -> Any:
@@ -103,7 +107,7 @@ def _sparse_sums(solution: Solution, matrix: DesignMatrix) -> tuple[np.ndarray, 
     """The same from the differences of X, which are sparse, and only then whitened."""
     size, inverse = len(matrix), solution.with_aliased(solution.inverse)
     products, bending = np.zeros((len(inverse),) * 2), 0.0
-    for span in spans(size, _SPARSE_ROWS):
+    for span in spans(size, _ROWS_AT_ONCE):
         rows = matrix.sparse_block(_with_neighbours(span, size)).T
         steps = rows[1:] - rows[:-1]
         products += (steps[1:].T @ steps[1:]).toarray()

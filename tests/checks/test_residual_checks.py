@@ -108,3 +108,21 @@ def test_an_absorbed_factor_is_checked_as_its_dummies_are(check):
     fit, dense = lm("y ~ x + factor(g)", data), lm("y ~ x + D", data, env={"D": dummies})
     assert fit.design.absorbed
     assert check(fit).p_value == pytest.approx(check(dense).p_value)
+
+
+@pytest.mark.parametrize("check", [bptest, ncvTest])
+def test_a_check_leaves_the_fit_as_it_was(frame, check):
+    fit = lm("y ~ x", frame)
+    before, first = residuals(fit).copy(), str(check(fit))
+    assert residuals(fit).equals(before) and str(check(fit)) == first
+
+
+def test_sums_over_several_runs_of_rows_miss_none():
+    random = np.random.default_rng(1)
+    data = data_frame(y=random.normal(size=200_001), g=random.choice(list("ab"), 200_001))
+    errors = residuals(fit := aov("y ~ g", data)).to_numpy()
+    expected = np.square(np.diff(errors)).sum() / np.square(errors).sum()
+    assert float(dwtest(fit).statistic) == pytest.approx(expected, rel=1e-12)
+    weighted = aov("y ~ g", data, weights=random.uniform(size=len(data)))
+    for one in (fit, weighted):
+        np.testing.assert_allclose(TukeyHSD(one).g[["lwr", "upr"]], confint(one, "gb"), rtol=1e-5)

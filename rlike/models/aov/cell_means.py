@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from rlike.design.design import Design
-from rlike.design.matrix import DesignMatrix
+from rlike.design.matrix import DesignMatrix, block_height, spans
 from rlike.errors import ArgumentError, listing
 from rlike.formulas.terms import Term
 from rlike.linalg.solve import Solution
@@ -44,9 +44,14 @@ def cell_means(
         if set(block.term) <= set(term) if with_margins else block.term == term:
             effects[block.span] = every_effect[block.span]
     values = matrix.times(solution.with_aliased(solution.divide(effects[solution.kept])))
-    cells = matrix.cells(term[::-1], matrix.positions(slice(None)))
-    rows = np.bincount(cells, minlength=math.prod(len(design.factors[one].levels) for one in term))
-    sizes = rows if weights is None else np.bincount(cells, weights, len(rows))
+    count = math.prod(len(design.factors[label].levels) for label in term)
+    rows, sizes, totals = np.zeros(count, dtype=int), np.zeros(count), np.zeros(count)
+    for run in spans(len(matrix), max(count, block_height(4))):
+        cells, own = matrix.cells(term[::-1], matrix.positions(run)), values[run]
+        rows += np.bincount(cells, minlength=count)
+        if weights is not None:
+            sizes += np.bincount(cells, weights[run], count)
+        totals += np.bincount(cells, own if weights is None else own * weights[run], count)
+    sizes = rows if weights is None else sizes
     sizes = np.where(sizes > 0, sizes, np.nan)
-    totals = np.bincount(cells, values if weights is None else values * weights, len(rows))
     return totals / sizes, sizes, rows
