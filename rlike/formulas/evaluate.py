@@ -1,10 +1,13 @@
 """Evaluating an expression on the data."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from rlike.data.convert import in_zone, to_value
+from rlike.data.user_table import UserTable
 from rlike.data.values import Time, Value, kind_of
 from rlike.errors import FormulaError, RlikeError
 from rlike.formulas import (  # noqa: F401
@@ -18,7 +21,7 @@ from rlike.formulas import (  # noqa: F401
 )
 from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Memory, settle_all
-from rlike.formulas.namespace import Namespace, NewData
+from rlike.formulas.namespace import Captured, Namespace, NewData
 from rlike.formulas.site import FUNCTIONS, Site, invoke
 from rlike.formulas.syntax import Call, Chain, Constant, Group, Index, Name, Node, Prefix
 from rlike.formulas.user_functions import call_users
@@ -35,6 +38,13 @@ class Evaluator:
         self.length = length  # The number of rows, once it is known.
         self.per_row: dict[Node, str] = {}  # The references with a value per row, and their kind.
         self._row_reads = 0
+
+    @classmethod
+    def on(
+        cls, table: UserTable, scope: Mapping[str, Any], captured: Captured | None = None
+    ) -> "Evaluator":
+        """One that has learned nothing yet."""
+        return cls(Namespace(table, scope, captured or Captured()), Memory(), None)
 
     def __call__(self, node: Node) -> Value:
         if isinstance(node, Name):

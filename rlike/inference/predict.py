@@ -16,8 +16,7 @@ from rlike.errors import ArgumentError, DataError, choose, warn
 from rlike.fits.capabilities import LinearPredictor
 from rlike.formulas.caller import Caller
 from rlike.formulas.evaluate import Evaluator
-from rlike.formulas.memory import Memory
-from rlike.formulas.namespace import Captured, Namespace
+from rlike.formulas.namespace import Captured
 from rlike.formulas.parse import parse
 from rlike.formulas.syntax import names_in
 from rlike.inference.predictor import Predictor
@@ -102,9 +101,7 @@ def _row_weights(
         return None
     captured = Captured()
     node = as_expression("weights", given, captured)
-    weights = numbers(
-        Evaluator(Namespace(columns, scope, captured), Memory(), None).by_label(node), "weights"
-    )
+    weights = numbers(Evaluator.on(columns, scope, captured).by_label(node), "weights")
     if len(weights) not in (1, len(matrix.frame.index)) or (weights < 0).any():
         raise DataError("weights must be one number, or one for each row, and not negative.")
     return weights if len(weights) == 1 else take(weights, matrix.frame.rows)

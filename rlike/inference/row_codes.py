@@ -17,8 +17,6 @@ from rlike.design.frame import ModelFrame
 from rlike.design.text_checks import check_groups
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.formulas.evaluate import Evaluator
-from rlike.formulas.memory import Memory
-from rlike.formulas.namespace import Captured, Namespace
 from rlike.formulas.syntax import Node
 from rlike.formulas.terms import Formula, as_formula, expand
 from rlike.rows.source import RowSource
@@ -75,7 +73,8 @@ def row_codes(
     if isinstance(given, str | Formula):
         table = None if data is None else UserTable(data)
         for label, node in named_variables(given, argument).items():
-            found[label] = _evaluated(node, source, scope, table), table and table.index
+            value = Evaluator.on(table, scope)(node) if table else source.evaluate(node, scope)
+            found[label] = value, table and table.index
     else:
         if isinstance(given, list | tuple) and given and np.ndim(given[0]) == 1:
             given = {f"{argument}[{place}]": one for place, one in enumerate(given)}
@@ -103,14 +102,6 @@ def row_order(source: RowSource, order_by: Any, scope: Mapping[str, Any], data: 
         raise ArgumentError("order_by takes one variable.")
     # With its place in each key, the quick unstable sort gives the stable order.
     return np.asarray(np.sort(first * len(first) + np.arange(len(first))) % len(first))
-
-
-def _evaluated(
-    node: Node, source: RowSource, scope: Mapping[str, Any], table: UserTable | None
-) -> Value:
-    if table is None:
-        return source.evaluate({"": node}, scope)[""]
-    return Evaluator(Namespace(table, scope, Captured()), Memory(), None)(node)
 
 
 def _codes(value: Value, label: str, sort: bool) -> np.ndarray:

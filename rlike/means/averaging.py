@@ -12,8 +12,6 @@ from rlike.data.user_table import UserTable
 from rlike.describe.inputs import vector
 from rlike.errors import ArgumentError, choose, listing
 from rlike.formulas.evaluate import Evaluator
-from rlike.formulas.memory import Memory
-from rlike.formulas.namespace import Captured, Namespace
 from rlike.formulas.parse import parse
 from rlike.means.combinations import Combinations
 from rlike.means.grids import Grid, GridPiece, Reader
@@ -143,7 +141,7 @@ def _weighting(
 def stated_numbers(given: Any, argument: str) -> np.ndarray:
     """Numbers, or R text for them such as "c(1, 2)", as `lm` takes its weights and offset."""
     if isinstance(given, str):
-        given = Evaluator(Namespace(UserTable(None), {}, Captured()), Memory(), None)(parse(given))
+        given = Evaluator.on(UserTable(None), {})(parse(given))
     return vector(given, argument)
 
 

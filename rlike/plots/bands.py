@@ -98,7 +98,7 @@ def _predictor_columns(fit: WorkingFit, rows: Any) -> tuple[dict[str, Value], di
     nodes += [node for name, node in recipe.request.extras.items() if name == "offset"]
     in_data = recipe.columns()
     names = [name for node in nodes for name in names_in(node) if name in in_data]
-    values = fit.source.evaluate({name: Name(name) for name in names}, {})
+    values = {name: fit.source.evaluate(Name(name), {}) for name in names}
     columns = {name: take(value, rows) for name, value in values.items()}
     grouping = {name: one for name, one in columns.items() if isinstance(one, Factor)}
     for label, factor in fit.design.factors.items():  # Such as cyl in factor(cyl).

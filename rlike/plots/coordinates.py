@@ -15,8 +15,6 @@ from rlike.describe.inputs import check_same_length
 from rlike.errors import ArgumentError, FormulaError
 from rlike.formulas.caller import Caller
 from rlike.formulas.evaluate import Evaluator
-from rlike.formulas.memory import Memory
-from rlike.formulas.namespace import Captured, Namespace
 from rlike.formulas.parse import parse
 from rlike.formulas.syntax import Name, Node
 from rlike.formulas.terms import as_formula
@@ -103,7 +101,7 @@ def column_reader(evaluate: Callable[[Node, Any], Value], scope: Any) -> Callabl
 
 
 def in_table(table: UserTable, node: Node, scope: Any) -> Value:
-    return Evaluator(Namespace(table, scope, Captured()), Memory(), None)(node)
+    return Evaluator.on(table, scope)(node)
 
 
 def variables(x: Any, y: Any, data: Any, subset: Any, caller: Caller, style: Style) -> Variables:

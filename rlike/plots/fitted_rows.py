@@ -24,8 +24,7 @@ from rlike.results.cells import row_names
 
 def reader_of(fit: Fit, caller: Caller) -> Callable[[str], Value]:
     """Reads a column, or R text, in a fit's data."""
-    evaluate = fit.source.evaluate
-    return column_reader(lambda node, scope: evaluate({"": node}, scope)[""], caller.scope)
+    return column_reader(fit.source.evaluate, caller.scope)
 
 
 def weighted_line(x: np.ndarray, y: np.ndarray, weights: Any = None) -> tuple[float, float]:

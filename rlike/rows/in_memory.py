@@ -114,10 +114,9 @@ class MemoryRows(RowSource):
         source._matrix = DesignMatrix(source.recipe.design, frame)
         return source
 
-    def evaluate(self, nodes: dict[str, Node], scope: Mapping[str, Any]) -> dict[str, Value]:
-        namespace = Namespace(self.columns.extended(), scope, self.recipe.captured.copy())
-        evaluate = Evaluator(namespace, Memory(), None)
-        return {label: evaluate.by_label(node) for label, node in nodes.items()}
+    def evaluate(self, node: Node, scope: Mapping[str, Any]) -> Value:
+        evaluate = Evaluator.on(self.columns.extended(), scope, self.recipe.captured.copy())
+        return evaluate.by_label(node)
 
     def current_data(self) -> Any:
         return self.columns.extended() if self.columns.data is None else self.columns.data

@@ -20,6 +20,7 @@ from rlike.design.reduction import WorkingResponse
 from rlike.design.request import Request, passed_as_array
 from rlike.design.text_checks import converted_texts
 from rlike.errors import ArgumentError, DataError, RlikeError
+from rlike.formulas.deparse import deparse
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.memory import Memory
 from rlike.formulas.namespace import Captured, Namespace
@@ -131,8 +132,8 @@ class DaskRows(RowSource):
     ) -> Callable[[Any], _Result]:
         return partial(_apply, function, self._worker, self.recipe.design)
 
-    def evaluate(self, nodes: dict[str, Node], scope: Mapping[str, Any]) -> NoReturn:
-        self.in_memory(f"Reading {', '.join(nodes)}")
+    def evaluate(self, node: Node, scope: Mapping[str, Any]) -> NoReturn:
+        self.in_memory(f"Reading {deparse(node)}")
 
     def reduce(
         self, function: Callable[[DesignMatrix], _Result], merge: Callable[[list[_Result]], _Result]

@@ -65,8 +65,8 @@ class RowSource(ABC):
         """Other variables or rows, from the data as they were at this fit."""
 
     @abstractmethod
-    def evaluate(self, nodes: dict[str, Node], scope: Mapping[str, Any]) -> dict[str, Value]:
-        """Further variables in memory, on all rows of the data as they were at this fit."""
+    def evaluate(self, node: Node, scope: Mapping[str, Any]) -> Value:
+        """A further variable in memory, on all rows of the data as they were at this fit."""
 
     @abstractmethod
     def current_data(self) -> Any:
