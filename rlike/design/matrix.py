@@ -148,6 +148,10 @@ class DesignMatrix:
         runs = spans(len(self), max(4 * _BLOCK_CELLS // (others + 8), 2000))
         return parallel_map(lambda rows: function(self.sparse_block(rows), rows), runs)
 
+    def by_row(self, function: Callable[[Any], np.ndarray]) -> np.ndarray:
+        """One number for each row, from a function of such blocks."""
+        return np.concatenate(list(self.map_compact(lambda block, _: function(block))))
+
     def sparse_block(self, rows: Rows) -> Any:
         positions, pieces = self.positions(rows), []
         for _, parts, span in self.design.blocks:

@@ -13,7 +13,8 @@ from rlike.design.matrix import DesignMatrix, block_height, spans
 from rlike.fits.capabilities import WorkingFit
 from rlike.inference.robust import row_products
 from rlike.inference.row_codes import RowGroups
-from rlike.inference.scores import FULL_LEVERAGE, RowScores, ScoreBlock
+from rlike.inference.scores import RowScores, ScoreBlock
+from rlike.inference.working_rows import FULL_LEVERAGE
 from rlike.linalg.limits import check_cells
 from rlike.linalg.threads import parallel_map
 from rlike.rows.source import RowSource

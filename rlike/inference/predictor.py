@@ -108,10 +108,7 @@ class Predictor(NamedTuple):
     def _whole(self, matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
         """The predictions, and their variances per unit of the residual variance."""
         fit = linear_predictor(self.estimates, matrix)
-        if not self._needs_variances:
-            return fit, fit
-        pieces = matrix.map_compact(lambda block, _: self.solution.unit_variances(block))
-        return fit, np.concatenate(list(pieces))
+        return fit, matrix.by_row(self.solution.unit_variances) if self._needs_variances else fit
 
     def _by_term(self, matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
         assert self.terms is not None and self.centres is not None
@@ -134,24 +131,23 @@ class Predictor(NamedTuple):
         if own.design.absorbed:  # Its columns are sparse only until they are centred.
             pulls = self.solution.times_covariance(centres)[span, 0]
             lift = scipy.sparse.eye_array(len(centres), own.design.width, k=-span.start).tocsr()
-            pieces = own.map_compact(lambda block, _: self.solution.unit_variances(lift @ block))
-            return np.concatenate(list(pieces)) - 2 * own.times(pulls) + centres[span, 0] @ pulls
+            uncentred = own.by_row(lambda block: self.solution.unit_variances(lift @ block))
+            return uncentred - 2 * own.times(pulls) + centres[span, 0] @ pulls
         kept = self.solution.kept
         places = np.flatnonzero((kept >= span.start) & (kept < span.stop))
         covariance = self.solution.covariance(places)
 
-        def variances(block: np.ndarray, _: slice) -> np.ndarray:
+        def variances(block: np.ndarray) -> np.ndarray:
             block = (block - centres[span])[kept[places] - span.start]
             return np.einsum("ij,ij->j", block, covariance @ block)
 
-        return np.concatenate(list(own.map_blocks(variances)))
+        return own.by_row(variances)
 
 
 def blank_inestimable(
     solution: Solution, mean_weight: float, matrix: DesignMatrix, *results: np.ndarray
 ) -> None:
-    checks = matrix.map_compact(lambda block, _: solution.estimable(block, mean_weight))
-    unknown = ~np.concatenate(list(checks))
+    unknown = ~matrix.by_row(lambda block: solution.estimable(block, mean_weight))
     if unknown.any():
         for result in results:
             result[unknown] = np.nan

@@ -11,8 +11,8 @@ from rlike.design.matrix import DesignMatrix
 from rlike.dispatch import require
 from rlike.errors import choose, listing, warn
 from rlike.fits.capabilities import WorkingFit
-from rlike.inference.scores import FULL_LEVERAGE, RowScores, ScoreBlock, per_residual_df
-from rlike.inference.working_rows import leverages
+from rlike.inference.scores import RowScores, ScoreBlock, per_residual_df
+from rlike.inference.working_rows import FULL_LEVERAGE, leverages
 from rlike.linalg.threads import blas_for
 from rlike.linalg.triangle import cross_products
 from rlike.results.tables import Table

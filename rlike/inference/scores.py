@@ -22,7 +22,6 @@ from rlike.results.tables import Table, labels
 
 _Result = TypeVar("_Result")
 _MOST_BY_DEFAULT = 2000  # Coefficients. Their covariance then takes 32 MB.
-FULL_LEVERAGE = 1 - 1e-11  # Rounding hides how near to 1 a larger one is.
 
 
 class ScoreBlock(NamedTuple):
@@ -97,8 +96,7 @@ class RowScores:
         return parallel_map(lambda rows: function(block(rows)), runs)
 
     def leverages(self, matrix: DesignMatrix) -> np.ndarray:
-        parts = matrix.map_compact(lambda block, _: self.solution.unit_variances(block))
-        hat, roots = np.concatenate(list(parts)), self.working(matrix).roots
+        hat, roots = matrix.by_row(self.solution.unit_variances), self.working(matrix).roots
         return hat if roots is None else hat * roots**2
 
     def covariance(self, fit: WorkingFit, filling: np.ndarray) -> Table:

@@ -10,6 +10,7 @@ from rlike.dispatch import require
 from rlike.fits.capabilities import WorkingFit
 
 _Result = TypeVar("_Result")
+FULL_LEVERAGE = 1 - 1e-11  # Rounding hides how near to 1 a larger one is.
 
 
 class WorkingRows:
@@ -38,22 +39,20 @@ class WorkingRows:
             return self.residuals
         return self.fit.residuals_of_type(type)(self.matrix)
 
-    def whitened(self, block: np.ndarray, rows: slice) -> np.ndarray:
-        """A block of Q', the orthonormal basis of the weighted X, from that block of X'."""
-        basis = self.fit.solution.whiten(block)
-        if self.roots is not None:
-            basis *= self.roots[rows]
-        return basis
-
     def map_basis(self, function: Callable[[np.ndarray, slice], _Result]) -> Iterator[_Result]:
-        return self.matrix.map_blocks(
-            lambda block, rows: function(self.whitened(block, rows), rows)
-        )
+        """Apply a function to each block of Q', the orthonormal basis of the weighted X."""
+
+        def of_block(block: np.ndarray, rows: slice) -> _Result:
+            basis = self.fit.solution.whiten(block)
+            if self.roots is not None:
+                basis *= self.roots[rows]
+            return function(basis, rows)
+
+        return self.matrix.map_blocks(of_block)
 
     @cached_property
     def hat(self) -> np.ndarray:
-        variances = self.fit.solution.unit_variances
-        hat = np.concatenate(list(self.matrix.map_compact(lambda block, _: variances(block))))
+        hat = self.matrix.by_row(self.fit.solution.unit_variances)
         return _rounded(hat if self.roots is None else hat * self.roots**2)
 
 
@@ -62,5 +61,5 @@ def leverages(basis: np.ndarray) -> np.ndarray:
 
 
 def _rounded(hat: np.ndarray) -> np.ndarray:
-    hat[hat > 1 - 1e-11] = 1  # The fit passes through such a row, whatever its response.
+    hat[hat > FULL_LEVERAGE] = 1  # The fit passes through such a row, whatever its response.
     return hat

@@ -80,8 +80,7 @@ def _predicted(
 ) -> Any:
     results = {"fit": mean(matrix)}
     if variance is not None:
-        unscaled = matrix.map_blocks(lambda block, _: solution.unit_variances(block))
-        results["se.fit"] = np.sqrt(np.concatenate(list(unscaled)) * variance)
+        results["se.fit"] = np.sqrt(matrix.by_row(solution.unit_variances) * variance)
     if solution.aliased.size:
         blank_inestimable(solution, mean_weight, matrix, *results.values())
     labelled = {name: by_row(matrix.frame, values) for name, values in results.items()}
