@@ -167,6 +167,10 @@ class DesignMatrix:
         check_cells(min(256, len(self)), self.design.width, "A block of the model matrix")
         return spans(len(self), max(256, _BLOCK_CELLS // 4 // max(self.design.width, 4)))
 
+    def with_design(self, design: Design) -> "DesignMatrix":
+        """Another design, on the same variables and rows."""
+        return self if design is self.design else DesignMatrix(design, self.frame)
+
     def on_rows_of(self, other: ModelFrame) -> "DesignMatrix":
         """This design on the rows that another frame of the same data uses."""
         if not self.frame.index.equals(other.index):

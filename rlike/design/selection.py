@@ -4,10 +4,6 @@ import copy
 from collections.abc import Collection, Iterable
 
 from rlike.design.design import Design, TermColumns
-from rlike.design.matrix import DesignMatrix
-from rlike.design.reduction import WorkingResponse
-from rlike.design.triangle_choice import triangle_of
-from rlike.linalg.solve import Triangle
 
 
 def side_by_side(terms: Iterable[TermColumns]) -> list[TermColumns]:
@@ -32,8 +28,3 @@ def selected(design: Design, terms: Collection[frozenset[str]]) -> Design:
     absorbed = design.absorbed and design.absorbed.term
     part.absorbed = next((one for one in part.blocks if one.term == absorbed), None)
     return part
-
-
-def triangle_on(design: Design, working: WorkingResponse, matrix: DesignMatrix) -> Triangle:
-    """The triangle of another design on the same variables."""
-    return triangle_of(working, DesignMatrix(design, matrix.frame))

@@ -83,6 +83,12 @@ class RowSource(ABC):
     def triangle(self, working: WorkingResponse) -> Triangle:
         return self.reduce(partial(triangle_of, working), merge_triangles)
 
+    def triangle_on(self, design: Design, working: WorkingResponse) -> Triangle:
+        """The triangle of another design on the same variables."""
+        return self.reduce(
+            lambda one: triangle_of(working, one.with_design(design)), merge_triangles
+        )
+
     @cached_property
     def totals(self) -> Totals:
         return self.reduce(lambda matrix: Totals.of(matrix.frame), Totals.merge)

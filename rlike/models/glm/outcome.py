@@ -61,7 +61,7 @@ class Outcome:
         return 2 * scale - 2 * self.log_likelihood + k * self.rank
 
     def _at(self, point: Point, matrix: DesignMatrix) -> tuple[Observed, np.ndarray, np.ndarray]:
-        matrix = matrix if matrix.design is self.design else DesignMatrix(self.design, matrix.frame)
+        matrix = matrix.with_design(self.design)
         observed = observe(self.family, matrix)
         values = None if point is None else matrix.times(point)
         return observed, *means(self.family, observed, values)

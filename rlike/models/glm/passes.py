@@ -72,7 +72,7 @@ class Partition:
     """Rows that are held together."""
 
     def __init__(self, family: Family, design: Design, matrix: DesignMatrix) -> None:
-        self.matrix = matrix if matrix.design is design else DesignMatrix(design, matrix.frame)
+        self.matrix = matrix.with_design(design)
         self.observed = observe(family, self.matrix)
         self.tally = tally(family, self.observed)
 

@@ -7,15 +7,12 @@ until the deviance falls. If that stalls at the edge of the valid means, a barri
 
 import math
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlike.design.matrix import DesignMatrix
 from rlike.design.reweighting import Newton
-from rlike.design.selection import triangle_on
-from rlike.design.triangle_choice import merge_triangles
 from rlike.errors import DataError
 from rlike.linalg.solve import TOLERANCE, Solution
 from rlike.models.glm.barrier import Barred, edges
@@ -231,10 +228,9 @@ class Scoring:
             mean = (tally.response + 0.5) / (tally.weight + 1)
         with np.errstate(all="ignore"):
             level = float(family.link_record.function(np.asarray(mean)))
-        triangle = problem.source.reduce(
-            partial(triangle_on, problem.design, _ones), merge_triangles
+        estimates = (
+            problem.source.triangle_on(problem.design, _ones).solve(self.tolerance).estimates
         )
-        estimates = triangle.solve(self.tolerance).estimates
         ends = np.concatenate(problem.source.collect(_offset_range))
         points = [estimates * (level - end) for end in (ends.mean(), ends.max(), ends.min())]
         return points if given is None else [*points, given]

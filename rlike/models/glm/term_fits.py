@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from rlike.design.design import Design
 from rlike.design.reduction import WorkingResponse
-from rlike.design.selection import selected, triangle_on
-from rlike.design.triangle_choice import merge_triangles
+from rlike.design.selection import selected
 from rlike.errors import choose, warn
 from rlike.fits.capabilities import Key, Score, TermFits
 from rlike.inference.nested import nested_test
@@ -35,8 +34,7 @@ class Scored(Score):
 def score_statistic(source: RowSource, residuals: WorkingResponse, larger: Outcome) -> float:
     """Rao's statistic: what a larger design explains of a smaller fit's working residuals."""
     design = larger.design
-    triangle = source.reduce(partial(triangle_on, design, residuals), merge_triangles)
-    solution = triangle.solve(larger.path.solution.tolerance)
+    solution = source.triangle_on(design, residuals).solve(larger.path.solution.tolerance)
     return float(solution.sums_of_squares([0, design.intercept])[1][1])
 
 

@@ -1,14 +1,11 @@
 """Analysis of variance: of one linear model's terms in order, or between such models."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rlike.design.design import Design
 from rlike.design.reduction import less_offset
-from rlike.design.selection import triangle_on
-from rlike.design.triangle_choice import merge_triangles
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
 from rlike.fits.grouped import GroupedFit
@@ -95,7 +92,7 @@ def _term_tests(
         return _wald_tests(tests, white_covariance(white_adjust) or vcov_)
 
     def fits_of(design: Design) -> TriangleFits:
-        triangle = fit.source.reduce(partial(triangle_on, design, less_offset), merge_triangles)
+        triangle = fit.source.triangle_on(design, less_offset)
         return TriangleFits(design, fit.nobs, triangle, fit.solution.tolerance)
 
     labels, (df, sums) = tests.gains(fits_of, intercept=True)

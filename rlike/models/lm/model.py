@@ -13,8 +13,6 @@ from rlike.design.design import Design
 from rlike.design.matrix import DesignMatrix
 from rlike.design.reduction import less_offset
 from rlike.design.request import Request
-from rlike.design.selection import triangle_on
-from rlike.design.triangle_choice import merge_triangles
 from rlike.dispatch import method
 from rlike.errors import choose
 from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValues
@@ -95,7 +93,7 @@ class LinearModel(WorkingFit, Submodels):
         def term_fits(terms: Terms) -> TermFits:
             design = Design(terms, saturated.prototypes, request)
             if rows is None:
-                triangle = source.reduce(partial(triangle_on, design, less_offset), merge_triangles)
+                triangle = source.triangle_on(design, less_offset)
             else:
                 triangle = Triangle(design.recoding(saturated, rows), design.width)
             return TriangleFits(

@@ -6,14 +6,12 @@ depend on its rows, not only on their span, so they are scaled as lmerTest scale
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from rlike.design.design import Design
 from rlike.design.matrix import DesignMatrix
-from rlike.design.selection import triangle_on
-from rlike.design.triangle_choice import merge_triangles
 from rlike.dispatch import method
 from rlike.distributions.tails import f_upper
 from rlike.errors import choose
@@ -45,8 +43,7 @@ class TermHypotheses:
     @cached_property
     def _rows(self) -> np.ndarray:
         """The unweighted triangle of X with a dummy for every level."""
-        function = partial(triangle_on, self.saturated, _unweighted)
-        return self.fit.source.reduce(function, merge_triangles).rows[:, :-1]
+        return self.fit.source.triangle_on(self.saturated, _unweighted).rows[:, :-1]
 
     @cached_property
     def _kept(self) -> np.ndarray:
