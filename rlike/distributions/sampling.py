@@ -24,7 +24,7 @@ from rlike.distributions.stream import (
     drawing,
 )
 from rlike.errors import ArgumentError, DataError
-from rlike.results.unlabelled import unlabelled
+from rlike.results.bare import unlabelled
 
 _MOST_LISTED, _MOST_SEARCHED = 10**7, 200  # Where R changes its method: see ?sample.
 _ONE_BY_ONE = 256  # Below this many draws, a loop is quicker than arrays are.

@@ -223,3 +223,7 @@ class Submodels(Estimates):
         self, request: Request, scope: Mapping[str, Any]
     ) -> tuple[RowSource, Callable[[Terms], TermFits]]:
         """The rows for the largest model in view, and the fits of any smaller one on them."""
+
+
+class GroupedFit(LinearPredictor):
+    """X b is the mean of all groups, while fitted values and residuals include each group's own."""

@@ -12,9 +12,8 @@ from rlike.design.census import Census
 from rlike.design.matrix import DesignMatrix
 from rlike.design.request import Request
 from rlike.dispatch import generic, method
-from rlike.fits.capabilities import Estimates, WorkingFit
+from rlike.fits.capabilities import Estimates, GroupedFit, WorkingFit
 from rlike.fits.fit import Fit, FitSummary, frame_as_pandas
-from rlike.fits.grouped import GroupedFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import Formula, as_formula
 from rlike.results.base import Statistic

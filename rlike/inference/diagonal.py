@@ -8,8 +8,8 @@ from rlike.data.internals import is_all_numbers
 from rlike.data.row_labels import as_list
 from rlike.errors import ArgumentError
 from rlike.results.arrays import Array
+from rlike.results.bare import unlabelled
 from rlike.results.tables import Vector
-from rlike.results.unlabelled import unlabelled
 
 
 def diag(x: Any) -> Any:

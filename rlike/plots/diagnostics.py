@@ -10,9 +10,9 @@ from rlike.data.convert import to_value
 from rlike.data.values import take
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, warn
+from rlike.fits.capabilities import GroupedFit
 from rlike.fits.extract import residuals
 from rlike.fits.fit import Fit
-from rlike.fits.grouped import GroupedFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse_lines
 from rlike.formulas.syntax import Call

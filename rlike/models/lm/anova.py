@@ -8,7 +8,7 @@ from rlike.design.design import Design
 from rlike.design.reduction import less_offset
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
-from rlike.fits.grouped import GroupedFit
+from rlike.fits.capabilities import GroupedFit
 from rlike.inference.nested import (
     anova,
     check_comparable,

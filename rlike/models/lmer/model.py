@@ -9,8 +9,8 @@ import numpy as np
 
 from rlike.dispatch import method
 from rlike.errors import DataError, choose, warn
+from rlike.fits.capabilities import GroupedFit
 from rlike.fits.extract import deviance, residuals
-from rlike.fits.grouped import GroupedFit
 from rlike.fits.specification import Specification
 from rlike.inference.likelihood import LogLik, logLik
 from rlike.models.lmer import printout
