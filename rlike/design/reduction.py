@@ -9,7 +9,6 @@ the triangle is that of a plain QR.
 import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
 from typing import TypeAlias
 
 import numpy as np
@@ -17,12 +16,11 @@ import numpy as np
 from rlike.design.design import Design, Part, TermColumns, cross_columns
 from rlike.design.matrix import DesignMatrix, Rows, block_height, height_of, pick_into, spans
 from rlike.linalg.solve import Triangle
-from rlike.linalg.threads import WIDE, parallel_map, serial_blas
+from rlike.linalg.threads import SMALL, blas_for, parallel_map
 from rlike.linalg.triangle import merge, sweep_cells, triangle
 
 _MOST_CELLS = 2**16 - 1  # Cell numbers of 16 bits sort in linear time.
 _SORTED_AT_ONCE = 2**20  # Their order then takes 8 MB.
-_SMALL = 4000  # Entries of X. BLAS starts no threads for so few.
 _TOO_SMALL_FOR_CELLS = 10_000  # Entries of X. Below this, planning costs more than the QR.
 
 
@@ -43,7 +41,7 @@ def reduce_rows(
     if factors is None:
         factors = _best_factors(design, len(matrix)) if size > _TOO_SMALL_FOR_CELLS else ()
     reducer = _Reducer(matrix, _Plan(design, factors), *working(matrix))
-    with serial_blas() if size > _SMALL and design.width < WIDE else nullcontext():
+    with blas_for(design.width, len(matrix)):
         result = merge(reducer.pieces(), triangular=not factors)
     if len(result):
         result[0, reducer.targets] += reducer.shift * result[0, 0]
@@ -174,7 +172,7 @@ class _Reducer:
 
     def plain_piece(self, rows: slice) -> np.ndarray:
         block = self.weighted(rows)[0]
-        return triangle(block.T, overwrite=True, by_numpy=block.size <= _SMALL)
+        return triangle(block.T, overwrite=True, by_numpy=block.size <= SMALL)
 
     def cell_pieces(self) -> Iterator[np.ndarray]:
         """The cells' own rows, and last the triangle of what varies within cells."""

@@ -1,7 +1,6 @@
 """Least squares from the triangle of [X Y], with R's rule for rank."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from rlike.linalg.threads import WIDE, serial_blas
+from rlike.linalg.threads import blas_for
 from rlike.linalg.triangle import column_norms, divided, merge, product, triangle
 
 TOLERANCE = 1e-7  # The default on the help page of R's `lm.fit`.
@@ -99,7 +98,7 @@ class Solution:
         """The inverse of R. Times its transpose, it is the inverse of X'X."""
         if self.rank <= _FEW_COLUMNS:
             return np.linalg.inv(self.factor)
-        with serial_blas() if 50 < self.rank < WIDE else nullcontext():
+        with blas_for(self.rank, 2 * self.rank):
             return np.asarray(scipy.linalg.lapack.dtrtri(self.factor)[0])
 
     @cached_property

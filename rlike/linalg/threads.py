@@ -1,5 +1,6 @@
 """Running blocks of rows on all cores."""
 
+import math
 import os
 import sys
 import threading
@@ -17,6 +18,7 @@ from threadpoolctl import ThreadpoolController
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 WIDE = 1000  # From this many columns, one matrix keeps all of BLAS's threads busy.
+SMALL = 4000  # Entries of a matrix. BLAS starts no threads for so few.
 _MAX_THREADS = 8  # Memory bandwidth gives out before the cores do.
 
 _turn = threading.Lock()  # Held by the one thread that has limited BLAS.
@@ -81,9 +83,9 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-def blas_for(width: int) -> AbstractContextManager[None]:
+def blas_for(width: int, height: float = math.inf) -> AbstractContextManager[None]:
     """Below some width, BLAS's threads cost more than they gain."""
-    return serial_blas() if width < WIDE else nullcontext()
+    return serial_blas() if width < WIDE and width * height > SMALL else nullcontext()
 
 
 def _cores() -> int:

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -15,7 +15,7 @@ from rlike.design.reweighting import Newton, Reweighting
 from rlike.design.triangle_choice import merge_triangles
 from rlike.errors import DataError
 from rlike.linalg.solve import Triangle
-from rlike.linalg.threads import WIDE, serial_blas
+from rlike.linalg.threads import blas_for
 from rlike.models.glm.families import Family
 from rlike.models.glm.response import observe, tally
 from rlike.models.glm.response_laws import Observed, Tally
@@ -148,9 +148,7 @@ class Problem:
 
     def threads(self) -> AbstractContextManager[None]:
         """To hold around many passes, each of which would else set BLAS's threads itself."""
-        # On fewer cells, setting the limit would cost more than a whole pass does.
-        is_tall = self.source.census.rows * self.design.width > 4000 and self.design.width < WIDE
-        return serial_blas() if is_tall and self._held else nullcontext()
+        return blas_for(self.design.width, self.source.census.rows if self._held else 0)
 
     def run(self, function: Callable[[Partition], _Result], merge: _Merge[_Result]) -> _Result:
         """One pass. So that Dask can ship the function, it must not refer to the problem."""
