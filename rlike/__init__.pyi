@@ -246,7 +246,7 @@ from rlike.models.glm.negative_binomial import (
     glm_nb as glm_nb,
     negative_binomial as negative_binomial,
 )
-from rlike.models.glm.profile import confint_default as confint_default
+from rlike.inference.wald import confint_default as confint_default
 from rlike.models.lm.fit import lm as lm
 from rlike.models.lm.multivariate import Manova as Manova
 from rlike.models.lm.several import summary_lm as summary_lm

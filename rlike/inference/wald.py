@@ -1,5 +1,6 @@
 """The one Wald table, and the one Wald interval."""
 
+import math
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -75,10 +76,24 @@ def confint(object: Any, parm: Parm = None, level: float = 0.95, **options: Any)
 
 @method(confint, Estimates)
 def wald_confint(fit: Estimates, parm: Parm = None, level: float = 0.95) -> Table:
+    is_all = parm is not None or fit.shows_aliased
+    places = chosen_places(parm, fit.design.names) if is_all else fit.solution.kept.tolist()
+    return _intervals(fit, places, fit.test_df, level)
+
+
+def confint_default(object: Estimates, parm: Parm = None, level: float = 0.95) -> Table:
+    """Wald intervals: each estimate, plus and minus a normal quantile times its standard error.
+
+    >>> confint_default(glm("am ~ wt", binomial, mtcars), "wt")
+           2.5 %    97.5 %
+    wt -6.839293 -1.208647
+    """
+    return _intervals(object, chosen_places(parm, object.design.names), math.inf, level)
+
+
+def _intervals(fit: Estimates, places: list[int], df: Any, level: float) -> Table:
     check_level("level", level)
-    solution = fit.solution
-    bounds = wald_interval(fit.estimates[solution.kept], fit.standard_errors, fit.test_df, level)
-    if parm is None and not fit.shows_aliased:
-        return interval_table(bounds.T, fit.kept_names(), level)
-    table = interval_table(solution.with_aliased(bounds.T, np.nan), fit.design.names, level)
-    return table if parm is None else Table(table.iloc[chosen_places(parm, fit.design.names)])
+    solution, names = fit.solution, fit.design.names
+    bounds = wald_interval(fit.estimates[solution.kept], fit.standard_errors, df, level)
+    chosen = solution.with_aliased(bounds.T, np.nan).take(places, axis=0)
+    return interval_table(chosen, [names[place] for place in places], level)

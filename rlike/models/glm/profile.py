@@ -16,9 +16,8 @@ import scipy
 from rlike.describe.data_frames import data_frame
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, check_level, listing, warn
-from rlike.fits.capabilities import Estimates
 from rlike.generics import summary, tidy
-from rlike.inference.wald import Parm, chosen_places, confint, interval_table, wald_interval
+from rlike.inference.wald import Parm, chosen_places, confint, interval_table
 from rlike.linalg.solve import Solution
 from rlike.models.glm.barrier import Barred, edges
 from rlike.models.glm.model import GeneralisedModel
@@ -165,20 +164,6 @@ def _confint(fit: GeneralisedModel, parm: Parm = None, level: float = 0.95) -> T
     names = [fit.design.names[place] for place in places]
     table = interval_table(profile_limits(fit, places, level, fit.dispersion), names, level)
     return Vector(table.to_numpy()[0], table.columns) if len(places) == 1 else table
-
-
-def confint_default(object: Estimates, parm: Parm = None, level: float = 0.95) -> Table:
-    """Wald intervals: each estimate, plus and minus a normal quantile times its standard error.
-
-    >>> confint_default(glm("am ~ wt", binomial, mtcars), "wt")
-           2.5 %    97.5 %
-    wt -6.839293 -1.208647
-    """
-    check_level("level", level)
-    solution, places = object.solution, chosen_places(parm, object.design.names)
-    bounds = wald_interval(object.estimates[solution.kept], object.standard_errors, math.inf, level)
-    names = [object.design.names[place] for place in places]
-    return interval_table(solution.with_aliased(bounds.T, np.nan)[places], names, level)
 
 
 @method(tidy, GeneralisedModel, GeneralisedSummary)
