@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,32 @@ def with_missing_level(factor: Factor, label: str) -> Factor:
         raise DataError(f"There is a level {label!r} already, so NA cannot be one. Rename it.")
     codes = np.where(factor.codes < 0, np.int32(len(factor.levels)), factor.codes)
     return replace(factor, codes=codes, levels=(*factor.levels, label), numbered=False)
+
+
+class RowGroups(NamedTuple):
+    of_row: np.ndarray
+    first: np.ndarray  # The first row of each group.
+
+    @classmethod
+    def of(cls, columns: Sequence[np.ndarray] | np.ndarray, length: int) -> "RowGroups":
+        """The combinations that occur, in the order of a grid: the first column varies fastest."""
+        keys, size = np.zeros(length, dtype=np.intp), 1
+        for codes in columns[::-1]:
+            levels = int(codes.max(initial=0)) + 1
+            keys *= levels
+            keys += codes
+            # A flag for each key is quicker than hashing, until most of them would be unused.
+            if (size := size * levels) > 4 * length + 1000:
+                keys, used = pd.factorize(keys, sort=True)
+                size = len(used)
+        first = np.full(size, -1)
+        first[keys[::-1]] = np.arange(length)[::-1]
+        found = first >= 0
+        return cls((found.cumsum() - 1)[keys], first[found])
+
+    def members(self) -> list[np.ndarray]:
+        order, ends = np.argsort(self.of_row, kind="stable"), np.bincount(self.of_row).cumsum()
+        return [order[start:stop] for start, stop in pairwise([0, *ends.tolist()])]
 
 
 class Cells(NamedTuple):
@@ -61,13 +88,10 @@ class Cells(NamedTuple):
         if math.prod(len(factor.levels) for factor in factors) <= len(factors[0]):
             return cls.of_all(factors)
         present = np.logical_and.reduce([factor.codes >= 0 for factor in factors])
-        ranks, size = np.zeros(np.count_nonzero(present), dtype=np.int64), 1
-        for factor in factors:
-            ranks, used = pd.factorize(factor.codes[present] * np.int64(size) + ranks, sort=True)
-            size = len(used)
+        groups = RowGroups.of([factor.codes[present] for factor in factors], int(present.sum()))
         codes = np.zeros(len(present), dtype=np.int64)
-        codes[present] = ranks + 1
-        return cls(codes, size)
+        codes[present] = groups.of_row + 1
+        return cls(codes, len(groups.first))
 
     def totals(self, weights: np.ndarray | None = None) -> np.ndarray:
         """The number of rows in each cell, or the sum of their weights."""

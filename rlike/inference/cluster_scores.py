@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
+from rlike.data.groups import RowGroups
 from rlike.design.design import TermColumns
 from rlike.design.matrix import DesignMatrix, block_height, spans
 from rlike.fits.capabilities import WorkingFit
 from rlike.inference.robust import row_products
-from rlike.inference.row_codes import RowGroups
 from rlike.inference.scores import RowScores, ScoreBlock
 from rlike.inference.working_rows import FULL_LEVERAGE
 from rlike.linalg.limits import check_cells

@@ -1,9 +1,8 @@
 """Variables that group or order a fit's rows, though they are not in its formula."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,32 +19,6 @@ from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.syntax import Node
 from rlike.formulas.terms import Formula, as_formula, expand
 from rlike.rows.source import RowSource
-
-
-class RowGroups(NamedTuple):
-    of_row: np.ndarray
-    first: np.ndarray  # The first row of each group.
-
-    @classmethod
-    def of(cls, columns: Sequence[np.ndarray] | np.ndarray, length: int) -> "RowGroups":
-        """The combinations that occur, in the order of a grid: the first column varies fastest."""
-        keys, size = np.zeros(length, dtype=np.intp), 1
-        for codes in columns[::-1]:
-            levels = int(codes.max(initial=0)) + 1
-            keys *= levels
-            keys += codes
-            # A flag for each key is quicker than hashing, until most of them would be unused.
-            if (size := size * levels) > 4 * length + 1000:
-                keys, used = pd.factorize(keys, sort=True)
-                size = len(used)
-        first = np.full(size, -1)
-        first[keys[::-1]] = np.arange(length)[::-1]
-        found = first >= 0
-        return cls((found.cumsum() - 1)[keys], first[found])
-
-    def members(self) -> list[np.ndarray]:
-        order, ends = np.argsort(self.of_row, kind="stable"), np.bincount(self.of_row).cumsum()
-        return [order[start:stop] for start, stop in pairwise([0, *ends.tolist()])]
 
 
 def named_variables(given: str | Formula, argument: str) -> dict[str, Node]:

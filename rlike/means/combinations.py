@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rlike.inference.row_codes import RowGroups
+from rlike.data.groups import RowGroups
 
 
 class Combinations(NamedTuple):
