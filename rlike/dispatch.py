@@ -6,8 +6,7 @@ from functools import cache, singledispatch, wraps
 from typing import Any, TypeVar
 
 from rlike.arguments.matching import Parameters, full_name, parameters_of
-from rlike.errors import ArgumentError, listing
-from rlike.errors import inapplicable as inapplicable
+from rlike.errors import ArgumentError, inapplicable, listing
 from rlike.loading import load_package
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
+from rlike.data.row_labels import in_order_of
 from rlike.data.values import Factor, Value
 from rlike.describe.data_frames import data_frame
-from rlike.describe.inputs import check_same_length, in_order_of, vector
+from rlike.describe.inputs import check_same_length, vector
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, choose, listing
 from rlike.fits.fit import Fit

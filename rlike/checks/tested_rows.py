@@ -7,8 +7,8 @@ import numpy as np
 from rlike.data.user_table import UserTable
 from rlike.design.matrix import DesignMatrix
 from rlike.design.triangle_choice import triangle_of
-from rlike.dispatch import inapplicable, require
-from rlike.errors import ArgumentError
+from rlike.dispatch import require
+from rlike.errors import ArgumentError, inapplicable
 from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import as_formula

@@ -10,8 +10,8 @@ import pandas as pd
 import scipy
 
 from rlike.data.convert import is_dask
-from rlike.data.row_labels import by_labels_of
-from rlike.describe.inputs import check_same_length, in_order_of, numeric_columns, vector
+from rlike.data.row_labels import by_labels_of, in_order_of
+from rlike.describe.inputs import check_same_length, numeric_columns, vector
 from rlike.design.matrix import spans
 from rlike.errors import ArgumentError, DataError, choose, listing, warn
 from rlike.linalg.comoments import Comoments

@@ -9,8 +9,7 @@ import numpy as np
 from rlike.data import row_labels
 from rlike.data.user_table import UserTable
 from rlike.describe.factors import Levels
-from rlike.dispatch import inapplicable
-from rlike.errors import ArgumentError, FormulaError
+from rlike.errors import ArgumentError, FormulaError, inapplicable
 from rlike.formulas.deparse import deparse_lines
 from rlike.formulas.marginality import without_margin
 from rlike.formulas.parse import parse

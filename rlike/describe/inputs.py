@@ -8,7 +8,6 @@ import pandas as pd
 from rlike.data.convert import to_value
 from rlike.data.internals import is_all_numbers, series_array
 from rlike.data.row_labels import as_list
-from rlike.data.row_labels import in_order_of as in_order_of
 from rlike.data.user_table import UserTable, is_table
 from rlike.data.values import numbers
 from rlike.errors import DataError, listing

@@ -7,9 +7,10 @@ import numpy as np
 
 from rlike.data.convert import as_factor
 from rlike.data.groups import Cells
+from rlike.data.row_labels import in_order_of
 from rlike.data.user_table import is_table
 from rlike.data.values import Matrix, Value, numbers, take
-from rlike.describe.inputs import check_same_length, in_order_of, vector
+from rlike.describe.inputs import check_same_length, vector
 from rlike.describe.shared_functions import named_columns, same_rows
 from rlike.design.text_checks import check_groups
 from rlike.errors import ArgumentError, DataError, choose, listing, warn

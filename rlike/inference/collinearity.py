@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from rlike.dispatch import inapplicable, require
-from rlike.errors import ArgumentError, warn
+from rlike.dispatch import require
+from rlike.errors import ArgumentError, inapplicable, warn
 from rlike.fits.capabilities import Estimates
 from rlike.fits.fit import Fit
 from rlike.formulas.terms import Formula

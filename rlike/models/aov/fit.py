@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from rlike.design.reduction import less_offset
-from rlike.dispatch import inapplicable
-from rlike.errors import ArgumentError, listing
+from rlike.errors import ArgumentError, inapplicable, listing
 from rlike.fits.fit import Fit
 from rlike.fits.specification import ModelKind, Specification, fit_call
 from rlike.formulas.caller import Caller

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.dispatch import inapplicable, method
+from rlike.dispatch import method
+from rlike.errors import inapplicable
 from rlike.generics import glance, summary, tidy
 from rlike.inference.nested import anova
 from rlike.models.aov.stratum import AovSummary, ResponseTables, Stratum, summarise_stratum

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlike.dispatch import inapplicable
-from rlike.errors import ArgumentError, choose, listing, warn
+from rlike.errors import ArgumentError, choose, inapplicable, listing, warn
 from rlike.models.aov.cell_means import cell_means, factor_terms
 from rlike.models.aov.combined import SingleStrata
 from rlike.models.aov.model import as_stratum

@@ -11,8 +11,8 @@ from rlike.data.values import Factor
 from rlike.describe.data_frames import data_frame, stacked
 from rlike.design.design import INTERCEPT, Design
 from rlike.design.text_checks import check_spellings
-from rlike.dispatch import inapplicable, method
-from rlike.errors import ArgumentError, DataError, FormulaError, listing
+from rlike.dispatch import method
+from rlike.errors import ArgumentError, DataError, FormulaError, inapplicable, listing
 from rlike.fits.extract import coef
 from rlike.fits.fit import Fit
 from rlike.formulas.terms import Terms

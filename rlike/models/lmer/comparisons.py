@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rlike.dispatch import inapplicable, method
-from rlike.errors import ArgumentError, choose, listing
+from rlike.dispatch import method
+from rlike.errors import ArgumentError, choose, inapplicable, listing
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse
