@@ -174,7 +174,7 @@ def _plot_counts(x: Counts, type: str = "h", **graphics: Unpack[SymbolPlot]) -> 
     """A spike at each level, which is at its own value if all are numbers."""
     array, style = Array.of(x), styled(graphics, lwd=2, type=type)
     if array.values.ndim > 1:
-        raise ArgumentError("plot() takes a table of one dimension or two. See margin_table().")
+        raise ArgumentError("plot() takes a table of one dimension or two. Tabulate fewer columns.")
     if np.isnan(places := read_numbers(array.levels[0])).any():
         places = np.arange(len(places)) + 1.0
     ax = canvas.fresh_axes(style)
