@@ -194,7 +194,9 @@ def _margins(table: Array, name: str) -> list[np.ndarray]:
     margins = [table.values.sum(axis=axis, dtype=float) for axis in (1, 0)]
     for levels, totals in zip(table.levels, margins, strict=True):
         if empty := [levels[place] for place in np.flatnonzero(totals == 0).tolist()]:
-            raise DataError(f"{name} has no counts for {listing(empty)}. Try droplevels().")
+            raise DataError(
+                f"{name} has no counts for {listing(empty)}. factor() drops unused levels."
+            )
     return margins
 
 
