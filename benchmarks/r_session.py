@@ -7,18 +7,20 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.timing import BUDGET
+from benchmarks.timing import BUDGET, MOST_REPEATS
 
 _PRELUDE = f"""
 options(warn = -1)
 seconds <- function(run) {{
   Sys.sleep(0.3)
   sink(nullfile()); on.exit(sink())
-  times <- NULL
-  while (!length(times) || (times[1] < 3 && (length(times) < 4 || sum(times[-1]) < {BUDGET}))) {{
-    start <- unclass(Sys.time()); run(); times <- c(times, unclass(Sys.time()) - start)
+  times <- numeric({MOST_REPEATS} + 1); spent <- 0
+  for (count in seq_along(times)) {{
+    start <- unclass(Sys.time()); run(); times[count] <- unclass(Sys.time()) - start
+    spent <- spent + times[count]
+    if (times[1] >= 3 || (count > 3 && spent - times[1] >= {BUDGET})) break
   }}
-  median(if (length(times) > 1) times[-1] else times)
+  median(if (count > 1) times[2:count] else times[1])
 }}
 """
 

@@ -7,16 +7,20 @@ import tracemalloc
 from tabulate import tabulate
 
 BUDGET = 1.0  # Seconds of repeats for each figure.
+MOST_REPEATS = 5000
 
 
 def seconds(run):
     """The median time of a call, after one run to warm up. A slow call runs only that once."""
     time.sleep(0.3)  # Lets the previous tool's threads go to sleep.
-    times = []
-    while not times or (times[0] < 3 and (len(times) < 4 or sum(times[1:]) < BUDGET)):
+    times, spent = [], 0
+    while len(times) <= MOST_REPEATS:
         start = time.perf_counter()
         run()
         times.append(time.perf_counter() - start)
+        spent += times[-1]
+        if times[0] >= 3 or (len(times) > 3 and spent - times[0] >= BUDGET):
+            break
     return statistics.median(times[1:] or times)
 
 
