@@ -1,20 +1,25 @@
-"""Reading Parquet without Dask's three copies of each partition.
+"""Reading Parquet without Dask's four copies of each partition.
 
-Dask packs the columns into one array, and then reorders them twice. Kept apart, they stay in
-Arrow's memory. That is read-only, so this serves only where no code of the user's follows.
+Dask reads a file into Python's bytes, packs its columns into one array, and reorders them twice.
+Here they stay in Arrow's memory. That is read-only, so no code of the user's may follow.
 """
 
 from typing import Any
 
+import pyarrow
 from dask.dataframe.dask_expr import new_collection
 from dask.dataframe.io.parquet.arrow import ArrowDatasetEngine
+from fsspec.implementations.local import LocalFileSystem
 
 
 class _ColumnsApart(ArrowDatasetEngine):
     @classmethod
-    def read_partition(cls, *arguments: Any, **options: Any) -> Any:
+    def read_partition(cls, fs: Any, *arguments: Any, **options: Any) -> Any:
         options["arrow_to_pandas"] = {"split_blocks": True} | options.get("arrow_to_pandas", {})
-        return super().read_partition(*arguments, **options)
+        reading = options.get("read", {})
+        if isinstance(fs, LocalFileSystem) and not reading.get("open_file_options"):
+            options["read"] = reading | {"open_file_options": {"open_file_func": pyarrow.OSFile}}
+        return super().read_partition(fs, *arguments, **options)
 
 
 def without_copies(data: Any) -> Any:

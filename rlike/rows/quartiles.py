@@ -27,7 +27,7 @@ _Scan: TypeAlias = Callable[[Callable[[np.ndarray], Any], Callable[[list[Any]], 
 def exact_quartiles(
     size: int, scan: _Scan, sample: Sequence[tuple[np.ndarray, float]] = ()
 ) -> np.ndarray:
-    """`scan` applies a function to each partition's values, and merges the results.
+    """`scan` gives a function each partition's values to overwrite, and merges the results.
 
     `sample` has some values from each partition, and how many values each stands for.
     """
@@ -45,7 +45,7 @@ class _Gathered(NamedTuple):
 
     @classmethod
     def of(cls, edges: np.ndarray, values: np.ndarray) -> "_Gathered":
-        values = np.sort(values)
+        values.sort()
         below, through = (values.searchsorted(edges, side) for side in ("left", "right"))  # type: ignore[call-overload]
         inside = [
             values[start:stop].copy() for start, stop in zip(through[::2], below[1::2], strict=True)

@@ -31,3 +31,9 @@ def test_users_code_can_still_edit_its_partition(tmp_path):
     assert without_copies(data) is data
     expected = coef(lm("price ~ carat", capped(DATA.copy())))
     assert coef(lm("price ~ carat", data)).tolist() == pytest.approx(expected.tolist(), rel=1e-12)
+
+
+def test_files_that_are_not_local_are_opened_by_dask():
+    dd.from_pandas(DATA, 2).to_parquet("memory://diamonds")
+    data = dd.read_parquet("memory://diamonds")
+    assert_frame_equal(without_copies(data).compute(), data.compute())
