@@ -1,6 +1,5 @@
 """The exceptions and the warning that rlike raises."""
 
-import difflib
 import sys
 import warnings
 from collections.abc import Collection, Iterable
@@ -71,6 +70,8 @@ def listing(items: Iterable[object], limit: int = 12) -> str:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known names, or nothing."""
+    import difflib  # Only errors need it.
+
     folded = {item.strip().casefold(): item for item in known}
     near = difflib.get_close_matches(name.casefold(), folded)
     return f" Did you mean {' or '.join(repr(folded[item]) for item in near)}?" if near else ""

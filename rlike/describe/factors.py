@@ -13,7 +13,7 @@ from rlike.data.values import Factor, Value, kind_of
 from rlike.describe.shared_functions import call_outside, outside_site, same_rows
 from rlike.errors import ArgumentError, DataError
 from rlike.formulas.algebra import check_size
-from rlike.formulas.site import FUNCTIONS
+from rlike.formulas.site import known_function
 from rlike.printing import layout
 from rlike.results.arrays import positions
 from rlike.results.tables import Table, UnnamedVector
@@ -86,7 +86,7 @@ def interaction(*x: Any, drop: bool = False, sep: str = ".") -> UnnamedVector:
         raise ArgumentError("interaction() needs at least one column.")
     values = same_rows([(f"argument {place}", one) for place, one in enumerate(x, start=1)])
     site, _ = outside_site("interaction", {})
-    crossed = FUNCTIONS["interaction"](site, *values, sep=sep, drop=drop)
+    crossed = known_function("interaction")(site, *values, sep=sep, drop=drop)
     return _like(next((one for one in x if isinstance(one, pd.Series)), None), crossed)
 
 

@@ -17,7 +17,7 @@ from rlike.errors import ArgumentError
 from rlike.formulas import evaluate  # noqa: F401  It fills the table of functions.
 from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Memory
-from rlike.formulas.site import FUNCTIONS, Site
+from rlike.formulas.site import Site, known_function
 from rlike.formulas.syntax import Name, call
 from rlike.formulas.terms import Formula
 from rlike.rows.in_memory import formula_frame
@@ -43,7 +43,7 @@ def call_outside(name: str, columns: dict[str, Any], **options: Any) -> Value:
     """`options` are single numbers and flags, which the function takes as they are."""
     site, values = outside_site(name, columns)
     with np.errstate(all="ignore"):
-        return FUNCTIONS[name](site, **values, **options)  # type: ignore[no-any-return]
+        return known_function(name)(site, **values, **options)  # type: ignore[no-any-return]
 
 
 def same_rows(columns: Sequence[tuple[str, Any]]) -> list[Value]:

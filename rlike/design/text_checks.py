@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from rlike.data.values import Factor, Value
@@ -11,27 +11,28 @@ from rlike.errors import DataError, listing
 
 _MANY_LEVELS = 20  # More than a scale of ratings has.
 _SAMPLE = 200  # Enough levels to say what most of them are like.
-_PLAIN = re.compile(r"\s*[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?|[iI]nf)\s*")
+# These are compiled on first use, since most fits have no text.
+_PLAIN = r"\s*[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?|[iI]nf)\s*"
 _DIGITS = r"(?:\d{1,3}(?:[.,'\s]\d{2,3})*[.,'\s]\d{3}|\d+)(?:[.,]\d*)?|[.,]\d+"
-_WRITTEN = re.compile(  # As people write a number: -1.234,5 or $12 or 5 mg.
+_WRITTEN = (  # As people write a number: -1.234,5 or $12 or 5 mg.
     rf"\s*[-+−(]?[$€£¥₹]?\s?-?(?P<digits>{_DIGITS})(?:[eE][-+]?\d+)?\)?"
     r"(?:(?P<gap>\s*)(?P<unit>[%‰$€£¥₹]|[^\W\d_][^\s_]*|°\s?\w?))?\s*"
 )
-_UNITS = re.compile(
+_UNITS = (
     r"[%‰$€£¥₹]|°.*|(?:[kcmµμun]?[gm]|mcg|[dcmµμu]?l|lbs?|oz|in|ft|mi|ms|s|secs?|mins?|h|hrs?|yrs?"
     r"|(?:second|minute|hour|day|week|month|year)s?|mph|ppm|kcal|usd|eur|gbp)(?:/\w+)?\.?"
 )
-_NOT_A_UNIT = re.compile(r"\d+(?:st|nd|rd|th|0s|\s?[A-Z])")  # 1st, the 1990s, class 3 G.
-_STEP = re.compile(r"\s*(?:[<>≤≥]=?\s?\d[\d.]*|\d[\d.]*\s?(?:\+|or \w+|(?:[-–]|to)\s?\d[\d.]*))\s*")
-_MARK = re.compile(
+_NOT_A_UNIT = r"\d+(?:st|nd|rd|th|0s|\s?[A-Z])"  # 1st, the 1990s, class 3 G.
+_STEP = r"\s*(?:[<>≤≥]=?\s?\d[\d.]*|\d[\d.]*\s?(?:\+|or \w+|(?:[-–]|to)\s?\d[\d.]*))\s*"
+_MARK = (
     r"\s*(?:[-–—.?*_]*|None|(?i:<?n[./]?[adkr]\.?>?|nan|null|nil|\(?(?:miss(?:ing)?|blank)\)?"
     r"|unk(?:nown)?|undefined|refused|don'?t know|no (?:data|answer)|not \w+|#\w[\w/]*[!?]?))\s*"
 )
-_DATE = re.compile(
-    r"\d{1,4}([-/.])(?:\d\d?|[A-Za-z]{3})\1\d{2,4}(?!\d)"
-    r"|(?:\d\d? )?[A-Za-z]{3,9}\.? (?:\d\d?,? )?\d{4}$"
+_DATE = (
+    r"\d{1,4}([-/.])(?:\d\d?|[A-Za-z]{3})\1\d{2,4}(?!\d)(?s:.*)"
+    r"|(?:\d\d? )?[A-Za-z]{3,9}\.? (?:\d\d?,? )?\d{4}\n?"
 )
-_PERIOD = re.compile(r"\d{4}(?:-\d\d|Q\d)|\d\d:\d\d:\d\d(?:\.\d+)?")
+_PERIOD = r"\d{4}(?:-\d\d|Q\d)|\d\d:\d\d:\d\d(?:\.\d+)?"
 _INVISIBLE = dict.fromkeys([*range(32), *map(ord, "\u200b\ufeff\u00ad")])
 _WITHOUT_UNITS = "Remove the units and convert it with pd.to_numeric()"
 _TO_NUMBERS = "Convert it with pd.to_numeric() (or see read_csv's na_strings= and dec=)"
@@ -63,10 +64,7 @@ def converted_texts(
 ) -> Iterator[tuple[str, str]]:
     """The text that Dask may have made out of Python objects, and the message for each."""
     for label, column in _texts(labels, prototypes):
-        if any(
-            _mostly(test, column.levels, 1)
-            for test in (_PLAIN.fullmatch, _DATE.match, _PERIOD.fullmatch)
-        ):
+        if any(_mostly(pattern, column.levels, 1) for pattern in (_PLAIN, _DATE, _PERIOD)):
             problem = f"holds {listing(column.levels, 3)}, as Dask stores numbers and dates that"
             fix = "Give it a numeric or datetime type, as with .astype(float)"
             yield label, _message(label, f"{problem} are Python objects", fix)
@@ -81,9 +79,9 @@ def _message(label: str, problem: str, fix: str) -> str:
     return f"{label!r} is text that {problem}. {fix}, or write factor({label}) for categories."
 
 
-def _mostly(test: Callable[[str], object], levels: Sequence[str], share: float = 0.501) -> bool:
+def _mostly(pattern: str, levels: Sequence[str], share: float = 0.501) -> bool:
     sample = levels[:: max(1, len(levels) // _SAMPLE)]
-    return sum(test(level) is not None for level in sample) >= share * len(sample)
+    return sum(map(bool, map(re.compile(pattern).fullmatch, sample))) >= share * len(sample)
 
 
 def _check_text(label: str, column: Factor) -> str | None:
@@ -94,7 +92,7 @@ def _check_text(label: str, column: Factor) -> str | None:
             f"or numbers for a trend, or write factor({label}) for categories."
         )
     _refuse_twins(label, levels)
-    if _mostly(_DATE.match, levels):
+    if _mostly(_DATE, levels):
         problem = f"looks like dates, such as {levels[0]!r}, so each gets its own coefficient"
         warning = _message(label, problem, "Convert it with pd.to_datetime()")
         return warning if len(levels) > _MANY_LEVELS else None
@@ -112,21 +110,23 @@ def _check_blanks(label: str, levels: Sequence[str]) -> str | None:
 
 
 def _check_numbers(label: str, levels: Sequence[str]) -> str | None:
-    if len(levels) > _SAMPLE and not _mostly(_WRITTEN.fullmatch, levels):
+    if len(levels) > _SAMPLE and not _mostly(_WRITTEN, levels):
         return None
-    odd = [level for level in levels if not _PLAIN.fullmatch(level)]
-    marks = [level for level in odd if _MARK.fullmatch(level)]
+    odd = [level for level in levels if not re.fullmatch(_PLAIN, level)]
+    marks = [level for level in odd if re.fullmatch(_MARK, level)]
     dressed = _dressed_numbers(odd, len(levels) - len(marks))
     known = {*marks, *dressed}
     words = [level for level in odd if level not in known]
     count = len(levels) - len(marks) - len(words)  # Of the levels that are numbers.
-    is_scale = all(map(_STEP.fullmatch, words)) and not any("." in level for level in levels)
+    is_scale = all(re.fullmatch(_STEP, one) for one in words) and not any(
+        "." in level for level in levels
+    )
     if count <= len(words) or (not odd and len(levels) <= _MANY_LEVELS and not _repeat(levels)):
         return None
     first, *others = [*marks, *dressed, *words] or _repeat(levels) or levels
     cause = f"{first!r} is not a number" if odd else f"{first!r} is stored as text"
     cause += f" (likewise {listing(others, 4)})" * bool(others)
-    has_units = any((match := _WRITTEN.fullmatch(level)) and match["unit"] for level in dressed)
+    has_units = any((match := re.fullmatch(_WRITTEN, level)) and match["unit"] for level in dressed)
     holds, fix = ("numbers with units", _WITHOUT_UNITS) if has_units else ("numbers", _TO_NUMBERS)
     message = _message(label, f"mostly holds {holds}: {cause}", fix)
     is_limit = bool(words) and not is_scale and all(word.strip()[0] in "<>≤≥" for word in words)
@@ -140,12 +140,12 @@ def _dressed_numbers(odd: list[str], count: int) -> list[str]:
     matches = [
         match
         for level in odd
-        if (match := _WRITTEN.fullmatch(level)) and not _NOT_A_UNIT.fullmatch(level)
+        if (match := re.fullmatch(_WRITTEN, level)) and not re.fullmatch(_NOT_A_UNIT, level)
     ]
     shared = Counter(match["unit"] for match in matches)
 
     def is_unit(match: re.Match[str]) -> bool:
-        if not (unit := match["unit"]) or _UNITS.fullmatch(unit.lower()):
+        if not (unit := match["unit"]) or re.fullmatch(_UNITS, unit.lower()):
             return True
         is_apart = match["gap"] or not match["digits"].isdigit() or (unit[1:] and unit.islower())
         return bool(is_apart) and shared[unit] > max(1, count / 2)

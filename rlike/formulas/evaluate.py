@@ -10,22 +10,13 @@ from rlike.data.convert import in_zone, to_value
 from rlike.data.user_table import UserTable
 from rlike.data.values import Time, Value, kind_of
 from rlike.errors import FormulaError, RlikeError
-from rlike.formulas import (  # noqa: F401
-    bases,
-    factor_functions,
-    group_functions,
-    numeric_functions,
-    operators,
-    summary_functions,
-    text_functions,
-)
+from rlike.formulas import group_functions, operators
 from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Memory, settle_all
 from rlike.formulas.namespace import Captured, Namespace, NewData
-from rlike.formulas.site import FUNCTIONS, Site, invoke
+from rlike.formulas.site import FUNCTIONS, Site, invoke, known_function
 from rlike.formulas.syntax import Call, Chain, Constant, Group, Index, Name, Node, Prefix
 from rlike.formulas.user_functions import call_users
-from rlike.loading import load_package
 from rlike.settings import CONTRAST_NAMES
 
 _CONTRAST_WORDS = {*CONTRAST_NAMES, *(name.removeprefix("contr.") for name in CONTRAST_NAMES)}
@@ -130,10 +121,8 @@ class Evaluator:
         node, values = site.node, [value for _, value in site.operands]
         if isinstance(node, Call):
             name = node.function.rpartition("::")[2]
-            if name not in FUNCTIONS:
-                load_package("rlike")
-            if name in FUNCTIONS:
-                return invoke(FUNCTIONS[name], site, node)
+            if function := known_function(name):
+                return invoke(function, site, node)
             return call_users(self.namespace.function(name, FUNCTIONS), site, node, self.length)
         if values[0] is None or (
             any(one is None for one in values) and not isinstance(node, Index)

@@ -14,7 +14,7 @@ import scipy
 from rlike.data.values import Factor, Matrix, Value, missing_rows, take
 from rlike.errors import choose
 from rlike.formulas.memory import Memory
-from rlike.formulas.site import FUNCTIONS, Site, r_function
+from rlike.formulas.site import FUNCTIONS, Site, known_function, r_function
 from rlike.formulas.syntax import Node, map_children
 
 _KEPT = "rows kept"
@@ -94,7 +94,7 @@ def seq_along(site: Site, along_with: Value) -> Value:
 
 @r_function("seq_len")
 def _seq_len(site: Site, length_out: Value) -> Value:
-    return FUNCTIONS["seq"](site, length_out=length_out)
+    return known_function("seq")(site, length_out=length_out)
 
 
 def _running(operation: Callable[..., Any], site: Site, x: Value) -> Value:

@@ -17,6 +17,7 @@ from rlike.errors import ArgumentError, FormulaError, choose, listing
 from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Memory, Merge, Moments, Unsettled, merge_levels
 from rlike.formulas.syntax import Call, Name, Node
+from rlike.loading import load_package
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {}
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -31,6 +32,14 @@ def r_function(*names: str) -> Callable[[_Function], _Function]:
         return function
 
     return register
+
+
+def known_function(name: str) -> Any:
+    """One of R's, or None. Their modules load only once a formula calls a function."""
+    for package in ("rlike.formulas", "rlike"):
+        if name not in FUNCTIONS:
+            load_package(package)
+    return FUNCTIONS.get(name)
 
 
 @dataclass
