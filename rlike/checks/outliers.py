@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rlike.dispatch import require
 from rlike.distributions.tails import t_quantile, t_two_sided
 from rlike.errors import ArgumentError
 from rlike.fits.capabilities import WorkingFit
@@ -61,15 +60,14 @@ def outlierTest(
         rstudent unadjusted p-value Bonferroni p
     117 5.650349         1.2149e-07   1.4093e-05
     """
-    fit = require(model, WorkingFit, "outlierTest")
     if n_max < 1 or cutoff < 0:
         raise ArgumentError("outlierTest() needs n_max of 1 or more, and a cutoff of 0 or more.")
-    influence = Influence(fit, "outlierTest")
+    influence = Influence(model, "outlierTest")
     values, labels = influence.by_row(influence.studentised)
     sizes = np.fmax(np.abs(values), -1)  # NaN becomes -1.
     if not (count := int(np.count_nonzero(sizes >= 0))):
         raise ArgumentError("outlierTest() needs two residual degrees of freedom or more.")
-    df = fit.df_residual - 1 if fit.is_least_squares else np.inf
+    df = model.df_residual - 1 if model.is_least_squares else np.inf
     # Only the rows near or past the cutoff need their p-values. 0.99 allows for rounding.
     least = -0.99 * t_quantile(min(cutoff / count, 1) / 2, df)
     rows = np.flatnonzero(sizes >= least)

@@ -12,7 +12,6 @@ from rlike.data.convert import as_factor
 from rlike.data.values import kind_of, stored_array, text
 from rlike.design.matrix import DesignMatrix
 from rlike.design.text_checks import check_groups
-from rlike.dispatch import require
 from rlike.errors import ArgumentError, DataError, choose, listing
 from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
@@ -52,28 +51,27 @@ def vcovCL(
     (Intercept)      15.381 -3.762
     wt               -3.762  0.922
     """
-    fit = require(x, WorkingFit, "vcovCL")
     # As in sandwich, only lm() itself has this default, and aov() has not.
-    usual = "HC1" if fit.specification.kind.name == "lm" else "HC0"
+    usual = "HC1" if x.specification.kind.name == "lm" else "HC0"
     kind = choose("type", "HC0" if type == "HC" else type or usual, ("HC0", "HC1", "HC2", "HC3"))
     if cluster is None:
-        scoring = RowScores.of(fit, complete)
-        filling = row_products(fit, scoring, kind) * _scale(fit, kind, fit.nobs, cadjust)
-        return scoring.covariance(fit, filling)
-    scoring = RowScores.of(fit, complete, in_q=kind in ("HC2", "HC3"))
-    source, ways = _clusterings(fit, cluster, Caller(vcovCL).scope)
+        scoring = RowScores.of(x, complete)
+        filling = row_products(x, scoring, kind) * _scale(x, kind, x.nobs, cadjust)
+        return scoring.covariance(x, filling)
+    scoring = RowScores.of(x, complete, in_q=kind in ("HC2", "HC3"))
+    source, ways = _clusterings(x, cluster, Caller(vcovCL).scope)
     filling = np.zeros((len(scoring.columns),) * 2)
     # Inclusion and exclusion, so that rows that share several clusters count once.
     for size in range(1, len(ways) + 1):
         for chosen in combinations(ways, size):
             if multi0 and size == len(ways) > 1:
-                part = row_products(fit, scoring, "HC0")
+                part = row_products(x, scoring, "HC0")
             else:
                 with blas_for(len(filling)):
-                    part, count = cluster_products(fit, scoring, source, chosen, kind)
-                part *= _scale(fit, kind, count, cadjust)
+                    part, count = cluster_products(x, scoring, source, chosen, kind)
+                part *= _scale(x, kind, count, cadjust)
             filling -= (-1) ** size * part
-    covariance = scoring.covariance(fit, filling)
+    covariance = scoring.covariance(x, filling)
     return _without_negatives(covariance) if fix else covariance
 
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rlike.data.row_labels import as_list
-from rlike.dispatch import method, require
+from rlike.dispatch import method
 from rlike.errors import ArgumentError, check_level
 from rlike.fits.capabilities import Estimates, WorkingFit
 from rlike.inference.chosen_covariance import ChosenCovariance, chosen_covariance, either_vcov
@@ -60,9 +60,8 @@ def coeftest(
     (Intercept)       speed
        5.656150    0.406902
     """
-    fit = require(x, Estimates, "coeftest")
-    covariance = chosen_covariance(fit, either_vcov(vcov, vcov_), arguments)
-    return coefficient_tests(covariance, coefficient_df(fit) if df is None else df)
+    covariance = chosen_covariance(x, either_vcov(vcov, vcov_), arguments)
+    return coefficient_tests(covariance, coefficient_df(x) if df is None else df)
 
 
 def coefficient_df(fit: Estimates) -> Any:
@@ -109,9 +108,8 @@ def coefci(
           2.5 % 97.5 %
     speed 3.073  4.792
     """
-    fit = require(x, Estimates, "coefci")
-    covariance = chosen_covariance(fit, either_vcov(vcov, vcov_), arguments)
-    names, estimates, df = _tested(covariance, coefficient_df(fit) if df is None else df)
+    covariance = chosen_covariance(x, either_vcov(vcov, vcov_), arguments)
+    names, estimates, df = _tested(covariance, coefficient_df(x) if df is None else df)
     return _chosen_intervals(
         partial(wald_interval, estimates, covariance.errors, df), names, parm, level
     )

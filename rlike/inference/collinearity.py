@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 
-from rlike.dispatch import require
 from rlike.errors import ArgumentError, inapplicable, warn
 from rlike.fits.capabilities import Estimates
 from rlike.fits.fit import Fit
@@ -57,18 +56,17 @@ def alias(object: Fit) -> Aliases:
               (Intercept) wt
     I(2 * wt)           0  2
     """
-    model = require(object, Fit, "alias")
-    if not hasattr(model, "solution"):
-        raise inapplicable("alias", model)
-    solution, formula = model.solution, model.recipe.request.formula
-    formula = model.terms.formula if formula.has_dot else formula
+    if not hasattr(object, "solution"):
+        raise inapplicable("alias", object)
+    solution, formula = object.solution, object.recipe.request.formula
+    formula = object.terms.formula if formula.has_dot else formula
     if not solution.aliased.size:
         return Aliases(formula, None)
     relations = solution.dependencies.T
     # An entry is rounding noise if its share of the column is far below the rank's tolerance.
     shares = np.abs(relations) * solution.norms[solution.kept]
     relations = np.where(shares > 1e-10 * solution.norms[solution.aliased, None], relations, 0)
-    names = model.design.names
+    names = object.design.names
     axes = (labels(names[at] for at in part) for part in (solution.aliased, solution.kept))
     return Aliases(formula, Table(relations, *axes, copy=False))
 
@@ -80,11 +78,10 @@ def vif(mod: Estimates) -> Vector | Table:
           wt       hp
     1.766625 1.766625
     """
-    fit = require(mod, Estimates, "vif")
-    fit.refuse_aliasing("vif")
-    if len(fit.terms.terms) < 2:
+    mod.refuse_aliasing("vif")
+    if len(mod.terms.terms) < 2:
         raise ArgumentError("vif() needs a model with two terms or more.")
-    if not fit.design.intercept:
+    if not mod.design.intercept:
         warn("The model has no intercept, so its inflation factors are not centred.")
 
     def volume(columns: np.ndarray) -> np.ndarray:
@@ -92,8 +89,8 @@ def vif(mod: Estimates) -> Vector | Table:
         return column_norms(columns) if columns.shape[1] == 1 else triangle(columns).diagonal()
 
     # The product of two determinants: of the term's centred cross-products, and of its covariance.
-    centred, inverse = fit.solution.factor[fit.design.intercept :], fit.solution.inverse
-    spans, names = [block.span for block in fit.design.term_blocks], labels(fit.terms.term_labels)
+    centred, inverse = mod.solution.factor[mod.design.intercept :], mod.solution.inverse
+    spans, names = [block.span for block in mod.design.term_blocks], labels(mod.terms.term_labels)
     roots = [(volume(centred[:, span]) * volume(inverse[span].T)).prod() for span in spans]
     factors, df = np.square(roots), np.array([span.stop - span.start for span in spans])
     if (df == 1).all():

@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from rlike.dispatch import generic, require
+from rlike.dispatch import generic
 from rlike.errors import warn
 from rlike.fits.capabilities import Score, Submodels
 from rlike.fits.extract import deviance
@@ -49,7 +49,7 @@ def logLik(object: Fit, REML: bool | None = None) -> Any:
 def _criterion(
     name: str, models: tuple[Fit, ...], penalty: Callable[[int], float], caller: Caller
 ) -> Any:
-    likelihoods = [logLik(require(model, Fit, name)) for model in models]
+    likelihoods = [logLik(model) for model in models]
     values = [-2 * one + penalty(one.nobs) * one.df for one in likelihoods]
     if len(models) == 1:
         return Statistic(values[0])
@@ -87,6 +87,5 @@ def extractAIC(fit: Submodels, scale: float = 0, k: float = 2) -> UnnamedVector:
     >>> extractAIC(lm("dist ~ speed", data=cars))
     [1]   2.000 275.263
     """
-    fits = require(fit, Submodels, "extractAIC").term_fits()
-    criterion = fits.criterion(Score(fit.rank, deviance(fit)), scale, k)
+    criterion = fit.term_fits().criterion(Score(fit.rank, deviance(fit)), scale, k)
     return UnnamedVector(np.array([fit.rank, criterion]), copy=False)

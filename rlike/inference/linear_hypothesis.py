@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rlike.dispatch import require
 from rlike.errors import ArgumentError, choose
 from rlike.fits.capabilities import Estimates, WorkingFit
 from rlike.inference.chosen_covariance import chosen_covariance, either_vcov
@@ -54,32 +53,31 @@ def linearHypothesis(
     >>> linearHypothesis(fit, ["wt = -4", "100*hp + qsec = 0"])["Pr(>F)"].round(4)
     [1]     NA 0.2819
     """
-    fit = require(model, Estimates, "linearHypothesis")
-    kind = choose("test", test or ("F" if fit.is_least_squares else "Chisq"), ("F", "Chisq"))
+    kind = choose("test", test or ("F" if model.is_least_squares else "Chisq"), ("F", "Chisq"))
     given = either_vcov(vcov, vcov_)
     if white_adjust:
         if given is not None:
             raise ArgumentError("white_adjust chooses a covariance, so leave out vcov.")
         given = white_covariance(white_adjust)
-    hypotheses = read_hypotheses(fit, hypothesis_matrix, rhs, singular_ok=singular_ok)
+    hypotheses = read_hypotheses(model, hypothesis_matrix, rhs, singular_ok=singular_ok)
     unequal = np.flatnonzero([relation != "=" for relation in hypotheses.relations])
     hypotheses.refuse(unequal, "is one-sided, which a joint test cannot be. See glht().")
     refuse_redundant(hypotheses)
-    departures = hypotheses.matrix @ fit.estimates - hypotheses.rhs
-    covariance = chosen_covariance(fit, given).of(hypotheses.matrix)
-    count, df = len(departures), _residual_df(fit, kind, error_df)
+    departures = hypotheses.matrix @ model.estimates - hypotheses.rhs
+    covariance = chosen_covariance(model, given).of(hypotheses.matrix)
+    count, df = len(departures), _residual_df(model, kind, error_df)
     statistic = wald_statistic(departures, covariance)
     columns: dict[str, Any] = {"Res.Df": [df + count, df]} if df < math.inf else {}
-    if isinstance(fit, WorkingFit) and fit.is_least_squares and given is None:
-        gained = statistic * fit.dispersion
-        columns |= {"RSS": [fit.deviance + gained, fit.deviance], "Df": [np.nan, count]}
+    if isinstance(model, WorkingFit) and model.is_least_squares and given is None:
+        gained = statistic * model.dispersion
+        columns |= {"RSS": [model.deviance + gained, model.deviance], "Df": [np.nan, count]}
         columns["Sum of Sq"] = [np.nan, gained]
     columns |= wald_columns(kind, [np.nan, statistic], [np.nan, count], df)
     heading = ["", "Linear hypothesis test:", *hypotheses.equations, ""]
-    heading += ["Model 1: restricted model", f"Model 2: {fit.terms}", ""]
+    heading += ["Model 1: restricted model", f"Model 2: {model.terms}", ""]
     heading += [] if given is None else ["Note: Coefficient covariance matrix supplied.", ""]
     result = JointTest.of(heading, range(1, 3), columns)
-    sides = [" ".join(spelled_sum(row, fit.design.names).split()) for row in hypotheses.matrix]
+    sides = [" ".join(spelled_sum(row, model.design.names).split()) for row in hypotheses.matrix]
     result.tested = sides, hypotheses.rhs, departures, covariance
     return result
 
@@ -113,8 +111,7 @@ def matchCoefs(model: Estimates, pattern: str) -> list[str]:
     >>> matchCoefs(lm("mpg ~ wt + factor(cyl)", data=mtcars), "cyl")
     ['factor(cyl)6', 'factor(cyl)8']
     """
-    names = require(model, Estimates, "matchCoefs").design.names
     try:
-        return list(filter(re.compile(pattern).search, names))
+        return list(filter(re.compile(pattern).search, model.design.names))
     except re.error as error:
         raise ArgumentError(f"pattern is not a regular expression: {error}.") from None

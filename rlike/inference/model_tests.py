@@ -39,8 +39,7 @@ def waldtest(
     [1]     NA 11.461
     """
     kind = choose("test", test, ("F", "Chisq"))
-    first = require(object, WorkingFit, "waldtest")
-    fits, names = _sequence(first, others, Caller(waldtest).scope, name)
+    fits, names = _sequence(object, others, Caller(waldtest).scope, name)
     check_comparable(fits, "waldtest")
     if len(fits) > 2 and not (vcov is None or callable(vcov)):
         raise ArgumentError("For more than two models, vcov must be a function, such as vcovHC.")
@@ -52,14 +51,13 @@ def waldtest(
     return comparison_table("Wald test", names, {"Res.Df": df} | tests)
 
 
-def lrtest(object: Fit, *others: Any, name: Callable[[Any], str] | None = None) -> AnovaTable:
+def lrtest(object: Estimates, *others: Any, name: Callable[[Any], str] | None = None) -> AnovaTable:
     """Compare nested models in turn by their likelihoods. `others` are as in `waldtest`.
 
     >>> lrtest(lm("mpg ~ wt + hp", data=mtcars), "hp")["Chisq"].round(3)
     [1]     NA 11.377
     """
-    first = require(object, Estimates, "lrtest")
-    fits, names = _sequence(first, others, Caller(lrtest).scope, name)
+    fits, names = _sequence(object, others, Caller(lrtest).scope, name)
     check_comparable(fits, "lrtest", same_kind=False)
     likelihoods = [logLik(fit) for fit in _on_one_likelihood(fits)]
     df = [one.df for one in likelihoods]

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from rlike.data.user_table import UserTable
-from rlike.dispatch import require
 from rlike.errors import ArgumentError
 from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
@@ -43,18 +42,17 @@ def NeweyWest(
     (Intercept)       41.28 -2.98
     speed             -2.98  0.24
     """
-    fit = require(x, WorkingFit, "NeweyWest")
     if lag is not None and not 0 <= lag < math.inf:
         raise ArgumentError(f"lag must be zero or more, not {lag!r}.")
     with serial_blas():
-        scoring, scores = _ordered_scores(fit, complete, order_by, data, Caller(NeweyWest))
+        scoring, scores = _ordered_scores(x, complete, order_by, data, Caller(NeweyWest))
         scores, recolouring = _prewhitened(scores, int(prewhite))
         if lag is None:
-            lag = math.floor(_bandwidth(fit, scoring, scores, prewhite))
+            lag = math.floor(_bandwidth(x, scoring, scores, prewhite))
         filling = recolouring @ _bartlett_products(scores, lag) @ recolouring.T
     if verbose:
         print(f"\nLag truncation parameter chosen: {lag:g} ")
-    return scoring.covariance(fit, filling * (per_residual_df(fit, fit.nobs) if adjust else 1))
+    return scoring.covariance(x, filling * (per_residual_df(x, x.nobs) if adjust else 1))
 
 
 def bwNeweyWest(
@@ -65,10 +63,9 @@ def bwNeweyWest(
     >>> bwNeweyWest(lm("dist ~ speed", data=cars))
     [1] 3.032204
     """
-    fit = require(x, WorkingFit, "bwNeweyWest")
     with serial_blas():
-        scoring, scores = _ordered_scores(fit, False, order_by, data, Caller(bwNeweyWest))
-        return Statistic(_bandwidth(fit, scoring, _prewhitened(scores, int(prewhite))[0], prewhite))
+        scoring, scores = _ordered_scores(x, False, order_by, data, Caller(bwNeweyWest))
+        return Statistic(_bandwidth(x, scoring, _prewhitened(scores, int(prewhite))[0], prewhite))
 
 
 def _ordered_scores(

@@ -42,14 +42,13 @@ def vcovHC(x: WorkingFit, type: str = "HC3", *, complete: bool = False) -> Table
     (Intercept)   31.992028 -2.1599931
     speed         -2.159993  0.1655692
     """
-    fit = require(x, WorkingFit, "vcovHC")
     kind = choose("type", "HC0" if type == "HC" else type, _TYPES)
-    scoring = RowScores.of(fit, complete)
+    scoring = RowScores.of(x, complete)
     if kind == "const":
-        unscaled = np.eye(fit.rank) if scoring.moves is None else scoring.moves[scoring.columns]
-        return scoring.covariance(fit, fit.dispersion * unscaled)
-    scale = per_residual_df(fit, fit.nobs) if kind == "HC1" else 1
-    return scoring.covariance(fit, scale * row_products(fit, scoring, kind))
+        unscaled = np.eye(x.rank) if scoring.moves is None else scoring.moves[scoring.columns]
+        return scoring.covariance(x, x.dispersion * unscaled)
+    scale = per_residual_df(x, x.nobs) if kind == "HC1" else 1
+    return scoring.covariance(x, scale * row_products(x, scoring, kind))
 
 
 def sandwich(x: WorkingFit, *, adjust: bool = False, complete: bool = False) -> Table:
@@ -60,7 +59,7 @@ def sandwich(x: WorkingFit, *, adjust: bool = False, complete: bool = False) -> 
     (Intercept)       30.71 -2.07
     speed             -2.07  0.16
     """
-    return vcovHC(require(x, WorkingFit, "sandwich"), "HC1" if adjust else "HC0", complete=complete)
+    return vcovHC(x, "HC1" if adjust else "HC0", complete=complete)
 
 
 def hccm(model: WorkingFit, type: str = "hc3") -> Table:
@@ -71,6 +70,7 @@ def hccm(model: WorkingFit, type: str = "hc3") -> Table:
     (Intercept)       30.71 -2.07
     speed             -2.07  0.16
     """
+    # `white_adjust` calls this with any fit.
     return vcovHC(require(model, WorkingFit, "hccm"), choose("type", type, _CAR_TYPES).upper())
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from rlike.dispatch import generic, method, require
+from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError, listing
 from rlike.fits.capabilities import Key, Score, Submodels, TermFits
 from rlike.fits.fit import Fit
@@ -84,22 +84,21 @@ def _drop1(
 
 
 def add1(
-    object: Fit, scope: Scope, *, scale: float = 0, test: str = "none", k: float = 2
+    object: Submodels, scope: Scope, *, scale: float = 0, test: str = "none", k: float = 2
 ) -> AnovaTable:
     """The fit with each term of `scope` added, once the terms within it are in the model.
 
     >>> add1(lm("mpg ~ wt", data=mtcars), "~ . + hp + qsec")["AIC"].idxmin()
     'hp'
     """
-    fit = require(object, Submodels, "add1")
-    upper = scope_terms(fit, scope)
+    upper = scope_terms(object, scope)
     labels = keyed(upper)
-    chosen = addable(keyed(fit.terms), labels)
+    chosen = addable(keyed(object.terms), labels)
     if not chosen:
-        raise ArgumentError(f"scope has no term that can be added to {fit.terms}.")
+        raise ArgumentError(f"scope has no term that can be added to {object.terms}.")
     candidates = expand(upper.written(term for term in upper.terms if frozenset(term) in chosen))
-    universe = Universe(fit, candidates, Caller(add1).scope)
-    fits = universe.term_fits(fit.terms)
+    universe = Universe(object, candidates, Caller(add1).scope)
+    fits = universe.term_fits(object.terms)
     scores = [fits.score(fits.columns), *additions(universe, fits, upper, chosen)]
     columns = fits.change_columns(scores, scale, k, test)
-    return _table("additions", fit, [labels[term] for term in chosen], scale, columns)
+    return _table("additions", object, [labels[term] for term in chosen], scale, columns)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlike.dispatch import require
 from rlike.errors import ArgumentError, choose, listing, warn
 from rlike.fits.capabilities import Key, Score, Submodels, TermFits
 from rlike.formulas.caller import Caller
@@ -47,7 +46,7 @@ def step(
     mpg ~ wt + qsec
     """
     rules = _Rules(scale, k, test, bool(trace), steps, as_in_mass=False)
-    return _chosen(require(object, Submodels, "step"), scope, direction, rules, Caller(step).scope)
+    return _chosen(object, scope, direction, rules, Caller(step).scope)
 
 
 def stepAIC(
@@ -66,9 +65,8 @@ def stepAIC(
     >>> formula(stepAIC(glm("carb ~ wt + hp", poisson, mtcars), trace=False))
     carb ~ hp
     """
-    fit = require(object, Submodels, "stepAIC")
     rules = _Rules(scale, k, test, bool(trace), steps, as_in_mass=True)
-    return _chosen(fit, scope, direction, rules, Caller(stepAIC).scope)
+    return _chosen(object, scope, direction, rules, Caller(stepAIC).scope)
 
 
 class _Rules(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.dispatch import method, require
+from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.fits.capabilities import Estimates
 from rlike.fits.extract import coef, vcov
@@ -119,21 +119,22 @@ def glht(
      M - L  H - L  H - M
     0.0385 0.0014 0.4631
     """
-    fit = require(model, Estimates, "glht")
-    stated = _comparisons(fit, linfct) if isinstance(linfct, Comparisons) else _stated(fit, linfct)
+    stated = (
+        _comparisons(model, linfct) if isinstance(linfct, Comparisons) else _stated(model, linfct)
+    )
     if len(stated.names) > _MOST_HYPOTHESES:
         raise ArgumentError(f"{len(stated.names):,} hypotheses are too many. Use emmeans().")
     if rhs is not None and stated.rhs is not None:
         raise ArgumentError("The hypotheses have right sides of their own, so leave out rhs.")
-    found = read_hypotheses(fit, stated.weights, stated.rhs if rhs is None else rhs)
-    if df is not None or fit.df_method or np.isinf(coefficient_df(fit)).all():
+    found = read_hypotheses(model, stated.weights, stated.rhs if rhs is None else rhs)
+    if df is not None or model.df_method or np.isinf(coefficient_df(model)).all():
         each_df = np.full(len(stated.names), df if df and df > 0 else math.inf)
     else:
-        each_df = fit.contrast_df(found.matrix[:, fit.solution.kept])
-    covariance = chosen_covariance(fit, either_vcov(vcov, vcov_)).of(found.matrix)
+        each_df = model.contrast_df(found.matrix[:, model.solution.kept])
+    covariance = chosen_covariance(model, either_vcov(vcov, vcov_)).of(found.matrix)
     direction = _alternative(stated.relations, alternative)
     numbers = found.matrix, covariance, found.rhs, each_df
-    return LinearHypotheses(fit, stated.names, *numbers, direction, stated.kinds, stated.terms)
+    return LinearHypotheses(model, stated.names, *numbers, direction, stated.kinds, stated.terms)
 
 
 def _stated(fit: Estimates, given: Any) -> Stated:

@@ -7,7 +7,6 @@ import numpy as np
 from rlike.data.convert import as_factor
 from rlike.data.values import Factor, Matrix, Time, Value, numbers, stored_array, take, with_array
 from rlike.design.matrix import DesignMatrix
-from rlike.dispatch import require
 from rlike.errors import ArgumentError, listing
 from rlike.fits.by_row import linear_predictor
 from rlike.fits.capabilities import WorkingFit
@@ -42,9 +41,8 @@ def plot_bands(
     'wt'
     """
     canvas.pyplot()
-    fit = require(model, WorkingFit, "plot_bands")
-    matrix = fit.source.in_memory("plot_bands()")
-    columns, grouping = _predictor_columns(fit, matrix.frame.rows)
+    matrix = model.source.in_memory("plot_bands()")
+    columns, grouping = _predictor_columns(model, matrix.frame.rows)
     x = x or next((name for name in columns if name not in grouping), None)
     few = (name for name, one in grouping.items() if len(one.levels) <= _MOST_CURVES)
     by = by or next(few, None)
@@ -60,22 +58,22 @@ def plot_bands(
     held = {name: _typical(columns[name], grouping.get(name)) for name in others}
     colours = [f"C{place}" for place in range(len(groups.levels))]
     style = styled(graphics, col=colours, cex=1 if len(matrix) < 2000 else 0.3)
-    ax, response, curves = canvas.fresh_axes(style), _observed(fit, matrix), []
+    ax, response, curves = canvas.fresh_axes(style), _observed(model, matrix), []
     for place, look in enumerate(by_item.styles(style, len(colours))):
         rows = np.flatnonzero(groups.codes == place)
         across = take(columns[x], rows)
         marks.points(ax, on_axis(ax.xaxis, across), response[rows], look | {"lwd": 1})
         constants = held | ({by: take(columns[by], rows[:1])} if by else {})
         newdata = _grid(x, across, constants)
-        curves.append(_draw_curve(ax, fit, x, newdata, level, {"lwd": 1.8} | look))
+        curves.append(_draw_curve(ax, model, x, newdata, level, {"lwd": 1.8} | look))
     if by:
         corner = "best" if len(matrix) < marks.MANY else "upper left"
         legend = ax.legend(curves, groups.levels, title=by, loc=corner)
         canvas.pyplot().setp([legend.get_title(), *legend.get_texts()], **canvas.PLAIN_TEXT)
     settings = ", ".join(f"{name} = {_shown(value)}" for name, value in held.items())
-    bands = "confidence and prediction bands" if len(_intervals(fit)) > 1 else "confidence band"
+    bands = "confidence and prediction bands" if len(_intervals(model)) > 1 else "confidence band"
     title = f"{100 * level:g}% {bands}" + (f"\nat {settings}" if held else "")
-    return surround.finish(ax, style, (title, x, str(fit.terms.response).strip("`")))
+    return surround.finish(ax, style, (title, x, str(model.terms.response).strip("`")))
 
 
 def _observed(fit: WorkingFit, matrix: DesignMatrix) -> np.ndarray:

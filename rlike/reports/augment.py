@@ -9,7 +9,6 @@ import pandas as pd
 from rlike.data.row_labels import by_labels_of
 from rlike.data.user_table import UserTable
 from rlike.describe.data_frames import as_data_frame
-from rlike.dispatch import require
 from rlike.errors import ArgumentError, DataError, choose
 from rlike.fits.capabilities import WorkingFit
 from rlike.fits.fit import frame_as_pandas
@@ -38,27 +37,26 @@ def augment(
     >>> augment(lm("dist ~ speed", data=cars)).columns.tolist()
     ['dist', 'speed', '.fitted', '.resid', '.hat', '.sigma', '.cooksd', '.std.resid']
     """
-    fit = require(x, WorkingFit, "augment")
-    if fit.is_least_squares and (type_predict or type_residuals):
+    if x.is_least_squares and (type_predict or type_residuals):
         raise ArgumentError("augment() takes type_predict and type_residuals only for glm().")
     scale = type_predict and choose("type_predict", type_predict, ("link", "response"))
     kind = choose("type_residuals", type_residuals or "deviance", ("deviance", "pearson"))
-    rows = Influence(fit, "augment") if newdata is None else None
+    rows = Influence(x, "augment") if newdata is None else None
     base = as_data_frame(newdata) if rows is None else _fitted_rows(rows, data)
-    result = predict(fit, newdata, se_fit=se_fit, interval=interval, level=conf_level, type=scale)
+    result = predict(x, newdata, se_fit=se_fit, interval=interval, level=conf_level, type=scale)
     predictions = np.atleast_2d(np.asarray(result.fit if se_fit else result).T)
     columns = dict(zip((".fitted", ".lower", ".upper"), predictions, strict=False))
     if se_fit:
         columns[".se.fit"] = result.se_fit.to_numpy()
     if rows is not None:
         padded = rows.frame.padded
-        residuals = rows.residuals_of_type("response" if fit.is_least_squares else kind)
+        residuals = rows.residuals_of_type("response" if x.is_least_squares else kind)
         standardised = rows.standardised if kind == "deviance" else rows.standardised_pearson
         columns |= {".resid": padded(residuals)[0], ".hat": padded(rows.hat, 0)[0]}
         columns[".sigma"] = padded(rows.sigma, rows.mean_deviance**0.5)[0]
         columns |= {".cooksd": padded(rows.cooks)[0], ".std.resid": padded(standardised)[0]}
-    elif fit.is_least_squares and _has_response(fit, base):
-        columns[".resid"] = fit.recipe.response(UserTable(newdata, "newdata")) - columns[".fitted"]
+    elif x.is_least_squares and _has_response(x, base):
+        columns[".resid"] = x.recipe.response(UserTable(newdata, "newdata")) - columns[".fitted"]
     counts_rows = isinstance(base.index, pd.RangeIndex) and base.index.step == 1
     if not counts_rows and ".rownames" not in base:
         base.insert(0, ".rownames", row_names(base.index))

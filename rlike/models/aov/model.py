@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from rlike.dispatch import method
-from rlike.errors import inapplicable
 from rlike.generics import glance, summary, tidy
 from rlike.inference.nested import anova
 from rlike.models.aov.stratum import AovSummary, ResponseTables, Stratum, summarise_stratum
@@ -54,8 +53,6 @@ def summary_aov(
     >>> summary_aov(lm("dist ~ speed", data=cars))["Sum Sq"]
     [1] 21185.46 11353.52
     """
-    if not isinstance(object, LinearModel | MultipleModel):
-        raise inapplicable("summary_aov", object)
     return summarise_stratum(as_stratum(object), intercept, split, expand_split)
 
 

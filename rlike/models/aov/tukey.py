@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 
 from rlike.design.matrix import DesignMatrix
-from rlike.dispatch import require
 from rlike.distributions import studentized_range
 from rlike.errors import ArgumentError, check_level
 from rlike.formulas.terms import Term
@@ -34,18 +33,17 @@ def TukeyHSD(
     trt1-ctrl trt2-ctrl trt2-trt1
         0.391     0.198     0.012
     """
-    fit = require(x, LinearModel, "TukeyHSD")
     check_level("conf_level", conf_level)
-    matrix = fit.source.in_memory("TukeyHSD()")
-    terms = factor_terms(fit.design, fit.term_sums(), which, "TukeyHSD")
-    if not fit.df_residual:
+    matrix = x.source.in_memory("TukeyHSD()")
+    terms = factor_terms(x.design, x.term_sums(), which, "TukeyHSD")
+    if not x.df_residual:
         raise ArgumentError(
             "The model has no residual degrees of freedom, so there are no intervals."
         )
     result = TukeyIntervals(
-        (label, _compare(fit, matrix, term, ordered, conf_level)) for label, term in terms.items()
+        (label, _compare(x, matrix, term, ordered, conf_level)) for label, term in terms.items()
     )
-    result.call, result.conf_level, result.ordered = fit.call, conf_level, ordered
+    result.call, result.conf_level, result.ordered = x.call, conf_level, ordered
     return result
 
 

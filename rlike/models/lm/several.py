@@ -11,7 +11,7 @@ import pandas as pd
 from rlike.data.values import Matrix
 from rlike.describe.data_frames import data_frame, stacked
 from rlike.design.design import Design
-from rlike.dispatch import method, require
+from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
 from rlike.fits.extract import deviance, residuals, sigma, vcov
 from rlike.fits.fit import Fit
@@ -158,7 +158,7 @@ def summary_lm(object: LinearModel | MultipleModel, *, correlation: bool = False
     """
     if isinstance(object, MultipleModel):
         return _summaries(object, correlation)
-    return summarise(require(object, LinearModel, "summary_lm"), correlation)
+    return summarise(object, correlation)
 
 
 @method(residuals, MultipleModel)
