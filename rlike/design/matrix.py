@@ -20,7 +20,7 @@ from rlike.linalg.triangle import FLOPS_AT_ONCE
 
 Rows: TypeAlias = slice | np.ndarray  # Counted among the rows in use.
 _Result = TypeVar("_Result")
-_BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
+BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
 _FEW_CELLS = 12_000  # Up to here, keeping X costs less than planning how to do without it.
 
 
@@ -32,7 +32,7 @@ def spans(length: int, most: int) -> list[slice]:
 
 def block_height(width: int) -> int:
     """Tall enough to be worth a merge, but quick enough for a thread to stop at Ctrl-C."""
-    tall = max(_BLOCK_CELLS // (width + 1), min(10 * width, 5000))
+    tall = max(BLOCK_CELLS // (width + 1), min(10 * width, 5000))
     return min(tall, FLOPS_AT_ONCE // (width + 1) ** 2)
 
 
@@ -145,7 +145,7 @@ class DesignMatrix:
         if not self.design.absorbed:
             return self.map_blocks(function)
         others = self.design.width - len(self.design.absorbed.parts[0].names)
-        runs = spans(len(self), max(4 * _BLOCK_CELLS // (others + 8), 2000))
+        runs = spans(len(self), max(4 * BLOCK_CELLS // (others + 8), 2000))
         return parallel_map(lambda rows: function(self.sparse_block(rows), rows), runs)
 
     def by_row(self, function: Callable[[Any], np.ndarray]) -> np.ndarray:
@@ -165,7 +165,7 @@ class DesignMatrix:
 
     def runs(self) -> list[slice]:
         check_cells(min(256, len(self)), self.design.width, "A block of the model matrix")
-        return spans(len(self), max(256, _BLOCK_CELLS // 4 // max(self.design.width, 4)))
+        return spans(len(self), max(256, BLOCK_CELLS // 4 // max(self.design.width, 4)))
 
     def with_design(self, design: Design) -> "DesignMatrix":
         """Another design, on the same variables and rows."""
@@ -207,7 +207,7 @@ class DesignMatrix:
                 total += share[0] if len(share) == 1 else share.sum(axis=0)
 
         widest = max([len(table) for *_, table in plans], default=1)
-        list(parallel_map(add_terms, spans(len(self), _BLOCK_CELLS // (5 + widest) + 1)))
+        list(parallel_map(add_terms, spans(len(self), BLOCK_CELLS // (5 + widest) + 1)))
         return result
 
     def cells(self, labels: Sequence[str], positions: Rows, dtype: type = np.intp) -> np.ndarray:

@@ -19,7 +19,7 @@ import numpy as np
 import scipy
 
 from rlike.design.design import Design, TermColumns, cross_columns
-from rlike.design.matrix import DesignMatrix, Rows, height_of, spans
+from rlike.design.matrix import BLOCK_CELLS, DesignMatrix, Rows, height_of, spans
 from rlike.design.selection import side_by_side
 from rlike.design.triangle_choice import triangle_of
 from rlike.linalg.solve import Triangle
@@ -31,7 +31,6 @@ _SMALLEST_PIVOT = 1e-4  # As a share of its column's sum of squares: four digits
 _CELLS_IN_GROUP = 256  # So that the table of two groups stays in the processor's cache.
 _LARGEST_TABLES = 2**19  # Entries of all tables: 4 MB, for each block that is under way.
 _TOO_SMALL_FOR_GROUPS = 20_000  # Cells of X, whose products cost less than making the groups.
-_BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
 _FEWEST_ROWS = 512  # So that adding up the blocks' products costs little beside making them.
 _SHORT_SWEEP = 12_000_000  # Products; about 2 ms, which starting threads would not shorten.
 _VECTORS = 12  # About how many the caller has in use beside a block.
@@ -109,7 +108,7 @@ class Reweighting:
         if self.uses_products and len(matrix) * design.width > _TOO_SMALL_FOR_GROUPS:
             dense = self._make_groups()
         held = _VECTORS + self.uses_products * _width(dense)
-        self.runs = spans(len(matrix), max(_BLOCK_CELLS // held, _FEWEST_ROWS))
+        self.runs = spans(len(matrix), max(BLOCK_CELLS // held, _FEWEST_ROWS))
         if not self.uses_products:
             return
         self.columns, self.layout = _places(dense), side_by_side(dense)

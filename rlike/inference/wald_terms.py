@@ -23,7 +23,6 @@ class WaldTerms(NamedTuple):
 
 def wald_term_tests(fit: Estimates, kind: str, vcov: Any = None) -> WaldTerms:
     """`kind` is "II" or "III". Type III includes the intercept."""
-    check_cells(fit.design.width, fit.design.width, "The tested covariance", MAX_DENSE_COLUMNS**2)
     effects = wald_effects(fit, kind, fit.estimates, chosen_covariance(fit, vcov).of)
     squares = [one @ one if len(one) else np.nan for one in effects.values()]
     return WaldTerms(
@@ -39,6 +38,7 @@ def wald_effects(
     Where a factor is in an interaction, type III is as if all contrasts summed to zero.
     """
     design = fit.design
+    check_cells(design.width, design.width, "The tested covariance", MAX_DENSE_COLUMNS**2)
     blocks = design.term_blocks if kind == "II" else design.blocks
     is_averaged = kind == "III" and any(
         len(term) > 1 and design.factors.keys() & term for term in design.terms.terms

@@ -10,6 +10,7 @@ import scipy
 
 from rlike.data.user_table import UserTable
 from rlike.describe.inputs import vector
+from rlike.design.matrix import BLOCK_CELLS, spans
 from rlike.errors import ArgumentError, choose, listing
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.parse import parse
@@ -19,7 +20,6 @@ from rlike.means.nesting import Nesting
 
 _WEIGHTS = ("equal", "proportional", "outer", "cells", "flat")
 _MOST_CELLS = 2_000_000  # Of one term, whose variables are all held at once.
-_BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
 
 
 class Weighting(NamedTuple):
@@ -73,8 +73,11 @@ def _averages(piece: GridPiece, read: Reader, weights: np.ndarray, count: int) -
 
 
 def _blocks(length: int, width: int) -> list[np.ndarray]:
-    height = _BLOCK_CELLS // (width + 1) + 1
-    return [np.arange(start, min(start + height, length)) for start in range(0, length, height)]
+    return [
+        np.arange(one.start, one.stop)
+        for one in spans(length, BLOCK_CELLS // (width + 1) + 1)
+        if length
+    ]
 
 
 def _add(totals: np.ndarray, rising: np.ndarray, rows: np.ndarray) -> None:

@@ -118,9 +118,6 @@ class DaskRows(RowSource):
             raise DataError("The pickle keeps only the subset. Fit again with update(data=).")
         return self._all_columns
 
-    def released(self) -> "DaskRows":
-        return self
-
     def in_memory(self, purpose: str) -> NoReturn:
         raise ArgumentError(
             f"{purpose} needs all rows in memory, but this model was fitted to Dask data. Fit it "

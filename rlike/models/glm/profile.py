@@ -17,8 +17,8 @@ from rlike.describe.data_frames import data_frame
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, check_level, listing, warn
 from rlike.generics import summary, tidy
+from rlike.inference.chosen_covariance import unit_rows
 from rlike.inference.wald import Parm, chosen_places, confint, interval_table
-from rlike.linalg.solve import Solution
 from rlike.models.glm.barrier import Barred, edges
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.passes import Problem, Step
@@ -79,13 +79,16 @@ class _Limit:
         fit, place, side, first_margin, found = self.fit, self.place, self.side, 0.0, math.nan
         # Rounding in a large deviance bounds the precision.
         precision = _PRECISION * self.rise + 1e-13 * fit.deviance
-        problem, *later = problems
+        unit, (problem, *later) = unit_rows([place], len(point)).T, problems
         for _ in range(_STEPS):
             if not here.triangle or (solution := self.scoring.solve(here)).rank < fit.rank:
                 break
             is_plain = problem is self.scoring.problem
             deviance = here.deviance if is_plain else self.scoring.problem.deviance(point)
-            room, direction = fit.deviance + self.rise - deviance, _covariances(solution, place)
+            room, direction = (
+                fit.deviance + self.rise - deviance,
+                solution.times_covariance(unit)[:, 0],
+            )
             margin = math.sqrt(self.rise * direction[place])
             first_margin = first_margin or margin
             if room > 0 and side * point[place] > self._horizon(first_margin):
@@ -118,13 +121,6 @@ class _Limit:
         """A limit so far beyond the estimate and its Wald interval is taken to be infinite."""
         is_infinite = self.fit.design.names[self.place] in self.fit.infinite
         return 100 * abs(self.fit.estimates[self.place]) + 1e4 * (1 if is_infinite else margin)
-
-
-def _covariances(solution: Solution, place: int) -> np.ndarray:
-    """One column of the inverse of X'WX, with zeros for the aliased coefficients."""
-    unit = np.zeros((len(solution.norms), 1))
-    unit[place] = 1
-    return solution.times_covariance(unit)[:, 0]
 
 
 def profile_limits(

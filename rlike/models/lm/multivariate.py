@@ -13,7 +13,6 @@ from rlike.errors import DataError, choose
 from rlike.inference.nested import anova, check_comparable, comparison_table
 from rlike.inference.term_tests import Anova, TermTests
 from rlike.inference.wald_terms import wald_effects
-from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.linalg.solve import Solution, solve
 from rlike.linalg.triangle import triangle
 from rlike.models.lm.several import MultipleModel
@@ -129,7 +128,6 @@ def Manova(
     >>> Manova(lm("cbind(mpg, hp) ~ wt + qsec", data=mtcars))["approx F"].round(2)
     [1] 61.48 26.89
     """
-    check_cells(mod.design.width, mod.design.width, "The tested covariance", MAX_DENSE_COLUMNS**2)
     asked, solution = TermTests.of(mod.fits[0], type, singular_ok), mod.solution
     estimates = np.column_stack([fit.estimates for fit in mod.fits])
     effects = wald_effects(
