@@ -122,6 +122,11 @@ class ModelFrame:
                 found[label] = replace(empty, levels=take(value, self.rows).used_levels())  # type: ignore
         return found
 
+    def refuse(self, faulty: Any, before: str, after: str) -> None:
+        """An error that lists the faulty rows, if there are any."""
+        if faulty.any():
+            raise DataError(f"{before} the rows {listing(self.labels[faulty].tolist(), 5)}.{after}")
+
     def padded(self, values: np.ndarray, fill: float = np.nan) -> tuple[np.ndarray, pd.Index]:
         """Results for the rows in use, and their labels, as `na_action` wants them shown."""
         if self.complete is None or not self.pads:
@@ -163,12 +168,8 @@ def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> Model
     for label in suspects:
         if label in frame.used and not isinstance(variables[label], Factor):
             infinite = np.atleast_2d(np.isinf(stored_array(frame.value(label)))).any(axis=0)
-            _refuse(
-                frame,
-                infinite,
-                f"{label!r} is infinite",
-                "Correct them, or leave them out with subset=.",
-            )
+            fix = " Correct them, or leave them out with subset=."
+            frame.refuse(infinite, f"{label!r} is infinite on", fix)
     _check_numeric(frame, request)
     return frame
 
@@ -232,9 +233,4 @@ def _check_numeric(frame: ModelFrame, request: Request) -> None:
     if frame.weights is not None:
         written = deparse(request.extras["weights"]).strip("`")
         name = "weights" if written == WEIGHTS else f"weights = {written}"
-        _refuse(frame, frame.weights < 0, f"{name} is negative", "Weights must be zero or more.")
-
-
-def _refuse(frame: ModelFrame, faulty: Any, problem: str, fix: str) -> None:
-    if faulty.any():
-        raise DataError(f"{problem} on the rows {listing(frame.labels[faulty].tolist(), 5)}. {fix}")
+        frame.refuse(frame.weights < 0, f"{name} is negative on", " Weights must be zero or more.")

@@ -1,7 +1,5 @@
 """Reading a response as a family needs it, and refusing one outside its range."""
 
-from typing import Any
-
 import numpy as np
 
 from rlike.data.values import Factor, is_text
@@ -26,11 +24,8 @@ def observe(family: Family, matrix: DesignMatrix) -> Observed:
         )
     y = columns[0]
     if len(columns) == 2:
-        _refuse(
-            matrix,
-            (columns < 0).any(axis=0),
-            "counts successes and failures, so none may be negative",
-        )
+        rule = "counts successes and failures, so none may be negative"
+        frame.refuse((columns < 0).any(axis=0), f"The response {label!r} {rule}. See", "")
         trials = y + columns[1]
         y = y / np.where(trials > 0, trials, 1)
         weights = trials if weights is None else weights * trials
@@ -39,17 +34,9 @@ def observe(family: Family, matrix: DesignMatrix) -> Observed:
         if weights is not None and is_binomial:  # As in R, a row without trials may be anything.
             y, outside = np.where(weights > 0, y, 0), outside & (weights > 0)
         fix = " For counts, write cbind(successes, failures)." if is_binomial else ""
-        _refuse(matrix, outside, f"must be {distribution.allowed} for {family.family}", fix)
+        rule = f"must be {distribution.allowed} for {family.family}"
+        frame.refuse(outside, f"The response {label!r} {rule}. See", fix)
     return Observed(y, weights, trials, frame.offset, is_binary)
-
-
-def _refuse(matrix: DesignMatrix, faulty: Any, rule: str, fix: str = "") -> None:
-    if faulty.any():
-        frame = matrix.frame
-        raise DataError(
-            f"The response {frame.terms.response!r} {rule}. "
-            f"See the rows {listing(frame.labels[faulty].tolist(), 5)}.{fix}"
-        )
 
 
 def _successes(family: Family, fitted: Factor, matrix: DesignMatrix) -> np.ndarray:

@@ -7,7 +7,6 @@ import numpy as np
 
 from rlike.design.frame import ModelFrame
 from rlike.design.matrix import DesignMatrix
-from rlike.errors import DataError, listing
 from rlike.fits.by_row import linear_predictor
 from rlike.models.lmer.random_design import GroupingFactor, RandomTerm
 
@@ -43,10 +42,8 @@ class ConditionalMean:
 
     def _codes(self, factor: GroupingFactor, frame: ModelFrame) -> np.ndarray:
         codes = factor.groups.codes(frame)
-        if not self.allows_new_levels and codes.min(initial=0) < 0:
-            raise DataError(
-                f"{factor.groups.name!r} has a new or missing level on the rows "
-                f"{listing(frame.labels[codes < 0].tolist(), 5)}. Correct it, or pass "
-                "allow_new_levels=True to predict those rows for an average group."
-            )
+        if not self.allows_new_levels:
+            fix = "pass allow_new_levels=True to predict those rows for an average group"
+            problem = f"{factor.groups.name!r} has a new or missing level on"
+            frame.refuse(codes < 0, problem, f" Correct it, or {fix}.")
         return codes
