@@ -5,7 +5,7 @@ import numpy as np
 from rlike.fits.capabilities import Estimates
 from rlike.printing import layout
 from rlike.printing.coefficients import COEFFICIENT_ROLES, coefficient_table
-from rlike.printing.numbers import format_numbers, round_decimals
+from rlike.printing.numbers import format_numbers, round_decimals, zap_small
 from rlike.results.tables import Table
 
 
@@ -37,3 +37,13 @@ def lower_triangle(rows: list[str], columns: list[str], cells: list[str]) -> lis
         for column in range(size - 1)
     ]
     return layout.matrix(rows[1:], columns[:-1], shown, right=False)
+
+
+def quartile_lines(quartiles: list[float], digits: int) -> list[str]:
+    cells = format_numbers(zap_small(quartiles, digits + 1), digits)
+    return layout.named_vector(["Min", "1Q", "Median", "3Q", "Max"], cells)
+
+
+def dropped_lines(dropped: int, form: str = "  ({})") -> list[str]:
+    note = f"{layout.count(dropped, 'observation')} deleted due to missingness"
+    return [form.format(note)] if dropped else []

@@ -13,10 +13,10 @@ from rlike.dispatch import method
 from rlike.fits.extract import coef, fitted, residuals
 from rlike.generics import summary
 from rlike.inference.nested import nested_test
+from rlike.inference.summary_lines import dropped_lines
 from rlike.linalg.solve import Solution
 from rlike.models.aov.rotated import rotated_rows
 from rlike.models.aov.split import Parts, split_terms
-from rlike.models.lm.summary import dropped_rows_note
 from rlike.printing import layout
 from rlike.printing.coefficients import coefficient_table
 from rlike.printing.numbers import UNDEFINED, format_number, format_numbers, zap_small
@@ -113,7 +113,7 @@ class Stratum(Record):
                 lines.append(f"{aliased} out of {len(self.columns)} effects not estimable")
             verdict = "are balanced" if self._is_balanced() else "may be unbalanced"
             lines.append(f"Estimated effects {verdict}")
-        return [*lines, dropped_rows_note(self.dropped)] if self.dropped else lines
+        return lines + dropped_lines(self.dropped, "{}")
 
     def _is_balanced(self) -> bool:
         if self.design.absorbed and self.rank > _MOST_FOR_BALANCE:
@@ -136,7 +136,7 @@ class AovSummary(AnovaTable):
         rows = layout.pad(row_names(self.index), right=False, width=len(INTERCEPT) * self.intercept)
         digits = settings.fewer_digits(self.fewer_digits)
         lines = coefficient_table(rows, names, columns, self._roles(names), digits, missing="")
-        return [*lines, dropped_rows_note(self.dropped)] if self.dropped else lines
+        return lines + dropped_lines(self.dropped, "{}")
 
 
 class ResponseTables(Printed, dict[str, AovSummary]):
@@ -151,7 +151,7 @@ class ResponseTables(Printed, dict[str, AovSummary]):
 
     def _lines(self) -> list[str]:
         lines = [line for name, one in self.items() for line in (f" {name} :", *one._lines(), "")]
-        return [*lines, dropped_rows_note(self.dropped)] if self.dropped else lines
+        return lines + dropped_lines(self.dropped, "{}")
 
 
 @method(summary, Stratum)

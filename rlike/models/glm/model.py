@@ -18,6 +18,7 @@ from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValu
 from rlike.fits.fit import Fit
 from rlike.fits.links import Link
 from rlike.formulas.terms import Terms
+from rlike.inference.summary_lines import dropped_lines
 from rlike.models.glm.barrier import touches_edge
 from rlike.models.glm.families import Family
 from rlike.models.glm.outcome import Outcome
@@ -25,7 +26,6 @@ from rlike.models.glm.passes import Problem
 from rlike.models.glm.response_laws import Poisson
 from rlike.models.glm.scoring import Control, Scoring
 from rlike.models.glm.term_fits import ScoredFits
-from rlike.models.lm.summary import dropped_rows_note
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_number, format_numbers
 from rlike.results.base import Fields, Statistic
@@ -211,9 +211,6 @@ class GeneralisedModel(WorkingFit, Submodels):
     def caution_lines(self) -> list[str]:
         return [line for note in self.cautions() for line in layout.paragraph(note, settings.width)]
 
-    def dropped_lines(self) -> list[str]:
-        return [f"  ({dropped_rows_note(self.census.dropped)})"] if self.census.dropped else []
-
     def _lines(self) -> list[str]:
         digits, (first, *rest) = settings.fewer_digits(3), self.call._lines()
         body = ["No coefficients", ""]
@@ -227,7 +224,7 @@ class GeneralisedModel(WorkingFit, Submodels):
         return [
             *("", f"Call:  {first}", *rest, "", *body, ""),
             f"Degrees of Freedom: {self.df_null} Total (i.e. Null);  {self.df_residual} Residual",
-            *self.dropped_lines(),
+            *dropped_lines(self.census.dropped),
             f"Null Deviance:\t    {null} ",
             f"Residual Deviance: {residual} \tAIC: {aic}",
             *self.caution_lines(),

@@ -14,7 +14,7 @@ from rlike.fits.extract import residuals, vcov
 from rlike.fits.fit import WorkingSummary
 from rlike.generics import glance, summary
 from rlike.inference.likelihood import AIC, BIC, logLik
-from rlike.inference.summary_lines import coefficient_lines, correlation_lines
+from rlike.inference.summary_lines import coefficient_lines, correlation_lines, dropped_lines
 from rlike.inference.wald import wald_names, wald_tests
 from rlike.models.glm.model import GeneralisedModel
 from rlike.printing import layout
@@ -86,7 +86,7 @@ class GeneralisedSummary(WorkingSummary):
             "",
             f"    Null deviance: {null}  on {null_df}  degrees of freedom",
             f"Residual deviance: {residual}  on {df}  degrees of freedom",
-            *fit.dropped_lines(),
+            *dropped_lines(fit.census.dropped),
             f"AIC: {format_number(fit.aic, max(4, digits + 1))}",
             "",
             f"Number of Fisher Scoring iterations: {fit.iter}",

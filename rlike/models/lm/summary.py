@@ -17,7 +17,12 @@ from rlike.fits.extract import residuals
 from rlike.fits.fit import WorkingSummary
 from rlike.generics import glance, summary
 from rlike.inference.likelihood import AIC, BIC, logLik
-from rlike.inference.summary_lines import coefficient_lines, correlation_lines
+from rlike.inference.summary_lines import (
+    coefficient_lines,
+    correlation_lines,
+    dropped_lines,
+    quartile_lines,
+)
 from rlike.inference.wald import wald_names, wald_tests
 from rlike.models.lm.model import LinearModel
 from rlike.printing import layout
@@ -27,16 +32,11 @@ from rlike.printing.numbers import (
     format_number,
     format_numbers,
     format_p_values,
-    zap_small,
 )
 from rlike.results.base import Statistic
 from rlike.results.cells import row_names
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.settings import settings
-
-
-def dropped_rows_note(dropped: int) -> str:
-    return f"{layout.count(dropped, 'observation')} deleted due to missingness"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -106,8 +106,7 @@ class LinearSummary(WorkingSummary):
         lines = ["", "Call:", *self.call._lines(), "", *self._residual_lines(digits), ""]
         lines += coefficient_lines(fit, self._tests, wald_names(0), digits)
         lines += ["", f"Residual standard error: {sigma} on {fit.df_residual} degrees of freedom"]
-        if fit.census.dropped:
-            lines.append(f"  ({dropped_rows_note(fit.census.dropped)})")
+        lines += dropped_lines(fit.census.dropped)
         if self._model_df:
             value, numerator, denominator = self._f_test
             (p_value,) = format_p_values([float(f_upper(value, numerator, denominator))], digits)
@@ -125,8 +124,7 @@ class LinearSummary(WorkingSummary):
         fit = self.fit
         title = "Weighted Residuals:" if fit.census.weights_vary else "Residuals:"
         if fit.df_residual > 5:
-            cells = format_numbers(zap_small(self._quartiles, digits + 1), digits)
-            return [title, *layout.named_vector(["Min", "1Q", "Median", "3Q", "Max"], cells)]
+            return [title, *quartile_lines(self._quartiles, digits)]
         if not fit.df_residual:
             return [title, f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
         function = fit.residuals_of_type("pearson")

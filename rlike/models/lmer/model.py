@@ -166,7 +166,20 @@ class MixedModel(GroupedFit):
         return ["Random effects:", *table, *printout.group_lines(self.nobs, self.random.counts)]
 
     def _note_lines(self) -> list[str]:
-        return printout.note_lines(len(self.solution.aliased), isSingular(self), self.optimum)
+        lines = []
+        if aliased := len(self.solution.aliased):
+            lost = f"{layout.count(aliased, 'column')} / coefficient{'s' * (aliased > 1)}"
+            lines += [
+                "fit warnings:",
+                f"fixed-effect model matrix is rank deficient so dropping {lost}",
+            ]
+        if isSingular(self):
+            lines.append("boundary (singular) fit: see help('isSingular')")
+        if not self.converged:
+            lines.append("Model failed to converge: the estimates are not the optimum")
+        elif not self.optimum.is_unique:
+            lines.append("The variances are not uniquely determined: other values fit as well")
+        return lines
 
     def _lines(self) -> list[str]:
         digits, fixed = settings.fewer_digits(3), ["No fixed effect coefficients"]

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from rlike.formulas.deparse import deparse_lines
 from rlike.formulas.syntax import Node
-from rlike.models.lmer.optimise import Chart
 from rlike.printing import layout
 from rlike.settings import settings
 
@@ -38,21 +37,3 @@ def filled(pieces: list[str], separator: str = " ") -> list[str]:
 def group_lines(rows: int, counts: Mapping[str, int]) -> list[str]:
     groups = "; ".join(f"{name}, {count}" for name, count in counts.items())
     return filled([f"Number of obs: {rows}, groups: ", groups])
-
-
-def note_lines(aliased: int, is_singular: bool, optimum: Chart) -> list[str]:
-    lines = []
-    if aliased:
-        plural = "s" * (aliased > 1)
-        lines += [
-            "fit warnings:",
-            f"fixed-effect model matrix is rank deficient so dropping {aliased} "
-            f"column{plural} / coefficient{plural}",
-        ]
-    if is_singular:
-        lines.append("boundary (singular) fit: see help('isSingular')")
-    if not optimum.has_converged:
-        lines.append("Model failed to converge: the estimates are not the optimum")
-    elif not optimum.is_unique:
-        lines.append("The variances are not uniquely determined: other values fit as well")
-    return lines

@@ -12,7 +12,7 @@ from rlike.fits.extract import residuals, sigma, vcov
 from rlike.fits.fit import FitSummary
 from rlike.generics import summary
 from rlike.inference.likelihood import LogLik, logLik
-from rlike.inference.summary_lines import lower_triangle
+from rlike.inference.summary_lines import lower_triangle, quartile_lines
 from rlike.inference.wald import wald_tests
 from rlike.models.lmer import printout
 from rlike.models.lmer.model import MixedModel, VarCorr, ngrps
@@ -20,7 +20,7 @@ from rlike.models.lmer.variances import Variances
 from rlike.printing import layout
 from rlike.printing.abbreviate import abbreviate
 from rlike.printing.coefficients import Role, coefficient_table
-from rlike.printing.numbers import format_numbers, round_number, zap_small
+from rlike.printing.numbers import format_numbers, round_number
 from rlike.results.base import Statistic
 from rlike.results.tables import Table, Vector
 from rlike.settings import settings
@@ -85,10 +85,9 @@ class MixedSummary(FitSummary):
 
     def _lines(self) -> list[str]:
         fit, digits = self.fit, settings.fewer_digits(3)
-        quartiles = format_numbers(zap_small(self._quartiles, digits + 1), digits)
         lines = [*self._title_lines(), *printout.call_lines(fit.specification.written), ""]
         lines += [*fit._criterion_lines(1), "", "Scaled residuals: "]
-        lines += [*layout.named_vector(["Min", "1Q", "Median", "3Q", "Max"], quartiles), ""]
+        lines += [*quartile_lines(self._quartiles, digits), ""]
         lines += fit._random_lines(digits, with_variances=True)
         if fit.rank:
             names, columns = list(self._columns), [one.tolist() for one in self._columns.values()]
