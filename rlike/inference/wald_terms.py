@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,24 +10,20 @@ from rlike.design.design import INTERCEPT, Design, TermColumns
 from rlike.fits.capabilities import Estimates
 from rlike.inference.chosen_covariance import chosen_covariance, unit_rows
 from rlike.inference.hypotheses import standardised
+from rlike.inference.nested import nested_test
 from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.linalg.solve import Solution, solve
 from rlike.linalg.triangle import triangle
 
 
-class WaldTerms(NamedTuple):
-    labels: list[str]
-    df: np.ndarray
-    chi_squared: np.ndarray  # NaN for a term that adds nothing.
-
-
-def wald_term_tests(fit: Estimates, kind: str, vcov: Any = None) -> WaldTerms:
-    """`kind` is "II" or "III". Type III includes the intercept."""
+def wald_term_tests(
+    fit: Estimates, kind: str, vcov: Any = None
+) -> tuple[list[str], dict[str, Any]]:
+    """The terms and their tests. `kind` is "II" or "III", which includes the intercept."""
     effects = wald_effects(fit, kind, fit.estimates, chosen_covariance(fit, vcov).of)
+    df = list(map(len, effects.values()))
     squares = [one @ one if len(one) else np.nan for one in effects.values()]
-    return WaldTerms(
-        list(effects), np.fromiter(map(len, effects.values()), float), np.array(squares)
-    )
+    return list(effects), {"Df": df, "Chisq": squares, "Pr(>Chisq)": nested_test(squares, df)[1]}
 
 
 def wald_effects(

@@ -21,7 +21,7 @@ CARS = mtcars.astype(dict.fromkeys(["cyl", "gear", "am"], "category"))
 def test_with_the_usual_covariance_they_are_the_f_tests_of_sum_contrasts(formula, kind):
     sums = {name: "contr.sum" for name in ("cyl", "gear", "am") if name in formula}
     expected = Anova(lm(formula, CARS, contrasts=sums), kind, singular_ok=True).iloc[:-1]
-    tests = wald_term_tests(lm(formula, CARS), kind)
-    assert tests.labels == list(expected.index)
-    np.testing.assert_array_equal(tests.df, expected["Df"])
-    np.testing.assert_allclose(tests.chi_squared, expected["F value"] * expected["Df"], rtol=1e-8)
+    labels, tests = wald_term_tests(lm(formula, CARS), kind)
+    assert labels == list(expected.index)
+    np.testing.assert_array_equal(tests["Df"], expected["Df"])
+    np.testing.assert_allclose(tests["Chisq"], expected["F value"] * expected["Df"], rtol=1e-8)

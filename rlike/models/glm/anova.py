@@ -116,9 +116,7 @@ def _term_tests(
     tests = TermTests.of(fit, type, singular_ok)
     heading = tests.heading(TITLE)
     if statistic == "Wald":
-        labels, df, squares = wald_term_tests(fit, tests.kind, vcov_)
-        p_values = nested_test(squares, df)[1]
-        return AnovaTable.of(heading, labels, {"Df": df, "Chisq": squares, "Pr(>Chisq)": p_values})
+        return AnovaTable.of(heading, *wald_term_tests(fit, tests.kind, vcov_))
     labels, (df, gained) = tests.gains(
         lambda one: fit.fits_of(one, fit.source, fit.nobs), intercept=not fit.terms.terms
     )

@@ -108,7 +108,8 @@ def _term_tests(
 
 
 def _wald_tests(tests: TermTests, covariance: Any) -> AnovaTable:
-    labels, df, squares = wald_term_tests(tests.fit, tests.kind, covariance)
+    labels, wald = wald_term_tests(tests.fit, tests.kind, covariance)
+    df, squares = wald["Df"], wald["Chisq"]
     statistics, p_values = nested_test([*squares, 0], [*df, 0], 1, tests.fit.df_residual)
     columns = {"Df": [*df, tests.fit.df_residual], "F": statistics, "Pr(>F)": p_values}
     heading = tests.heading("Analysis of Deviance Table")

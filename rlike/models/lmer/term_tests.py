@@ -16,7 +16,6 @@ from rlike.dispatch import method
 from rlike.distributions.tails import f_upper
 from rlike.errors import choose
 from rlike.formulas.terms import Term
-from rlike.inference.nested import nested_test
 from rlike.inference.term_tests import Anova, TermTests
 from rlike.inference.wald_terms import wald_term_tests
 from rlike.linalg.solve import TOLERANCE, solve
@@ -158,7 +157,7 @@ def _wald_tests(
 ) -> AnovaTable:
     choose("test_statistic", test_statistic, ("Chisq",))
     asked = TermTests.of(fit, type, singular_ok)
-    labels, df, statistics = wald_term_tests(fit, asked.kind)
-    columns = {"Chisq": statistics, "Df": df, "Pr(>Chisq)": nested_test(statistics, df)[1]}
+    labels, tests = wald_term_tests(fit, asked.kind)
+    columns = {name: tests[name] for name in ("Chisq", "Df", "Pr(>Chisq)")}
     title, *rest = asked.heading("Analysis of Deviance Table")
     return AnovaTable.of([title.replace(" tests", " Wald chisquare tests"), *rest], labels, columns)
