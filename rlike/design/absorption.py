@@ -55,10 +55,9 @@ class _Absorber:
         for block in design.term_blocks:
             if block is design.absorbed:
                 continue
-            own = range(block.span.start, block.span.stop)
             columns = of_counted if (is_counted := self.is_countable(block)) else of_numeric
-            span = slice(len(columns), len(columns) + len(own))
-            columns += own
+            span = slice(len(columns), len(columns) + len(block.columns))
+            columns += block.columns
             if is_counted:
                 labels, cell_rows = design.cell_coding(block.parts)
                 self.counted.append(_Counted(matrix.cells(labels, everywhere), cell_rows, span))
@@ -76,7 +75,7 @@ class _Absorber:
             return False
         cells = np.prod([part.coding.shape[1] for part in block.parts], dtype=float)
         fits = cells * max(cells, self.count) <= MAX_BORDER
-        return block.span.stop - block.span.start >= _FEWEST_COUNTED and bool(fits)
+        return len(block.columns) >= _FEWEST_COUNTED and bool(fits)
 
     def numbers(self, rows: Any) -> np.ndarray:
         """A block of the numeric columns and the responses."""

@@ -39,6 +39,10 @@ class TermColumns(NamedTuple):
     parts: tuple[Part, ...]
     span: slice
 
+    @property
+    def columns(self) -> range:
+        return range(self.span.start, self.span.stop)
+
 
 def cross_columns(parts: list[np.ndarray]) -> np.ndarray:
     """All products of one column from each part, the first part varying fastest."""
@@ -178,7 +182,7 @@ class Design:
     @cached_property
     def assign(self) -> np.ndarray:
         """The number of each column's term, with 0 for the intercept."""
-        widths = [block.span.stop - block.span.start for block in self.blocks]
+        widths = [len(block.columns) for block in self.blocks]
         return np.repeat(np.arange(len(widths)) + (not self.intercept), widths)
 
     @property

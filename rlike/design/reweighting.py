@@ -69,11 +69,11 @@ def _cell_count(design: Design, factors: Sequence[str]) -> int:
 
 
 def _width(terms: Sequence[TermColumns]) -> int:
-    return sum(term.span.stop - term.span.start for term in terms)
+    return sum(len(term.columns) for term in terms)
 
 
 def _places(terms: Sequence[TermColumns]) -> np.ndarray:
-    return np.array([at for one in terms for at in range(one.span.start, one.span.stop)], int)
+    return np.array([at for one in terms for at in one.columns], int)
 
 
 def _grouped(design: Design, terms: list[TermColumns]) -> list[tuple[list[str], list[TermColumns]]]:

@@ -176,8 +176,7 @@ class TermFits(ABC):
 
     @cached_property
     def columns(self) -> dict[Key, range]:
-        blocks = self.design.blocks
-        return {frozenset(one.term): range(one.span.start, one.span.stop) for one in blocks}
+        return {frozenset(one.term): one.columns for one in self.design.blocks}
 
     @abstractmethod
     def score(self, terms: Iterable[Key]) -> Score: ...

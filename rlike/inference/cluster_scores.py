@@ -98,7 +98,7 @@ def _sums(scoring: RowScores, matrix: DesignMatrix, codes: np.ndarray) -> np.nda
             columns = np.atleast_2d(matrix.product(term.parts, matrix.positions(rows)))
             return _totals(codes[rows], columns * weights[rows], count)
 
-        height = max(count, block_height(term.span.stop - term.span.start) // 4)
+        height = max(count, block_height(len(term.columns)) // 4)
         return reduce(iadd, map(of_rows, spans(len(matrix), height)))
 
     def by_cells(term: TermColumns) -> np.ndarray:
@@ -119,7 +119,7 @@ def _sums(scoring: RowScores, matrix: DesignMatrix, codes: np.ndarray) -> np.nda
 
 def _is_tabled(term: TermColumns) -> bool:
     """A table of clusters by cells costs about as much as summing three columns."""
-    return term.span.stop - term.span.start > 3 and all(p.coding is not None for p in term.parts)
+    return len(term.columns) > 3 and all(p.coding is not None for p in term.parts)
 
 
 def _partition_sums(

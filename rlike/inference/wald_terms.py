@@ -45,7 +45,8 @@ def wald_effects(
         if is_averaged:
             given, tested = np.zeros((0, design.width)), averaged_term(design, block)
         else:
-            given, tested = _rows(design, relatives), _rows(design, [block])
+            given = unit_rows([at for one in relatives for at in one.columns], design.width)
+            tested = unit_rows(block.columns, design.width)
         if fit.solution.aliased.size:
             given, tested = _estimable_parts(fit.solution, given, tested)
         both = np.vstack([given, tested]) if len(tested) else tested
@@ -54,17 +55,11 @@ def wald_effects(
     return effects
 
 
-def _rows(design: Design, blocks: list[TermColumns]) -> np.ndarray:
-    """The hypotheses that the coefficients of some terms are zero."""
-    columns = [column for one in blocks for column in range(one.span.start, one.span.stop)]
-    return unit_rows(columns, design.width)
-
-
 def averaged_term(design: Design, block: TermColumns) -> np.ndarray:
     """The hypotheses that a term is zero, averaged evenly over the levels of other factors."""
     own = {part.label: part for part in block.parts}
     numeric = own.keys() - design.factors.keys()
-    rows = np.zeros((block.span.stop - block.span.start, design.width))
+    rows = np.zeros((len(block.columns), design.width))
     for other in design.blocks:
         parts = {part.label: part for part in other.parts}
         if parts.keys() - design.factors.keys() != numeric:

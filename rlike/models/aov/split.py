@@ -36,7 +36,7 @@ def _parts(label: str, given: Any, block: TermColumns) -> Parts:
         raise ArgumentError(
             f"split takes a dict for {label!r}, such as dict(linear=1, rest=[2, 3])."
         )
-    width, parts = block.span.stop - block.span.start, {}
+    width, parts = len(block.columns), {}
     for name, numbers in given.items():
         places = list(numbers) if np.iterable(numbers) else [numbers]
         if not places or any(one not in range(1, width + 1) for one in places):
@@ -51,7 +51,7 @@ def _parts(label: str, given: Any, block: TermColumns) -> Parts:
 def _crossed(block: TermColumns, splits: list[Parts | None]) -> Parts:
     """Every combination of the factors' parts, with the first factor varying fastest."""
     widths = [len(part.names) for part in block.parts]
-    places = np.arange(block.span.stop - block.span.start).reshape(widths, order="F")
+    places = np.arange(len(block.columns)).reshape(widths, order="F")
     choices = [one or {"": np.arange(width)} for one, width in zip(splits, widths, strict=True)]
     parts = {}
     for backwards in product(*(one.items() for one in reversed(choices))):

@@ -112,10 +112,7 @@ class TermHypotheses:
 
 def _columns_of_terms(design: Design, kept: np.ndarray) -> dict[Term, list[int]]:
     """Where each term's columns are among the kept ones."""
-    return {
-        term: np.flatnonzero((span.start <= kept) & (kept < span.stop)).tolist()
-        for term, _, span in design.blocks
-    }
+    return {one.term: np.flatnonzero(np.isin(kept, one.columns)).tolist() for one in design.blocks}
 
 
 def _unweighted(matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray | None]:
