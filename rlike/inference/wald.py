@@ -1,7 +1,7 @@
 """The one Wald table, and the one Wald interval."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -97,3 +97,13 @@ def _intervals(fit: Estimates, places: list[int], df: Any, level: float) -> Tabl
     bounds = wald_interval(fit.estimates[solution.kept], fit.standard_errors, df, level)
     chosen = solution.with_aliased(bounds.T, np.nan).take(places, axis=0)
     return interval_table(chosen, [names[place] for place in places], level)
+
+
+def tidy_columns(tests: np.ndarray, bounds: Iterable[Any], exponentiate: bool) -> dict[str, Any]:
+    """Wald tests under broom's names, and then the lower and upper bounds, if there are any."""
+    names = "estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high"
+    columns = dict(zip(names, [*tests.T, *bounds], strict=False))
+    for name in columns.keys() & {"estimate", "conf.low", "conf.high"} if exponentiate else ():
+        with np.errstate(over="ignore"):
+            columns[name] = np.exp(columns[name])
+    return columns

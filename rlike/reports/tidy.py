@@ -14,6 +14,7 @@ from rlike.generics import glance, tidy
 from rlike.inference.chosen_covariance import chosen_covariance
 from rlike.inference.coeftest import CoefficientTests, coefficient_tests
 from rlike.inference.linear_hypothesis import JointTest
+from rlike.inference.wald import tidy_columns
 from rlike.results.intervals import TukeyIntervals
 from rlike.results.tables import AnovaTable
 
@@ -92,15 +93,8 @@ def _tidy_coefficients(
     exponentiate: bool = False,
 ) -> pd.DataFrame:
     check_level("conf_level", conf_level)
-    columns = dict(
-        zip(("estimate", "std.error", "statistic", "p.value"), tests.to_numpy().T, strict=True)
-    )
-    if conf_int:
-        bounds = tests.bounds(conf_level)
-        columns |= {"conf.low": bounds[0], "conf.high": bounds[1]}
-    for name in columns.keys() & {"estimate", "conf.low", "conf.high"} if exponentiate else ():
-        columns[name] = np.exp(columns[name])
-    return data_frame({"term": tests.index}, columns)
+    bounds = tests.bounds(conf_level) if conf_int else ()
+    return data_frame({"term": tests.index}, tidy_columns(tests.to_numpy(), bounds, exponentiate))
 
 
 @method(glance, AnovaTable)

@@ -18,7 +18,7 @@ from rlike.dispatch import method
 from rlike.errors import ArgumentError, check_level, listing, warn
 from rlike.generics import summary, tidy
 from rlike.inference.chosen_covariance import unit_rows
-from rlike.inference.wald import Parm, chosen_places, confint, interval_table
+from rlike.inference.wald import Parm, chosen_places, confint, interval_table, tidy_columns
 from rlike.models.glm.barrier import Barred, edges
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.passes import Problem, Step
@@ -174,12 +174,9 @@ def _tidy(
     result = x if isinstance(x, GeneralisedSummary) else summary(x)
     fit = result.fit
     places = fit.solution.kept if result is x else np.arange(fit.design.width)
-    tests = fit.solution.with_aliased(result.tests, np.nan)[places].T
-    columns = dict(zip(("estimate", "std.error", "statistic", "p.value"), tests, strict=True))
-    if conf_int:
-        limits = profile_limits(fit, places.tolist(), conf_level, result.dispersion)
-        columns["conf.low"], columns["conf.high"] = limits.T
-    for name in columns.keys() & {"estimate", "conf.low", "conf.high"} if exponentiate else ():
-        with np.errstate(over="ignore"):
-            columns[name] = np.exp(columns[name])
+    tests = fit.solution.with_aliased(result.tests, np.nan)[places]
+    limits = (
+        profile_limits(fit, places.tolist(), conf_level, result.dispersion).T if conf_int else ()
+    )
+    columns = tidy_columns(tests, limits, exponentiate)
     return data_frame({"term": [fit.design.names[place] for place in places]}, columns)
