@@ -99,10 +99,8 @@ class Parameters:
             return expected.read(value)
         except Unsuitable:
             pass
-        is_first = name in self.positional[:1]
-        if "a fit" in expected.wording and (
-            _is_fit(value) or (is_first and expected.wording == "a fit")
-        ):
+        is_first, is_fit = name in self.positional[:1], hasattr(type(value), "description")
+        if "a fit" in expected.wording and (is_fit or (is_first and expected.wording == "a fit")):
             raise inapplicable(self.function, value)
         message = f"In {self.function}(), {name} must be {expected.wording}, not {_shown(value)}."
         if is_first and name == "formula" and hasattr(type(value), "columns"):
@@ -112,10 +110,6 @@ class Parameters:
 
 def _expected(parameter: Parameter) -> Expectation | None:
     return None if parameter.annotation is parameter.empty else expectation(parameter.annotation)
-
-
-def _is_fit(value: Any) -> bool:
-    return hasattr(type(value), "description")
 
 
 def _shown(value: Any) -> str:

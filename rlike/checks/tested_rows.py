@@ -7,9 +7,7 @@ import numpy as np
 from rlike.data.user_table import UserTable
 from rlike.design.matrix import DesignMatrix
 from rlike.design.triangle_choice import triangle_of
-from rlike.dispatch import require
 from rlike.errors import ArgumentError, inapplicable
-from rlike.fits.capabilities import WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import as_formula
 from rlike.htests.observations import is_formula
@@ -31,7 +29,7 @@ def tested_rows(model: Any, data: Any, caller: Caller, function: str) -> tuple[W
 
 
 def least_squares_rows(model: Any, function: str) -> WorkingRows:
-    if not require(model, WorkingFit, function).is_least_squares:
+    if not getattr(model, "is_least_squares", False):
         raise inapplicable(function, model)
     rows = WorkingRows(model, function)
     if not (rows.fit.deviance and rows.residuals.any()):
