@@ -15,7 +15,17 @@ from rlike.formulas.deparse import deparse
 from rlike.formulas.memory import Memory, settle_all
 from rlike.formulas.namespace import Captured, Namespace, NewData
 from rlike.formulas.site import FUNCTIONS, Site, invoke, known_function
-from rlike.formulas.syntax import Call, Chain, Constant, Group, Index, Name, Node, Prefix
+from rlike.formulas.syntax import (
+    Call,
+    Chain,
+    Constant,
+    Group,
+    Index,
+    Name,
+    Node,
+    Prefix,
+    children_of,
+)
 from rlike.formulas.user_functions import call_users
 from rlike.settings import CONTRAST_NAMES
 
@@ -72,7 +82,7 @@ class Evaluator:
         if node in self.memory.facts:
             return self.memory.facts[node]
         reads = self._row_reads
-        children = _operands(node)
+        children = children_of(node)
         found = settle_all(partial(self._operand, node, child) for child in children)
         operands = [(child, value) for child, (value, _) in zip(children, found, strict=True)]
         site = Site(node, operands, self.memory, [per_row for _, per_row in found])
@@ -137,14 +147,3 @@ class Evaluator:
         for operator, right in zip(node.operators, values[1:], strict=True):
             result = operators.infix(site, operator, result, right)
         return result
-
-
-def _operands(node: Node) -> tuple[Node, ...]:
-    match node:
-        case Prefix(_, operand):
-            return (operand,)
-        case Index(target, arguments):
-            return (target, *arguments)
-        case Chain(operands) | Call(_, operands):
-            return operands
-    raise AssertionError(node)

@@ -15,7 +15,7 @@ from rlike.data.values import Factor, Matrix, Value, missing_rows, take
 from rlike.errors import choose
 from rlike.formulas.memory import Memory
 from rlike.formulas.site import FUNCTIONS, Site, known_function, r_function
-from rlike.formulas.syntax import Node, map_children
+from rlike.formulas.syntax import Node, children_of
 
 _KEPT = "rows kept"
 _TIES = {"average": "average", "first": "ordinal", "min": "min", "max": "max"}
@@ -42,14 +42,10 @@ def kept_rows(site: Site, x: Value, rows: np.ndarray | slice) -> Value:
 
 def kept_labels(node: Node, memory: Memory, index: pd.Index) -> pd.Index | None:
     """The labels of the rows that `diff`, `head`, `tail` or `[` leave; None if there is none."""
-    found: list[pd.Index | None] = []
-
-    def visit(child: Node) -> Node:
-        if child not in memory.facts:  # Otherwise it is one number, such as mean(diff(x)).
-            found.append(kept_labels(child, memory, index))
-        return child
-
-    map_children(node, visit)
+    # A child that is a fact is one number, such as mean(diff(x)).
+    found = (
+        kept_labels(one, memory, index) for one in children_of(node) if one not in memory.facts
+    )
     inner = next((labels for labels in found if labels is not None), None)
     if (node, _KEPT) not in memory.facts:
         return inner

@@ -114,16 +114,22 @@ def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
     return node
 
 
+def children_of(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Group(child) | Prefix(_, child) | Field(child):
+            return (child,)
+        case Index(target, arguments):
+            return (target, *arguments)
+        case Chain(operands) | Call(_, operands):
+            return operands
+    return ()
+
+
 def parts_of(node: Node) -> list[Node]:
     """An expression, and every expression within it."""
     found = [node]
-
-    def visit(child: Node) -> Node:
-        found.append(child)
-        return child
-
     for part in found:
-        map_children(part, visit)
+        found += children_of(part)
     return found
 
 

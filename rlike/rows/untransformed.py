@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rlike.design.recipe import Recipe
 from rlike.formulas.deparse import deparse
-from rlike.formulas.syntax import Call, Chain, Constant, Node, call, map_children
+from rlike.formulas.syntax import Call, Chain, Constant, Node, call, children_of
 from rlike.formulas.terms import Formula
 from rlike.rows.source import RowSource
 
@@ -46,16 +46,9 @@ def untransformed(source: RowSource) -> RowSource:
 
 
 def _references(node: Node, per_row: Collection[Node]) -> list[Node]:
-    found = []
-
-    def visit(child: Node) -> Node:
-        if child in per_row:
-            found.append(child)
-        elif isinstance(child, Call) and child.function == "reorder" and not child.keywords[0]:
-            visit(child.arguments[0])  # The fit has settled the order of the levels.
-        else:
-            map_children(child, visit)
-        return child
-
-    visit(node)
-    return list(dict.fromkeys(found))
+    if node in per_row:
+        return [node]
+    children = children_of(node)
+    if isinstance(node, Call) and node.function == "reorder" and not node.keywords[0]:
+        children = children[:1]  # The fit has settled the order of the levels.
+    return list(dict.fromkeys(one for child in children for one in _references(child, per_row)))
