@@ -73,7 +73,7 @@ class Index:
 
 
 Node: TypeAlias = Name | Constant | Group | Prefix | Chain | Call | Field | Index
-DOT = Name(".")
+DOT, ZERO, ONE = Name("."), Constant("0", 0.0), Constant("1", 1.0)
 EMPTY = Constant("")  # The blank in `d[, 1]`.
 
 

@@ -11,6 +11,7 @@ from rlike.formulas.deparse import deparse, deparse_lines
 from rlike.formulas.parse import parse
 from rlike.formulas.syntax import (
     DOT,
+    ONE,
     PRECEDENCE,
     Call,
     Chain,
@@ -28,7 +29,6 @@ from rlike.settings import settings
 
 Term: TypeAlias = tuple[str, ...]  # The labels of its variables, in the formula's order.
 _TERM_OPERATORS = {"+", "-", "*", "/", ":", "^", "%in%"}
-_ONE = Constant("1", 1.0)
 
 
 @dataclass(frozen=True, repr=False)
@@ -129,7 +129,7 @@ class Terms:
         parts = [join(":", [nodes[label] for label in term]) for term in listed]
         parts += [self.variables[label] for label in self.offsets]
         parts = [Group(part) if binding(part) <= PRECEDENCE["+"] else part for part in parts]
-        operands = (*(parts or [_ONE]), *([] if self.intercept else [_ONE]))
+        operands = (*(parts or [ONE]), *([] if self.intercept else [ONE]))
         operators = ("+",) * (len(parts) - 1) + (() if self.intercept else ("-",))
         return Formula(self.formula.left, Chain(operands, operators) if operators else operands[0])
 
@@ -144,7 +144,7 @@ def expand(formula: Formula, columns: tuple[str, ...] | None = None) -> Terms:
         taken = set(names_in(formula.left)) if formula.left else set()
         others: list[Node] = [Name(column) for column in columns if column not in taken]
         if columns:
-            dot = join("+", others) if others else _ONE
+            dot = join("+", others) if others else ONE
             formula = Formula(formula.left, _fill_dot(formula.right, dot))
     expansion = _Expansion()
     response = expansion.variable(formula.left) if formula.left else None

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rlike.design.recipe import Recipe
 from rlike.formulas.deparse import deparse
-from rlike.formulas.syntax import Call, Chain, Constant, Node, call, children_of
+from rlike.formulas.syntax import ONE, Call, Chain, Node, call, children_of
 from rlike.formulas.terms import Formula
 from rlike.rows.source import RowSource
 
@@ -40,7 +40,7 @@ def untransformed(source: RowSource) -> RowSource:
         for label, node in terms.variables.items()
         if label in source.census.missing and label != terms.response
     ]
-    right = Chain((Constant("1", 1.0), *gaps, *nodes), ("-",) * len(gaps) + ("+",) * len(nodes))
+    right = Chain((ONE, *gaps, *nodes), ("-",) * len(gaps) + ("+",) * len(nodes))
     formula = Formula(terms.formula.left, right)
     return source.reopened(replace(recipe.request, formula=formula, contrasts={}), {})
 

@@ -4,10 +4,8 @@ from typing import NamedTuple
 
 from rlike.errors import FormulaError
 from rlike.formulas.deparse import deparse
-from rlike.formulas.syntax import PRECEDENCE, Chain, Constant, Group, Node, binding, join
+from rlike.formulas.syntax import ONE, PRECEDENCE, ZERO, Chain, Group, Node, binding, join
 from rlike.formulas.terms import Formula, Special, Term, Terms, expand
-
-ZERO, ONE = Constant("0", 0.0), Constant("1", 1.0)
 
 
 class Bar(NamedTuple):

@@ -11,7 +11,7 @@ from rlike.errors import ArgumentError, choose, inapplicable, listing
 from rlike.fits.fit import Fit
 from rlike.formulas.caller import Caller
 from rlike.formulas.deparse import deparse
-from rlike.formulas.syntax import Chain, Group, Node, Prefix, join
+from rlike.formulas.syntax import ONE, ZERO, Chain, Group, Node, Prefix, join
 from rlike.formulas.terms import Formula, Terms, expand
 from rlike.inference.likelihood import LogLik, logLik
 from rlike.inference.nested import anova, check_comparable, nested_test
@@ -19,7 +19,7 @@ from rlike.inference.single_terms import Scope, chosen_terms, drop1, droppable
 from rlike.inference.submodels import keeping_rows, keyed
 from rlike.models.lm.fit import LM
 from rlike.models.lm.model import LinearModel
-from rlike.models.lmer.bars import ONE, ZERO, Bar, bars_of, term_nodes
+from rlike.models.lmer.bars import Bar, bars_of, term_nodes
 from rlike.models.lmer.model import MixedModel, likelihood_columns
 from rlike.models.lmer.summary import uses_satterthwaite
 from rlike.models.lmer.term_tests import (
