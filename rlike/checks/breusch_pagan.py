@@ -8,8 +8,8 @@ import numpy as np
 
 from rlike.checks.tested_rows import least_squares_rows, tested_rows
 from rlike.data.user_table import UserTable
+from rlike.design.reduction import triangle_of
 from rlike.design.request import Request
-from rlike.design.triangle_choice import triangle_of
 from rlike.distributions.tails import chi_squared_upper
 from rlike.errors import ArgumentError
 from rlike.fits.by_row import linear_predictor

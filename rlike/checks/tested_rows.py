@@ -6,7 +6,7 @@ import numpy as np
 
 from rlike.data.user_table import UserTable
 from rlike.design.matrix import DesignMatrix
-from rlike.design.triangle_choice import triangle_of
+from rlike.design.reduction import triangle_of
 from rlike.errors import ArgumentError, inapplicable
 from rlike.formulas.caller import Caller
 from rlike.formulas.terms import as_formula

@@ -13,6 +13,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from rlike.design.absorption import absorb
 from rlike.design.design import Design, Part, TermColumns, cross_columns
 from rlike.design.matrix import DesignMatrix, Rows, block_height, height_of, pick_into, spans
 from rlike.linalg.solve import Triangle
@@ -31,6 +32,16 @@ WorkingResponse: TypeAlias = Callable[[DesignMatrix], tuple[np.ndarray, np.ndarr
 def less_offset(matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray | None]:
     """The working response of least squares."""
     return matrix.targets, matrix.frame.weights
+
+
+def triangle_of(working: WorkingResponse, matrix: DesignMatrix) -> Triangle:
+    if matrix.design.absorbed:
+        return absorb(matrix, *working(matrix))
+    return reduce_rows(working, matrix)
+
+
+def merge_triangles(parts: list[Triangle]) -> Triangle:
+    return type(parts[0]).merge(parts)
 
 
 def reduce_rows(

@@ -20,8 +20,8 @@ import scipy
 
 from rlike.design.design import Design, TermColumns, cross_columns
 from rlike.design.matrix import BLOCK_CELLS, DesignMatrix, Rows, height_of, spans
+from rlike.design.reduction import triangle_of
 from rlike.design.selection import side_by_side
-from rlike.design.triangle_choice import triangle_of
 from rlike.linalg.solve import Triangle
 from rlike.linalg.threads import parallel_map, serial_blas
 from rlike.linalg.triangle import divided

@@ -15,10 +15,9 @@ from rlike.design.census import Census, Totals
 from rlike.design.design import Design
 from rlike.design.matrix import DesignMatrix
 from rlike.design.recipe import Recipe
-from rlike.design.reduction import WorkingResponse
+from rlike.design.reduction import WorkingResponse, merge_triangles, triangle_of
 from rlike.design.request import Request
 from rlike.design.text_checks import check_texts
-from rlike.design.triangle_choice import merge_triangles, triangle_of
 from rlike.errors import FormulaError, warn
 from rlike.formulas.syntax import Node
 from rlike.formulas.terms import Terms

@@ -11,8 +11,8 @@ import numpy as np
 
 from rlike.design.design import Design
 from rlike.design.matrix import DesignMatrix
+from rlike.design.reduction import merge_triangles
 from rlike.design.reweighting import Newton, Reweighting
-from rlike.design.triangle_choice import merge_triangles
 from rlike.errors import DataError
 from rlike.linalg.solve import Triangle
 from rlike.linalg.threads import blas_for

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from rlike.design.triangle_choice import merge_triangles, triangle_of
+from rlike.design.reduction import merge_triangles, triangle_of
 from rlike.linalg.solve import Triangle
 from rlike.models.glm.families import Family, binomial, poisson
 from rlike.models.glm.passes import Partition, means
