@@ -1,6 +1,5 @@
 """Predictions, their standard errors and their intervals."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,7 +12,7 @@ from rlike.design.recipe import Recipe
 from rlike.design.request import as_expression
 from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError, DataError, choose, warn
-from rlike.fits.capabilities import LinearPredictor
+from rlike.fits.capabilities import LinearPredictor, WorkingFit
 from rlike.formulas.caller import Caller
 from rlike.formulas.evaluate import Evaluator
 from rlike.formulas.namespace import Captured
@@ -107,7 +106,10 @@ def _row_weights(
     return weights if len(weights) == 1 else take(weights, matrix.frame.rows)
 
 
-def partial_residuals(fit: LinearPredictor, working: Callable[[DesignMatrix], np.ndarray]) -> Any:
-    """For each term, its centred share of the linear predictor plus the working residuals."""
+def residuals_by_row(fit: WorkingFit, type: str) -> Any:
+    kind = choose("type", type, ("deviance", "pearson", "working", "response", "partial"))
+    if kind != "partial":
+        return fit.by_row(fit.residuals_of_type(kind))
+    # For each term, its centred share of the linear predictor plus the working residuals.
     predictor = Predictor.of(fit, False, "none", 0.95).of_terms(fit, None, True)
-    return fit.source.map_rows(partial(predictor.plus_residuals, working))
+    return fit.source.map_rows(partial(predictor.plus_residuals, fit.residuals_of_type("working")))

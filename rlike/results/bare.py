@@ -7,13 +7,13 @@ import pandas as pd
 
 from rlike.printing import layout
 from rlike.printing.numbers import FEW_NUMBERS, round_decimals
-from rlike.results.base import Printed
+from rlike.results.base import OneAsNumber, Printed
 from rlike.results.cells import format_column
 from rlike.results.tables import UnnamedVector
 from rlike.settings import settings
 
 
-class BareVector(Printed, np.ndarray):
+class BareVector(OneAsNumber, Printed, np.ndarray):
     """An array that prints as R's vector. With no labels, it joins any frame by position."""
 
     def _lines(self) -> list[str]:
@@ -37,16 +37,6 @@ class BareVector(Printed, np.ndarray):
         )
 
     __round__ = round
-
-    # R has no scalars, so one value, such as rnorm(1), serves as a number.
-    def __float__(self) -> float:
-        return float(self.item())
-
-    def __int__(self) -> int:
-        return int(self.item())
-
-    def __format__(self, specification: str) -> str:
-        return format(self.item() if self.size == 1 else repr(self), specification)
 
 
 class BareFactor(Printed, pd.Categorical):

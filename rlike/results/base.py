@@ -58,6 +58,19 @@ class Printed:
         printer.text(self._repr_mimebundle_()["text/plain"])
 
 
+class OneAsNumber:
+    """R has no scalars, so a vector of one value, such as rnorm(1), serves as a number."""
+
+    def __float__(self: Any) -> float:
+        return float(self.item())
+
+    def __int__(self: Any) -> int:
+        return int(self.item())
+
+    def __format__(self: Any, specification: str) -> str:
+        return format(self.item() if self.size == 1 else repr(self), specification)
+
+
 def _only_match(name: str, names: Collection[str]) -> str | None:
     """As with R's `$`, the start of a name is enough: `m.coef`."""
     matches = [name] if name in names else [one for one in names if one.startswith(name)]

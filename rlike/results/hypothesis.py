@@ -5,27 +5,18 @@ from typing import Any
 
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers, format_p_values
-from rlike.results.base import Record, Statistic
+from rlike.results.base import OneAsNumber, Record, Statistic
 from rlike.results.tables import UnnamedVector, Vector, labels
 from rlike.settings import settings
 
 ALTERNATIVES = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 
 
-class NamedNumber(Vector):
+class NamedNumber(OneAsNumber, Vector):
     """A statistic or an estimate. It prints under its name, and a single one works as a number."""
-
-    def __float__(self) -> float:
-        return float(self.item())
-
-    def __int__(self) -> int:
-        return int(self.item())
 
     def __bool__(self) -> bool:
         return bool(self.item()) if len(self) == 1 else super().__bool__()
-
-    def __format__(self, specification: str) -> str:
-        return format(self.item() if len(self) == 1 else repr(self), specification)
 
 
 def _named(values: dict[str, float]) -> Vector | None:

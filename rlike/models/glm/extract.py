@@ -7,7 +7,7 @@ from rlike.errors import ArgumentError, choose
 from rlike.fits.capabilities import WorkingFit
 from rlike.fits.extract import residuals
 from rlike.inference.likelihood import LogLik, logLik
-from rlike.inference.predict import partial_residuals, predict, predictions
+from rlike.inference.predict import predict, predictions, residuals_by_row
 from rlike.inference.predictor import Predictor
 from rlike.models.glm.families import Family, gaussian
 from rlike.models.glm.model import GeneralisedModel
@@ -31,19 +31,14 @@ def weights(object: WorkingFit, type: str = "prior") -> Any:
     376 200
     """
     is_prior = choose("type", type, ("prior", "working")) == "prior"
-    return (
-        object.prior_weights
-        if is_prior and isinstance(object, GeneralisedModel)
-        else object.weights
-    )
+    if is_prior and isinstance(object, GeneralisedModel):
+        return object.prior_weights
+    return object.weights
 
 
 @method(residuals, GeneralisedModel)
 def _residuals(fit: GeneralisedModel, type: str = "deviance") -> Any:
-    kind = choose("type", type, ("deviance", "pearson", "working", "response", "partial"))
-    if kind == "partial":
-        return partial_residuals(fit, fit.residuals_of_type("working"))
-    return fit.by_row(fit.residuals_of_type(kind))
+    return residuals_by_row(fit, type)
 
 
 @method(logLik, GeneralisedModel)

@@ -14,13 +14,12 @@ from rlike.design.matrix import DesignMatrix
 from rlike.design.reduction import less_offset
 from rlike.design.request import Request
 from rlike.dispatch import method
-from rlike.errors import choose
 from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValues
 from rlike.fits.extract import residuals
 from rlike.fits.fit import Fit
 from rlike.formulas.terms import Terms
 from rlike.inference.likelihood import LogLik, logLik
-from rlike.inference.predict import partial_residuals
+from rlike.inference.predict import residuals_by_row
 from rlike.linalg.solve import Triangle
 from rlike.models.lm.term_fits import TriangleFits, log_or_minus_infinity
 from rlike.printing import layout
@@ -128,10 +127,7 @@ def _working_values(estimates: np.ndarray, matrix: DesignMatrix) -> WorkingValue
 
 @method(residuals, LinearModel)
 def _residuals(fit: LinearModel, type: str = "working") -> Any:
-    kind = choose("type", type, ("working", "response", "deviance", "pearson", "partial"))
-    if kind == "partial":
-        return partial_residuals(fit, fit.residuals_of_type("working"))
-    return fit.by_row(fit.residuals_of_type(kind))
+    return residuals_by_row(fit, type)
 
 
 @method(logLik, LinearModel)
