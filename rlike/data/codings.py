@@ -39,8 +39,8 @@ def named_coding(name: str, levels: Sequence[str], base: int = 1) -> Coding:
         base = count if name == "contr.SAS" else base
         if not 1 <= base <= count:
             raise ArgumentError(f"base must lie between 1 and {count}, not {base}.")
-        others = [place for place in range(count) if place != base - 1]
-        return Coding(np.eye(count)[others], tuple(levels[place] for place in others))
+        columns = np.eye(count).take([*range(base - 1), *range(base, count)], axis=0)
+        return Coding(columns, (*levels[: base - 1], *levels[base:]))
     if name == "contr.poly":
         suffixes = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, count))]
         return Coding(_orthogonal_polynomials(count), tuple(suffixes[: count - 1]))

@@ -59,9 +59,6 @@ def fill(empty: NDFrame, values: Any, index: pd.Index, columns: Any = None) -> N
         NDFrame.__init__(empty, SingleBlockManager.from_array(values, index))
         vars(empty)["_name"] = None
     else:
-        blocks = (
-            [new_block_2d(values.T, BlockPlacement(slice(len(columns))))] if len(columns) else []
-        )
-        NDFrame.__init__(
-            empty, BlockManager(tuple(blocks), [columns, index], verify_integrity=False)
-        )
+        width = values.shape[1]
+        blocks = (new_block_2d(values.T, BlockPlacement(slice(width))),) if width else ()
+        NDFrame.__init__(empty, BlockManager(blocks, [columns, index], verify_integrity=False))

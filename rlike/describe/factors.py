@@ -37,12 +37,12 @@ def factor(
     [1] manual auto   manual
     Levels: auto manual
     """
-    found = convert.as_factor(to_value(x, "x"))
+    found = convert.as_factor(value := to_value(x, "x"))
     is_ordered = found.kind == "ordered" if ordered is None else ordered
     chosen, names, left_out = (
         one if one is None else to_value(one) for one in (levels, labels, exclude)
     )
-    found = found.without_unused_levels()
+    found = found if kind_of(value) == "text" else found.without_unused_levels()
     return _like(x, make_factor(found, chosen, names, left_out, is_ordered, "x"))
 
 
@@ -161,7 +161,7 @@ def _contrast_table(name: str, n: int | Sequence[str], base: int = 1) -> Table:
     table = _Contrasts(
         coding.columns.T, *map(row_labels.labels, (names, coding.suffixes)), copy=True
     )
-    table.coding = name
+    object.__setattr__(table, "coding", name)  # pandas would first look for such a column.
     return table
 
 

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import repeat
 
 from rlike.settings import settings
 
@@ -28,11 +27,10 @@ def escape(texts: Iterable[str]) -> list[str]:
 
 def pad(texts: Sequence[str], *, right: bool = True, width: int = 0) -> list[str]:
     """Pad texts to one width, of at least `width`."""
-    justify = str.rjust if right else str.ljust
     if "".join(texts).isascii():
-        width = max(width, max(map(len, texts), default=0))
-        return list(map(justify, texts, repeat(width)))
-    width = max(width, *map(text_width, texts))
+        width = max(width, 0, *map(len, texts))
+        return [one.rjust(width) for one in texts] if right else [one.ljust(width) for one in texts]
+    justify, width = str.rjust if right else str.ljust, max(width, *map(text_width, texts))
     return [justify(text, width + len(text) - text_width(text)) for text in texts]
 
 

@@ -17,12 +17,13 @@ _UNITS = (("days", 86400), ("hours", 3600), ("mins", 60), ("secs", 1))
 
 
 def row_names(index: pd.Index) -> list[str]:
-    if isinstance(index, pd.RangeIndex):
-        return list(map(str, range(index.start, index.stop, index.step)))
-    if isinstance(index, pd.MultiIndex):
-        return [".".join(map(str, label)) for label in index]
-    if isinstance(index, pd.DatetimeIndex):
-        return format_column(index)
+    if type(index) is not pd.Index:
+        if isinstance(index, pd.RangeIndex):
+            return list(map(str, range(index.start, index.stop, index.step)))
+        if isinstance(index, pd.MultiIndex):
+            return [".".join(map(str, label)) for label in index]
+        if isinstance(index, pd.DatetimeIndex):
+            return format_column(index)
     return ["<NA>" if label is None or label is pd.NA else str(label) for label in as_list(index)]
 
 

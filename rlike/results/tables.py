@@ -34,7 +34,7 @@ class _WithAttributes(Printed):
         if is_plain := options.keys() <= known and is_ready(values, *axes):
             fill(self, values if options.get("copy") is False else values.copy("K"), *axes)
             if "name" in options:
-                self.name = options["name"]
+                object.__setattr__(self, "name", options["name"])
         return is_plain
 
     @property
@@ -118,7 +118,9 @@ class UnnamedVector(Vector):
     """A Series that prints without its labels, as a column of R's data frame does."""
 
     def _body(self, shown: Vector) -> list[str]:
-        is_text = (dtype := shown.dtype).kind in "OU" and not pd.api.types.is_numeric_dtype(dtype)
+        is_text = isinstance(dtype := shown.dtype, pd.CategoricalDtype) or (
+            dtype.kind in "OU" and not pd.api.types.is_numeric_dtype(dtype)
+        )
         return layout.indexed_vector(format_column(shown, quote=True), right=not is_text)
 
     def _ends(self, first: Vector, last: Vector) -> tuple[list[str], list[str]]:
