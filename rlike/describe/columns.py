@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rlike.data.convert import to_value
-from rlike.data.row_labels import has_labels, in_order_of, labels
+from rlike.data.internals import column_arrays, series_array
+from rlike.data.row_labels import LABELLED, has_labels, in_order_of, labels
 from rlike.data.user_table import is_table
 from rlike.data.values import Matrix, missing_rows
 from rlike.describe.inputs import check_same_length, numeric_columns
@@ -30,11 +31,12 @@ def complete_cases(*x: Any) -> Any:
     given: list[tuple[str, Any]] = []
     for place, one in enumerate(x, start=1):
         name = f"argument {place}"
-        given += every_column(one, name) if is_table(one) else [(name, one)]
+        is_whole = not is_table(one) or (isinstance(one, pd.DataFrame) and len(one.columns))
+        given += [(name, one)] if is_whole else every_column(one, name)
     if not given:
         raise ArgumentError("complete_cases() needs at least one column.")
-    series = [one for _, one in given if isinstance(one, pd.Series)]
-    leader = next(filter(has_labels, series), series[0]) if series else None
+    indexed = [one for _, one in given if isinstance(one, LABELLED)]
+    leader = next(filter(has_labels, indexed), indexed[0]) if indexed else None
     gaps = [_gaps(in_order_of(leader, one), name) for name, one in given]
     check_same_length({name: len(one) for (name, _), one in zip(given, gaps, strict=True)})
     complete = ~reduce(np.logical_or, gaps)
@@ -45,9 +47,13 @@ def complete_cases(*x: Any) -> Any:
 
 def _gaps(column: Any, name: str) -> np.ndarray:
     """Those of text and factors are found without their levels."""
-    if isinstance(column, pd.Series) and column.dtype.kind in "OU":
-        return np.asarray(pd.isna(column.values))
-    return missing_rows(to_value(column, name))
+    if not isinstance(column, LABELLED):
+        return missing_rows(to_value(column, name))
+    gaps = (
+        np.asarray(pd.isna(one)) if one.dtype.kind in "OU" else missing_rows(to_value(one, name))
+        for one in (column_arrays(column) if column.ndim == 2 else [series_array(column)])
+    )
+    return reduce(np.logical_or, gaps)
 
 
 class _Column(Vector):

@@ -125,3 +125,14 @@ def test_refusals(call, cause):
 
 def test_no_levels_print_as_empty_text():
     assert str(levels(factor([]))) == "character(0)"
+
+
+def test_complete_cases_of_a_frame_finds_the_gaps_of_every_type():
+    columns = {
+        "masked": pd.arrays.FloatingArray(np.array([np.nan, 1, 1, 1, 1]), np.zeros(5, bool)),
+        "lists": [[1], None, [2], [3], [4]],
+        "times": pd.to_datetime([0, 1, None, 3, 4], utc=True),
+        "groups": pd.Categorical(["a", "a", "a", None, "b"]),
+    }
+    found = complete_cases(pd.DataFrame(columns, index=list("vwxyz")))
+    assert found.to_dict() == {"v": False, "w": False, "x": False, "y": False, "z": True}
