@@ -9,11 +9,11 @@ Each import gives a fresh copy, so editing one changes no other:
 
 import json
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import pandas as pd
 
-_FOLDER = files(__name__)
+_FOLDER = Path(__file__).parent
 _CATALOGUE = json.loads(_FOLDER.joinpath("datasets.json").read_text("utf-8"))
 __all__ = list(_CATALOGUE)
 
@@ -25,13 +25,8 @@ def _read(name: str) -> pd.DataFrame:
         column: pd.CategoricalDtype(one["levels"], one["ordered"])
         for column, one in entry["factors"].items()
     }
-    with _FOLDER.joinpath(f"{name}.csv.gz").open("rb") as file:
-        frame = pd.read_csv(
-            file,
-            compression="gzip",
-            dtype=types,
-            index_col=0 if entry["row_names"] else None,
-        )
+    row_names = 0 if entry["row_names"] else None
+    frame = pd.read_csv(_FOLDER / f"{name}.csv.gz", dtype=types, index_col=row_names)
     frame.index = frame.index.rename(None) if entry["row_names"] else frame.index + 1
     return frame
 
