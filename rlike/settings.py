@@ -29,6 +29,8 @@ def printing_digits(digits: int) -> Iterator[None]:
 
 @dataclass
 class Settings:
+    """The values that `options` reads and sets."""
+
     width: int = 80
     scipen: int = 0
     show_signif_stars: bool = True

@@ -21,6 +21,8 @@ _SPECIAL_HOMES = {
 
 @dataclass(frozen=True)
 class Request:
+    """What a model asks of the data: a formula, and which rows and codings to use."""
+
     formula: Formula
     # The expressions for those of subset, weights and offset that were given.
     extras: Mapping[str, Node] = field(default_factory=dict)

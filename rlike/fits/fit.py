@@ -26,6 +26,8 @@ from rlike.rows.source import RowSource
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Fit(Record):
+    """What every model has: its specification, its rows, and R's fields."""
+
     specification: Specification
     source: RowSource
     anova: PrintedFrame | None = field(default=None, kw_only=True)  # The path that `step` took.

@@ -46,6 +46,8 @@ class ModelKind:
 
 @dataclass(frozen=True)
 class Specification:
+    """A call as data, from which a model is fitted and refitted."""
+
     kind: ModelKind
     request: Request
     options: Mapping[str, Any]  # The model's own arguments.

@@ -42,6 +42,8 @@ def settle_all(steps: Iterable[Callable[[], _Result]]) -> list[_Result]:
 
 @dataclass
 class Memory:
+    """What functions such as `poly` learnt from the fitted rows, to use on new ones."""
+
     facts: dict[Hashable, Any] = field(default_factory=dict)
     partitioned: bool = False
 

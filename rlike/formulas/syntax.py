@@ -17,11 +17,15 @@ def precedence(operator: str) -> int:
 
 @dataclass(frozen=True)
 class Name:
+    """A variable, or the dot."""
+
     name: str
 
 
 @dataclass(frozen=True)
 class Constant:
+    """A number, a text or a word such as TRUE."""
+
     spelling: str
     value: Any = field(default=None, compare=False)
     exact: str = ""  # All the digits of a number whose spelling has rounded it.
@@ -36,6 +40,8 @@ class Group:
 
 @dataclass(frozen=True)
 class Prefix:
+    """`-x`, `+x`, `!x` or `~x`."""
+
     operator: str
     operand: "Node"
 
@@ -50,6 +56,8 @@ class Chain:
 
 @dataclass(frozen=True)
 class Call:
+    """`function(...)`, with None as the keyword of a positional argument."""
+
     function: str
     arguments: tuple["Node", ...]
     keywords: tuple[str | None, ...]

@@ -20,6 +20,8 @@ def log_or_minus_infinity(value: float) -> float:
 
 @dataclass(frozen=True)
 class TriangleFits(TermFits):
+    """Models of some of the terms, solved from the whole model's triangle."""
+
     triangle: Triangle
     tolerance: float
 
