@@ -43,7 +43,7 @@ def start_up():
     times = {_SCRIPT: [], "import pandas": []}
     with tempfile.TemporaryDirectory() as folder:
         env = os.environ | {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
-        for code in [*times] * 12:
+        for code in [*times] * 41:
             start = time.perf_counter()
             subprocess.run([sys.executable, "-c", code], env=env, check=True, capture_output=True)
             times[code].append(time.perf_counter() - start)
