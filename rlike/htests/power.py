@@ -102,16 +102,17 @@ def _checked(name: str, given: Any) -> np.ndarray:
 
 def _solved(unknown: str, known: dict[str, np.ndarray], power_at: Any) -> np.ndarray:
     """Power is monotone in each quantity. Steps outwards bracket the root, on a log scale."""
-    unit = np.abs(known.get({"delta": "sd", "sd": "delta"}.get(unknown, ""), np.ones(1)))
+    numbers = {name: one.item() for name, one in known.items()}  # These cost less than arrays.
+    unit = abs(numbers.get({"delta": "sd", "sd": "delta"}.get(unknown, ""), 1.0))
 
     def value(place: float) -> Any:
         if unknown == "sig_level":
-            return scipy.special.expit([place])
+            return scipy.special.expit(place)
         return unit * np.exp(-place if unknown == "sd" else place) + (unknown == "n")
 
     @cache  # The search asks again for the ends of its bracket.
     def gap(place: float) -> float:
-        return float((power_at(**known, **{unknown: value(place)}) - known["power"]).item())
+        return float(power_at(**numbers, **{unknown: value(place)}).item() - numbers["power"])
 
     direction = 1 if gap(0) < 0 else -1
     # n stays above 1.1, and all else within 1e14 of its unit; a level may be far smaller.
@@ -119,4 +120,4 @@ def _solved(unknown: str, known: dict[str, np.ndarray], power_at: Any) -> np.nda
     for ends in pairwise([0, *(direction * 2**step for step in range(doublings))]):
         if gap(ends[1]) * direction >= 0:
             return np.asarray(value(scipy.optimize.brentq(gap, *ends, xtol=1e-13)))
-    raise ArgumentError(f"No {unknown} gives a power of {known['power'].item()} here.")
+    raise ArgumentError(f"No {unknown} gives a power of {numbers['power']} here.")
