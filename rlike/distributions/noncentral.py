@@ -23,6 +23,7 @@ _COARSE, _FINE, _FINEST = 32, 128, 8192  # Nodes, to find a peak and to sum it.
 _SMALL = 1e-4  # SciPy's tails have absolute errors, so smaller ones are summed here.
 _AGREEMENT = 1e-12  # Of a tail at SciPy's quantile. It is rounding, 1e-16, over a small tail.
 _TAME = 200  # With all arguments below this, SciPy's series keep 12 digits: see the tests.
+_FIRST = np.arange(64.0)  # Counts: enough for most tails while ncp is below about 20.
 _ROWS = 200  # At a time, since each has so many nodes.
 
 
@@ -71,6 +72,20 @@ def _poisson_mixture(log_central: Callable[..., Any], x: Any, *parameters: Any) 
     return _in_batches(of_rows, x, *parameters)
 
 
+def _first_terms(central: Callable[..., Any], x: Any, *parameters: Any) -> Any:
+    """The same average of a tail, with no search and no logs. NaN where later counts matter."""
+
+    def of_rows(x: np.ndarray, *parameters: np.ndarray) -> Any:
+        *others, ncp = parameters
+        mean, *flat = (one.ravel() for one in np.broadcast_arrays(ncp / 2, x, _FIRST, *others))
+        terms = np.exp(log_poisson(flat[1], mean)) * central(*flat)
+        total = terms.reshape(len(x), -1).sum(axis=1)
+        doubt = scipy.special.gammainc(len(_FIRST), ncp[:, 0] / 2) + UNDERFLOW
+        return np.where(doubt < total * math.exp(-_NEGLIGIBLE), total, np.nan)
+
+    return _in_batches(of_rows, x, *parameters)
+
+
 def _over_estimates(log_normal: Callable[..., Any], x: Any, df: Any, ncp: Any) -> Any:
     """The log of the mean of a function of x s - ncp and log(s), where s^2 is chi-squared / df."""
 
@@ -98,13 +113,22 @@ def _t_log_tail(x: Any, upper: bool, df: Any, ncp: Any) -> Any:
 
 
 def _family(
-    central: Distribution, log_density: Any, log_tail: Any, quick_tail: Any, quick_inverse: Any
+    central: Distribution,
+    log_density: Any,
+    log_tail: Any,
+    quick_tail: Any,
+    quick_inverse: Any,
+    short_sum: Any = lambda *_: np.nan,
 ) -> Distribution:
     """The quick functions are SciPy's. Its inverse is of the lower tail."""
 
+    def small_tail(*given: Any) -> Any:
+        found = short_sum(*given)
+        return patched(found, np.isnan(found), lambda *rows: np.exp(log_tail(*rows)), *given)
+
     def tail(*given: Any) -> Any:
         quick = quick_tail(*given)
-        return patched(quick, ~(quick > _SMALL), lambda *rows: np.exp(log_tail(*rows)), *given)
+        return patched(quick, ~(quick > _SMALL), small_tail, *given)
 
     def inverse(p: Any, upper: bool, *parameters: Any) -> Any:
         x = quick_inverse(1 - p if upper else p, *parameters)
@@ -147,16 +171,20 @@ def _mixture(
         factor, *parameters = shifted(count, *others)
         return central.log_density(x * factor, *parameters) + np.log(factor)
 
-    def log_tail(upper: bool, x: Any, count: Any, *others: Any) -> Any:
-        factor, *parameters = shifted(count, *others)
-        return central.log_tail(x * factor, upper, *parameters)
+    def averaged(average: Any, tail: Any, x: Any, upper: bool, *parameters: Any) -> Any:
+        def for_count(x: Any, count: Any, *others: Any) -> Any:
+            factor, *own = shifted(count, *others)
+            return tail(x * factor, upper, *own)
+
+        return average(for_count, x, *parameters)
 
     family = _family(
         central,
         partial(_poisson_mixture, log_density),
-        lambda x, upper, *parameters: _poisson_mixture(partial(log_tail, upper), x, *parameters),
+        partial(averaged, _poisson_mixture, central.log_tail),
         lambda x, upper, *rest: 1 - lower_tail(x, *rest) if upper else lower_tail(x, *rest),
         inverse,
+        partial(averaged, _first_terms, central.tail),
     )
     return replace(family, exact_density=quick_density)
 

@@ -68,6 +68,18 @@ def test_noncentral_tails_keep_their_digits():
     assert both == pytest.approx(pf(1600, 1, 30, 4, lower_tail=False), 1e-11, 0)
 
 
+@pytest.mark.parametrize("lower", [True, False])
+@pytest.mark.parametrize(("name", "count"), [("chisq", 2), ("f", 3), ("beta", 3)])
+def test_small_noncentral_tails_agree_with_their_logs(name, count, lower):
+    random = np.random.default_rng(2)
+    x, parameters = 10 ** random.uniform(-6, 3, 600), 10 ** random.uniform(-1, 2, (count, 600))
+    tail, x = getattr(rlike, f"p{name}"), x / (1 + x) if name == "beta" else x
+    found, expected = tail(x, *parameters, lower), np.exp(tail(x, *parameters, lower, True))
+    is_small = expected < 1e-4
+    assert is_small.sum() > 20
+    assert_allclose(found[is_small], expected[is_small], 1e-12, 1e-300)
+
+
 def test_many_values_equal_a_few():
     counts = np.arange(120_000) % 30
     for function, parameters in ((dpois, (7,)), (pbinom, (25, 0.4)), (pnorm, (counts / 2,))):
