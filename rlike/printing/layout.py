@@ -91,10 +91,10 @@ def matrix(
 
 
 def paragraph(text: str, width: float, *, prefix: str = "") -> list[str]:
-    """Wrap words into lines that are narrower than `width`."""
+    """Wrap words into lines that leave at least one column of `width` free."""
     lines = [""]
     for word in text.split():
-        if lines[-1] and text_width(f"{lines[-1]} {word}") >= width:
+        if lines[-1] and text_width(f"{lines[-1]} {word}") > width - 1:
             lines.append("")
         lines[-1] += f" {word}" if lines[-1] else word
     return [prefix + line for line in lines]

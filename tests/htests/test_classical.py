@@ -208,3 +208,10 @@ def test_the_exact_two_sample_test_keeps_the_digits_of_tiny_p_values(shift):
     x, y = np.split(np.random.default_rng(1).normal(size=450), [200])
     expected = scipy.stats.ks_2samp(x + shift, y, method="exact").pvalue
     assert_allclose(ks_test(x + shift, y, exact=True).p_value, expected, rtol=1e-11)
+
+
+@pytest.mark.parametrize(("width", "gap"), [(43, "\n"), (44, " ")])
+def test_lines_break_as_in_r_at_any_width(width, gap):
+    with options(width=width):
+        printed = str(t_test(cars["speed"], mu=16.2))
+    assert f"\nt = -1.0698, df = 49, p-value ={gap}0.2899\n" in printed
