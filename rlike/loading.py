@@ -70,7 +70,10 @@ def public_names() -> dict[str, Any]:
 
 @cache
 def load_package(package: str) -> None:
-    """Import all its modules, and so register their methods and their functions of formulas."""
+    """Import all its modules, and so register their methods and their functions of formulas.
+
+    A module that cannot load without an extra has a name that starts with _, and is left out.
+    """
     for path in sorted(_FOLDER.parent.joinpath(*package.split(".")).rglob("[!_]*.py")):
         import_module(".".join(path.relative_to(_FOLDER.parent).with_suffix("").parts))
 

@@ -24,6 +24,13 @@ def test_import_loads_nothing_heavy():
     assert not {"scipy.stats", "matplotlib", "dask", "statsmodels", "formulaic"} & set(loaded)
 
 
+def test_loading_every_module_imports_no_extra():
+    code = "import rlike, sys; rlike.summary(rlike.datasets.cars); print(*sys.modules)"
+    loaded = set(run_python("-c", code).split())
+    assert {"rlike.rows.on_dask", "rlike.plots.plot"} <= loaded
+    assert not {"dask", "distributed", "matplotlib", "plotnine", "polars"} & loaded
+
+
 def test_stream_without_curly_quotes_gets_straight_ones():
     code = "from rlike import *; from rlike.datasets import *; print(anova(lm('mpg ~ wt', mtcars)))"
     printed = run_python("-c", code, env=os.environ | {"PYTHONIOENCODING": "ascii"})

@@ -153,7 +153,7 @@ def map_and_merge(
     """One pass over the data: a small result from each partition, merged in a tree."""
     import dask
 
-    from rlike.rows.parquet import without_copies
+    from rlike.rows._parquet import without_copies
 
     results = list(map(dask.delayed(function, traverse=False), without_copies(data).to_delayed()))
     while len(results) > 1:

@@ -4,7 +4,7 @@ from pandas.testing import assert_frame_equal
 
 from rlike import *
 from rlike.datasets import diamonds
-from rlike.rows.parquet import without_copies
+from rlike.rows._parquet import without_copies
 
 DATA = diamonds.iloc[::50].assign(shade=lambda d: d["color"].astype(str))
 
