@@ -47,6 +47,13 @@ def _in_batches(function: Callable[..., Any], *given: Any) -> Any:
     return np.concatenate(found).reshape(columns[0].shape)
 
 
+def _at_counts(central: Callable[..., Any], counts: Any, x: Any, *parameters: Any) -> Any:
+    """For each row and count, the log of its Poisson weight, and the central function's value."""
+    *others, ncp = parameters
+    mean, *flat = (one.ravel() for one in np.broadcast_arrays(ncp / 2, x, counts, *others))
+    return log_poisson(flat[1], mean).reshape(len(x), -1), central(*flat).reshape(len(x), -1)
+
+
 def _poisson_mixture(log_central: Callable[..., Any], x: Any, *parameters: Any) -> Any:
     """The log of a density or a tail, averaged over a Poisson count with mean ncp / 2.
 
@@ -54,13 +61,11 @@ def _poisson_mixture(log_central: Callable[..., Any], x: Any, *parameters: Any) 
     """
 
     def of_rows(x: np.ndarray, *parameters: np.ndarray) -> Any:
-        *others, ncp = parameters
+        ncp = parameters[-1]
 
         def log_term(counts: np.ndarray) -> Any:
-            mean, *flat = (one.ravel() for one in np.broadcast_arrays(ncp / 2, x, counts, *others))
-            weights = log_poisson(flat[1], mean)
-            terms = np.where(weights == -np.inf, -np.inf, weights + log_central(*flat))
-            return terms.reshape(counts.shape)
+            weights, logs = _at_counts(log_central, counts, x, *parameters)
+            return np.where(weights == -np.inf, -np.inf, weights + logs)
 
         # Beyond this, by Bernstein's inequality, the weights alone are less than the second term.
         depth = np.fmin(2 * _NEGLIGIBLE + np.abs(log_term(np.ones_like(x))), 1e15)
@@ -76,11 +81,9 @@ def _first_terms(central: Callable[..., Any], x: Any, *parameters: Any) -> Any:
     """The same average of a tail, with no search and no logs. NaN where later counts matter."""
 
     def of_rows(x: np.ndarray, *parameters: np.ndarray) -> Any:
-        *others, ncp = parameters
-        mean, *flat = (one.ravel() for one in np.broadcast_arrays(ncp / 2, x, _FIRST, *others))
-        terms = np.exp(log_poisson(flat[1], mean)) * central(*flat)
-        total = terms.reshape(len(x), -1).sum(axis=1)
-        doubt = scipy.special.gammainc(len(_FIRST), ncp[:, 0] / 2) + UNDERFLOW
+        weights, tails = _at_counts(central, _FIRST, x, *parameters)
+        total = (np.exp(weights) * tails).sum(axis=1)
+        doubt = scipy.special.gammainc(len(_FIRST), parameters[-1][:, 0] / 2) + UNDERFLOW
         return np.where(doubt < total * math.exp(-_NEGLIGIBLE), total, np.nan)
 
     return _in_batches(of_rows, x, *parameters)
