@@ -179,11 +179,11 @@ from rlike.inference.influence import (
     dfbetas as dfbetas,
     dffits as dffits,
     hatvalues as hatvalues,
-    influence_measures as influence_measures,
     lm_influence as lm_influence,
     rstandard as rstandard,
     rstudent as rstudent,
 )
+from rlike.inference.influence_table import influence_measures as influence_measures
 from rlike.inference.likelihood import (
     AIC as AIC,
     BIC as BIC,

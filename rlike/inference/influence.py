@@ -1,25 +1,19 @@
 """How much each row moves a fit. Nothing here is larger than X."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from rlike.errors import choose
 from rlike.fits.by_row import on_labels
 from rlike.fits.capabilities import WorkingFit
-from rlike.fits.specification import ModelCall
 from rlike.inference.working_rows import WorkingRows, leverages
 from rlike.linalg.limits import check_cells
-from rlike.printing.abbreviate import abbreviate
 from rlike.printing.numbers import UNDEFINED, is_missing, nan_as_undefined
-from rlike.results import tables
-from rlike.results.base import Fields, Record
-from rlike.results.tables import PrintedFrame, Table, Vector
-from rlike.settings import printing_digits, settings
+from rlike.results.base import Fields
+from rlike.results.tables import Table, Vector
 
 
 class Influence(WorkingRows):
@@ -43,13 +37,13 @@ class Influence(WorkingRows):
 
     @property
     def mean_deviance(self) -> float:
-        return self.fit.deviance / _or_nan(self.fit.df_residual)
+        return self.fit.deviance / or_nan(self.fit.df_residual)
 
     @cached_property
     def sigma(self) -> np.ndarray:
         """The residual standard error without each row."""
         remaining = self.fit.deviance - np.fmax(self.deviances**2 / self._slack, 0)
-        return np.sqrt(np.maximum(remaining, 0) / _or_nan(self.fit.df_residual - 1))
+        return np.sqrt(np.maximum(remaining, 0) / or_nan(self.fit.df_residual - 1))
 
     @property
     def predictive(self) -> np.ndarray:
@@ -121,7 +115,7 @@ class Influence(WorkingRows):
         return _BlankLabelled(vector).__finalize__(vector) if is_weighted else vector
 
 
-def _or_nan(df: int) -> float:
+def or_nan(df: int) -> float:
     return df if df > 0 else np.nan
 
 
@@ -261,53 +255,3 @@ def _listed(rows: Influence, do_coef: bool, kinds: dict[str, str]) -> Fields:
     sigma = rows.vector(rows.sigma, rows.mean_deviance**0.5)
     residuals = {name: rows.vector(rows.residuals_of_type(kind)) for name, kind in kinds.items()}
     return Fields({"hat": rows.vector(rows.hat, fill=0), **changes, "sigma": sigma, **residuals})
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class InfluenceMeasures(Record):
-    """The measures in `infmat`, and in `is_inf` whether each passes its usual cut-off."""
-
-    infmat: Table
-    _flags: np.ndarray
-    call: ModelCall
-
-    @cached_property
-    def is_inf(self) -> Table:
-        return Table(self._flags, *self.infmat.axes)
-
-    def _lines(self) -> list[str]:
-        first, *rest = self.call._lines()
-        table = PrintedFrame(self.infmat).assign(inf=np.where(self._flags.any(axis=1), "*", " "))
-        table.columns = [name if name == "inf" else _syntactic(name) for name in table.columns]
-        with printing_digits(settings.fewer_digits(4)):
-            return [
-                "Influence measures of",
-                " ".join(["\t", first, *rest, ":"]),
-                "",
-                *table._lines(),
-            ]
-
-
-def _syntactic(name: str) -> str:
-    return "".join(char if char.isalnum() or char == "_" else "." for char in name)
-
-
-def influence_measures(model: WorkingFit) -> InfluenceMeasures:
-    """dfbetas, dffits, covratio, Cook's distance and leverage in one table, with * on extremes.
-
-    >>> flagged = influence_measures(lm("dist ~ speed", data=cars)).is_inf.any(axis=1)
-    >>> flagged.index[flagged].tolist()
-    [1, 2, 23, 49, 50]
-    """
-    rows = Influence(model, "influence_measures")
-    rank, df = model.rank, _or_nan(model.df_residual)
-    measures = rows.changes(scaled=True, spare=4)
-    measures[rank:] = rows.dffits, rows.covratio, rows.cooks, rows.hat
-    values, labels = rows.by_row(measures.T, np.array([0] * rank + [np.nan, 1, np.nan, 0]))
-    highs = [3 * np.sqrt(rank / df), 1 + 3 * rank / df, scipy.special.fdtri(rank, df, 0.5)]
-    highs = [1] * rank + highs + [3 * rank / (rank + df)]
-    lows = [-1] * rank + [-highs[rank], 1 - 3 * rank / df, -1, -1]
-    short = abbreviate([name.replace("(Intercept)", "1_") for name in model.kept_names()])
-    names = [*(f"dfb.{name}" for name in short), "dffit", "cov.r", "cook.d", "hat"]
-    infmat = Table(values, labels, tables.labels(names), copy=False)
-    return InfluenceMeasures(infmat, (values > highs) | (values < lows), model.call)
