@@ -1,9 +1,61 @@
 """R's modelling for Python: R's numbers, in R's layout."""
 
+import inspect as _inspect
+
 from rlike import datasets as datasets
-from rlike.loading import public_names as _public_names
+from rlike.after.coefficients.public import *
+from rlike.after.glht.public import *
+from rlike.after.hypotheses.public import *
+from rlike.after.influence.public import *
+from rlike.after.means.public import *
+from rlike.after.multiplicity.public import *
+from rlike.after.prediction.public import *
+from rlike.after.reports.public import *
+from rlike.after.robust.public import *
+from rlike.after.selection.public import *
+from rlike.arguments.matching import checked as _checked
+from rlike.checks.public import *
+from rlike.errors import ArgumentError as ArgumentError
+from rlike.errors import DataError as DataError
+from rlike.errors import FormulaError as FormulaError
+from rlike.errors import MissingExtraError as MissingExtraError
+from rlike.errors import RlikeError as RlikeError
+from rlike.errors import RlikeWarning as RlikeWarning
+from rlike.fits.families.public import *
+from rlike.fits.public import *
+from rlike.generics import glance as glance
+from rlike.generics import summary as summary
+from rlike.generics import tidy as tidy
+from rlike.language.public import *
+from rlike.models.aov.public import *
+from rlike.models.categories.public import *
+from rlike.models.glm.public import *
+from rlike.models.ivreg.public import *
+from rlike.models.lm.public import *
+from rlike.models.loess.public import *
+from rlike.models.mixed.public import *
+from rlike.models.nls.public import *
+from rlike.models.survival.public import *
+from rlike.plots.base.public import *
+from rlike.plots.fits.public import *
+from rlike.settings import options as options
+from rlike.stats.describe.public import *
+from rlike.stats.distributions.public import *
+from rlike.stats.htests.public import *
+from rlike.stats.random.public import *
+from rlike.stats.reading.public import *
 
 __version__ = "0.3.0"
-_names = _public_names()
-globals().update(_names)
-__all__ = [name for name in _names if name not in ("df", "dt")]  # Users' own names for data.
+
+_public = {
+    name: one
+    for name, one in globals().items()
+    if not name.startswith("_") and not _inspect.ismodule(one)
+}
+# A generic checks its own arguments, against the method that it chooses.
+globals().update(
+    (name, _checked(one, name))
+    for name, one in _public.items()
+    if _inspect.isfunction(one) and not hasattr(one, "methods")
+)
+__all__ = [name for name in _public if name not in ("df", "dt")]  # Users' own names for data.

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from rlike.arguments.matching import Parameters, full_name, parameters_of
 from rlike.errors import ArgumentError, inapplicable, listing
-from rlike.loading import load_package
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Kind = TypeVar("_Kind")
@@ -35,7 +34,7 @@ def generic(declaration: _Function) -> _Function:
             if (first := declared.positional[0]) not in keywords:
                 raise ArgumentError(f"{name}() needs the argument {first!r}.")
             arguments = (keywords.pop(first),)
-        chosen = _method_for(methods, arguments[0].__class__)
+        chosen = methods.dispatch(arguments[0].__class__)
         if chosen is declaration:
             raise inapplicable(name, arguments[0])
         if len(arguments) == 1 and not keywords and len(parameters_of(chosen).required) < 2:
@@ -56,23 +55,6 @@ def generic(declaration: _Function) -> _Function:
 
     call.methods = methods  # type: ignore[attr-defined]
     return call  # type: ignore[return-value]
-
-
-@cache
-def _method_for(methods: Any, kind: type) -> Callable[..., Any]:
-    """Load as little as settles it, since a module that is not loaded may hold a closer method.
-
-    A model's methods are in its own folder, so those and the ones beside the generic are final.
-    """
-    if kind not in methods.registry:
-        for base in kind.__mro__:
-            if base.__module__.startswith("rlike.models."):
-                load_package(base.__module__.rpartition(".")[0])
-        chosen = methods.dispatch(kind)
-        is_final = chosen.__module__.startswith((methods.__module__, "rlike.models."))
-        if chosen is methods.registry[object] or not is_final:
-            load_package("rlike")
-    return methods.dispatch(kind)  # type: ignore[no-any-return]
 
 
 def _in_full(keywords: dict[str, Any], own: Parameters, both: Parameters) -> dict[str, Any]:
@@ -107,7 +89,6 @@ def method(function: Any, *kinds: type) -> Callable[[_Function], _Function]:
     def register(implementation: _Function) -> _Function:
         for kind in kinds:
             function.methods.register(kind, implementation)
-        _method_for.cache_clear()
         return implementation
 
     return register

@@ -7,7 +7,6 @@ import sys
 import pytest
 
 import rlike
-from rlike.loading import load_package
 
 
 def run_python(*arguments, **keywords):
@@ -27,7 +26,7 @@ def test_import_loads_nothing_heavy():
 def test_loading_every_module_imports_no_extra():
     code = "import rlike, sys; rlike.summary(rlike.datasets.cars); print(*sys.modules)"
     loaded = set(run_python("-c", code).split())
-    assert {"rlike.rows.on_dask", "rlike.plots.plot"} <= loaded
+    assert {"rlike.engine.rows.on_dask", "rlike.plots.base.plot"} <= loaded
     assert not {"dask", "distributed", "matplotlib", "plotnine", "polars"} & loaded
 
 
@@ -47,30 +46,11 @@ def test_plain_prompt_shows_the_name_that_was_typed():
     ]
 
 
-def test_a_small_fit_loads_no_other_model():
-    code = "from rlike import *; from rlike.datasets import cars; import sys\n"
-    code += "str(summary(m := lm('dist ~ speed', cars))), confint(m); print(*sys.modules)"
-    loaded = set(run_python("-c", code).split())
-    packages = {name.rpartition(".")[0] for name in loaded}
-    others = ("models.glm", "models.lmer", "models.aov", "plots", "means", "htests", "reports")
-    assert "rlike.models.lm" in packages
-    assert not packages & {f"rlike.{name}" for name in others}
-    assert not loaded & {"rlike.rows.on_dask", "scipy.sparse", "scipy.stats", "formulaic"}
-
-
-def test_a_small_fit_needs_only_the_special_functions_of_scipy():
-    code = "import scipy.special, sys; before = set(sys.modules)\n"
-    code += "from rlike import *; from rlike.datasets import iris\n"
-    code += "str(summary(m := lm('Sepal.Length ~ .', iris))), str(anova(m)), predict(m, iris)\n"
-    code += "print(*sys.modules.keys() - before)"
-    assert not [name for name in run_python("-c", code).split() if name.startswith("scipy.")]
-
-
-def test_a_function_that_is_not_loaded_yet_looks_like_any_other():
+def test_public_names_are_real_functions():
     code = """
 import inspect, pickle, pydoc
 from rlike import glm, lmer, vcovHC
-assert inspect.isfunction(glm) and pickle.loads(pickle.dumps(vcovHC)) is vcovHC
+assert type(glm) is type(lambda: 0) and pickle.loads(pickle.dumps(vcovHC)) is vcovHC
 assert "family" in inspect.signature(glm).parameters
 print(pydoc.plaintext.document(lmer))
 """
@@ -98,7 +78,6 @@ def test_a_fit_unpickled_in_a_new_process_finds_its_methods(result, tmp_path, ca
 
 
 def test_every_method_of_a_model_is_in_its_folder():
-    load_package("rlike")
     for name in rlike.__all__:
         registry = getattr(getattr(getattr(rlike, name), "methods", None), "registry", {})
         for kind, method in registry.items():

@@ -5,7 +5,6 @@ import reprlib
 from collections.abc import Callable, Collection, Iterable
 from functools import cache, wraps
 from inspect import Parameter
-from itertools import takewhile
 from typing import Any
 
 from rlike.arguments.expectations import Expectation, Unsuitable, expectation
@@ -48,10 +47,6 @@ class Parameters:
         self.further = next((one.name for one in every if one.kind is one.VAR_POSITIONAL), None)
         self.open = next((one.name for one in every if one.kind is one.VAR_KEYWORD), None)
         self._expected = {one.name: _expected(one) for one in every}
-        # How many arguments by position make a whole call with nothing to check.
-        free = list(takewhile(lambda name: self._expected[name] is None, self.positional))
-        is_whole = set(self.required) <= set(free)
-        self.unchecked = range(len(self.required), len(free) + 1 if is_whole else 0)
         # Where keywords are the user's own names, as in data_frame(r=...), R's rule holds:
         # only an argument before the dots may be shortened.
         self._shortened = self.named if self.open in (None, "options") else self.positional
@@ -123,15 +118,13 @@ def parameters_of(function: Callable[..., Any]) -> Parameters:
     return Parameters(function.__name__, inspect.signature(function).parameters.values())
 
 
-def checked(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A function that checks its arguments first."""
-    takes = parameters_of(function)
+def checked(function: Callable[..., Any], name: str) -> Callable[..., Any]:
+    """The public function `rlike.name`, which checks its arguments first."""
 
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
-        if not keywords and len(arguments) in takes.unchecked:
-            return function(*arguments)
-        values, named = takes.matched(arguments, keywords)
+        values, named = parameters_of(function).matched(arguments, keywords)
         return function(*values, **named)
 
+    call.__module__, call.__qualname__ = "rlike", name  # Where pickle finds it.
     return call

@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from rlike.after.robust.row_codes import row_order
 from rlike.checks.tested_rows import added_columns, tested_rows
-from rlike.distributions.tails import chi_squared_upper
 from rlike.errors import ArgumentError, choose
 from rlike.fits.capabilities import WorkingFit
-from rlike.formulas.caller import Caller
-from rlike.formulas.terms import Formula
-from rlike.inference.row_codes import row_order
-from rlike.linalg.limits import check_cells
+from rlike.language.evaluation.caller import Caller
+from rlike.language.formulas.terms import Formula
+from rlike.numerics.limits import check_cells
 from rlike.results.hypothesis import HypothesisTest
+from rlike.stats.distributions.tails import chi_squared_upper
 
 
 def bgtest(

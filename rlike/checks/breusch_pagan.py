@@ -6,26 +6,26 @@ from typing import Any
 
 import numpy as np
 
+from rlike.after.influence.working_rows import WorkingRows
 from rlike.checks.tested_rows import least_squares_rows, tested_rows
-from rlike.data.user_table import UserTable
-from rlike.design.reduction import triangle_of
-from rlike.design.request import Request
-from rlike.distributions.tails import chi_squared_upper
+from rlike.engine.design.reduction import triangle_of
+from rlike.engine.design.request import Request
+from rlike.engine.least_squares.solve import solve
+from rlike.engine.least_squares.triangle import triangle
+from rlike.engine.rows.in_memory import MemoryRows
 from rlike.errors import ArgumentError
 from rlike.fits.by_row import linear_predictor
 from rlike.fits.capabilities import WorkingFit
-from rlike.formulas.caller import Caller
-from rlike.formulas.deparse import deparse
-from rlike.formulas.namespace import Captured
-from rlike.formulas.terms import Formula, as_formula
-from rlike.inference.working_rows import WorkingRows
-from rlike.linalg.solve import solve
-from rlike.linalg.triangle import triangle
+from rlike.language.evaluation.caller import Caller
+from rlike.language.evaluation.namespace import Captured
+from rlike.language.formulas.deparse import deparse
+from rlike.language.formulas.terms import Formula, as_formula
+from rlike.language.values.user_table import UserTable
 from rlike.printing.numbers import format_number, format_p_values
 from rlike.results.base import Record, Statistic
 from rlike.results.hypothesis import HypothesisTest
-from rlike.rows.in_memory import MemoryRows
 from rlike.settings import settings
+from rlike.stats.distributions.tails import chi_squared_upper
 
 
 def bptest(

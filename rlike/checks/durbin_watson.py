@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import scipy
 
+from rlike.after.robust.row_codes import row_order
 from rlike.checks.tested_rows import tested_rows
-from rlike.design.matrix import DesignMatrix, Rows, spans
+from rlike.engine.design.matrix import DesignMatrix, Rows, spans
+from rlike.engine.least_squares.solve import Solution
 from rlike.errors import ArgumentError
 from rlike.fits.capabilities import WorkingFit
-from rlike.formulas.caller import Caller
-from rlike.formulas.terms import Formula
-from rlike.htests import observations
-from rlike.inference.row_codes import row_order
-from rlike.linalg.solve import Solution
-from rlike.linalg.threads import parallel_map
+from rlike.language.evaluation.caller import Caller
+from rlike.language.formulas.terms import Formula
+from rlike.numerics.threads import parallel_map
 from rlike.results.hypothesis import HypothesisTest
+from rlike.stats.htests import observations
 
 _CLAIMS = {"greater": "greater than", "less": "less than", "two.sided": "not"}
 _MOST_EXACT_ROWS = 5000  # The exact test takes a square of the rows: 200 MB.

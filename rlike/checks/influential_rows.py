@@ -4,10 +4,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from rlike.after.influence.influence_table import InfluenceMeasures
 from rlike.dispatch import method
 from rlike.fits.specification import ModelCall
 from rlike.generics import summary
-from rlike.inference.influence_table import InfluenceMeasures
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers, round_decimals
 from rlike.results.cells import row_names

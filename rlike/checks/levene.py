@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.data.convert import to_value
-from rlike.data.row_labels import in_order_of
-from rlike.data.values import Factor, Value
-from rlike.describe.data_frames import data_frame
-from rlike.describe.inputs import check_same_length, vector
+from rlike.after.hypotheses.nested import nested_test
 from rlike.dispatch import method
+from rlike.engine.rows.in_memory import formula_frame
 from rlike.errors import ArgumentError, DataError, choose, listing
 from rlike.fits.fit import Fit
-from rlike.formulas.caller import Caller
-from rlike.formulas.terms import as_formula
 from rlike.generics import tidy
-from rlike.htests.observations import by_groups, finite, is_formula
-from rlike.inference.nested import nested_test
-from rlike.linalg import statistics
+from rlike.language.evaluation.caller import Caller
+from rlike.language.formulas.terms import as_formula
+from rlike.language.values.convert import to_value
+from rlike.language.values.kinds import Factor, Value
+from rlike.language.values.row_labels import in_order_of
+from rlike.numerics import statistics
 from rlike.results.tables import AnovaTable
-from rlike.rows.in_memory import formula_frame
+from rlike.stats.describe.data_frames import data_frame
+from rlike.stats.describe.inputs import check_same_length, vector
+from rlike.stats.htests.observations import by_groups, finite, is_formula
 
 
 class LeveneTable(AnovaTable):

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rlike.distributions.tails import t_quantile, t_two_sided
+from rlike.after.influence.influence import Influence
 from rlike.errors import ArgumentError
 from rlike.fits.capabilities import WorkingFit
-from rlike.inference.influence import Influence
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers, round_significant
 from rlike.results.base import Record
 from rlike.results.cells import row_names
 from rlike.results.tables import Vector
+from rlike.stats.distributions.tails import t_quantile, t_two_sided
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from rlike.after.coefficients.chosen_covariance import chosen_covariance
+from rlike.after.hypotheses.hypotheses import wald_statistic
+from rlike.after.influence.working_rows import WorkingRows
 from rlike.checks.tested_rows import added_columns, tested_rows
-from rlike.data.values import numbers
 from rlike.errors import ArgumentError, choose
 from rlike.fits.by_row import linear_predictor
 from rlike.fits.capabilities import WorkingFit
-from rlike.formulas.caller import Caller
-from rlike.formulas.terms import Formula
-from rlike.inference.chosen_covariance import chosen_covariance
-from rlike.inference.hypotheses import wald_statistic
-from rlike.inference.working_rows import WorkingRows
+from rlike.language.evaluation.caller import Caller
+from rlike.language.formulas.terms import Formula
+from rlike.language.values.kinds import numbers
 from rlike.models.lm.fit import lm
 from rlike.results.hypothesis import HypothesisTest
 

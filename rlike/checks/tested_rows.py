@@ -4,18 +4,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlike.data.user_table import UserTable
-from rlike.design.matrix import DesignMatrix
-from rlike.design.reduction import triangle_of
+from rlike.after.hypotheses.nested import nested_test
+from rlike.after.influence.working_rows import WorkingRows
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.design.reduction import triangle_of
+from rlike.engine.least_squares.solve import solve
+from rlike.engine.least_squares.triangle import triangle
 from rlike.errors import ArgumentError, inapplicable
-from rlike.formulas.caller import Caller
-from rlike.formulas.terms import as_formula
-from rlike.htests.observations import is_formula
-from rlike.inference.nested import nested_test
-from rlike.inference.working_rows import WorkingRows
-from rlike.linalg.solve import solve
-from rlike.linalg.triangle import triangle
+from rlike.language.evaluation.caller import Caller
+from rlike.language.formulas.terms import as_formula
+from rlike.language.values.user_table import UserTable
 from rlike.models.lm.fit import lm
+from rlike.stats.htests.observations import is_formula
 
 
 def tested_rows(model: Any, data: Any, caller: Caller, function: str) -> tuple[WorkingRows, str]:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.design.frame import ModelFrame
-from rlike.design.matrix import DesignMatrix
+from rlike.engine.design.frame import ModelFrame
+from rlike.engine.design.matrix import DesignMatrix
 from rlike.results.tables import Table, Vector, labels
 
 

@@ -8,17 +8,17 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from rlike.design.design import Design
-from rlike.design.matrix import DesignMatrix
-from rlike.design.request import Request
+from rlike.engine.design.design import Design
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.design.request import Request
+from rlike.engine.least_squares.solve import Solution
+from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, listing
 from rlike.fits.by_row import linear_predictor
 from rlike.fits.fit import Fit
 from rlike.fits.links import IDENTITY, Link
-from rlike.formulas.terms import Terms
-from rlike.linalg.solve import Solution
+from rlike.language.formulas.terms import Terms
 from rlike.results.tables import Table, Vector, labels
-from rlike.rows.source import RowSource
 
 Key = frozenset[str]  # A term, whatever the order of its variables. The intercept is empty.
 

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.data.user_table import UserTable
-from rlike.design.census import Census
-from rlike.design.matrix import DesignMatrix
-from rlike.design.request import Request
 from rlike.dispatch import generic, method
+from rlike.engine.design.census import Census
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.design.request import Request
+from rlike.engine.rows.in_memory import formula_frame
+from rlike.engine.rows.source import checked_design
 from rlike.fits.capabilities import Estimates, GroupedFit, WorkingFit
 from rlike.fits.fit import Fit, FitSummary, frame_as_pandas
-from rlike.formulas.caller import Caller
-from rlike.formulas.terms import Formula, as_formula
+from rlike.language.evaluation.caller import Caller
+from rlike.language.formulas.terms import Formula, as_formula
+from rlike.language.values.user_table import UserTable
 from rlike.results.base import Statistic
 from rlike.results.tables import PrintedFrame, Table, UnnamedVector, Vector, labels
-from rlike.rows.in_memory import formula_frame
-from rlike.rows.source import checked_design
 
 
 @generic

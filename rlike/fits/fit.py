@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from rlike.data.convert import to_pandas
-from rlike.data.values import Factor, Matrix, is_text
-from rlike.design.census import Census
-from rlike.design.design import Design
-from rlike.design.frame import WEIGHTS, ModelFrame
-from rlike.design.matrix import DesignMatrix
-from rlike.design.recipe import Recipe
+from rlike.engine.design.census import Census
+from rlike.engine.design.design import Design
+from rlike.engine.design.frame import WEIGHTS, ModelFrame
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.design.recipe import Recipe
+from rlike.engine.rows.source import RowSource
 from rlike.fits.by_row import by_row, labelled_rows
 from rlike.fits.specification import ModelCall, Specification
-from rlike.formulas.syntax import Name
-from rlike.formulas.terms import Terms
+from rlike.language.formulas.syntax import Name
+from rlike.language.formulas.terms import Terms
+from rlike.language.values.convert import to_pandas
+from rlike.language.values.kinds import Factor, Matrix, is_text
 from rlike.results.base import Record
 from rlike.results.tables import PrintedFrame, Table, UnnamedVector, Vector
-from rlike.rows.source import RowSource
 
 
 @dataclass(frozen=True, repr=False, eq=False)

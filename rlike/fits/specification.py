@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rlike.arguments.matching import full_name, no_such_argument, parameters_of
-from rlike.data.ownership import protected
-from rlike.design.reduction import WorkingResponse
-from rlike.design.request import Request, as_expression, as_na_action
+from rlike.engine.design.reduction import WorkingResponse
+from rlike.engine.design.request import Request, as_expression, as_na_action
+from rlike.engine.rows.opening import open_rows
+from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, FormulaError, listing
-from rlike.formulas.caller import Caller
-from rlike.formulas.deparse import deparse, deparse_lines
-from rlike.formulas.namespace import Captured
-from rlike.formulas.syntax import Call, Name, Node
-from rlike.formulas.terms import Formula, as_formula
+from rlike.language.evaluation.caller import Caller
+from rlike.language.evaluation.namespace import Captured
+from rlike.language.formulas.deparse import deparse, deparse_lines
+from rlike.language.formulas.syntax import Call, Name, Node
+from rlike.language.formulas.terms import Formula, as_formula
+from rlike.language.values.ownership import protected
 from rlike.results.base import Printed
-from rlike.rows.opening import open_rows
-from rlike.rows.source import RowSource
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from rlike.design.request import Request
 from rlike.dispatch import require
+from rlike.engine.design.request import Request
 from rlike.errors import ArgumentError, listing
 from rlike.fits.fit import Fit
 from rlike.fits.specification import checked_contrasts
-from rlike.formulas.caller import Caller
-from rlike.formulas.namespace import ABSENT, Captured, lookup, origin
-from rlike.formulas.parse import parse
-from rlike.formulas.scope import Scope
-from rlike.formulas.syntax import Call, Constant, Name, Node, map_children, parts_of
-from rlike.formulas.terms import Formula, as_formula, expand
+from rlike.language.evaluation.caller import Caller
+from rlike.language.evaluation.namespace import ABSENT, Captured, lookup, origin
+from rlike.language.evaluation.scope import Scope
+from rlike.language.formulas.parse import parse
+from rlike.language.formulas.syntax import Call, Constant, Name, Node, map_children, parts_of
+from rlike.language.formulas.terms import Formula, as_formula, expand
 from rlike.settings import settings
 
 

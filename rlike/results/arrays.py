@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rlike.data.convert import to_pandas, to_value
-from rlike.data.internals import is_all_numbers
-from rlike.data.user_table import UserTable, is_table
-from rlike.data.values import Factor, Value, numbers, stored_array
 from rlike.errors import DataError
+from rlike.language.values.convert import to_pandas, to_value
+from rlike.language.values.internals import is_all_numbers
+from rlike.language.values.kinds import Factor, Value, numbers, stored_array
+from rlike.language.values.user_table import UserTable, is_table
 from rlike.printing import layout
 from rlike.results.cells import format_column, row_names
 from rlike.results.tables import Table, Vector, labels

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex
 
 from rlike.errors import DataError, listing, suggestion
-from rlike.formulas.deparse import spell_name
+from rlike.language.formulas.deparse import spell_name
 from rlike.printing.numbers import format_number
 from rlike.results.brief import brief
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.data.convert import time_labels, to_value
-from rlike.data.row_labels import as_list
-from rlike.data.values import Factor, Time, is_text, numbers
 from rlike.errors import DataError
+from rlike.language.values.convert import time_labels, to_value
+from rlike.language.values.kinds import Factor, Time, is_text, numbers
+from rlike.language.values.row_labels import as_list
 from rlike.printing.layout import escape
 from rlike.printing.numbers import FEW_NUMBERS, format_numbers
 

@@ -8,10 +8,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from rlike.data.internals import column_arrays, fill, is_ready, on_store
-from rlike.data.row_labels import has_labels
-from rlike.data.row_labels import labels as labels
-from rlike.formulas.deparse import spell_name
+from rlike.language.formulas.deparse import spell_name
+from rlike.language.values.internals import column_arrays, fill, is_ready, on_store
+from rlike.language.values.row_labels import has_labels
+from rlike.language.values.row_labels import labels as labels
 from rlike.printing import layout
 from rlike.printing.coefficients import Role, coefficient_table, usual_role
 from rlike.printing.numbers import format_numbers

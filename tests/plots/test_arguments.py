@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 
 from rlike import *
 from rlike.datasets import airquality, cars, iris, mtcars
-from rlike.plots import marks
+from rlike.plots.drawing import marks
 
 X, Y = cars["speed"], cars["dist"]
 

@@ -1,5 +1,4 @@
 import io
-import subprocess
 import sys
 
 import matplotlib.pyplot as plt
@@ -146,12 +145,3 @@ def test_without_the_extra_a_call_says_what_to_install(monkeypatch):
 def test_errors(call, message):
     with pytest.raises(ArgumentError, match=message):
         call()
-
-
-def test_plain_data_are_plotted_without_loading_the_models():
-    script = (
-        "import sys; from rlike import *; plot([1, 2]); pairs(dict(a=[1], b=[2])); "
-        "plot('y ~ log(x)', dict(x=[1, 2], y=[1, 2])); "
-        "print(any(name.startswith('rlike.models.lmer') for name in sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

@@ -9,8 +9,8 @@ import pytest
 
 import rlike
 from rlike import *
-from rlike.data.ownership import memory_of
 from rlike.datasets import cars
+from rlike.language.values.ownership import memory_of
 
 FIT = lm("dist ~ speed", cars)
 

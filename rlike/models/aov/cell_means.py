@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from rlike.design.design import Design
-from rlike.design.matrix import DesignMatrix, block_height, spans
+from rlike.engine.design.design import Design
+from rlike.engine.design.matrix import DesignMatrix, block_height, spans
+from rlike.engine.least_squares.solve import Solution
 from rlike.errors import ArgumentError, listing
-from rlike.formulas.terms import Term
-from rlike.linalg.solve import Solution
+from rlike.language.formulas.terms import Term
 
 
 def factor_terms(

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlike.design.design import INTERCEPT
+from rlike.after.hypotheses.wald_terms import averaged_term
+from rlike.engine.design.design import INTERCEPT
+from rlike.engine.least_squares.solve import Solution, solve
+from rlike.engine.least_squares.triangle import merge
 from rlike.errors import ArgumentError
 from rlike.fits.capabilities import LinearPredictor
-from rlike.inference.wald_terms import averaged_term
-from rlike.linalg.solve import Solution, solve
-from rlike.linalg.triangle import merge
 from rlike.models.aov.strata import StrataModel, solve_strata
 
 

@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from rlike.data.groups import Cells, grouping
-from rlike.design.frame import ModelFrame
-from rlike.design.matrix import block_height, spans
-from rlike.formulas.terms import Terms
-from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
-from rlike.linalg.threads import parallel_map
-from rlike.linalg.triangle import merge, triangle
+from rlike.engine.design.frame import ModelFrame
+from rlike.engine.design.matrix import block_height, spans
+from rlike.engine.least_squares.triangle import merge, triangle
+from rlike.language.formulas.terms import Terms
+from rlike.language.values.groups import Cells, grouping
+from rlike.numerics.limits import MAX_DENSE_COLUMNS, check_cells
+from rlike.numerics.threads import parallel_map
 
 # Of a cell's size. Rounding leaves about 1e-16 of it, and a real eigenvalue is far above this.
 _LEAST_SHARE = 1e-10

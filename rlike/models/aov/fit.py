@@ -4,19 +4,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from rlike.design.reduction import less_offset
+from rlike.engine.design.reduction import less_offset
+from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, inapplicable, listing
 from rlike.fits.fit import Fit
 from rlike.fits.specification import ModelKind, Specification, fit_call
-from rlike.formulas.caller import Caller
-from rlike.formulas.terms import Formula
+from rlike.language.evaluation.caller import Caller
+from rlike.language.formulas.terms import Formula
 from rlike.models.aov.combined import SingleStrata
 from rlike.models.aov.model import AovModel, MultipleAov
 from rlike.models.aov.strata import StrataModel, fit_strata
 from rlike.models.lm.fit import least_squares
 from rlike.models.lm.model import LinearModel
 from rlike.models.lm.several import MultipleModel, given_names
-from rlike.rows.source import RowSource
 
 
 def aov(

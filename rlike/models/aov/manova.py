@@ -8,14 +8,15 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from rlike.design.design import INTERCEPT
 from rlike.dispatch import method
+from rlike.engine.design.design import INTERCEPT
+from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError
 from rlike.fits.fit import Fit
 from rlike.fits.specification import ModelCall, ModelKind, Specification
-from rlike.formulas.caller import Caller
-from rlike.formulas.terms import Formula
 from rlike.generics import summary, tidy
+from rlike.language.evaluation.caller import Caller
+from rlike.language.formulas.terms import Formula
 from rlike.models.aov.fit import AOV, fitted_as
 from rlike.models.aov.model import MultipleAov, as_stratum
 from rlike.models.aov.strata import StrataModel, StratumResults, fit_strata
@@ -26,7 +27,6 @@ from rlike.models.lm.several import MultipleModel, given_names
 from rlike.results.arrays import positions
 from rlike.results.base import Fields
 from rlike.results.tables import AnovaTable, Table
-from rlike.rows.source import RowSource
 
 
 @dataclass(frozen=True)

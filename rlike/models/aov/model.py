@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlike.after.hypotheses.nested import anova
 from rlike.dispatch import method
 from rlike.generics import glance, summary, tidy
-from rlike.inference.nested import anova
 from rlike.models.aov.stratum import AovSummary, ResponseTables, Stratum, summarise_stratum
 from rlike.models.lm.model import LinearModel
 from rlike.models.lm.several import MultipleModel, given_names

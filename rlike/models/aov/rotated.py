@@ -9,12 +9,12 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
-from rlike.design.design import Design
-from rlike.design.matrix import DesignMatrix
-from rlike.linalg.limits import MAX_DENSE_COLUMNS, check_cells
-from rlike.linalg.solve import solve
-from rlike.linalg.triangle import triangle
-from rlike.rows.source import RowSource
+from rlike.engine.design.design import Design
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.least_squares.solve import solve
+from rlike.engine.least_squares.triangle import triangle
+from rlike.engine.rows.source import RowSource
+from rlike.numerics.limits import MAX_DENSE_COLUMNS, check_cells
 
 
 def rotated_rows(source: RowSource) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlike.design.design import Design, TermColumns
+from rlike.engine.design.design import Design, TermColumns
 from rlike.errors import ArgumentError, listing
 
 Parts = dict[str, np.ndarray]  # The places of each part's columns within its term, from 0.

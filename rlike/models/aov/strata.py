@@ -7,28 +7,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.data.values import Factor
-from rlike.describe.data_frames import data_frame, stacked
-from rlike.design.design import INTERCEPT, Design
-from rlike.design.text_checks import check_spellings
+from rlike.after.prediction.predict import predict
 from rlike.dispatch import method
+from rlike.engine.design.design import INTERCEPT, Design
+from rlike.engine.design.text_checks import check_spellings
+from rlike.engine.least_squares.solve import TOLERANCE, solve
+from rlike.engine.least_squares.triangle import column_norms, triangle
+from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, DataError, FormulaError, inapplicable, listing
 from rlike.fits.extract import coef
 from rlike.fits.fit import Fit
-from rlike.formulas.terms import Terms
 from rlike.generics import summary, tidy
-from rlike.inference.predict import predict
-from rlike.linalg.limits import check_cells
-from rlike.linalg.solve import TOLERANCE, solve
-from rlike.linalg.threads import serial_blas
-from rlike.linalg.triangle import column_norms, triangle
+from rlike.language.formulas.terms import Terms
+from rlike.language.values.kinds import Factor
 from rlike.models.aov.error_spaces import stratum_triangles
 from rlike.models.aov.stratum import Stratum, summarise_stratum
 from rlike.models.lm.several import NamedResults, given_names
+from rlike.numerics.limits import check_cells
+from rlike.numerics.threads import serial_blas
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers
 from rlike.results.base import Printed
-from rlike.rows.source import RowSource
+from rlike.stats.describe.data_frames import data_frame, stacked
 
 
 class StratumResults(Printed, dict[str, Any]):

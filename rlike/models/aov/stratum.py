@@ -8,13 +8,14 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from rlike.design.design import INTERCEPT, Design
+from rlike.after.coefficients.summary_lines import dropped_lines
+from rlike.after.hypotheses.nested import nested_test
 from rlike.dispatch import method
+from rlike.engine.design.design import INTERCEPT, Design
+from rlike.engine.least_squares.solve import Solution
+from rlike.engine.rows.source import RowSource
 from rlike.fits.extract import coef, fitted, residuals
 from rlike.generics import summary
-from rlike.inference.nested import nested_test
-from rlike.inference.summary_lines import dropped_lines
-from rlike.linalg.solve import Solution
 from rlike.models.aov.rotated import rotated_rows
 from rlike.models.aov.split import Parts, split_terms
 from rlike.printing import layout
@@ -23,7 +24,6 @@ from rlike.printing.numbers import UNDEFINED, format_number, format_numbers, zap
 from rlike.results.base import Printed, Record
 from rlike.results.cells import row_names
 from rlike.results.tables import AnovaTable, Table, Vector
-from rlike.rows.source import RowSource
 from rlike.settings import settings
 
 _MOST_FOR_BALANCE = 1000  # Columns. Judging the balance of more costs more than their fit did.

@@ -6,14 +6,14 @@ from itertools import product
 
 import numpy as np
 
-from rlike.design.matrix import DesignMatrix
-from rlike.distributions import studentized_range
+from rlike.engine.design.matrix import DesignMatrix
 from rlike.errors import ArgumentError, check_level
-from rlike.formulas.terms import Term
+from rlike.language.formulas.terms import Term
 from rlike.models.aov.cell_means import cell_means, factor_terms
 from rlike.models.lm.model import LinearModel
 from rlike.results.intervals import TukeyIntervals
 from rlike.results.tables import Table
+from rlike.stats.distributions import studentized_range
 
 _MOST_MEANS = 5000  # Their 12 million pairs take about 2 GB.
 

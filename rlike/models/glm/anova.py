@@ -7,10 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlike.dispatch import method
-from rlike.errors import ArgumentError, choose
-from rlike.fits.capabilities import Score
-from rlike.inference.nested import (
+from rlike.after.hypotheses.nested import (
     anova,
     check_comparable,
     comparison_table,
@@ -18,8 +15,11 @@ from rlike.inference.nested import (
     nested_test,
     response_lines,
 )
-from rlike.inference.term_tests import Anova, TermTests
-from rlike.inference.wald_terms import wald_term_tests
+from rlike.after.hypotheses.term_tests import Anova, TermTests
+from rlike.after.hypotheses.wald_terms import wald_term_tests
+from rlike.dispatch import method
+from rlike.errors import ArgumentError, choose
+from rlike.fits.capabilities import Score
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.summary import chosen_dispersion
 from rlike.models.glm.term_fits import score_statistic, warn_of_f_test

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from rlike.after.prediction.predict import predict, predictions, residuals_by_row
+from rlike.after.prediction.predictor import Predictor
+from rlike.after.selection.likelihood import LogLik, logLik
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
 from rlike.fits.capabilities import WorkingFit
 from rlike.fits.extract import residuals
-from rlike.inference.likelihood import LogLik, logLik
-from rlike.inference.predict import predict, predictions, residuals_by_row
-from rlike.inference.predictor import Predictor
 from rlike.models.glm.families import Family, gaussian
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.summary import chosen_dispersion

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from rlike.data.user_table import is_table
 from rlike.errors import ArgumentError, choose, listing
 from rlike.fits.links import LINKS, Link
+from rlike.language.values.user_table import is_table
 from rlike.models.glm import response_laws
 from rlike.models.glm.response_laws import Observed, ResponseLaw
 from rlike.results.base import Record

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from rlike.arguments.matching import parameters_of
-from rlike.data.convert import to_value
-from rlike.data.values import numbers
-from rlike.design.design import Design
-from rlike.design.text_checks import check_texts
+from rlike.engine.design.design import Design
+from rlike.engine.design.text_checks import check_texts
+from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, listing, warn
 from rlike.fits.specification import ModelKind, Specification, fit_call
-from rlike.formulas.caller import Caller
-from rlike.formulas.terms import Formula
+from rlike.language.evaluation.caller import Caller
+from rlike.language.formulas.terms import Formula
+from rlike.language.values.convert import to_value
+from rlike.language.values.kinds import numbers
 from rlike.models.glm.families import Family, as_family, gaussian
 from rlike.models.glm.model import GeneralisedModel, control_fields
 from rlike.models.glm.passes import Point, Problem
@@ -22,7 +23,6 @@ from rlike.models.glm.scoring import Control, Scoring
 from rlike.models.glm.separation import infinite_coefficients
 from rlike.printing.numbers import format_number
 from rlike.results.base import Fields
-from rlike.rows.source import RowSource
 
 
 def glm(

@@ -8,17 +8,18 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rlike.design.design import Design
-from rlike.design.matrix import DesignMatrix
-from rlike.design.request import Request
-from rlike.design.selection import selected
+from rlike.after.coefficients.summary_lines import dropped_lines
+from rlike.engine.design.design import Design
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.design.request import Request
+from rlike.engine.design.selection import selected
+from rlike.engine.rows.source import RowSource
 from rlike.errors import listing
 from rlike.fits.by_row import linear_predictor
 from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValues
 from rlike.fits.fit import Fit
 from rlike.fits.links import Link
-from rlike.formulas.terms import Terms
-from rlike.inference.summary_lines import dropped_lines
+from rlike.language.formulas.terms import Terms
 from rlike.models.glm.barrier import touches_edge
 from rlike.models.glm.families import Family
 from rlike.models.glm.outcome import Outcome
@@ -29,7 +30,6 @@ from rlike.models.glm.term_fits import ScoredFits
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_number, format_numbers
 from rlike.results.base import Fields, Statistic
-from rlike.rows.source import RowSource
 from rlike.settings import settings
 
 

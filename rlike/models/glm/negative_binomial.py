@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from rlike.after.hypotheses.nested import anova, nested_test, response_lines
 from rlike.dispatch import method
+from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, choose, warn
 from rlike.fits.specification import ModelKind, Specification, fit_call
-from rlike.formulas.caller import Caller
-from rlike.formulas.deparse import deparse
-from rlike.formulas.syntax import Constant, Name
-from rlike.formulas.terms import Formula
 from rlike.generics import summary
-from rlike.inference.nested import anova, nested_test, response_lines
+from rlike.language.evaluation.caller import Caller
+from rlike.language.formulas.deparse import deparse
+from rlike.language.formulas.syntax import Constant, Name
+from rlike.language.formulas.terms import Formula
 from rlike.models.glm.anova import check_same_family, deviance_table
 from rlike.models.glm.families import Family
 from rlike.models.glm.fit import SCORING_DEFAULTS, fit_family
@@ -31,7 +32,6 @@ from rlike.printing.numbers import format_number, number_label, round_number
 from rlike.results.base import Statistic
 from rlike.results.headed import HeadedFrame
 from rlike.results.tables import AnovaTable
-from rlike.rows.source import RowSource
 
 _TURNS = 4  # Times maxit. Each gains a fixed share, so ten digits of theta can take many.
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rlike.design.design import Design
-from rlike.design.matrix import DesignMatrix
+from rlike.engine.design.design import Design
+from rlike.engine.design.matrix import DesignMatrix
 from rlike.fits.capabilities import WorkingValues
 from rlike.models.glm.families import Family
 from rlike.models.glm.passes import Point, Problem, means

@@ -9,17 +9,17 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from rlike.design.design import Design
-from rlike.design.matrix import DesignMatrix
-from rlike.design.reduction import merge_triangles
-from rlike.design.reweighting import Newton, Reweighting
+from rlike.engine.design.design import Design
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.design.reduction import merge_triangles
+from rlike.engine.design.reweighting import Newton, Reweighting
+from rlike.engine.least_squares.solve import Triangle
+from rlike.engine.rows.source import RowSource
 from rlike.errors import DataError
-from rlike.linalg.solve import Triangle
-from rlike.linalg.threads import blas_for
 from rlike.models.glm.families import Family
 from rlike.models.glm.response import observe, tally
 from rlike.models.glm.response_laws import Observed, Tally
-from rlike.rows.source import RowSource
+from rlike.numerics.threads import blas_for
 
 _Result = TypeVar("_Result")
 _Merge: TypeAlias = Callable[[list[_Result]], _Result]

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rlike.linalg.solve import Solution
-from rlike.linalg.triangle import divided
+from rlike.engine.least_squares.solve import Solution
+from rlike.engine.least_squares.triangle import divided
 from rlike.models.glm.families import Family
 from rlike.models.glm.passes import Partition, Problem, means
 from rlike.models.glm.response_laws import Observed

@@ -13,12 +13,11 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from rlike.describe.data_frames import data_frame
+from rlike.after.coefficients.chosen_covariance import unit_rows
+from rlike.after.coefficients.wald import Parm, chosen_places, confint, interval_table, tidy_columns
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, check_level, listing, warn
 from rlike.generics import summary, tidy
-from rlike.inference.chosen_covariance import unit_rows
-from rlike.inference.wald import Parm, chosen_places, confint, interval_table, tidy_columns
 from rlike.models.glm.barrier import Barred, edges
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.passes import Problem, Step
@@ -26,6 +25,7 @@ from rlike.models.glm.peaks import PeakSearch
 from rlike.models.glm.scoring import HALVINGS, Scoring
 from rlike.models.glm.summary import GeneralisedSummary
 from rlike.results.tables import Table, Vector
+from rlike.stats.describe.data_frames import data_frame
 
 _STEPS = 200  # A limit takes about five. Only one that cannot be followed takes all.
 _MOST_PEAKS = 10  # To go on from, for one limit.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rlike.data.values import Factor, is_text
-from rlike.design.matrix import DesignMatrix
+from rlike.engine.design.matrix import DesignMatrix
 from rlike.errors import DataError, listing
+from rlike.language.values.kinds import Factor, is_text
 from rlike.models.glm.families import Family
 from rlike.models.glm.response_laws import Binomial, Observed, Tally
 

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlike.design.matrix import DesignMatrix
-from rlike.design.reweighting import Newton
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.design.reweighting import Newton
+from rlike.engine.least_squares.solve import TOLERANCE, Solution
 from rlike.errors import DataError
-from rlike.linalg.solve import TOLERANCE, Solution
 from rlike.models.glm.barrier import Barred, edges
 from rlike.models.glm.passes import Closing, Point, Problem, Step
 from rlike.models.glm.peaks import PeakSearch

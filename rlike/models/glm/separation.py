@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from rlike.design.reduction import merge_triangles, triangle_of
-from rlike.linalg.solve import Triangle
+from rlike.engine.design.reduction import merge_triangles, triangle_of
+from rlike.engine.least_squares.solve import Triangle
 from rlike.models.glm.families import Family, binomial, poisson
 from rlike.models.glm.passes import Partition, means
 from rlike.models.glm.response_laws import Observed

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.data.values import Factor, Matrix, is_text
 from rlike.dispatch import method
-from rlike.distributions.draws import rbinom, rgamma, rnorm, rpois, runif
-from rlike.distributions.simulation import simulate, simulated
 from rlike.errors import ArgumentError
+from rlike.language.values.kinds import Factor, Matrix, is_text
 from rlike.models.glm import response_laws
 from rlike.models.glm.model import GeneralisedModel
 from rlike.results.tables import PrintedFrame
+from rlike.stats.random.draws import rbinom, rgamma, rnorm, rpois, runif
+from rlike.stats.random.simulation import simulate, simulated
 
 
 @method(simulate, GeneralisedModel)

@@ -7,21 +7,25 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from rlike.describe.data_frames import data_frame
+from rlike.after.coefficients.summary_lines import (
+    coefficient_lines,
+    correlation_lines,
+    dropped_lines,
+)
+from rlike.after.coefficients.wald import wald_names, wald_tests
+from rlike.after.selection.likelihood import AIC, BIC, logLik
 from rlike.dispatch import method
 from rlike.errors import ArgumentError
 from rlike.fits.extract import residuals, vcov
 from rlike.fits.fit import WorkingSummary
 from rlike.generics import glance, summary
-from rlike.inference.likelihood import AIC, BIC, logLik
-from rlike.inference.summary_lines import coefficient_lines, correlation_lines, dropped_lines
-from rlike.inference.wald import wald_names, wald_tests
 from rlike.models.glm.model import GeneralisedModel
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers
 from rlike.results.base import Statistic
 from rlike.results.tables import Table
 from rlike.settings import settings
+from rlike.stats.describe.data_frames import data_frame
 
 
 @dataclass(frozen=True, repr=False, eq=False)

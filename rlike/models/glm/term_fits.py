@@ -6,17 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from rlike.design.design import Design
-from rlike.design.reduction import WorkingResponse
-from rlike.design.selection import selected
+from rlike.after.hypotheses.nested import nested_test
+from rlike.engine.design.design import Design
+from rlike.engine.design.reduction import WorkingResponse
+from rlike.engine.design.selection import selected
+from rlike.engine.rows.source import RowSource
 from rlike.errors import choose, warn
 from rlike.fits.capabilities import Key, Score, TermFits
-from rlike.inference.nested import nested_test
 from rlike.models.glm.families import Family
 from rlike.models.glm.outcome import Outcome
 from rlike.models.glm.passes import Problem
 from rlike.models.glm.scoring import Control, Scoring
-from rlike.rows.source import RowSource
 
 
 class Scored(Score):

@@ -4,12 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rlike.design.design import Design
-from rlike.design.reduction import less_offset
-from rlike.dispatch import method
-from rlike.errors import ArgumentError, choose
-from rlike.fits.capabilities import GroupedFit
-from rlike.inference.nested import (
+from rlike.after.hypotheses.nested import (
     anova,
     check_comparable,
     comparison_table,
@@ -17,9 +12,14 @@ from rlike.inference.nested import (
     nested_test,
     response_lines,
 )
-from rlike.inference.robust import white_covariance
-from rlike.inference.term_tests import Anova, TermTests
-from rlike.inference.wald_terms import wald_term_tests
+from rlike.after.hypotheses.term_tests import Anova, TermTests
+from rlike.after.hypotheses.wald_terms import wald_term_tests
+from rlike.after.robust.robust import white_covariance
+from rlike.dispatch import method
+from rlike.engine.design.design import Design
+from rlike.engine.design.reduction import less_offset
+from rlike.errors import ArgumentError, choose
+from rlike.fits.capabilities import GroupedFit
 from rlike.models.lm.model import LinearModel
 from rlike.models.lm.term_fits import TriangleFits
 from rlike.results.tables import AnovaTable

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from rlike.design.reduction import less_offset
+from rlike.engine.design.reduction import less_offset
+from rlike.engine.least_squares.solve import TOLERANCE
+from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError
 from rlike.fits.specification import ModelKind, Specification, fit_call
-from rlike.formulas.caller import Caller
-from rlike.formulas.terms import Formula
-from rlike.linalg.solve import TOLERANCE
+from rlike.language.evaluation.caller import Caller
+from rlike.language.formulas.terms import Formula
 from rlike.models.lm.model import LinearModel
 from rlike.models.lm.refinement import estimates
 from rlike.models.lm.several import MultipleModel
-from rlike.rows.source import RowSource
 
 
 def lm(

@@ -9,23 +9,23 @@ from typing import Any
 import numpy as np
 import scipy
 
-from rlike.design.design import Design
-from rlike.design.matrix import DesignMatrix
-from rlike.design.reduction import less_offset
-from rlike.design.request import Request
+from rlike.after.prediction.predict import residuals_by_row
+from rlike.after.selection.likelihood import LogLik, logLik
 from rlike.dispatch import method
+from rlike.engine.design.design import Design
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.design.reduction import less_offset
+from rlike.engine.design.request import Request
+from rlike.engine.least_squares.solve import Triangle
+from rlike.engine.rows.source import RowSource
 from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValues
 from rlike.fits.extract import residuals
 from rlike.fits.fit import Fit
-from rlike.formulas.terms import Terms
-from rlike.inference.likelihood import LogLik, logLik
-from rlike.inference.predict import residuals_by_row
-from rlike.linalg.solve import Triangle
+from rlike.language.formulas.terms import Terms
 from rlike.models.lm.term_fits import TriangleFits, log_or_minus_infinity
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers
 from rlike.results.tables import Vector
-from rlike.rows.source import RowSource
 from rlike.settings import settings
 
 

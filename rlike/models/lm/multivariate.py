@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from rlike.design.design import INTERCEPT, Design
+from rlike.after.hypotheses.nested import anova, check_comparable, comparison_table
+from rlike.after.hypotheses.term_tests import Anova, TermTests
+from rlike.after.hypotheses.wald_terms import wald_effects
 from rlike.dispatch import method
-from rlike.distributions.tails import f_upper
+from rlike.engine.design.design import INTERCEPT, Design
+from rlike.engine.least_squares.solve import Solution, solve
+from rlike.engine.least_squares.triangle import triangle
 from rlike.errors import DataError, choose
-from rlike.inference.nested import anova, check_comparable, comparison_table
-from rlike.inference.term_tests import Anova, TermTests
-from rlike.inference.wald_terms import wald_effects
-from rlike.linalg.solve import Solution, solve
-from rlike.linalg.triangle import triangle
 from rlike.models.lm.several import MultipleModel
 from rlike.results.tables import AnovaTable
+from rlike.stats.distributions.tails import f_upper
 
 # From the roots, for p responses, q degrees of freedom and v residual ones: the statistic, the
 # ratio of sums of squares that it stands for, and the degrees of freedom of that ratio's F.

@@ -5,10 +5,10 @@ from operator import mul, truediv
 
 import numpy as np
 
-from rlike.design.matrix import DesignMatrix
-from rlike.linalg import precise
-from rlike.linalg.solve import Solution
-from rlike.rows.source import RowSource
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.least_squares.solve import Solution
+from rlike.engine.rows.source import RowSource
+from rlike.numerics import precise
 
 _STEPS = 3  # Each wins back about as many digits as the fit had right.
 

@@ -8,21 +8,21 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from rlike.data.values import Matrix
-from rlike.describe.data_frames import data_frame, stacked
-from rlike.design.design import Design
+from rlike.after.coefficients.wald import Parm, chosen_places, confint, interval_table, wald_confint
+from rlike.after.prediction.predict import predict
 from rlike.dispatch import method
+from rlike.engine.design.design import Design
+from rlike.engine.least_squares.solve import Solution, Triangle
+from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, choose
 from rlike.fits.extract import deviance, residuals, sigma, vcov
 from rlike.fits.fit import Fit
 from rlike.fits.specification import Specification
-from rlike.formulas.deparse import deparse
-from rlike.formulas.syntax import EMPTY, Call, Constant, Index, Name
-from rlike.formulas.terms import Formula
 from rlike.generics import summary, tidy
-from rlike.inference.predict import predict
-from rlike.inference.wald import Parm, chosen_places, confint, interval_table, wald_confint
-from rlike.linalg.solve import Solution, Triangle
+from rlike.language.formulas.deparse import deparse
+from rlike.language.formulas.syntax import EMPTY, Call, Constant, Index, Name
+from rlike.language.formulas.terms import Formula
+from rlike.language.values.kinds import Matrix
 from rlike.models.lm.model import LinearModel, printed
 from rlike.models.lm.refinement import estimates
 from rlike.models.lm.summary import summarise
@@ -31,8 +31,8 @@ from rlike.printing.numbers import UNDEFINED, format_numbers
 from rlike.results.arrays import positions
 from rlike.results.base import Printed
 from rlike.results.tables import Table, UnnamedVector, Vector, labels
-from rlike.rows.source import RowSource
 from rlike.settings import settings
+from rlike.stats.describe.data_frames import data_frame, stacked
 
 
 def given_names(design: Design) -> tuple[str, ...]:

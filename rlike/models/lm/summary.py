@@ -8,22 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.describe.data_frames import data_frame
-from rlike.design.matrix import DesignMatrix
-from rlike.dispatch import method
-from rlike.distributions.tails import f_upper
-from rlike.errors import warn
-from rlike.fits.extract import residuals
-from rlike.fits.fit import WorkingSummary
-from rlike.generics import glance, summary
-from rlike.inference.likelihood import AIC, BIC, logLik
-from rlike.inference.summary_lines import (
+from rlike.after.coefficients.summary_lines import (
     coefficient_lines,
     correlation_lines,
     dropped_lines,
     quartile_lines,
 )
-from rlike.inference.wald import wald_names, wald_tests
+from rlike.after.coefficients.wald import wald_names, wald_tests
+from rlike.after.selection.likelihood import AIC, BIC, logLik
+from rlike.dispatch import method
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.errors import warn
+from rlike.fits.extract import residuals
+from rlike.fits.fit import WorkingSummary
+from rlike.generics import glance, summary
 from rlike.models.lm.model import LinearModel
 from rlike.printing import layout
 from rlike.printing.numbers import (
@@ -37,6 +35,8 @@ from rlike.results.base import Statistic
 from rlike.results.cells import row_names
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.settings import settings
+from rlike.stats.describe.data_frames import data_frame
+from rlike.stats.distributions.tails import f_upper
 
 
 @dataclass(frozen=True, repr=False, eq=False)

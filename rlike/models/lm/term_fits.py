@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from rlike.after.hypotheses.nested import nested_test
+from rlike.engine.least_squares.solve import Solution, Triangle, solve
+from rlike.engine.least_squares.triangle import column_norms, divided, triangle
 from rlike.errors import choose
 from rlike.fits.capabilities import Key, Score, TermFits
-from rlike.inference.nested import nested_test
-from rlike.linalg.solve import Solution, Triangle, solve
-from rlike.linalg.triangle import column_norms, divided, triangle
 
 
 def log_or_minus_infinity(value: float) -> float:

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from rlike import *
-from rlike.data.convert import COPY_ON_WRITE
 from rlike.datasets import ToothGrowth, airquality, birthwt, iris, mtcars, warpbreaks
-from rlike.rows.on_dask import DaskRows
+from rlike.engine.rows.on_dask import DaskRows
+from rlike.language.values.convert import COPY_ON_WRITE
 
 
 @pytest.mark.parametrize("given_as", [binomial, binomial(), "binomial", binomial("logit")])

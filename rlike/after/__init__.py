@@ -1,0 +1,1 @@
+"""What follows a fit. Each function is written on the capabilities, and names no model."""

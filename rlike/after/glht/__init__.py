@@ -1,0 +1,1 @@
+"""General linear hypotheses, as in the R package multcomp."""

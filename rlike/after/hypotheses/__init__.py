@@ -1,0 +1,1 @@
+"""Joint tests of coefficients, of terms and of nested fits."""

@@ -1,0 +1,8 @@
+"""The public names of this folder."""
+
+from rlike.after.hypotheses.linear_hypothesis import linearHypothesis, matchCoefs
+from rlike.after.hypotheses.model_tests import lrtest, waldtest
+from rlike.after.hypotheses.nested import anova
+from rlike.after.hypotheses.term_tests import Anova
+
+__all__ = ["Anova", "anova", "linearHypothesis", "lrtest", "matchCoefs", "waldtest"]

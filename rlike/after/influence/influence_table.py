@@ -1,0 +1,66 @@
+"""All the measures of influence in one table, with the rows that pass their cut-offs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy
+
+from rlike.after.influence.influence import Influence, or_nan
+from rlike.fits.capabilities import WorkingFit
+from rlike.fits.specification import ModelCall
+from rlike.printing.abbreviate import abbreviate
+from rlike.results import tables
+from rlike.results.base import Record
+from rlike.results.tables import PrintedFrame, Table
+from rlike.settings import printing_digits, settings
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class InfluenceMeasures(Record):
+    """The measures in `infmat`, and in `is_inf` whether each passes its usual cut-off."""
+
+    infmat: Table
+    _flags: np.ndarray
+    call: ModelCall
+
+    @cached_property
+    def is_inf(self) -> Table:
+        return Table(self._flags, *self.infmat.axes)
+
+    def _lines(self) -> list[str]:
+        first, *rest = self.call._lines()
+        table = PrintedFrame(self.infmat).assign(inf=np.where(self._flags.any(axis=1), "*", " "))
+        table.columns = [name if name == "inf" else _syntactic(name) for name in table.columns]
+        with printing_digits(settings.fewer_digits(4)):
+            return [
+                "Influence measures of",
+                " ".join(["\t", first, *rest, ":"]),
+                "",
+                *table._lines(),
+            ]
+
+
+def _syntactic(name: str) -> str:
+    return "".join(char if char.isalnum() or char == "_" else "." for char in name)
+
+
+def influence_measures(model: WorkingFit) -> InfluenceMeasures:
+    """dfbetas, dffits, covratio, Cook's distance and leverage in one table, with * on extremes.
+
+    >>> flagged = influence_measures(lm("dist ~ speed", data=cars)).is_inf.any(axis=1)
+    >>> flagged.index[flagged].tolist()
+    [1, 2, 23, 49, 50]
+    """
+    rows = Influence(model, "influence_measures")
+    rank, df = model.rank, or_nan(model.df_residual)
+    measures = rows.changes(scaled=True, spare=4)
+    measures[rank:] = rows.dffits, rows.covratio, rows.cooks, rows.hat
+    values, labels = rows.by_row(measures.T, np.array([0] * rank + [np.nan, 1, np.nan, 0]))
+    highs = [3 * np.sqrt(rank / df), 1 + 3 * rank / df, scipy.special.fdtri(rank, df, 0.5)]
+    highs = [1] * rank + highs + [3 * rank / (rank + df)]
+    lows = [-1] * rank + [-highs[rank], 1 - 3 * rank / df, -1, -1]
+    short = abbreviate([name.replace("(Intercept)", "1_") for name in model.kept_names()])
+    names = [*(f"dfb.{name}" for name in short), "dffit", "cov.r", "cook.d", "hat"]
+    infmat = Table(values, labels, tables.labels(names), copy=False)
+    return InfluenceMeasures(infmat, (values > highs) | (values < lows), model.call)

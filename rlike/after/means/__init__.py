@@ -1,0 +1,1 @@
+"""Marginal means and their contrasts, as in the R package emmeans."""

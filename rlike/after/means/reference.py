@@ -1,0 +1,172 @@
+"""A reference grid together with what its means inherit from the fit."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlike.after.coefficients.chosen_covariance import either_vcov
+from rlike.after.means.averaging import marginal_rows, stated_numbers
+from rlike.after.means.basis import Basis
+from rlike.after.means.combinations import Combinations
+from rlike.after.means.grids import Grid, ModelGrid, TableGrid, TrendGrid
+from rlike.after.means.linear_functions import Functions
+from rlike.after.means.means_table import MeansList, MeansTable, functions_of
+from rlike.after.means.nesting import Nesting, Nests
+from rlike.after.means.scales import LOGARITHM, scale_of
+from rlike.after.means.survey import Kept, Survey, check_variables
+from rlike.dispatch import require
+from rlike.errors import ArgumentError, choose, listing
+from rlike.fits.capabilities import LinearPredictor
+from rlike.language.formulas.syntax import Node, names_in
+from rlike.language.values.kinds import Matrix
+
+MOST_ROWS = 10_000  # The default of rg.limit in R's emmeans.
+
+
+class GridOptions(NamedTuple):
+    """The arguments of `ref_grid` that need the fit."""
+
+    at: Mapping[str, Any] | None = None
+    cov_reduce: Any = None
+    cov_keep: Kept = 2
+    nesting: Nests = "auto"
+    vcov: Any = None
+    vcov_: Any = None
+    lmer_df: str | None = None
+    offset: float | str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    grid: Grid
+    like: Functions  # All but its rows and their labels are passed on.
+    limit: int
+
+    @classmethod
+    def of(
+        cls,
+        object: Any,
+        function: str,
+        options: GridOptions,
+        limit: int,
+        regrid: str | None = None,
+        usual_reducer: Any = None,
+    ) -> "Reference":
+        """From a fit, or from a table that was made of one."""
+        if not isinstance(object, MeansTable | MeansList) or function in ("ref_grid", "emtrends"):
+            fit = require(object, LinearPredictor, function)
+            reference = cls(*_model_grid(fit, options, usual_reducer), limit)
+        elif given := [
+            name
+            for name, value, usual in zip(options._fields, options, GridOptions(), strict=True)
+            if type(value) is not type(usual) or value != usual
+        ]:
+            raise ArgumentError(f"{listing(given)} needs the fit, not a table that was made of it.")
+        else:
+            reference = cls.of_functions(functions_of(object, function), limit)
+        if regrid is None:
+            return reference
+        return cls.of_functions(on_response_scale(reference.whole(), regrid), limit)
+
+    @classmethod
+    def of_functions(cls, functions: Functions, limit: int) -> "Reference":
+        functions = functions.without_unused_levels()
+        grid = TableGrid(functions.levels, functions.cells, functions.rows)
+        nesting = functions.nesting.among(functions.levels, functions.cells)
+        return cls(grid, replace(functions, nesting=nesting, pairs=None), limit)
+
+    def means(self, shown: Sequence[str], weights: Any = "equal") -> Functions:
+        nesting = self.like.nesting
+        nested = nesting.with_parents(name for name in shown if name in nesting.parents)
+        return self._averaged(list(dict.fromkeys([*nested, *shown])), weights)
+
+    def _averaged(self, shown: Sequence[str], weights: Any) -> Functions:
+        like, levels = self.like, self.grid.levels
+        cells, rows = marginal_rows(self.grid, shown, weights, like.nesting, self.limit)
+        averaged = [name for name, own in levels.items() if len(own) > 1 and name not in shown]
+        averaged.sort(key=lambda name: sum(name in one for one in like.nesting.parents.values()))
+        return replace(
+            like,
+            rows=rows,
+            levels={name: levels[name] for name in shown if not isinstance(levels[name], Matrix)},
+            cells=Combinations(cells.codes, np.full(len(rows), np.nan)),
+            averaged=(*like.averaged, *averaged),
+        )
+
+    def whole(self) -> Functions:
+        """Every row of the grid, with the weight of its data."""
+        functions, counts = self._averaged(list(self.grid.levels), "equal"), self.grid.counts()
+        codes = functions.cells.codes
+        weights = np.append(counts.weights, 0)[counts.places(codes, len(functions))]
+        return replace(functions, cells=Combinations(codes, weights))
+
+    def trends(
+        self, var: str, measure: Node, step: float | None, regrid: str | None
+    ) -> "Reference":
+        assert isinstance(self.grid, ModelGrid)
+        survey, names = self.grid.survey, list(dict.fromkeys(names_in(measure)))
+        check_variables("var", names, survey.levels)
+        name = names[0] if len(names) == 1 else None
+        if name is None or name in survey.factors or isinstance(survey.levels[name], Matrix):
+            raise ArgumentError(
+                f"var must be one numeric predictor, or a function of one, not {var!r}."
+            )
+        values = survey.summaries[survey.labels[name]]
+        step = (values.high - values.low) / 1000 if step is None else step  # As in ?emtrends.
+        grid = TrendGrid(self.grid, name, measure, step)
+        if regrid is not None and self.like.scale:
+            before, after = (replace(self, grid=one).whole() for one in (self.grid, grid.moved))
+            both = replace(before, rows=np.vstack([before.rows, after.rows]))
+            ends = on_response_scale(both, regrid)
+            changes = np.subtract(*np.split(ends.rows, 2)[::-1])
+            rows = changes / grid.steps[before.cells.codes[name], None]
+            return self.of_functions(replace(ends, rows=rows, heading=f"{var}.trend"), self.limit)
+        return replace(self, grid=grid, like=replace(self.like, heading=f"{var}.trend", scale=None))
+
+
+def _model_grid(fit: LinearPredictor, options: GridOptions, usual: Any) -> tuple[Grid, Functions]:
+    survey = Survey(fit, options.at or {}, options.cov_reduce, options.cov_keep, usual)
+    constants = None if options.offset is None else stated_numbers(options.offset, "offset")
+    if constants is not None and not (len(constants) == 1 and np.isfinite(constants[0])):
+        raise ArgumentError("offset must be one finite number.")
+    grid, method = ModelGrid(survey, None if constants is None else constants[0]), fit.df_method
+    if options.lmer_df is not None:
+        if method is None:
+            raise ArgumentError("lmer_df applies only to a fit from lmer().")
+        method = choose("lmer_df", options.lmer_df.lower(), (method, "asymptotic"))
+    df = None
+    # As in R's emmeans, only these two families get t tests.
+    if method == "asymptotic" or fit.family_name not in ("gaussian", "Gamma"):
+        df = math.inf
+    elif not (method or np.ndim(fit.test_df)):  # All contrasts have the same.
+        df = fit.test_df
+    like = Functions(
+        Basis.of(fit, either_vcov(options.vcov, options.vcov_), df),
+        scale=scale_of(fit),
+        df_method=method,
+        caveat=fit.means_caveat,
+        nesting=Nesting.of(survey, options.nesting),
+        terms=tuple(frozenset(piece.needs) for piece in grid.pieces[:-1]),
+    )
+    return grid, like
+
+
+def on_response_scale(functions: Functions, transform: str) -> Functions:
+    """Replace each function by the tangent of its back-transformation."""
+    kind = choose("regrid", transform, ("response", "mu", "unlink", "log"))
+    if kind == "log":
+        functions = on_response_scale(functions, "response")
+        if ((means := functions.basis.estimates(functions.rows)) <= 0).any():
+            raise ArgumentError("Some estimates are not above 0, so they have no logarithm.")
+        return replace(functions.transformed(np.log(means), 1 / means), scale=LOGARITHM)
+    scale = functions.scale
+    if scale is None:
+        return functions
+    scale = scale if kind == "response" else scale.link or scale
+    if scale.steps is None:
+        raise ArgumentError(f"The response's transformation, {scale.name}(), cannot be undone.")
+    undone = functions.transformed(*scale.undone(functions.rows @ functions.basis.coefficients))
+    return replace(undone, scale=None, heading=scale.label)

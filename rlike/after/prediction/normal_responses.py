@@ -1,0 +1,34 @@
+"""New responses from a fit whose errors are normal."""
+
+from typing import Any
+
+import numpy as np
+
+from rlike.dispatch import method
+from rlike.errors import ArgumentError, inapplicable
+from rlike.fits.capabilities import WorkingFit
+from rlike.stats.random.draws import rnorm
+from rlike.stats.random.simulation import simulate, simulated
+
+
+@method(simulate, WorkingFit)
+def _simulate_least_squares(fit: WorkingFit, nsim: int = 1, seed: float | None = None) -> Any:
+    if not fit.is_least_squares:
+        raise inapplicable("simulate", fit)
+    return with_normal_errors(fit, nsim, seed)
+
+
+def with_normal_errors(fit: WorkingFit, nsim: int, seed: float | None) -> Any:
+    """Each variance is the dispersion over the row's weight. A row of weight 0 gets NA."""
+    fit.source.in_memory("simulate()")
+    if not fit.df_residual:
+        raise ArgumentError("The model has no residual degrees of freedom, so sigma is unknown.")
+    means = fit.fitted_values
+    # As in R, a row that na_exclude put back uses up a draw, and one of weight 0 does not.
+    weights = 1.0 if fit.weights is None else fit.weights.fillna(1).replace(0, np.nan).to_numpy()
+
+    def draw(count: int) -> np.ndarray:
+        errors = rnorm(count, sd=np.sqrt(fit.dispersion / weights))
+        return np.asarray(errors).reshape(nsim, -1) + means.to_numpy()
+
+    return simulated(draw, means.index, nsim, seed)

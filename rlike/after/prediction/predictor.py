@@ -1,0 +1,174 @@
+"""Predictions on some rows, with their errors and intervals, in R's layout."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+
+from rlike.after.coefficients.wald import wald_interval
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.design.selection import selected
+from rlike.engine.least_squares.solve import Solution
+from rlike.errors import ArgumentError, check_level, choose, listing, warn
+from rlike.fits.by_row import by_row, linear_predictor
+from rlike.fits.capabilities import LinearPredictor
+from rlike.fits.links import Link
+from rlike.results.base import Fields, Statistic
+from rlike.results.tables import UnnamedVector
+
+
+class Predictor(NamedTuple):
+    """A request for predictions. It holds no training rows, so Dask can ship it."""
+
+    estimates: np.ndarray
+    solution: Solution
+    variance: float
+    df: float
+    mean_weight: float
+    se_fit: bool
+    interval: str
+    level: float
+    terms: list[str] | None = None
+    centres: np.ndarray | None = None
+    link: Link | None = None  # Through which to go to the scale of the response.
+    is_generalised: bool = False  # R's list then has no df, and always labels its errors.
+
+    @classmethod
+    def of(cls, fit: LinearPredictor, se_fit: bool, interval: str, level: float) -> "Predictor":
+        interval = choose("interval", interval, ("none", "confidence", "prediction"))
+        check_level("level", level)
+        of_fit = fit.estimates, fit.solution, fit.dispersion, fit.df_residual, fit.mean_weight
+        return cls(*of_fit, se_fit, interval, level)
+
+    def of_terms(
+        self, fit: LinearPredictor, terms: str | list[str] | None, wanted: bool
+    ) -> "Predictor":
+        if not wanted:
+            if terms is not None:
+                raise ArgumentError('predict() uses terms only with type="terms".')
+            return self
+        labels = fit.terms.term_labels
+        chosen = labels if terms is None else [terms] if isinstance(terms, str) else list(terms)
+        if unknown := set(chosen) - set(labels):
+            raise ArgumentError(
+                f"{listing(sorted(unknown))} is not among the terms {listing(labels)}."
+            )
+        centres = np.zeros(fit.design.width)
+        if fit.design.intercept:
+            centres = sum(fit.source.collect(_column_sums), centres) / fit.census.rows
+        return self._replace(terms=chosen, centres=centres)
+
+    def __call__(
+        self, matrix: DesignMatrix, weights: np.ndarray | None = None, *, is_new: bool = False
+    ) -> Any:
+        frame = matrix.frame
+        with np.errstate(all="ignore"):
+            fit, unscaled = self._by_term(matrix) if self.terms is not None else self._whole(matrix)
+            if is_new and self.solution.aliased.size:
+                blank_inestimable(self.solution, self.mean_weight, matrix, fit, unscaled)
+            parts = {"fit": fit}
+            if self.interval != "none":
+                weights = frame.weights if weights is None else weights
+                noise = 1.0 if weights is None else 1 / weights
+                total = (unscaled.T + (noise if self.interval == "prediction" else 0)).T
+                bounds = wald_interval(fit, np.sqrt(total * self.variance), self.df, self.level)
+                parts |= {"lwr": bounds[0], "upr": bounds[1]}
+            if self.link:
+                unscaled = unscaled * self.link.slope(fit) ** 2 if self.se_fit else unscaled
+                parts = _on_response_scale(self.link, **parts)
+        if self.terms is None and len(parts) > 1:
+            results = {"fit": by_row(frame, np.array(list(parts.values())).T, list(parts))}
+        else:
+            results = {name: self._labelled(matrix, values) for name, values in parts.items()}
+        if len(results) == 1 and not self.se_fit:
+            return results["fit"]
+        errors = by_row(frame, np.sqrt(unscaled * self.variance), self.terms)
+        is_plain = not is_new and frame.weights is None and not self.is_generalised
+        if self.terms is None and (is_plain or (len(errors) == 1 and not self.link)):
+            errors = UnnamedVector(errors)  # R prints these without their labels.
+        scale = {} if self.is_generalised else {"df": self.df}
+        scale["residual.scale"] = Statistic(self.variance**0.5)
+        return Fields({"fit": results.pop("fit"), "se.fit": errors} | results | scale)
+
+    def plus_residuals(self, residuals: Callable[..., np.ndarray], matrix: DesignMatrix) -> Any:
+        return self._labelled(matrix, self._by_term(matrix)[0] + residuals(matrix)[:, None])
+
+    def _labelled(self, matrix: DesignMatrix, values: np.ndarray) -> Any:
+        result = by_row(matrix.frame, values, self.terms)
+        if self.centres is not None:
+            result.constant = Statistic(self.centres @ self.estimates)
+            result.with_attribute("constant", result.constant)
+        return result
+
+    @property
+    def _needs_variances(self) -> bool:
+        return self.se_fit or self.interval != "none"
+
+    def _whole(self, matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
+        """The predictions, and their variances per unit of the residual variance."""
+        fit = linear_predictor(self.estimates, matrix)
+        return fit, matrix.by_row(self.solution.unit_variances) if self._needs_variances else fit
+
+    def _by_term(self, matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
+        assert self.terms is not None and self.centres is not None
+        design = matrix.design
+        blocks = {":".join(block.term): block for block in design.term_blocks}
+        fit, unscaled = np.zeros((2, len(matrix), len(self.terms)))
+        for place, block in enumerate(map(blocks.__getitem__, self.terms)):
+            own = DesignMatrix(selected(design, [frozenset(block.term)]), matrix.frame)
+            estimates, centres = self.estimates[block.span], self.centres[block.span]
+            fit[:, place] = own.times(estimates) - centres @ estimates
+            if self._needs_variances:
+                unscaled[:, place] = self._term_variances(own, block.span)
+        return fit, unscaled
+
+    def _term_variances(self, own: DesignMatrix, span: slice) -> np.ndarray:
+        """Of x - c, for the columns x of one term and their means c."""
+        assert self.centres is not None
+        centres = np.zeros((len(self.centres), 1))
+        centres[span, 0] = self.centres[span]
+        if own.design.absorbed:  # Its columns are sparse only until they are centred.
+            pulls = self.solution.times_covariance(centres)[span, 0]
+            lift = scipy.sparse.eye_array(len(centres), own.design.width, k=-span.start).tocsr()
+            uncentred = own.by_row(lambda block: self.solution.unit_variances(lift @ block))
+            return uncentred - 2 * own.times(pulls) + centres[span, 0] @ pulls
+        kept = self.solution.kept
+        places = np.flatnonzero((kept >= span.start) & (kept < span.stop))
+        covariance = self.solution.covariance(places)
+
+        def variances(block: np.ndarray) -> np.ndarray:
+            block = (block - centres[span])[kept[places] - span.start]
+            return np.einsum("ij,ij->j", block, covariance @ block)
+
+        return own.by_row(variances)
+
+
+def blank_inestimable(
+    solution: Solution, mean_weight: float, matrix: DesignMatrix, *results: np.ndarray
+) -> None:
+    unknown = ~matrix.by_row(lambda block: solution.estimable(block, mean_weight))
+    if unknown.any():
+        for result in results:
+            result[unknown] = np.nan
+        aliased = [matrix.design.names[column] for column in solution.aliased]
+        labels = matrix.frame.labels[unknown].tolist()
+        warn(
+            f"The fit cannot estimate the rows {listing(labels, 5)}, "
+            f"which depend on its aliased coefficients ({listing(aliased, 5)}). They are NA."
+        )
+
+
+def _on_response_scale(link: Link, fit: np.ndarray, **bounds: np.ndarray) -> dict[str, np.ndarray]:
+    """The bounds are cut at 0 where the inverse of the link turns or breaks there."""
+    means = {"fit": link.inverse(fit)}
+    if bounds:
+        ends = np.array(list(bounds.values()))
+        if link.lowest == 0 or link.name == "inverse":
+            ends = np.where(ends * fit < 0, 0 * fit, ends)
+        means |= zip(bounds, np.sort(link.inverse(ends), axis=0), strict=True)
+    return means
+
+
+def _column_sums(matrix: DesignMatrix) -> np.ndarray:
+    return np.asarray(sum(matrix.map_compact(lambda block, _: block.sum(axis=1))))

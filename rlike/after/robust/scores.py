@@ -1,0 +1,112 @@
+"""All that the robust covariances know of a fit: its scores, and the bread around them.
+
+Both are in Q, the orthonormal basis of the weighted X, which keeps the digits that the
+cross-products of X would lose. With an absorbed factor Q is too large. A row's score is then
+how far it moves some of the coefficients, and needs no bread.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from rlike.after.coefficients.chosen_covariance import unit_rows
+from rlike.engine.design.matrix import DesignMatrix, Rows, block_height, spans
+from rlike.engine.least_squares.solve import Solution
+from rlike.fits.capabilities import WorkingFit, WorkingValues
+from rlike.numerics.limits import check_cells
+from rlike.numerics.threads import parallel_map
+from rlike.printing.numbers import UNDEFINED, nan_as_undefined
+from rlike.results.tables import Table, labels
+
+_Result = TypeVar("_Result")
+_MOST_BY_DEFAULT = 2000  # Coefficients. Their covariance then takes 32 MB.
+
+
+class ScoreBlock(NamedTuple):
+    """Some rows. Their scores are `basis * residuals`; a row of weight zero has zeros."""
+
+    basis: np.ndarray  # One column for each row. The receiver may overwrite it.
+    residuals: np.ndarray  # Times the roots of the weights.
+    roots: np.ndarray | None
+    rows: Any
+
+
+def covered_columns(fit: WorkingFit, complete: bool) -> np.ndarray:
+    """The kept columns, but of very many only those outside the absorbed factor."""
+    kept, absorbed = fit.solution.kept, fit.design.absorbed
+    if complete or not absorbed or len(kept) <= _MOST_BY_DEFAULT:
+        return kept
+    return np.asarray(kept[(kept < absorbed.span.start) | (kept >= absorbed.span.stop)])
+
+
+@dataclass(frozen=True, eq=False)
+class RowScores:
+    """It holds no rows, so that Dask can ship it."""
+
+    solution: Solution
+    working: Callable[[DesignMatrix], WorkingValues]
+    columns: np.ndarray  # Of X, for whose coefficients the covariance is made.
+    has_idle_rows: bool  # Of weight zero.
+    moves: np.ndarray | None = None  # Those columns of the inverse of X'WX; None for the basis Q.
+
+    @classmethod
+    def of(cls, fit: WorkingFit, complete: bool, *, in_q: bool = False) -> "RowScores":
+        columns, moves = fit.solution.kept, None
+        if in_q or not fit.design.absorbed:
+            fit.solution.inverse  # noqa: B018  # If it is too large, this says so before any work.
+        else:
+            columns, width = covered_columns(fit, complete), fit.design.width
+            check_cells(width, len(columns), "The covariance of all coefficients")
+            moves = np.ascontiguousarray(fit.solution.times_covariance(unit_rows(columns, width).T))
+        return cls(fit.solution, fit.working_values(), columns, fit.nobs < fit.census.rows, moves)
+
+    @property
+    def to_scores(self) -> np.ndarray:
+        """It takes a row of X, times its weight and its residual, to that row's score."""
+        return (
+            self.solution.with_aliased(self.solution.inverse) if self.moves is None else self.moves
+        )
+
+    def counted(self, matrix: DesignMatrix) -> np.ndarray | None:
+        """Which rows have any weight; None for all."""
+        return np.asarray(self.working(matrix).roots) > 0 if self.has_idle_rows else None
+
+    def blocks(self, matrix: DesignMatrix) -> Callable[[Rows], ScoreBlock]:
+        roots, residuals = self.working(matrix)
+
+        def block(rows: Any) -> ScoreBlock:
+            if self.moves is None:
+                basis = self.solution.whiten(matrix.block(rows))
+            else:
+                basis = (matrix.sparse_block(rows).T @ self.moves).T
+            if roots is not None:
+                basis *= roots[rows]
+            return ScoreBlock(basis, residuals[rows], None if roots is None else roots[rows], rows)
+
+        return block
+
+    def map(
+        self, function: Callable[[ScoreBlock], _Result], matrix: DesignMatrix
+    ) -> Iterator[_Result]:
+        block = self.blocks(matrix)
+        is_dense = self.moves is None
+        runs = matrix.runs() if is_dense else spans(len(matrix), block_height(len(self.columns)))
+        return parallel_map(lambda rows: function(block(rows)), runs)
+
+    def leverages(self, matrix: DesignMatrix) -> np.ndarray:
+        hat, roots = matrix.by_row(self.solution.unit_variances), self.working(matrix).roots
+        return hat if roots is None else hat * roots**2
+
+    def covariance(self, fit: WorkingFit, filling: np.ndarray) -> Table:
+        """Of the coefficients, from the cross-products of the scores."""
+        if self.moves is None:
+            filling = self.solution.inverse @ filling @ self.solution.inverse.T
+        names = labels(map(fit.design.names.__getitem__, self.columns.tolist()))
+        return Table(nan_as_undefined(filling), names, names.copy(), copy=False)
+
+
+def per_residual_df(fit: WorkingFit, count: int) -> float:
+    """The factor that makes up for the coefficients that were estimated."""
+    return count / fit.df_residual if fit.df_residual else UNDEFINED

@@ -1,0 +1,1 @@
+"""Criteria, and choosing terms by them."""

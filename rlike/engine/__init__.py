@@ -1,0 +1,1 @@
+"""From rows to design matrices and least squares, in memory or on Dask."""

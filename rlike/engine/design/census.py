@@ -1,0 +1,96 @@
+"""Counts and sums over the rows of a fit. Those of partitions add up."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rlike.engine.design.frame import ModelFrame
+from rlike.errors import DataError
+from rlike.language.values.kinds import Factor, is_text, numbers
+
+
+class Totals(NamedTuple):
+    """Sums over the rows that few functions need."""
+
+    weights: float
+    log_weights: float
+    response_hash: int  # The hashes do not depend on the order of the rows.
+    unused_hash: int
+    length: int
+
+    @classmethod
+    def of(cls, frame: ModelFrame) -> "Totals":
+        weights, response = frame.weights, frame.value(str(frame.terms.response))
+        if isinstance(response, Factor) and is_text(response):  # Codes differ between partitions.
+            response = response.lookup(pd.util.hash_array(np.array(response.levels, object)), 0)
+        responses = np.atleast_2d(numbers(response))[0] + 0.0
+        unused = frame.index[:0] if frame.rows is None else frame.index.delete(frame.rows)
+        unused_hash = _hash(pd.util.hash_pandas_object(unused).to_numpy()) if len(unused) else 0
+        if weights is None:
+            return cls(len(frame), 0.0, _hash(responses), unused_hash, len(frame.index))
+        positive = weights > 0
+        log_weights, response_hash = np.log(weights[positive]).sum(), _hash(responses[positive])
+        return cls(weights.sum(), log_weights, response_hash, unused_hash, len(frame.index))
+
+    @classmethod
+    def merge(cls, parts: list["Totals"]) -> "Totals":
+        return cls(*map(sum, zip(*parts, strict=True)))
+
+    def same_rows(self, other: "Totals") -> bool:
+        """Equal responses, and, out of frames of one length, the same rows left out."""
+        return self.response_hash == other.response_hash and (
+            self.length != other.length or self.unused_hash == other.unused_hash
+        )
+
+
+def _hash(values: np.ndarray) -> int:
+    mixed = values.view(np.uint64) >> np.uint64(32)
+    mixed ^= values.view(np.uint64)
+    mixed *= np.uint64(0x9E3779B97F4A7C15)
+    mixed *= mixed
+    mixed >>= np.uint64(28)
+    return int(mixed.sum())
+
+
+class Census(NamedTuple):
+    rows: int  # In use, those of weight zero included.
+    observations: int  # With a weight above zero.
+    dropped: int
+    missing: dict[str, int]
+    lightest: float
+    heaviest: float
+
+    @classmethod
+    def of(cls, frame: ModelFrame) -> "Census":
+        weights = frame.weights
+        if weights is None:
+            return cls(len(frame), len(frame), frame.dropped, frame.missing, 1.0, 1.0)
+        extremes = weights.min(initial=np.inf), weights.max(initial=0)
+        return cls(
+            len(frame), int(np.count_nonzero(weights)), frame.dropped, frame.missing, *extremes
+        )
+
+    @classmethod
+    def merge(cls, parts: list["Census"]) -> "Census":
+        rows, observations, dropped, missing, lightest, heaviest = zip(*parts, strict=True)
+        gaps = sum(map(Counter, missing), Counter[str]())
+        return cls(sum(rows), sum(observations), sum(dropped), gaps, min(lightest), max(heaviest))
+
+    @property
+    def weights_vary(self) -> bool:
+        return self.lightest != self.heaviest
+
+    def check(self) -> None:
+        if self.rows and not self.observations:
+            raise DataError("All weights are zero, so there is nothing to fit.")
+        if self.dropped and not self.rows:
+            worst = sorted(self.missing, key=self.missing.__getitem__, reverse=True)[:5]
+            counts = ", ".join(f"{label!r} on {self.missing[label]}" for label in worst)
+            raise DataError(
+                f"There are no complete rows: of {self.dropped}, values are missing in {counts}. "
+                "Leave out or fill the variable. (mean() and sd() in a formula need na.rm = TRUE.)"
+            )
+        if not self.rows:
+            raise DataError("There are no rows to fit: the data are empty, or subset picks none.")

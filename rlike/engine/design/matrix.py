@@ -1,0 +1,249 @@
+"""The one builder of X. Unless X is tiny, it makes a block of rows at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+import scipy
+
+from rlike.engine.design.design import Design, Part, TermColumns, cross_columns
+from rlike.engine.design.frame import ModelFrame, with_complete_rows
+from rlike.engine.least_squares.triangle import FLOPS_AT_ONCE
+from rlike.errors import DataError, listing
+from rlike.language.values.convert import labelled
+from rlike.language.values.kinds import Factor, Matrix, changed_type, is_text, kind_of, stored_array
+from rlike.language.values.level_columns import LevelColumns
+from rlike.language.values.levels import on_levels
+from rlike.numerics.limits import MAX_CELLS, check_cells
+from rlike.numerics.threads import parallel_map
+
+Rows: TypeAlias = slice | np.ndarray  # Counted among the rows in use.
+_Result = TypeVar("_Result")
+BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
+_FEW_CELLS = 12_000  # Up to here, keeping X costs less than planning how to do without it.
+
+
+def spans(length: int, most: int) -> list[slice]:
+    """Split rows into equal runs of at most `most`; an even number, to share among cores."""
+    count = 1 if length <= most else 2 * -(-length // (2 * most))
+    return [slice(length * part // count, length * (part + 1) // count) for part in range(count)]
+
+
+def block_height(width: int) -> int:
+    """Tall enough to be worth a merge, but quick enough for a thread to stop at Ctrl-C."""
+    tall = max(BLOCK_CELLS // (width + 1), min(10 * width, 5000))
+    return min(tall, FLOPS_AT_ONCE // (width + 1) ** 2)
+
+
+def pick(array: np.ndarray, rows: Rows) -> np.ndarray:
+    if array.ndim == 1:
+        return array[rows]
+    return array[:, rows] if isinstance(rows, slice) else array.take(rows, axis=1)
+
+
+def pick_into(out: np.ndarray, array: np.ndarray, rows: Rows) -> None:
+    """`pick`, with no temporary array where NumPy can do without."""
+    if isinstance(rows, slice) or array.dtype != out.dtype or not array.flags.c_contiguous:
+        out[...] = pick(array, rows)
+    else:
+        np.atleast_2d(array).take(rows, axis=1, out=out, mode="clip")
+
+
+def height_of(rows: Rows) -> int:
+    return int(rows.stop - rows.start) if isinstance(rows, slice) else len(rows)
+
+
+class DesignMatrix:
+    """X for the rows of a frame. Blocks are transposed: `block[j]` is one column."""
+
+    def __init__(self, design: Design, frame: ModelFrame) -> None:
+        self.design = design
+        self.frame = frame
+        self._length = len(frame)
+        self.arrays = {label: self._conformed(label) for label in design.terms.predictors}
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return DesignMatrix, (self.design, self.frame)
+
+    def _conformed(self, label: str) -> np.ndarray:
+        """A variable as the design expects it: the same type, and codes of the same levels."""
+        value, fitted = self.frame.variables[label], self.design.prototypes[label]
+        if not self._length:
+            return stored_array(fitted)
+        if isinstance(fitted, Factor):
+            if fitted.numbered or (isinstance(value, Factor) and is_text(value) == is_text(fitted)):
+                return on_levels(labelled(value), fitted.levels, label, self.frame.rows).codes
+            raise changed_type(label, fitted.kind, value)
+        if isinstance(value, Factor):
+            raise changed_type(label, kind_of(fitted), value)
+        array = stored_array(value)
+        width = len(fitted.columns) if isinstance(fitted, Matrix) else 1
+        if width != (len(array) if array.ndim > 1 else 1):
+            raise DataError(
+                f"{label!r} was fitted with {width} columns, but newdata gives another number."
+            )
+        return array
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        """The responses less the offset, on the rows in use."""
+        responses, offset = self.frame.responses(), self.frame.offset
+        return responses if offset is None else responses - offset
+
+    @cached_property
+    def _small(self) -> np.ndarray | None:
+        is_small = self._length * self.design.width <= _FEW_CELLS
+        return self.block(slice(0, self._length)) if is_small else None
+
+    def positions(self, rows: Rows) -> Rows:
+        """Where some of the rows in use lie in the full columns."""
+        return rows if self.frame.rows is None else self.frame.rows[rows]
+
+    def product(self, parts: Sequence[Part], positions: Rows) -> np.ndarray | float:
+        if not parts:
+            return 1.0
+        columns = []
+        for part in parts:
+            values = pick(self.arrays[part.label], positions)
+            if part.coding is not None:
+                values = part.coding.take(values, axis=1)
+            columns.append(values if values.ndim > 1 else values[None])
+        return cross_columns(columns)
+
+    def block(self, rows: Rows) -> np.ndarray:
+        block = np.empty((self.design.width, height_of(rows)))
+        self.fill(block, rows, self.design.blocks)
+        return block
+
+    def fill(self, block: np.ndarray, rows: Rows, layout: Sequence[TermColumns]) -> None:
+        """Write some rows of the terms in `layout` into a block."""
+        positions = self.positions(rows)
+        for _, parts, span in layout:
+            if len(parts) == 1 and parts[0].coding is None:
+                pick_into(block[span], self.arrays[parts[0].label], positions)
+            else:
+                block[span] = self.product(parts, positions)
+
+    def whole(self) -> np.ndarray:
+        """All of X, one row per observation, for the few results that are as large."""
+        if self.design.absorbed:
+            check_cells(len(self), self.design.width, "The model matrix", 4 * MAX_CELLS)
+        return self.block(slice(0, len(self))).T
+
+    def map_blocks(self, function: Callable[[np.ndarray, slice], _Result]) -> Iterator[_Result]:
+        """Apply a function to each block of X and its rows."""
+        if self._small is not None:
+            return map(function, [self._small.copy()], [slice(0, self._length)])
+        return parallel_map(lambda rows: function(self.block(rows), rows), self.runs())
+
+    def map_compact(self, function: Callable[[Any, slice], _Result]) -> Iterator[_Result]:
+        """`map_blocks`, with sparse blocks if a factor is absorbed."""
+        if not self.design.absorbed:
+            return self.map_blocks(function)
+        others = self.design.width - len(self.design.absorbed.parts[0].names)
+        runs = spans(len(self), max(4 * BLOCK_CELLS // (others + 8), 2000))
+        return parallel_map(lambda rows: function(self.sparse_block(rows), rows), runs)
+
+    def by_row(self, function: Callable[[Any], np.ndarray]) -> np.ndarray:
+        """One number for each row, from a function of such blocks."""
+        return np.concatenate(list(self.map_compact(lambda block, _: function(block))))
+
+    def sparse_block(self, rows: Rows) -> Any:
+        positions, pieces = self.positions(rows), []
+        for _, parts, span in self.design.blocks:
+            if parts and all(part.coding is not None for part in parts):
+                labels, coding = self.design.cell_coding(parts)
+                pieces.append(coding[self.cells(labels, positions)])
+            else:
+                shape = span.stop - span.start, height_of(rows)
+                pieces.append(_every_entry(np.broadcast_to(self.product(parts, positions), shape)))
+        return scipy.sparse.hstack(pieces, "csr").T
+
+    def runs(self) -> list[slice]:
+        check_cells(min(256, len(self)), self.design.width, "A block of the model matrix")
+        return spans(len(self), max(256, BLOCK_CELLS // 4 // max(self.design.width, 4)))
+
+    def with_design(self, design: Design) -> "DesignMatrix":
+        """Another design, on the same variables and rows."""
+        return self if design is self.design else DesignMatrix(design, self.frame)
+
+    def on_rows_of(self, other: ModelFrame) -> "DesignMatrix":
+        """This design on the rows that another frame of the same data uses."""
+        if not self.frame.index.equals(other.index):
+            raise DataError("The data must have the same rows as those that were fitted.")
+        frame = with_complete_rows(
+            self.frame.terms, self.frame.variables, other.index, other.rows, self.frame.variables
+        )
+        if frame.missing:
+            raise DataError(
+                f"Values are missing in {listing(frame.missing)} on rows that were fitted."
+            )
+        return DesignMatrix(self.design, frame)
+
+    def times(self, coefficients: np.ndarray) -> np.ndarray:
+        """X b. A term's factors become one table of values, so its dummies are never made."""
+        if self._small is not None:
+            return coefficients.dot(self._small)
+        plans = [_tabulated(parts, coefficients[span]) for _, parts, span in self.design.blocks]
+        result = np.zeros(len(self))
+
+        def add_terms(rows: slice) -> None:
+            positions, total = self.positions(rows), result[rows]
+            spare = np.empty((widest, len(total)))
+            for numeric, factors, table in plans:
+                share = table
+                if factors:
+                    share = table.take(
+                        self.cells(factors, positions), 1, spare[: len(table)], "clip"
+                    )
+                if numeric:
+                    share = np.multiply(
+                        share, self.product(numeric, positions), spare[: len(table)]
+                    )
+                total += share[0] if len(share) == 1 else share.sum(axis=0)
+
+        widest = max([len(table) for *_, table in plans], default=1)
+        list(parallel_map(add_terms, spans(len(self), BLOCK_CELLS // (5 + widest) + 1)))
+        return result
+
+    def cells(self, labels: Sequence[str], positions: Rows, dtype: type = np.intp) -> np.ndarray:
+        """A number for each combination of some factors' levels, the last varying fastest."""
+        cells: np.ndarray = self.arrays[labels[0]][positions].astype(dtype)
+        for label in labels[1:]:
+            cells *= len(self.design.factors[label].levels)
+            np.add(cells, self.arrays[label][positions], out=cells, casting="unsafe")
+        return cells
+
+
+def _every_entry(columns: np.ndarray) -> Any:
+    """Dense columns as sparse rows, without the search for zeros."""
+    width, height = columns.shape
+    places = np.tile(np.arange(width, dtype=np.int32), height)
+    starts = np.arange(height + 1, dtype=np.int32) * width
+    return scipy.sparse.csr_array(
+        (columns.T.astype(float).ravel(), places, starts), (height, width)
+    )
+
+
+def _tabulated(
+    parts: Sequence[Part], coefficients: np.ndarray
+) -> tuple[list[Part], list[str], np.ndarray]:
+    """A term's numeric parts, its factors, and the former's coefficients in each cell."""
+    numeric = [part for part in parts if part.coding is None]
+    if len(numeric) == len(parts):
+        return numeric, [], coefficients[:, None]
+    table = coefficients.reshape([len(part.names) for part in reversed(parts)])
+    axes, factors = list(reversed(parts)), []
+    for part in parts:
+        if part.coding is not None:
+            if isinstance(part.coding, LevelColumns):
+                table = part.coding.per_level(np.moveaxis(table, axes.index(part), -1))
+            else:
+                table = np.tensordot(table, part.coding, (axes.index(part), 0))
+            axes.remove(part)
+            factors.append(part.label)
+    return numeric, factors, table.reshape(int(np.prod(table.shape[: len(numeric)])), -1)

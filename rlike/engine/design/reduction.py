@@ -1,0 +1,224 @@
+"""From the rows of [X Y] to their triangle.
+
+Rows that share the levels of some factors form a cell. Within a cell, every column that those
+factors touch is a constant, or a constant times one numeric column. So only the numeric columns
+are factored row by row, and each cell adds a few rows of its own. Every step is orthogonal, so
+the triangle is that of a plain QR.
+"""
+
+import math
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from rlike.engine.design.absorption import absorb
+from rlike.engine.design.design import Design, Part, TermColumns, cross_columns
+from rlike.engine.design.matrix import DesignMatrix, Rows, block_height, height_of, pick_into, spans
+from rlike.engine.least_squares.solve import Triangle
+from rlike.engine.least_squares.triangle import merge, sweep_cells, triangle
+from rlike.numerics.threads import SMALL, blas_for, parallel_map
+
+_MOST_CELLS = 2**16 - 1  # Cell numbers of 16 bits sort in linear time.
+_SORTED_AT_ONCE = 2**20  # Their order then takes 8 MB.
+_TOO_SMALL_FOR_CELLS = 10_000  # Entries of X. Below this, planning costs more than the QR.
+
+
+# From some rows to what is fitted on them: one row for each response, and the weights.
+WorkingResponse: TypeAlias = Callable[[DesignMatrix], tuple[np.ndarray, np.ndarray | None]]
+
+
+def less_offset(matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray | None]:
+    """The working response of least squares."""
+    return matrix.targets, matrix.frame.weights
+
+
+def triangle_of(working: WorkingResponse, matrix: DesignMatrix) -> Triangle:
+    if matrix.design.absorbed:
+        return absorb(matrix, *working(matrix))
+    return reduce_rows(working, matrix)
+
+
+def merge_triangles(parts: list[Triangle]) -> Triangle:
+    return type(parts[0]).merge(parts)
+
+
+def reduce_rows(
+    working: WorkingResponse, matrix: DesignMatrix, factors: Sequence[str] | None = None
+) -> Triangle:
+    """The triangle of the weighted [X Y]. `factors` make the cells; by default, the best do."""
+    design, size = matrix.design, len(matrix) * matrix.design.width
+    if factors is None:
+        factors = _best_factors(design, len(matrix)) if size > _TOO_SMALL_FOR_CELLS else ()
+    reducer = _Reducer(matrix, _Plan(design, factors), *working(matrix))
+    with blas_for(design.width, len(matrix)):
+        result = merge(reducer.pieces(), triangular=not factors)
+    if len(result):
+        result[0, reducer.targets] += reducer.shift * result[0, 0]
+    return Triangle(result, design.width)
+
+
+class _Plan:
+    """The columns that are factored row by row, once the cells' factors are taken out of X.
+
+    The `leading` ones interact with those factors. The others are plain columns of X.
+    """
+
+    def __init__(self, design: Design, factors: Sequence[str]) -> None:
+        self.factors = factors
+        self.layout, self.leading = design.blocks, 0
+        self.plain = np.arange(design.width)
+        if not factors:
+            return
+        self.cells = math.prod(len(design.factors[label].levels) for label in factors)
+        # Rows that are sorted together: few, to stay in cache, but many for each cell's own rows.
+        self.slab = min(_SORTED_AT_ONCE, 4 * self.cells * design.width)
+        self.carriers = [
+            tuple(part for part in block.parts if part.label not in factors)
+            for block in design.blocks
+        ]
+        pairs = list(zip(self.carriers, design.blocks, strict=True))
+        mixed = {carrier: None for carrier, block in pairs if 0 < len(carrier) < len(block.parts)}
+        plain = {
+            carrier: block.span for carrier, block in pairs if carrier and carrier not in mixed
+        }
+        self.layout, width = [], 0
+        for carrier in (*mixed, *plain):
+            start, width = width, width + math.prod(len(part.names) for part in carrier)
+            self.layout.append(TermColumns((), carrier, slice(start, width)))
+            self.leading = width if carrier in mixed else self.leading
+        self.plain = np.concatenate(
+            [self.plain[:0], *(self.plain[span] for span in plain.values())]
+        )
+
+
+def _best_factors(design: Design, rows: int) -> Sequence[str]:
+    """The largest factors, as many as pay. Costs are rough nanoseconds, fitted to timings."""
+
+    def dense(width: int) -> float:
+        return width * (1.5 + 0.045 * width)
+
+    levels = {label: len(factor.levels) for label, factor in design.factors.items()}
+    ranked = sorted(levels, key=levels.__getitem__, reverse=True)
+    best, lowest = 0, rows * dense(design.width)
+    for count in range(1, len(ranked) + 1):
+        plan = _Plan(design, ranked[:count])
+        if plan.cells > _MOST_CELLS:
+            break
+        steps, plain = plan.leading + 1, len(plan.plain) + 1
+        per_row = 6 + dense(plain) + (plan.leading + plain) * (1 + 1.5 * steps)
+        cell_rows = min(rows, plan.cells * (1 + rows // max(plan.slab, 30_000))) * steps
+        if (cost := rows * per_row + 2 * cell_rows * dense(design.width)) < lowest:
+            best, lowest = count, cost
+    return ranked[:best]
+
+
+class _Reducer:
+    def __init__(
+        self, matrix: DesignMatrix, plan: _Plan, responses: np.ndarray, weights: np.ndarray | None
+    ) -> None:
+        self.matrix, self.plan = matrix, plan
+        # One block for each thread. Dask's workers get every new array afresh from the system,
+        # which costs more than the QR does.
+        self.scratch = threading.local()
+        self.responses, self.weights = responses, weights
+        self.width = matrix.design.width + len(self.responses)
+        # Where the plain columns and the responses belong in [X Y].
+        self.targets = np.concatenate([plan.plain, np.arange(matrix.design.width, self.width)])
+        self.shift = np.zeros(len(self.targets))
+        self.height = block_height(plan.leading + len(self.targets))
+        is_small = not plan.factors and len(matrix) <= min(self.height, 2000)
+        # A small matrix is built once, for both the centres and the triangle.
+        self.single = self.columns(slice(0, len(matrix))) if is_small else None
+        if matrix.design.intercept and len(matrix):
+            self.shift = self.centres()
+
+    def columns(self, rows: Rows) -> np.ndarray:
+        shape = (self.plan.leading + len(self.targets), height_of(rows))
+        if len(getattr(self.scratch, "cells", ())) <= math.prod(shape):
+            self.scratch.cells = np.empty(shape[0] * (shape[1] + 1))
+        block: np.ndarray = self.scratch.cells[: math.prod(shape)].reshape(shape)
+        self.matrix.fill(block, rows, self.plan.layout)
+        pick_into(block[-len(self.responses) :], self.responses, rows)
+        return block
+
+    def centres(self) -> np.ndarray:
+        """Rough means. Subtracting them first saves the digits that a large mean would cost."""
+        rows: Rows = slice(None)
+        if (sample := self.single) is None:
+            rows = np.arange(0, len(self.matrix), max(1, len(self.matrix) // 64))
+            if self.weights is not None:
+                rows[0] = self.weights.argmax()
+            sample = self.columns(rows)
+        weights = np.ones(sample.shape[1]) if self.weights is None else self.weights[rows]
+        centres = sample[self.plan.leading :] @ (weights / (weights.sum() or 1))
+        if not self.plan.factors:
+            centres[0] = 0  # The intercept itself.
+        return np.asarray(centres)
+
+    def weighted(self, rows: Rows) -> tuple[np.ndarray, np.ndarray | None]:
+        block = self.columns(rows) if self.single is None else self.single
+        block[self.plan.leading :] -= self.shift[:, None]
+        if self.weights is None:
+            return block, None
+        roots = np.sqrt(self.weights[rows])
+        block *= roots
+        return block, roots
+
+    def pieces(self) -> Iterator[np.ndarray]:
+        """Blocks of rows that, stacked, have the cross-products of [X Y]."""
+        if self.plan.factors:
+            return self.cell_pieces()
+        return parallel_map(self.plain_piece, spans(len(self.matrix), self.height))
+
+    def sorted_runs(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Blocks of row numbers, sorted by cell, and their cells."""
+        for slab in spans(len(self.matrix), max(self.height, self.plan.slab)):
+            cells = self.matrix.cells(self.plan.factors, self.matrix.positions(slab), np.uint16)
+            order = np.argsort(cells, kind="stable")
+            cells = cells.take(order)
+            order += slab.start
+            yield from ((order[run], cells[run]) for run in spans(len(order), self.height))
+
+    def plain_piece(self, rows: slice) -> np.ndarray:
+        block = self.weighted(rows)[0]
+        return triangle(block.T, overwrite=True, by_numpy=block.size <= SMALL)
+
+    def cell_pieces(self) -> Iterator[np.ndarray]:
+        """The cells' own rows, and last the triangle of what varies within cells."""
+        within = np.zeros((0, len(self.targets)))
+        for heads, part in parallel_map(self.sweep, self.sorted_runs()):
+            within = merge([within, part], triangular=True)
+            yield heads
+        widened = np.zeros((len(within), self.width))
+        widened[:, self.targets] = within
+        yield widened
+
+    def sweep(self, run: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        (rows, cells), leading = run, self.plan.leading
+        block, roots = self.weighted(rows)
+        starts = np.flatnonzero(np.concatenate([[True], cells[1:] != cells[:-1]]))
+        heads = sweep_cells(block, starts, roots, leading).reshape(len(block) + 1, -1)
+        expanded = self.expand(heads, np.tile(rows[starts], leading + 1))
+        return expanded.T, triangle(block[leading:].T, overwrite=True)
+
+    def expand(self, heads: np.ndarray, examples: np.ndarray) -> np.ndarray:
+        """The cells' rows in the columns of [X Y]. `examples` has a row of each cell."""
+        positions, out = self.matrix.positions(examples), np.empty((self.width, len(examples)))
+        carried = {parts: heads[1:][span] for _, parts, span in self.plan.layout} | {(): heads[:1]}
+        for (_, parts, span), carrier in zip(
+            self.matrix.design.blocks, self.plan.carriers, strict=True
+        ):
+            coded: list[Part] = [part for part in parts if part not in carrier]
+            columns = carried[carrier]
+            if coded:
+                columns = cross_columns(
+                    [columns, np.asarray(self.matrix.product(coded, positions))]
+                )
+            slowest_first = [*reversed(coded), *reversed(carrier)]
+            columns = columns.reshape(*[len(part.names) for part in slowest_first], -1)
+            in_order = [*(slowest_first.index(part) for part in reversed(parts)), len(parts)]
+            out[span] = columns.transpose(in_order).reshape(-1, len(examples))
+        out[-len(self.responses) :] = heads[-len(self.responses) :]
+        return out

@@ -1,0 +1,1 @@
+"""The triangle of a QR, and the solutions that come from it."""

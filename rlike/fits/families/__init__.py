@@ -1,0 +1,1 @@
+"""Families and links, which `glm` and `glmer` share."""

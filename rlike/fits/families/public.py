@@ -1,0 +1,3 @@
+"""The public names of this folder."""
+
+__all__: list[str] = []

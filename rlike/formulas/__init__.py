@@ -1,1 +1,0 @@
-"""R expressions: parsing, deparsing, evaluating, and expanding into terms."""

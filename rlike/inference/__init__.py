@@ -1,1 +1,0 @@
-"""What follows a fit, written once on its capabilities."""

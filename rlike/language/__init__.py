@@ -1,0 +1,1 @@
+"""R's language: its values, its formulas, and its functions."""

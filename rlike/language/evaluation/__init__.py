@@ -1,0 +1,1 @@
+"""Evaluating R expressions on the data and in the caller's scope."""

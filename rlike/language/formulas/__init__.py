@@ -1,0 +1,1 @@
+"""Parsing R text, and expanding a formula into terms."""

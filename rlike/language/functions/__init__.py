@@ -1,0 +1,1 @@
+"""R's operators and functions, as formulas call them."""

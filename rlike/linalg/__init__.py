@@ -1,1 +1,0 @@
-"""Least squares by QR, on arrays only."""

@@ -1,1 +1,0 @@
-"""Marginal means, and comparisons among them."""

@@ -1,0 +1,177 @@
+"""The criterion at one covariance Σ, and its derivatives.
+
+They are by the entries of Σ in its own `frame`: along its axes, in units of the error with which
+a group's rows estimate its effects. There Σ is diagonal and below 1, whatever the data.
+"""
+
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from rlike.engine.least_squares.triangle import triangle
+from rlike.models.mixed.objective import Covariance, GroupProducts, Objective
+from rlike.models.mixed.random_design import GroupingFactor
+
+_ROUNDING = 1e-14  # An effect with less precision than this has a column of rounding errors.
+
+
+class Entries(NamedTuple):
+    """The free entries of Σ, which has a block for each term: those on and below its diagonal."""
+
+    spans: list[slice]
+    rows: np.ndarray
+    columns: np.ndarray
+    units: np.ndarray  # For each entry, the change in Σ when it grows by 1.
+
+    @classmethod
+    def of(cls, objective: Objective) -> "Entries":
+        factors = objective.random.factors
+        return _entries(tuple(term.span.stop for factor in factors for term in factor.terms))
+
+    def symmetric(self, values: np.ndarray) -> np.ndarray:
+        return np.asarray(self.units.T @ values)
+
+    def as_matrix(self, gradient: np.ndarray) -> np.ndarray:
+        """The G for which a change of Σ changes the function by the sum of G × that change."""
+        return self.symmetric(np.where(self.rows == self.columns, gradient, gradient / 2))
+
+
+@lru_cache(maxsize=64)
+def _entries(ends: tuple[int, ...]) -> Entries:
+    spans = list(map(slice, (0, *ends), ends))
+    pairs = [(a, b) for s in spans for b in range(s.start, s.stop) for a in range(b, s.stop)]
+    (rows, columns), units = np.array(pairs).T, np.zeros((len(pairs), ends[-1], ends[-1]))
+    units[range(len(pairs)), rows, columns] = units[range(len(pairs)), columns, rows] = 1
+    return Entries(spans, rows, columns, units)
+
+
+class Point:
+    """The criterion where Σ = root root'. The derivatives are made when they are asked for."""
+
+    def __init__(self, objective: Objective, root: np.ndarray) -> None:
+        self.objective, self.entries = objective, Entries.of(objective)
+        axes, sizes = np.eye(len(root)), np.abs(root.diagonal())
+        for span in self.entries.spans:
+            if span.stop - span.start > 1:
+                axes[span, span], sizes[span], _ = np.linalg.svd(root[span, span])
+        self.covariance = Covariance(axes, sizes)
+        self._elimination = found = objective.eliminate(self.covariance)
+        self.upper, self.log_determinant = found.upper, found.log_determinant
+        self.value = self.criterion(objective)
+
+    def criterion(self, objective: Objective) -> float:
+        """For ML or REML, whichever `objective` is."""
+        of_triangle = objective.emphasis @ np.log(self.upper.diagonal() ** 2)
+        return float(self.log_determinant + of_triangle + objective.constant)
+
+    @cached_property
+    def products(self) -> dict[GroupingFactor, GroupProducts]:
+        products = self._elimination.products()
+        del self._elimination  # It is far larger, and a fit keeps its point.
+        return products
+
+    @cached_property
+    def steps(self) -> np.ndarray:
+        """The frame's unit along each axis."""
+        sizes = self.covariance.sizes
+        precisions = np.empty(len(sizes))
+        for factor, (own, _) in self.products.items():
+            precisions[factor.span] = own.diagonal().sum(axis=0) / len(factor.groups)
+        is_aliased = precisions * (1 + sizes**2) < _ROUNDING
+        return np.asarray(np.where(is_aliased, 1, precisions) ** -0.5)
+
+    @property
+    def frame(self) -> np.ndarray:
+        return np.asarray(self.covariance.axes * self.steps)
+
+    @property
+    def deviations(self) -> np.ndarray:
+        """The diagonal of Σ's root in the frame."""
+        return np.asarray(self.covariance.sizes / self.steps)
+
+    def in_basis(self, gradient: np.ndarray, basis: np.ndarray) -> np.ndarray:
+        """As `Entries.as_matrix`, for changes of Σ that are written in another basis."""
+        change = basis.T @ self.covariance.axes / self.steps
+        return np.asarray(change @ self.entries.as_matrix(gradient) @ change.T)
+
+    @cached_property
+    def _by_factor(self) -> list[tuple[np.ndarray, GroupProducts]]:
+        units = self.entries.units * self.steps * self.steps[:, None]
+        return [
+            (units[:, factor.span, factor.span].reshape(len(units), -1), products)
+            for factor, products in self.products.items()
+        ]
+
+    @cached_property
+    def traces(self) -> np.ndarray:
+        """The derivatives of log |V|."""
+        return np.asarray(
+            sum(units @ own.sum(axis=2).ravel() for units, (own, _) in self._by_factor)
+        )
+
+    @cached_property
+    def tangents(self) -> np.ndarray:
+        """For each entry, R'⁻¹ T R⁻¹, where T is how fast [X y]'V⁻¹[X y] falls."""
+        size = len(self.upper)
+        total = np.zeros((len(self.traces), size * size))
+        for units, (_, border) in self._by_factor:
+            total += units @ _paired(border, border)
+        return total.reshape(-1, size, size)
+
+    def _slope(self, emphasis: np.ndarray) -> np.ndarray:
+        return np.asarray(self.traces - self.tangents.diagonal(0, 1, 2) @ emphasis)
+
+    @cached_property
+    def gradient(self) -> np.ndarray:
+        return self._slope(self.objective.emphasis)
+
+    def _curvature(self, emphasis: np.ndarray) -> np.ndarray:
+        """Exact for one factor. With several, it leaves out how their groups overlap."""
+        tangents, places = self.tangents, np.arange(len(emphasis))
+        weighted = tangents * emphasis[np.maximum(places, places[:, None])]
+        total = -weighted.reshape(len(tangents), -1) @ tangents.reshape(len(tangents), -1).T
+        for units, (own, border) in self._by_factor:
+            fitted = np.einsum("acj,bcj->abj", border * (2 * emphasis[:, None]), border)
+            total += units @ _paired(own, fitted - own) @ units.T
+        return np.asarray(total)
+
+    def information(self) -> tuple[np.ndarray, np.ndarray]:
+        """The expected Hessian, and how the log of the residual variance falls with each entry."""
+        emphasis = self.objective.emphasis.copy()
+        emphasis[-1] = 0
+        shares = self._slope(emphasis) / self.objective.df
+        return -self._curvature(emphasis) - self.objective.df * shares * shares[:, None], shares
+
+    def hessian(self, order: int) -> np.ndarray:
+        """Exact for one factor. For several, order 0 is a guess, 1 has six digits and 2 nine."""
+        if len(self.products) == 1 or not order:
+            return self._curvature(self.objective.emphasis)
+        # Differences of the exact gradient, in directions that keep Σ a covariance.
+        _, rows, columns, units = self.entries
+        vectors = units.max(axis=1)
+        changes = self._differences(vectors, 1e-6 if order == 1 else 1e-5)
+        if order == 2:
+            changes = 2 * changes - self._differences(vectors, 2e-5)
+        hessian = np.linalg.solve(vectors[:, rows] * vectors[:, columns], changes)
+        return np.asarray(hessian + hessian.T) / 2
+
+    def _differences(self, vectors: np.ndarray, size: float) -> np.ndarray:
+        """How the gradient changes as each vector's square is added to Σ."""
+        entries, gradients = self.entries, []
+        for vector in vectors:
+            lower = np.diag(self.deviations)
+            span = next(span for span in entries.spans if vector[span].any())
+            lower[span, span] = triangle(np.vstack([lower[span, span], size**0.5 * vector[span]])).T
+            other = Point(self.objective, self.frame @ lower)
+            gradients.append(
+                np.tensordot(entries.units, other.in_basis(other.gradient, self.frame))
+            )
+        return np.asarray(gradients - self.gradient) / size
+
+
+def _paired(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """The sum over groups of the Kronecker products."""
+    height, width, count = left.shape
+    products = left.reshape(-1, count) @ right.reshape(-1, count).T
+    return products.reshape(height, width, height, width).swapaxes(1, 2).reshape(height**2, -1)

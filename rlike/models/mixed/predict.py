@@ -1,0 +1,87 @@
+"""Predictions from a mixed model, with all, some or none of its random effects."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rlike.after.prediction.predict import predict
+from rlike.after.prediction.predictor import blank_inestimable
+from rlike.dispatch import method
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.least_squares.solve import Solution
+from rlike.engine.rows.opening import is_lazy, map_table
+from rlike.errors import ArgumentError, choose, listing
+from rlike.fits.by_row import by_row
+from rlike.language.formulas.deparse import deparse
+from rlike.language.formulas.terms import Formula, as_formula, expand
+from rlike.language.values.user_table import UserTable
+from rlike.models.mixed.bars import Bar, bars_of
+from rlike.models.mixed.conditional import ConditionalMean
+from rlike.models.mixed.model import MixedModel
+from rlike.results.base import Fields
+
+ALL = "all"
+ReForm = str | Formula | None
+
+
+def conditioned_on(fit: MixedModel, re_form: ReForm) -> ConditionalMean:
+    """`re_form` is "all", None for R's NA, or a formula of some of the fit's random terms."""
+    mean = fit.conditional_mean
+    if re_form == ALL:
+        return mean
+    fitted = {_key(term.bar): term for term in mean.effects}
+    wanted = [] if re_form is None or re_form == "NA" else bars_of(expand(as_formula(re_form)))
+    if unknown := [deparse(bar.node) for bar in wanted if _key(bar) not in fitted]:
+        known = [deparse(term.bar.node) for term in mean.effects]
+        raise ArgumentError(f"re_form has {listing(unknown)}, but the fit has {listing(known)}.")
+    terms = [fitted[_key(bar)] for bar in wanted]
+    return replace(mean, effects={term: mean.effects[term] for term in terms})
+
+
+def _key(bar: Bar) -> tuple[Any, ...]:
+    return bar.terms.intercept, frozenset(map(frozenset, bar.terms.terms)), frozenset(bar.variables)
+
+
+@method(predict, MixedModel)
+def _predict(
+    fit: MixedModel,
+    newdata: Any = None,
+    re_form: ReForm = ALL,
+    allow_new_levels: bool = False,
+    se_fit: bool = False,
+    type: str = "link",
+) -> Any:
+    choose("type", type, ("link", "response"))
+    mean = replace(conditioned_on(fit, re_form), allows_new_levels=allow_new_levels)
+    if se_fit and (mean.effects or (fit.source.is_lazy if newdata is None else is_lazy(newdata))):
+        raise ArgumentError("With a mixed model, se_fit needs re_form=None and data in memory.")
+    variance = fit.dispersion if se_fit else None
+    predicted = partial(_predicted, mean, fit.solution, fit.mean_weight, variance)
+    if newdata is None:
+        return fit.source.map_rows(predicted)
+    recipe = fit.recipe
+    slopes = [label for term in mean.effects for label in term.design.terms.predictors]
+    groups = [label for term in mean.effects for label in term.bar.variables]  # NA is a new one.
+
+    def of_table(table: Any) -> Any:
+        return predicted(recipe.matrix(UserTable(table, "newdata"), slopes, with_gaps=groups))
+
+    return map_table(of_table, newdata, recipe.columns())
+
+
+def _predicted(
+    mean: ConditionalMean,
+    solution: Solution,
+    mean_weight: float,
+    variance: float | None,  # Given if standard errors are wanted.
+    matrix: DesignMatrix,
+) -> Any:
+    results = {"fit": mean(matrix)}
+    if variance is not None:
+        results["se.fit"] = np.sqrt(matrix.by_row(solution.unit_variances) * variance)
+    if solution.aliased.size:
+        blank_inestimable(solution, mean_weight, matrix, *results.values())
+    labelled = {name: by_row(matrix.frame, values) for name, values in results.items()}
+    return Fields(labelled) if len(labelled) > 1 else labelled["fit"]

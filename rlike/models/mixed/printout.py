@@ -1,0 +1,39 @@
+"""The parts of lme4's printout that a fit and its summary share."""
+
+from collections.abc import Mapping
+
+from rlike.language.formulas.deparse import deparse_lines
+from rlike.language.formulas.syntax import Node
+from rlike.printing import layout
+from rlike.settings import settings
+
+_TITLES = {"formula": "Formula", "data": "Data", "weights": "Weights"}
+_TITLES |= {"offset": "Offset", "subset": "Subset"}
+
+
+def title(reml: bool) -> str:
+    return f"Linear mixed model fit by {'REML' if reml else 'maximum likelihood '}"
+
+
+def call_lines(written: Mapping[str, Node]) -> list[str]:
+    lines = []
+    for argument in (argument for argument in _TITLES if argument in written):
+        first, *rest = deparse_lines(written[argument])
+        lines += filled([f"{_TITLES[argument]:>7}:", first, *rest])
+    return lines
+
+
+def filled(pieces: list[str], separator: str = " ") -> list[str]:
+    """As many pieces on a line as fit, as R's `cat(fill = TRUE)` puts them."""
+    lines = [pieces[0]]
+    for piece in pieces[1:]:
+        lines[-1] += separator
+        if layout.text_width(lines[-1] + piece) > settings.width:
+            lines.append("")
+        lines[-1] += piece
+    return lines
+
+
+def group_lines(rows: int, counts: Mapping[str, int]) -> list[str]:
+    groups = "; ".join(f"{name}, {count}" for name, count in counts.items())
+    return filled([f"Number of obs: {rows}, groups: ", groups])

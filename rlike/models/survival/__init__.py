@@ -1,0 +1,1 @@
+"""Survival analysis: Kaplan-Meier curves, Cox models and parametric lifetimes."""

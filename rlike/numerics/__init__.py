@@ -1,0 +1,1 @@
+"""Statistics of plain arrays, precise sums, threads and size limits."""

@@ -1,0 +1,1 @@
+"""R's base plots, which need no model."""

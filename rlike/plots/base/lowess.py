@@ -1,0 +1,193 @@
+"""The smoother of Cleveland (1979, JASA 74, 829-836), with the settings of his 1981 program."""
+
+import math
+import sys
+from bisect import bisect
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rlike.errors import ArgumentError, DataError
+from rlike.language.evaluation.caller import Caller
+from rlike.language.values.convert import to_pandas
+from rlike.language.values.kinds import Time
+from rlike.plots.drawing.coordinates import as_numbers, variables
+from rlike.results.base import Fields
+from rlike.results.tables import UnnamedVector
+from rlike.stats.htests.observations import finite
+
+# Cleveland counts a distance below a thousandth of its scale as 0, and one that near to 1 as 1.
+_NEGLIGIBLE = 0.001
+# On each side of a point the tricube has degree 9, and a line's sums need two degrees more.
+_NODES = np.cos((np.arange(12) + 0.5) * np.pi / 12)  # Chebyshev's, which keep rounding small.
+_CHUNK = 2**16  # Weights at a time: few enough to stay in the processor's cache.
+
+
+def lowess(
+    x: Any, y: Any = None, f: float = 2 / 3, iter: int = 3, delta: float | None = None
+) -> Fields:
+    """Smooth y against x by robust local lines. `lines()` draws the result, `x` and `y`.
+
+    Each line uses the share `f` of the points, and `iter` further passes discount outliers.
+    Points within `delta` of a fitted one, by default 1% of the range, are interpolated.
+    Incomplete pairs are left out.
+
+    >>> head(lowess(cars["speed"], cars["dist"]).y, 3)
+    [1]  4.965459  4.965459 13.124495
+    """
+    if not f > 0 or iter < 0 or (delta is not None and delta < 0):
+        raise ArgumentError("f must be positive, and iter and delta must not be negative.")
+    pair = variables(x, y, None, None, Caller(lowess), {}).pair()
+    across, up = (finite(as_numbers(value), name) for name, value in pair)
+    across, up = smooth(across, up, f, iter, delta, every=True)
+    if not len(across):
+        raise DataError("lowess() needs a pair of values that are not missing.")
+    if isinstance(time := pair[0].value, Time):  # So that it lands on an axis of times.
+        across = to_pandas(replace(time, counts=across))
+    return Fields(x=UnnamedVector(across), y=UnnamedVector(up))
+
+
+@np.errstate(all="ignore")
+def smooth(
+    x: np.ndarray,
+    y: np.ndarray,
+    span: float = 2 / 3,
+    passes: int = 3,
+    delta: float | None = None,
+    every: bool = False,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The complete pairs' x in order, and the smooth at each. Of very many, only its corners."""
+    complete = (np.isfinite(x) & np.isfinite(y)).nonzero()[0]
+    order = complete[x[complete].argsort(kind="stable" if len(x) < _CHUNK else None)]
+    x, y, size = x[order], y[order], len(order)
+    if size < 2:
+        return x, y
+    level, extent = y[size // 2], x[-1] - x[0]
+    y, weights = y - level, np.ones(size)
+    anchors = _anchors(x, extent / 100 if delta is None else delta)
+    # The small addition keeps 2/3 of 30 from rounding down to 19.
+    neighbours, centres = max(2, int(min(span, 1) * size * (1 + 1e-12))), x[anchors]
+    first = (x[:-neighbours] + x[neighbours:]).searchsorted(2 * centres)
+    radius = np.maximum(centres - x[first], x[first + (neighbours - 1)] - centres)
+    radius = np.maximum(radius, sys.float_info.min)
+    sums = (_direct_sums if size * len(centres) < _CHUNK else _BlockSums)(x, y, centres, radius)
+    own, rounding = y[anchors], 2**-46 * np.abs(y).sum()
+    for remaining in range(passes, -1, -1):
+        fitted = np.interp(x, centres, _heights(sums(weights), own, extent))
+        if not remaining:
+            break
+        sizes = np.abs(y - fitted)
+        ordered = np.sort(sizes)
+        scale = 3 * (ordered[(size - 1) // 2] + ordered[size // 2])  # Six times their median.
+        # ?lowess: it stops when the median residual is effectively zero. Here that is half of the
+        # digits below the mean residual, or within the rounding error of y.
+        if scale <= max(2**-26 * sizes.sum(), rounding) / size:
+            break
+        weights = _taper(sizes / scale, 2)
+    kept = slice(None) if every or len(x) < _CHUNK else anchors
+    return x[kept], fitted[kept] + level
+
+
+def _taper(share: np.ndarray, power: int) -> np.ndarray:
+    """The bisquare (2) or the tricube (3) of distances, as shares of their scale."""
+    inner = 1 - (share * share if power == 2 else share * share * share)
+    weights = inner * inner if power == 2 else inner * inner * inner
+    weights[share <= _NEGLIGIBLE] = 1
+    weights[share > 1 - _NEGLIGIBLE] = 0
+    return np.asarray(weights)
+
+
+def _anchors(x: np.ndarray, delta: float) -> np.ndarray:
+    """Where lines are fitted: each time at the last point within delta, or else at the next."""
+    found, values = [0], x.data  # A memory view, whose entries are read quickly.
+    last, end = values[0], values[-1]
+    while last < end:
+        beyond = bisect(values, last + delta, found[-1])
+        found.append(beyond - 1 if values[beyond - 1] > last else beyond)
+        last = values[found[-1]]
+    return np.array(found)
+
+
+def _heights(sums: np.ndarray, own: np.ndarray, extent: float) -> np.ndarray:
+    """Of each line at its centre; or the point's `own`, if no neighbour has weight.
+
+    The rows of `sums` are those of the weights times 1, x, x^2, y and xy, with x from the centre.
+    """
+    means = sums / sums[0]
+    mean, height = means[1], means[3]
+    variance = means[2] - mean * mean
+    variance[variance <= (_NEGLIGIBLE * extent) ** 2] = np.inf  # Points so close give no slope.
+    return np.where(sums[0] > 0, height - mean * (means[4] - mean * height) / variance, own)
+
+
+def _powers(offsets: np.ndarray, radius: np.ndarray, counts: Any = 1) -> list[np.ndarray]:
+    """The tricube weights times 1, x and x^2."""
+    near = _taper(np.abs(offsets) / radius, 3) * counts
+    return [near, first := near * offsets, first * offsets]
+
+
+def _direct_sums(
+    x: np.ndarray, y: np.ndarray, centres: np.ndarray, radius: np.ndarray
+) -> Callable[[np.ndarray], np.ndarray]:
+    near, first, second = _powers(x - centres[:, None], radius[:, None])
+    terms = np.concatenate([near, first, second, near * y, first * y])
+    return lambda weights: terms.dot(weights).reshape(5, -1)
+
+
+class _BlockSums:
+    """The same sums, at a cost of sqrt(n) for each centre.
+
+    The sorted points are cut into blocks. Wherever the weight is one polynomial over a block, the
+    block's sums equal those of twelve stand-in points that have the same moments. Only the four
+    blocks in which the weight changes its form need their own points.
+    """
+
+    def __init__(
+        self, x: np.ndarray, y: np.ndarray, centres: np.ndarray, radius: np.ndarray
+    ) -> None:
+        self.y, self.centres, self.radius = y, centres, radius
+        self.length = math.isqrt(3 * len(x))  # It balances the two costs.
+        self.x = self._blocks(x, "edge")
+        low, high = self.x[:, :1], self.x[:, -1:]
+        middle, half = (low + high) / 2, (high - low) / 2
+        self.within = (self.x - middle) / np.where(half > 0, half, 1)
+        self.stand_ins = middle + half * _NODES
+        changes = np.array([_NEGLIGIBLE - 1, -_NEGLIGIBLE, _NEGLIGIBLE, 1 - _NEGLIGIBLE])
+        cuts = self.centres[:, None] + self.radius[:, None] * changes
+        places = np.hstack([x.searchsorted(cuts[:, :2]), x.searchsorted(cuts[:, 2:], "right")])
+        self.mixed = np.minimum(places, len(x) - 1) // self.length
+
+    def _blocks(self, values: np.ndarray, padding: Any = "constant") -> np.ndarray:
+        return np.pad(values, (0, -len(values) % self.length), padding).reshape(-1, self.length)
+
+    def __call__(self, weights: np.ndarray) -> np.ndarray:
+        masses = np.stack([self._blocks(weights), self._blocks(weights * self.y)], axis=1)
+        moments = np.empty((len(masses), 2, len(_NODES)))
+        step = _CHUNK // self.length // 4 + 1
+        for start in range(0, len(masses), step):
+            within = self.within[start : start + step]
+            powers = np.ones((len(_NODES), *within.shape))
+            for degree in range(1, len(_NODES)):
+                np.multiply(powers[degree - 1], within, out=powers[degree])
+            moments[start : start + step] = masses[start : start + step] @ powers.transpose(1, 2, 0)
+        condensed = moments @ np.linalg.inv(np.vander(_NODES, increasing=True))
+        step = _CHUNK // (8 * self.length) + 1
+        chunks = (slice(start, start + step) for start in range(0, len(self.centres), step))
+        sums = np.concatenate([self._sums(chunk, masses, condensed) for chunk in chunks])
+        return sums.reshape(-1, 6).T[:5]
+
+    def _sums(self, chunk: slice, masses: np.ndarray, condensed: np.ndarray) -> np.ndarray:
+        mixed, centres = self.mixed[chunk], self.centres[chunk, None, None]
+        radius = self.radius[chunk, None, None]
+        is_plain = (mixed[:, :, None] != np.arange(len(masses))).all(axis=1)
+        is_new = np.diff(mixed, prepend=-1) > 0  # Two changes may fall in one block.
+        total = np.zeros((len(mixed), 2, 3))
+        for x, mass, counts in (
+            (self.x[mixed], masses[mixed], is_new),
+            (self.stand_ins, condensed, is_plain),
+        ):
+            powers = np.stack(_powers(x - centres, radius, counts[:, :, None]), axis=-1)
+            total += (mass @ powers).sum(axis=1)
+        return total

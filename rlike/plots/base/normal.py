@@ -1,0 +1,117 @@
+"""Q-Q plots, against the normal distribution or another sample."""
+
+from typing import Any, Unpack
+
+import numpy as np
+import scipy
+
+from rlike.errors import DataError
+from rlike.language.evaluation.caller import Caller
+from rlike.numerics.quantiles import quantiles
+from rlike.plots.drawing import by_item, canvas, marks, surround
+from rlike.plots.drawing.drawn import Plotted
+from rlike.plots.drawing.keywords import AddedLines, Style, SymbolPlot, graphical, styled
+from rlike.results.base import Fields
+from rlike.results.tables import UnnamedVector
+from rlike.stats.describe.inputs import vector
+from rlike.stats.htests.observations import finite
+
+
+def sample(x: Any, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """The values that are not missing, and their positions."""
+    values = finite(vector(x, name), name)
+    if not len(rows := np.flatnonzero(~np.isnan(values))):
+        raise DataError(f"{name} has no values to plot.")
+    return values[rows], rows
+
+
+def plotting_shares(size: int) -> np.ndarray:
+    """The probability that goes with each rank, as in ?ppoints."""
+    offset = 3 / 8 if size <= 10 else 1 / 2
+    return (np.arange(1, size + 1) - offset) / (size + 1 - 2 * offset)
+
+
+def stable_order(values: np.ndarray) -> np.ndarray:
+    """The positions that sort values, with ties in their own order."""
+    if (size := len(values)) < 2000:
+        return values.argsort(kind="stable")
+    order = values.argsort()  # On long arrays this is several times quicker, but it mixes ties.
+    ordered = values[order]
+    if (is_new := ordered[1:] != ordered[:-1]).all():
+        return order
+    return np.sort(np.append(0, is_new.cumsum()) * size + order) % size
+
+
+def by_rank(values: np.ndarray, ascending: np.ndarray) -> np.ndarray:
+    """For each value, the entry of `ascending` at its rank."""
+    found = np.empty(len(values))
+    found[stable_order(values)] = ascending
+    return found
+
+
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    return by_rank(values, scipy.special.ndtri(plotting_shares(len(values))))
+
+
+def through_quartiles(values: np.ndarray, quantile: Any = None) -> tuple[float, float]:
+    """The intercept and slope of the line through a sample's and a distribution's quartiles."""
+    low, high = quantiles(values, [0.25, 0.75])
+    left, right = (quantile or scipy.special.ndtri)(np.array([0.25, 0.75]))
+    slope = (high - low) / (right - left)
+    return low - slope * left, slope
+
+
+@graphical
+def qqnorm(y: Any, *, plot_it: bool = True, **graphics: Unpack[SymbolPlot]) -> Any:
+    """Plot values against the quantiles of the normal distribution, and return the axes.
+
+    `plot_it=False` returns the coordinates, `x` and `y`.
+
+    >>> qqnorm(cars["dist"]).get_title()
+    'Normal Q-Q Plot'
+    """
+    values, rows = sample(given := vector(y, "y"), "y")
+    if not plot_it:
+        scores = np.full(len(given), np.nan)
+        scores[rows] = normal_scores(values)
+        return Fields(x=UnnamedVector(scores), y=UnnamedVector(given, copy=True))
+    style: Style = by_item.on_rows(styled(graphics), by_item.index_of(y), rows)
+    ax = canvas.fresh_axes(style)
+    marks.points(ax, normal_scores(values), values, style)
+    titles = ("Normal Q-Q Plot", "Theoretical Quantiles", "Sample Quantiles")
+    return surround.finish(ax, style, titles)
+
+
+@graphical
+def qqline(y: Any, **graphics: Unpack[AddedLines]) -> Any:
+    """Add the line through the quartiles to a Q-Q plot, and return it.
+
+    >>> line = qqline(cars["dist"], col="red", ax=qqnorm(cars["dist"]))
+    """
+    style, line = styled(graphics), through_quartiles(sample(y, "y")[0])
+    return marks.straight_line(canvas.current_axes(style, "qqline()"), *line, style)
+
+
+def _thinned(ordered: np.ndarray, count: int) -> np.ndarray:
+    """So many evenly spaced quantiles."""
+    if len(ordered) == count:
+        return ordered
+    return np.interp(np.linspace(0, 1, count), np.linspace(0, 1, len(ordered)), ordered)
+
+
+@graphical
+def qqplot(x: Any, y: Any, plot_it: bool = True, **graphics: Unpack[SymbolPlot]) -> Plotted:
+    """Plot the quantiles of two samples, as many as the smaller has values. Returns `x` and `y`.
+
+    >>> qqplot(range(1, 8), [3, 1, 9]).x
+    [1] 1 4 7
+    """
+    caller, ordered = Caller(qqplot), (np.sort(sample(x, "x")[0]), np.sort(sample(y, "y")[0]))
+    count = min(map(len, ordered))
+    across, up = (_thinned(one, count) for one in ordered)
+    result = Plotted(x=UnnamedVector(across), y=UnnamedVector(up))
+    if not plot_it:
+        return result
+    ax = canvas.fresh_axes(style := styled(graphics))
+    marks.points(ax, across, up, style)
+    return result.on(surround.finish(ax, style, (None, caller.label("x", x), caller.label("y", y))))

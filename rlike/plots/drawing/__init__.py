@@ -1,0 +1,1 @@
+"""What all plots share: the canvas, the marks, the axes and their arguments."""

@@ -1,0 +1,225 @@
+"""Points and lines, in the style that R's arguments ask for."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from rlike.errors import ArgumentError, choose
+from rlike.plots.drawing import at_drawing, by_item
+from rlike.plots.drawing.canvas import from_extra, hold_limits
+from rlike.plots.drawing.colours import colour
+from rlike.plots.drawing.device import magnification
+from rlike.plots.drawing.keywords import Style
+from rlike.plots.drawing.surround import size
+
+# For pch 0 to 25, as ?points shows them. Several markers make a compound symbol.
+_MARKERS = ["s", "o", "^", "+", "x", "D", "v", "sx", "+x", "D+", "o+", "^v", "s+", "ox", "s^"]
+_MARKERS += [*"so^Do.osD^v"]
+_LINE_TYPES: dict[str, Any] = {"blank": "none", "solid": "-", "dashed": "--", "dotted": ":"}
+_LINE_TYPES |= {"dotdash": "-.", "longdash": (0, (7, 3)), "twodash": (0, (2, 2, 6, 2))}
+_TYPES = ("p", "l", "b", "o", "c", "h", "s", "S", "n")
+GUIDE = {"color": "0.6", "linestyle": ":", "linewidth": 1}  # Such as the line at zero.
+_CLEAR = np.zeros((1, 4))
+MANY = 20_000  # Above this, vector files get the marks as an image, and hidden marks are skipped.
+_MOST_BARS = 1000  # More are thinner than a pixel, and are drawn as spikes.
+_STRIPS = 5000  # More than the pixels across any plot.
+
+
+def clipping(style: Style) -> Style:
+    return {"clip_on": not style.get("xpd", False)}
+
+
+def line_style(style: Style) -> Style:
+    """matplotlib's properties of a line. Of several values, R takes the first."""
+    (one,) = by_item.styles(style, 1)
+    lty, names = one.get("lty", 1), list(_LINE_TYPES)
+    if isinstance(lty, str) and re.fullmatch(r"([1-9A-Fa-f]{2}){1,4}", lty):
+        dashes: Any = (0, tuple(int(digit, 16) for digit in lty))
+    elif isinstance(lty, str):
+        dashes = lty if lty in _LINE_TYPES.values() else _LINE_TYPES[choose("lty", lty, names)]
+    else:
+        number = 0 if lty is None else int(size("lty", lty))
+        dashes = _LINE_TYPES[names[number and (number - 1) % 6 + 1]]
+    width = size("lwd", one.get("lwd", 1) or 0)
+    return {"color": colour(one.get("col", True)), "linestyle": dashes, "linewidth": width}
+
+
+def area_style(style: Style, count: int | None = None) -> Style:
+    """matplotlib's properties of an area, or of so many: `col` fills, and `border` edges."""
+    found = line_style(style | {"col": True})
+    del found["color"]
+    for key, name in (("facecolor", "col"), ("edgecolor", "border")):
+        paints = by_item.rgba(name, style.get(name), count or 1)
+        found[key] = paints if count else tuple(paints[0])
+    return found
+
+
+def shade(patches: Sequence[Any], style: Style) -> None:
+    """Hatch in place of filling, where there is a `density` of lines per inch."""
+    if style.get("density") is None:
+        return
+    looks = by_item.styles({name: style.get(name) for name in ("density", "angle")}, len(patches))
+    for patch, look in zip(patches, looks, strict=True):
+        if look["density"] is not None:
+            # matplotlib has four directions, and draws six lines to the inch for each character.
+            if not isinstance(angle := look["angle"], Real) or not math.isfinite(angle):
+                raise ArgumentError(f"angle must be a number of degrees, not {angle!r}.")
+            direction = "-/|\\"[round(float(angle) % 180 / 45) % 4]
+            patch.set(hatch=direction * math.ceil(size("density", look["density"]) / 6))
+            paint = patch.get_facecolor()
+            patch.set(edgecolor=paint if paint[3] else colour(True), facecolor="none")
+
+
+def line(ax: Any, x: Any, y: Any, style: Style, **more: Any) -> Any:
+    (drawn,) = ax.plot(x, y, **line_style(style), **clipping(style), **more)
+    if len(x) > MANY:
+        drawn.draw = partial(at_drawing.draw_thinned, drawn, True)
+    return drawn
+
+
+def straight_line(ax: Any, intercept: float, slope: float, style: Style) -> Any:
+    """A line across the plot. As in R, on a logarithmic axis it holds for the logarithms."""
+    hold_limits(ax)
+    ends = np.array(ax.get_xlim())
+    heights = intercept + slope * (np.log10(ends) if ax.get_xscale() == "log" else ends)
+    with np.errstate(over="ignore"):
+        return line(ax, ends, 10**heights if ax.get_yscale() == "log" else heights, style)
+
+
+def trace(ax: Any, x: np.ndarray, y: np.ndarray, style: Style) -> Any:
+    """Points, lines, spikes or steps, as R's `type` says. Returns the axes."""
+    kind = choose("type", style.get("type", "p"), _TYPES)
+    if kind == "h":
+        spikes(ax, x, y, style)
+    elif kind != "p":
+        steps = {"s": "steps-post", "S": "steps-pre"}.get(kind, "default")
+        drawn = line(ax, x, y, style, drawstyle=steps, visible=kind != "n", zorder=1)
+        if kind in "bc" and len(x) <= MANY:
+            drawn.draw = partial(at_drawing.draw_with_gaps, drawn, 5 * _sizes(style, len(x)).max())
+    if kind in "pbo":
+        points(ax, x, y, style)
+    return ax
+
+
+def spikes(ax: Any, x: np.ndarray, y: np.ndarray, style: Style, across: bool = False) -> Any:
+    """Lines from zero to each y."""
+    shown = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    if len(shown) > MANY:  # A narrow strip shows only its highest spike and its lowest.
+        strips, heights, kept = _strips(x[shown]), y[shown] + 0.0, np.full((2, _STRIPS + 1), -1)
+        for picked, signed in zip(kept, (heights, -heights), strict=True):
+            highest = np.full(_STRIPS + 1, -np.inf)
+            np.maximum.at(highest, strips, signed)
+            is_highest = signed == highest[strips]
+            picked[strips[is_highest]] = shown[is_highest]
+        shown = np.unique(kept[kept >= 0])
+    paint = _on(by_item.rgba("col", style.get("col", True), len(x)), shown)
+    draw = ax.hlines if across else ax.vlines
+    return draw(x[shown], 0, y[shown], **line_style(style) | {"color": paint})
+
+
+def bars(ax: Any, shapes: Sequence[Any], style: Style, across: bool = False) -> None:
+    """`shapes` has the middles, heights, widths and bases. They broadcast, and go by column."""
+    middles, heights, widths, bases = (one.ravel("F") for one in np.broadcast_arrays(*shapes))
+    if len(heights) <= _MOST_BARS:
+        draw = ax.barh if across else ax.bar
+        shade(draw(middles, heights, widths, bases, **area_style(style, len(heights))), style)
+        return
+    paint = style["col"] if style.get("border") is None else style["border"]
+    spikes(ax, middles, bases + heights, style | {"col": paint}, across)
+
+
+def rug(ax: Any, places: np.ndarray, style: Style, side: int = 1, length: float = 0.03) -> None:
+    places = np.unique(places[np.isfinite(places)])
+    if len(places) > MANY:
+        places = places[np.diff(_strips(places), prepend=-1) > 0]
+    ends = (0, length) if side < 3 else (1 - length, 1)
+    draw = ax.vlines if side % 2 else ax.hlines
+    transform = ax.get_xaxis_transform() if side % 2 else ax.get_yaxis_transform()
+    hold_limits(ax)
+    draw(places, *ends, transform=transform, clip_on=length > 0, **line_style(style))
+
+
+def _strips(x: np.ndarray) -> np.ndarray:
+    return np.asarray((x - x.min()) / (np.ptp(x) or 1) * _STRIPS, dtype=int)
+
+
+def _on(values: np.ndarray, rows: Any) -> np.ndarray:
+    return values if len(values) == 1 else values[rows]
+
+
+def _sizes(style: Style, count: int) -> np.ndarray:
+    given = style.get("cex", 1)
+    is_numbers = isinstance(given, np.ndarray) and given.dtype.kind in "iuf" and given.size
+    if is_numbers and not (given < 0).any():  # A long column is not checked size by size.
+        return magnification() * np.resize(np.nan_to_num(given), count)
+    values, picks = by_item.distinct("cex", given)
+    sizes = magnification() * np.array([size("cex", one or 0) for one in values])
+    return sizes if len(sizes) == 1 else sizes[np.resize(picks, count)]
+
+
+def symbol(pch: Any) -> tuple[Any, str | None]:
+    """matplotlib's marker, and the argument that fills it, if any does."""
+    if isinstance(pch, int | float | np.number) and pch in range(32, 127):
+        pch = chr(int(pch))
+    if isinstance(pch, str) and len(pch) == 1:
+        if pch in ".+xo":
+            return pch, "col" if pch == "." else None
+        letter = from_extra("matplotlib.textpath").TextPath((0, 0), pch, usetex=False)
+        middle = letter.get_extents().get_points().mean(axis=0) if pch.strip() else 0
+        return from_extra("matplotlib.path").Path(letter.vertices - middle, letter.codes), "col"
+    if not isinstance(pch, int | float | np.number) or not 0 <= pch < len(_MARKERS):
+        raise ArgumentError(
+            f"pch must be a character, a number from 0 to 25, or a column, not {pch!r}."
+        )
+    marker: Any = _MARKERS[int(pch)]
+    if len(marker) > 1:
+        parts = map(from_extra("matplotlib.markers").MarkerStyle, marker)
+        paths = [part.get_path().transformed(part.get_transform()) for part in parts]
+        marker = paths[0].make_compound_path(*paths)
+    return marker, None if pch < 15 else "col" if pch <= 20 else "bg"
+
+
+def _area(pch: Any) -> float:
+    """Of a symbol, in square points. R's full stop is a speck, and a letter needs more room."""
+    return 22 * (1 if not isinstance(pch, str) or pch in "+xo" else 0.15 if pch == "." else 2)
+
+
+def _edge_width(pch: Any, style: Style) -> float:
+    is_solid = isinstance(pch, str) and pch not in "+xo"
+    return 0 if is_solid else 0.7 * line_style(style | {"col": True})["linewidth"]
+
+
+def marker_style(look: Style) -> Style:
+    """One symbol, as the properties of a line's marker."""
+    marker, fill = symbol(look["pch"])
+    paints = {"col": colour(look.get("col", True)), "bg": colour(look.get("bg")), None: "none"}
+    found = {"marker": marker, "markersize": _area(look["pch"]) ** 0.5 * _sizes(look, 1)[0]}
+    found |= {"markerfacecolor": paints[fill], "markeredgecolor": paints["col"]}
+    return found | {"markeredgewidth": _edge_width(look["pch"], {})}
+
+
+def points(ax: Any, x: Any, y: Any, style: Style, scale: float = 1) -> None:
+    x, y, count = np.asarray(x), np.asarray(y), len(x)
+    paints: dict[Any, np.ndarray] = {None: _CLEAR}
+    for name, usual in (("col", True), ("bg", None)):
+        paints[name] = by_item.rgba(name, style.get(name, usual), count)
+    symbols, picks = by_item.distinct("pch", style.get("pch", 1))
+    sizes = _sizes(style, count)
+    for place, pch in enumerate(symbols):
+        if pch is None:
+            continue
+        rows = slice(None) if len(symbols) == 1 else np.resize(picks, count) == place
+        (marker, fill), edge = symbol(pch), _on(paints["col"], rows)
+        look: Style = {"edgecolors": edge, "facecolors": _on(paints[fill], rows)}
+        if marker in ("+", "x"):  # matplotlib gives these one colour only.
+            look = {"color": edge}
+        look |= clipping(style) | {"linewidths": _edge_width(pch, style)}
+        areas = _area(pch) * (scale * _on(sizes, rows)) ** 2
+        drawn = ax.scatter(x[rows], y[rows], areas, marker=marker, rasterized=count > MANY, **look)
+        if count > MANY:
+            drawn.draw = partial(at_drawing.draw_crowd, drawn)

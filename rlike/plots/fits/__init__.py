@@ -1,0 +1,1 @@
+"""Plots of fits, and of what follows them."""

@@ -1,0 +1,149 @@
+"""The data with the fitted curve and its bands."""
+
+from typing import Any, Unpack
+
+import numpy as np
+
+from rlike.after.prediction.predict import predict
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.errors import ArgumentError, listing
+from rlike.fits.by_row import linear_predictor
+from rlike.fits.capabilities import WorkingFit
+from rlike.language.formulas.deparse import deparse
+from rlike.language.formulas.syntax import Name, names_in
+from rlike.language.values.convert import as_factor
+from rlike.language.values.kinds import (
+    Factor,
+    Matrix,
+    Time,
+    Value,
+    numbers,
+    stored_array,
+    take,
+    with_array,
+)
+from rlike.plots.drawing import by_item, canvas, marks, surround
+from rlike.plots.drawing.coordinates import on_axis
+from rlike.plots.drawing.keywords import Style, SymbolPlot, graphical, styled
+
+_GRID_POINTS = 200  # A corner every two or three pixels.
+_MOST_CURVES = 12  # A factor of more levels is held fixed: its legend would cover the plot.
+
+
+@graphical
+def plot_bands(
+    model: WorkingFit,
+    x: str | None = None,
+    by: str | None = None,
+    *,
+    level: float = 0.95,
+    **graphics: Unpack[SymbolPlot],
+) -> Any:
+    """Draw the data and the fit, with confidence (dark) and prediction (light) bands.
+
+    The column `x` goes across, untransformed, and each level of the column `by` gets a curve. By
+    default they are the first numeric predictor and the first factor. Other predictors are held
+    at their mean or their commonest level, which the title states. A glm is drawn on the
+    scale of its response, with a confidence band. Returns the axes.
+
+    >>> plot_bands(lm("mpg ~ log(wt) + factor(am)", data=mtcars)).get_xlabel()
+    'wt'
+    """
+    canvas.pyplot()
+    matrix = model.source.in_memory("plot_bands()")
+    columns, grouping = _predictor_columns(model, matrix.frame.rows)
+    x = x or next((name for name in columns if name not in grouping), None)
+    few = (name for name, one in grouping.items() if len(one.levels) <= _MOST_CURVES)
+    by = by or next(few, None)
+    is_numeric = x in columns and not isinstance(columns[x], Factor | Matrix)
+    if x is None or not is_numeric or by not in (None, *columns) or x == by:
+        raise ArgumentError(
+            f"plot_bands() needs a numeric column for x, and takes another for by. The model has "
+            f'{listing(columns) or "none"}. For factors alone, try plot("y ~ group").'
+        )
+    groups = as_factor(columns[by]) if by else Factor(np.zeros(len(matrix), dtype=int), ("",))
+    groups = groups.without_unused_levels()
+    others = [name for name in columns if name not in (x, by)]
+    held = {name: _typical(columns[name], grouping.get(name)) for name in others}
+    colours = [f"C{place}" for place in range(len(groups.levels))]
+    style = styled(graphics, col=colours, cex=1 if len(matrix) < 2000 else 0.3)
+    ax, response, curves = canvas.fresh_axes(style), _observed(model, matrix), []
+    for place, look in enumerate(by_item.styles(style, len(colours))):
+        rows = np.flatnonzero(groups.codes == place)
+        across = take(columns[x], rows)
+        marks.points(ax, on_axis(ax.xaxis, across), response[rows], look | {"lwd": 1})
+        constants = held | ({by: take(columns[by], rows[:1])} if by else {})
+        newdata = _grid(x, across, constants)
+        curves.append(_draw_curve(ax, model, x, newdata, level, {"lwd": 1.8} | look))
+    if by:
+        corner = "best" if len(matrix) < marks.MANY else "upper left"
+        legend = ax.legend(curves, groups.levels, title=by, loc=corner)
+        canvas.pyplot().setp([legend.get_title(), *legend.get_texts()], **canvas.PLAIN_TEXT)
+    settings = ", ".join(f"{name} = {_shown(value)}" for name, value in held.items())
+    bands = "confidence and prediction bands" if len(_intervals(model)) > 1 else "confidence band"
+    title = f"{100 * level:g}% {bands}" + (f"\nat {settings}" if held else "")
+    return surround.finish(ax, style, (title, x, str(model.terms.response).strip("`")))
+
+
+def _observed(fit: WorkingFit, matrix: DesignMatrix) -> np.ndarray:
+    """The response on the scale of its mean: a proportion, for successes and failures."""
+    if fit.is_least_squares:
+        return np.asarray(matrix.frame.responses()[0])
+    means = fit.link.inverse(linear_predictor(fit.estimates, matrix))
+    return np.asarray(means + fit.residuals_of_type("response")(matrix))
+
+
+def _intervals(fit: WorkingFit) -> dict[str, float]:
+    """The opacity of each band. Only normal errors give a range for new observations."""
+    return {"prediction": 0.12, "confidence": 0.3} if fit.is_least_squares else {"confidence": 0.3}
+
+
+def _predictor_columns(fit: WorkingFit, rows: Any) -> tuple[dict[str, Value], dict[str, Factor]]:
+    """The columns behind the predictors, and those of them that stand for groups."""
+    recipe, terms = fit.recipe, fit.terms
+    nodes = [terms.variables[label] for label in (*terms.predictors, *terms.offsets)]
+    nodes += [node for name, node in recipe.request.extras.items() if name == "offset"]
+    in_data = recipe.columns()
+    names = [name for node in nodes for name in names_in(node) if name in in_data]
+    values = {name: fit.source.evaluate(Name(name), {}) for name in names}
+    columns = {name: take(value, rows) for name, value in values.items()}
+    grouping = {name: one for name, one in columns.items() if isinstance(one, Factor)}
+    for label, factor in fit.design.factors.items():  # Such as cyl in factor(cyl).
+        for name in set(names_in(terms.variables[label])) & columns.keys():
+            if len(np.unique(stored_array(columns[name]))) <= len(factor.levels):
+                grouping[name] = as_factor(columns[name])
+    return columns, grouping
+
+
+def _typical(value: Value, groups: Factor | None) -> Value:
+    if groups is not None:
+        return take(value, np.flatnonzero(groups.codes == groups.counts().argmax())[:1])
+    return with_array(value, np.nanmean(np.asarray(stored_array(value), float), -1, keepdims=True))
+
+
+def _shown(value: Value) -> str:
+    if isinstance(value, Factor | Time):
+        return str(as_factor(value).labels()[0])
+    return ", ".join(f"{number:.4g}" for number in numbers(value).ravel())
+
+
+def _grid(x: str, across: Value, constants: dict[str, Value]) -> dict[str, Value]:
+    """New data in which x runs over its range, and the other columns are constant."""
+    values, first = numbers(across), np.zeros(_GRID_POINTS, dtype=int)
+    steps = with_array(across, np.linspace(np.nanmin(values), np.nanmax(values), _GRID_POINTS))
+    return {name: take(one, first) for name, one in constants.items()} | {x: steps}
+
+
+def _draw_curve(ax: Any, fit: WorkingFit, x: str, newdata: Any, level: float, look: Style) -> Any:
+    across, line = on_axis(ax.xaxis, newdata[x]), marks.line_style(look)
+    options: dict[str, Any] = {"type": "response", "level": level}
+    if (node := fit.recipe.request.extras.get("weights")) and "prediction" in _intervals(fit):
+        # Weights that follow from the plotted columns shape the band; others count as their mean.
+        follows = newdata.keys() >= set(names_in(node))
+        options["weights"] = deparse(node) if follows else fit.source.totals.weights / fit.nobs
+    for interval, opacity in _intervals(fit).items():
+        means, low, high = predict(fit, newdata, interval=interval, **options).to_numpy().T
+        ax.fill_between(across, low, high, color=line["color"], alpha=opacity, linewidth=0)
+    outlined = canvas.from_extra("matplotlib.patheffects").withStroke
+    halo = outlined(linewidth=3.2, foreground=ax.get_facecolor())
+    return ax.plot(across, means, path_effects=[halo], **line)[0]

@@ -1,0 +1,149 @@
+"""Marginal means, hypotheses and random effects, drawn as points on their intervals."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+import numpy as np
+import scipy
+
+from rlike.after.coefficients.wald import confint
+from rlike.after.glht.glht import LinearHypotheses
+from rlike.after.glht.glht_results import SimultaneousIntervals
+from rlike.after.means.arrows import comparison_arrows
+from rlike.after.means.contrasts import contrast
+from rlike.after.means.linear_functions import UNCHANGED, level_names
+from rlike.after.means.means_table import MeansList, MeansTable, functions_of
+from rlike.after.means.tabulation import Inference
+from rlike.arguments.matching import checked
+from rlike.dispatch import method
+from rlike.errors import ArgumentError, check_level
+from rlike.plots.base.pairs import pairs
+from rlike.plots.base.plot import plot
+from rlike.plots.drawing import canvas, marks, surround
+from rlike.plots.drawing.keywords import Style, SymbolPlot, graphical, styled
+from rlike.results.random_effects import RandomEffects
+
+_MOST_NAMES = 20  # Of groups, that a panel has room for.
+
+
+@method(pairs, MeansTable, MeansList)
+def _pairs(x: MeansTable | MeansList, reverse: bool = False, **options: Any) -> Any:
+    """In R the generic of the scatterplot matrix also gives all differences between means."""
+    if "method" in options:
+        raise ArgumentError("pairs() has no method but its own. Use contrast().")
+    return checked(contrast)(x, "revpairwise" if reverse else "pairwise", **options)
+
+
+def _draw(
+    ax: Any, names: Sequence[str], values: np.ndarray, style: Style, horizontal: bool = True
+) -> None:
+    """`values` has the estimates and their two bounds. An unbounded side has no end mark."""
+    places, finite = np.arange(len(names), dtype=float), values[np.isfinite(values)]
+    beyond: Any = (0, 1)
+    if finite.size:  # An unbounded side runs on for a quarter of the range.
+        beyond = finite.min() - np.ptp(finite) / 4, finite.max() + np.ptp(finite) / 4
+    for place, bounds in zip(places, values[1:].T, strict=True):
+        x, y = _oriented(bounds.clip(*beyond), [place] * 2, horizontal)
+        ends = {"marker": "|" if horizontal else "_", "markevery": np.isfinite(bounds).tolist()}
+        marks.line(ax, x, y, style, **ends)
+    x, y = _oriented(values[0], places, horizontal)
+    marks.points(ax, x, y, style)
+    axis = ax.yaxis if horizontal else ax.xaxis
+    surround.name_ticks(axis, names, places, margin=0.5)
+    axis.grid(color="0.85", linewidth=0.5)
+    ax.set_axisbelow(True)
+
+
+def _oriented(values: Any, places: Any, horizontal: bool) -> tuple[Any, Any]:
+    return (values, places) if horizontal else (places, values)
+
+
+def _point(ax: Any, estimates: np.ndarray, ends: np.ndarray, horizontal: bool) -> None:
+    arrow = {"arrowstyle": "->", "color": "C3", "shrinkA": 0, "shrinkB": 0}
+    for side, place in np.argwhere(np.isfinite(ends)):
+        tip = _oriented(ends[side, place], place - 0.15, horizontal)
+        tail = _oriented(estimates[place], place - 0.15, horizontal)
+        ax.annotate("", tip, tail, arrowprops=arrow)
+        ax.update_datalim([tip])
+
+
+def _letter(ax: Any, words: Sequence[str], estimates: np.ndarray, horizontal: bool) -> None:
+    shift, look = ((0, 6), {"ha": "center"}) if horizontal else ((6, 0), {"va": "center"})
+    look |= {"textcoords": "offset points"} | surround.font()
+    for place, (word, estimate) in enumerate(zip(words, estimates, strict=True)):
+        ax.annotate(word.replace(" ", ""), _oriented(estimate, place, horizontal), shift, **look)
+
+
+@method(plot, MeansTable, MeansList)
+@graphical
+def _plot_means(
+    x: MeansTable | MeansList,
+    type: str | None = None,
+    by: Any = UNCHANGED,
+    level: float | None = None,
+    adjust: str | None = None,
+    comparisons: bool = False,
+    alpha: float = 0.05,
+    horizontal: bool = True,
+    **graphics: Unpack[SymbolPlot],
+) -> Any:
+    """A panel for each group. The letters of a table from `cld` stand beside its points.
+
+    With `comparisons`, `adjust` is for the arrows, and otherwise for the intervals.
+    """
+    check_level("alpha", alpha)
+    means = functions_of(x, "plot").viewed(by=by, type=type, level=level)
+    means = means if comparisons else means.viewed(adjust=adjust)
+    inference, style = Inference(means.viewed(infer=[True, False])), styled(graphics, pch=19)
+    if (count := len(inference.groups)) > canvas.MOST_PANELS:
+        raise ArgumentError(f"{count} groups are too many to plot. Select some rows.")
+    (heading, estimates), *_, (_, low), (_, high) = inference.columns().items()
+    values = np.array([estimates, low, high])
+    labels = {name: level_names(column) for name, column in means.shown_labels().items()}
+    arrows = inference.undone(comparison_arrows(means, adjust, alpha)) if comparisons else None
+    axes, drawn = canvas.panels_on_one_scale(count, style, "x" if horizontal else "y"), []
+    for rows, ax in zip(inference.groups, axes, strict=True):
+        names = [" ".join(labels[name][row] for name in means.primary) for row in rows]
+        _draw(ax, names, values[:, rows], style, horizontal)
+        if arrows is not None:
+            _point(ax, estimates[rows], arrows[:, rows], horizontal)
+        if ".group" in x:
+            _letter(ax, x[".group"].to_numpy()[rows], estimates[rows], horizontal)
+        title = ", ".join(f"{name} = {labels[name][rows[0]]}" for name in means.view.by)
+        drawn.append((ax, (title, *_oriented(heading, ":".join(means.primary), horizontal))))
+    return surround.finish_each(drawn, style)
+
+
+@method(plot, LinearHypotheses, SimultaneousIntervals)
+@graphical
+def _plot_hypotheses(x: Any, **graphics: Unpack[SymbolPlot]) -> Any:
+    intervals = confint(x) if isinstance(x, LinearHypotheses) else x
+    style, table = styled(graphics, pch=19), intervals.confint[::-1]
+    ax = canvas.fresh_axes(style)
+    _draw(ax, table.index.tolist(), table.to_numpy().T, style)
+    for null in set(intervals.hypotheses.rhs.tolist()):
+        ax.axvline(null, **marks.line_style({"lty": "dashed", "lwd": 0.6}))
+    return surround.finish(ax, style, (intervals.title, "Linear Function", ""))
+
+
+@method(plot, RandomEffects)
+@graphical
+def _plot_effects(x: RandomEffects, level: float = 0.95, **graphics: Unpack[SymbolPlot]) -> Any:
+    """A panel for each effect, with the groups sorted by their first effect."""
+    check_level("level", level)
+    style, drawn = styled(graphics, pch=19), []
+    panels = iter(canvas.panels(sum(table.shape[1] for table in x.values()), style))
+    for name, table in x.items():
+        modes, heights = table.to_numpy(), np.arange(len(table))
+        order = np.argsort(modes[:, 0], kind="stable")
+        for place, effect in enumerate(table.columns):
+            ax, values = next(panels), modes[order, place]
+            if x.postVar:
+                margins = scipy.special.ndtri((1 + level) / 2) * x.errors(name)[order, place]
+                ax.hlines(heights, values - margins, values + margins, **marks.line_style(style))
+            marks.points(ax, values, heights, style, scale=0.7)
+            ax.axvline(0, **marks.GUIDE)
+            step = -(-len(table) // _MOST_NAMES)
+            surround.name_ticks(ax.yaxis, table.index[order][::step], heights[::step])
+            drawn.append((ax, ("", effect, name)))
+    return surround.finish_panels(drawn, style)

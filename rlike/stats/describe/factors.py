@@ -1,0 +1,228 @@
+"""Factors and contrast matrices, for use outside formulas."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from rlike.errors import ArgumentError, DataError
+from rlike.language.evaluation.site import known_function
+from rlike.language.formulas.algebra import check_size
+from rlike.language.values import convert, row_labels
+from rlike.language.values.codings import dummies, named_coding
+from rlike.language.values.convert import to_pandas, to_value
+from rlike.language.values.kinds import Factor, Value, kind_of
+from rlike.language.values.levels import make_factor, with_first_level
+from rlike.printing import layout
+from rlike.results.arrays import positions
+from rlike.results.tables import Table, UnnamedVector
+from rlike.settings import settings
+from rlike.stats.describe.shared_functions import call_outside, outside_site, same_rows
+
+
+def _like(original: Any, result: Value) -> UnnamedVector:
+    if isinstance(original, pd.Series):
+        name = "" if original.name is None else original.name  # None would disown its labels.
+        made = UnnamedVector(to_pandas(result), original.index, name=name, copy=True)
+        return made.on_rows_of(original)
+    return UnnamedVector(to_pandas(result), copy=True)
+
+
+def factor(
+    x: Any, levels: Any = None, labels: Any = None, exclude: Any = None, ordered: bool | None = None
+) -> UnnamedVector:
+    """Make a categorical Series. Its levels are sorted as R sorts them, unless they are given.
+
+    >>> factor([1, 0, 1], levels=[0, 1], labels=["auto", "manual"])
+    [1] manual auto   manual
+    Levels: auto manual
+    """
+    found = convert.as_factor(value := to_value(x, "x"))
+    is_ordered = found.kind == "ordered" if ordered is None else ordered
+    chosen, names, left_out = (
+        one if one is None else to_value(one) for one in (levels, labels, exclude)
+    )
+    found = found if kind_of(value) == "text" else found.without_unused_levels()
+    return _like(x, make_factor(found, chosen, names, left_out, is_ordered, "x"))
+
+
+def as_factor(x: Any) -> UnnamedVector:
+    """Like `factor`, but a factor keeps its unused levels.
+
+    >>> as_factor([8, 4, 8])
+    [1] 8 4 8
+    Levels: 4 8
+    """
+    return _like(x, convert.as_factor(to_value(x, "x")))
+
+
+def ordered(x: Any, levels: Any = None, labels: Any = None) -> UnnamedVector:
+    """Make an ordered factor, which `lm` codes with polynomial contrasts.
+
+    >>> ordered(["low", "high"], levels=["low", "high"])
+    [1] low  high
+    Levels: low < high
+    """
+    return factor(x, levels, labels, ordered=True)
+
+
+def relevel(x: Any, ref: str | int) -> UnnamedVector:
+    """Make `ref` the first level, and so the baseline. A number is a position, from 1.
+
+    >>> levels(relevel(iris["Species"], ref="virginica"))
+    ['virginica', 'setosa', 'versicolor']
+    """
+    return _like(x, with_first_level(convert.as_factor(to_value(x, "x")), ref, "x"))
+
+
+def interaction(*x: Any, drop: bool = False, sep: str = ".") -> UnnamedVector:
+    """One factor with a level for each combination of several, or with `drop`, for those in use.
+
+    >>> interaction(["a", "b"], [1, 2])
+    [1] a.1 b.2
+    Levels: a.1 b.1 a.2 b.2
+    """
+    if not x:
+        raise ArgumentError("interaction() needs at least one column.")
+    values = same_rows([(f"argument {place}", one) for place, one in enumerate(x, start=1)])
+    site, _ = outside_site("interaction", {})
+    crossed = known_function("interaction")(site, *values, sep=sep, drop=drop)
+    return _like(next((one for one in x if isinstance(one, pd.Series)), None), crossed)
+
+
+def levels(x: Any) -> list[str]:
+    """The levels of a factor, or those that text would get, in order.
+
+    >>> levels(["b", "A", "a"])
+    ['a', 'A', 'b']
+    """
+    value = to_value(x, "x")
+    if not isinstance(value, Factor):
+        raise ArgumentError("x holds numbers, so it has no levels. Make it a factor() first.")
+    return Levels(value.in_order().levels)
+
+
+class Levels(list[str]):
+    """A list that `print` shows as R shows text."""
+
+    def __str__(self) -> str:
+        cells = [f'"{label}"' for label in layout.escape(self[: settings.max_print])]
+        lines = layout.indexed_vector(cells, right=False) if cells else ["character(0)"]
+        if left_out := len(self) - len(cells):
+            lines.append(layout.omitted(f"{left_out} entries"))
+        return "\n".join(lines)
+
+
+def cut(
+    x: Any,
+    breaks: Any,
+    labels: Any = None,
+    include_lowest: bool = False,
+    right: bool = True,
+    dig_lab: int = 3,
+    ordered_result: bool = False,
+) -> UnnamedVector:
+    """Make a factor of the intervals that numbers fall in. Unlike `pd.cut`'s, it is not ordered.
+
+    `breaks` is the ends of the intervals, or how many of equal width. `labels=False` numbers them.
+
+    >>> cut([1, 5, 9], [0, 5, 10])
+    [1] (0,5]  (0,5]  (5,10]
+    Levels: (0,5] (5,10]
+    """
+    if getattr(getattr(x, "dtype", None), "kind", "") in ("M", "m"):
+        raise DataError("x holds times, and cut() takes numbers. Use .dt.to_period() or pd.cut().")
+    if breaks is None or labels is True or not 1 <= dig_lab <= 22:
+        raise ArgumentError(
+            "cut() needs breaks, labels that are names or False, and dig_lab 1..22."
+        )
+    options = {"include_lowest": include_lowest, "right": right, "dig_lab": dig_lab}
+    columns = {"x": x, "breaks": breaks, "labels": labels}
+    return _like(x, call_outside("cut", columns, ordered_result=ordered_result, **options))
+
+
+class _Contrasts(Table):
+    """R leaves the columns of some codings unnamed, and the rows of polynomial ones."""
+
+    _metadata: ClassVar[list[str]] = ["coding"]
+    coding = ""
+
+    def _titles(self, labels: pd.Index, axis: int) -> list[str]:
+        is_unnamed = self.coding in [("contr.poly",), ("contr.sum", "contr.helmert")][axis]
+        return positions(len(labels), axis) if is_unnamed else super()._titles(labels, axis)
+
+
+def _contrast_table(name: str, n: int | Sequence[str], base: int = 1) -> Table:
+    check_size(n if isinstance(n, int) else len(n), f"{name} is asked for that many levels.")
+    names = [str(level) for level in (range(1, n + 1) if isinstance(n, int) else n)]
+    if len(names) < 2:
+        raise ArgumentError(f"{name} needs two levels or more.")
+    coding = named_coding(name, names, base)
+    table = _Contrasts(
+        coding.columns.T, *map(row_labels.labels, (names, coding.suffixes)), copy=True
+    )
+    object.__setattr__(table, "coding", name)  # pandas would first look for such a column.
+    return table
+
+
+def contrasts(x: Any, contrasts: bool = True) -> Table:
+    """The columns that code a factor in a model, under the current `options`.
+
+    `contrasts=False` gives a dummy for every level.
+
+    >>> contrasts(warpbreaks["tension"])
+      M H
+    L 0 0
+    M 1 0
+    H 0 1
+    """
+    names = list(levels(x))
+    table = _contrast_table(settings.contrasts[kind_of(to_value(x)) == "ordered"], names)
+    return table if contrasts else Table(dummies(names).columns, names, names)
+
+
+def contr_treatment(n: int | Sequence[str], base: int = 1) -> Table:
+    """Contrasts of each level with level number `base`, for `n` levels or for named ones.
+
+    >>> contr_treatment(["a", "b"], base=2)
+      a
+    a 1
+    b 0
+    """
+    return _contrast_table("contr.treatment", n, base)
+
+
+def contr_SAS(n: int | Sequence[str]) -> Table:
+    """Contrasts of each level with the last.
+
+    >>> list(contr_SAS(3))
+    ['1', '2']
+    """
+    return _contrast_table("contr.SAS", n)
+
+
+def contr_sum(n: int | Sequence[str]) -> Table:
+    """Contrasts that sum to zero over the levels.
+
+    >>> contr_sum(3)["1"].tolist()
+    [1.0, 0.0, -1.0]
+    """
+    return _contrast_table("contr.sum", n)
+
+
+def contr_helmert(n: int | Sequence[str]) -> Table:
+    """Contrasts of each level with the mean of those before it.
+
+    >>> contr_helmert(3)["2"].tolist()
+    [-1.0, -1.0, 2.0]
+    """
+    return _contrast_table("contr.helmert", n)
+
+
+def contr_poly(n: int | Sequence[str]) -> Table:
+    """Orthogonal polynomials on equally spaced levels.
+
+    >>> list(contr_poly(4))
+    ['.L', '.Q', '.C']
+    """
+    return _contrast_table("contr.poly", n)

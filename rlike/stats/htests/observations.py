@@ -1,0 +1,259 @@
+"""What the classical tests share: reading their samples, and choosing a tail."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlike.engine.design.text_checks import check_groups
+from rlike.engine.rows.in_memory import formula_frame
+from rlike.errors import ArgumentError, DataError, choose, listing, warn
+from rlike.language.evaluation.caller import Caller
+from rlike.language.evaluation.site import Site, r_function
+from rlike.language.formulas.deparse import deparse
+from rlike.language.formulas.syntax import Call
+from rlike.language.formulas.terms import Formula, as_formula
+from rlike.language.values.convert import as_factor
+from rlike.language.values.groups import Cells
+from rlike.language.values.kinds import Matrix, Value, numbers, take
+from rlike.language.values.row_labels import in_order_of
+from rlike.language.values.user_table import is_table
+from rlike.numerics import statistics
+from rlike.results.hypothesis import ALTERNATIVES
+from rlike.stats.describe.inputs import check_same_length, vector
+from rlike.stats.describe.shared_functions import named_columns, same_rows
+
+
+def is_formula(x: Any) -> bool:
+    return isinstance(x, str | Formula)
+
+
+class Given(NamedTuple):
+    """The call of a test, and the arguments that go with a formula."""
+
+    caller: Caller
+    formula: str | Formula | None
+    data: Any
+    subset: Any
+    na_action: Any
+
+    def first(self, x: Any, name: str = "x") -> Any:
+        """The first argument. As in R, a formula may also come under its own name."""
+        if (x is None) == (self.formula is None):
+            function = self.caller.function.__name__
+            raise ArgumentError(f"{function}() needs either the argument {name!r} or a formula.")
+        if not (x is None or is_formula(x) or self.data is self.subset is self.na_action is None):
+            raise ArgumentError(
+                "data and subset go with a formula, as does na_action. Columns need none of them."
+            )
+        return self.formula if x is None else x
+
+    def variables(self, formula: str | Formula, second: Any = None) -> dict[str, Value]:
+        """A formula's variables, on the complete rows. As in R, the data may come second."""
+        if second is not None and self.data is not None:
+            raise ArgumentError("With a formula, the second argument is the data. Give it once.")
+        data, scope = self.data if second is None else second, self.caller.scope
+        frame = formula_frame(as_formula(formula), data, self.subset, scope, self.na_action)
+        return frame.named_values()
+
+
+def nested_label(caller: Caller, parameter: str, value: Any, function: str) -> str:
+    """R's name for an argument, where a list of lists stands for `list(...)` or `rbind(...)`."""
+    node = caller.written(parameter, value)
+    if isinstance(node, Call) and node.function == "c":
+        return deparse(replace(node, function=function))
+    return caller.label(parameter, value)
+
+
+def finite(values: np.ndarray, name: str) -> np.ndarray:
+    if np.isinf(values).any():
+        raise DataError(f"{name} has infinite values.")
+    return values
+
+
+def present(values: Any, name: str) -> np.ndarray:
+    return statistics.present(vector(values, name))
+
+
+def complete_pairs(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+    first, second = vector(x, "x"), vector(in_order_of(x, y), "y")
+    check_same_length({"x": len(first), "y": len(second)})
+    missing = np.isnan(first) | np.isnan(second)
+    return (first[~missing], second[~missing]) if missing.any() else (first, second)
+
+
+class Samples(NamedTuple):
+    name: str  # As R prints it.
+    values: list[np.ndarray]  # Without NA. Pairs are one sample, of differences.
+    levels: list[str] | None = None  # Where groups gave the samples.
+    is_paired: bool = False
+
+    def labelled(self) -> dict[str, np.ndarray]:
+        return dict(zip(self.levels or "xy", self.values, strict=False))
+
+
+def by_groups(variables: dict[str, Value], name: str) -> Samples:
+    """The values of the first variable, in each cell of the others that has any."""
+    (label, response), *groupings = variables.items()
+    values = vector(response, repr(label))
+    for key, groups in groupings:
+        check_groups(key, groups)
+    factors = [as_factor(groups) for _, groups in groupings]
+    if (missing := np.isnan(values)).any():
+        values, factors = values[~missing], [take(one, ~missing) for one in factors]
+    pieces = Cells.of_used(factors).split(values)
+    combinations = [f"combination {place + 1}" for place in pieces]
+    levels = combinations if len(factors) > 1 else list(factors[0].used_levels())
+    return Samples(name, list(pieces.values()), levels)
+
+
+def _response_by_group(x: str | Formula, variables: dict[str, Value]) -> Samples:
+    if as_formula(x).left is None or len(variables) != 2:
+        raise ArgumentError(f"The formula must be response ~ group, not {as_formula(x)}.")
+    return by_groups(variables, " by ".join(variables))
+
+
+def one_or_two(x: Any, y: Any, paired: bool, given: Given) -> Samples:
+    """From columns, or from `y ~ group`, `y ~ 1` or `Pair(a, b) ~ 1`."""
+    x, caller = given.first(x), given.caller
+    if is_formula(x):
+        samples = _from_formula(x, given.variables(x, y))
+        if paired and not samples.is_paired:
+            raise ArgumentError(
+                "A formula does not say which rows pair up. Pass x and y with paired=True, "
+                'or write "Pair(a, b) ~ 1".'
+            )
+        return samples
+    name = caller.label("x", x)
+    if y is None:
+        if paired:
+            raise ArgumentError("A paired test needs y.")
+        return Samples(name, [present(x, "x")])
+    name += f" and {caller.label('y', y)}"
+    if paired:
+        return _differences(name, *complete_pairs(x, y))
+    return Samples(name, [present(x, "x"), present(y, "y")])
+
+
+@r_function("Pair")
+def _pair(site: Site, x: Value, y: Value) -> Value:
+    first, second = site.numbers(x), site.numbers(y)
+    if first.ndim > 1 or first.shape != second.shape:
+        raise site.error("this takes two columns of the same length")
+    return Matrix(np.array([first, second]), ("x", "y"))
+
+
+def _differences(name: str, first: np.ndarray, second: np.ndarray) -> Samples:
+    with np.errstate(invalid="ignore"):
+        differences = first - second
+    if np.isnan(differences).any():
+        raise DataError(f"{name} has a pair of infinite values, whose difference is unknown.")
+    return Samples(name, [differences], is_paired=True)
+
+
+def _from_formula(x: str | Formula, variables: dict[str, Value]) -> Samples:
+    left = as_formula(x).left
+    if left is not None and len(variables) == 1:
+        ((name, value),) = variables.items()
+        if isinstance(left, Call) and left.function.rpartition("::")[2] == "Pair":
+            return _differences(name, *numbers(value))
+        return Samples(name, [vector(value, repr(name))])
+    samples = _response_by_group(x, variables)
+    if len(samples.values) != 2:
+        raise DataError(
+            f"{samples.name} must have exactly two groups, not {listing(samples.labelled())}."
+        )
+    return samples
+
+
+def several(x: Any, g: Any, given: Given) -> Samples:
+    """Two samples or more: from `y ~ group`, from `x` by `g`, or from a list, dict or frame."""
+    x, caller = given.first(x), given.caller
+    if is_formula(x):
+        return two_or_more(_response_by_group(x, given.variables(x, g)))
+    if g is not None:
+        values, groups = same_rows([("x", x), ("g", g)])
+        name = f"{caller.label('x', x)} and {caller.label('g', g)}"
+        return two_or_more(by_groups({"x": values, "g": groups}, name))
+    if isinstance(x, list | tuple) and all(map(np.ndim, x)):
+        listed: dict[Any, Any] = dict(enumerate(x, start=1))
+    elif isinstance(x, dict):
+        listed = x
+    elif is_table(x):
+        listed = dict(named_columns(x, "x"))
+    else:
+        raise ArgumentError('Give the groups in g, a list of samples, or a formula "y ~ group".')
+    samples = [present(one, f"Sample {key!r}") for key, one in listed.items()]
+    name = nested_label(caller, "x", x, "list")
+    return at_least(1, two_or_more(Samples(name, samples, list(map(str, listed)))))
+
+
+def two_or_more(samples: Samples) -> Samples:
+    if len(samples.values) < 2:
+        raise DataError(f"{samples.name} has only one group, so there is nothing to compare.")
+    return samples
+
+
+def at_least(size: int, samples: Samples) -> Samples:
+    """Refuse a sample with fewer values than that, which is one or two."""
+    for label, values in samples.labelled().items():
+        if len(values) < size:
+            count = "only one value" if len(values) else "no values"
+            raise DataError(f"There are too few values in {samples.name}: {label!r} has {count}.")
+    return samples
+
+
+def constant(name: str) -> DataError:
+    return DataError(f"The values of {name} are constant, so they cannot be tested.")
+
+
+def can_be_exact(wanted: bool, has_ties: bool) -> bool:
+    if wanted and has_ties:
+        warn("There are ties, so the p-value is approximate. Pass exact=False to accept that.")
+    return wanted and not has_ties
+
+
+def has_ties(values: np.ndarray) -> bool:
+    return len(np.unique(values)) < len(values)
+
+
+def too_large(what: str, alternative: str = "exact=False") -> ArgumentError:
+    return ArgumentError(f"An exact test of {what} would be too large. Pass {alternative}.")
+
+
+def warn_if_unused(reason: str, **is_given: bool) -> None:
+    """For options that R lets pass, and whose absence from the result cannot mislead."""
+    for name, given in is_given.items():
+        if given:
+            warn(f"{name} has no effect {reason}.")
+
+
+def side(alternative: str) -> str:
+    return choose("alternative", str(alternative).replace("_", ".").replace("-", "."), ALTERNATIVES)
+
+
+def tail(alternative: str, below: float, above: float) -> float:
+    """The p-value, from the chances of a statistic that is as low, and as high."""
+    return {"less": below, "greater": above}.get(alternative, min(2 * min(below, above), 1.0))
+
+
+def outside(alternative: str, level: float) -> float:
+    """The chance that a confidence interval leaves beyond each end that it has."""
+    return (1 - level) / 2 if alternative == "two.sided" else 1 - level
+
+
+def opened(
+    alternative: str, low: float, high: float, limits: tuple[float, float] = (-np.inf, np.inf)
+) -> list[float]:
+    """An interval within its limits, which a one-sided one reaches on its other side."""
+    return [
+        limits[0] if alternative == "less" else max(float(low), limits[0]),
+        limits[1] if alternative == "greater" else min(float(high), limits[1]),
+    ]
+
+
+def interval(
+    alternative: str, level: float, centre: float, error: float, quantile: Any
+) -> list[float]:
+    margin = -error * float(quantile(outside(alternative, level)))
+    return opened(alternative, centre - margin, centre + margin)

@@ -1,0 +1,34 @@
+"""The public names of this folder."""
+
+import rlike.stats.htests.observations
+import rlike.stats.htests.tidying  # noqa: F401
+from rlike.stats.htests.assumption_tests import bartlett_test, fligner_test, shapiro_test, var_test
+from rlike.stats.htests.correlation_tests import cor_test
+from rlike.stats.htests.fisher import fisher_test
+from rlike.stats.htests.kolmogorov import ks_test
+from rlike.stats.htests.mean_tests import oneway_test, t_test
+from rlike.stats.htests.power import power_t_test
+from rlike.stats.htests.proportion_tests import binom_test, prop_test
+from rlike.stats.htests.rank_tests import friedman_test, kruskal_test
+from rlike.stats.htests.table_tests import chisq_test, mcnemar_test
+from rlike.stats.htests.wilcoxon import wilcox_test
+
+__all__ = [
+    "bartlett_test",
+    "binom_test",
+    "chisq_test",
+    "cor_test",
+    "fisher_test",
+    "fligner_test",
+    "friedman_test",
+    "kruskal_test",
+    "ks_test",
+    "mcnemar_test",
+    "oneway_test",
+    "power_t_test",
+    "prop_test",
+    "shapiro_test",
+    "t_test",
+    "var_test",
+    "wilcox_test",
+]

@@ -1,0 +1,102 @@
+"""How each distribution is drawn from the stream: by R's method, or else by NumPy's."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlike.stats.distributions import catalogue
+from rlike.stats.distributions.distribution import is_column, some
+from rlike.stats.random.stream import Stream, count_passed
+
+# R inverts the distribution function of counts with smaller means than these, as its sources do:
+# Kachitvichyanukul and Schmeiser (1988), and Ahrens and Dieter (1982).
+_SMALL_BINOMIAL, _SMALL_POISSON = 30, 10
+
+
+def _stretched(values: np.ndarray, centre: Any, scale: Any) -> np.ndarray:
+    values *= scale
+    values += centre
+    return values
+
+
+def uniform(stream: Stream, size: int, low: Any, high: Any) -> np.ndarray:
+    return _stretched(stream.uniform(size), low, high - low)
+
+
+def normal(stream: Stream, size: int, mean: Any, sd: Any) -> np.ndarray:
+    return _stretched(stream.normal(size), mean, sd)
+
+
+def lognormal(*given: Any) -> np.ndarray:
+    return np.exp(normal(*given))
+
+
+def logistic(stream: Stream, size: int, location: Any, scale: Any) -> np.ndarray:
+    odds = stream.uniform(size)
+    odds /= 1 - odds
+    return _stretched(np.log(odds, out=odds), location, scale)
+
+
+def _inverted(uniform: np.ndarray, chance: Any, ratio: Callable[[int], Any]) -> np.ndarray:
+    """Counts, from the chance of 0 and the ratio of each chance to the one before."""
+    if not is_column(chance):  # Then one table serves all.
+        ends, highest = [chance], uniform.max(initial=0)
+        while ends[-1] < highest:
+            chance = chance * ratio(len(ends))
+            ends.append(ends[-1] + chance)
+        return count_passed(uniform, np.array(ends))
+    counts, total, count = np.zeros(len(uniform), np.int8), chance, 0
+    while some(beyond := uniform > total):
+        counts += beyond
+        count += 1
+        chance = chance * ratio(count)
+        total = total + chance
+    return counts
+
+
+def binomial(stream: Stream, size: int, trials: Any, prob: Any) -> np.ndarray:
+    if not some(trials != 1):  # One comparison settles each.
+        uniform = stream.uniform(size)
+        return np.asarray((uniform > np.maximum(prob, 1 - prob)) != (prob > 0.5))
+    rarer = np.minimum(prob, 1 - prob)
+    if some(trials * rarer >= _SMALL_BINOMIAL):
+        return stream.numpy.binomial(trials.astype(np.int64), prob, size)
+    odds, none = rarer / (1 - rarer), np.exp(trials * np.log1p(-rarer))
+    counts = _inverted(stream.uniform(size), none, lambda k: odds * ((trials + 1) / k - 1))
+    return np.where(prob > 0.5, trials - counts, counts) if some(prob > 0.5) else counts
+
+
+def poisson(stream: Stream, size: int, mean: Any) -> np.ndarray:
+    if some(mean >= _SMALL_POISSON):
+        return stream.numpy.poisson(mean, size)
+    return _inverted(stream.uniform(size), np.exp(-mean), lambda k: mean / k)
+
+
+def gamma(stream: Stream, size: int, shape: Any, scale: Any) -> np.ndarray:
+    return stream.numpy.gamma(shape, scale, size)
+
+
+def chi_squared(stream: Stream, size: int, df: Any, ncp: Any) -> np.ndarray:
+    if some(ncp):
+        return stream.numpy.noncentral_chisquare(df, ncp, size)
+    return gamma(stream, size, df / 2, 2)
+
+
+def _mean_square(stream: Stream, size: int, df: Any, ncp: Any = 0) -> np.ndarray:
+    df = np.minimum(df, catalogue.INFINITE_DF)
+    return chi_squared(stream, size, df, ncp) / df
+
+
+def t(stream: Stream, size: int, df: Any, ncp: Any) -> np.ndarray:
+    return (stream.numpy.standard_normal(size) + ncp) / np.sqrt(_mean_square(stream, size, df))
+
+
+def f(stream: Stream, size: int, df1: Any, df2: Any, ncp: Any) -> np.ndarray:
+    return _mean_square(stream, size, df1, ncp) / _mean_square(stream, size, df2)
+
+
+def beta(stream: Stream, size: int, a: Any, b: Any, ncp: Any) -> np.ndarray:
+    if some(ncp):
+        return 1 / (1 + chi_squared(stream, size, 2 * b, 0) / chi_squared(stream, size, 2 * a, ncp))
+    return stream.numpy.beta(a, b, size)

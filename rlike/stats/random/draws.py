@@ -1,0 +1,158 @@
+"""The r functions. All draw from one stream, and some give R's very values: see docs/tests.md."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlike.errors import ArgumentError
+from rlike.results.bare import BareVector
+from rlike.stats.distributions import catalogue
+from rlike.stats.distributions.continuous import gamma_scale
+from rlike.stats.distributions.distribution import is_column, patched, some
+from rlike.stats.distributions.evaluation import as_numbers, known, read_all
+from rlike.stats.distributions.noncentral import in_force
+from rlike.stats.random import draw_methods
+from rlike.stats.random.exponentials import exponential
+from rlike.stats.random.stream import as_count, drawing
+
+
+def _draw(method: Callable[..., Any], family: Any, n: Any, **arguments: Any) -> Any:
+    """As in R, parameters are recycled, and a certain value takes nothing from the stream."""
+    counts, given = as_numbers(n, "n"), read_all(arguments)
+    count = as_count(counts.size if counts.ndim else float(counts), "n")
+    if count and not all(one.size for one in given):
+        raise ArgumentError(f"{' and '.join(arguments)} must not be empty.")
+    parameters = [one if one.size in (1, count) else np.resize(one, count) for one in given]
+    family, own = in_force(family, parameters)
+    with drawing() as stream, np.errstate(all="ignore"):
+        is_known = known(parameters)
+        if some(is_known & ~family.valid(*own)):
+            raise ArgumentError(f"Nothing can be drawn: {family.rule}.")
+        if family.moments and some(own[0] > 2**53):
+            raise ArgumentError(f"{next(iter(arguments))} is too large to count to.")
+        low, high = family.support(*own)
+        is_random, has_gaps = is_known & (low < high), some(~is_known)
+        size = np.count_nonzero(is_random) if is_random.ndim else count * int(is_random)
+        certain = np.where(is_known, low, np.nan) if has_gaps else low
+        values = patched(certain, is_random, method, stream, size, *parameters)
+    values = values if is_column(values) else np.full(count, values)
+    kind = np.int64 if family.moments and not has_gaps else float
+    return values.astype(kind, copy=False).view(BareVector)
+
+
+def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> Any:
+    """Draw `n` normal values, as R does. A column `n` stands for its length.
+
+    >>> set_seed(1)
+    >>> rnorm(3)
+    [1] -0.6264538  0.1836433 -0.8356286
+    """
+    return _draw(draw_methods.normal, catalogue.NORMAL, n, mean=mean, sd=sd)
+
+
+def runif(n: Any, min: Any = 0, max: Any = 1) -> Any:
+    """Draw `n` uniform values, as R does.
+
+    >>> set_seed(1)
+    >>> runif(3)
+    [1] 0.2655087 0.3721239 0.5728534
+    """
+    return _draw(draw_methods.uniform, catalogue.UNIFORM, n, min=min, max=max)
+
+
+def rlnorm(n: Any, meanlog: Any = 0, sdlog: Any = 1) -> Any:
+    """Draw `n` log-normal values, as R does.
+
+    >>> set_seed(1)
+    >>> rlnorm(3)
+    [1] 0.5344838 1.2015872 0.4336018
+    """
+    return _draw(draw_methods.lognormal, catalogue.LOGNORMAL, n, meanlog=meanlog, sdlog=sdlog)
+
+
+def rlogis(n: Any, location: Any = 0, scale: Any = 1) -> Any:
+    """Draw `n` logistic values, as R does.
+
+    >>> set_seed(1)
+    >>> rlogis(3)
+    [1] -1.0175307 -0.5231160  0.2935024
+    """
+    return _draw(draw_methods.logistic, catalogue.LOGISTIC, n, location=location, scale=scale)
+
+
+def rexp(n: Any, rate: Any = 1) -> Any:
+    """Draw `n` exponential values, as R does.
+
+    >>> set_seed(1)
+    >>> rexp(3, rate=2)
+    [1] 0.37759092 0.59082139 0.07285336
+    """
+    return _draw(exponential, catalogue.EXPONENTIAL, n, rate=rate)
+
+
+def rbinom(n: Any, size: Any, prob: Any) -> Any:
+    """Draw `n` binomial counts: R's own while the rarer outcome has a mean below 30.
+
+    >>> set_seed(1)
+    >>> rbinom(3, size=10, prob=0.3)
+    [1] 2 2 3
+    """
+    return _draw(draw_methods.binomial, catalogue.BINOMIAL, n, size=size, prob=prob)
+
+
+def rpois(n: Any, lambda_: Any) -> Any:
+    """Draw `n` Poisson counts: R's own while the mean is below 10.
+
+    >>> set_seed(1)
+    >>> rpois(3, lambda_=4)
+    [1] 3 3 4
+    """
+    return _draw(draw_methods.poisson, catalogue.POISSON, n, lambda_=lambda_)
+
+
+def rgamma(n: Any, shape: Any, rate: Any = None, scale: Any = None) -> Any:
+    """Draw `n` gamma values, which are not R's own. Give `rate` or `scale`.
+
+    >>> len(rgamma(3, shape=3, rate=2))
+    3
+    """
+    return _draw(
+        draw_methods.gamma, catalogue.GAMMA, n, shape=shape, scale=gamma_scale(rate, scale)
+    )
+
+
+def rbeta(n: Any, shape1: Any, shape2: Any, ncp: Any = 0) -> Any:
+    """Draw `n` beta values, which are not R's own.
+
+    >>> len(rbeta(3, 2, 5))
+    3
+    """
+    return _draw(draw_methods.beta, catalogue.BETA, n, shape1=shape1, shape2=shape2, ncp=ncp)
+
+
+def rchisq(n: Any, df: Any, ncp: Any = 0) -> Any:
+    """Draw `n` chi-squared values, which are not R's own.
+
+    >>> len(rchisq(3, df=4))
+    3
+    """
+    return _draw(draw_methods.chi_squared, catalogue.CHI_SQUARED, n, df=df, ncp=ncp)
+
+
+def rt(n: Any, df: Any, ncp: Any = 0) -> Any:
+    """Draw `n` values of t, which are not R's own.
+
+    >>> len(rt(3, df=10))
+    3
+    """
+    return _draw(draw_methods.t, catalogue.T, n, df=df, ncp=ncp)
+
+
+def rf(n: Any, df1: Any, df2: Any, ncp: Any = 0) -> Any:
+    """Draw `n` values of F, which are not R's own.
+
+    >>> len(rf(3, df1=2, df2=20))
+    3
+    """
+    return _draw(draw_methods.f, catalogue.F, n, df1=df1, df2=df2, ncp=ncp)

@@ -1,0 +1,38 @@
+"""The public names of this folder."""
+
+from rlike.stats.random.draws import (
+    rbeta,
+    rbinom,
+    rchisq,
+    rexp,
+    rf,
+    rgamma,
+    rlnorm,
+    rlogis,
+    rnorm,
+    rpois,
+    rt,
+    runif,
+)
+from rlike.stats.random.sampling import sample, sample_int
+from rlike.stats.random.simulation import simulate
+from rlike.stats.random.stream import set_seed
+
+__all__ = [
+    "rbeta",
+    "rbinom",
+    "rchisq",
+    "rexp",
+    "rf",
+    "rgamma",
+    "rlnorm",
+    "rlogis",
+    "rnorm",
+    "rpois",
+    "rt",
+    "runif",
+    "sample",
+    "sample_int",
+    "set_seed",
+    "simulate",
+]
