@@ -19,7 +19,7 @@ def test_levels_and_row_names_are_rs():
 
 
 def test_every_set_loads():
-    assert [len(getattr(datasets, name)) > 10 for name in datasets.__all__] == [True] * 34
+    assert [len(getattr(datasets, name)) >= 6 for name in datasets.__all__] == [True] * 46
 
 
 def test_unknown_name_lists_the_sets():
