@@ -1,8 +1,13 @@
-"""Every recorded case prints what R printed, byte for byte."""
+"""Every recorded case prints what R printed, byte for byte.
+
+In a case whose name starts with "~", R's optimiser decides the last digits. There the words must
+match and the numbers be close; where every number is the same, the spacing must match too.
+"""
 
 import os
 import re
 import runpy
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -18,6 +23,26 @@ CASES = {
         case.partition("\n") for case in re.split(r"(?m)^=== ", path.read_text("utf-8"))[1:]
     )
 }
+NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]\d+)?")
+OWN_SEARCH = re.compile(r"(?m)^(Number of .*[Ii]terations|Achieved convergence tolerance).*")
+
+
+def is_close(expected, got):
+    """Within 0.1% (3% below 0.01, for p-values), or one unit of the last digit printed."""
+    a, b = float(expected), float(got)
+    unit = max(10.0 ** Decimal(text).as_tuple().exponent for text in (expected, got))
+    if expected.lstrip("-").isdigit() and got.lstrip("-").isdigit() and abs(a) < 100:
+        unit = 0  # A count.
+    return abs(a - b) <= max(1.01 * unit, abs(a) * (0.03 if abs(a) < 0.01 else 0.001))
+
+
+def reads_alike(expected, got):
+    texts = [OWN_SEARCH.sub(r"\1", text) for text in (expected, got)]
+    words = [[NUMBER.sub(" # ", line).split() for line in text.split("\n")] for text in texts]
+    numbers = [NUMBER.findall(text) for text in texts]
+    if numbers[0] == numbers[1]:
+        return texts[0] == texts[1]
+    return words[0] == words[1] and all(map(is_close, *numbers))
 
 
 @pytest.mark.filterwarnings("ignore::rlike.RlikeWarning")
@@ -32,4 +57,6 @@ def test_prints_what_r_printed(name, tmp_path, capsys):
     path = tmp_path / "case.py"
     path.write_text("\n".join(script), "utf-8")
     runpy.run_path(str(path))
-    assert capsys.readouterr().out == CASES[name]
+    printed = capsys.readouterr().out
+    if not ("/~" in name and reads_alike(CASES[name], printed)):
+        assert printed == CASES[name]
