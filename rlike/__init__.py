@@ -52,10 +52,9 @@ _public = {
     for name, one in globals().items()
     if not name.startswith("_") and not _inspect.ismodule(one)
 }
-# A generic checks its own arguments, against the method that it chooses.
-globals().update(
-    (name, _checked(one, name))
-    for name, one in _public.items()
-    if _inspect.isfunction(one) and not hasattr(one, "methods")
-)
+for _name, _one in _public.items():
+    # A generic checks its own arguments, against the method that it chooses.
+    if _inspect.isfunction(_one) and not hasattr(_one, "methods"):
+        globals()[_name] = _one = _checked(_one)
+        _one.__module__, _one.__qualname__ = "rlike", _name  # Where pickle finds it.
 __all__ = [name for name in _public if name not in ("df", "dt")]  # Users' own names for data.

@@ -118,13 +118,12 @@ def parameters_of(function: Callable[..., Any]) -> Parameters:
     return Parameters(function.__name__, inspect.signature(function).parameters.values())
 
 
-def checked(function: Callable[..., Any], name: str) -> Callable[..., Any]:
-    """The public function `rlike.name`, which checks its arguments first."""
+def checked(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A function that checks its arguments first."""
 
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
         values, named = parameters_of(function).matched(arguments, keywords)
         return function(*values, **named)
 
-    call.__module__, call.__qualname__ = "rlike", name  # Where pickle finds it.
     return call

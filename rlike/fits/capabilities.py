@@ -15,8 +15,8 @@ from rlike.engine.least_squares.solve import Solution
 from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, listing
 from rlike.fits.by_row import linear_predictor
+from rlike.fits.families.links import IDENTITY, Link
 from rlike.fits.fit import Fit
-from rlike.fits.links import IDENTITY, Link
 from rlike.language.formulas.terms import Terms
 from rlike.results.tables import Table, Vector, labels
 

@@ -86,3 +86,7 @@ def weighted_mean(values: np.ndarray, weights: np.ndarray, skip_gaps: bool = Fal
             values, weights = values[counted], weights[counted]
             total = (values * weights).sum()
         return float(total / weight) if (weight := weights.sum()) or total else UNDEFINED
+
+
+def log_or_minus_infinity(value: float) -> float:
+    return math.log(value) if value else -math.inf

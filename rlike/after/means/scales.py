@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlike.fits.capabilities import LinearPredictor
-from rlike.fits.links import Link
+from rlike.fits.families.links import Link
 from rlike.language.formulas.syntax import Call, Chain, Constant, Group, Name, Node
 from rlike.language.values.user_table import UserTable
 from rlike.printing.numbers import format_number

@@ -13,7 +13,7 @@ from rlike.engine.least_squares.solve import Solution
 from rlike.errors import ArgumentError, check_level, choose, listing, warn
 from rlike.fits.by_row import by_row, linear_predictor
 from rlike.fits.capabilities import LinearPredictor
-from rlike.fits.links import Link
+from rlike.fits.families.links import Link
 from rlike.results.base import Fields, Statistic
 from rlike.results.tables import UnnamedVector
 

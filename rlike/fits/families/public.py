@@ -1,3 +1,21 @@
 """The public names of this folder."""
 
-__all__: list[str] = []
+from rlike.fits.families.family import (
+    Gamma,
+    binomial,
+    gaussian,
+    inverse_gaussian,
+    poisson,
+    quasibinomial,
+    quasipoisson,
+)
+
+__all__ = [
+    "Gamma",
+    "binomial",
+    "gaussian",
+    "inverse_gaussian",
+    "poisson",
+    "quasibinomial",
+    "quasipoisson",
+]

@@ -1,5 +1,5 @@
 """Generalised linear models.
 
-Read `fit.py`, `families.py` and `response_laws.py`; then `passes.py` and `scoring.py`, which make
+Read `fit.py`, `families.py` and `distributions.py`; then `passes.py` and `scoring.py`, which make
 the fit; then `model.py`. `barrier.py`, `peaks.py` and `separation.py` serve hard fits alone.
 """

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rlike.models.glm.families import Family
+from rlike.fits.families.distributions import Observed
+from rlike.fits.families.family import Family
 from rlike.models.glm.passes import Problem, means
-from rlike.models.glm.response_laws import Observed
 
 _TOUCHING = 1e-7  # Of the mean response: about where scoring stops on its way to an edge.
 _NUDGE = 1e-4  # Of the distance to the edge, for a derivative by differences.

@@ -9,7 +9,7 @@ from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
 from rlike.fits.capabilities import WorkingFit
 from rlike.fits.extract import residuals
-from rlike.models.glm.families import Family, gaussian
+from rlike.fits.families.family import Family, gaussian
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.summary import chosen_dispersion
 

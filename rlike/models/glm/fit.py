@@ -10,15 +10,15 @@ from rlike.engine.design.design import Design
 from rlike.engine.design.text_checks import check_texts
 from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, listing, warn
+from rlike.fits.families.distributions import Binomial
+from rlike.fits.families.family import Family, as_family, gaussian
 from rlike.fits.specification import ModelKind, Specification, fit_call
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula
 from rlike.language.values.convert import to_value
 from rlike.language.values.kinds import numbers
-from rlike.models.glm.families import Family, as_family, gaussian
 from rlike.models.glm.model import GeneralisedModel, control_fields
 from rlike.models.glm.passes import Point, Problem
-from rlike.models.glm.response_laws import Binomial
 from rlike.models.glm.scoring import Control, Scoring
 from rlike.models.glm.separation import infinite_coefficients
 from rlike.printing.numbers import format_number

@@ -17,14 +17,14 @@ from rlike.engine.rows.source import RowSource
 from rlike.errors import listing
 from rlike.fits.by_row import linear_predictor
 from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValues
+from rlike.fits.families.distributions import Poisson
+from rlike.fits.families.family import Family
+from rlike.fits.families.links import Link
 from rlike.fits.fit import Fit
-from rlike.fits.links import Link
 from rlike.language.formulas.terms import Terms
 from rlike.models.glm.barrier import touches_edge
-from rlike.models.glm.families import Family
 from rlike.models.glm.outcome import Outcome
 from rlike.models.glm.passes import Problem
-from rlike.models.glm.response_laws import Poisson
 from rlike.models.glm.scoring import Control, Scoring
 from rlike.models.glm.term_fits import ScoredFits
 from rlike.printing import layout

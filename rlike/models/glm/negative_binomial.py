@@ -12,6 +12,8 @@ from rlike.after.hypotheses.nested import anova, nested_test, response_lines
 from rlike.dispatch import method
 from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, choose, warn
+from rlike.fits.families.distributions import NegativeBinomial, Poisson
+from rlike.fits.families.family import Family
 from rlike.fits.specification import ModelKind, Specification, fit_call
 from rlike.generics import summary
 from rlike.language.evaluation.caller import Caller
@@ -19,12 +21,10 @@ from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.syntax import Constant, Name
 from rlike.language.formulas.terms import Formula
 from rlike.models.glm.anova import check_same_family, deviance_table
-from rlike.models.glm.families import Family
 from rlike.models.glm.fit import SCORING_DEFAULTS, fit_family
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.outcome import Outcome
 from rlike.models.glm.passes import Problem
-from rlike.models.glm.response_laws import NegativeBinomial, Poisson
 from rlike.models.glm.scoring import Control, Scoring
 from rlike.models.glm.summary import GeneralisedSummary
 from rlike.models.glm.theta import Likelihood

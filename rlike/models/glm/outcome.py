@@ -8,10 +8,10 @@ import numpy as np
 from rlike.engine.design.design import Design
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.fits.capabilities import WorkingValues
-from rlike.models.glm.families import Family
+from rlike.fits.families.distributions import Observed, Tally
+from rlike.fits.families.family import Family
+from rlike.fits.families.response import observe
 from rlike.models.glm.passes import Point, Problem, means
-from rlike.models.glm.response import observe
-from rlike.models.glm.response_laws import Observed, Tally
 from rlike.models.glm.scoring import Path
 from rlike.printing.numbers import UNDEFINED
 

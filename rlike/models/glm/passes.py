@@ -16,9 +16,9 @@ from rlike.engine.design.reweighting import Newton, Reweighting
 from rlike.engine.least_squares.solve import Triangle
 from rlike.engine.rows.source import RowSource
 from rlike.errors import DataError
-from rlike.models.glm.families import Family
-from rlike.models.glm.response import observe, tally
-from rlike.models.glm.response_laws import Observed, Tally
+from rlike.fits.families.distributions import Observed, Tally
+from rlike.fits.families.family import Family
+from rlike.fits.families.response import observe, tally
 from rlike.numerics.threads import blas_for
 
 _Result = TypeVar("_Result")

@@ -10,9 +10,9 @@ import numpy as np
 
 from rlike.engine.least_squares.solve import Solution
 from rlike.engine.least_squares.triangle import divided
-from rlike.models.glm.families import Family
+from rlike.fits.families.distributions import Observed
+from rlike.fits.families.family import Family
 from rlike.models.glm.passes import Partition, Problem, means
-from rlike.models.glm.response_laws import Observed
 
 _STARTS, _STEPS = 48, 30  # In tests/models/glm/test_peaks.py, these match a search of a whole grid.
 _MOST_PRODUCTS = 100_000  # Rows times squared columns. A search then takes about 0.2 s.

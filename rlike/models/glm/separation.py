@@ -17,9 +17,9 @@ import numpy as np
 
 from rlike.engine.design.reduction import merge_triangles, triangle_of
 from rlike.engine.least_squares.solve import Triangle
-from rlike.models.glm.families import Family, binomial, poisson
+from rlike.fits.families.distributions import Observed
+from rlike.fits.families.family import Family, binomial, poisson
 from rlike.models.glm.passes import Partition, means
-from rlike.models.glm.response_laws import Observed
 from rlike.models.glm.scoring import Path, Scoring
 
 _MOVING = 0.01  # Under no link is the working residual of a 0 or a 1 as small.

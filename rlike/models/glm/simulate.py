@@ -7,8 +7,8 @@ import pandas as pd
 
 from rlike.dispatch import method
 from rlike.errors import ArgumentError
+from rlike.fits.families import distributions
 from rlike.language.values.kinds import Factor, Matrix, is_text
-from rlike.models.glm import response_laws
 from rlike.models.glm.model import GeneralisedModel
 from rlike.results.tables import PrintedFrame
 from rlike.stats.random.draws import rbinom, rgamma, rnorm, rpois, runif
@@ -21,7 +21,7 @@ def _simulate(fit: GeneralisedModel, nsim: int = 1, seed: float | None = None) -
     if not fit.family.has_likelihood:
         raise ArgumentError(f"{fit.family.family} has no distribution to draw from.")
     means, weights = fit.fitted_values, fit.prior_weights.to_numpy()
-    is_binomial = isinstance(fit.family.distribution, response_laws.Binomial)
+    is_binomial = isinstance(fit.family.distribution, distributions.Binomial)
     if is_binomial and (weights % 1 > 0).any():
         raise ArgumentError("simulate() needs whole numbers of trials, but the weights are not.")
 
@@ -39,17 +39,17 @@ def _simulate(fit: GeneralisedModel, nsim: int = 1, seed: float | None = None) -
 def _drawn(fit: GeneralisedModel, mu: np.ndarray, weights: np.ndarray) -> Any:
     count, variances = len(mu), fit.dispersion / np.where(weights > 0, weights, np.nan)
     match fit.family.distribution:
-        case response_laws.Binomial():
+        case distributions.Binomial():
             return rbinom(count, weights, mu)
-        case response_laws.NegativeBinomial(theta):
+        case distributions.NegativeBinomial(theta):
             return rpois(count, rgamma(count, theta, scale=mu / theta))
-        case response_laws.Poisson():
+        case distributions.Poisson():
             return rpois(count, mu)
-        case response_laws.InverseGaussian():  # Michael, Schucany and Haas (1976).
+        case distributions.InverseGaussian():  # Michael, Schucany and Haas (1976).
             half = mu * variances * np.square(rnorm(count)) / 2
             ratio = 1 + half + np.sqrt(half * (2 + half))
             return np.where(runif(count) < ratio / (1 + ratio), mu / ratio, mu * ratio)
-        case response_laws.Gamma():
+        case distributions.Gamma():
             return rgamma(count, 1 / variances, scale=mu * variances)
     return rnorm(count, mu, np.sqrt(variances))
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from rlike.fits.families.distributions import Observed
 from rlike.models.glm.passes import Partition, Problem, means
-from rlike.models.glm.response_laws import Observed
 
 _STEPS = 60  # Each may change log(theta) by 1, so they cross 26 powers of ten.
 _LARGEST = 1e7  # Times the mean count. Beyond it, the variance is Poisson's to seven digits.

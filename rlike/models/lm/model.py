@@ -22,7 +22,8 @@ from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValu
 from rlike.fits.extract import residuals
 from rlike.fits.fit import Fit
 from rlike.language.formulas.terms import Terms
-from rlike.models.lm.term_fits import TriangleFits, log_or_minus_infinity
+from rlike.models.lm.term_fits import TriangleFits
+from rlike.numerics.statistics import log_or_minus_infinity
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers
 from rlike.results.tables import Vector

@@ -1,6 +1,5 @@
 """Fits of some of a linear model's terms, from its triangle alone."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,10 +11,7 @@ from rlike.engine.least_squares.solve import Solution, Triangle, solve
 from rlike.engine.least_squares.triangle import column_norms, divided, triangle
 from rlike.errors import choose
 from rlike.fits.capabilities import Key, Score, TermFits
-
-
-def log_or_minus_infinity(value: float) -> float:
-    return math.log(value) if value else -math.inf
+from rlike.numerics.statistics import log_or_minus_infinity
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C
 @cache
 def names() -> dict[str, str]:
     found = {name: name for name in from_extra("matplotlib.colors").CSS4_COLORS}
-    for line in files("rlike.plots").joinpath("x11_colours.txt").read_text().splitlines():
+    for line in files("rlike.plots.drawing").joinpath("x11_colours.txt").read_text().splitlines():
         name, *codes = line.split()
         if name != "!":
             suffixes = "1234" if len(codes) > 1 else [""]

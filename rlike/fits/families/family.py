@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from rlike.errors import ArgumentError, choose, listing
-from rlike.fits.links import LINKS, Link
+from rlike.fits.families import distributions
+from rlike.fits.families.distributions import Observed, ResponseLaw
+from rlike.fits.families.links import LINKS, Link
 from rlike.language.values.user_table import is_table
-from rlike.models.glm import response_laws
-from rlike.models.glm.response_laws import Observed, ResponseLaw
 from rlike.results.base import Record
 
 
@@ -96,7 +96,7 @@ def gaussian(link: str = "identity") -> Family:
     >>> gaussian("log").link
     'log'
     """
-    return Family("gaussian", link, response_laws.Gaussian(), True)
+    return Family("gaussian", link, distributions.Gaussian(), True)
 
 
 def binomial(link: str = "logit") -> Family:
@@ -105,7 +105,7 @@ def binomial(link: str = "logit") -> Family:
     >>> binomial().linkinv(0)
     0.5
     """
-    return Family("binomial", link, response_laws.Binomial(), False)
+    return Family("binomial", link, distributions.Binomial(), False)
 
 
 def quasibinomial(link: str = "logit") -> Family:
@@ -114,7 +114,7 @@ def quasibinomial(link: str = "logit") -> Family:
     >>> summary(glm("am ~ wt", quasibinomial, mtcars)).dispersion
     [1] 0.8355128
     """
-    return Family("quasibinomial", link, response_laws.Binomial(), True)
+    return Family("quasibinomial", link, distributions.Binomial(), True)
 
 
 def poisson(link: str = "log") -> Family:
@@ -123,7 +123,7 @@ def poisson(link: str = "log") -> Family:
     >>> poisson().variance(3)
     3.0
     """
-    return Family("poisson", link, response_laws.Poisson(), False)
+    return Family("poisson", link, distributions.Poisson(), False)
 
 
 def quasipoisson(link: str = "log") -> Family:
@@ -132,7 +132,7 @@ def quasipoisson(link: str = "log") -> Family:
     >>> summary(glm("breaks ~ wool + tension", quasipoisson, warpbreaks)).dispersion
     [1] 4.261537
     """
-    return Family("quasipoisson", link, response_laws.Poisson(), True)
+    return Family("quasipoisson", link, distributions.Poisson(), True)
 
 
 def Gamma(link: str = "inverse") -> Family:
@@ -141,7 +141,7 @@ def Gamma(link: str = "inverse") -> Family:
     >>> Gamma().variance(3)
     9.0
     """
-    return Family("Gamma", link, response_laws.Gamma(), True)
+    return Family("Gamma", link, distributions.Gamma(), True)
 
 
 def inverse_gaussian(link: str = "1/mu^2") -> Family:
@@ -150,7 +150,7 @@ def inverse_gaussian(link: str = "1/mu^2") -> Family:
     >>> inverse_gaussian().variance(3)
     27.0
     """
-    return Family("inverse.gaussian", link, response_laws.InverseGaussian(), True)
+    return Family("inverse.gaussian", link, distributions.InverseGaussian(), True)
 
 
 _FAMILIES: dict[str, Callable[[], Family]] = {

@@ -4,9 +4,9 @@ import numpy as np
 
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.errors import DataError, listing
+from rlike.fits.families.distributions import Binomial, Observed, Tally
+from rlike.fits.families.family import Family
 from rlike.language.values.kinds import Factor, is_text
-from rlike.models.glm.families import Family
-from rlike.models.glm.response_laws import Binomial, Observed, Tally
 
 
 def observe(family: Family, matrix: DesignMatrix) -> Observed:

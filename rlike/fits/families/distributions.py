@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from rlike.models.lm.term_fits import log_or_minus_infinity
+from rlike.numerics.statistics import log_or_minus_infinity
 
 
 class Observed(NamedTuple):
