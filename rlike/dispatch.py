@@ -6,7 +6,7 @@ from functools import cache, singledispatch, wraps
 from typing import Any, TypeVar
 
 from rlike.arguments.matching import Parameters, full_name, parameters_of
-from rlike.errors import ArgumentError, inapplicable, listing
+from rlike.errors import ArgumentError, inapplicable, listing, with_short_traceback
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Kind = TypeVar("_Kind")
@@ -26,6 +26,7 @@ def generic(declaration: _Function) -> _Function:
     """
     name, methods = declaration.__name__, singledispatch(declaration)
 
+    @with_short_traceback
     @wraps(declaration)
     def call(*arguments: Any, **keywords: Any) -> Any:
         declared = parameters_of(declaration)
@@ -37,8 +38,6 @@ def generic(declaration: _Function) -> _Function:
         chosen = methods.dispatch(arguments[0].__class__)
         if chosen is declaration:
             raise inapplicable(name, arguments[0])
-        if len(arguments) == 1 and not keywords and len(parameters_of(chosen).required) < 2:
-            return chosen(*arguments)
         own, both = parameters_of(chosen), _combined(declaration, chosen)
         keywords = _in_full(keywords, own, both)
         (subject, *values), given = both.matched(arguments, keywords)

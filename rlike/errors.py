@@ -1,9 +1,12 @@
 """The exceptions and the warning that rlike raises."""
 
+import difflib
+import os
 import sys
 import warnings
-from collections.abc import Collection, Iterable
-from types import FrameType, NoneType
+from collections.abc import Callable, Collection, Iterable
+from functools import wraps
+from types import FrameType, NoneType, TracebackType
 from typing import Any
 
 
@@ -38,10 +41,44 @@ def inapplicable(function: str, object: Any) -> ArgumentError:
     return ArgumentError(f"{function}() takes a fit or a result that suits it, not a {what}.")
 
 
+def _is_ours(frame: FrameType) -> bool:
+    return bool(frame.f_globals.get("__name__", "").startswith("rlike."))
+
+
+def with_short_traceback(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A function whose RlikeErrors end at the user's line, unless RLIKE_TRACEBACK is `full`.
+
+    Any other exception is a fault of rlike's, and keeps its whole traceback.
+    """
+
+    @wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            return function(*arguments, **keywords)
+        except RlikeError as error:
+            if os.environ.get("RLIKE_TRACEBACK") != "full":
+                error.__suppress_context__ = True
+                for one in filter(None, (error, error.__cause__)):
+                    one.__traceback__ = _after_our_frames(one.__traceback__)
+            raise  # Unlike `raise error`, this adds no frame.
+
+    return call
+
+
+def _after_our_frames(traceback: TracebackType | None) -> TracebackType | None:
+    """What follows rlike's last frame: nothing, or a function that the user passed in."""
+    rest = traceback
+    while traceback:
+        if _is_ours(traceback.tb_frame):
+            rest = traceback.tb_next
+        traceback = traceback.tb_next
+    return rest
+
+
 def users_frame() -> tuple[FrameType, int]:
     """The nearest frame outside rlike, and how many calls up it is."""
     frame, level = sys._getframe(), 0
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("rlike."):
+    while frame.f_back and _is_ours(frame):
         frame, level = frame.f_back, level + 1
     return frame, level
 
@@ -70,8 +107,6 @@ def listing(items: Iterable[object], limit: int = 12) -> str:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known names, or nothing."""
-    import difflib  # Only errors need it.
-
     folded = {item.strip().casefold(): item for item in known}
     near = difflib.get_close_matches(name.casefold(), folded)
     return f" Did you mean {' or '.join(repr(folded[item]) for item in near)}?" if near else ""

@@ -8,7 +8,7 @@ from inspect import Parameter
 from typing import Any
 
 from rlike.arguments.expectations import Expectation, Unsuitable, expectation
-from rlike.errors import ArgumentError, inapplicable, listing, suggestion
+from rlike.errors import ArgumentError, inapplicable, listing, suggestion, with_short_traceback
 
 _NAMED = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
 
@@ -121,6 +121,7 @@ def parameters_of(function: Callable[..., Any]) -> Parameters:
 def checked(function: Callable[..., Any]) -> Callable[..., Any]:
     """A function that checks its arguments first."""
 
+    @with_short_traceback
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
         values, named = parameters_of(function).matched(arguments, keywords)
