@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from types import CodeType
 from typing import Any
 
+import executing
 import pandas as pd
 
 from rlike.arguments.matching import parameters_of
@@ -36,10 +37,10 @@ from rlike.language.formulas.syntax import (
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^", ast.Mod: "%%"}
 _OPERATORS |= {ast.BitAnd: "&", ast.BitOr: "|", ast.Eq: "==", ast.NotEq: "!="}  # type: ignore[dict-item]
 _OPERATORS |= {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}  # type: ignore[dict-item]
-_DOTTED = (
-    *("na_", "contr_", "glm_", "as_data_frame", "data_frame", "model_frame", "cooks_distance"),
-    *("inverse_gaussian", "prop_table", "complete_cases"),
-)
+# R has dots where rlike's names have underscores, except in these.
+_UNDERSCORED_IN_R = ("ref_grid", "joint_tests", "eff_size", "plot_bands")
+# In the call of a model, R evaluates these in the data, so rlike takes them in quotes.
+_QUOTED = ("formula", "weights", "subset", "offset", "cluster", "id")
 
 
 class Caller:
@@ -54,14 +55,14 @@ class Caller:
 
     @cached_property
     def _arguments(self) -> dict[str | int, Node]:
-        import executing  # Only some calls show their arguments.
-
         try:
             node = executing.Source.executing(self._frame).node
         except Exception:  # Only a label is at stake, so nothing may fail the call.
             return {}
         is_ours = isinstance(node, ast.Call) and self._is_called_by(node.func)
-        return _written_arguments(node, self.function) if is_ours else {}
+        if not is_ours:
+            return {}
+        return {key: self._in_r(one) for key, one in _by_parameter(node, self.function).items()}
 
     @property
     def keywords(self) -> list[str]:
@@ -82,26 +83,106 @@ class Caller:
             return self._arguments[parameter]
         for name in _names_before(self._frame.f_code, self._frame.f_lasti):
             if (found := self._variables.get(name)) is value:
-                return _name(name)
+                return self._name(name)
             is_series = isinstance(value, pd.Series)
             if (
                 is_series
                 and isinstance(found, pd.DataFrame)
                 and value.equals(found.get(value.name))
             ):
-                return Field(_name(name), str(value.name))
+                return Field(self._name(name), str(value.name))
         if isinstance(value, str | int | float | dict | list) and len(str(value)) < 200:
             try:
-                return _in_r(ast.parse(repr(value), mode="eval").body)
+                return self._in_r(ast.parse(repr(value), mode="eval").body)
             except SyntaxError:
                 pass
         if inspect.isfunction(value):
-            return _name(value.__name__)
+            return self._name(value.__name__)
         return Constant(f"<{type(value).__name__}>")
 
     def label(self, parameter: str | int, value: Any) -> str:
         node = self.written(parameter, value)
         return node.name if isinstance(node, Name) else deparse(node)
+
+    def _name(self, name: str) -> Node:
+        if name.startswith("_"):
+            return Constant(name)
+        return _in_rs_spelling(name) if self._public(name) else Name(name)
+
+    def _public(self, name: str) -> Any:
+        """rlike's function of this name, unless the user has taken the name."""
+        ours = vars(sys.modules["rlike"]).get(name)
+        if not inspect.isfunction(ours):
+            return None
+        with suppress(FormulaError):  # The name belongs to a function that has returned.
+            if self._variables.get(name, ours) is ours:
+                return ours
+        return None
+
+    def _in_r(self, node: ast.expr) -> Node:
+        """Python source in R's spelling, by the rules that turn R into rlike, or else as it is."""
+        try:
+            return self._translate(node)
+        except (LookupError, FormulaError, RecursionError):
+            return Constant(ast.unparse(_without_assigned_text(node)))
+
+    def _translate(self, node: ast.expr) -> Node:
+        match node:
+            case ast.Name(name):
+                return self._name(name)
+            case ast.Constant(str(text)):
+                return Constant(quote(text))
+            case ast.Constant(value):
+                return parse("NA" if value is None else str(value).upper())
+            case ast.Attribute(ast.Name("np" | "math"), "inf" | "nan" as name):
+                return parse("Inf" if name == "inf" else "NA")
+            case ast.Attribute(ast.Name("rlike" | "rl" | "datasets"), name):
+                return _in_rs_spelling(name)
+            case ast.Attribute(owner, name) | ast.Subscript(owner, ast.Constant(str(name))):
+                if name not in ("values", "T", "loc", "iloc") and name:
+                    return Field(self._translate(owner), name)
+            case ast.Subscript(owner, ast.Compare() | ast.BinOp() as mask):
+                target, rows = self._translate(owner), self._translate(mask)
+                owners = [one.target for one in parts_of(rows) if isinstance(one, Field)]
+                if target not in owners:  # A frame's own rows, as in d[d.x > 0], stay as written.
+                    return Index(target, (rows,), "[")
+            case ast.List(items) | ast.Tuple(items):
+                return call("c", *map(self._translate, items))
+            case ast.Dict(keys, values) if all(isinstance(key, ast.Constant) for key in keys):
+                names = tuple(str(key.value) for key in keys)  # type: ignore[union-attr]
+                return Call("list", tuple(map(self._translate, values)), names)
+            case ast.UnaryOp(ast.USub(), ast.Name() | ast.Constant() as operand):
+                return Prefix("-", self._translate(operand))
+            case ast.BinOp(left, operator, right) | ast.Compare(left, [operator], [right]):
+                symbol = _OPERATORS[type(operator)]  # type: ignore[index]
+                sides = zip(map(self._translate, (left, right)), (symbol == "^", True), strict=True)
+                level = precedence(symbol)
+                return Chain(
+                    tuple(Group(x) if binding(x) < level + tie else x for x, tie in sides),
+                    (symbol,),
+                )
+            case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("np" | "rlike" | "rl"), name)):
+                return self._call(name, node)
+        raise LookupError
+
+    def _call(self, name: str, node: ast.Call) -> Call:
+        quoted, function = [], self._public(name)
+        if function and {"formula", "data"} <= {*parameters_of(function).named}:
+            quoted = [one for key, one in _by_parameter(node, function).items() if key in _QUOTED]
+        values = [
+            parse(one.value)
+            if one in quoted and isinstance(one, ast.Constant) and isinstance(one.value, str)
+            else self._translate(one)
+            for one in (*node.args, *(keyword.value for keyword in node.keywords))
+        ]
+        keywords = (*[None] * len(node.args), *(keyword.arg for keyword in node.keywords))
+        if (
+            function and not parameters_of(function).open
+        ):  # In data_frame(a_b=1), a_b is the user's.
+            keywords = tuple(key and key.rstrip("_").replace("_", ".") for key in keywords)
+        return Call(
+            "list" if name == "dict" else deparse(self._name(name)), tuple(values), keywords
+        )
 
 
 @lru_cache(maxsize=64)
@@ -113,37 +194,24 @@ def _names_before(code: CodeType, offset: int) -> list[str]:
     return [name for one in loaded for name in (one if isinstance(one, tuple) else [one])][::-1]
 
 
-@lru_cache(maxsize=256)
-def _written_arguments(node: ast.Call, function: Callable[..., Any]) -> dict[str | int, Node]:
-    written: dict[str | int, Node] = {}
+def _by_parameter(node: ast.Call, function: Callable[..., Any]) -> dict[str | int, ast.expr]:
+    """A call's arguments under their parameters' names, and the positional ones by place too."""
+    written: dict[str | int, ast.expr] = {}
     takes = parameters_of(function)
     parameters = list(takes.by_name)
-    for place, argument in enumerate(node.args):
+    for place, argument in enumerate(node.args if parameters else ()):
         if isinstance(argument, ast.Starred):
             break
-        written[place] = written[parameters[min(place, len(parameters) - 1)]] = _in_r(argument)
+        written[place] = written[parameters[min(place, len(parameters) - 1)]] = argument
     for one in node.keywords:
         if one.arg:
             with suppress(ArgumentError):  # A generic's method may know more names.
-                written[takes.name_of(one.arg)] = _in_r(one.value)
+                written[takes.name_of(one.arg)] = one.value
     return written
 
 
-def _name(name: str) -> Node:
-    is_ours = name.startswith(_DOTTED) and hasattr(sys.modules["rlike"], name)
-    return (
-        Constant(name)
-        if name.startswith("_")
-        else Name(name.replace("_", ".") if is_ours else name)
-    )
-
-
-def _in_r(node: ast.expr) -> Node:
-    """Python source in R's spelling, by the rules that turn R into rlike. The rest stays as is."""
-    try:
-        return _translate(node)
-    except (LookupError, FormulaError, RecursionError):
-        return Constant(ast.unparse(_without_assigned_text(node)))
+def _in_rs_spelling(name: str) -> Name:
+    return Name(name if name in _UNDERSCORED_IN_R else name.rstrip("_").replace("_", "."))
 
 
 def _without_assigned_text(node: ast.expr) -> ast.expr:
@@ -155,54 +223,3 @@ def _without_assigned_text(node: ast.expr) -> ast.expr:
                 if isinstance(keyword.value, ast.Constant) and isinstance(keyword.value.value, str):
                     keyword.value = ast.Constant(...)
     return node
-
-
-def _translate(node: ast.expr) -> Node:
-    match node:
-        case ast.Name(name):
-            return _name(name)
-        case ast.Constant(str(text)):
-            return Constant(quote(text))
-        case ast.Constant(value):
-            return parse("NA" if value is None else str(value).upper())
-        case ast.Attribute(ast.Name("np" | "math"), "inf" | "nan" as name):
-            return parse("Inf" if name == "inf" else "NA")
-        case ast.Attribute(ast.Name("rlike" | "rl" | "datasets"), name):
-            return _name(name)
-        case ast.Attribute(owner, name) | ast.Subscript(owner, ast.Constant(str(name))):
-            if name not in ("values", "T", "loc", "iloc") and name:
-                return Field(_translate(owner), name)
-        case ast.Subscript(owner, ast.Compare() | ast.BinOp() as mask):
-            target, rows = _translate(owner), _translate(mask)
-            owners = [one.target for one in parts_of(rows) if isinstance(one, Field)]
-            if target not in owners:  # A frame's own rows, as in d[d.x > 0], stay as written.
-                return Index(target, (rows,), "[")
-        case ast.List(items) | ast.Tuple(items):
-            return call("c", *map(_translate, items))
-        case ast.Dict(keys, values) if all(isinstance(key, ast.Constant) for key in keys):
-            names = tuple(str(key.value) for key in keys)  # type: ignore[union-attr]
-            return Call("list", tuple(map(_translate, values)), names)
-        case ast.UnaryOp(ast.USub(), ast.Name() | ast.Constant() as operand):
-            return Prefix("-", _translate(operand))
-        case ast.BinOp(left, operator, right) | ast.Compare(left, [operator], [right]):
-            symbol = _OPERATORS[type(operator)]  # type: ignore[index]
-            sides = zip(map(_translate, (left, right)), (symbol == "^", True), strict=True)
-            level = precedence(symbol)
-            return Chain(
-                tuple(Group(x) if binding(x) < level + tie else x for x, tie in sides), (symbol,)
-            )
-        case ast.Call(ast.Name(name) | ast.Attribute(ast.Name("np" | "rlike" | "rl"), name)):
-            return _translate_call(name, node)
-    raise LookupError
-
-
-def _translate_call(name: str, node: ast.Call) -> Call:
-    arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
-    keywords = (*[None] * len(node.args), *(keyword.arg for keyword in node.keywords))
-    values = list(map(_translate, arguments))
-    if name in ("lm", "aov", "glm", "glm_nb", "lmer", "manova", "xtabs"):
-        for place, (keyword, argument) in enumerate(zip(keywords, arguments, strict=True)):
-            is_r = not place or keyword in ("weights", "subset", "offset")
-            if is_r and isinstance(argument, ast.Constant):
-                values[place] = parse(str(argument.value))
-    return Call("list" if name == "dict" else deparse(_name(name)), tuple(values), keywords)
