@@ -6,11 +6,13 @@ import numpy as np
 
 from rlike.after.hypotheses.nested import nested_test
 from rlike.after.influence.working_rows import WorkingRows
+from rlike.dispatch import require
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.design.reduction import triangle_of
 from rlike.engine.least_squares.solve import solve
 from rlike.engine.least_squares.triangle import triangle
-from rlike.errors import ArgumentError, inapplicable
+from rlike.errors import ArgumentError
+from rlike.fits.capabilities import NormalErrors
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import as_formula
 from rlike.language.values.user_table import UserTable
@@ -29,9 +31,7 @@ def tested_rows(model: Any, data: Any, caller: Caller, function: str) -> tuple[W
 
 
 def least_squares_rows(model: Any, function: str) -> WorkingRows:
-    if not getattr(model, "is_least_squares", False):
-        raise inapplicable(function, model)
-    rows = WorkingRows(model, function)
+    rows = WorkingRows(require(model, NormalErrors, function), function)
     if not (rows.fit.deviance and rows.residuals.any()):
         raise ArgumentError(f"{function}() needs residuals, but the fit is exact.")
     return rows

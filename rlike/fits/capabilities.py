@@ -1,64 +1,116 @@
 """What a fit may offer. Each function that follows a fit is written once, on one of these."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from rlike.engine.design.design import Design
 from rlike.engine.design.matrix import DesignMatrix
-from rlike.engine.design.request import Request
+from rlike.engine.least_squares.aliasing import Aliasing
 from rlike.engine.least_squares.solve import Solution
-from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, listing
 from rlike.fits.by_row import linear_predictor
+from rlike.fits.covariance import Covariance, MatrixCovariance, TriangleCovariance
 from rlike.fits.families.links import IDENTITY, Link
 from rlike.fits.fit import Fit
-from rlike.language.formulas.terms import Terms
 from rlike.results.tables import Table, Vector, labels
 
-Key = frozenset[str]  # A term, whatever the order of its variables. The intercept is empty.
 
-
-@dataclass(frozen=True, repr=False, eq=False)
 class Estimates(Fit, ABC):
-    """Coefficients, whose covariance is the dispersion times that of the solution."""
+    """Named parameters with a covariance. They need not be columns of X."""
 
-    solution: Solution
-    estimates: np.ndarray  # With 0 for an aliased coefficient.
+    shows_aliased: ClassVar[bool] = True  # As NA, in `coef`, `vcov` and `confint`.
+    has_exact_tests: ClassVar[bool] = False  # Whether joint tests are F, and not chi-squared.
+    df_method: ClassVar[str | None] = None  # Its name, where `contrast_df` is an approximation.
 
-    shows_aliased: ClassVar[bool] = True
-    df_method: ClassVar[str | None] = None  # Named under means, where contrast_df is approximate.
-    means_caveat: ClassVar[str | None] = None  # Printed under marginal means.
+    if TYPE_CHECKING:  # A model gives this as a field or as a property.
+
+        @property
+        def estimates(self) -> np.ndarray:
+            """A value for each name, with 0 for an aliased parameter."""
 
     @property
     @abstractmethod
-    def dispersion(self) -> float: ...
+    def names(self) -> list[str]:
+        """Of all parameters that the covariance is about, the aliased ones included."""
 
     @property
+    @abstractmethod
+    def covariance(self) -> Covariance: ...
+
+    @property
+    @abstractmethod
     def test_df(self) -> Any:
-        """For tests of the kept coefficients: one number or one for each. Infinity gives z."""
-        return self.df_residual
+        """For tests of the kept parameters: one number or one for each. Infinity gives z."""
 
     def contrast_df(self, contrasts: np.ndarray) -> np.ndarray:
-        """The degrees of freedom of each row, which has an entry for each kept coefficient."""
+        """The degrees of freedom of each row, which has an entry for each kept parameter."""
         return np.full(len(contrasts), self.test_df, dtype=float)
 
     @property
-    def is_least_squares(self) -> bool:
-        """Whether it fits the response itself, with errors that are taken to be normal."""
-        return False
+    def coeftest_df(self) -> Any:
+        """In place of `test_df`, for a model that R's lmtest treats otherwise than its summary."""
+        return self.test_df
 
     @property
-    def family_name(self) -> str:
-        return "gaussian"
+    def error_df(self) -> float:
+        """For the denominator of a joint F test. Infinite if the model has no one such number."""
+        return math.inf
+
+    @property
+    def aliasing(self) -> Aliasing:
+        return self.covariance.aliasing
+
+    @property
+    def rank(self) -> int:
+        return self.aliasing.rank
+
+    @property
+    def df_residual(self) -> int:
+        return self.nobs - self.rank
+
+    @property
+    def coefficients(self) -> Any:
+        return Vector(self.estimates_with_na(), labels(self.names), copy=False)
+
+    @property
+    def standard_errors(self) -> np.ndarray:
+        return self.covariance.errors
+
+    def estimates_with_na(self) -> np.ndarray:
+        return self.aliasing.with_aliased(self.estimates[self.aliasing.kept], np.nan)
+
+    def kept_names(self) -> list[str]:
+        names = self.names
+        return [names[at] for at in self.aliasing.kept] if self.aliasing.aliased.size else names[:]
+
+    def refuse_aliasing(self, function: str) -> None:
+        if aliased := [self.names[place] for place in self.aliasing.aliased]:
+            raise ArgumentError(
+                f"{function}() does not apply while coefficients are aliased: {listing(aliased)}. "
+                "See alias(), and remove the redundant terms."
+            )
+
+
+class Likelihood(Estimates):
+    """A fit that maximises a likelihood."""
+
+    @property
+    @abstractmethod
+    def log_likelihood(self) -> float: ...
+
+    @property
+    def parameter_count(self) -> int:
+        """A model adds those that it estimates beside its named ones, such as a variance."""
+        return self.rank
 
     @property
     def is_restricted(self) -> bool:
-        """Whether its likelihood is REML's."""
+        """Whether the likelihood is REML's."""
         return False
 
     @property
@@ -66,31 +118,117 @@ class Estimates(Fit, ABC):
         """The same model, fitted by maximum likelihood."""
         return self
 
-    @property
-    def rank(self) -> int:
-        return self.solution.rank
+
+class ColumnEstimates(NamedTuple):
+    """A coefficient for each column of X, with 0 for an aliased one."""
+
+    values: np.ndarray
+    covariance: Covariance
+
+
+class LinearPredictor(Estimates):
+    """A mean that is a function of X b, for the rows that `recipe.matrix` makes of new data."""
+
+    means_caveat: ClassVar[str | None] = None  # Printed under marginal means.
 
     @property
-    def df_residual(self) -> int:
-        return self.nobs - self.rank
+    @abstractmethod
+    def link(self) -> Link: ...
 
     @property
-    def coefficients(self) -> Vector:
-        return Vector(self.estimates_with_na(), labels(self.design.names), copy=False)
+    def mean_name(self) -> str:
+        """What the inverse of the link gives, as a heading for marginal means."""
+        return "response"
 
     @property
-    def standard_errors(self) -> np.ndarray:
-        return np.asarray(self.solution.unit_errors * self.dispersion**0.5)
+    def means_df(self) -> Any:
+        """In place of `test_df`, for a model that R's emmeans treats otherwise than its summary."""
+        return self.test_df
 
-    def covariance(self) -> np.ndarray:
-        return self.dispersion * self.solution.covariance()
+    @property
+    def column_aliasing(self) -> Aliasing:
+        """Of the columns of X. A model gives it if its parameters are not just those columns."""
+        return self.aliasing
 
-    def estimates_with_na(self) -> np.ndarray:
-        return self.solution.with_aliased(self.estimates[self.solution.kept], np.nan)
+    @property
+    def to_columns(self) -> np.ndarray | None:
+        """The matrix that takes the parameters to b, or None if they are b.
 
-    def kept_names(self) -> list[str]:
-        names = self.design.names
-        return [names[at] for at in self.solution.kept] if self.solution.aliased.size else names[:]
+        An intercept that is no parameter gets a combination of others, such as a mean threshold.
+        """
+        return None
+
+    def on_columns(self, covariance: Covariance | None = None) -> ColumnEstimates:
+        """b and its covariance, from the fit's own covariance of the parameters or another."""
+        covariance, moves = covariance or self.covariance, self.to_columns
+        if moves is None:
+            assert len(self.names) == self.design.width, "The model must give to_columns."
+            return ColumnEstimates(self.estimates, covariance)
+        aliasing = self.column_aliasing
+        moved = MatrixCovariance(aliasing, covariance.of(moves[aliasing.kept]))
+        return ColumnEstimates(moves @ self.estimates, moved)
+
+    @property
+    def fitted_values(self) -> Any:
+        return self.by_row(partial(_means, self.link, self.on_columns().values))
+
+    @property
+    def mean_weight(self) -> float:
+        """What `Aliasing.estimable` needs, to put its norms on the scale of a row."""
+        needed = self.is_weighted and self.column_aliasing.aliased.size
+        return self.source.totals.weights / self.census.rows if needed else 1.0
+
+
+def _means(link: Link, estimates: np.ndarray, matrix: DesignMatrix) -> np.ndarray:
+    return link.inverse(linear_predictor(estimates, matrix))
+
+
+class GroupedFit(LinearPredictor):
+    """X b is for the typical group, while fitted values and residuals include each group's own."""
+
+    @property
+    @abstractmethod
+    def dispersion(self) -> float: ...
+
+
+class Scores(Estimates):
+    """A fit whose estimates set a sum over the rows to zero. Robust errors need no more."""
+
+    @abstractmethod
+    def row_scores(self) -> Callable[[DesignMatrix], np.ndarray]:
+        """A function that gives each row's weighted score: [kept parameter, row].
+
+        It holds no rows, so that Dask can ship it.
+        """
+
+    @property
+    @abstractmethod
+    def bread(self) -> np.ndarray:
+        """The inverse of minus the derivative of the summed scores."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TriangleEstimates(LinearPredictor):
+    """One coefficient for each column of X, with the covariance of a least squares solution."""
+
+    solution: Solution
+    estimates: np.ndarray
+
+    @property
+    @abstractmethod
+    def dispersion(self) -> float: ...
+
+    @property
+    def names(self) -> list[str]:
+        return self.design.names
+
+    @property
+    def aliasing(self) -> Aliasing:
+        return self.solution
+
+    @property
+    def covariance(self) -> Covariance:
+        return TriangleCovariance(self.solution, self.dispersion)
 
     def term_sums(self) -> dict[str, tuple[int, float]]:
         """Each term's rank and sequential sum of squares. A wholly aliased term is left out."""
@@ -101,47 +239,25 @@ class Estimates(Fit, ABC):
             ":".join(one.term): (rank, total) for one, rank, total in found if rank and one.term
         }
 
-    def refuse_aliasing(self, function: str) -> None:
-        if aliased := [self.design.names[column] for column in self.solution.aliased]:
-            raise ArgumentError(
-                f"{function}() does not apply while coefficients are aliased: {listing(aliased)}. "
-                "See alias(), and remove the redundant terms."
-            )
-
-
-class LinearPredictor(Estimates):
-    """A mean that is a function of X b, for the rows that `recipe.matrix` makes of new data."""
-
-    @property
-    def link(self) -> Link:
-        return IDENTITY
-
-    @property
-    def fitted_values(self) -> Any:
-        return self.by_row(partial(_means, self.link, self.estimates))
-
-    @property
-    def mean_weight(self) -> float:
-        """What `solution.estimable` needs, to put its norms on the scale of a row."""
-        needed = self.is_weighted and self.solution.aliased.size
-        return self.source.totals.weights / self.census.rows if needed else 1.0
-
-
-def _means(link: Link, estimates: np.ndarray, matrix: DesignMatrix) -> np.ndarray:
-    return link.inverse(linear_predictor(estimates, matrix))
-
 
 class WorkingValues(NamedTuple):
     roots: np.ndarray | None  # Of the weights; None if all are 1.
     residuals: np.ndarray  # Times those roots.
 
 
-class WorkingFit(LinearPredictor):
+class WorkingFit(TriangleEstimates):
     """A fit that is, or ended in, weighted least squares."""
+
+    cluster_type: ClassVar[str] = "HC0"  # The default of `vcovCL`.
 
     @property
     @abstractmethod
     def deviance(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def has_unit_scale(self) -> bool:
+        """Whether residuals are on a known scale, so that studentising them needs no sigma."""
 
     @abstractmethod
     def working_values(self) -> Callable[[DesignMatrix], WorkingValues]:
@@ -152,77 +268,31 @@ class WorkingFit(LinearPredictor):
         """Such a function for "deviance", "pearson", "working" or "response" residuals."""
 
     @property
+    def error_df(self) -> float:
+        return self.df_residual
+
+    @property
     def qr(self) -> Table:
         """The triangle R of the kept columns, in place of R's packed QR."""
         return Table(self.solution.factor.copy(), self.kept_names(), self.kept_names())
 
+
+class NormalErrors(WorkingFit):
+    """The response is X b plus normal errors.
+
+    So a new observation has an interval, and the residuals can be checked against that model.
+    """
+
+    has_exact_tests = True
+
     @property
     def has_unit_scale(self) -> bool:
-        """Whether residuals are on a known scale, so that studentising them needs no sigma."""
         return False
 
-
-class Score(NamedTuple):
-    rank: int
-    deviance: float
-
-
-@dataclass(frozen=True)
-class TermFits(ABC):
-    """Fits of any selection of a design's terms, and how the model judges them."""
-
-    design: Design
-    nobs: int
+    @property
+    def link(self) -> Link:
+        return IDENTITY
 
     @cached_property
-    def columns(self) -> dict[Key, range]:
-        return {frozenset(one.term): one.columns for one in self.design.blocks}
-
-    @abstractmethod
-    def score(self, terms: Iterable[Key]) -> Score: ...
-
-    @abstractmethod
-    def criterion(self, score: Score, scale: float, k: float) -> float:
-        """AIC, up to a constant."""
-
-    @abstractmethod
-    def change_columns(
-        self, scores: list[Score], scale: float, k: float, test: str
-    ) -> dict[str, np.ndarray]:
-        """The table of `drop1`, `add1` and `step`, whose first row is the unchanged model."""
-
-    def refitting(self) -> "TermFits":
-        """Fits that estimate afresh whatever these hold fixed, as `stepAIC` wants them."""
-        return self
-
-    def widened(self, wider: "TermFits") -> "TermFits":
-        """The fits of a design with more terms, keeping what these hold fixed beside the terms."""
-        return wider
-
-    def deletions(self, terms: Iterable[Key]) -> list[Score]:
-        return [self.score(kept for kept in self.columns if kept != term) for term in terms]
-
-    def additions(self, base: list[Key], terms: Iterable[Key]) -> list[Score]:
-        return [self.score([*base, term]) for term in terms]
-
-    def gain(self, before: list[Key], term: Key) -> Score:
-        """The rank that a term adds to some others, and the deviance that it explains."""
-        small, large = self.score(before), self.score([*before, term])
-        return Score(large.rank - small.rank, small.deviance - large.deviance)
-
-
-class Submodels(Estimates):
-    """A fit that can be compared with fits of fewer or more terms."""
-
-    @abstractmethod
-    def term_fits(self) -> TermFits: ...
-
-    @abstractmethod
-    def universe(
-        self, request: Request, scope: Mapping[str, Any]
-    ) -> tuple[RowSource, Callable[[Terms], TermFits]]:
-        """The rows for the largest model in view, and the fits of any smaller one on them."""
-
-
-class GroupedFit(LinearPredictor):
-    """X b is the mean of all groups, while fitted values and residuals include each group's own."""
+    def test_df(self) -> int:
+        return self.df_residual

@@ -85,7 +85,7 @@ def sigma(object: Fit) -> Any:
 
 
 @method(sigma, WorkingFit, GroupedFit)
-def _sigma(fit: Estimates) -> Statistic:
+def _sigma(fit: WorkingFit | GroupedFit) -> Statistic:
     return Statistic(math.sqrt(fit.dispersion))
 
 
@@ -134,9 +134,9 @@ def vcov(object: Any, complete: bool | None = None, **options: Any) -> Any:
 
 @method(vcov, Estimates)
 def _vcov(fit: Estimates, complete: bool | None = None) -> Table:
-    covariance, names = fit.covariance(), fit.kept_names()
+    covariance, names = fit.covariance.matrix(), fit.kept_names()
     if fit.shows_aliased if complete is None else complete:
-        pad, names = fit.solution.with_aliased, fit.design.names
+        pad, names = fit.aliasing.with_aliased, fit.names
         covariance = pad(pad(covariance, np.nan).T, np.nan)
     return Table(covariance, labels(names), labels(names), copy=False)
 

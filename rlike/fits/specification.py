@@ -10,9 +10,11 @@ from rlike.engine.design.request import Request, as_expression, as_na_action
 from rlike.engine.rows.opening import open_rows
 from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, FormulaError, listing
+from rlike.fits.responses import Response
 from rlike.language.evaluation.caller import Caller
 from rlike.language.evaluation.namespace import Captured
 from rlike.language.formulas.deparse import deparse, deparse_lines
+from rlike.language.formulas.grammar import Grammar
 from rlike.language.formulas.syntax import Call, Name, Node
 from rlike.language.formulas.terms import Formula, as_formula
 from rlike.language.values.ownership import protected
@@ -40,8 +42,9 @@ class ModelKind:
     call_order: tuple[str, ...]  # In Call:, other arguments follow these as they were given.
     fit: Callable[["Specification", RowSource], Any]
     defaults: Mapping[str, Any] = field(default_factory=dict)  # Of the model's own arguments.
-    specials: frozenset[str] = frozenset()
+    grammar: Grammar = field(default_factory=Grammar)
     working: WorkingResponse | None = None  # If it is known before the rows are seen.
+    response: Response = field(default_factory=Response, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,10 @@ class Specification:
             Call(self.kind.name, tuple(map(self.written.__getitem__, keywords)), keywords)
         )
 
+    @property
+    def _read_in_data(self) -> tuple[str, ...]:
+        return "subset", "weights", "offset", *self.kind.grammar.columns
+
     def with_formula(self, formula: Formula) -> "Specification":
         written = {**self.written, "formula": formula.node}
         return replace(self, request=replace(self.request, formula=formula), written=written)
@@ -80,7 +87,7 @@ class Specification:
                 written.pop(keyword, None)
             else:
                 written[keyword] = caller.written(typed, value)
-            if name in ("subset", "weights", "offset"):
+            if name in self._read_in_data:
                 extras.pop(name, None)
                 if value is not None:
                     extras[name] = as_expression(name, value, captured)
@@ -90,12 +97,12 @@ class Specification:
                 changes[name] = _SHARED[name](value)
             elif name in options:
                 options[name] = self.kind.defaults[name] if value is None else protected(value)
-        request = replace(self.request, **changes)
+        request = replace(self.request, grammar=self.kind.grammar.given(options), **changes)
         return replace(self, request=request, options=options, written=written)
 
     def _matched(self, keyword: str, value: Any) -> tuple[str, Any]:
         """An argument that `update` passes on, checked as the fitting function checks it."""
-        if keyword in ("data", "subset", "weights", "offset", *_SHARED):
+        if keyword in ("data", *self._read_in_data, *_SHARED):
             return keyword, value
         name = full_name(keyword, self.options, self.kind.name)
         if name is None:
@@ -105,17 +112,23 @@ class Specification:
         return name, takes.read(name, value) if takes and is_declared else value
 
     def fit(self, data: Any, scope: Mapping[str, Any], captured: Captured) -> Any:
-        if self.request.formula.left is None:
+        if self.request.formula.left is None and self.kind.response.is_needed:
             raise FormulaError(
                 f'{self.request.formula} has no response. Write it before the ~, as in "y ~ x".'
             )
-        return self.kind.fit(
-            self, open_rows(self.request, data, scope, captured, self.kind.working)
-        )
+        return self._fit(open_rows(self.request, data, scope, captured, self.kind.working))
 
     def fit_again(self, source: RowSource, scope: Mapping[str, Any]) -> Any:
         """Fit to the data as they were when `source` was opened."""
-        return self.kind.fit(self, source.reopened(self.request, scope, self.kind.working))
+        return self._fit(source.reopened(self.request, scope, self.kind.working))
+
+    def _fit(self, source: RowSource) -> Any:
+        design = source.recipe.design
+        if design.terms.response is not None:
+            self.kind.response.check(
+                self.kind.name, design.terms.response, design.prototypes[design.terms.response]
+            )
+        return self.kind.fit(self, source)
 
 
 def fit_call(kind: ModelKind, caller: Caller, formula: Any, data: Any, **arguments: Any) -> Any:
@@ -128,7 +141,7 @@ def fit_call(kind: ModelKind, caller: Caller, formula: Any, data: Any, **argumen
         for name in (*typed, *arguments)
         if name in arguments and (name in typed or arguments[name] is not kind.defaults.get(name))
     }
-    request = Request(parsed, specials=kind.specials)
+    request = Request(parsed)
     bare = Specification(kind, request, kind.defaults, written, caller.function)
     return checked_contrasts(
         bare.with_arguments(given, captured, caller).fit(data, caller.scope, captured),

@@ -62,7 +62,9 @@ def update(
     specification, retyped = replace(old.specification, request=request), []
     if formula is not None:
         change = as_formula(formula)
-        specification = specification.with_formula(_respelled(old.terms.formula).updated(change))
+        specification = specification.with_formula(
+            request.grammar.updated(_respelled(old.terms.formula), change)
+        )
         retyped = [change.node]
     captured = old.recipe.captured.copy()
     specification = specification.with_arguments(given, captured, caller)

@@ -9,42 +9,48 @@ import pandas as pd
 
 from rlike.errors import ArgumentError, call_given, listing
 from rlike.fits.capabilities import Estimates
+from rlike.fits.covariance import Covariance, MatrixCovariance
 from rlike.language.values.row_labels import as_list
 
 
 @dataclass(frozen=True, eq=False)
 class ChosenCovariance:
     fit: Estimates
-    columns: np.ndarray  # The columns of X that it covers, in order.
+    columns: np.ndarray  # The places of the parameters that it covers, in order.
     given: np.ndarray | None  # None for the fit's own, which is then never formed.
 
     @property
     def errors(self) -> np.ndarray:
-        """A standard error for each column that is covered, and NaN for an aliased one."""
+        """A standard error for each parameter that is covered, and NaN for an aliased one."""
         if self.given is None:
-            return self.fit.solution.with_aliased(self.fit.standard_errors, np.nan)
+            return self.fit.aliasing.with_aliased(self.fit.standard_errors, np.nan)
         with np.errstate(invalid="ignore"):
             return np.asarray(np.sqrt(self.given.diagonal()))
 
     def of(self, combinations: np.ndarray) -> np.ndarray:
-        """The covariance of combinations, each with a weight for every column of X."""
+        """The covariance of combinations, each with a weight for every parameter."""
         if self.given is None:
-            moves = self.fit.solution.times_covariance(combinations.T)
-            return np.asarray(self.fit.dispersion * (combinations @ moves))
+            return self.fit.covariance.of(combinations)
         is_used = np.asarray(combinations.any(axis=0))
-        is_used[self.fit.solution.aliased] = False
+        is_used[self.fit.aliasing.aliased] = False
         weights = combinations[:, is_used]
         return np.asarray(weights @ self.among(np.flatnonzero(is_used)) @ weights.T)
 
     def among(self, columns: Any) -> np.ndarray:
-        """The covariance of the coefficients of some kept columns."""
+        """The covariance of some kept parameters."""
         if self.given is None:
-            return self.of(unit_rows(columns, self.fit.design.width))
+            return self.of(unit_rows(columns, len(self.fit.names)))
         if lacking := sorted(set(columns) - set(self.columns.tolist())):
-            names = self.fit.design.names
+            names = self.fit.names
             raise ArgumentError(f"vcov does not cover {listing(names[one] for one in lacking)}.")
         places = np.searchsorted(self.columns, columns)
         return self.given[places[:, None], places]
+
+    def whole(self) -> Covariance:
+        """Of all kept parameters."""
+        if self.given is None:
+            return self.fit.covariance
+        return MatrixCovariance(self.fit.aliasing, self.among(self.fit.aliasing.kept))
 
 
 def chosen_covariance(
@@ -56,7 +62,7 @@ def chosen_covariance(
     """
     if arguments and not callable(vcov):
         raise ArgumentError(f"There is no use for {listing(arguments)}: vcov is not a function.")
-    width = fit.design.width
+    width = len(fit.names)
     if vcov is None:
         return ChosenCovariance(fit, np.arange(width), None)
     given = call_given("vcov", vcov, fit, **arguments or {}) if callable(vcov) else vcov
@@ -65,18 +71,24 @@ def chosen_covariance(
     is_labelled = bool(rows) and isinstance(rows[0], str)
     if len(matrix) != matrix.shape[1] or not (is_labelled or len(matrix) in (width, fit.rank)):
         raise ArgumentError(f"vcov must be {fit.rank} by {fit.rank}, not of shape {matrix.shape}.")
-    usual = np.arange(width) if len(matrix) == width else fit.solution.kept
-    if not is_labelled or rows == (fit.design.names if len(matrix) == width else fit.kept_names()):
+    usual = np.arange(width) if len(matrix) == width else fit.aliasing.kept
+    has_labelled_columns = isinstance(given, pd.DataFrame) and isinstance(given.columns[0], str)
+    if has_labelled_columns and is_labelled and not given.columns.equals(given.index):
+        raise ArgumentError(
+            f"vcov must be a covariance, with the same labels on its rows and on its columns, but "
+            f"its columns are {listing(given.columns)}."
+        )
+    if has_labelled_columns and not is_labelled:
+        return _by_label(fit, given.set_axis(given.columns), matrix)
+    if not is_labelled or rows == (fit.names if len(matrix) == width else fit.kept_names()):
         return ChosenCovariance(fit, usual, matrix)
     return _by_label(fit, given, matrix)
 
 
 def _by_label(fit: Estimates, given: pd.DataFrame, matrix: np.ndarray) -> ChosenCovariance:
-    names, rows = pd.Index(fit.design.names), given.index
+    names, rows = pd.Index(fit.names), given.index
     if not (names.is_unique and rows.is_unique and rows.isin(names).all()):
         raise ArgumentError(f"vcov is for {listing(rows)}, but the fit has {listing(names)}.")
-    if isinstance(given.columns[0], str) and not given.columns.equals(rows):
-        raise ArgumentError("vcov must have the same labels on its rows and on its columns.")
     columns = names.get_indexer(rows)
     order = columns.argsort()
     return ChosenCovariance(fit, columns[order], matrix[np.ix_(order, order)])

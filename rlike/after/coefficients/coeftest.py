@@ -22,7 +22,7 @@ from rlike.after.coefficients.wald import (
 )
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, check_level
-from rlike.fits.capabilities import Estimates, WorkingFit
+from rlike.fits.capabilities import Estimates
 from rlike.language.values.row_labels import as_list
 from rlike.printing.coefficients import COEFFICIENT_ROLES, coefficient_table
 from rlike.results.cells import row_names
@@ -65,22 +65,17 @@ def coeftest(
        5.656150    0.406902
     """
     covariance = chosen_covariance(x, either_vcov(vcov, vcov_), arguments)
-    return coefficient_tests(covariance, coefficient_df(x) if df is None else df)
-
-
-def coefficient_df(fit: Estimates) -> Any:
-    """As in lmtest, a generalised linear model gets z tests even if its dispersion is estimated."""
-    return math.inf if isinstance(fit, WorkingFit) and not fit.is_least_squares else fit.test_df
+    return coefficient_tests(covariance, x.coeftest_df if df is None else df)
 
 
 def _tested(covariance: ChosenCovariance, df: Any) -> tuple[list[str], np.ndarray, Any]:
     """The names, estimates and degrees of freedom of the coefficients that it covers."""
     fit, columns = covariance.fit, covariance.columns
     if isinstance(df, np.ndarray):
-        df = fit.solution.with_aliased(df, math.inf)[columns]
+        df = fit.aliasing.with_aliased(df, math.inf)[columns]
     elif not df > 0:
         df = math.inf
-    return [fit.design.names[one] for one in columns.tolist()], fit.estimates_with_na()[columns], df
+    return [fit.names[one] for one in columns.tolist()], fit.estimates_with_na()[columns], df
 
 
 def coefficient_tests(covariance: ChosenCovariance, df: Any) -> CoefficientTests:
@@ -113,7 +108,7 @@ def coefci(
     speed 3.073  4.792
     """
     covariance = chosen_covariance(x, either_vcov(vcov, vcov_), arguments)
-    names, estimates, df = _tested(covariance, coefficient_df(x) if df is None else df)
+    names, estimates, df = _tested(covariance, x.coeftest_df if df is None else df)
     return _chosen_intervals(
         partial(wald_interval, estimates, covariance.errors, df), names, parm, level
     )

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+import scipy
 
 from rlike.engine.least_squares.triangle import column_norms, triangle
 from rlike.errors import ArgumentError, inapplicable, warn
-from rlike.fits.capabilities import Estimates
+from rlike.fits.capabilities import LinearPredictor
 from rlike.fits.fit import Fit
 from rlike.language.formulas.terms import Formula
 from rlike.printing import layout
@@ -56,9 +57,11 @@ def alias(object: Fit) -> Aliases:
               (Intercept) wt
     I(2 * wt)           0  2
     """
-    if not hasattr(object, "solution"):
+    # A fit of several responses has no one set of estimates, but it has one solution.
+    solution = getattr(object, "column_aliasing", None) or getattr(object, "solution", None)
+    if solution is None:
         raise inapplicable("alias", object)
-    solution, formula = object.solution, object.recipe.request.formula
+    formula = object.recipe.request.formula
     formula = object.terms.formula if formula.has_dot else formula
     if not solution.aliased.size:
         return Aliases(formula, None)
@@ -71,7 +74,7 @@ def alias(object: Fit) -> Aliases:
     return Aliases(formula, Table(relations, *axes, copy=False))
 
 
-def vif(mod: Estimates) -> Vector | Table:
+def vif(mod: LinearPredictor) -> Vector | Table:
     """Variance inflation factors; generalised (Fox and Monette) if a term has several columns.
 
     >>> vif(lm("mpg ~ wt + hp", data=mtcars))
@@ -88,10 +91,15 @@ def vif(mod: Estimates) -> Vector | Table:
         """The factors of the root of the determinant of their cross-products."""
         return column_norms(columns) if columns.shape[1] == 1 else triangle(columns).diagonal()
 
-    # The product of two determinants: of the term's centred cross-products, and of its covariance.
-    centred, inverse = mod.solution.factor[mod.design.intercept :], mod.solution.inverse
-    spans, names = [block.span for block in mod.design.term_blocks], labels(mod.terms.term_labels)
-    roots = [(volume(centred[:, span]) * volume(inverse[span].T)).prod() for span in spans]
+    # The product of two determinants: of the term's covariance, and of its part of the inverse.
+    skipped = int(mod.design.intercept)
+    upper = triangle(mod.on_columns().covariance.root()[skipped:].T)
+    inverse = scipy.linalg.solve_triangular(upper, np.eye(len(upper)), check_finite=False).T
+    spans = [
+        slice(one.span.start - skipped, one.span.stop - skipped) for one in mod.design.term_blocks
+    ]
+    names = labels(mod.terms.term_labels)
+    roots = [(volume(upper[:, span]) * volume(inverse[:, span])).prod() for span in spans]
     factors, df = np.square(roots), np.array([span.stop - span.start for span in spans])
     if (df == 1).all():
         return Vector(factors, names, copy=False)

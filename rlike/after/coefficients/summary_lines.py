@@ -13,13 +13,12 @@ def coefficient_lines(
     fit: Estimates, tests: np.ndarray, titles: list[str], digits: int
 ) -> list[str]:
     """`tests` has a row for each kept coefficient."""
-    design, solution = fit.design, fit.solution
-    if not design.width:
+    if not fit.names:
         return ["No Coefficients"]
-    aliased = len(solution.aliased)
+    aliased = len(fit.aliasing.aliased)
     note = f" ({aliased} not defined because of singularities)" if aliased else ""
-    columns = solution.with_aliased(tests, np.nan).T.tolist()
-    table = coefficient_table(design.names, titles, columns, COEFFICIENT_ROLES, digits)
+    columns = fit.aliasing.with_aliased(tests, np.nan).T.tolist()
+    table = coefficient_table(fit.names, titles, columns, COEFFICIENT_ROLES, digits)
     return [f"Coefficients:{note}", *table]
 
 

@@ -77,7 +77,7 @@ def confint(object: Any, parm: Parm = None, level: float = 0.95, **options: Any)
 @method(confint, Estimates)
 def wald_confint(fit: Estimates, parm: Parm = None, level: float = 0.95) -> Table:
     is_all = parm is not None or fit.shows_aliased
-    places = chosen_places(parm, fit.design.names) if is_all else fit.solution.kept.tolist()
+    places = chosen_places(parm, fit.names) if is_all else fit.aliasing.kept.tolist()
     return _intervals(fit, places, fit.test_df, level)
 
 
@@ -88,14 +88,14 @@ def confint_default(object: Estimates, parm: Parm = None, level: float = 0.95) -
            2.5 %    97.5 %
     wt -6.839293 -1.208647
     """
-    return _intervals(object, chosen_places(parm, object.design.names), math.inf, level)
+    return _intervals(object, chosen_places(parm, object.names), math.inf, level)
 
 
 def _intervals(fit: Estimates, places: list[int], df: Any, level: float) -> Table:
     check_level("level", level)
-    solution, names = fit.solution, fit.design.names
-    bounds = wald_interval(fit.estimates[solution.kept], fit.standard_errors, df, level)
-    chosen = solution.with_aliased(bounds.T, np.nan).take(places, axis=0)
+    aliasing, names = fit.aliasing, fit.names
+    bounds = wald_interval(fit.estimates[aliasing.kept], fit.standard_errors, df, level)
+    chosen = aliasing.with_aliased(bounds.T, np.nan).take(places, axis=0)
     return interval_table(chosen, [names[place] for place in places], level)
 
 

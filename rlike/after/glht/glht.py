@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from rlike.after.coefficients.chosen_covariance import chosen_covariance, either_vcov
-from rlike.after.coefficients.coeftest import coefficient_df
 from rlike.after.glht.mcp import Comparisons, Stated, comparisons_of, equations, row_names_of
 from rlike.after.hypotheses.hypotheses import read_hypotheses
 from rlike.after.multiplicity.adjustments import SIDES
@@ -56,7 +55,7 @@ class LinearHypotheses(Record):
 
     @property
     def linfct(self) -> Table:
-        return Table(self.weights, labels(self.names), labels(self.model.design.names), copy=True)
+        return Table(self.weights, labels(self.names), labels(self.model.names), copy=True)
 
     @property
     def df(self) -> float:
@@ -127,10 +126,10 @@ def glht(
     if rhs is not None and stated.rhs is not None:
         raise ArgumentError("The hypotheses have right sides of their own, so leave out rhs.")
     found = read_hypotheses(model, stated.weights, stated.rhs if rhs is None else rhs)
-    if df is not None or model.df_method or np.isinf(coefficient_df(model)).all():
+    if df is not None or not model.has_exact_tests:
         each_df = np.full(len(stated.names), df if df and df > 0 else math.inf)
     else:
-        each_df = model.contrast_df(found.matrix[:, model.solution.kept])
+        each_df = model.contrast_df(found.matrix[:, model.aliasing.kept])
     covariance = chosen_covariance(model, either_vcov(vcov, vcov_)).of(found.matrix)
     direction = _alternative(stated.relations, alternative)
     numbers = found.matrix, covariance, found.rhs, each_df
@@ -139,10 +138,10 @@ def glht(
 
 def _stated(fit: Estimates, given: Any) -> Stated:
     if given is None:
-        return Stated(fit.kept_names(), np.eye(fit.design.width)[fit.solution.kept])
+        return Stated(fit.kept_names(), np.eye(len(fit.names))[fit.aliasing.kept])
     if isinstance(given, Mapping):
         return _stated(fit, list(given.values()))._replace(names=list(map(str, given)))
-    if stated := equations(given, fit.design.names):
+    if stated := equations(given, fit.names):
         return stated
     if isinstance(given, pd.Series) and isinstance(given.name, str):
         given = given.to_frame().T

@@ -11,7 +11,7 @@ import scipy
 
 from rlike.after.coefficients.chosen_covariance import numeric_matrix
 from rlike.after.hypotheses.equations import EquationReader, spelled_equation
-from rlike.engine.least_squares.solve import TOLERANCE, Solution, solve
+from rlike.engine.least_squares.solve import solve
 from rlike.engine.least_squares.triangle import triangle
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.fits.capabilities import Estimates
@@ -22,7 +22,7 @@ _LEAST_VARIANCE = 1e-13
 
 @dataclass(frozen=True, eq=False)
 class Hypotheses:
-    """`matrix @ coefficients` equals `rhs`. The matrix has a column for each column of X."""
+    """`matrix @ coefficients` equals `rhs`. The matrix has a column for each coefficient."""
 
     matrix: np.ndarray
     rhs: np.ndarray
@@ -47,7 +47,7 @@ def read_hypotheses(
 
     With `singular_ok`, the aliased columns count as left out of the model.
     """
-    names = fit.design.names
+    names = fit.names
     if texts := equation_texts(given):
         rows, constants, relations = zip(*map(EquationReader(names), texts), strict=True)
         if rhs is not None and any(relations):
@@ -63,10 +63,12 @@ def read_hypotheses(
         sides += values
     result = Hypotheses(matrix, sides, names, tuple(one or "=" for one in relations))
     result.refuse(np.flatnonzero(~matrix.any(axis=1)), "involves no coefficient.")
-    if (aliased := fit.solution.aliased).size:
+    if (aliased := fit.aliasing.aliased).size:
         unusable = matrix[:, aliased].any(axis=1)
         result.refuse(
-            np.flatnonzero(unusable if singular_ok else ~estimable(fit.solution, matrix)),
+            np.flatnonzero(
+                unusable if singular_ok else ~fit.aliasing.estimable_combinations(matrix)
+            ),
             f"cannot be estimated, since {listing(names[one] for one in aliased)} "
             f"{'is' if len(aliased) == 1 else 'are'} aliased. See alias(), and remove the "
             "redundant terms.",
@@ -82,8 +84,8 @@ def equation_texts(given: Any) -> list[str]:
 
 
 def _weights(fit: Estimates, given: Any) -> np.ndarray:
-    """A matrix for all columns of X, or for the kept ones, or labelled with some of them."""
-    names, matrix = fit.design.names, numeric_matrix(given, "A hypothesis that is not text")
+    """A matrix for all coefficients, or for the kept ones, or labelled with some of them."""
+    names, matrix = fit.names, numeric_matrix(given, "A hypothesis that is not text")
     if not matrix.size or not np.isfinite(matrix).all():
         raise ArgumentError("Give one hypothesis or more, with no missing or infinite weights.")
     labels = list(given.keys()) if isinstance(given, pd.Series | pd.DataFrame) else [0]
@@ -99,15 +101,7 @@ def _weights(fit: Estimates, given: Any) -> np.ndarray:
             f"A hypothesis has {matrix.shape[1]} weights, but needs one for each of the "
             f"{len(names)} coefficients {listing(names)}."
         )
-    return matrix if matrix.shape[1] == len(names) else fit.solution.with_aliased(matrix.T).T
-
-
-def estimable(solution: Solution, matrix: np.ndarray) -> np.ndarray:
-    """Which rows have the same value whichever columns are set aside as aliased."""
-    kept, aliased = matrix[:, solution.kept], matrix[:, solution.aliased]
-    sizes = np.abs(kept / solution.norms[solution.kept]).sum(axis=1)
-    slack = max(solution.tolerance, TOLERANCE) * np.outer(sizes, solution.norms[solution.aliased])
-    return np.asarray((np.abs(aliased - kept @ solution.dependencies) <= slack).all(axis=1))
+    return matrix if matrix.shape[1] == len(names) else fit.aliasing.with_aliased(matrix.T).T
 
 
 def refuse_redundant(hypotheses: Hypotheses) -> None:

@@ -12,7 +12,7 @@ from rlike.after.hypotheses.hypotheses import read_hypotheses, refuse_redundant,
 from rlike.after.hypotheses.nested import nested_test
 from rlike.after.robust.robust import white_covariance
 from rlike.errors import ArgumentError, choose
-from rlike.fits.capabilities import Estimates, WorkingFit
+from rlike.fits.capabilities import Estimates, NormalErrors
 from rlike.results.tables import AnovaTable, Table, Vector
 
 
@@ -53,7 +53,7 @@ def linearHypothesis(
     >>> linearHypothesis(fit, ["wt = -4", "100*hp + qsec = 0"])["Pr(>F)"].round(4)
     [1]     NA 0.2819
     """
-    kind = choose("test", test or ("F" if model.is_least_squares else "Chisq"), ("F", "Chisq"))
+    kind = choose("test", test or ("F" if model.has_exact_tests else "Chisq"), ("F", "Chisq"))
     given = either_vcov(vcov, vcov_)
     if white_adjust:
         if given is not None:
@@ -65,10 +65,10 @@ def linearHypothesis(
     refuse_redundant(hypotheses)
     departures = hypotheses.matrix @ model.estimates - hypotheses.rhs
     covariance = chosen_covariance(model, given).of(hypotheses.matrix)
-    count, df = len(departures), _residual_df(model, kind, error_df)
+    count, df = len(departures), residual_df(model, kind, error_df)
     statistic = wald_statistic(departures, covariance)
     columns: dict[str, Any] = {"Res.Df": [df + count, df]} if df < math.inf else {}
-    if isinstance(model, WorkingFit) and model.is_least_squares and given is None:
+    if isinstance(model, NormalErrors) and given is None:
         gained = statistic * model.dispersion
         columns |= {"RSS": [model.deviance + gained, model.deviance], "Df": [np.nan, count]}
         columns["Sum of Sq"] = [np.nan, gained]
@@ -77,26 +77,24 @@ def linearHypothesis(
     heading += ["Model 1: restricted model", f"Model 2: {model.terms}", ""]
     heading += [] if given is None else ["Note: Coefficient covariance matrix supplied.", ""]
     result = JointTest.of(heading, range(1, 3), columns)
-    sides = [" ".join(spelled_sum(row, model.design.names).split()) for row in hypotheses.matrix]
+    sides = [" ".join(spelled_sum(row, model.names).split()) for row in hypotheses.matrix]
     result.tested = sides, hypotheses.rhs, departures, covariance
     return result
 
 
-def _residual_df(fit: Estimates, kind: str, given: float | None) -> float:
+def residual_df(fit: Estimates, kind: str, given: float | None) -> float:
     if given is not None:
         if not given > 0 or (kind == "F" and math.isinf(given)):
             raise ArgumentError(f"error_df must be a positive number, not {given!r}.")
         return given
-    if isinstance(fit, WorkingFit):
-        if kind == "F" and not fit.df_residual:
-            raise ArgumentError("The model has no residual degrees of freedom for an F test.")
-        return fit.df_residual
-    if kind == "F":
+    if kind == "F" and not fit.error_df:
+        raise ArgumentError("The model has no residual degrees of freedom for an F test.")
+    if kind == "F" and math.isinf(fit.error_df):
         raise ArgumentError(
             f"{fit.description.capitalize()} has no one number of residual degrees of freedom. "
             'Use test="Chisq", or give error_df.'
         )
-    return math.inf
+    return fit.error_df
 
 
 def wald_columns(kind: str, statistics: Any, df: Any, df_residual: Any) -> dict[str, Any]:
@@ -112,6 +110,6 @@ def matchCoefs(model: Estimates, pattern: str) -> list[str]:
     ['factor(cyl)6', 'factor(cyl)8']
     """
     try:
-        return list(filter(re.compile(pattern).search, model.design.names))
+        return list(filter(re.compile(pattern).search, model.names))
     except re.error as error:
         raise ArgumentError(f"pattern is not a regular expression: {error}.") from None

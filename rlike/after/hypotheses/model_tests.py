@@ -9,13 +9,13 @@ import numpy as np
 from rlike.after.coefficients.chosen_covariance import chosen_covariance
 from rlike.after.coefficients.wald import chosen_places
 from rlike.after.hypotheses.hypotheses import wald_statistic
-from rlike.after.hypotheses.linear_hypothesis import wald_columns
+from rlike.after.hypotheses.linear_hypothesis import residual_df, wald_columns
 from rlike.after.hypotheses.nested import check_comparable, comparison_table
 from rlike.after.selection.likelihood import logLik
 from rlike.after.selection.submodels import keeping_rows
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, call_given, choose, warn
-from rlike.fits.capabilities import Estimates, WorkingFit
+from rlike.fits.capabilities import Estimates, Likelihood, WorkingFit
 from rlike.fits.fit import Fit
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula, as_formula
@@ -23,10 +23,10 @@ from rlike.results.tables import AnovaTable
 
 
 def waldtest(
-    object: WorkingFit,
+    object: Estimates,
     *others: Any,
     vcov: Any = None,
-    test: str = "F",
+    test: str | None = None,
     name: Callable[[Any], str] | None = None,
 ) -> AnovaTable:
     """Compare nested models in turn, each pair by the coefficients of its larger one.
@@ -38,7 +38,8 @@ def waldtest(
     >>> waldtest(lm("mpg ~ wt + hp", data=mtcars), "hp", vcov=vcovHC)["F"].round(3)
     [1]     NA 11.461
     """
-    kind = choose("test", test, ("F", "Chisq"))
+    usual = "F" if isinstance(object, WorkingFit) or object.has_exact_tests else "Chisq"
+    kind = choose("test", test or usual, ("F", "Chisq"))
     fits, names = _sequence(object, others, Caller(waldtest).scope, name)
     check_comparable(fits, "waldtest")
     if len(fits) > 2 and not (vcov is None or callable(vcov)):
@@ -46,12 +47,14 @@ def waldtest(
     pairs = [sorted(pair, key=lambda fit: fit.rank) for pair in pairwise(fits)]
     statistics = [np.nan, *(_dropped_statistic(small, large, vcov) for small, large in pairs)]
     df = np.array([fit.df_residual for fit in fits], dtype=float)
-    larger_df = [np.nan, *(large.df_residual for _, large in pairs)]
+    larger_df = [np.nan, *(residual_df(large, kind, None) for _, large in pairs)]
     tests = wald_columns(kind, statistics, -np.diff(df, prepend=np.nan), larger_df)
     return comparison_table("Wald test", names, {"Res.Df": df} | tests)
 
 
-def lrtest(object: Estimates, *others: Any, name: Callable[[Any], str] | None = None) -> AnovaTable:
+def lrtest(
+    object: Likelihood, *others: Any, name: Callable[[Any], str] | None = None
+) -> AnovaTable:
     """Compare nested models in turn by their likelihoods. `others` are as in `waldtest`.
 
     >>> lrtest(lm("mpg ~ wt + hp", data=mtcars), "hp")["Chisq"].round(3)
@@ -68,9 +71,9 @@ def lrtest(object: Estimates, *others: Any, name: Callable[[Any], str] | None = 
     )
 
 
-def _on_one_likelihood(fits: list[Any]) -> list[Estimates]:
+def _on_one_likelihood(fits: list[Any]) -> list[Likelihood]:
     """Restricted likelihoods compare only with each other, and only for the same X."""
-    fits = [require(fit, Estimates, "lrtest") for fit in fits]
+    fits = [require(fit, Likelihood, "lrtest") for fit in fits]
     kinds = {(fit.is_restricted, *fit.design.names) for fit in fits}
     if len(kinds) == 1 or not any(is_restricted for is_restricted, *_ in kinds):
         return fits
@@ -94,7 +97,7 @@ def _sequence(
 
 def _changed(formula: Formula, fit: Fit, change: Any) -> Formula:
     if isinstance(change, Formula) or (isinstance(change, str) and "~" in change):
-        return formula.updated(as_formula(change))
+        return fit.recipe.request.grammar.updated(formula, as_formula(change))
     if not isinstance(change, str | int | list | tuple | range):
         raise ArgumentError(f"A model to compare is a fit, a formula or terms, not {change!r}.")
     labels = fit.terms.term_labels
@@ -114,7 +117,7 @@ def _refitted(fit: Fit, formula: Formula, scope: Mapping[str, Any]) -> Any:
 
 def _dropped_statistic(small: Estimates, large: Estimates, vcov: Any) -> float:
     """For the hypothesis that the coefficients that only the larger model has are zero."""
-    shared, names = set(small.kept_names()), large.design.names
+    shared, names = set(small.kept_names()), large.names
     if small.rank == large.rank or not shared.issubset(large.kept_names()):
         raise ArgumentError(
             f"waldtest() needs one model's coefficients to be among the other's, and fewer, which "
@@ -125,5 +128,5 @@ def _dropped_statistic(small: Estimates, large: Estimates, vcov: Any) -> float:
         raise ArgumentError(
             "waldtest() needs models with the same offsets. See linearHypothesis()."
         )
-    dropped = [column for column in large.solution.kept if names[column] not in shared]
+    dropped = [column for column in large.aliasing.kept if names[column] not in shared]
     return wald_statistic(large.estimates[dropped], chosen_covariance(large, vcov).among(dropped))

@@ -1,5 +1,6 @@
 """The public names of this folder."""
 
+import rlike.after.hypotheses.likelihood_terms  # noqa: F401
 from rlike.after.hypotheses.linear_hypothesis import linearHypothesis, matchCoefs
 from rlike.after.hypotheses.model_tests import lrtest, waldtest
 from rlike.after.hypotheses.nested import anova

@@ -11,8 +11,9 @@ from rlike.after.selection.submodels import keyed
 from rlike.dispatch import generic
 from rlike.engine.design.design import INTERCEPT, Design
 from rlike.errors import choose
-from rlike.fits.capabilities import Estimates, Submodels, TermFits
+from rlike.fits.capabilities import LinearPredictor
 from rlike.fits.fit import Fit
+from rlike.fits.submodels import Submodels, TermFits
 
 
 @generic
@@ -35,12 +36,12 @@ def Anova(
 class TermTests:
     """Which tests were asked of a fit."""
 
-    fit: Estimates
+    fit: LinearPredictor
     kind: str
     recoded: list[str]  # The factors that are tested with other contrasts than the fit's.
 
     @classmethod
-    def of(cls, fit: Estimates, type: str | int, singular_ok: bool | None) -> "TermTests":
+    def of(cls, fit: LinearPredictor, type: str | int, singular_ok: bool | None) -> "TermTests":
         kind = {"2": "II", "3": "III"}.get(str(type)) or choose("type", type, ("II", "III"))
         kind = kind if fit.terms.terms else "III"
         if not (kind == "II" if singular_ok is None else singular_ok):

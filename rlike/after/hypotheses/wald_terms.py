@@ -10,24 +10,33 @@ from rlike.after.coefficients.chosen_covariance import chosen_covariance, unit_r
 from rlike.after.hypotheses.hypotheses import standardised
 from rlike.after.hypotheses.nested import nested_test
 from rlike.engine.design.design import INTERCEPT, Design, TermColumns
-from rlike.engine.least_squares.solve import Solution, solve
+from rlike.engine.least_squares.aliasing import Aliasing
+from rlike.engine.least_squares.solve import solve
 from rlike.engine.least_squares.triangle import triangle
-from rlike.fits.capabilities import Estimates
+from rlike.fits.capabilities import LinearPredictor
 from rlike.numerics.limits import MAX_DENSE_COLUMNS, check_cells
 
 
 def wald_term_tests(
-    fit: Estimates, kind: str, vcov: Any = None
+    fit: LinearPredictor, kind: str, vcov: Any = None
 ) -> tuple[list[str], dict[str, Any]]:
     """The terms and their tests. `kind` is "II" or "III", which includes the intercept."""
-    effects = wald_effects(fit, kind, fit.estimates, chosen_covariance(fit, vcov).of)
+    chosen = chosen_covariance(fit, vcov)
+    if fit.to_columns is None:  # The user's covariance may then cover only the tested columns.
+        effects = wald_effects(fit, kind, fit.estimates, chosen.of)
+    else:
+        estimates, covariance = fit.on_columns(chosen.whole())
+        effects = wald_effects(fit, kind, estimates, covariance.of)
     df = list(map(len, effects.values()))
     squares = [one @ one if len(one) else np.nan for one in effects.values()]
     return list(effects), {"Df": df, "Chisq": squares, "Pr(>Chisq)": nested_test(squares, df)[1]}
 
 
 def wald_effects(
-    fit: Estimates, kind: str, estimates: np.ndarray, covariance: Callable[[np.ndarray], np.ndarray]
+    fit: LinearPredictor,
+    kind: str,
+    estimates: np.ndarray,
+    covariance: Callable[[np.ndarray], np.ndarray],
 ) -> dict[str, np.ndarray]:
     """For each term, the combinations that it tests, standardised given those that it takes as 0.
 
@@ -35,7 +44,7 @@ def wald_effects(
     """
     design = fit.design
     check_cells(design.width, design.width, "The tested covariance", MAX_DENSE_COLUMNS**2)
-    blocks = design.term_blocks if kind == "II" else design.blocks
+    blocks = design.blocks if kind == "III" and INTERCEPT in fit.names else design.term_blocks
     is_averaged = kind == "III" and any(
         len(term) > 1 and design.factors.keys() & term for term in design.terms.terms
     )
@@ -47,8 +56,8 @@ def wald_effects(
         else:
             given = unit_rows([at for one in relatives for at in one.columns], design.width)
             tested = unit_rows(block.columns, design.width)
-        if fit.solution.aliased.size:
-            given, tested = _estimable_parts(fit.solution, given, tested)
+        if fit.column_aliasing.aliased.size:
+            given, tested = _estimable_parts(fit.column_aliasing, given, tested)
         both = np.vstack([given, tested]) if len(tested) else tested
         scores = standardised(both @ estimates, covariance(both))
         effects[":".join(block.term) or INTERCEPT] = scores[len(given) :]
@@ -89,15 +98,21 @@ def _coordinates(coding: np.ndarray) -> np.ndarray:
 
 
 def _estimable_parts(
-    solution: Solution, given: np.ndarray, tested: np.ndarray
+    aliasing: Aliasing, given: np.ndarray, tested: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """What the data can say of `given`, and what more of `tested`, when columns are aliased.
 
     The coefficients that the hypotheses leave free are fitted first, then those of `tested`, then
     those of `given`. The effects of the last two groups are the estimable combinations.
     """
-    width = len(solution.norms)
-    upper = solution.upper[:, np.argsort(np.concatenate([solution.kept, solution.aliased]))]
+    # Any rows that obey the columns' dependencies serve in place of X.
+    width = len(aliasing.norms)
+    upper = np.zeros((aliasing.rank, width))
+    upper[:, aliasing.kept], upper[:, aliasing.aliased] = (
+        np.eye(aliasing.rank),
+        aliasing.dependencies,
+    )
+    upper *= aliasing.norms[aliasing.kept, None]
     both = np.vstack([tested, given])
     free = np.flatnonzero(~both.any(axis=0))
     bound = np.flatnonzero(both.any(axis=0))
@@ -105,7 +120,7 @@ def _estimable_parts(
     moves = np.hstack([basis[:, len(both) :], np.linalg.pinv(both[:, bound])])
     moves[np.abs(moves) < 1e-12] = 0  # Rounding must not make a column of zeros look real.
     columns = np.hstack([upper[:, free], upper[:, bound] @ moves, upper])
-    refit = solve(triangle(columns), width, solution.tolerance)
+    refit = solve(triangle(columns), width, aliasing.tolerance)
     is_given = refit.kept >= width - len(given)
     is_tested = ~is_given & (refit.kept >= width - len(both))
     return refit.effects[is_given], refit.effects[is_tested]

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rlike.after.influence.working_rows import WorkingRows, leverages
+from rlike.dispatch import generic, method
 from rlike.errors import choose
 from rlike.fits.by_row import on_labels
-from rlike.fits.capabilities import WorkingFit
+from rlike.fits.capabilities import NormalErrors, WorkingFit
 from rlike.numerics.limits import check_cells
 from rlike.printing.numbers import UNDEFINED, is_missing, nan_as_undefined
 from rlike.results.base import Fields
@@ -59,8 +60,6 @@ class Influence(WorkingRows):
 
     @cached_property
     def studentised(self) -> np.ndarray:
-        if self.fit.is_least_squares:
-            return _quotient(self.residuals, np.sqrt(self._slack) * self.sigma)
         # The fall in deviance without the row, after one step (Williams 1987).
         fall = self.deviances**2 + self.hat * self.pearson**2 / self._slack
         scale = 1 if self.fit.has_unit_scale else self.sigma
@@ -144,6 +143,7 @@ def hatvalues(model: WorkingFit) -> Vector:
     return rows.vector(rows.hat, fill=0)
 
 
+@generic
 def rstandard(model: WorkingFit, type: str | None = None) -> Vector:
     """Residuals over their standard errors. `type="predictive"` gives leave-one-out errors.
 
@@ -153,11 +153,20 @@ def rstandard(model: WorkingFit, type: str | None = None) -> Vector:
             1         2
     0.2660415 0.8189327
     """
+
+
+@method(rstandard, WorkingFit)
+def _standardised(model: WorkingFit, type: str = "deviance") -> Vector:
     rows = Influence(model, "rstandard")
-    kinds = ("sd.1", "predictive") if model.is_least_squares else ("deviance", "pearson")
-    if type is None or choose("type", type, kinds) == kinds[0]:
-        return rows.vector(rows.standardised)
-    return rows.vector(rows.predictive if model.is_least_squares else rows.standardised_pearson)
+    is_pearson = choose("type", type, ("deviance", "pearson")) == "pearson"
+    return rows.vector(rows.standardised_pearson if is_pearson else rows.standardised)
+
+
+@method(rstandard, NormalErrors)
+def _standardised_errors(model: NormalErrors, type: str = "sd.1") -> Vector:
+    rows = Influence(model, "rstandard")
+    is_predictive = choose("type", type, ("sd.1", "predictive")) == "predictive"
+    return rows.vector(rows.predictive if is_predictive else rows.standardised)
 
 
 def rstudent(model: WorkingFit) -> Vector:
@@ -179,7 +188,7 @@ def cooks_distance(model: WorkingFit) -> Vector:
     0.34039593 0.08555181
     """
     rows = Influence(model, "cooks_distance")
-    return rows.blank_labelled(rows.cooks, model.is_weighted and model.is_least_squares)
+    return rows.blank_labelled(rows.cooks, model.is_weighted and isinstance(model, NormalErrors))
 
 
 def dffits(model: WorkingFit) -> Vector:
@@ -190,7 +199,9 @@ def dffits(model: WorkingFit) -> Vector:
     0.09490289 0.29397684
     """
     rows = Influence(model, "dffits")
-    return rows.blank_labelled(rows.dffits, model.is_weighted or not model.is_least_squares)
+    return rows.blank_labelled(
+        rows.dffits, model.is_weighted or not isinstance(model, NormalErrors)
+    )
 
 
 def covratio(model: WorkingFit) -> Vector:
@@ -247,7 +258,9 @@ def influence(model: WorkingFit, do_coef: bool = True) -> Fields:
     """
     rows = Influence(model, "influence")
     of_glm = {"dev.res": "deviance", "pear.res": "pearson"}
-    return _listed(rows, do_coef, {"wt.res": "deviance"} if model.is_least_squares else of_glm)
+    return _listed(
+        rows, do_coef, {"wt.res": "deviance"} if isinstance(model, NormalErrors) else of_glm
+    )
 
 
 def _listed(rows: Influence, do_coef: bool, kinds: dict[str, str]) -> Fields:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rlike.dispatch import require
-from rlike.fits.capabilities import WorkingFit
+from rlike.fits.capabilities import NormalErrors, WorkingFit
 
 _Result = TypeVar("_Result")
 FULL_LEVERAGE = 1 - 1e-11  # Rounding hides how near to 1 a larger one is.
@@ -22,7 +22,7 @@ class WorkingRows:
         self.frame = self.matrix.frame
         weights = self.frame.weights
         self.roots = None if weights is None else np.sqrt(weights)
-        if not self.fit.is_least_squares:
+        if not isinstance(self.fit, NormalErrors):
             self.roots, self.residuals = self.fit.working_values()(self.matrix)
         self.counted: slice | np.ndarray = slice(None)
         if self.roots is not None and self.fit.nobs < len(self.matrix):
@@ -35,7 +35,7 @@ class WorkingRows:
 
     def residuals_of_type(self, type: str) -> np.ndarray:
         """Any of "deviance", "pearson", "working" and "response". The last two are unweighted."""
-        if self.fit.is_least_squares and type in ("deviance", "pearson"):
+        if isinstance(self.fit, NormalErrors) and type in ("deviance", "pearson"):
             return self.residuals
         return self.fit.residuals_of_type(type)(self.matrix)
 

@@ -7,10 +7,11 @@ import numpy as np
 import scipy
 
 from rlike.after.coefficients.chosen_covariance import chosen_covariance
-from rlike.after.hypotheses.hypotheses import estimable
-from rlike.engine.least_squares.solve import TOLERANCE, Solution, solve
+from rlike.engine.least_squares.aliasing import Aliasing
+from rlike.engine.least_squares.solve import TOLERANCE, solve
 from rlike.engine.least_squares.triangle import column_norms, triangle
-from rlike.fits.capabilities import Estimates
+from rlike.fits.capabilities import Estimates, LinearPredictor
+from rlike.fits.covariance import Covariance, MatrixCovariance
 
 _SPARSE_FROM = 100_000  # Cells. With fewer, looking for zeros costs more than it saves.
 _ROUNDING = 1e-11  # Beside the terms of a sum, what is this small is taken to be zero.
@@ -20,54 +21,43 @@ _ROUNDING = 1e-11  # Beside the terms of a sum, what is this small is taken to b
 class Basis:
     """A function is a row with a weight for each column of X, and then a constant."""
 
-    solution: Solution
     coefficients: np.ndarray
-    dispersion: float
-    given: np.ndarray | None  # The user's covariance of the kept coefficients.
+    of_coefficients: Covariance
     # The fit is kept only if it must be asked about each function. With an array, one for each
     # coefficient, a function has the least of those that it uses.
     df: float | Estimates | np.ndarray
 
     @classmethod
-    def of(cls, fit: Estimates, vcov: Any, df: float | None) -> Self:
-        given = None
-        if vcov is not None:
-            given = chosen_covariance(fit, vcov).among(fit.solution.kept)
-        coefficients = np.append(fit.estimates, 1.0)
-        return cls(fit.solution, coefficients, fit.dispersion, given, fit if df is None else df)
+    def of(cls, fit: LinearPredictor, vcov: Any, df: float | None) -> Self:
+        values, covariance = fit.on_columns(chosen_covariance(fit, vcov).whole())
+        return cls(np.concatenate([values, [1.0]]), covariance, fit if df is None else df)
 
     @classmethod
     def of_estimates(cls, values: np.ndarray, covariance: np.ndarray, df: np.ndarray) -> Self:
-        solution = solve(triangle(np.eye(len(values))), len(values))
-        return cls(solution, np.append(values, 1.0), 1.0, covariance, df)
+        stated = MatrixCovariance(Aliasing.none(np.ones(len(values))), covariance)
+        return cls(np.concatenate([values, [1.0]]), stated, df)
+
+    @property
+    def aliasing(self) -> Aliasing:
+        return self.of_coefficients.aliasing
 
     def estimable(self, rows: np.ndarray) -> np.ndarray:
-        known = np.asarray(np.isfinite(rows.sum(axis=1)))
-        return known & estimable(self.solution, rows) if self.solution.aliased.size else known
+        known, aliasing = np.asarray(np.isfinite(rows.sum(axis=1))), self.aliasing
+        return known & aliasing.estimable_combinations(rows) if aliasing.aliased.size else known
 
     def estimates(self, rows: np.ndarray) -> np.ndarray:
         return np.where(self.estimable(rows), rows @ self.coefficients, np.nan)
 
     def errors(self, rows: np.ndarray) -> np.ndarray:
-        if self.given is None:
-            variances = self.dispersion * self.solution.unit_variances(rows[:, :-1].T)
-        else:
-            kept = rows[:, self.solution.kept]
-            variances = np.einsum("ij,ij->i", kept @ self.given, kept)
         with np.errstate(invalid="ignore"):
-            return np.asarray(np.sqrt(variances))
+            return np.asarray(np.sqrt(self.of_coefficients.variances(rows[:, :-1].T)))
 
     def covariance(self, rows: np.ndarray) -> np.ndarray:
-        if self.given is None:
-            weights = _compact(rows[:, :-1])
-            moves = self.solution.times_covariance(weights.T)
-            return np.asarray(self.dispersion * weights @ moves)
-        kept = _compact(rows[:, self.solution.kept])
-        return np.asarray(kept @ self.given @ kept.T)
+        return self.of_coefficients.of(_compact(rows[:, :-1]))
 
     def contrast_df(self, rows: np.ndarray) -> np.ndarray:
         if isinstance(self.df, Estimates):
-            return self.df.contrast_df(rows[:, self.solution.kept])
+            return self.df.contrast_df(rows[:, self.aliasing.kept])
         if isinstance(self.df, np.ndarray):
             return np.asarray(np.where(rows[:, :-1] != 0, self.df, np.inf).min(axis=1))
         return np.full(len(rows), float(self.df))
@@ -79,7 +69,7 @@ class Basis:
         return float(self.contrast_df(rows).min())
 
     def _unitless(self, rows: np.ndarray) -> np.ndarray:
-        return rows[:, :-1] / np.where(self.solution.norms > 0, self.solution.norms, 1)
+        return rows[:, :-1] / np.where(self.aliasing.norms > 0, self.aliasing.norms, 1)
 
     def independent(self, rows: np.ndarray) -> np.ndarray:
         """The rows that do not follow from those before them."""
@@ -90,10 +80,10 @@ class Basis:
         lacking = ~self.estimable(rows)
         if not lacking.any():
             return rows
-        solution, others = self.solution, rows[lacking]
+        aliasing, others = self.aliasing, rows[lacking]
         defects = others.copy()
-        defects[:, solution.aliased] -= others[:, solution.kept] @ solution.dependencies
-        defects = self._unitless(defects)[:, solution.aliased]
+        defects[:, aliasing.aliased] -= others[:, aliasing.kept] @ aliasing.dependencies
+        defects = self._unitless(defects)[:, aliasing.aliased]
         sizes = np.abs(self._unitless(others)).sum(axis=1, keepdims=True)
         defects[np.abs(defects) <= TOLERANCE * sizes] = 0
         # Cancel each row's defect with those of the leading rows.

@@ -16,6 +16,7 @@ from rlike.after.means.reference import MOST_ROWS, GridOptions, Reference
 from rlike.after.means.survey import EITHER_SIDE, Kept
 from rlike.engine.least_squares.bordered_solution import BorderedSolution
 from rlike.errors import ArgumentError
+from rlike.fits.covariance import TriangleCovariance
 from rlike.language.values.kinds import Value, take
 
 
@@ -151,17 +152,20 @@ def _absorbed_test(
     For one of thousands of levels, the fit tells that without a row for each mean.
     """
     grid, basis, name = reference.grid, reference.like.basis, term[0]
-    solution, pieces = basis.solution, [one for one in grid.pieces if name in one.needs]
+    pieces, covariance = [one for one in grid.pieces if name in one.needs], basis.of_coefficients
+    if not isinstance(covariance, TriangleCovariance):
+        return None
+    solution = covariance.aliasing
     if not isinstance(solution, BorderedSolution) or solution.aliased.size:
         return None
     count = pieces[0].columns.stop - pieces[0].columns.start
     is_alone = len(pieces) == 1 and pieces[0].is_sparse and pieces[0].needs == [name]
     has_all_levels = name not in at and len(grid.levels[name]) == count + 1
     is_even = isinstance(weights, str) and weights in ("equal", "proportional", "outer")
-    is_plain = basis.given is None and not reference.like.nesting.parents
+    is_plain = not reference.like.nesting.parents
     if not (is_alone and has_all_levels and is_even and is_plain):
         return None
-    statistic = solution.sum_of_dummies() / basis.dispersion
+    statistic = solution.sum_of_dummies() / covariance.dispersion
     rows = np.zeros((1, len(basis.coefficients)))
     return Joint(rows[:0], count, df or basis.joint_df(rows), statistic)
 

@@ -138,11 +138,10 @@ def _model_grid(fit: LinearPredictor, options: GridOptions, usual: Any) -> tuple
             raise ArgumentError("lmer_df applies only to a fit from lmer().")
         method = choose("lmer_df", options.lmer_df.lower(), (method, "asymptotic"))
     df = None
-    # As in R's emmeans, only these two families get t tests.
-    if method == "asymptotic" or fit.family_name not in ("gaussian", "Gamma"):
+    if method == "asymptotic":
         df = math.inf
-    elif not (method or np.ndim(fit.test_df)):  # All contrasts have the same.
-        df = fit.test_df
+    elif not (method or np.ndim(fit.means_df)):  # All contrasts have the same.
+        df = fit.means_df
     like = Functions(
         Basis.of(fit, either_vcov(options.vcov, options.vcov_), df),
         scale=scale_of(fit),

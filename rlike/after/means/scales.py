@@ -58,7 +58,6 @@ _UNDO: dict[str, tuple[Step, ...]] = {
     "exp": (_logarithm,),
     "identity": (),
 }
-_MEANS = {"binomial": "prob", "poisson": "rate"}
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ def _link_scale(fit: LinearPredictor) -> Scale | None:
     return Scale(
         link.name,
         _UNDO.get(link.name, (partial(_inverse_link, link),)),
-        _MEANS.get(fit.family_name.removeprefix("quasi"), "response"),
+        fit.mean_name,
         {"log": "ratio", "logit": "odds.ratio"}.get(link.name),
     )
 

@@ -5,16 +5,14 @@ from typing import Any
 import numpy as np
 
 from rlike.dispatch import method
-from rlike.errors import ArgumentError, inapplicable
-from rlike.fits.capabilities import WorkingFit
+from rlike.errors import ArgumentError
+from rlike.fits.capabilities import NormalErrors, WorkingFit
 from rlike.stats.random.draws import rnorm
 from rlike.stats.random.simulation import simulate, simulated
 
 
-@method(simulate, WorkingFit)
-def _simulate_least_squares(fit: WorkingFit, nsim: int = 1, seed: float | None = None) -> Any:
-    if not fit.is_least_squares:
-        raise inapplicable("simulate", fit)
+@method(simulate, NormalErrors)
+def _simulate(fit: NormalErrors, nsim: int = 1, seed: float | None = None) -> Any:
     return with_normal_errors(fit, nsim, seed)
 
 

@@ -12,7 +12,7 @@ from rlike.engine.design.recipe import Recipe
 from rlike.engine.design.request import as_expression
 from rlike.engine.rows.opening import is_lazy, map_table
 from rlike.errors import ArgumentError, DataError, choose, warn
-from rlike.fits.capabilities import LinearPredictor, WorkingFit
+from rlike.fits.capabilities import LinearPredictor, NormalErrors, WorkingFit
 from rlike.language.evaluation.caller import Caller
 from rlike.language.evaluation.evaluate import Evaluator
 from rlike.language.evaluation.namespace import Captured
@@ -50,8 +50,29 @@ def predict(
 
 
 @method(predict, LinearPredictor)
-def _predict(
+def _predict_mean(
     model: LinearPredictor,
+    newdata: Any = None,
+    se_fit: bool = False,
+    interval: str = "none",
+    level: float = 0.95,
+    type: str = "link",
+    terms: str | list[str] | None = None,
+) -> Any:
+    kind = choose("type", type, ("link", "response", "terms"))
+    predictor = Predictor.of(model, se_fit, interval, level).of_terms(model, terms, kind == "terms")
+    if predictor.interval == "prediction":
+        raise ArgumentError(
+            f"A prediction interval needs one variance of normal errors, which {model.description} "
+            'lacks. For the mean, ask for interval="confidence".'
+        )
+    link = model.link if kind == "response" else None
+    return predictions(model, predictor._replace(link=link), newdata, None)
+
+
+@method(predict, NormalErrors)
+def _predict_observation(
+    model: NormalErrors,
     newdata: Any = None,
     se_fit: bool = False,
     interval: str = "none",
@@ -62,6 +83,7 @@ def _predict(
 ) -> Any:
     by_term = choose("type", type, ("response", "terms")) == "terms"
     predictor = Predictor.of(model, se_fit, interval, level).of_terms(model, terms, by_term)
+    predictor = predictor._replace(variance=model.dispersion, lists_df=True)
     return predictions(model, predictor, newdata, weights)
 
 

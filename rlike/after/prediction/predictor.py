@@ -9,10 +9,11 @@ import scipy
 from rlike.after.coefficients.wald import wald_interval
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.design.selection import selected
-from rlike.engine.least_squares.solve import Solution
+from rlike.engine.least_squares.aliasing import Aliasing
 from rlike.errors import ArgumentError, check_level, choose, listing, warn
 from rlike.fits.by_row import by_row, linear_predictor
 from rlike.fits.capabilities import LinearPredictor
+from rlike.fits.covariance import Covariance
 from rlike.fits.families.links import Link
 from rlike.results.base import Fields, Statistic
 from rlike.results.tables import UnnamedVector
@@ -22,8 +23,7 @@ class Predictor(NamedTuple):
     """A request for predictions. It holds no training rows, so Dask can ship it."""
 
     estimates: np.ndarray
-    solution: Solution
-    variance: float
+    covariance: Covariance
     df: float
     mean_weight: float
     se_fit: bool
@@ -32,14 +32,15 @@ class Predictor(NamedTuple):
     terms: list[str] | None = None
     centres: np.ndarray | None = None
     link: Link | None = None  # Through which to go to the scale of the response.
-    is_generalised: bool = False  # R's list then has no df, and always labels its errors.
+    variance: float | None = None  # Of an observation of weight 1, if the model has a dispersion.
+    lists_df: bool = False  # As R's list does for `lm`, which also leaves its errors unlabelled.
 
     @classmethod
     def of(cls, fit: LinearPredictor, se_fit: bool, interval: str, level: float) -> "Predictor":
         interval = choose("interval", interval, ("none", "confidence", "prediction"))
         check_level("level", level)
-        of_fit = fit.estimates, fit.solution, fit.dispersion, fit.df_residual, fit.mean_weight
-        return cls(*of_fit, se_fit, interval, level)
+        df = fit.test_df if np.ndim(fit.test_df) == 0 else np.inf
+        return cls(*fit.on_columns(), df, fit.mean_weight, se_fit, interval, level)
 
     def of_terms(
         self, fit: LinearPredictor, terms: str | list[str] | None, wanted: bool
@@ -64,18 +65,22 @@ class Predictor(NamedTuple):
     ) -> Any:
         frame = matrix.frame
         with np.errstate(all="ignore"):
-            fit, unscaled = self._by_term(matrix) if self.terms is not None else self._whole(matrix)
-            if is_new and self.solution.aliased.size:
-                blank_inestimable(self.solution, self.mean_weight, matrix, fit, unscaled)
+            fit, variances = (
+                self._by_term(matrix) if self.terms is not None else self._whole(matrix)
+            )
+            if is_new and self.covariance.aliasing.aliased.size:
+                blank_inestimable(
+                    self.covariance.aliasing, self.mean_weight, matrix, fit, variances
+                )
             parts = {"fit": fit}
             if self.interval != "none":
                 weights = frame.weights if weights is None else weights
-                noise = 1.0 if weights is None else 1 / weights
-                total = (unscaled.T + (noise if self.interval == "prediction" else 0)).T
-                bounds = wald_interval(fit, np.sqrt(total * self.variance), self.df, self.level)
+                noise = (self.variance or 0.0) / (1.0 if weights is None else weights)
+                total = (variances.T + (noise if self.interval == "prediction" else 0)).T
+                bounds = wald_interval(fit, np.sqrt(total), self.df, self.level)
                 parts |= {"lwr": bounds[0], "upr": bounds[1]}
             if self.link:
-                unscaled = unscaled * self.link.slope(fit) ** 2 if self.se_fit else unscaled
+                variances = variances * self.link.slope(fit) ** 2 if self.se_fit else variances
                 parts = _on_response_scale(self.link, **parts)
         if self.terms is None and len(parts) > 1:
             results = {"fit": by_row(frame, np.array(list(parts.values())).T, list(parts))}
@@ -83,12 +88,13 @@ class Predictor(NamedTuple):
             results = {name: self._labelled(matrix, values) for name, values in parts.items()}
         if len(results) == 1 and not self.se_fit:
             return results["fit"]
-        errors = by_row(frame, np.sqrt(unscaled * self.variance), self.terms)
-        is_plain = not is_new and frame.weights is None and not self.is_generalised
+        errors = by_row(frame, np.sqrt(variances), self.terms)
+        is_plain = not is_new and frame.weights is None and self.lists_df
         if self.terms is None and (is_plain or (len(errors) == 1 and not self.link)):
             errors = UnnamedVector(errors)  # R prints these without their labels.
-        scale = {} if self.is_generalised else {"df": self.df}
-        scale["residual.scale"] = Statistic(self.variance**0.5)
+        scale = {"df": self.df} if self.lists_df else {}
+        if self.variance is not None:
+            scale["residual.scale"] = Statistic(self.variance**0.5)
         return Fields({"fit": results.pop("fit"), "se.fit": errors} | results | scale)
 
     def plus_residuals(self, residuals: Callable[..., np.ndarray], matrix: DesignMatrix) -> Any:
@@ -106,22 +112,22 @@ class Predictor(NamedTuple):
         return self.se_fit or self.interval != "none"
 
     def _whole(self, matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
-        """The predictions, and their variances per unit of the residual variance."""
+        """The predictions, and their variances."""
         fit = linear_predictor(self.estimates, matrix)
-        return fit, matrix.by_row(self.solution.unit_variances) if self._needs_variances else fit
+        return fit, matrix.by_row(self.covariance.variances) if self._needs_variances else fit
 
     def _by_term(self, matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
         assert self.terms is not None and self.centres is not None
         design = matrix.design
         blocks = {":".join(block.term): block for block in design.term_blocks}
-        fit, unscaled = np.zeros((2, len(matrix), len(self.terms)))
+        fit, variances = np.zeros((2, len(matrix), len(self.terms)))
         for place, block in enumerate(map(blocks.__getitem__, self.terms)):
             own = DesignMatrix(selected(design, [frozenset(block.term)]), matrix.frame)
             estimates, centres = self.estimates[block.span], self.centres[block.span]
             fit[:, place] = own.times(estimates) - centres @ estimates
             if self._needs_variances:
-                unscaled[:, place] = self._term_variances(own, block.span)
-        return fit, unscaled
+                variances[:, place] = self._term_variances(own, block.span)
+        return fit, variances
 
     def _term_variances(self, own: DesignMatrix, span: slice) -> np.ndarray:
         """Of x - c, for the columns x of one term and their means c."""
@@ -129,29 +135,29 @@ class Predictor(NamedTuple):
         centres = np.zeros((len(self.centres), 1))
         centres[span, 0] = self.centres[span]
         if own.design.absorbed:  # Its columns are sparse only until they are centred.
-            pulls = self.solution.times_covariance(centres)[span, 0]
+            pulls = self.covariance.times(centres)[span, 0]
             lift = scipy.sparse.eye_array(len(centres), own.design.width, k=-span.start).tocsr()
-            uncentred = own.by_row(lambda block: self.solution.unit_variances(lift @ block))
+            uncentred = own.by_row(lambda block: self.covariance.variances(lift @ block))
             return uncentred - 2 * own.times(pulls) + centres[span, 0] @ pulls
-        kept = self.solution.kept
+        kept = self.covariance.aliasing.kept
         places = np.flatnonzero((kept >= span.start) & (kept < span.stop))
-        covariance = self.solution.covariance(places)
+        covariance = self.covariance.matrix(places)
 
-        def variances(block: np.ndarray) -> np.ndarray:
+        def of_block(block: np.ndarray) -> np.ndarray:
             block = (block - centres[span])[kept[places] - span.start]
             return np.einsum("ij,ij->j", block, covariance @ block)
 
-        return own.by_row(variances)
+        return own.by_row(of_block)
 
 
 def blank_inestimable(
-    solution: Solution, mean_weight: float, matrix: DesignMatrix, *results: np.ndarray
+    aliasing: Aliasing, mean_weight: float, matrix: DesignMatrix, *results: np.ndarray
 ) -> None:
-    unknown = ~matrix.by_row(lambda block: solution.estimable(block, mean_weight))
+    unknown = ~matrix.by_row(lambda block: aliasing.estimable(block, mean_weight))
     if unknown.any():
         for result in results:
             result[unknown] = np.nan
-        aliased = [matrix.design.names[column] for column in solution.aliased]
+        aliased = [matrix.design.names[column] for column in aliasing.aliased]
         labels = matrix.frame.labels[unknown].tolist()
         warn(
             f"The fit cannot estimate the rows {listing(labels, 5)}, "

@@ -9,7 +9,7 @@ import pandas as pd
 from rlike.after.influence.influence import Influence
 from rlike.after.prediction.predict import predict
 from rlike.errors import ArgumentError, DataError, choose
-from rlike.fits.capabilities import WorkingFit
+from rlike.fits.capabilities import NormalErrors, WorkingFit
 from rlike.fits.fit import frame_as_pandas
 from rlike.language.formulas.syntax import names_in
 from rlike.language.values.row_labels import by_labels_of
@@ -37,7 +37,7 @@ def augment(
     >>> augment(lm("dist ~ speed", data=cars)).columns.tolist()
     ['dist', 'speed', '.fitted', '.resid', '.hat', '.sigma', '.cooksd', '.std.resid']
     """
-    if x.is_least_squares and (type_predict or type_residuals):
+    if isinstance(x, NormalErrors) and (type_predict or type_residuals):
         raise ArgumentError("augment() takes type_predict and type_residuals only for glm().")
     scale = type_predict and choose("type_predict", type_predict, ("link", "response"))
     kind = choose("type_residuals", type_residuals or "deviance", ("deviance", "pearson"))
@@ -50,12 +50,12 @@ def augment(
         columns[".se.fit"] = result.se_fit.to_numpy()
     if rows is not None:
         padded = rows.frame.padded
-        residuals = rows.residuals_of_type("response" if x.is_least_squares else kind)
+        residuals = rows.residuals_of_type("response" if isinstance(x, NormalErrors) else kind)
         standardised = rows.standardised if kind == "deviance" else rows.standardised_pearson
         columns |= {".resid": padded(residuals)[0], ".hat": padded(rows.hat, 0)[0]}
         columns[".sigma"] = padded(rows.sigma, rows.mean_deviance**0.5)[0]
         columns |= {".cooksd": padded(rows.cooks)[0], ".std.resid": padded(standardised)[0]}
-    elif x.is_least_squares and _has_response(x, base):
+    elif isinstance(x, NormalErrors) and _has_response(x, base):
         columns[".resid"] = x.recipe.response(UserTable(newdata, "newdata")) - columns[".fitted"]
     counts_rows = isinstance(base.index, pd.RangeIndex) and base.index.step == 1
     if not counts_rows and ".rownames" not in base:

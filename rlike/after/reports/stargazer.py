@@ -137,12 +137,12 @@ def _standard_errors(fit: Estimates, given: Any) -> dict[str, float]:
     if callable(given) or np.ndim(given) == 2:
         return dict(coeftest(fit, given)["Std. Error"].items())
     values = fit.standard_errors if given is None else vector(given, "se")
-    if isinstance(given, pd.Series) and given.index.isin(fit.design.names).all():
+    if isinstance(given, pd.Series) and given.index.isin(fit.names).all():
         return dict(zip(given.index, values, strict=True))
     is_labelled = isinstance(given, pd.Series) and given.index.dtype.kind not in "iu"
-    if is_labelled or len(values) not in (fit.rank, fit.design.width):
+    if is_labelled or len(values) not in (fit.rank, len(fit.names)):
         raise ArgumentError(f"se needs one error for each of {listing(fit.kept_names())}.")
-    names = fit.kept_names() if len(values) == fit.rank else fit.design.names
+    names = fit.kept_names() if len(values) == fit.rank else fit.names
     return dict(zip(names, values, strict=True))
 
 
@@ -164,7 +164,7 @@ class _CellFormat(NamedTuple):
     def coefficients(self, fit: Estimates, se: Any, shown: Any) -> dict[str, tuple[str, str]]:
         """For each coefficient that is shown: its estimate, and its error or interval."""
         names, found = fit.kept_names(), _standard_errors(fit, se)
-        estimates, df = fit.estimates[fit.solution.kept], fit.test_df
+        estimates, df = fit.estimates[fit.aliasing.kept], fit.test_df
         errors = np.array([found.get(name, np.nan) for name in names])
         starred = wald_tests(estimates, errors, df)[:, [0, 3]].tolist()
         below = wald_interval(estimates, errors, df, self.level) if self.level else errors[None]

@@ -10,11 +10,17 @@ import scipy
 
 from rlike.after.influence.working_rows import FULL_LEVERAGE
 from rlike.after.robust.robust import row_products
-from rlike.after.robust.scores import RowScores, ScoreBlock
+from rlike.after.robust.scores import (
+    Robust,
+    RowScores,
+    ScoreBlock,
+    StatedScores,
+    WorkingScores,
+    counted_rows,
+)
 from rlike.engine.design.design import TermColumns
 from rlike.engine.design.matrix import DesignMatrix, block_height, spans
 from rlike.engine.rows.source import RowSource
-from rlike.fits.capabilities import WorkingFit
 from rlike.language.values.groups import RowGroups
 from rlike.numerics.limits import check_cells
 from rlike.numerics.threads import parallel_map
@@ -35,22 +41,24 @@ class _Labelled(NamedTuple):
 
 
 def cluster_products(
-    fit: WorkingFit, scoring: RowScores, source: RowSource, ways: Sequence[Clustering], kind: str
+    fit: Robust, scoring: RowScores, source: RowSource, ways: Sequence[Clustering], kind: str
 ) -> tuple[np.ndarray, int]:
     """The cross-products of the scores of the clusters that `ways` make together; their number."""
     width = len(scoring.columns)
     if not source.is_lazy:
         matrix = source.in_memory("cluster")
         labels, codes = _clusters(scoring, ways, matrix)
-        if (count := labels.shape[1]) == fit.nobs:
+        if (count := labels.shape[1]) == counted_rows(fit):
             return row_products(fit, scoring, kind), count
         if kind not in _POWERS:
             return _crossed([_sums(scoring, matrix, codes)], width)
+        assert isinstance(scoring, WorkingScores)
         stacks = _stacks(partial(_stack_rows, scoring.blocks(matrix)), codes, width)
     elif kind not in _POWERS:
         sums = source.reduce(partial(_partition_sums, scoring, ways), _merged_sums)
         return _crossed([sums.rows], width)
     else:
+        assert isinstance(scoring, WorkingScores)
         parts = source.reduce(partial(_partition_stacks, scoring, ways), _Labelled.stacked)
         codes = RowGroups.of(parts.labels, len(parts.rows)).of_row
         stacks = _stacks(parts.rows.__getitem__, codes, width)
@@ -84,14 +92,28 @@ def _totals(codes: np.ndarray, columns: Iterable[np.ndarray], count: int) -> np.
 
 
 def _sums(scoring: RowScores, matrix: DesignMatrix, codes: np.ndarray) -> np.ndarray:
-    """The clusters' scores. They are linear in X, so X is summed first, a term at a time."""
-    count, design, to_scores = int(codes.max(initial=-1)) + 1, matrix.design, scoring.to_scores
+    """The clusters' scores."""
+    count = int(codes.max(initial=-1)) + 1
     check_cells(count, len(scoring.columns), "The table of the clusters' scores")
     if not count:
         return np.zeros((0, len(scoring.columns)))
-    roots, residuals = scoring.working(matrix)
-    weights = residuals if roots is None else residuals * roots
     codes = codes.clip(0) if scoring.has_idle_rows else codes  # Such a row adds nothing anywhere.
+    if isinstance(scoring, StatedScores):
+        return _totals(codes, scoring.scores(matrix), count).T
+    assert isinstance(scoring, WorkingScores)
+    return _working_sums(scoring, matrix, codes, count)
+
+
+def _working_sums(
+    scoring: WorkingScores, matrix: DesignMatrix, codes: np.ndarray, count: int
+) -> np.ndarray:
+    """These scores are linear in X, so X is summed first, a term at a time."""
+    design, to_scores, (roots, residuals) = (
+        matrix.design,
+        scoring.to_scores,
+        scoring.working(matrix),
+    )
+    weights = residuals if roots is None else residuals * roots
 
     def by_columns(term: TermColumns) -> np.ndarray:
         def of_rows(rows: slice) -> np.ndarray:
@@ -167,7 +189,7 @@ def _stacks(
 
 
 def _partition_stacks(
-    scoring: RowScores, ways: Sequence[Clustering], matrix: DesignMatrix
+    scoring: WorkingScores, ways: Sequence[Clustering], matrix: DesignMatrix
 ) -> _Labelled:
     labels, codes = _clusters(scoring, ways, matrix)
     fetch = partial(_stack_rows, scoring.blocks(matrix))

@@ -11,7 +11,7 @@ import numpy as np
 from rlike.after.robust.cluster_scores import Clustering, cluster_products
 from rlike.after.robust.robust import row_products
 from rlike.after.robust.row_codes import named_variables, row_codes
-from rlike.after.robust.scores import RowScores, per_residual_df
+from rlike.after.robust.scores import Robust, RowScores, check_type, counted_rows, per_residual_df
 from rlike.after.selection.submodels import keeping_rows
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.design.text_checks import check_groups
@@ -29,7 +29,7 @@ from rlike.results.tables import Table
 
 
 def vcovCL(
-    x: WorkingFit,
+    x: Robust,
     cluster: Any = None,
     type: str | None = None,
     *,
@@ -51,12 +51,12 @@ def vcovCL(
     (Intercept)      15.381 -3.762
     wt               -3.762  0.922
     """
-    # As in sandwich, only lm() itself has this default, and aov() has not.
-    usual = "HC1" if x.specification.kind.name == "lm" else "HC0"
+    usual = x.cluster_type if isinstance(x, WorkingFit) else "HC0"
     kind = choose("type", "HC0" if type == "HC" else type or usual, ("HC0", "HC1", "HC2", "HC3"))
+    check_type(x, kind)
     if cluster is None:
         scoring = RowScores.of(x, complete)
-        filling = row_products(x, scoring, kind) * _scale(x, kind, x.nobs, cadjust)
+        filling = row_products(x, scoring, kind) * _scale(x, kind, counted_rows(x), cadjust)
         return scoring.covariance(x, filling)
     scoring = RowScores.of(x, complete, in_q=kind in ("HC2", "HC3"))
     source, ways = _clusterings(x, cluster, Caller(vcovCL).scope)
@@ -75,11 +75,11 @@ def vcovCL(
     return _without_negatives(covariance) if fix else covariance
 
 
-def _scale(fit: WorkingFit, kind: str, clusters: int, cadjust: bool) -> float:
+def _scale(fit: Robust, kind: str, clusters: int, cadjust: bool) -> float:
     if clusters < 2:
         raise DataError("cluster has only one value, but two clusters or more are needed.")
     share = (clusters - 1) / clusters
-    by_kind = {"HC0": 1.0, "HC1": per_residual_df(fit, fit.nobs - 1)}.get(kind, share)
+    by_kind = {"HC0": 1.0, "HC1": per_residual_df(fit, counted_rows(fit) - 1)}.get(kind, share)
     return by_kind / share if cadjust else by_kind
 
 
@@ -93,7 +93,7 @@ def _without_negatives(covariance: Table) -> Table:
 
 
 def _clusterings(
-    fit: WorkingFit, cluster: Any, scope: Mapping[str, Any]
+    fit: Robust, cluster: Any, scope: Mapping[str, Any]
 ) -> tuple[RowSource, list[Clustering]]:
     """The fit's rows, and each way of clustering them."""
     if not fit.source.is_lazy:

@@ -6,9 +6,15 @@ from typing import Any
 import numpy as np
 
 from rlike.after.robust.row_codes import row_order
-from rlike.after.robust.scores import RowScores, covered_columns, per_residual_df
+from rlike.after.robust.scores import (
+    Robust,
+    RowScores,
+    counted_rows,
+    covered_columns,
+    per_residual_df,
+)
+from rlike.engine.design.design import INTERCEPT
 from rlike.errors import ArgumentError
-from rlike.fits.capabilities import WorkingFit
 from rlike.language.evaluation.caller import Caller
 from rlike.language.values.user_table import UserTable
 from rlike.numerics.limits import check_cells
@@ -20,7 +26,7 @@ _BARTLETT_CONSTANT = 1.1447  # (3/2)^(1/3), to the digits that Newey and West (1
 
 
 def NeweyWest(
-    x: WorkingFit,
+    x: Robust,
     lag: float | None = None,
     order_by: Any = None,
     prewhite: int | bool = True,
@@ -52,11 +58,11 @@ def NeweyWest(
         filling = recolouring @ _bartlett_products(scores, lag) @ recolouring.T
     if verbose:
         print(f"\nLag truncation parameter chosen: {lag:g} ")
-    return scoring.covariance(x, filling * (per_residual_df(x, x.nobs) if adjust else 1))
+    return scoring.covariance(x, filling * (per_residual_df(x, counted_rows(x)) if adjust else 1))
 
 
 def bwNeweyWest(
-    x: WorkingFit, order_by: Any = None, *, prewhite: int | bool = 1, data: Any = None
+    x: Robust, order_by: Any = None, *, prewhite: int | bool = 1, data: Any = None
 ) -> Statistic:
     """The bandwidth for Bartlett's kernel. Rounded down, it is the default lag of `NeweyWest`.
 
@@ -69,7 +75,7 @@ def bwNeweyWest(
 
 
 def _ordered_scores(
-    fit: WorkingFit, complete: bool, order_by: Any, data: Any, caller: Caller
+    fit: Robust, complete: bool, order_by: Any, data: Any, caller: Caller
 ) -> tuple[RowScores, np.ndarray]:
     """One row for each coefficient, and a column for each time."""
     scoring = RowScores.of(fit, complete, in_q=len(covered_columns(fit, complete)) == fit.rank)
@@ -106,21 +112,17 @@ def _prewhitened(scores: np.ndarray, order: int) -> tuple[np.ndarray, np.ndarray
     return np.subtract(present, predicted, predicted), np.linalg.inv(np.eye(rank) - total)
 
 
-def _bandwidth(fit: WorkingFit, scoring: RowScores, scores: np.ndarray, prewhite: int) -> float:
+def _bandwidth(fit: Robust, scoring: RowScores, scores: np.ndarray, prewhite: int) -> float:
     """From the autocovariances of the sum of the scores, without the intercept's."""
     weights = np.ones(len(scores))
-    weights[: int(fit.design.intercept and len(scores) > 1)] = 0
-    if scoring.moves is None:
-        weights = fit.solution.factor @ weights
-    else:
-        weights = np.linalg.solve(scoring.moves[scoring.columns], weights)
-    series, size = weights @ scores, scores.shape[1]
+    weights[: int(fit.names[:1] == [INTERCEPT] and len(scores) > 1)] = 0
+    series, size = scoring.in_own_basis(weights) @ scores, scores.shape[1]
     # The number of lags is that of Newey and West (1994), for Bartlett's kernel.
-    last = min(int((3 if prewhite else 4) * (fit.nobs / 100) ** (2 / 9)), size - 1)
+    last = min(int((3 if prewhite else 4) * (counted_rows(fit) / 100) ** (2 / 9)), size - 1)
     products = np.array([series[: size - lag] @ series[lag:] for lag in range(last + 1)])
     spectrum, moment = 2 * products.sum() - products[0], 2 * products @ np.arange(last + 1)
     ratio = moment / spectrum if spectrum else 0.0
-    return float(_BARTLETT_CONSTANT * (ratio**2 * fit.nobs) ** (1 / 3))
+    return float(_BARTLETT_CONSTANT * (ratio**2 * counted_rows(fit)) ** (1 / 3))
 
 
 def _bartlett_products(scores: np.ndarray, lag: float) -> np.ndarray:

@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 
 from rlike.after.influence.working_rows import FULL_LEVERAGE, leverages
-from rlike.after.robust.scores import RowScores, ScoreBlock, per_residual_df
+from rlike.after.robust.scores import (
+    Robust,
+    RowScores,
+    ScoreBlock,
+    WorkingScores,
+    check_type,
+    counted_rows,
+    per_residual_df,
+)
 from rlike.dispatch import require
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.least_squares.triangle import cross_products
@@ -31,27 +39,31 @@ _POWERS: dict[str, _OfLeverages] = {
 }
 
 
-def vcovHC(x: WorkingFit, type: str = "HC3", *, complete: bool = False) -> Table:
+def vcovHC(x: Robust, type: str | None = None, *, complete: bool = False) -> Table:
     """The covariance of the coefficients under unequal variances.
 
-    `type` is "HC0" to "HC5", "HC4m", or "const" for the usual covariance. Beyond 2,000
-    coefficients, those of a large factor are left out unless `complete`.
+    `type` is "HC0" to "HC5", "HC4m", or "const" for the usual covariance. The default is "HC3",
+    or "HC0" for a model without leverages. Beyond 2,000 coefficients, those of a large factor are
+    left out unless `complete`.
 
     >>> vcovHC(lm("dist ~ speed", data=cars), type="HC1")
                 (Intercept)      speed
     (Intercept)   31.992028 -2.1599931
     speed         -2.159993  0.1655692
     """
-    kind = choose("type", "HC0" if type == "HC" else type, _TYPES)
+    usual = "HC3" if isinstance(x, WorkingFit) else "HC0"
+    kind = choose("type", "HC0" if type == "HC" else type or usual, _TYPES)
+    check_type(x, kind)
     scoring = RowScores.of(x, complete)
     if kind == "const":
+        assert isinstance(x, WorkingFit) and isinstance(scoring, WorkingScores)
         unscaled = np.eye(x.rank) if scoring.moves is None else scoring.moves[scoring.columns]
         return scoring.covariance(x, x.dispersion * unscaled)
-    scale = per_residual_df(x, x.nobs) if kind == "HC1" else 1
+    scale = per_residual_df(x, counted_rows(x)) if kind == "HC1" else 1
     return scoring.covariance(x, scale * row_products(x, scoring, kind))
 
 
-def sandwich(x: WorkingFit, *, adjust: bool = False, complete: bool = False) -> Table:
+def sandwich(x: Robust, *, adjust: bool = False, complete: bool = False) -> Table:
     """White's covariance, HC0. With `adjust` it is scaled by n / (n - k), which is HC1.
 
     >>> sandwich(lm("dist ~ speed", data=cars)).round(2)
@@ -81,8 +93,10 @@ def white_covariance(white_adjust: bool | str) -> Callable[[WorkingFit], Table] 
     return partial(hccm, type=choose("white_adjust", white_adjust.lower(), _CAR_TYPES))
 
 
-def row_products(fit: WorkingFit, scoring: RowScores, kind: str) -> np.ndarray:
+def row_products(fit: Robust, scoring: RowScores, kind: str) -> np.ndarray:
     """The cross-products of the rows' scores, each made larger for its leverage as `kind` says."""
+    if not isinstance(scoring, WorkingScores):
+        return fit.source.reduce(partial(_products, scoring, None), partial(reduce, np.add))
     source, mean = fit.source, max(fit.rank, 1) / fit.nobs
     power = _POWERS.get(kind)
     if kind == "HC5":
@@ -127,7 +141,7 @@ def _products(
 
 
 def _squared_residuals(
-    scoring: RowScores, inflation: _OfLeverages | None, matrix: DesignMatrix
+    scoring: WorkingScores, inflation: _OfLeverages | None, matrix: DesignMatrix
 ) -> tuple[np.ndarray, np.ndarray]:
     roots, scale = scoring.working(matrix)
     scale = scale if roots is None else scale * roots

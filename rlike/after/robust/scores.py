@@ -1,10 +1,6 @@
-"""All that the robust covariances know of a fit: its scores, and the bread around them.
+"""All that the robust covariances know of a fit: its scores, and the bread around them."""
 
-Both are in Q, the orthonormal basis of the weighted X, which keeps the digits that the
-cross-products of X would lose. With an absorbed factor Q is too large. A row's score is then
-how far it moves some of the coefficients, and needs no bread.
-"""
-
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
@@ -14,12 +10,14 @@ import numpy as np
 from rlike.after.coefficients.chosen_covariance import unit_rows
 from rlike.engine.design.matrix import DesignMatrix, Rows, block_height, spans
 from rlike.engine.least_squares.solve import Solution
-from rlike.fits.capabilities import WorkingFit, WorkingValues
+from rlike.errors import ArgumentError
+from rlike.fits.capabilities import Scores, WorkingFit, WorkingValues
 from rlike.numerics.limits import check_cells
 from rlike.numerics.threads import parallel_map
 from rlike.printing.numbers import UNDEFINED, nan_as_undefined
 from rlike.results.tables import Table, labels
 
+Robust = WorkingFit | Scores
 _Result = TypeVar("_Result")
 _MOST_BY_DEFAULT = 2000  # Coefficients. Their covariance then takes 32 MB.
 
@@ -33,26 +31,90 @@ class ScoreBlock(NamedTuple):
     rows: Any
 
 
-def covered_columns(fit: WorkingFit, complete: bool) -> np.ndarray:
+def covered_columns(fit: Robust, complete: bool) -> np.ndarray:
     """The kept columns, but of very many only those outside the absorbed factor."""
-    kept, absorbed = fit.solution.kept, fit.design.absorbed
+    kept, absorbed = fit.aliasing.kept, isinstance(fit, WorkingFit) and fit.design.absorbed
     if complete or not absorbed or len(kept) <= _MOST_BY_DEFAULT:
         return kept
     return np.asarray(kept[(kept < absorbed.span.start) | (kept >= absorbed.span.stop)])
 
 
-@dataclass(frozen=True, eq=False)
-class RowScores:
+class RowScores(ABC):
     """It holds no rows, so that Dask can ship it."""
+
+    columns: np.ndarray  # The places of the coefficients for which the covariance is made.
+    has_idle_rows: bool  # Of weight zero.
+
+    @staticmethod
+    def of(fit: Robust, complete: bool, *, in_q: bool = False) -> "RowScores":
+        if isinstance(fit, WorkingFit):
+            return WorkingScores.of_working(fit, complete, in_q)
+        has_idle_rows = fit.census.observations < fit.census.rows
+        return StatedScores(fit.row_scores(), fit.bread, fit.aliasing.kept, has_idle_rows)
+
+    @abstractmethod
+    def counted(self, matrix: DesignMatrix) -> np.ndarray | None:
+        """Which rows have any weight; None for all."""
+
+    @abstractmethod
+    def map(
+        self, function: Callable[[ScoreBlock], _Result], matrix: DesignMatrix
+    ) -> Iterator[_Result]: ...
+
+    @abstractmethod
+    def sandwiched(self, filling: np.ndarray) -> np.ndarray: ...
+
+    @abstractmethod
+    def in_own_basis(self, weights: np.ndarray) -> np.ndarray:
+        """Weights on the scores of the coefficients, as weights on the scores that `map` gives."""
+
+    def covariance(self, fit: Robust, filling: np.ndarray) -> Table:
+        """Of the coefficients, from the cross-products of the scores."""
+        names = labels(map(fit.names.__getitem__, self.columns.tolist()))
+        return Table(nan_as_undefined(self.sandwiched(filling)), names, names.copy(), copy=False)
+
+
+@dataclass(frozen=True, eq=False)
+class StatedScores(RowScores):
+    """The scores and the bread as a model gives them."""
+
+    scores: Callable[[DesignMatrix], np.ndarray]
+    bread: np.ndarray
+    columns: np.ndarray
+    has_idle_rows: bool
+
+    def counted(self, matrix: DesignMatrix) -> np.ndarray | None:
+        return np.asarray(matrix.frame.weights) > 0 if self.has_idle_rows else None
+
+    def map(
+        self, function: Callable[[ScoreBlock], _Result], matrix: DesignMatrix
+    ) -> Iterator[_Result]:
+        yield function(ScoreBlock(self.scores(matrix), np.ones(len(matrix)), None, slice(None)))
+
+    def sandwiched(self, filling: np.ndarray) -> np.ndarray:
+        return np.asarray(self.bread @ filling @ self.bread.T)
+
+    def in_own_basis(self, weights: np.ndarray) -> np.ndarray:
+        return weights
+
+
+@dataclass(frozen=True, eq=False)
+class WorkingScores(RowScores):
+    """A row's score is its X times its working residual, so X need never be whole.
+
+    Scores are in Q, the orthonormal basis of the weighted X, which keeps the digits that the
+    cross-products of X would lose. With an absorbed factor Q is too large. A row's score is then
+    how far it moves some of the coefficients, and needs no bread.
+    """
 
     solution: Solution
     working: Callable[[DesignMatrix], WorkingValues]
-    columns: np.ndarray  # Of X, for whose coefficients the covariance is made.
-    has_idle_rows: bool  # Of weight zero.
+    columns: np.ndarray
+    has_idle_rows: bool
     moves: np.ndarray | None = None  # Those columns of the inverse of X'WX; None for the basis Q.
 
     @classmethod
-    def of(cls, fit: WorkingFit, complete: bool, *, in_q: bool = False) -> "RowScores":
+    def of_working(cls, fit: WorkingFit, complete: bool, in_q: bool) -> "WorkingScores":
         columns, moves = fit.solution.kept, None
         if in_q or not fit.design.absorbed:
             fit.solution.inverse  # noqa: B018  # If it is too large, this says so before any work.
@@ -70,7 +132,6 @@ class RowScores:
         )
 
     def counted(self, matrix: DesignMatrix) -> np.ndarray | None:
-        """Which rows have any weight; None for all."""
         return np.asarray(self.working(matrix).roots) > 0 if self.has_idle_rows else None
 
     def blocks(self, matrix: DesignMatrix) -> Callable[[Rows], ScoreBlock]:
@@ -99,14 +160,30 @@ class RowScores:
         hat, roots = matrix.by_row(self.solution.unit_variances), self.working(matrix).roots
         return hat if roots is None else hat * roots**2
 
-    def covariance(self, fit: WorkingFit, filling: np.ndarray) -> Table:
-        """Of the coefficients, from the cross-products of the scores."""
+    def sandwiched(self, filling: np.ndarray) -> np.ndarray:
+        if self.moves is not None:
+            return filling
+        return np.asarray(self.solution.inverse @ filling @ self.solution.inverse.T)
+
+    def in_own_basis(self, weights: np.ndarray) -> np.ndarray:
         if self.moves is None:
-            filling = self.solution.inverse @ filling @ self.solution.inverse.T
-        names = labels(map(fit.design.names.__getitem__, self.columns.tolist()))
-        return Table(nan_as_undefined(filling), names, names.copy(), copy=False)
+            return np.asarray(self.solution.factor @ weights)
+        return np.linalg.solve(self.moves[self.columns], weights)
 
 
-def per_residual_df(fit: WorkingFit, count: int) -> float:
+def counted_rows(fit: Robust) -> int:
+    """The rows that have any weight. A model's `nobs` may count events or people instead."""
+    return fit.nobs if isinstance(fit, WorkingFit) else fit.census.observations
+
+
+def per_residual_df(fit: Robust, count: int) -> float:
     """The factor that makes up for the coefficients that were estimated."""
-    return count / fit.df_residual if fit.df_residual else UNDEFINED
+    df = counted_rows(fit) - fit.rank
+    return count / df if df > 0 else UNDEFINED
+
+
+def check_type(fit: Robust, kind: str) -> None:
+    if kind not in ("HC0", "HC1") and not isinstance(fit, WorkingFit):
+        raise ArgumentError(
+            f'type="{kind}" needs leverages, which {fit.description} lacks. Use "HC0" or "HC1".'
+        )

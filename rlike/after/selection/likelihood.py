@@ -6,11 +6,11 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from rlike.dispatch import generic
+from rlike.dispatch import generic, method
 from rlike.errors import warn
-from rlike.fits.capabilities import Score, Submodels
-from rlike.fits.extract import deviance
+from rlike.fits.capabilities import Likelihood
 from rlike.fits.fit import Fit
+from rlike.fits.submodels import Submodels
 from rlike.language.evaluation.caller import Caller
 from rlike.printing.numbers import format_number
 from rlike.results.base import Statistic
@@ -44,6 +44,11 @@ def logLik(object: Fit, REML: bool | None = None) -> Any:
     >>> logLik(lm("dist ~ speed", data=cars))
     'log Lik.' -206.5784 (df=3)
     """
+
+
+@method(logLik, Likelihood)
+def _log_likelihood(fit: Likelihood) -> LogLik:
+    return LogLik.of(fit.log_likelihood, fit.parameter_count, fit.nobs)
 
 
 def _criterion(
@@ -87,5 +92,6 @@ def extractAIC(fit: Submodels, scale: float = 0, k: float = 2) -> UnnamedVector:
     >>> extractAIC(lm("dist ~ speed", data=cars))
     [1]   2.000 275.263
     """
-    criterion = fit.term_fits().criterion(Score(fit.rank, deviance(fit)), scale, k)
-    return UnnamedVector(np.array([fit.rank, criterion]), copy=False)
+    fits = fit.term_fits()
+    score = fits.score(fits.columns)
+    return UnnamedVector(np.array([score.rank, fits.criterion(score, scale, k)]), copy=False)

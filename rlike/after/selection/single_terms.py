@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from rlike.after.selection.submodels import Universe, keyed, plus, scope_terms
+from rlike.after.selection.submodels import Candidates, keyed, plus, scope_terms
 from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError, listing
-from rlike.fits.capabilities import Key, Score, Submodels, TermFits
 from rlike.fits.fit import Fit
+from rlike.fits.submodels import Key, Score, Submodels, TermFits
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula, Terms, expand
 from rlike.printing.numbers import format_number
@@ -28,9 +28,11 @@ def addable(terms: Collection[Key], upper: Iterable[Key]) -> list[Key]:
     return [term for term in absent if len(term) == 1 or not any(other < term for other in absent)]
 
 
-def additions(universe: Universe, fits: TermFits, upper: Terms, terms: list[Key]) -> list[Score]:
+def additions(
+    candidates: Candidates, fits: TermFits, upper: Terms, terms: list[Key]
+) -> list[Score]:
     """The scores of the design of `fits` with each term added."""
-    extended = fits.widened(universe.term_fits(expand(plus(fits.design.terms, upper, terms))))
+    extended = fits.widened(candidates.term_fits(expand(plus(fits.design.terms, upper, terms))))
     return extended.additions([term for term in extended.columns if term in fits.columns], terms)
 
 
@@ -96,9 +98,9 @@ def add1(
     chosen = addable(keyed(object.terms), labels)
     if not chosen:
         raise ArgumentError(f"scope has no term that can be added to {object.terms}.")
-    candidates = expand(upper.written(term for term in upper.terms if frozenset(term) in chosen))
-    universe = Universe(object, candidates, Caller(add1).scope)
-    fits = universe.term_fits(object.terms)
-    scores = [fits.score(fits.columns), *additions(universe, fits, upper, chosen)]
+    added = expand(upper.written(term for term in upper.terms if frozenset(term) in chosen))
+    candidates = Candidates(object, added, Caller(add1).scope)
+    fits = candidates.term_fits(object.terms)
+    scores = [fits.score(fits.columns), *additions(candidates, fits, upper, chosen)]
     columns = fits.change_columns(scores, scale, k, test)
     return _table("additions", object, [labels[term] for term in chosen], scale, columns)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlike.after.selection.single_terms import Scope, addable, additions, droppable
-from rlike.after.selection.submodels import Universe, keeping_rows, keyed, plus, scope_terms
+from rlike.after.selection.submodels import Candidates, keeping_rows, keyed, plus, scope_terms
 from rlike.errors import ArgumentError, choose, listing, warn
-from rlike.fits.capabilities import Key, Score, Submodels, TermFits
+from rlike.fits.submodels import Key, Score, Submodels, TermFits
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula, Terms, expand
 from rlike.numerics.threads import blas_for
@@ -85,9 +85,9 @@ def _chosen(
     direction = choose("direction", direction or default, ("both", "backward", "forward"))
     lower, upper = _bounds(fit, scope)
     upper = fit.terms if direction == "backward" else upper
-    search = _Search(Universe(fit, upper, variables), lower, upper, direction, rules)
+    search = _Search(Candidates(fit, upper, variables), lower, upper, direction, rules)
     # BLAS's own threads only slow the many small factorisations.
-    with blas_for(search.universe.source.recipe.design.width):
+    with blas_for(search.candidates.source.recipe.design.width):
         terms = search.run(fit.terms)
     history = search.history()
     if rules.as_in_mass:
@@ -96,7 +96,7 @@ def _chosen(
             *("Stepwise Model Path ", "Analysis of Deviance Table", ""),
             *("Initial Model:", str(fit.terms), "", "Final Model:", str(terms), "", ""),
         )
-    return replace(_refit(fit, terms.formula, search.universe, variables), anova=history)
+    return replace(_refit(fit, terms.formula, search.candidates, variables), anova=history)
 
 
 def _bounds(fit: Submodels, scope: Any) -> tuple[set[Key], Terms]:
@@ -113,9 +113,9 @@ def _bounds(fit: Submodels, scope: Any) -> tuple[set[Key], Terms]:
 
 class _Search:
     def __init__(
-        self, universe: Universe, lower: set[Key], upper: Terms, direction: str, rules: _Rules
+        self, candidates: Candidates, lower: set[Key], upper: Terms, direction: str, rules: _Rules
     ) -> None:
-        self.universe, self.lower, self.upper = universe, lower, upper
+        self.candidates, self.lower, self.upper = candidates, lower, upper
         self.direction, self.rules = direction, rules
         self.path: list[tuple[str, int, float, float]] = []  # Step, residual df, deviance, AIC.
         self.fits: TermFits
@@ -126,7 +126,7 @@ class _Search:
     def run(self, terms: Terms) -> Terms:
         label, before = "", math.inf
         while True:
-            self.fits = self.universe.term_fits(terms)
+            self.fits = self.candidates.term_fits(terms)
             if self.rules.as_in_mass:
                 self.fits = self.fits.refitting()
             score = self.fits.score(self.fits.columns)
@@ -164,7 +164,7 @@ class _Search:
             if redundant := [move for move in moves[1:] if move.score.rank == score.rank]:
                 return redundant[-1]
         if self.direction != "backward" and (chosen := addable(labels, names := keyed(self.upper))):
-            scores = additions(self.universe, self.fits, self.upper, chosen)
+            scores = additions(self.candidates, self.fits, self.upper, chosen)
             added = map(_Move, (f"+ {names[term]}" for term in chosen), chosen, scores)
             moves += [move for move in added if move.score.rank != score.rank]
         order = np.argsort([self.criterion(move.score) for move in moves], kind="stable")
@@ -200,13 +200,15 @@ def _mass_columns(columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     return {names.get(name, name): column for name, column in columns.items()}
 
 
-def _refit(start: Submodels, formula: Formula, universe: Universe, scope: Mapping[str, Any]) -> Any:
+def _refit(
+    start: Submodels, formula: Formula, candidates: Candidates, scope: Mapping[str, Any]
+) -> Any:
     """Fit the chosen model, on the rows on which it was chosen."""
 
     def fitted(chosen: Formula) -> Any:
         return start.specification.with_formula(chosen).fit_again(start.source, scope)
 
-    fit, compared = fitted(formula), universe.source
+    fit, compared = fitted(formula), candidates.source
     if fit.census.rows != compared.census.rows:
         variables = compared.recipe.design.terms.variables
         absent = variables.keys() - fit.terms.variables.keys()

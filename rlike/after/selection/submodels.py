@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from rlike.errors import warn
-from rlike.fits.capabilities import Key, Submodels
 from rlike.fits.fit import Fit
+from rlike.fits.submodels import Key, Submodels
 from rlike.language.formulas.syntax import Chain, Group, Node, join
 from rlike.language.formulas.terms import Formula, Terms, as_formula, expand
 
@@ -49,12 +49,12 @@ def keeping_rows(formula: Formula, variables: list[Node]) -> Formula:
     return Formula(formula.left, Chain((formula.right, *absent), ("-",) * len(absent)))
 
 
-class Universe:
+class Candidates:
     """A fit and all the terms that may be added to it, on the rows that are complete in all."""
 
     def __init__(self, fit: Submodels, upper: Terms, scope: Mapping[str, Any]) -> None:
         request = replace(fit.recipe.request, formula=plus(fit.terms, upper, keyed(upper)))
-        self.source, self.term_fits = fit.universe(request, scope)
+        self.source, self.term_fits = fit.candidate_fits(request, scope)
         census, fitted = self.source.census, fit.census
         if census.rows < fitted.rows:
             gaps = ", ".join(label for label in census.missing if label not in fitted.missing)

@@ -22,7 +22,8 @@ class Totals(NamedTuple):
 
     @classmethod
     def of(cls, frame: ModelFrame) -> "Totals":
-        weights, response = frame.weights, frame.value(str(frame.terms.response))
+        weights, label = frame.weights, frame.terms.response
+        response = np.zeros(len(frame)) if label is None else frame.value(label)
         if isinstance(response, Factor) and is_text(response):  # Codes differ between partitions.
             response = response.lookup(pd.util.hash_array(np.array(response.levels, object)), 0)
         responses = np.atleast_2d(numbers(response))[0] + 0.0

@@ -68,6 +68,8 @@ class Design:
         *,
         saturated: bool = False,
     ) -> None:
+        if request.grammar.implies_intercept and not terms.intercept:
+            terms = replace(terms, intercept=True)
         self.terms = terms
         self.prototypes = dict(prototypes)
         self.factors = {
@@ -106,7 +108,7 @@ class Design:
         if saturated or not uses:
             return set(uses)
         full = set() if self.terms.intercept else {uses[0]}
-        return full | (without_margin(self.terms.terms) & set(uses))
+        return full | (without_margin(self.terms.with_specials) & set(uses))
 
     def _factor_to_absorb(self, full: set[tuple[Term, str]]) -> str | None:
         """The largest factor of many levels that is a term on its own, and in no other."""

@@ -99,7 +99,8 @@ class ModelFrame:
     @cached_property
     def used(self) -> set[str]:
         """The variables that the formula does not subtract."""
-        return {*self.terms.in_use, *self.terms.offsets, WEIGHTS, OFFSET} & self.variables.keys()
+        subtracted = self.terms.variables.keys() - {*self.terms.in_use, *self.terms.offsets}
+        return self.variables.keys() - subtracted
 
     def trimmed(self) -> "ModelFrame":
         """This frame without its subtracted variables, and without the rows outside the subset."""
@@ -177,7 +178,7 @@ def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> Model
 def evaluated(nodes: Mapping[str, Node], evaluate: Evaluator) -> tuple[dict[str, Value], pd.Index]:
     """The values of some expressions, all of one length, and the labels of their rows."""
     variables = {
-        label: evaluate.by_label(node) if label in (WEIGHTS, OFFSET) else evaluate(node)
+        label: evaluate.by_label(node) if _is_argument(label) else evaluate(node)
         for label, node in nodes.items()
     }
     columns, is_new = evaluate.namespace.columns, isinstance(evaluate.namespace, NewData)
@@ -193,13 +194,18 @@ def evaluated(nodes: Mapping[str, Node], evaluate: Evaluator) -> tuple[dict[str,
         if length is None:
             length, source = len(value), repr(label)
         if len(value) != length:
-            name = label.strip("()") if label in (WEIGHTS, OFFSET) else label
+            name = label.strip("()") if _is_argument(label) else label
             raise DataError(
                 f"The lengths differ: {name!r} has {len(value)} values, but {source} has {length}. "
                 "Each needs one per row."
             )
     has_labels = index is not None and len(index) == length
     return variables, index if has_labels else pd.RangeIndex(length or 0)
+
+
+def _is_argument(label: str) -> bool:
+    """Such as (weights). No variable of a formula is written in brackets around one word."""
+    return label[0] == "(" and label[1:-1].isidentifier()
 
 
 def with_complete_rows(

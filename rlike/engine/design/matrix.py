@@ -88,6 +88,10 @@ class DesignMatrix:
             )
         return array
 
+    def variable(self, label: str) -> np.ndarray:
+        """Any variable on the rows in use. A factor has codes that all partitions agree on."""
+        return pick(self._conformed(label), self.positions(slice(None)))
+
     @cached_property
     def targets(self) -> np.ndarray:
         """The responses less the offset, on the rows in use."""

@@ -4,19 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from rlike.errors import FormulaError, choose
+from rlike.errors import choose
 from rlike.language.evaluation.namespace import Captured
+from rlike.language.formulas.grammar import Grammar
 from rlike.language.formulas.parse import parse
 from rlike.language.formulas.syntax import Name, Node, Prefix
-from rlike.language.formulas.terms import Formula, Terms, expand
+from rlike.language.formulas.terms import Formula, Terms
 from rlike.language.values.ownership import protected
 from rlike.settings import settings
 
 _NA_ACTIONS = ("na.omit", "na.exclude", "na.fail")
-_SPECIAL_HOMES = {
-    "bar": "({0}) is a random effect, which lmer() fits. For a logical 'or', write I({0}).",
-    "Error": "{0} sets error strata, which only aov() takes.",
-}
 
 
 @dataclass(frozen=True)
@@ -24,19 +21,15 @@ class Request:
     """What a model asks of the data: a formula, and which rows and codings to use."""
 
     formula: Formula
-    # The expressions for those of subset, weights and offset that were given.
+    # The expressions that were given for subset, weights, offset and the grammar's columns.
     extras: Mapping[str, Node] = field(default_factory=dict)
     na_action: str = "na.omit"
     contrasts: Mapping[str, Any] = field(default_factory=dict)
     default_contrasts: tuple[str, ...] = field(default_factory=lambda: settings.contrasts)
-    specials: frozenset[str] = frozenset()  # The kinds of special term that the model takes.
+    grammar: Grammar = field(default_factory=Grammar)
 
     def terms(self, columns: tuple[str, ...]) -> Terms:
-        terms = expand(self.formula, columns if self.formula.has_dot else None)
-        for label, special in terms.specials.items():
-            if special.kind not in self.specials:
-                raise FormulaError(_SPECIAL_HOMES[special.kind].format(label))
-        return terms
+        return self.grammar.terms(self.formula, columns)
 
 
 def as_na_action(given: Any) -> str:

@@ -8,27 +8,19 @@ from typing import Any
 import numpy as np
 import scipy
 
+from rlike.engine.least_squares.aliasing import TOLERANCE, Aliasing
 from rlike.engine.least_squares.triangle import column_norms, divided, merge, product, triangle
 from rlike.numerics.threads import blas_for
 
-TOLERANCE = 1e-7  # The default on the help page of R's `lm.fit`.
 _FEW_COLUMNS = 16  # NumPy then serves as well as SciPy, which is slow to import.
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class Solution(Aliasing):
     """Q'[X Y] after the aliased columns have moved behind the kept ones."""
 
-    kept: np.ndarray
-    aliased: np.ndarray
-    norms: np.ndarray  # Of the columns of X, in their own order.
-    tolerance: float
     upper: np.ndarray  # The first `rank` rows: [R, R of the aliased columns, effects].
     leftover: np.ndarray  # The other rows of Q'Y, whose squares sum to the RSS.
-
-    @property
-    def rank(self) -> int:
-        return len(self.kept)
 
     @property
     def factor(self) -> np.ndarray:
@@ -85,14 +77,6 @@ class Solution:
             return np.linalg.solve(self.factor, right)  # On a triangle, this is back substitution.
         return divided(self.factor, right, transposed=transposed)
 
-    def with_aliased(self, per_kept: np.ndarray, fill: float = 0.0) -> np.ndarray:
-        """One row for every column of X, from one for each kept column."""
-        if not self.aliased.size:
-            return per_kept
-        full = np.full((len(self.norms), *per_kept.shape[1:]), fill)
-        full[self.kept] = per_kept
-        return full
-
     @cached_property
     def inverse(self) -> np.ndarray:
         """The inverse of R. Times its transpose, it is the inverse of X'X."""
@@ -114,14 +98,6 @@ class Solution:
     def whiten(self, columns: Any) -> np.ndarray:
         """(X R⁻¹)' for a block X', whose column sums of squares are leverages."""
         return np.asarray(self.inverse.T @ (columns[self.kept] if self.aliased.size else columns))
-
-    def estimable(self, columns: Any, mean_weight: float) -> np.ndarray:
-        """Which rows of a block X' obey the dependencies that the training rows obey."""
-        kept, aliased, relations = columns[self.kept], columns[self.aliased], self.dependencies.T
-        size = np.abs(aliased) + np.abs(relations) @ np.abs(kept)
-        size += self.norms[self.aliased, None] / np.sqrt(mean_weight)
-        slack = max(self.tolerance, 1e-10) * size
-        return ~np.asarray((np.abs(aliased - relations @ kept) > slack).any(axis=0))
 
 
 @dataclass(frozen=True, eq=False)

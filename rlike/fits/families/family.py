@@ -38,6 +38,12 @@ class Family(Record):
     def has_likelihood(self) -> bool:
         return not self.family.startswith("quasi")
 
+    @property
+    def mean_name(self) -> str:
+        """The heading of marginal means on the scale of the response."""
+        names = {"binomial": "prob", "poisson": "rate"}
+        return names.get(self.family.removeprefix("quasi"), "response")
+
     def linkfun(self, mu: Any) -> Any:
         return _elementwise(self.link_record.function, mu)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from rlike.errors import ArgumentError, FormulaError
 from rlike.language.formulas.algebra import TermSet, check_crossing, check_size, combine, power
@@ -85,12 +85,39 @@ def _parse_formula(text: str, scipen: int) -> Formula:
     raise FormulaError(f'{text[:200]!r} is not a formula. It needs one ~, as in "y ~ x".')
 
 
-class Special(NamedTuple):
-    """`(x | g)`, whose parts are its two sides, or `Error(a/b)`, which has one. Not part of X."""
+class SpecialKind(NamedTuple):
+    """A term or a response that only some models take. The model that needs it declares it."""
 
-    kind: Literal["bar", "Error"]
+    name: str  # Of a function, or "|".
+    advice: str  # The error from any other model. {0} is the term.
+    # Whether the call is itself a variable. Otherwise each of its arguments is a sum of terms.
+    is_variable: bool = False
+    advice_for_parts: str | None = None  # For a bar that splits the whole right side.
+
+
+_SPECIAL_KINDS: dict[str, SpecialKind] = {}
+
+
+def declare(kind: SpecialKind) -> SpecialKind:
+    _SPECIAL_KINDS[kind.name] = kind
+    return kind
+
+
+def special_kind(node: Node) -> SpecialKind | None:
+    match node:
+        case Call(function):
+            return _SPECIAL_KINDS.get(function.rpartition("::")[2])
+        case Chain(sides, ("|" | "||", *_)) if not any(map(_is_condition, sides)):
+            return _SPECIAL_KINDS.get("|")
+    return None
+
+
+class Special(NamedTuple):
+    """A term that is not part of X. The parts of `(x | g)` are its two sides."""
+
+    kind: SpecialKind
     node: Node
-    parts: tuple["Terms", ...]
+    parts: tuple["Terms", ...]  # Empty if the call is itself a variable.
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +133,7 @@ class Terms:
     ignores_response: bool  # Whether the response is on the right too.
     specials: dict[str, Special]
     with_specials: tuple[Term, ...]  # The terms and the specials, in the formula's order.
+    further: tuple[str, ...] = ()  # Variables that are in use, but in no term.
 
     @cached_property
     def term_labels(self) -> list[str]:
@@ -120,7 +148,9 @@ class Terms:
     def in_use(self) -> tuple[str, ...]:
         """The response, if there is one, the predictors, and the variables of the specials."""
         inner = (one for s in self.specials.values() for part in s.parts for one in part.in_use)
-        return tuple(dict.fromkeys(filter(None, (self.response, *self.predictors, *inner))))
+        own = (label for label, special in self.specials.items() if special.kind.is_variable)
+        labels = self.response, *self.predictors, *inner, *own, *self.further
+        return tuple(dict.fromkeys(filter(None, labels)))
 
     def written(self, terms: Iterable[Term]) -> Formula:
         """This formula with other terms, spelled as a plain sum."""
@@ -157,18 +187,27 @@ def expand(formula: Formula, columns: tuple[str, ...] | None = None) -> Terms:
         for term in sorted(found, key=len)
         if term != {response} and term.isdisjoint(offsets)
     ]
-    written = {label: one for label, node in expansion.variables.items() if (one := _special(node))}
-    if nested := [term for term in terms if len(term) > 1 and written.keys() & term]:
-        raise FormulaError(f"{':'.join(nested[0])}: add (x | g) and Error() with + alone.")
+    written = {
+        label: one
+        for label, node in expansion.variables.items()
+        if label != response and (one := _special(node))
+    }
+    wrappers = {label for label, one in written.items() if not one.kind.is_variable}
+    if nested := [term for term in terms if len(term) > 1 and wrappers.intersection(term)]:
+        raise FormulaError(
+            f"{':'.join(nested[0])}: add {min(wrappers & {*nested[0]})} with + alone."
+        )
     specials = {label: one for label, one in written.items() if (label,) in terms}
-    variables = {label: node for label, node in expansion.variables.items() if label not in written}
+    variables = {
+        label: node for label, node in expansion.variables.items() if label not in wrappers
+    }
     for part in (part for one in specials.values() for part in one.parts):
         variables |= part.variables
     return Terms(
         formula,
         variables,
         response,
-        tuple(term for term in terms if term[0] not in specials),
+        tuple(term for term in terms if len(term) > 1 or term[0] not in specials),
         expansion.intercept,
         offsets,
         frozenset([response]) in found,
@@ -178,12 +217,11 @@ def expand(formula: Formula, columns: tuple[str, ...] | None = None) -> Terms:
 
 
 def _special(node: Node) -> Special | None:
-    match node:
-        case Call("Error", (strata,)):
-            return Special("Error", node, (expand(Formula(None, strata)),))
-        case Chain(sides, ("|" | "||",)) if not any(map(_is_condition, sides)):
-            return Special("bar", node, tuple(expand(Formula(None, side)) for side in sides))
-    return None
+    if (kind := special_kind(node)) is None:
+        return None
+    sides = node.arguments if isinstance(node, Call) else node.operands  # type: ignore[union-attr]
+    parts = () if kind.is_variable else (expand(Formula(None, side)) for side in sides)
+    return Special(kind, node, tuple(parts))
 
 
 def _is_condition(node: Node) -> bool:

@@ -16,7 +16,8 @@ from rlike.engine.design.design import INTERCEPT
 from rlike.engine.least_squares.solve import Solution, solve
 from rlike.engine.least_squares.triangle import merge
 from rlike.errors import ArgumentError
-from rlike.fits.capabilities import LinearPredictor
+from rlike.fits.capabilities import TriangleEstimates
+from rlike.fits.families.links import IDENTITY
 from rlike.models.aov.strata import StrataModel, solve_strata
 
 
@@ -38,11 +39,13 @@ class _Combined(NamedTuple):
     df: np.ndarray  # Of each stratum's residuals.
 
 
-class SingleStrata(StrataModel, LinearPredictor):
+class SingleStrata(StrataModel, TriangleEstimates):
     """The result of `aov` with `Error()` and one response."""
 
     means_caveat = "Warning: EMMs are biased unless design is perfectly balanced"
     dispersion = 1.0  # Each stratum's own is in the solution.
+    link = IDENTITY
+    has_exact_tests = True
 
     @cached_property
     def ordinary(self) -> Solution:

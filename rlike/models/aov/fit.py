@@ -10,7 +10,8 @@ from rlike.errors import ArgumentError, inapplicable, listing
 from rlike.fits.fit import Fit
 from rlike.fits.specification import ModelKind, Specification, fit_call
 from rlike.language.evaluation.caller import Caller
-from rlike.language.formulas.terms import Formula
+from rlike.language.formulas.grammar import Grammar
+from rlike.language.formulas.terms import Formula, SpecialKind, declare
 from rlike.models.aov.combined import SingleStrata
 from rlike.models.aov.model import AovModel, MultipleAov
 from rlike.models.aov.strata import StrataModel, fit_strata
@@ -66,10 +67,11 @@ def fitted_as(kind: ModelKind, caller: Caller, fit: Any, data: Any, **arguments:
     return kind.fit(replace(fit.specification, kind=kind, written=written), fit.source)
 
 
+ERROR = declare(SpecialKind("Error", "{0} sets error strata, which only aov() takes."))
 AOV = ModelKind(
     "aov",
     ("formula", "data", "contrasts"),
     _fit,
-    specials=frozenset({"Error"}),
+    grammar=Grammar(frozenset([ERROR])),
     working=less_offset,
 )

@@ -77,7 +77,7 @@ def manova(
         for place, name in enumerate(("formula", "data"))
         if caller.written(place, unknown) == caller.written(name, unknown)
     )
-    kind = _ManovaKind("manova", (), _fit, {}, AOV.specials, AOV.working, unnamed)
+    kind = _ManovaKind("manova", (), _fit, {}, AOV.grammar, AOV.working, unnamed)
     rows = {"subset": subset, "weights": weights, "na_action": na_action, "offset": offset}
     return fitted_as(kind, caller, formula, data, **rows, contrasts=contrasts)
 

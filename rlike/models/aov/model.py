@@ -28,6 +28,8 @@ def _printed(fit: LinearModel | MultipleModel) -> list[str]:
 class AovModel(LinearModel):
     """The result of `aov`."""
 
+    cluster_type = "HC0"  # As in sandwich, only lm() itself has HC1.
+
     shows_aliased = False
     _lines = _printed
 

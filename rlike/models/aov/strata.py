@@ -132,6 +132,8 @@ def _error_terms(source: RowSource) -> Terms:
     if "weights" in source.recipe.request.extras:
         raise ArgumentError("aov() cannot have both weights and Error(). Use lmer().")
     ((label, special),) = specials.items()
+    if len(special.parts) != 1:
+        raise FormulaError(f"{label} takes one argument, as in Error(subject/within).")
     (errors,) = special.parts
     if numeric := [n for n in errors.predictors if not isinstance(design.prototypes[n], Factor)]:
         raise DataError(

@@ -19,7 +19,7 @@ from rlike.after.hypotheses.term_tests import Anova, TermTests
 from rlike.after.hypotheses.wald_terms import wald_term_tests
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
-from rlike.fits.capabilities import Score
+from rlike.fits.submodels import Score
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.summary import chosen_dispersion
 from rlike.models.glm.term_fits import score_statistic, warn_of_f_test

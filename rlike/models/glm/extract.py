@@ -4,10 +4,10 @@ from typing import Any
 
 from rlike.after.prediction.predict import predict, predictions, residuals_by_row
 from rlike.after.prediction.predictor import Predictor
-from rlike.after.selection.likelihood import LogLik, logLik
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
 from rlike.fits.capabilities import WorkingFit
+from rlike.fits.covariance import TriangleCovariance
 from rlike.fits.extract import residuals
 from rlike.fits.families.family import Family, gaussian
 from rlike.models.glm.model import GeneralisedModel
@@ -41,13 +41,6 @@ def _residuals(fit: GeneralisedModel, type: str = "deviance") -> Any:
     return residuals_by_row(fit, type)
 
 
-@method(logLik, GeneralisedModel)
-def _log_likelihood(fit: GeneralisedModel) -> LogLik:
-    kind = fit.family
-    scale = kind.distribution.scale_parameters + fit.has_theta if kind.has_likelihood else 1
-    return LogLik.of(fit.outcome.log_likelihood, fit.rank + scale, fit.nobs)
-
-
 @method(predict, GeneralisedModel)
 def _predict(
     fit: GeneralisedModel,
@@ -61,14 +54,15 @@ def _predict(
     dispersion: float | None = None,
 ) -> Any:
     kind = choose("type", type, ("link", "response", "terms"))
-    predictor = Predictor.of(fit, se_fit, interval, level)
+    variance, df = chosen_dispersion(fit, dispersion)
+    predictor = Predictor.of(fit, se_fit, interval, level)._replace(
+        covariance=TriangleCovariance(fit.solution, variance), df=df, variance=variance
+    )
     is_normal = (fit.family.family, fit.family.link) == ("gaussian", "identity")
     if predictor.interval == "prediction" and not is_normal:
         raise ArgumentError(
             f"A prediction interval needs normal errors, but the family is {fit.family.family} "
             f'with the {fit.family.link} link. For the mean, ask for interval="confidence".'
         )
-    variance, df = chosen_dispersion(fit, dispersion)
-    link = fit.link if kind == "response" else None
-    predictor = predictor._replace(variance=variance, df=df, link=link, is_generalised=True)
+    predictor = predictor._replace(link=fit.link if kind == "response" else None)
     return predictions(fit, predictor.of_terms(fit, terms, kind == "terms"), newdata, weights)

@@ -16,11 +16,12 @@ from rlike.engine.design.selection import selected
 from rlike.engine.rows.source import RowSource
 from rlike.errors import listing
 from rlike.fits.by_row import linear_predictor
-from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValues
+from rlike.fits.capabilities import WorkingFit, WorkingValues
 from rlike.fits.families.distributions import Poisson
 from rlike.fits.families.family import Family
 from rlike.fits.families.links import Link
 from rlike.fits.fit import Fit
+from rlike.fits.submodels import Submodels, TermFits
 from rlike.language.formulas.terms import Terms
 from rlike.models.glm.barrier import touches_edge
 from rlike.models.glm.outcome import Outcome
@@ -61,8 +62,28 @@ class GeneralisedModel(WorkingFit, Submodels):
         return self.outcome.family
 
     @property
-    def family_name(self) -> str:
-        return self.family.family
+    def mean_name(self) -> str:
+        return self.family.mean_name
+
+    @property
+    def means_df(self) -> float:
+        """As in R's emmeans, only these two families get t tests."""
+        return self.test_df if self.family.family in ("gaussian", "Gamma") else math.inf
+
+    @property
+    def coeftest_df(self) -> float:
+        """As in lmtest, the tests are z even if the dispersion is estimated."""
+        return math.inf
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.outcome.log_likelihood
+
+    @property
+    def parameter_count(self) -> int:
+        kind = self.family
+        scale = kind.distribution.scale_parameters + self.has_theta if kind.has_likelihood else 1
+        return self.rank + scale
 
     @property
     def link(self) -> Link:
@@ -173,7 +194,7 @@ class GeneralisedModel(WorkingFit, Submodels):
 
         return ScoredFits(design, nobs, source, self.limits, estimate, self.has_theta)
 
-    def universe(
+    def candidate_fits(
         self, request: Request, scope: Mapping[str, Any]
     ) -> tuple[RowSource, Callable[[Terms], TermFits]]:
         source = self.source.reopened(request, scope, saturated=True)

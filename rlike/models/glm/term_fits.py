@@ -12,8 +12,8 @@ from rlike.engine.design.reduction import WorkingResponse
 from rlike.engine.design.selection import selected
 from rlike.engine.rows.source import RowSource
 from rlike.errors import choose, warn
-from rlike.fits.capabilities import Key, Score, TermFits
 from rlike.fits.families.family import Family
+from rlike.fits.submodels import Key, Score, TermFits
 from rlike.models.glm.outcome import Outcome
 from rlike.models.glm.passes import Problem
 from rlike.models.glm.scoring import Control, Scoring

@@ -18,9 +18,10 @@ from rlike.engine.design.reduction import less_offset
 from rlike.engine.design.request import Request
 from rlike.engine.least_squares.solve import Triangle
 from rlike.engine.rows.source import RowSource
-from rlike.fits.capabilities import Submodels, TermFits, WorkingFit, WorkingValues
+from rlike.fits.capabilities import NormalErrors, WorkingValues
 from rlike.fits.extract import residuals
 from rlike.fits.fit import Fit
+from rlike.fits.submodels import Submodels, TermFits
 from rlike.language.formulas.terms import Terms
 from rlike.models.lm.term_fits import TriangleFits
 from rlike.numerics.statistics import log_or_minus_infinity
@@ -31,13 +32,13 @@ from rlike.settings import settings
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class LinearModel(WorkingFit, Submodels):
+class LinearModel(NormalErrors, Submodels):
     """The result of `lm`."""
 
     triangle: Triangle
 
     _fields = (*Fit._fields, "effects", "qr")
-    is_least_squares = True
+    cluster_type = "HC1"
 
     @cached_property
     def df_residual(self) -> int:  # type: ignore[override]
@@ -52,6 +53,14 @@ class LinearModel(WorkingFit, Submodels):
     @cached_property
     def dispersion(self) -> float:
         return self.rss / self.df_residual if self.df_residual else UNDEFINED
+
+    @property
+    def parameter_count(self) -> int:
+        return self.rank + 1
+
+    @property
+    def log_likelihood(self) -> float:
+        return float(_log_likelihood(self))
 
     @property
     def residuals(self) -> Any:
@@ -79,7 +88,7 @@ class LinearModel(WorkingFit, Submodels):
     def term_fits(self) -> TermFits:
         return TriangleFits(self.design, self.nobs, self.triangle, self.solution.tolerance)
 
-    def universe(
+    def candidate_fits(
         self, request: Request, scope: Mapping[str, Any]
     ) -> tuple[RowSource, Callable[[Terms], TermFits]]:
         """One triangle with a dummy for every level, which is recoded for each model.
@@ -140,4 +149,4 @@ def _log_likelihood(fit: LinearModel, REML: bool = False) -> LogLik:
     ) / 2
     if REML:
         value -= fit.solution.log_volume
-    return LogLik.of(value, fit.rank + 1, size)
+    return LogLik.of(value, fit.parameter_count, size)

@@ -10,7 +10,7 @@ from rlike.after.hypotheses.nested import nested_test
 from rlike.engine.least_squares.solve import Solution, Triangle, solve
 from rlike.engine.least_squares.triangle import column_norms, divided, triangle
 from rlike.errors import choose
-from rlike.fits.capabilities import Key, Score, TermFits
+from rlike.fits.submodels import Key, Score, TermFits
 from rlike.numerics.statistics import log_or_minus_infinity
 
 

@@ -5,7 +5,27 @@ from typing import NamedTuple
 from rlike.errors import FormulaError
 from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.syntax import ONE, PRECEDENCE, ZERO, Chain, Group, Node, binding, join
-from rlike.language.formulas.terms import Formula, Special, Term, Terms, expand
+from rlike.language.formulas.terms import (
+    Formula,
+    Special,
+    SpecialKind,
+    Term,
+    Terms,
+    declare,
+    expand,
+)
+
+BAR = declare(
+    SpecialKind(
+        "|",
+        "({0}) is a random effect, which lmer() fits, or glmer() for counts and yes-or-no "
+        "outcomes. For a logical 'or', write I({0}).",
+        advice_for_parts="A bar splits {0} into parts, which this model does not take. For "
+        "fixest's fixed effects, add factor(g) as a term, or use the package pyfixest. For "
+        "instruments, use ivreg(). A random effect goes in brackets, as in y ~ x + (1 | g), and "
+        "needs lmer() or glmer(). For a logical 'or', write I({0}).",
+    )
+)
 
 
 class Bar(NamedTuple):

@@ -4,11 +4,14 @@ from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from rlike.engine.rows.source import RowSource
-from rlike.errors import ArgumentError, DataError, listing
+from rlike.errors import ArgumentError, listing
+from rlike.fits.responses import OneColumn
 from rlike.fits.specification import ModelKind, Specification, fit_call
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.algebra import check_size
+from rlike.language.formulas.grammar import Grammar
 from rlike.language.formulas.terms import Formula
+from rlike.models.mixed.bars import BAR
 from rlike.models.mixed.model import MixedModel
 from rlike.models.mixed.objective import Objective
 from rlike.models.mixed.optimise import optimise
@@ -59,9 +62,6 @@ def glmer(*arguments: Any, **keywords: Any) -> NoReturn:
 
 def _fit(specification: Specification, source: RowSource) -> MixedModel:
     design = source.recipe.design
-    response = design.prototypes[str(design.terms.response)]
-    if len(getattr(response, "columns", ())) > 1:
-        raise DataError(f"lmer() takes one response, but {design.terms.response} has several.")
     check_size(design.width, "lmer() makes a column for each level of a fixed factor.")
     with serial_blas():
         random = random_design(source)
@@ -74,5 +74,6 @@ LMER = ModelKind(
     ("formula", "data", "REML", "subset", "weights", "na.action", "offset", "contrasts"),
     _fit,
     {"REML": True},
-    frozenset(["bar"]),
+    Grammar(frozenset([BAR])),
+    response=OneColumn(),
 )

@@ -11,8 +11,9 @@ from rlike.after.selection.likelihood import LogLik, logLik
 from rlike.dispatch import method
 from rlike.engine.rows.source import RowSource
 from rlike.errors import DataError, choose, warn
-from rlike.fits.capabilities import GroupedFit
+from rlike.fits.capabilities import GroupedFit, Likelihood, TriangleEstimates
 from rlike.fits.extract import deviance, residuals
+from rlike.fits.families.links import IDENTITY
 from rlike.fits.specification import Specification
 from rlike.models.mixed import printout
 from rlike.models.mixed.conditional import ConditionalMean
@@ -33,11 +34,12 @@ _EXACT = 1e12  # Residuals this much smaller than a random effect are rounding e
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class MixedModel(GroupedFit):
+class MixedModel(TriangleEstimates, GroupedFit, Likelihood):
     """The result of `lmer`. Its `solution` is generalised least squares at the fitted variances."""
 
     optimum: Chart
 
+    link = IDENTITY
     shows_aliased = False
     df_method = "satterthwaite"
     _fields = (
@@ -92,18 +94,22 @@ class MixedModel(GroupedFit):
         return float(self.solution.rss[0]) / self.objective.df
 
     @property
-    def parameters(self) -> int:
+    def parameter_count(self) -> int:
         return self.rank + len(self.point.entries.rows) + 1
 
     @property
     def df_residual(self) -> int:
-        return self.nobs - self.parameters
+        return self.nobs - self.parameter_count
 
     def criterion(self, reml: bool | None = None) -> float:
         """Minus twice the log-likelihood, or the restricted one, at the fitted Σ."""
         if reml in (None, self.REML):
             return self.point.value
         return self.point.criterion(replace(self.objective, reml=bool(reml)))
+
+    @property
+    def log_likelihood(self) -> float:
+        return -self.criterion() / 2
 
     @cached_property
     def satterthwaite(self) -> Satterthwaite:
@@ -267,7 +273,7 @@ def _residuals(fit: MixedModel, type: str = "response", scaled: bool = False) ->
 
 @method(logLik, MixedModel)
 def _log_likelihood(fit: MixedModel, REML: bool | None = None) -> LogLik:
-    return LogLik.of(-fit.criterion(REML) / 2, fit.parameters, fit.nobs)
+    return LogLik.of(-fit.criterion(REML) / 2, fit.parameter_count, fit.nobs)
 
 
 @method(deviance, MixedModel)

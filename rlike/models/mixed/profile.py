@@ -171,7 +171,7 @@ def _intervals(
 ) -> Table:
     check_level("level", level)
     is_wald = choose("method", method, ("profile", "Wald")) == "Wald"
-    names, random = _names(fit), fit.parameters - fit.rank
+    names, random = _names(fit), fit.parameter_count - fit.rank
     if signames and oldNames:
         names[:random] = [*(f".sig{place:02}" for place in range(1, random)), ".sigma"]
     sets = {"theta_": range(random), "beta_": range(random, len(names))}

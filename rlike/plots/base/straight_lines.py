@@ -6,7 +6,7 @@ import numpy as np
 
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, warn
-from rlike.fits.capabilities import Estimates
+from rlike.fits.capabilities import LinearPredictor
 from rlike.fits.fit import Fit
 from rlike.language.values.kinds import SECONDS_PER_DAY, Time
 from rlike.plots.drawing import by_item, canvas, marks, surround
@@ -54,10 +54,10 @@ def _intercept_and_slope(a: Any, b: float | None) -> tuple[float, float]:
         if len(given) != 2:
             raise ArgumentError("abline() takes a fit, both a and b, or h= or v=.")
         return given[0], given[1]
-    fit = require(a, Estimates, "abline")
+    fit = require(a, LinearPredictor, "abline")
     if fit.design.width > 1 + fit.design.intercept:
         warn("abline() ignores all slopes but the first. plot_bands() draws the whole fit.")
-    intercept, slope = np.pad(fit.estimates, (int(not fit.design.intercept), 2))[:2]
+    intercept, slope = np.pad(fit.on_columns().values, (int(not fit.design.intercept), 2))[:2]
     predictor = fit.design.prototypes[fit.terms.terms[0][0]] if fit.terms.terms else None
     # matplotlib counts days, as the model does for dates; for timestamps the model counts seconds.
     in_seconds = isinstance(predictor, Time) and predictor.kind == "timestamp"

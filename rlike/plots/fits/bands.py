@@ -8,7 +8,7 @@ from rlike.after.prediction.predict import predict
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.errors import ArgumentError, listing
 from rlike.fits.by_row import linear_predictor
-from rlike.fits.capabilities import WorkingFit
+from rlike.fits.capabilities import NormalErrors, WorkingFit
 from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.syntax import Name, names_in
 from rlike.language.values.convert import as_factor
@@ -87,7 +87,7 @@ def plot_bands(
 
 def _observed(fit: WorkingFit, matrix: DesignMatrix) -> np.ndarray:
     """The response on the scale of its mean: a proportion, for successes and failures."""
-    if fit.is_least_squares:
+    if isinstance(fit, NormalErrors):
         return np.asarray(matrix.frame.responses()[0])
     means = fit.link.inverse(linear_predictor(fit.estimates, matrix))
     return np.asarray(means + fit.residuals_of_type("response")(matrix))
@@ -95,7 +95,11 @@ def _observed(fit: WorkingFit, matrix: DesignMatrix) -> np.ndarray:
 
 def _intervals(fit: WorkingFit) -> dict[str, float]:
     """The opacity of each band. Only normal errors give a range for new observations."""
-    return {"prediction": 0.12, "confidence": 0.3} if fit.is_least_squares else {"confidence": 0.3}
+    return (
+        {"prediction": 0.12, "confidence": 0.3}
+        if isinstance(fit, NormalErrors)
+        else {"confidence": 0.3}
+    )
 
 
 def _predictor_columns(fit: WorkingFit, rows: Any) -> tuple[dict[str, Value], dict[str, Factor]]:

@@ -8,7 +8,7 @@ import scipy
 
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, warn
-from rlike.fits.capabilities import GroupedFit
+from rlike.fits.capabilities import GroupedFit, NormalErrors
 from rlike.fits.extract import residuals
 from rlike.fits.fit import Fit
 from rlike.language.evaluation.caller import Caller
@@ -105,7 +105,7 @@ class Diagnostics(FittedRows):
         self.standardised = rows.standardised_pearson[counted]
         self.usable = self.hat < 1
         self.own_labels = self._given_labels(style["labels_id"])
-        if self.fit.is_least_squares:
+        if isinstance(self.fit, NormalErrors):
             self.residuals, self.fitted_name = self.working_residuals, "Fitted values"
             self.residual_name, self.standard_name = "Residuals", "Standardized residuals"
         else:
@@ -163,7 +163,7 @@ class Diagnostics(FittedRows):
 
     def normal(self, ax: Any) -> Titles:
         values, name, quantile = self.standardised, self.standard_name, scipy.special.ndtri
-        if not self.fit.is_least_squares:
+        if not isinstance(self.fit, NormalErrors):
             values = np.abs(self.influence.standardised[self.counted])
             name, quantile = "|Std. Deviance resid.|", _half_normal
         scores, usable = np.full(len(values), np.nan), values[self.usable]

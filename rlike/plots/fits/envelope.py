@@ -9,6 +9,7 @@ import pandas as pd
 import scipy
 
 from rlike.errors import ArgumentError, check_level, choose, inapplicable
+from rlike.fits.capabilities import NormalErrors
 from rlike.fits.fit import Fit
 from rlike.language.evaluation.caller import Caller
 from rlike.numerics.limits import check_cells
@@ -66,7 +67,7 @@ def qqPlot(
     check_level("envelope", level)
     if isinstance(x, Fit):
         rows = FittedRows(x, "qqPlot", style, caller)
-        if not rows.fit.is_least_squares or rows.fit.df_residual < 2:
+        if not isinstance(rows.fit, NormalErrors) or rows.fit.df_residual < 2:
             raise inapplicable("qqPlot", x)
         values, kept = sample(rows.influence.studentised[rows.counted], "The fit")
         labels, style = rows.labels[kept], by_item.at(rows.style, kept, len(rows.labels))

@@ -11,6 +11,7 @@ from rlike.after.influence.influence import Influence
 from rlike.after.prediction.predict import predict
 from rlike.errors import ArgumentError, listing
 from rlike.fits.by_row import linear_predictor
+from rlike.fits.capabilities import NormalErrors
 from rlike.fits.fit import Fit
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import as_formula
@@ -59,7 +60,7 @@ class FittedRows:
     @property
     def robust_passes(self) -> int:
         """?plot.lm: a smoother must not take a glm's skewed residuals for outliers."""
-        return 3 if self.fit.is_least_squares else 0
+        return 3 if isinstance(self.fit, NormalErrors) else 0
 
     def variable(self, label: str) -> Value:
         return take(self.matrix.frame.variables[label], self.positions)

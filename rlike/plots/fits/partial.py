@@ -8,7 +8,7 @@ import pandas as pd
 
 from rlike.after.influence.influence import Influence
 from rlike.errors import ArgumentError
-from rlike.fits.capabilities import WorkingFit
+from rlike.fits.capabilities import NormalErrors, WorkingFit
 from rlike.fits.update import update
 from rlike.language.evaluation.caller import Caller
 from rlike.language.values.kinds import Factor, Matrix
@@ -125,7 +125,7 @@ def _given_the_others(rows: FittedRows, column: int) -> tuple[np.ndarray, np.nda
     unit[column] = 1
     combination = fit.solution.times_covariance(unit[:, None]).ravel()
     x = rows.matrix.times(combination / combination[column])[rows.counted]
-    if fit.is_least_squares:
+    if isinstance(fit, NormalErrors):
         return x, rows.working_residuals + fit.estimates[column] * x
     # Wang (1985, Technometrics 27, 273-276) takes Pearson's residuals of the smaller fit.
     others = np.full((len(rows.matrix.frame.index), fit.rank - 1), np.nan)

@@ -99,7 +99,7 @@ def test_fractional_counts_warn():
         lambda m: add1(m, "~ . + Day", test="Chisq").iloc[:, -1],
         lambda m: anova(m)["Pr(>F)"].dropna(),
         lambda m: anova(update(m, ". ~ . - Wind"), m)["F"],
-        lambda m: Anova(m, **({} if m.is_least_squares else {"test_statistic": "F"})),
+        lambda m: Anova(m, **({} if m.has_exact_tests else {"test_statistic": "F"})),
         lambda m: coef(step(m, "~ . + Day", trace=0)),
         lambda m: tidy(m).iloc[:, 1:],
         lambda m: simulate(update(m, na_action=na_omit), seed=1),

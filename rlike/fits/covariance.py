@@ -1,0 +1,90 @@
+"""The covariance of a fit's estimates, in a form that need not be one large matrix."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rlike.engine.least_squares.aliasing import Aliasing
+from rlike.engine.least_squares.solve import Solution
+
+
+class Covariance(ABC):
+    """Of the kept coefficients. Weights have an entry for the aliased ones too, which is unused."""
+
+    aliasing: Aliasing
+
+    @property
+    @abstractmethod
+    def errors(self) -> np.ndarray:
+        """The standard errors."""
+
+    @abstractmethod
+    def matrix(self, places: np.ndarray | None = None) -> np.ndarray:
+        """All of it, or the part for some places among the kept coefficients."""
+
+    @abstractmethod
+    def root(self) -> np.ndarray:
+        """Times its transpose, a multiple of the matrix."""
+
+    @abstractmethod
+    def times(self, weights: Any) -> np.ndarray:
+        """The matrix times columns of weights, which may be sparse."""
+
+    def variances(self, weights: Any) -> np.ndarray:
+        """The variance of the combination that each column of weights makes."""
+        return np.asarray((weights * self.times(weights)).sum(axis=0))
+
+    def of(self, rows: Any) -> np.ndarray:
+        """The covariance of the combinations that rows of weights make."""
+        return np.asarray(rows @ self.times(rows.T))
+
+
+@dataclass(frozen=True, eq=False)
+class MatrixCovariance(Covariance):
+    """A plain matrix, such as the inverse of the information."""
+
+    aliasing: Aliasing
+    values: np.ndarray
+
+    @property
+    def errors(self) -> np.ndarray:
+        with np.errstate(invalid="ignore"):
+            return np.asarray(np.sqrt(self.values.diagonal()))
+
+    def matrix(self, places: np.ndarray | None = None) -> np.ndarray:
+        return self.values.copy() if places is None else self.values[np.ix_(places, places)]
+
+    def root(self) -> np.ndarray:
+        errors = self.errors
+        variances, axes = np.linalg.eigh(self.values / np.outer(errors, errors))
+        return np.asarray(errors[:, None] * axes * np.sqrt(variances.clip(0)))
+
+    def times(self, weights: Any) -> np.ndarray:
+        kept = weights[self.aliasing.kept] if self.aliasing.aliased.size else weights
+        return self.aliasing.with_aliased(np.asarray(self.values @ kept))
+
+
+@dataclass(frozen=True, eq=False)
+class TriangleCovariance(Covariance):
+    """The dispersion times the inverse of X'WX. The triangle keeps digits that a matrix loses."""
+
+    aliasing: Solution
+    dispersion: float
+
+    @property
+    def errors(self) -> np.ndarray:
+        return np.asarray(self.aliasing.unit_errors * self.dispersion**0.5)
+
+    def matrix(self, places: np.ndarray | None = None) -> np.ndarray:
+        return self.dispersion * self.aliasing.covariance(places)
+
+    def root(self) -> np.ndarray:
+        return self.aliasing.inverse
+
+    def times(self, weights: Any) -> np.ndarray:
+        return self.dispersion * self.aliasing.times_covariance(weights)
+
+    def variances(self, weights: Any) -> np.ndarray:
+        return self.dispersion * self.aliasing.unit_variances(weights)
