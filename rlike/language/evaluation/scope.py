@@ -4,12 +4,24 @@ A formula is text, so Python makes no closure for the names in it. They are soug
 functions within which the line was written, and never in those that merely called it.
 """
 
+import dis
 import inspect
 from collections.abc import Hashable, Iterator, Mapping
+from itertools import pairwise
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from rlike.errors import FormulaError
+
+_NOT_RUNNING = "which has returned or runs in another thread"
+
+
+class _Variable(NamedTuple):
+    """A variable of a function, or of a class body or a comprehension."""
+
+    owner: FrameType | CodeType  # The code, if it is not running.
+    value: Any = None
+    obstacle: str = ""  # Why the value cannot be read.
 
 
 class Scope(Mapping[str, Any]):
@@ -19,14 +31,15 @@ class Scope(Mapping[str, Any]):
         self._frame = frame
 
     def __getitem__(self, name: str) -> Any:
-        for owner in self._owners(name):
-            if isinstance(owner, CodeType):
-                raise FormulaError(
-                    f"{name!r} is a variable of {owner.co_name}(), which has returned or runs in "
-                    f"another thread. Pass it with env=dict({name}={name})."
-                )
-            return owner.f_locals[name]
-        return self._frame.f_globals[name]
+        if (found := next(self._variables(name), None)) is None:
+            return self._frame.f_globals[name]
+        if found.obstacle:
+            function = getattr(found.owner, "f_code", found.owner).co_name
+            raise FormulaError(
+                f"{name!r} is a variable of {function}(), {found.obstacle}. "
+                f"Pass it with env=dict({name}={name})."
+            )
+        return found.value
 
     def __iter__(self) -> Iterator[str]:
         return iter({**self._frame.f_globals, **self._frame.f_locals})
@@ -40,31 +53,95 @@ class Scope(Mapping[str, Any]):
     def origin(self, name: str) -> Hashable:
         """What tells this variable from others of its name. It keeps nothing alive."""
         module = self._frame.f_globals
-        for owner in self._owners(name):
+        for owner, value, _ in self._variables(name):
             if isinstance(owner, CodeType):
                 return None
-            if not _is_function(owner.f_code) and owner.f_locals[name] is module.get(name):
+            if not _is_function(owner.f_code) and value is module.get(name):
                 break
             if name not in owner.f_code.co_freevars:
                 return id(owner), owner.f_code.co_qualname, owner.f_code.co_firstlineno
         return id(module), module.get("__name__")
 
-    def _owners(self, name: str) -> Iterator[FrameType | CodeType]:
-        for one in _outwards(self._frame):
-            if isinstance(one, CodeType):
-                if name in _variables(one):
-                    yield one
-            elif (not _is_function(one.f_code) or name in _variables(one.f_code)) and (
-                name in one.f_locals
-            ):
-                yield one
+    def _variables(self, name: str) -> Iterator[_Variable]:
+        """The variables of this name, from the innermost outwards."""
+        inner = None
+        for owner in _outwards(self._frame):
+            code = owner if isinstance(owner, CodeType) else owner.f_code
+            # The type parameters of `def f[T]` are no values, and T in a formula is TRUE.
+            is_sought = not _is_function(code) or name in _names(code)
+            if is_sought and not code.co_name.startswith("<generic parameters"):
+                yield from _variable(name, owner, code, inner)
+            inner = code
+
+
+def _variable(
+    name: str, owner: FrameType | CodeType, code: CodeType, inner: CodeType | None
+) -> Iterator[_Variable]:
+    """The variable in `code` as `inner` sees it, which is a function written within `code`.
+
+    From Python 3.12, a comprehension has no frame of its own. While it runs, its loop variable
+    takes the place of the function's variable of the same name.
+    """
+    steps = list(dis.get_instructions(code)) if name in _names(code) else []
+    loops = [one for one in steps if one.opname == "LOAD_FAST_AND_CLEAR" and one.argval == name]
+    running = []
+    if loops and isinstance(owner, FrameType):
+        now = next(one for one in reversed(steps) if one.offset <= owner.f_lasti)
+        running = [loop for loop in loops if loop.offset < now.offset and _is_within(now, loop)]
+    made = [one for one in steps if inner and one.argval is inner]
+    around = [loop for loop in loops if any(_is_within(one, loop) for one in made)]
+    if not all(loop in running for loop in around):
+        yield _Variable(owner, obstacle="in a comprehension that has ended")
+    elif inner and loops and not around and (running or isinstance(owner, CodeType)):
+        yield from _hidden(name, owner, code, loops)
+    elif isinstance(owner, CodeType):
+        if name in _names(code):
+            yield _Variable(owner, obstacle=_NOT_RUNNING)
+    elif name in owner.f_locals:
+        yield _Variable(owner, owner.f_locals[name])
+
+
+def _hidden(
+    name: str, owner: FrameType | CodeType, code: CodeType, loops: list[dis.Instruction]
+) -> Iterator[_Variable]:
+    """The function's own variable. Python hides its value, so only a literal can be known."""
+    if not _is_function(code):
+        return
+    stores = [
+        (before, store)
+        for before, store in pairwise(dis.get_instructions(code))
+        if "STORE_" in store.opname
+        and store.opname.endswith(("_FAST", "_DEREF"))
+        and name in (store.argval if isinstance(store.argval, tuple) else [store.argval])
+        and not any(_is_within(store, loop) for loop in loops)
+    ]
+    arguments = inspect.getargs(code)
+    is_given = name in (*arguments.args, arguments.varargs, arguments.varkw, *code.co_freevars)
+    if not stores and not is_given:
+        return
+    if isinstance(owner, CodeType):
+        yield _Variable(owner, obstacle=_NOT_RUNNING)
+        return
+    if len(stores) == 1 and not is_given:
+        before, store = stores[0]
+        is_plain = store.opname == "STORE_FAST" and not store.is_jump_target
+        if is_plain and before.opname in ("LOAD_CONST", "LOAD_SMALL_INT"):
+            yield _Variable(owner, before.argval)
+            return
+    yield _Variable(owner, obstacle="and a comprehension's loop variable of that name hides it")
+
+
+def _is_within(step: dis.Instruction, loop: dis.Instruction) -> bool:
+    """Whether a step's source lies within a comprehension's."""
+    inner, outer = (tuple(part or 0 for part in one.positions or ()) for one in (step, loop))
+    return outer[::2] <= inner[::2] and inner[1::2] <= outer[1::2]  # As (line, column).
 
 
 def _is_function(code: CodeType) -> bool:
     return bool(code.co_flags & inspect.CO_OPTIMIZED)
 
 
-def _variables(code: CodeType) -> tuple[str, ...]:
+def _names(code: CodeType) -> tuple[str, ...]:
     return code.co_varnames + code.co_cellvars + code.co_freevars
 
 
@@ -93,7 +170,6 @@ def _path(outer: CodeType, inner: CodeType) -> list[CodeType]:
     for child in outer.co_consts:
         if child is inner:
             return [outer]
-        may_hold = isinstance(child, CodeType) and inner.co_qualname.startswith(child.co_qualname)
-        if may_hold and (path := _path(child, inner)):
+        if isinstance(child, CodeType) and (path := _path(child, inner)):
             return [*path, outer]
     return []
