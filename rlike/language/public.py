@@ -1,6 +1,7 @@
 """The public names of this folder."""
 
 import rlike.language.functions.bases
+import rlike.language.functions.dates
 import rlike.language.functions.factors
 import rlike.language.functions.groups
 import rlike.language.functions.numeric
