@@ -5,6 +5,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeAlias
 
+from formulaic.parser import DefaultOperatorResolver
+from formulaic.parser.types import Factor, OrderedSet, Term
+
 from rlike.errors import FormulaError
 from rlike.numerics.limits import MAX_DENSE_COLUMNS
 
@@ -21,10 +24,6 @@ def check_size(columns: int, cause: str) -> None:
 
 @cache
 def _formulaic_operator(symbol: str) -> Callable[[TermSet, TermSet], TermSet]:
-    # Imported on first use: formulaic takes half as long to load as pandas.
-    from formulaic.parser import DefaultOperatorResolver
-    from formulaic.parser.types import Factor, OrderedSet, Term
-
     operator = next(one for one in DefaultOperatorResolver().operators if one.symbol == symbol)
 
     def apply(*sides: TermSet) -> TermSet:

@@ -78,7 +78,7 @@ def _ave(site: Site, *x: Value, fun: Any = "mean") -> Value:
     )
     if site.new_rows and cells.totals()[~known].any():
         raise site.error("newdata has a combination of groups that the fit did not see")
-    return np.append(np.nan, fitted).take(cells.codes)
+    return np.concatenate([[np.nan], fitted]).take(cells.codes)
 
 
 @r_function("reorder")

@@ -48,7 +48,7 @@ def _paste(site: Site, *x: Value, sep: Any = " ") -> Factor:
     cells = Cells.of_used(factors)
     rows = cells.examples()
     words = [replace(one, codes=one.codes[rows[rows >= 0]]).labels() for one in factors]
-    places = np.append(0, np.cumsum(rows >= 0) - 1).astype(np.int32)
+    places = np.concatenate([[0], np.cumsum(rows >= 0) - 1]).astype(np.int32)
     return text(places[cells.codes], list(map(site.word(sep).join, zip(*words, strict=True))))
 
 
