@@ -22,7 +22,7 @@ def files_of(error):
         lambda: lm("mpg ~ log(weight)", mtcars),
         lambda: lm("mpg ~ wt", mtcars, colour=1),
         lambda: summary(object()),
-        lambda: predict(lm("mpg ~ wt", mtcars), dict(hp=[1])),
+        lambda: predict(lm("mpg ~ wt", mtcars), {"hp": [1]}),
     ],
 )
 def test_a_traceback_ends_at_the_users_line(call):
@@ -34,7 +34,7 @@ def test_a_traceback_ends_at_the_users_line(call):
 
 def test_the_users_own_function_stays_in_the_traceback():
     with pytest.raises(FormulaError) as caught:
-        lm("mpg ~ f(wt)", mtcars, env=dict(f=lambda x: 1 / 0))
+        lm("mpg ~ f(wt)", mtcars, env={"f": lambda x: 1 / 0})
     assert files_of(caught.value) == files_of(caught.value.__cause__) == [__file__]
     with pytest.raises(FormulaError) as caught:
         tapply(mtcars.mpg, mtcars.cyl, lambda x: lm("x ~ ~"))

@@ -82,6 +82,8 @@ class Evaluator:
             return self._reference(node)
         if node in self.memory.facts:
             return self.memory.facts[node]
+        if isinstance(node, Call) and not known_function(name := _function_name(node)):
+            self.namespace.function(name, FUNCTIONS)  # Its lack explains more than an argument's.
         reads = self._row_reads
         children = children_of(node)
         found = settle_all(partial(self._operand, node, child) for child in children)
@@ -131,7 +133,7 @@ class Evaluator:
     def _apply(self, site: Site) -> Value:
         node, values = site.node, [value for _, value in site.operands]
         if isinstance(node, Call):
-            name = node.function.rpartition("::")[2]
+            name = _function_name(node)
             if function := known_function(name):
                 return invoke(function, site, node)
             return call_users(self.namespace.function(name, FUNCTIONS), site, node, self.length)
@@ -148,3 +150,8 @@ class Evaluator:
         for operator, right in zip(node.operators, values[1:], strict=True):
             result = operators.infix(site, operator, result, right)
         return result
+
+
+def _function_name(node: Call) -> str:
+    """The name without its package: the ns of splines::ns."""
+    return node.function.rpartition("::")[2]

@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 
 from rlike.errors import DataError, FormulaError, suggestion
+from rlike.language.evaluation.not_built import lacked_in_formulas
 from rlike.language.evaluation.scope import Scope
 from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.syntax import EMPTY, Call, Constant, Field, Index, Name, Node
@@ -29,7 +31,7 @@ ABSENT = object()
 
 @dataclass
 class Captured:
-    """The little that a fit keeps of the caller's scope: what its formula named."""
+    """What a fit keeps of the caller's scope: only what its formula named."""
 
     objects: dict[Node, Any] = field(default_factory=dict)
     functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
@@ -50,14 +52,10 @@ class Captured:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Plain pickle cannot carry a lambda, or a function of a script or notebook.
-        import cloudpickle
-
         return _restore, (self.objects, cloudpickle.dumps(self.functions))
 
 
 def _restore(objects: dict[Node, Any], functions: bytes) -> Captured:
-    import cloudpickle
-
     return Captured(objects, cloudpickle.loads(functions))
 
 
@@ -84,7 +82,7 @@ def origin(scope: Mapping[str, Any], name: str) -> Hashable:
 
 def _is_exported(name: str, value: Any) -> bool:
     is_ours = callable(value) and str(getattr(value, "__module__", "")).startswith("rlike")
-    return is_ours and getattr(sys.modules["rlike"], name, None) is value
+    return is_ours and vars(sys.modules["rlike"]).get(name) is value
 
 
 class Namespace:
@@ -169,6 +167,8 @@ class Namespace:
         if name in ("True", "False", "None"):
             spelling = "NA" if name == "None" else name.upper()
             return FormulaError(f"Inside a formula it is R: write {spelling}, not {name}.")
+        if name in ("Sum", "Poly", "Helmert", "Treatment"):
+            return FormulaError(f"{name!r} is not in the data. {lacked_in_formulas(name)}")
         if self.columns.names or self.columns.name != "data":
             place = f"{self.columns.name} or in the caller's scope.{self.columns.hints(name)}"
         else:
@@ -181,20 +181,24 @@ class Namespace:
         if name not in functions:
             found = self._find(Name(name))
             if not callable(found) or _is_builtin(found):
-                short = name.removeprefix("np.").removeprefix("numpy.").removeprefix("math.")
-                short = short.replace("arc", "a") if short.startswith("arc") else short
-                if short in known:
-                    raise FormulaError(f"A formula is R: write {short}(x), not {name}(x).")
-                if name.replace(".", "_") in sys.modules["rlike"].__all__:
-                    raise FormulaError(
-                        f"{name}() cannot be used inside a formula. Compute it as a column first."
-                    )
-                raise FormulaError(
-                    f"There is no function {name}() in R's formula functions or in the caller's "
-                    f"scope.{suggestion(name, known)}"
-                )
+                raise FormulaError(_no_function(name, known))
             functions[name] = found
         return functions[name]
+
+
+def _no_function(name: str, known: Collection[str]) -> str:
+    short = name.removeprefix("np.").removeprefix("numpy.").removeprefix("math.")
+    short = short.replace("arc", "a") if short.startswith("arc") else short
+    if short in known:
+        return f"A formula is R: write {short}(x), not {name}(x)."
+    if lacked := lacked_in_formulas(name):
+        return lacked
+    if name.replace(".", "_") in sys.modules["rlike"].__all__:
+        return f"{name}() cannot be used inside a formula. Compute it as a column first."
+    return (
+        f"There is no function {name}() among rlike's formula functions or in the caller's scope."
+        f"{suggestion(name, known)} If R has it, compute the column first, or define the function."
+    )
 
 
 def _is_builtin(function: Callable[..., Any]) -> bool:

@@ -35,15 +35,21 @@ _TOKEN = re.compile(
     |(?P<name>(?:\w+::)?(?:{NAME_PATTERN}|_[\w.]*))
     |(?P<backticks>`(?:[^`\\]|\\.)+`)
     |(?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
-    |(?P<sign>%[^%\n]*%|\*\*|<-|[<>=!]=|&&|\|\||\[\[|[-+*/^:~<>!&|$=,()\[\]])
+    |(?P<sign>%[^%\n]*%|\*\*|<<?-|->|\|>|[<>=!]=|&&|\|\||\[\[|[-+*/^:~<>!&|$=,()\[\]])
     |(?P<unknown>.)""",
     re.VERBOSE | re.DOTALL,
 )
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r"}
+_PIPES = ("|>", "%>%", "%<>%", "%$%")
 _ADVICE = {
     "=": "To compare, write ==.",
-    "<-": "To compare with a negative number, write < -.",
+    "<-": "Assign in Python, outside the quotes. To compare with a negative number, write < -.",
+    **dict.fromkeys(("<<-", "->"), "Assign in Python, outside the quotes."),
+    **dict.fromkeys(_PIPES, "rlike has no pipes: write f(x) for x |> f()."),
+    "if": "rlike has no `if`: write ifelse(test, yes, no).",
+    **dict.fromkeys(("function", "\\"), "Define the function in Python, and name it."),
+    "{": "Write arithmetic inside I(), as in I(x + 1).",
     "and": "R writes & for 'and'.",
     "or": "R writes | for 'or'.",
     "in": "R writes %in% for 'in'.",
@@ -139,6 +145,8 @@ class _Parser:
 
     def infix(self) -> tuple[str, int]:
         operator = "^" if self.next.text == "**" else self.next.text
+        if operator in _PIPES:
+            self.unexpected("an operator")
         return operator, precedence(operator) if self.next.kind == "sign" else 0
 
     def deeper(self, depth: int) -> int:
@@ -206,7 +214,8 @@ class _Parser:
             return Constant(quote(value), value)
         if text in CONSTANTS:
             return Constant(self.take().text, CONSTANTS[text])
-        if kind not in ("name", "backticks"):
+        is_statement = text in ("if", "function") and self.tokens[self.position + 1].text == "("
+        if kind not in ("name", "backticks") or is_statement:
             self.unexpected("a name or a number")
         return Name(self.name())
 

@@ -147,7 +147,11 @@ def _with_contrast(
     site: Site, object: Value, contr: Any = None, how_many: Any = None, base: Any = 1
 ) -> Factor:
     if not isinstance(object, Factor):
-        raise site.error(f"{site.written(object)} is not a factor; write factor() for categories")
+        name = site.written(object)
+        raise site.error(
+            f"R's C() sets the contrasts of a factor, and {name} is not a factor. For categories, "
+            f"write factor({name})"
+        )
     if contr is None:
         contr = "contr.poly" if object.kind == "ordered" else "contr.treatment"
     given = site.word(contr) if isinstance(contr, Factor) else contr
