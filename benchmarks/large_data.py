@@ -38,7 +38,7 @@ def _measure(folder, rows, workers):
     import distributed
     import psutil
 
-    options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": "1.5GB"}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": "1.5GB"}
     with distributed.Client(n_workers=workers, threads_per_worker=1, **options) as client:
         lm(_FORMULA, _parquet(folder, 4 * _PARTITION_ROWS))  # Lets the workers import.
         processes = list(map(psutil.Process, client.run(lambda: psutil.Process().pid).values()))

@@ -25,17 +25,11 @@ def with_columns(data: Any, names: Collection[str]) -> Any:
     return data if len(wanted) == len(data.columns) else data[wanted or list(data.columns[:1])]
 
 
-def began_as_text(data: Any, name: str) -> bool:
-    """Whether a column is known to have been text before Dask made its objects into text."""
-    for step in data.expr.walk():
-        kind = type(step).__name__
-        if kind.startswith("ReadParquet") and name in step.columns:
-            return bool(step._meta[name].dtype.kind in "OU")
-        if kind == "FromPandas" and name in step.columns:
-            return bool(pd.api.types.infer_dtype(step.operand("frame")._data[name]) == "string")
-        if kind == "ArrowStringConversion" and name in step.columns:
-            return isinstance(step.frame._meta[name].dtype, pd.StringDtype)
-    return False
+def converts_objects() -> bool:
+    """Whether Dask turns every column of Python objects into text, as it does by default."""
+    import dask
+
+    return dask.config.get("dataframe.convert-string") is not False
 
 
 def on_rows_of(data: Any, other: Any, name: str) -> Any:

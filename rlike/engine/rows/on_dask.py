@@ -15,12 +15,12 @@ from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.design.recipe import Recipe
 from rlike.engine.design.reduction import WorkingResponse
 from rlike.engine.design.request import Request, passed_as_array
-from rlike.engine.design.text_checks import converted_texts
+from rlike.engine.design.text_checks import check_not_objects
 from rlike.engine.least_squares.solve import Triangle
 from rlike.engine.least_squares.triangle import triangle
 from rlike.engine.rows.dask_tasks import (
     FileRecipe,
-    began_as_text,
+    converts_objects,
     frozen,
     is_in_memory,
     map_and_merge,
@@ -84,7 +84,7 @@ class DaskRows(RowSource):
         self._sample = whole.sample if whole.census.rows > FEW_ENOUGH else ()
         self._labels_repeat = whole.labels_repeat
         prototypes = whole.ordered_prototypes()
-        if prototypes:
+        if prototypes and converts_objects():
             _refuse_converted(terms, prototypes, data)
         design = checked_design(terms, prototypes, request, whole.census, saturated)
         self.census, self.totals = whole.census, whole.totals
@@ -185,18 +185,14 @@ def _with_argument_columns(data: Any, request: Request, captured: Captured) -> A
 
 
 def _refuse_converted(terms: Terms, prototypes: dict[str, Value], data: Any) -> None:
+    """Refuse the predictors that may be numbers or dates which Dask has turned into text."""
     slopes = [one.parts[0].predictors for one in terms.specials.values() if one.kind == "bar"]
-    for label, problem in converted_texts(chain(terms.predictors, *slopes), prototypes):
+    texts = {name for name, dtype in data.dtypes.items() if dtype.kind in "OU"}
+    for label in chain(terms.predictors, *slopes):
         node = terms.variables[label]
-        if isinstance(node, Call) and node.function not in ("I", "ifelse"):
-            continue  # It was asked to make text.
-        texts = [
-            name
-            for name in names_in(node)
-            if name in data.columns and data[name].dtype.kind in "OU"
-        ]
-        if not all(began_as_text(data, name) for name in texts):
-            raise DataError(problem)
+        is_made_text = isinstance(node, Call) and node.function not in ("I", "ifelse")
+        if not is_made_text and texts.intersection(names_in(node)):
+            check_not_objects(label, prototypes[label])
 
 
 def _reading(data: Any, nodes: list[Node]) -> Any:

@@ -20,16 +20,20 @@ def frame_of(values):
         *(["1", "2", mark] for mark in (".", "", " ", "?", "-", "N/A", "n.a.", "NULL", "#DIV/0!")),
         ["7", "missing"],
         ["0", "1", "2", "3+", "."],
-        ["1,5", "2"],
-        ["1,200", "950", "12,000.50"],
-        ["5 mg", "10 mg"],
-        ["1", "2", "3kg"],
-        ["0.5g", "20mg"],
-        ["3 widgets", "4 widgets"],
-        ["$5", "$7"],
-        ["5%", "7 %"],
-        ["20 °C", "25 °C"],
-        ["<0.5", "0.7", "1.2"],
+        ["1", "2", "None"],
+        ["5 mg", "10 mg", "n/a"],
+        ["a", "b", ""],
+        ["a", "b", " "],
+        [f"{n},5" for n in range(30)],
+        [f"{n},200.50" for n in range(1, 30)],
+        [f"{n} mg" for n in range(30)],
+        [f"{n / 10}{unit}" for n in range(15) for unit in ("g", "kg")],
+        [f"${n}" for n in range(30)],
+        [f"{n} °C" for n in range(30)],
+        ["<0.5", *(f"{n}.7" for n in range(30))],
+        ["absent", *map(str, range(30))],
+        [f"{n}.5" for n in range(30)],
+        [f"{day}/03/2024" for day in range(1, 31)],
         ["1", "1.0", "2"],
         ["a", "A", "b"],
         [" a", " b"],
@@ -41,11 +45,11 @@ def frame_of(values):
         pd.period_range("2020", periods=3, freq="Y").tolist(),
         [datetime.time(9), datetime.time(12)],
     ],
-    ids=str,
+    ids=lambda values: str(list(values[:3])),
 )
 def test_dirty_text_is_refused_until_it_is_called_a_factor(values):
     data = frame_of(values)
-    with pytest.raises(DataError, match=r"'t' .* or write factor\(t\)"):
+    with pytest.raises(DataError, match=r"'t' .* write factor\(t\)"):
         lm("y ~ t", data)
     assert lm("y ~ factor(t)", data).rank == len(values)
     assert lm("y ~ t", data.astype({"t": "category"})).rank == len(values)
@@ -59,6 +63,17 @@ def test_dirty_text_is_refused_until_it_is_called_a_factor(values):
         ["<1", "1", "2", "3-5"],
         ["18-24", "25-34", "35+"],
         ["1", "2", "3"],
+        ["0 mg", "5 mg", "10 mg"],
+        ["None", "5mg", "10mg"],
+        ["24h", "48h"],
+        ["0%", "5%", "10%"],
+        ["0,5", "1,5"],
+        ["1", "2", "control"],
+        ["None", "1", "2", "3 or more"],
+        ["2WD", "4WD", "unknown"],
+        [*map(str, range(1, 23)), "X", "Y", "MT"],
+        [f"{n:03}" for n in range(40)],
+        [f"{n}{side}" for n in range(15) for side in "ab"],
         ["1st", "2nd", "3rd"],
         ["4th", "5th"],
         ["1a", "2a", "2b"],
@@ -76,18 +91,14 @@ def test_scales_and_labels_are_factors(values):
     assert lm("y ~ t", frame_of(values)).rank == len(values)
 
 
-@pytest.mark.parametrize(
-    ("values", "message"),
-    [
-        (["a", "b", ""], "na_strings"),
-        (["1", "2", "control"], "'control' is not a number"),
-        ([f"{day}/03/2024" for day in range(1, 31)], "looks like dates"),
-    ],
-)
-def test_doubtful_text_is_fitted_as_in_r_with_a_warning(values, message):
-    with pytest.warns(RlikeWarning, match=message) as caught:
-        assert lm("y ~ t", frame_of(values)).rank == len(values)
-    assert caught[0].filename == __file__
+def test_the_advice_that_changes_no_data_comes_first_where_levels_may_be_real():
+    with pytest.raises(DataError, match=r"'AA', 'Aa', 'aa'.*factor\(t\).*lower"):
+        lm("y ~ t", frame_of(["AA", "Aa", "aa"]))
+
+
+def test_a_formula_that_asks_for_labels_gets_them():
+    years = frame_of(pd.date_range("1990", periods=30, freq="YS"))
+    assert lm('y ~ format(t, "%Y")', years).rank == 30
 
 
 def test_data_frame_does_not_make_periods_into_text():
@@ -97,7 +108,7 @@ def test_data_frame_does_not_make_periods_into_text():
 
 def test_units_are_named_as_the_cause():
     with pytest.raises(DataError, match=r"numbers with units: '0.0cwt'.*Remove the units"):
-        lm("y ~ t", frame_of(["0.0cwt", "0.2cwt", "0.4cwt"]))
+        lm("y ~ t", frame_of([f"{n / 5}cwt" for n in range(30)]))
 
 
 def test_twins_are_found_among_many_levels():
@@ -144,6 +155,13 @@ def test_two_spellings_are_not_two_groups_strata_or_clusters(use):
     with pytest.raises(DataError, match="'ann', 'Ann'"):
         use(d)
     use(d.assign(id=factor(d.id)))
+
+
+def test_blank_cells_are_no_group():
+    d = data_frame(y=np.sin(np.arange(60.0)), g=["u", "v", ""] * 20)
+    for use in (lambda: kruskal_test("y ~ g", data=d), lambda: lmer("y ~ (1 | g)", d)):
+        with pytest.raises(DataError, match="na_strings"):
+            use()
 
 
 def test_a_spelling_outside_the_fitted_rows_does_not_count():

@@ -51,7 +51,7 @@ def printed(formula, data, **arguments):
 
 @pytest.fixture(scope="module")
 def cluster():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as running:
         yield running
 
@@ -106,7 +106,7 @@ def test_progress_shows_only_in_a_terminal(request, on_cluster, is_terminal):
     assert ("% Completed" in stream.getvalue()) == bool(stream.getvalue()) == is_terminal
 
 
-@pytest.mark.parametrize("levels", [[9, 10, 100], ["9", "10", "100"], ["b", "C", "a"]])
+@pytest.mark.parametrize("levels", [[9, 10, 100], ["09", "10", "100"], ["b", "C", "a"]])
 @pytest.mark.parametrize("term", ["g", "factor(g)", "category"])
 def test_one_level_in_each_partition(levels, term):
     data = pd.DataFrame({"y": np.arange(9) ** 2, "g": np.repeat(levels, 3)})
