@@ -45,6 +45,10 @@ class ModelKind:
     grammar: Grammar = field(default_factory=Grammar)
     working: WorkingResponse | None = None  # If it is known before the rows are seen.
     response: Response = field(default_factory=Response, kw_only=True)
+    # For a model that must see the data and the caller's variables to know which to read.
+    prepare: (
+        Callable[["Specification", Any, Mapping[str, Any], Captured], "Specification"] | None
+    ) = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -116,7 +120,8 @@ class Specification:
             raise FormulaError(
                 f'{self.request.formula} has no response. Write it before the ~, as in "y ~ x".'
             )
-        return self._fit(open_rows(self.request, data, scope, captured, self.kind.working))
+        ready = self.kind.prepare(self, data, scope, captured) if self.kind.prepare else self
+        return ready._fit(open_rows(ready.request, data, scope, captured, self.kind.working))
 
     def fit_again(self, source: RowSource, scope: Mapping[str, Any]) -> Any:
         """Fit to the data as they were when `source` was opened."""

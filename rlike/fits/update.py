@@ -16,7 +16,7 @@ from rlike.language.evaluation.namespace import ABSENT, Captured, lookup, origin
 from rlike.language.evaluation.scope import Scope
 from rlike.language.formulas.parse import parse
 from rlike.language.formulas.syntax import Call, Constant, Name, Node, map_children, parts_of
-from rlike.language.formulas.terms import Formula, as_formula, expand
+from rlike.language.formulas.terms import Formula, as_formula
 from rlike.settings import settings
 
 
@@ -93,7 +93,7 @@ def _stale_names(
     if not (names := captured.names()):
         return names
     typed = {part for node in retyped for part in parts_of(node)}
-    nodes = [*expand(request.formula).variables.values(), *request.extras.values()]
+    nodes = [*request.grammar.variables(request.formula), *request.extras.values()]
     new, kept = (_names(one for one in nodes if (one in typed) is side) for side in (True, False))
     stale, is_env = set(), not isinstance(scope, Scope)
     for name in names:

@@ -76,7 +76,7 @@ def contrast(
     means = functions_of(object, "contrast").viewed(by=by, type=type)
     options = {"ref": ref, "reverse": reverse, "max_degree": max_degree}
     options |= {"exclude": exclude, "include": include}
-    view: Any = dict(infer=infer, level=level, null=null, side=side, delta=delta, df=df)  # noqa: C408
+    view: Any = dict(infer=infer, level=level, null=null, side=side, delta=delta, df=df)
     methods = method if interaction is True else interaction
 
     def table(means: Functions) -> MeansTable:

@@ -99,7 +99,7 @@ def emmeans(
     """
     options = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, lmer_df, offset)
     reference = Reference.of(object, "emmeans", options, rg_limit, regrid)
-    view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)  # noqa: C408
+    view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)
     compare = contr, {"ref": ref, "reverse": reverse}
     return _tables(reference, "emmeans", specs, by, weights, compare, view | {"adjust": adjust})
 
@@ -147,7 +147,7 @@ def emtrends(
     reference = Reference.of(object, "emtrends", options, rg_limit)
     measure = Name(var) if var in reference.grid.levels else parse(var)
     trends = reference.trends(var, measure, delta_var, regrid)
-    view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)  # noqa: C408
+    view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)
     specs = list(trends.grid.levels) if specs is None else specs
     compare = contr, {"ref": ref, "reverse": reverse}
     return _tables(trends, "emtrends", specs, by, weights, compare, view | {"adjust": adjust})

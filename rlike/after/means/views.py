@@ -40,7 +40,7 @@ def _summary(
     side: Any = None,
     delta: float | None = None,
 ) -> Any:
-    view = dict(  # noqa: C408
+    view = dict(
         infer=infer, level=level, adjust=adjust, cross_adjust=cross_adjust,
         type=type, df=df, null=null, side=side, delta=delta,
     )  # fmt: skip
@@ -86,7 +86,7 @@ def test(
     [1] 0.436 0.952 0.006
     """
     functions = functions_of(object, "test")
-    view = dict(adjust=adjust, cross_adjust=cross_adjust, type=type, side=side, delta=delta)  # noqa: C408
+    view = dict(adjust=adjust, cross_adjust=cross_adjust, type=type, side=side, delta=delta)
     if not joint:
         return _summary(object, infer=[False, True], by=by, null=null, df=df, **view)
     for name, value in view.items():

@@ -13,6 +13,7 @@ from rlike.engine.design.request import as_expression
 from rlike.engine.rows.opening import is_lazy, map_table
 from rlike.errors import ArgumentError, DataError, choose, warn
 from rlike.fits.capabilities import LinearPredictor, NormalErrors, WorkingFit
+from rlike.fits.fit import Fit
 from rlike.language.evaluation.caller import Caller
 from rlike.language.evaluation.evaluate import Evaluator
 from rlike.language.evaluation.namespace import Captured
@@ -87,7 +88,7 @@ def _predict_observation(
     return predictions(model, predictor, newdata, weights)
 
 
-def predictions(model: LinearPredictor, predictor: Predictor, newdata: Any, weights: Any) -> Any:
+def predictions(model: Fit, predictor: Predictor, newdata: Any, weights: Any) -> Any:
     se_fit, interval, by_term = predictor.se_fit, predictor.interval, predictor.terms is not None
     if interval == "prediction" and weights is None and model.is_weighted and newdata is not None:
         warn("The fit is weighted, but the intervals assume a weight of 1. Pass weights=.")
@@ -111,7 +112,7 @@ def _on_new_data(
     predictor: Predictor, recipe: Recipe, weights: Any, scope: Any, newdata: Any
 ) -> Any:
     columns = UserTable(newdata, "newdata")
-    matrix = recipe.matrix(columns)
+    matrix = recipe.matrix(columns, predictor.further)
     return predictor(matrix, _row_weights(weights, columns, scope, matrix), is_new=True)
 
 

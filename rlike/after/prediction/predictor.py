@@ -34,6 +34,9 @@ class Predictor(NamedTuple):
     link: Link | None = None  # Through which to go to the scale of the response.
     variance: float | None = None  # Of an observation of weight 1, if the model has a dispersion.
     lists_df: bool = False  # As R's list does for `lm`, which also leaves its errors unlabelled.
+    # For a mean that is not X b: its values and their variances, given whether the rows are new.
+    mean: Callable[[DesignMatrix, bool], tuple[np.ndarray, np.ndarray]] | None = None
+    further: tuple[str, ...] = ()  # The variables that it reads, beside those of X.
 
     @classmethod
     def of(cls, fit: LinearPredictor, se_fit: bool, interval: str, level: float) -> "Predictor":
@@ -65,13 +68,12 @@ class Predictor(NamedTuple):
     ) -> Any:
         frame = matrix.frame
         with np.errstate(all="ignore"):
-            fit, variances = (
-                self._by_term(matrix) if self.terms is not None else self._whole(matrix)
-            )
-            if is_new and self.covariance.aliasing.aliased.size:
-                blank_inestimable(
-                    self.covariance.aliasing, self.mean_weight, matrix, fit, variances
-                )
+            if self.mean:
+                fit, variances = self.mean(matrix, is_new)
+            else:
+                fit, variances = (self._whole if self.terms is None else self._by_term)(matrix)
+                if is_new and (aliasing := self.covariance.aliasing).aliased.size:
+                    blank_inestimable(aliasing, self.mean_weight, matrix, fit, variances)
             parts = {"fit": fit}
             if self.interval != "none":
                 weights = frame.weights if weights is None else weights

@@ -28,6 +28,10 @@ class Grammar:
         self.check_specials(terms)
         return terms
 
+    def variables(self, formula: Formula) -> list[Node]:
+        """The expressions that are evaluated."""
+        return list(expand(formula).variables.values())
+
     def updated(self, formula: Formula, change: Formula) -> Formula:
         """What `update` makes of a formula."""
         return formula.updated(change)
