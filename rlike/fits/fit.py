@@ -100,6 +100,11 @@ class Fit(Record):
         return frame_as_pandas(self._frame("The model frame"))
 
     @property
+    def data(self) -> Any:
+        """The table that was passed, for `update(fit, data=fit.data)`."""
+        return self.source.current_data()
+
+    @property
     def weights(self) -> UnnamedVector | None:
         return self._column("weights") if self.is_weighted else None
 

@@ -10,6 +10,7 @@ from rlike.engine.design.request import Request, as_expression, as_na_action
 from rlike.engine.rows.opening import open_rows
 from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, FormulaError, listing
+from rlike.fits.passed import Passed
 from rlike.fits.responses import Response
 from rlike.language.evaluation.caller import Caller
 from rlike.language.evaluation.namespace import Captured
@@ -60,6 +61,7 @@ class Specification:
     options: Mapping[str, Any]  # The model's own arguments.
     written: Mapping[str, Node]  # The arguments as Call: shows them.
     function: Callable[..., Any] | None = None  # Its signature gives the types of `options`.
+    passed: Passed = field(default_factory=Passed)
 
     @property
     def call(self) -> ModelCall:
@@ -84,6 +86,7 @@ class Specification:
         written, options = dict(self.written), dict(self.options)
         extras = dict(self.request.extras)
         changes: dict[str, Any] = {"extras": extras}
+        passed = Passed(self.passed)
         for typed, value in given.items():
             name, value = self._matched(typed, value)
             keyword = name.replace("_", ".")
@@ -91,6 +94,10 @@ class Specification:
                 written.pop(keyword, None)
             else:
                 written[keyword] = caller.written(typed, value)
+            passed.pop(name, None)
+            is_values = not isinstance(value, str | Formula | None)
+            if is_values and name in ("data", *self._read_in_data):
+                passed.note(name, written[keyword], caller.scope)
             if name in self._read_in_data:
                 extras.pop(name, None)
                 if value is not None:
@@ -102,7 +109,7 @@ class Specification:
             elif name in options:
                 options[name] = self.kind.defaults[name] if value is None else protected(value)
         request = replace(self.request, grammar=self.kind.grammar.given(options), **changes)
-        return replace(self, request=request, options=options, written=written)
+        return replace(self, request=request, options=options, written=written, passed=passed)
 
     def _matched(self, keyword: str, value: Any) -> tuple[str, Any]:
         """An argument that `update` passes on, checked as the fitting function checks it."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rlike.dispatch import require
 from rlike.engine.design.request import Request
@@ -17,6 +18,7 @@ from rlike.language.evaluation.scope import Scope
 from rlike.language.formulas.parse import parse
 from rlike.language.formulas.syntax import Call, Constant, Name, Node, map_children, parts_of
 from rlike.language.formulas.terms import Formula, as_formula
+from rlike.language.values.user_table import UserTable
 from rlike.settings import settings
 
 
@@ -45,7 +47,8 @@ def update(
 
     `options` are the model's own arguments, such as `tol` or `family`. Given a formula in place of
     a fit, it returns the changed formula. The formula's variables are read afresh, but another
-    scope's variable of the same name counts only where this call names it.
+    scope's variable of the same name counts only where this call names it. If the data's variable
+    has since been given other rows or values, pass `data=` to say which are meant.
 
     >>> formula(update(lm("mpg ~ wt + hp", data=mtcars), ". ~ . - hp + qsec"))
     mpg ~ wt + qsec
@@ -58,6 +61,7 @@ def update(
             raise ArgumentError(f"update() of a formula has no use for {listing(given)}.")
         return as_formula(object).updated(as_formula(formula or ". ~ ."))
     old, caller = require(object, Fit, "update"), Caller(update, env)
+    table = _data_to_use(old, given, caller.scope)
     request = replace(old.specification.request, default_contrasts=settings.contrasts)
     specification, retyped = replace(old.specification, request=request), []
     if formula is not None:
@@ -70,10 +74,41 @@ def update(
     specification = specification.with_arguments(given, captured, caller)
     retyped += [node for name, node in specification.request.extras.items() if name in given]
     stale = _stale_names(captured, specification.request, retyped, caller.scope)
-    data = old.source.current_data() if data is _KEEP else data
     return checked_contrasts(
-        specification.fit(data, caller.scope, captured.without(stale)), given.get("contrasts")
+        specification.fit(table, caller.scope, captured.without(stale)), given.get("contrasts")
     )
+
+
+def _data_to_use(fit: Fit, given: Mapping[str, Any], scope: Mapping[str, Any]) -> Any:
+    """A reassigned table is taken, as in R, if it differs only in columns that were not used."""
+    changed, reassigned = fit.specification.passed.changed(scope), None
+    for argument in sorted(changed.keys() - given.keys()):
+        name, written = changed[argument], fit.specification.written[argument]
+        if argument == "data" and written == Name(name) and _has_fitted_columns(fit, scope[name]):
+            reassigned = scope[name]
+            continue
+        way_back = ", or data=fit.data for the table that was fitted" * (argument == "data")
+        raise ArgumentError(
+            f"{name!r} has changed since the fit, so update() cannot tell which value is meant. "
+            f"Pass {argument}= again for the new one, which R would use{way_back}."
+        )
+    if "data" in given:
+        return given["data"]
+    return fit.data if reassigned is None else reassigned
+
+
+def _has_fitted_columns(fit: Fit, new: Any) -> bool:
+    old = fit.data
+    if type(old) is not type(new) or fit.source.is_lazy:
+        return old is new
+    tables = UserTable(old), UserTable(new)
+    for name in fit.recipe.columns().intersection(tables[0].names):
+        if name not in tables[1]:
+            return False
+        before, now = (pd.Series(table.original(name)) for table in tables)
+        if not before.equals(now):
+            return False
+    return True
 
 
 def _respelled(formula: Formula) -> Formula:

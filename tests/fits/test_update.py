@@ -58,3 +58,40 @@ def test_a_term_is_removed_under_any_scipen():
     fit = lm("dist ~ I(speed/100000)", cars)
     with options(scipen=100):
         assert update(fit, ". ~ . - I(speed/100000)").rank == 1
+
+
+def test_data_with_other_rows_is_refused_and_both_pieces_of_advice_work():
+    d = cars
+    fit, copied = lm("dist ~ 1", d), lm("dist ~ 1", na_omit(d))
+    d = d[d.speed > 10]
+    for one in (fit, copied):
+        with pytest.raises(ArgumentError, match="'d' has changed since the fit"):
+            update(one, ". ~ speed")
+        assert nobs(update(one, ". ~ speed", data=d)) == 41
+        assert nobs(update(one, ". ~ speed", data=one.data)) == 50
+
+
+def test_data_with_a_further_column_is_taken():
+    d = cars
+    fit = lm("dist ~ speed", d)
+    d = d.assign(square=d.speed**2)
+    wider = update(fit, ". ~ . + square")
+    assert repr(wider.call) == "lm(formula = dist ~ speed + square, data = d)"
+    assert update(wider, ". ~ . - speed").rank == 2
+    d = d.assign(speed=d.speed * 1.6)
+    with pytest.raises(ArgumentError, match="'d' has changed"):
+        update(fit)
+
+
+def test_reassigned_weights_are_refused():
+    w = np.ones(50)
+    fit = lm("dist ~ speed", cars, weights=w)
+    w = 1 / cars.speed
+    with pytest.raises(ArgumentError, match="Pass weights= again"):
+        update(fit)
+    assert_allclose(update(fit, weights=w).weights, w)
+
+
+def test_another_functions_variable_of_the_same_name_is_no_change():
+    fit, d = (lambda d: lm("dist ~ speed", d))(cars), warpbreaks  # noqa: F841
+    assert nobs(update(fit)) == 50
