@@ -16,6 +16,7 @@ from rlike.after.coefficients.wald import (
     chosen_places,
     confint,
     interval_table,
+    refuse_shared_names,
     wald_interval,
     wald_names,
     wald_tests,
@@ -87,6 +88,8 @@ def coefficient_tests(covariance: ChosenCovariance, df: Any) -> CoefficientTests
     heading = ["", f"{names[2][0]} test of coefficients:", ""]
     columns, roles = (dict(zip(names, one, strict=True)) for one in (tests.T, COEFFICIENT_ROLES))
     table = CoefficientTests.of(heading, rows, columns, roles)
+    if isinstance(df, np.ndarray):
+        refuse_shared_names(rows, rows, "Rename a variable.")
     table.df = dict(zip(rows, df, strict=True)) if isinstance(df, np.ndarray) else df
     return table
 

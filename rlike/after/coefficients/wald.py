@@ -1,6 +1,7 @@
 """The one Wald table, and the one Wald interval."""
 
 import math
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
@@ -59,7 +60,15 @@ def chosen_places(parm: Parm, names: Sequence[str], argument: str = "parm") -> l
             f"{argument} has {listing(unknown)}, but takes positions from 1 or the names "
             f"{listing(names)}."
         )
+    refuse_shared_names(names, wanted, "Give its position, from 1, or rename a variable.")
     return [places[one] for one in wanted]
+
+
+def refuse_shared_names(names: Sequence[str], wanted: Iterable[Any], advice: str) -> None:
+    """Level 2 of a factor Q1 and a variable Q12 both give a coefficient named Q12."""
+    counts = Counter(names)
+    if shared := [name for name in wanted if counts[name] > 1]:
+        raise ArgumentError(f"{counts[shared[0]]} coefficients are named {shared[0]!r}. {advice}")
 
 
 @generic

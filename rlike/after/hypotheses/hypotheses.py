@@ -1,6 +1,6 @@
 """Linear hypotheses about a fit's coefficients, and their joint Wald statistic."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ import pandas as pd
 import scipy
 
 from rlike.after.coefficients.chosen_covariance import numeric_matrix
+from rlike.after.coefficients.wald import refuse_shared_names
 from rlike.after.hypotheses.equations import EquationReader, spelled_equation
 from rlike.engine.least_squares.solve import solve
 from rlike.engine.least_squares.triangle import triangle
@@ -57,7 +58,7 @@ def read_hypotheses(
         matrix = _weights(fit, given)
         sides, relations = np.zeros(len(matrix)), (None,) * len(matrix)
     if rhs is not None:
-        values = numeric_matrix(rhs, "rhs").ravel()
+        values = numeric_matrix(_in_order(rhs, given, texts), "rhs").ravel()
         if len(values) not in (1, len(matrix)) or not np.isfinite(values).all():
             raise ArgumentError(f"rhs must be a number for each of the {len(matrix)} hypotheses.")
         sides += values
@@ -74,6 +75,24 @@ def read_hypotheses(
             "redundant terms.",
         )
     return result
+
+
+def _in_order(rhs: Any, given: Any, texts: list[str]) -> Any:
+    """Right sides with names are matched to the equations, or to the labels of the rows."""
+    if isinstance(rhs, pd.DataFrame) and rhs.shape[1] == 1:
+        rhs = rhs.iloc[:, 0]
+    if not isinstance(rhs, pd.Series | Mapping):
+        return rhs
+    sides = pd.Series(rhs)
+    rows = texts or (list(given.index) if isinstance(given, pd.DataFrame) else [])
+    if sides.index.is_unique and len(sides) == len(rows) and set(sides.index) == set(rows):
+        return sides.loc[rows]
+    if len(sides) == 1 or not any(isinstance(label, str) for label in sides.index):
+        return sides
+    raise ArgumentError(
+        f"rhs is labelled {listing(sides.index)}, but the hypotheses are "
+        f"{listing(rows) or 'not labelled'}. Give both the same labels, or pass a plain list."
+    )
 
 
 def equation_texts(given: Any) -> list[str]:
@@ -95,6 +114,7 @@ def _weights(fit: Estimates, given: Any) -> np.ndarray:
             raise ArgumentError(
                 f"The hypotheses are about {listing(labels)}, but the fit has {listing(names)}."
             )
+        refuse_shared_names(names, labels, "Give the weights without labels, or rename a variable.")
         return np.asarray(pd.DataFrame(matrix, columns=places).reindex(columns=names, fill_value=0))
     if matrix.shape[1] not in (len(names), fit.rank):
         raise ArgumentError(

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 
 from rlike.after.coefficients.chosen_covariance import chosen_covariance
-from rlike.after.coefficients.wald import chosen_places
+from rlike.after.coefficients.wald import chosen_places, refuse_shared_names
 from rlike.after.hypotheses.hypotheses import wald_statistic
 from rlike.after.hypotheses.linear_hypothesis import residual_df, wald_columns
 from rlike.after.hypotheses.nested import check_comparable, comparison_table
 from rlike.after.selection.likelihood import logLik
 from rlike.after.selection.submodels import keeping_rows
 from rlike.dispatch import require
+from rlike.engine.design.design import INTERCEPT
 from rlike.errors import ArgumentError, call_given, choose, warn
 from rlike.fits.capabilities import Estimates, Likelihood, WorkingFit
 from rlike.fits.fit import Fit
+from rlike.fits.submodels import Key
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula, as_formula
 from rlike.results.tables import AnovaTable
@@ -117,8 +119,8 @@ def _refitted(fit: Fit, formula: Formula, scope: Mapping[str, Any]) -> Any:
 
 def _dropped_statistic(small: Estimates, large: Estimates, vcov: Any) -> float:
     """For the hypothesis that the coefficients that only the larger model has are zero."""
-    shared, names = set(small.kept_names()), large.names
-    if small.rank == large.rank or not shared.issubset(large.kept_names()):
+    shared, kept = set(_kept_parameters(small).values()), _kept_parameters(large)
+    if small.rank == large.rank or not shared.issubset(kept.values()):
         raise ArgumentError(
             f"waldtest() needs one model's coefficients to be among the other's, and fewer, which "
             f"those of {small.terms} and {large.terms} are not. anova() compares other nested fits."
@@ -128,5 +130,18 @@ def _dropped_statistic(small: Estimates, large: Estimates, vcov: Any) -> float:
         raise ArgumentError(
             "waldtest() needs models with the same offsets. See linearHypothesis()."
         )
-    dropped = [column for column in large.aliasing.kept if names[column] not in shared]
+    dropped = [place for place, parameter in kept.items() if parameter not in shared]
     return wald_statistic(large.estimates[dropped], chosen_covariance(large, vcov).among(dropped))
+
+
+def _kept_parameters(fit: Estimates) -> dict[int, tuple[str, Key | None]]:
+    """Each one's name and term, by its place. The term tells apart two of one name."""
+    names, design = fit.names, fit.design
+    terms: list[Key | None] = [None] * len(names)
+    skipped = int(design.intercept and INTERCEPT not in names)
+    if names[: design.width - skipped] == design.names[skipped:]:
+        own = [frozenset(block.term) for block in design.blocks for _ in block.columns][skipped:]
+        terms[: len(own)] = own
+    elif len(set(names)) < len(names):
+        refuse_shared_names(names, names, "Rename a variable.")
+    return {place: (names[place], terms[place]) for place in fit.aliasing.kept.tolist()}

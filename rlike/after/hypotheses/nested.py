@@ -103,17 +103,24 @@ def check_comparable(models: Sequence[Any], function: str, *, same_kind: bool = 
             raise ArgumentError(
                 f"{pair} their responses differ, {first.terms.response} and {other.terms.response}."
             )
-        counts = first.nobs, other.nobs
-        if counts[0] != counts[1] or not first.source.totals.same_rows(other.source.totals):
-            missing = {*first.census.missing, *other.census.missing}
-            cause = f" Values are missing in {', '.join(sorted(missing))}." if missing else ""
-            raise DataError(
-                f"{pair} they were fitted to different rows ({counts[0]} and {counts[1]}).{cause} "
-                "Fit both to the same rows, for example to na_omit(data)."
-            )
+        check_same_rows(first, other, pair)
         sums = [
             (one.weights, one.log_weights) for one in (first.source.totals, other.source.totals)
         ]
         # Sums of the same weights differ only by the rounding of another order.
         if not all(map(partial(math.isclose, rel_tol=1e-10, abs_tol=1e-8), *sums)):
             raise DataError(f"{pair} they have different weights.")
+
+
+def check_same_rows(first: Fit, other: Fit, refusal: str) -> None:
+    counts = first.census.observations, other.census.observations
+    totals = first.source.totals, other.source.totals
+    has_one_response = first.terms.response == other.terms.response
+    if counts[0] == counts[1] and totals[0].same_rows(totals[1], has_one_response):
+        return
+    missing = {*first.census.missing, *other.census.missing}
+    cause = f" Values are missing in {', '.join(sorted(missing))}." if missing else ""
+    raise DataError(
+        f"{refusal} they were fitted to different rows ({counts[0]} and {counts[1]}).{cause} "
+        "Fit both to the same rows, for example to na_omit(data)."
+    )

@@ -42,7 +42,8 @@ def predict(
     variance is divided by `weights`. `type="terms"` gives each term's centred share, for all
     terms or those in `terms`. `se_fit=True` returns R's list: fit, se_fit, df, residual_scale.
     For `glm`, `type` is "link" unless "response" is asked for; intervals come on either scale.
-    For `lmer`, `re_form=None` leaves out the random effects, and `allow_new_levels` sets them to 0.
+    For a mixed model, `re_form="~0"` leaves out the random effects. Each model's page in the manual
+    has its further types.
 
     >>> predict(lm("dist ~ speed", data=cars), data_frame(speed=[21]), interval="confidence")
            fit      lwr      upr

@@ -6,8 +6,8 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
+from rlike.after.hypotheses.nested import check_same_rows
 from rlike.dispatch import generic, method
-from rlike.errors import warn
 from rlike.fits.capabilities import Likelihood
 from rlike.fits.fit import Fit
 from rlike.fits.submodels import Submodels
@@ -58,11 +58,8 @@ def _criterion(
     values = [-2 * one + penalty(one.nobs) * one.df for one in likelihoods]
     if len(models) == 1:
         return Statistic(values[0])
-    if len(sizes := {one.nobs for one in likelihoods}) > 1:
-        warn(
-            f"The models were fitted to different rows ({sorted(sizes)}), so their {name}s cannot "
-            "be compared. Fit all to the same rows, for example to na_omit(data)."
-        )
+    for place, other in enumerate(models[1:], start=2):
+        check_same_rows(models[0], other, f"{name}() cannot compare models 1 and {place}:")
     labels = [caller.label(place, model) for place, model in enumerate(models)]
     labels = [str(n) if label.startswith("<") else label for n, label in enumerate(labels, start=1)]
     return PrintedFrame({"df": [one.df for one in likelihoods], name: values}, labels)

@@ -39,11 +39,11 @@ class Totals(NamedTuple):
     def merge(cls, parts: list["Totals"]) -> "Totals":
         return cls(*map(sum, zip(*parts, strict=True)))
 
-    def same_rows(self, other: "Totals") -> bool:
+    def same_rows(self, other: "Totals", has_one_response: bool) -> bool:
         """Equal responses, and, out of frames of one length, the same rows left out."""
-        return self.response_hash == other.response_hash and (
-            self.length != other.length or self.unused_hash == other.unused_hash
-        )
+        if has_one_response and self.response_hash != other.response_hash:
+            return False
+        return self.length != other.length or self.unused_hash == other.unused_hash
 
 
 def _hash(values: np.ndarray) -> int:

@@ -40,11 +40,6 @@ def test_edited_data_are_not_mixed_with_the_fitted_ones(frame):
         add1(fit, "~ . + z")
 
 
-def test_criteria_on_different_rows_warn_as_in_r(frame):
-    with pytest.warns(RlikeWarning, match="different rows"):
-        AIC(lm("y ~ x", frame), lm("y ~ x", frame[1:]))
-
-
 def test_bad_scopes(frame):
     fit = lm("y ~ x", frame)
     with pytest.raises(ArgumentError, match="lower scope has 'z'"):
