@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -21,7 +21,6 @@ from rlike.results.base import Statistic
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.stats.distributions.catalogue import ELEMENTARY
 from rlike.stats.distributions.distribution import UNDERFLOW, Distribution, is_column, patched, some
-from rlike.stats.distributions.interpolation import FEWEST_POINTS, interpolated
 from rlike.stats.distributions.noncentral import in_force
 from rlike.stats.random.stream import BLOCK
 
@@ -36,10 +35,7 @@ def as_numbers(given: Any, name: str) -> Any:
     """One number, or a column of them. A matrix is read down its columns."""
     if isinstance(given, _NUMBER):
         return np.float64(given)
-    if isinstance(given, list) and all(isinstance(one, _NUMBER) for one in given):
-        values = np.array(given, dtype=float)  # Quicker than finding out what a list holds.
-    else:
-        values = numbers(to_value(given, name), name).ravel()
+    values = numbers(to_value(given, name), name).ravel()
     return values[0] if len(values) == 1 else values
 
 
@@ -78,11 +74,8 @@ def _shaped_like(arguments: dict[str, Any], values: np.ndarray) -> Any:
 
 
 def known(columns: Sequence[Any]) -> Any:
-    """The rows without NaN. Single numbers come first, since arrays cost more."""
-    rows = np.True_
-    for one in reversed(columns):
-        rows = rows & (one == one)
-    return rows
+    """The rows without NaN."""
+    return ~reduce(np.logical_or, map(np.isnan, columns))
 
 
 def _on_valid_rows(function: Callable[..., Any], family: Distribution, *columns: Any) -> Any:
@@ -91,33 +84,17 @@ def _on_valid_rows(function: Callable[..., Any], family: Distribution, *columns:
         return patched(np.nan, usable, function, family, *columns)
 
 
-def _in_blocks(
-    function: Callable[..., Any], family: Distribution, columns: list[Any]
-) -> np.ndarray:
-    x, *parameters = columns
-    on_rows: Callable[..., Any] = partial(_on_valid_rows, function, family)
-    is_costly = family not in ELEMENTARY and not family.moments
-    if is_costly and x.size >= FEWEST_POINTS and not any(map(is_column, parameters)):
-        exact, columns = on_rows, [x]
-        on_rows = interpolated(lambda x: np.broadcast_to(exact(x, *parameters), x.shape), x)
-
-    def fill(rows: slice) -> None:
-        values[rows] = on_rows(*(one[rows] if one.ndim else one for one in columns))
-
-    values = np.empty(max(one.size for one in columns))
-    list(parallel_map(fill, spans(len(values), BLOCK)))
-    return values
-
-
 def _evaluate(function: Callable[..., Any], family: Distribution, arguments: dict[str, Any]) -> Any:
     """`function` gets the family, and the rows whose parameters are valid."""
     columns, length = _recycled(arguments)
     family, columns = in_force(family, columns)
-    if length > BLOCK:
-        values = _in_blocks(function, family, columns)
-    else:
-        values = np.empty(length)
-        values[:] = _on_valid_rows(function, family, *columns)
+    values = np.empty(length)
+
+    def fill(rows: slice) -> None:
+        block = (one[rows] if one.ndim else one for one in columns)
+        values[rows] = _on_valid_rows(function, family, *block)
+
+    list(parallel_map(fill, spans(length, BLOCK)))
     if some(gaps := np.isnan(values)) and some(undefined := gaps & known(columns)):
         with np.errstate(all="ignore"):
             is_valid = np.all(family.valid(*columns[1:]) | ~undefined)
@@ -127,27 +104,18 @@ def _evaluate(function: Callable[..., Any], family: Distribution, arguments: dic
     return _shaped_like(arguments, values)
 
 
-def _of_counts(function: Callable[..., Any], counts: Any, *others: Any) -> Any:
-    """Many counts under the same parameters have few distinct values."""
-    if counts.size > 100 and not any(map(is_column, others)):
-        low, high = counts.min(), counts.max()
-        if high - low < len(counts) / 2:
-            return function(np.arange(low, high + 1), *others).take((counts - low).astype(np.intp))
-    return function(counts, *others)
-
-
 def _density(log: bool, family: Distribution, x: Any, *parameters: Any) -> Any:
     low, high = family.support(*parameters)
     function, none = (family.log_density, -np.inf) if log else (family.density, 0.0)
     whole, certain = x, np.inf
     if family.moments:
-        function, whole, certain = partial(_of_counts, function), np.rint(x), float(not log)
+        whole, certain = np.rint(x), float(not log)
         if some(is_fraction := abs(x - whole) > _NEARLY_WHOLE):
             warn("Some values of x are not whole numbers, so their probability is 0.")
             whole = np.where(is_fraction, -1, whole)
     inside = (whole >= low) & (whole <= high) & np.isfinite(x)
     values = patched(none, inside, function, whole, *parameters)
-    return patched(values, inside & (low == high), lambda: certain) if some(low == high) else values
+    return patched(values, inside & (low == high), lambda: certain)
 
 
 def _tail(upper: bool, log: bool, family: Distribution, x: Any, *parameters: Any) -> Any:
@@ -167,11 +135,8 @@ def _tail(upper: bool, log: bool, family: Distribution, x: Any, *parameters: Any
     low, high = family.support(*parameters)
     x = np.floor(x + _NEARLY_WHOLE) if family.moments else x
     inside = (x >= low if family.moments else x > low) & (x < high)
-    function = partial(_of_counts, inner) if family.moments else inner
-    if not some(~inside):
-        return function(x, *parameters)
     outside = 1.0 * ((x >= high) != upper)
-    return patched(np.log(outside) if log else outside, inside, function, x, *parameters)
+    return patched(np.log(outside) if log else outside, inside, inner, x, *parameters)
 
 
 def _first_reaching(reached: Callable[[Any], Any], low: Any, high: Any) -> Any:
@@ -207,7 +172,8 @@ def _searched(upper: bool, log: bool, family: Distribution, p: Any, *parameters:
     mean, variance = family.moments(*parameters)
     depth = -np.minimum(p, np.log(-np.expm1(p))) if log else -np.log(np.minimum(p, 1 - p))
     half_width = np.sqrt(2 * variance * depth) + depth + 1
-    if not any(map(is_column, parameters)) and (widest := half_width.max()) < max(p.size, 50):
+    # One table of tails serves all the rows. Bisection takes seconds on a million.
+    if not any(map(is_column, parameters)) and (widest := half_width.max()) < p.size:
         counts = np.arange(max(math.floor(mean - widest), 0), mean + widest + 1)
         tails = _tail(upper, log, family, counts, *parameters)
         return counts[0] + ((-tails).searchsorted(-target) if upper else tails.searchsorted(target))
@@ -236,8 +202,6 @@ def _quantile(upper: bool, log: bool, family: Distribution, p: Any, *parameters:
     low, high = family.support(*parameters)
     none, whole = (-np.inf, 0) if log else (0, 1)
     inside = (p > none) & (p < whole) & (low < high)
-    if not some(~inside):
-        return inner(p, *parameters)
     ends = np.where((p < none) | (p > whole), np.nan, np.where((p == whole) != upper, high, low))
     return patched(ends, inside, inner, p, *parameters)
 

@@ -134,25 +134,6 @@ def test_df_and_dt_stay_out_of_the_star_import():
     assert not {"df", "dt"} & set(rlike.__all__)
 
 
-@pytest.mark.parametrize("name", ["t", "f", "beta", "gamma"])
-@pytest.mark.parametrize("lower_tail", [True, False])
-def test_many_values_get_the_digits_that_a_few_do(name, lower_tail):
-    parameters = {"t": [7], "f": [3, 20], "beta": [0.5, 40], "gamma": [300]}[name]
-    density, tail, quantile = (getattr(rlike, kind + name) for kind in "dpq")
-    p = np.random.default_rng(1).random(120_000)
-    p[:6] = 0, 1, np.nan, 1e-300, 0.5, 1 - 1e-12
-    p[6:3000] = 0.25  # A crowd, just where a stretch starts.
-    x, few = quantile(p, *parameters, lower_tail=lower_tail), np.r_[:8, 3000:120_000:400]
-    for function, points, options in (
-        (quantile, p, {"lower_tail": lower_tail}),
-        (tail, x, {"lower_tail": lower_tail}),
-        (tail, x, {"lower_tail": lower_tail, "log_p": True}),
-        (density, x, {}),
-    ):
-        many, wanted = (function(one, *parameters, **options) for one in (points, points[few]))
-        np.testing.assert_allclose(many[few], wanted, rtol=1e-12)
-
-
 def test_textbook_binomial_chances_are_exact():
     assert rlike.dbinom([0, 5, 10], 10, 0.5).tolist() == [1 / 1024, 252 / 1024, 1 / 1024]
 
