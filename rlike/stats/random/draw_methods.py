@@ -6,26 +6,20 @@ from typing import Any
 import numpy as np
 
 from rlike.stats.distributions import catalogue
-from rlike.stats.distributions.distribution import is_column, some
-from rlike.stats.random.stream import Stream, count_passed
+from rlike.stats.distributions.distribution import some
+from rlike.stats.random.stream import Stream
 
 # R inverts the distribution function of counts with smaller means than these, as its sources do:
 # Kachitvichyanukul and Schmeiser (1988), and Ahrens and Dieter (1982).
 _SMALL_BINOMIAL, _SMALL_POISSON = 30, 10
 
 
-def _stretched(values: np.ndarray, centre: Any, scale: Any) -> np.ndarray:
-    values *= scale
-    values += centre
-    return values
-
-
 def uniform(stream: Stream, size: int, low: Any, high: Any) -> np.ndarray:
-    return _stretched(stream.uniform(size), low, high - low)
+    return low + (high - low) * stream.uniform(size)
 
 
 def normal(stream: Stream, size: int, mean: Any, sd: Any) -> np.ndarray:
-    return _stretched(stream.normal(size), mean, sd)
+    return mean + sd * stream.normal(size)
 
 
 def lognormal(*given: Any) -> np.ndarray:
@@ -33,19 +27,12 @@ def lognormal(*given: Any) -> np.ndarray:
 
 
 def logistic(stream: Stream, size: int, location: Any, scale: Any) -> np.ndarray:
-    odds = stream.uniform(size)
-    odds /= 1 - odds
-    return _stretched(np.log(odds, out=odds), location, scale)
+    uniform = stream.uniform(size)
+    return location + scale * np.log(uniform / (1 - uniform))
 
 
 def _inverted(uniform: np.ndarray, chance: Any, ratio: Callable[[int], Any]) -> np.ndarray:
     """Counts, from the chance of 0 and the ratio of each chance to the one before."""
-    if not is_column(chance):  # Then one table serves all.
-        ends, highest = [chance], uniform.max(initial=0)
-        while ends[-1] < highest:
-            chance = chance * ratio(len(ends))
-            ends.append(ends[-1] + chance)
-        return count_passed(uniform, np.array(ends))
     counts, total, count = np.zeros(len(uniform), np.int8), chance, 0
     while some(beyond := uniform > total):
         counts += beyond
@@ -56,15 +43,12 @@ def _inverted(uniform: np.ndarray, chance: Any, ratio: Callable[[int], Any]) -> 
 
 
 def binomial(stream: Stream, size: int, trials: Any, prob: Any) -> np.ndarray:
-    if not some(trials != 1):  # One comparison settles each.
-        uniform = stream.uniform(size)
-        return np.asarray((uniform > np.maximum(prob, 1 - prob)) != (prob > 0.5))
     rarer = np.minimum(prob, 1 - prob)
     if some(trials * rarer >= _SMALL_BINOMIAL):
         return stream.numpy.binomial(trials.astype(np.int64), prob, size)
     odds, none = rarer / (1 - rarer), np.exp(trials * np.log1p(-rarer))
     counts = _inverted(stream.uniform(size), none, lambda k: odds * ((trials + 1) / k - 1))
-    return np.where(prob > 0.5, trials - counts, counts) if some(prob > 0.5) else counts
+    return np.where(prob > 0.5, trials - counts, counts)
 
 
 def poisson(stream: Stream, size: int, mean: Any) -> np.ndarray:

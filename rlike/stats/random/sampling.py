@@ -21,13 +21,14 @@ from rlike.stats.random.stream import (
     Stream,
     as_count,
     as_uniform,
-    count_passed,
     draw_starts,
     drawing,
 )
 
 _MOST_LISTED, _MOST_SEARCHED = 10**7, 200  # Where R changes its method: see ?sample.
-_ONE_BY_ONE = 256  # Below this many draws, a loop is quicker than arrays are.
+# A value is "reasonably probable" (?sample) above this multiple of the mean weight. To see it in R,
+# give 200 values a large weight and one more a small one: the draws change as that passes 0.1.
+_PROBABLE = 0.1
 
 
 def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any = None) -> Any:
@@ -86,7 +87,7 @@ def _places(count: int, size: float | None, replace: bool, prob: Any) -> np.ndar
         return np.empty(0, np.int64)
     with drawing() as stream:
         if weights is not None:
-            if replace and np.count_nonzero(weights * count > 0.1) > _MOST_SEARCHED:
+            if replace and np.count_nonzero(weights * count > _PROBABLE) > _MOST_SEARCHED:
                 return _by_alias(stream, weights, size)
             return _weighted(stream.uniform(size), weights, replace)
         if replace:
@@ -133,43 +134,22 @@ def _below_falling(stream: Stream, limit: int, size: int) -> np.ndarray:
     """The same, under a limit that falls by one with each draw."""
     if stream.rounds:
         return _rounded(stream.uniform(size), limit - np.arange(size))
-    parts = []
-    while size:
-        bits = (limit - 1).bit_length()
-        most = min(size, limit - 2**bits // 2)  # After these, a candidate has one bit fewer.
-        if most < _ONE_BY_ONE:
-            # With one word in each, a candidate can lose its bits as the limit falls.
-            most = min(size, _ONE_BY_ONE) if bits < 16 else most
-            values, width = _candidates(stream, bits, 2 * most + 8)
-            taken: Any = []
-            rest, top, mask = iter(values.tolist()), limit - 1, 2**bits - 1
-            for value in rest:
-                if value & mask <= top:
-                    taken.append(value & mask)
-                    if len(taken) == most:
-                        break
-                    top -= 1
-                    mask = (1 << top.bit_length()) - 1
-            used = len(values) - length_hint(rest)
-        else:
-            values, width = _candidates(stream, bits, used := min(most, BLOCK))
-            taken = values.take(np.flatnonzero(_accepted(values, limit)))
-        stream.skip(width * used)
-        parts.append(np.asarray(taken, dtype=np.int64))
-        limit, size = limit - len(taken), size - len(taken)
-    return np.concatenate(parts)
-
-
-def _accepted(values: np.ndarray, limit: int) -> np.ndarray:
-    """Most candidates pass wherever the limit has got to. The rest are settled by iteration."""
-    accepted = values <= limit - len(values)
-    unsure = np.flatnonzero(~accepted & (values < limit))
-    room = limit - values[unsure] - np.cumsum(accepted, dtype=np.int32)[unsure]
-    guess = room > 0
-    while (guess != (better := room > np.cumsum(guess) - guess)).any():
-        guess = better
-    accepted[unsure] = guess
-    return accepted
+    picks: list[int] = []
+    while (left := size - len(picks)) > 0:
+        top = limit - len(picks) - 1
+        bits = top.bit_length()
+        # Below this limit, a candidate takes one word fewer.
+        lowest = max(top - left + 1, (1 << (bits // 16 * 16)) // 2)
+        values, width = _candidates(stream, bits, min(2 * left + 8, BLOCK))
+        rest, mask = iter(values.tolist()), 2**bits - 1
+        for value in rest:
+            if value & mask <= top:
+                picks.append(value & mask)
+                if (top := top - 1) < lowest:
+                    break
+                mask = (1 << top.bit_length()) - 1
+        stream.skip(width * (len(values) - length_hint(rest)))
+    return np.array(picks)
 
 
 def _from_pool(count: int, picks: np.ndarray) -> np.ndarray:
@@ -194,7 +174,7 @@ def _distinct(stream: Stream, count: int, size: int) -> np.ndarray:
 def _weighted(uniform: np.ndarray, weights: np.ndarray, replace: bool) -> np.ndarray:
     order = _heaviest_first(weights)
     if replace:
-        return order.take(count_passed(uniform, weights[order].cumsum()[:-1]))
+        return order.take(weights[order].cumsum()[:-1].searchsorted(uniform))
     # A binary tree: node k is the sum of nodes 2k and 2k + 1, and the leaves are the weights.
     first = width = 1 << (len(order) - 1).bit_length()
     sums = np.zeros(2 * first)

@@ -11,11 +11,9 @@ import scipy
 
 from rlike.engine.design.matrix import spans
 from rlike.errors import ArgumentError, choose
-from rlike.numerics.threads import parallel_map
 
 BLOCK = 50_000  # Values that stay in the processor's cache through several steps.
 _STATE_WORDS, _DISCARDED = 624, 51
-_BINS = 4096  # With the 200 ends that `sample` searches at most, one bin in twenty has one.
 _MOST_DRAWS = 10**9  # 8 GB of doubles.
 
 
@@ -59,15 +57,12 @@ class Stream:
 
     def normal(self, count: int) -> np.ndarray:
         """By inversion. One word gives the first 27 bits of the probability, the next the rest."""
-
-        def invert(task: tuple[np.ndarray, np.ndarray]) -> None:
-            words, out = task
-            np.multiply((words[::2] >> 5) + as_uniform(words[1::2]), 2.0**-27, out=out)
-            scipy.special.ndtri(out, out=out)
-
         values = np.empty(count)
-        blocks = (values[rows] for rows in spans(count, BLOCK))
-        list(parallel_map(invert, ((self.words(2 * len(one)), one) for one in blocks)))
+        for rows in spans(count, BLOCK):
+            words = self.words(2 * (rows.stop - rows.start))
+            values[rows] = scipy.special.ndtri(
+                ((words[::2] >> 5) + as_uniform(words[1::2])) / 2**27
+            )
         return values
 
 
@@ -102,21 +97,6 @@ def draw_starts(nexts: np.ndarray) -> np.ndarray:
     return starts[: np.count_nonzero(starts < end)]
 
 
-def count_passed(uniform: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """How many of some rising ends each value lies beyond."""
-    if len(uniform) < _BINS:
-        return ends.searchsorted(uniform)
-    if len(ends) < 32:  # Comparing with each is then the quickest.
-        return np.asarray((uniform > ends[:, None]).sum(axis=0, dtype=np.int8))
-    # A search is slow, and is needed only in the few bins that hold an end.
-    at_edges = ends.searchsorted(np.arange(_BINS + 1) / _BINS).astype(np.int32)
-    in_bins = np.where(at_edges[1:] == at_edges[:-1], at_edges[1:], -1)
-    counts = in_bins.take((uniform * _BINS).astype(np.int16))
-    unsure = np.flatnonzero(counts < 0)
-    counts[unsure] = ends.searchsorted(uniform.take(unsure))
-    return counts
-
-
 def as_count(count: float, name: str) -> int:
     """How many to draw. As in R, a fraction is dropped."""
     if not 0 <= count <= _MOST_DRAWS:
@@ -125,7 +105,7 @@ def as_count(count: float, name: str) -> int:
 
 
 _lock = threading.RLock()
-_shared = cache(Stream)  # NumPy's generators load only when they are needed.
+_shared = cache(Stream)
 
 
 def _start_afresh() -> None:

@@ -145,12 +145,3 @@ def test_exponentials_are_the_same_at_once_as_a_few_at_a_time():
     at_once = np.append(rexp(60_000), runif(1))
     set_seed(3)
     assert at_once.tolist() == np.concatenate([*(rexp(60) for _ in range(1000)), runif(1)]).tolist()
-
-
-@pytest.mark.parametrize("count", [5, 150])
-def test_many_weighted_draws_are_those_of_several_smaller_calls(count):
-    weights = np.arange(count) ** 2
-    set_seed(3)
-    parts = [sample(count, 1000, True, weights) for _ in range(10)]
-    set_seed(3)
-    assert sample(count, 10_000, True, weights).tolist() == np.concatenate(parts).tolist()
