@@ -21,6 +21,7 @@ import scipy
 from rlike.after.hypotheses.nested import f_tail
 from rlike.engine.design.matrix import spans
 from rlike.numerics.threads import serial_blas
+from rlike.stats.distributions.averaging import over_sigma
 from rlike.stats.distributions.tails import t_quantile
 
 _DIRECTIONS = 2**16  # Gives p-values to a few times 1e-4.
@@ -28,7 +29,6 @@ _ANGLES = 2**12  # On a circle these give about 1e-7.
 _BINS = 256  # Of the projections. Each stands in by its mean, so the error is of second order.
 _BLOCK_CELLS = 100_000  # They stay in the processor's cache.
 _LEAST_EIGENVALUE = 1e-10  # Of correlations; below it a dimension is rounding.
-_NEGLIGIBLE = 30  # Densities are followed until they have fallen by exp(-30).
 _CONTROL = np.arange(0.125, 9, 0.25)  # Its standard normal values; the negative ones mirror them.
 _CHANCES = np.exp(-(_CONTROL**2) / 2) / np.exp(-(_CONTROL**2) / 2).sum()
 
@@ -115,23 +115,12 @@ class Dunnett(Largest):
     """
 
     def _tails(self, statistics: np.ndarray, df: Any) -> np.ndarray:
-        pairs = np.transpose(np.broadcast_arrays(statistics, df)).tolist()
-        return np.array([self._tail(*pair) for pair in pairs])
+        logs = over_sigma(self._log_given_sigma, df, math.log(self.tests), statistics)
+        return np.asarray(np.exp(logs))
 
-    def _tail(self, statistic: float, df: float) -> float:
-        if math.isinf(df):
-            return float(self._given_sigma(np.array([statistic]))[0])
-        # The log of sigma's estimate has a deviation of 1 / sqrt(2 df), and many tests sharpen it.
-        # At 0.6 of a deviation, the trapezoid rule's error on a bell is exp(-2 pi² / 0.36): none.
-        step = 0.6 / math.sqrt(2 * df + (2 * math.log(self.tests) + 2) ** 2)
-        depth = _NEGLIGIBLE / df
-        grid = np.arange(-depth - depth**0.5, math.log1p(2 * depth + 2 * depth**0.5) / 2, step)
-        logs = grid - math.log(math.hypot(1, statistic / math.sqrt(df)))  # Where the tail lies.
-        density, total = (np.exp(df * (one - np.expm1(2 * one) / 2)) for one in (logs, grid))
-        return float(density @ self._given_sigma(statistic * np.exp(logs)) / total.sum())
-
-    def _given_sigma(self, statistics: np.ndarray) -> np.ndarray:
-        bound = math.sqrt(2) * statistics[:, None]
+    def _log_given_sigma(self, sigma: np.ndarray, statistics: np.ndarray) -> np.ndarray:
+        bound = math.sqrt(2) * (sigma * statistics)[..., None]
         beyond = scipy.special.ndtr(_CONTROL - bound) + scipy.special.ndtr(-_CONTROL - bound)
-        with np.errstate(divide="ignore"):
-            return np.asarray(-np.expm1(self.tests * np.log1p(-beyond.clip(max=1))) @ _CHANCES)
+        chances = -np.expm1(self.tests * np.log1p(-beyond.clip(max=1))) @ _CHANCES
+        # Where these underflow, one test's tail still shows which way the peak lies.
+        return np.asarray(np.maximum(np.log(chances), scipy.special.log_ndtr(-sigma * statistics)))

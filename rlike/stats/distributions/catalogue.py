@@ -182,6 +182,8 @@ def _f_log_density(x: Any, df1: Any, df2: Any) -> Any:
 
 
 def _f_inverse(p: Any, upper: bool, *dfs: Any) -> Any:
+    """SciPy inverts only the lower tail of F, so it loses the digits of a small upper one."""
+
     def from_rest(p: Any, a: Any, b: Any) -> Any:
         return 1 / _beta_inverse(p, not upper, b, a) - 1
 
@@ -264,7 +266,7 @@ POISSON = Distribution(
 )
 
 
-# Their functions are quick, and their inverses hold right up to both ends.
+# Their inverses hold right up to both ends.
 ELEMENTARY = (NORMAL, LOGNORMAL, LOGISTIC, UNIFORM, EXPONENTIAL)
 
 STUDENTIZED_RANGE = Distribution(

@@ -1,7 +1,7 @@
 """What is known of a distribution, and the one way in which its functions branch.
 
 Each function takes single numbers and columns alike. Where a formula holds on some rows only,
-`patched` applies it to those, so single numbers never pay for arrays.
+`patched` applies it to those rows alone.
 """
 
 from collections.abc import Callable
@@ -39,11 +39,6 @@ class Distribution:
         return patched(np.log(tail), tail < UNDERFLOW, self.far_tail, x, upper, *parameters)
 
 
-def some(rows: Any) -> bool:
-    """NumPy's `any` takes longer over a single value than most of these functions do."""
-    return bool(np.count_nonzero(rows) if type(rows) is np.ndarray else rows)
-
-
 def is_column(values: Any) -> bool:
     return isinstance(values, np.ndarray) and values.ndim > 0
 
@@ -57,5 +52,5 @@ def patched(values: Any, rows: Any, function: Callable[..., Any], *arguments: An
     if count == rows.size:
         return function(*arguments)
     values, rows = np.full(rows.shape, values, dtype=float), np.flatnonzero(rows)
-    values[rows] = function(*(one.take(rows) if is_column(one) else one for one in arguments))
+    values.put(rows, function(*(one.take(rows) if is_column(one) else one for one in arguments)))
     return values

@@ -20,7 +20,7 @@ from rlike.results.bare import BareVector
 from rlike.results.base import Statistic
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.stats.distributions.catalogue import ELEMENTARY
-from rlike.stats.distributions.distribution import UNDERFLOW, Distribution, is_column, patched, some
+from rlike.stats.distributions.distribution import UNDERFLOW, Distribution, is_column, patched
 from rlike.stats.distributions.noncentral import in_force
 from rlike.stats.random.stream import BLOCK
 
@@ -95,7 +95,7 @@ def _evaluate(function: Callable[..., Any], family: Distribution, arguments: dic
         values[rows] = _on_valid_rows(function, family, *block)
 
     list(parallel_map(fill, spans(length, BLOCK)))
-    if some(gaps := np.isnan(values)) and some(undefined := gaps & known(columns)):
+    if np.any(gaps := np.isnan(values)) and np.any(undefined := gaps & known(columns)):
         with np.errstate(all="ignore"):
             is_valid = np.all(family.valid(*columns[1:]) | ~undefined)
         cause = f"{next(iter(arguments))} is out of range" if is_valid else family.rule
@@ -110,7 +110,7 @@ def _density(log: bool, family: Distribution, x: Any, *parameters: Any) -> Any:
     whole, certain = x, np.inf
     if family.moments:
         whole, certain = np.rint(x), float(not log)
-        if some(is_fraction := abs(x - whole) > _NEARLY_WHOLE):
+        if np.any(is_fraction := abs(x - whole) > _NEARLY_WHOLE):
             warn("Some values of x are not whole numbers, so their probability is 0.")
             whole = np.where(is_fraction, -1, whole)
     inside = (whole >= low) & (whole <= high) & np.isfinite(x)
@@ -141,7 +141,7 @@ def _tail(upper: bool, log: bool, family: Distribution, x: Any, *parameters: Any
 
 def _first_reaching(reached: Callable[[Any], Any], low: Any, high: Any) -> Any:
     """By bisection, the first integer above `low` for which `reached` holds. `high` is one."""
-    while some(low + 1 < high):
+    while np.any(low + 1 < high):
         middle = (low >> 1) + (high >> 1) + ((low | high) & 1)
         holds = reached(middle)
         low, high = np.where(holds, low, middle), np.where(holds, middle, high)
@@ -192,7 +192,7 @@ def _quantile(upper: bool, log: bool, family: Distribution, p: Any, *parameters:
         tail = np.exp(p) if log else p
         near_one, far = tail > _NEAR, tail < _FAR
         x = patched(np.nan, ~(near_one | far), family.inverse, tail, upper, *parameters)
-        if some(near_one):
+        if np.any(near_one):
             rest = -np.expm1(p) if log else 1 - p
             x = patched(
                 x, near_one, partial(_quantile, not upper, False, family), rest, *parameters

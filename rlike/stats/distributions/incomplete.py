@@ -1,6 +1,7 @@
 """The gamma and beta integrals, on which most families rest, and their logs where they underflow.
 
 Densities follow Loader (2000), who cancels the large terms of Stirling's formula by algebra.
+SciPy's Poisson and gamma densities do not, and keep only six digits at a mean of 1e9.
 """
 
 import math
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from rlike.stats.distributions.distribution import patched, some
+from rlike.stats.distributions.distribution import patched
 
 _STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)  # DLMF 5.11.1.
 _FIRST_EXACT = 15  # From here on, the next term of that series is lost in rounding.
@@ -24,8 +25,6 @@ def stirling_error(n: Any) -> Any:
     def directly(n: Any) -> Any:
         return scipy.special.gammaln(n + 1) - (n + 0.5) * np.log(n) + n - math.log(2 * math.pi) / 2
 
-    if not some(n >= _FIRST_EXACT):
-        return directly(n)
     series, square = 0.0, n * n
     for coefficient in _STIRLING:
         series = series / square + coefficient

@@ -1,57 +1,27 @@
-"""The noncentral distributions, as averages of central ones.
+"""The noncentral distributions.
 
-These are sums of positive terms, in logarithms, so that far tails keep their digits.
+SciPy gives ordinary values. It has no logs of far tails, gives 0 for some below 1e-30, and has
+errors of 1e-16 in a tail of t however small that is. Those are averages of central distributions.
 """
 
-import math
+import warnings
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import suppress
 from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 import scipy
 
-from rlike.engine.design.matrix import spans
-from rlike.stats.distributions.catalogue import BETA, CHI_SQUARED, INFINITE_DF, F, T
-from rlike.stats.distributions.distribution import UNDERFLOW, Distribution, patched, some
+from rlike.stats.distributions.averaging import NEGLIGIBLE, around_peak, in_batches, over_sigma
+from rlike.stats.distributions.catalogue import BETA, CHI_SQUARED, NORMAL, F, T
+from rlike.stats.distributions.distribution import Distribution, patched
 from rlike.stats.distributions.incomplete import log_poisson
-from rlike.stats.distributions.tails import log_sum
 
-_NEGLIGIBLE = 40  # exp(-40) is below the precision of a double.
-_COARSE, _FINE, _FINEST = 32, 128, 8192  # Nodes, to find a peak and to sum it.
-_SMALL = 1e-4  # SciPy's tails have absolute errors, so smaller ones are summed here.
-_AGREEMENT = 1e-12  # Of a tail at SciPy's quantile. It is rounding, 1e-16, over a small tail.
-_TAME = 200  # With all arguments below this, SciPy's series keep 12 digits: see the tests.
-_FIRST = np.arange(64.0)  # Counts: enough for most tails while ncp is below about 20.
-_ROWS = 200  # At a time, since each has so many nodes.
-
-
-def _around_peak(log_term: Callable[..., Any], low: Any, high: Any, least: float) -> Any:
-    """Narrow each row's range to where its terms matter, or to the `least` width."""
-    for _ in range(30):  # Each turn narrows it up to sixteen times.
-        step = (high - low) / _COARSE
-        terms = log_term(low + step * np.arange(_COARSE + 1))
-        matters = terms >= terms.max(axis=1, keepdims=True) - _NEGLIGIBLE
-        before, after = (one.argmax(axis=1, keepdims=True) for one in (matters, matters[:, ::-1]))
-        low, high = low + step * (before - 1).clip(0), high - step * (after - 1).clip(0)
-        if ((before + after < _COARSE / 2) | (high - low <= least)).all():
-            break
-    return low, high
-
-
-def _in_batches(function: Callable[..., Any], *given: Any) -> Any:
-    columns = np.broadcast_arrays(*given)
-    stacked = np.reshape(columns, (len(given), -1, 1))
-    found = [function(*stacked[:, rows]) for rows in spans(stacked.shape[1], _ROWS)]
-    return np.concatenate(found).reshape(columns[0].shape)
-
-
-def _at_counts(central: Callable[..., Any], counts: Any, x: Any, *parameters: Any) -> Any:
-    """For each row and count, the log of its Poisson weight, and the central function's value."""
-    *others, ncp = parameters
-    mean, *flat = (one.ravel() for one in np.broadcast_arrays(ncp / 2, x, counts, *others))
-    return log_poisson(flat[1], mean).reshape(len(x), -1), central(*flat).reshape(len(x), -1)
+_COUNTS = 128  # Terms of a Poisson mixture.
+_SMALL_T, _SMALL = 1e-4, 1e-30  # Below these, SciPy's values are not used.
+_LARGE = 1e5  # Beyond this in any argument, SciPy's series are slow or lose digits.
+_AGREEMENT = 1e-12  # Of a tail at SciPy's quantile with the tail asked for.
 
 
 def _poisson_mixture(log_central: Callable[..., Any], x: Any, *parameters: Any) -> Any:
@@ -61,81 +31,58 @@ def _poisson_mixture(log_central: Callable[..., Any], x: Any, *parameters: Any) 
     """
 
     def of_rows(x: np.ndarray, *parameters: np.ndarray) -> Any:
-        ncp = parameters[-1]
+        *others, ncp = parameters
 
         def log_term(counts: np.ndarray) -> Any:
-            weights, logs = _at_counts(log_central, counts, x, *parameters)
-            return np.where(weights == -np.inf, -np.inf, weights + logs)
+            mean, *flat = (one.ravel() for one in np.broadcast_arrays(ncp / 2, x, counts, *others))
+            weights = log_poisson(flat[1], mean)
+            terms = np.where(weights == -np.inf, -np.inf, weights + log_central(*flat))
+            return terms.reshape(len(x), -1)
 
         # Beyond this, by Bernstein's inequality, the weights alone are less than the second term.
-        depth = np.fmin(2 * _NEGLIGIBLE + np.abs(log_term(np.ones_like(x))), 1e15)
+        depth = np.fmin(2 * NEGLIGIBLE + np.abs(log_term(np.ones_like(x))), 1e15)
         half_width = ncp / 2 + np.sqrt(ncp * depth) + depth
-        low, high = _around_peak(log_term, np.zeros_like(x), half_width, _FINE)
-        step = np.ceil((high - low + 1) / _FINE)  # Terms of a wide peak stand for their neighbours.
-        return log_sum(log_term(np.floor(low) + step * np.arange(_FINE + 1)) + np.log(step))
+        low, high = around_peak(log_term, np.zeros_like(x), half_width, _COUNTS)
+        step = np.ceil((high - low + 1) / _COUNTS)  # In a wide peak, one term stands for several.
+        terms = log_term(np.floor(low) + step * np.arange(_COUNTS + 1))
+        return scipy.special.logsumexp(terms + np.log(step), axis=1)
 
-    return _in_batches(of_rows, x, *parameters)
-
-
-def _first_terms(central: Callable[..., Any], x: Any, *parameters: Any) -> Any:
-    """The same average of a tail, with no search and no logs. NaN where later counts matter."""
-
-    def of_rows(x: np.ndarray, *parameters: np.ndarray) -> Any:
-        weights, tails = _at_counts(central, _FIRST, x, *parameters)
-        total = (np.exp(weights) * tails).sum(axis=1)
-        doubt = scipy.special.gammainc(len(_FIRST), parameters[-1][:, 0] / 2) + UNDERFLOW
-        return np.where(doubt < total * math.exp(-_NEGLIGIBLE), total, np.nan)
-
-    return _in_batches(of_rows, x, *parameters)
-
-
-def _over_estimates(log_normal: Callable[..., Any], x: Any, df: Any, ncp: Any) -> Any:
-    """The log of the mean of a function of x s - ncp and log(s), where s^2 is chi-squared / df."""
-
-    def of_rows(x: np.ndarray, df: np.ndarray, ncp: np.ndarray) -> Any:
-        def log_term(logs: np.ndarray) -> Any:
-            return df * (logs - np.expm1(2 * logs) / 2) + log_normal(x * np.exp(logs) - ncp, logs)
-
-        lowest = np.log(np.finfo(float).tiny) - _NEGLIGIBLE / df
-        low, high = _around_peak(log_term, lowest, np.full_like(x, _NEGLIGIBLE), 0)
-        # The normal factor falls from 1 to 0 within about 1 / ncp.
-        nodes = int(np.clip(np.max((high - low) * (8 + 2 * np.abs(ncp))), _FINE, _FINEST))
-        step = (high - low) / nodes
-        height = log_poisson(df[:, 0] / 2, df[:, 0] / 2) + np.log(df * step)[:, 0]
-        return log_sum(log_term(low + step * np.arange(nodes + 1))) + height
-
-    return _in_batches(of_rows, x, np.minimum(df, 1e13), ncp)  # More df only add rounding.
+    return in_batches(of_rows, x, *parameters)
 
 
 def _t_log_density(x: Any, df: Any, ncp: Any) -> Any:
-    return _over_estimates(lambda z, logs: logs - (z * z + math.log(2 * math.pi)) / 2, x, df, ncp)
+    def log_given(s: Any, x: Any, ncp: Any) -> Any:
+        return np.log(s) + NORMAL.log_density(x * s, ncp, 1)
+
+    return over_sigma(log_given, df, abs(ncp), x, ncp)
 
 
 def _t_log_tail(x: Any, upper: bool, df: Any, ncp: Any) -> Any:
-    return _over_estimates(lambda z, _: scipy.special.log_ndtr(-z if upper else z), x, df, ncp)
+    return over_sigma(lambda s, x, ncp: NORMAL.far_tail(x * s, upper, ncp, 1), df, abs(ncp), x, ncp)
 
 
-def _family(
-    central: Distribution,
-    log_density: Any,
-    log_tail: Any,
-    quick_tail: Any,
-    quick_inverse: Any,
-    short_sum: Any = lambda *_: np.nan,
-) -> Distribution:
-    """The quick functions are SciPy's. Its inverse is of the lower tail."""
+def _family(central: Distribution, log_density: Any, log_tail: Any, library: Any) -> Distribution:
+    """`library` gets the name of a method of scipy.stats, such as "cdf", and its arguments."""
+    least = _SMALL_T if central is T else _SMALL
 
-    def small_tail(*given: Any) -> Any:
-        found = short_sum(*given)
-        return patched(found, np.isnan(found), lambda *rows: np.exp(log_tail(*rows)), *given)
+    def quick(method: str, *given: Any) -> Any:
+        is_ordinary = reduce(np.maximum, map(abs, given)) < _LARGE
+        return patched(np.float64(np.nan), is_ordinary, partial(library, method), *given)
 
-    def tail(*given: Any) -> Any:
-        quick = quick_tail(*given)
-        return patched(quick, ~(quick > _SMALL), small_tail, *given)
+    def density(*given: Any) -> Any:
+        found = quick("pdf", *given)
+        return np.where((found > least) & (found < np.inf), found, np.nan)[()]
+
+    def summed(*given: Any) -> Any:
+        return np.exp(log_tail(*given).clip(max=0))
+
+    def tail(x: Any, upper: bool, *parameters: Any) -> Any:
+        found = quick("sf" if upper else "cdf", x, *parameters)
+        return patched(found, ~(found > least), summed, x, upper, *parameters)
 
     def inverse(p: Any, upper: bool, *parameters: Any) -> Any:
-        x = quick_inverse(1 - p if upper else p, *parameters)
-        holds = (p > _SMALL) & (abs(quick_tail(x, upper, *parameters) / p - 1) < _AGREEMENT)
+        x = patched(np.nan, p > least, partial(quick, "isf" if upper else "ppf"), p, *parameters)
+        holds = abs(quick("sf" if upper else "cdf", x, *parameters) / p - 1) < _AGREEMENT
         return np.where(holds, x, np.nan)[()]
 
     def valid(*parameters: Any) -> Any:
@@ -152,88 +99,51 @@ def _family(
         tail,
         log_tail,
         inverse,
+        exact_density=density,
     )
 
 
-def _mixture(
-    central: Distribution, shifted: Callable[..., Any], lower_tail: Any, inverse: Any, series: Any
-) -> Distribution:
-    """`shifted` gives, for a count, the factor on the point and the central parameters.
-
-    The mixture's density is the central one, times exp(-ncp / 2) and a hypergeometric `series`.
-    """
-
-    def quick_density(x: Any, *parameters: Any) -> Any:
-        *others, ncp = parameters
-        is_tame = reduce(np.maximum, (x, *parameters)) < _TAME
-        ratio = np.exp(-ncp / 2) * patched(np.nan, is_tame, series, x, *parameters)
-        density = central.density(x, *others)
-        return np.where((density > UNDERFLOW) & (ratio < np.inf), density * ratio, np.nan)[()]
+def _mixture(central: Distribution, shifted: Callable[..., Any], library: Any) -> Distribution:
+    """`shifted` gives, for a count, the factor on the point and the central parameters."""
 
     def log_density(x: Any, count: Any, *others: Any) -> Any:
         factor, *parameters = shifted(count, *others)
         return central.log_density(x * factor, *parameters) + np.log(factor)
 
-    def averaged(average: Any, tail: Any, x: Any, upper: bool, *parameters: Any) -> Any:
+    def log_tail(x: Any, upper: bool, *parameters: Any) -> Any:
         def for_count(x: Any, count: Any, *others: Any) -> Any:
             factor, *own = shifted(count, *others)
-            return tail(x * factor, upper, *own)
+            return central.log_tail(x * factor, upper, *own)
 
-        return average(for_count, x, *parameters)
+        return _poisson_mixture(for_count, x, *parameters)
 
-    family = _family(
-        central,
-        partial(_poisson_mixture, log_density),
-        partial(averaged, _poisson_mixture, central.log_tail),
-        lambda x, upper, *rest: 1 - lower_tail(x, *rest) if upper else lower_tail(x, *rest),
-        inverse,
-        partial(averaged, _first_terms, central.tail),
-    )
-    return replace(family, exact_density=quick_density)
+    return _family(central, partial(_poisson_mixture, log_density), log_tail, library)
 
 
-def _quick_t(x: Any, upper: bool, df: Any, ncp: Any) -> Any:
-    return scipy.special.nctdtr(df, -ncp, -x) if upper else scipy.special.nctdtr(df, ncp, x)
+def _of_scipy(name: str, method: str, x: Any, *parameters: Any) -> Any:
+    """NaN where SciPy gives up, and for ncp = 0, where its upper tail of F is wrong."""
+    function = getattr(getattr(scipy.stats, name), method)
+    with suppress(OverflowError), warnings.catch_warnings(action="ignore"):
+        return np.where(parameters[-1] != 0, function(x, *parameters), np.nan)[()]
+    return np.float64(np.nan)
 
 
-def _quick_f(x: Any, df1: Any, df2: Any, ncp: Any) -> Any:
-    return scipy.special.ncfdtr(df1, np.minimum(df2, INFINITE_DF), ncp, x)
-
-
-def _quick_f_inverse(p: Any, df1: Any, df2: Any, ncp: Any) -> Any:
-    return scipy.special.ncfdtri(df1, np.minimum(df2, INFINITE_DF), ncp, p)
-
-
-def _beta_series(x: Any, a: Any, b: Any, ncp: Any) -> Any:
-    return scipy.special.hyp1f1(a + b, a, ncp * x / 2)
+def _beta_of_f(method: str, x: Any, a: Any, b: Any, ncp: Any) -> Any:
+    """If x is beta, then b / a times its odds is F."""
+    if method in ("ppf", "isf"):
+        return 1 / (1 + b / a / _of_scipy("ncf", method, x, 2 * a, 2 * b, ncp))
+    found = _of_scipy("ncf", method, b / a * x / (1 - x), 2 * a, 2 * b, ncp)
+    return found * b / a / (1 - x) ** 2 if method == "pdf" else found
 
 
 # The families that take over, with ncp as their last parameter, unless it is 0.
 NONCENTRAL = {
-    T: _family(
-        T, _t_log_density, _t_log_tail, _quick_t, lambda p, *rest: scipy.special.nctdtrit(*rest, p)
-    ),
-    CHI_SQUARED: _mixture(
-        CHI_SQUARED,
-        lambda k, df: (1, df + 2 * k),
-        lambda *given: scipy.special.chndtr(*given),
-        lambda *given: scipy.special.chndtrix(*given),
-        lambda x, df, ncp: scipy.special.hyp0f1(df / 2, ncp * x / 4),
-    ),
+    T: _family(T, _t_log_density, _t_log_tail, partial(_of_scipy, "nct")),
+    CHI_SQUARED: _mixture(CHI_SQUARED, lambda k, df: (1, df + 2 * k), partial(_of_scipy, "ncx2")),
     F: _mixture(
-        F,
-        lambda k, df1, df2: (df1 / (df1 + 2 * k), df1 + 2 * k, df2),
-        _quick_f,
-        _quick_f_inverse,
-        lambda x, df1, df2, ncp: _beta_series(x / (x + df2 / df1), df1 / 2, df2 / 2, ncp),
+        F, lambda k, df1, df2: (df1 / (df1 + 2 * k), df1 + 2 * k, df2), partial(_of_scipy, "ncf")
     ),
-    BETA: _mixture(
-        BETA,
-        lambda k, a, b: (1, a + k, b),
-        lambda x, a, b, ncp: _quick_f(b / a * x / (1 - x), 2 * a, 2 * b, ncp),
-        lambda p, a, b, ncp: 1 / (1 + b / a / _quick_f_inverse(p, 2 * a, 2 * b, ncp)),
-        _beta_series,
-    ),
+    BETA: _mixture(BETA, lambda k, a, b: (1, a + k, b), _beta_of_f),
 }
 
 
@@ -241,4 +151,4 @@ def in_force(family: Distribution, parameters: list[Any]) -> tuple[Distribution,
     """The family that an ncp calls for, and the parameters that it takes."""
     if (noncentral := NONCENTRAL.get(family)) is None:
         return family, parameters
-    return (noncentral, parameters) if some(parameters[-1]) else (family, parameters[:-1])
+    return (noncentral, parameters) if np.any(parameters[-1]) else (family, parameters[:-1])

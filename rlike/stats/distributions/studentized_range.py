@@ -14,10 +14,12 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from rlike.stats.distributions.tails import log_complement, log_sum, t_quantile
+from rlike.stats.distributions.averaging import over_sigma
+from rlike.stats.distributions.tails import log_complement, t_quantile
 
-_KNOWN_SIGMA = 25_000  # Above these df R takes sigma as known, as the case on diamonds shows.
-_NEGLIGIBLE = 36  # exp(-36) is the precision of a double.
+# Above these df, R takes sigma as known, which shows in the fifth digit of Tukey's intervals. In R,
+# ptukey(3.5, 5, c(25000, 25001, Inf)) gives 0.9036284, 0.9036615 and 0.9036615.
+_KNOWN_SIGMA = 25_000
 # Two pairs of values are both w apart about exp(-w^2 / 12) times as often as one pair is, which is
 # negligible from 24 on. Up to there, the inner integral is interpolated piece by piece.
 _WIDEST, _PIECES, _DEGREE = 24, 64, 11
@@ -32,7 +34,8 @@ def _log_range_tail(widths: np.ndarray, means: int, groups: int, upper: bool) ->
     log_within = log_complement(scipy.special.log_ndtr(highest - widths[:, None]) - log_below)
     all_within = (means - 1) * log_within
     terms = (means - 1) * log_below + (log_complement(all_within) if upper else all_within)
-    one = log_sum(terms - highest**2 / 2) + math.log(means * step / math.sqrt(2 * math.pi))
+    one = scipy.special.logsumexp(terms - highest**2 / 2, axis=-1)
+    one += math.log(means * step / math.sqrt(2 * math.pi))
     return log_complement(groups * log_complement(one.clip(max=0))) if upper else groups * one
 
 
@@ -66,24 +69,14 @@ def _log_tail(ranges: np.ndarray, means: int, df: float, groups: int, upper: boo
     """The tail with sigma known, averaged over the log of its estimate."""
     if df > _KNOWN_SIGMA:
         return _interpolated_tail(ranges, means, groups, upper)
-    # The log of the estimate has a spread of 1 / sqrt(2 df), and that of the range 1 / (2 log n).
+    # The log of the range has a spread of about 1 / (2 log n), and less in its lower tail.
     count = means * groups
-    sharpness = 2 * df + (4 * math.log(count) + 2) ** 2 + (0 if upper else 2 * count)
-    step, depth = 0.6 / math.sqrt(sharpness), (_NEGLIGIBLE + 2 * math.log(count)) / df
-    # Beyond these bounds the density of the estimate has fallen by `depth`. A large range comes
-    # from a small estimate, so the upper tail moves them down; the lower one reaches further up.
-    low, high = -depth - math.sqrt(depth), math.log1p(2 * depth + 2 * math.sqrt(depth)) / 2
-    grid = np.arange(low, high + (0 if upper else math.log1p(count / df) / 2), step)
+    steepness = math.hypot(4 * math.log(count), 0 if upper else math.sqrt(2 * count))
 
-    def log_density(logs: np.ndarray) -> np.ndarray:
-        return np.asarray(df * (logs - np.expm1(2 * logs) / 2))
+    def log_given(s: np.ndarray, ranges: np.ndarray) -> np.ndarray:
+        return _interpolated_tail(ranges * s, means, groups, upper)
 
-    found = []
-    for batch in np.array_split(ranges[:, None], len(ranges) * len(grid) // 16_000 + 1):
-        logs = grid - np.log(np.hypot(1, batch / math.sqrt(2 * df))) if upper else grid
-        tails = _interpolated_tail(batch * np.exp(logs), means, groups, upper)
-        found.append(log_sum(log_density(logs) + tails))
-    return np.asarray(np.concatenate(found) - log_sum(log_density(grid)))
+    return np.asarray(over_sigma(log_given, df, steepness, ranges))
 
 
 def _for_each_shape(function: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:

@@ -26,10 +26,3 @@ def log_complement(logs: Any) -> Any:
     """log(1 - p) from log(p), accurate at both ends (Mächler 2012)."""
     with np.errstate(all="ignore"):
         return np.where(logs > -np.log(2), np.log(-np.expm1(logs)), np.log1p(-np.exp(logs)))
-
-
-def log_sum(logs: np.ndarray) -> Any:
-    """The log of the sum along the last axis. SciPy's costs more than most of these sums do."""
-    largest = np.nan_to_num(logs.max(axis=-1), neginf=0, posinf=0)
-    with np.errstate(divide="ignore"):
-        return largest + np.log(np.exp(logs - largest[..., None]).sum(axis=-1))

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from rlike.stats.distributions import catalogue
-from rlike.stats.distributions.distribution import some
 from rlike.stats.random.stream import Stream
 
 # R inverts the distribution function of counts with smaller means than these, as its sources do:
@@ -34,7 +33,7 @@ def logistic(stream: Stream, size: int, location: Any, scale: Any) -> np.ndarray
 def _inverted(uniform: np.ndarray, chance: Any, ratio: Callable[[int], Any]) -> np.ndarray:
     """Counts, from the chance of 0 and the ratio of each chance to the one before."""
     counts, total, count = np.zeros(len(uniform), np.int8), chance, 0
-    while some(beyond := uniform > total):
+    while np.any(beyond := uniform > total):
         counts += beyond
         count += 1
         chance = chance * ratio(count)
@@ -44,7 +43,7 @@ def _inverted(uniform: np.ndarray, chance: Any, ratio: Callable[[int], Any]) -> 
 
 def binomial(stream: Stream, size: int, trials: Any, prob: Any) -> np.ndarray:
     rarer = np.minimum(prob, 1 - prob)
-    if some(trials * rarer >= _SMALL_BINOMIAL):
+    if np.any(trials * rarer >= _SMALL_BINOMIAL):
         return stream.numpy.binomial(trials.astype(np.int64), prob, size)
     odds, none = rarer / (1 - rarer), np.exp(trials * np.log1p(-rarer))
     counts = _inverted(stream.uniform(size), none, lambda k: odds * ((trials + 1) / k - 1))
@@ -52,7 +51,7 @@ def binomial(stream: Stream, size: int, trials: Any, prob: Any) -> np.ndarray:
 
 
 def poisson(stream: Stream, size: int, mean: Any) -> np.ndarray:
-    if some(mean >= _SMALL_POISSON):
+    if np.any(mean >= _SMALL_POISSON):
         return stream.numpy.poisson(mean, size)
     return _inverted(stream.uniform(size), np.exp(-mean), lambda k: mean / k)
 
@@ -62,7 +61,7 @@ def gamma(stream: Stream, size: int, shape: Any, scale: Any) -> np.ndarray:
 
 
 def chi_squared(stream: Stream, size: int, df: Any, ncp: Any) -> np.ndarray:
-    if some(ncp):
+    if np.any(ncp):
         return stream.numpy.noncentral_chisquare(df, ncp, size)
     return gamma(stream, size, df / 2, 2)
 
@@ -81,6 +80,6 @@ def f(stream: Stream, size: int, df1: Any, df2: Any, ncp: Any) -> np.ndarray:
 
 
 def beta(stream: Stream, size: int, a: Any, b: Any, ncp: Any) -> np.ndarray:
-    if some(ncp):
+    if np.any(ncp):
         return 1 / (1 + chi_squared(stream, size, 2 * b, 0) / chi_squared(stream, size, 2 * a, ncp))
     return stream.numpy.beta(a, b, size)

@@ -9,7 +9,7 @@ from rlike.errors import ArgumentError
 from rlike.results.bare import BareVector
 from rlike.stats.distributions import catalogue
 from rlike.stats.distributions.continuous import gamma_scale
-from rlike.stats.distributions.distribution import is_column, patched, some
+from rlike.stats.distributions.distribution import is_column, patched
 from rlike.stats.distributions.evaluation import as_numbers, known, read_all
 from rlike.stats.distributions.noncentral import in_force
 from rlike.stats.random import draw_methods
@@ -27,12 +27,12 @@ def _draw(method: Callable[..., Any], family: Any, n: Any, **arguments: Any) -> 
     family, own = in_force(family, parameters)
     with drawing() as stream, np.errstate(all="ignore"):
         is_known = known(parameters)
-        if some(is_known & ~family.valid(*own)):
+        if np.any(is_known & ~family.valid(*own)):
             raise ArgumentError(f"Nothing can be drawn: {family.rule}.")
-        if family.moments and some(own[0] > 2**53):
+        if family.moments and np.any(own[0] > 2**53):
             raise ArgumentError(f"{next(iter(arguments))} is too large to count to.")
         low, high = family.support(*own)
-        is_random, has_gaps = is_known & (low < high), some(~is_known)
+        is_random, has_gaps = is_known & (low < high), np.any(~is_known)
         size = np.count_nonzero(is_random) if is_random.ndim else count * int(is_random)
         certain = np.where(is_known, low, np.nan) if has_gaps else low
         values = patched(certain, is_random, method, stream, size, *parameters)

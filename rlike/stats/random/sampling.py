@@ -14,7 +14,6 @@ from rlike.language.values.kinds import Matrix
 from rlike.language.values.row_labels import by_labels_of
 from rlike.language.values.user_table import is_table
 from rlike.results.bare import unlabelled
-from rlike.stats.distributions.distribution import some
 from rlike.stats.distributions.evaluation import as_numbers
 from rlike.stats.random.stream import (
     BLOCK,
@@ -201,7 +200,7 @@ def _weighted(uniform: np.ndarray, weights: np.ndarray, replace: bool) -> np.nda
 def _heaviest_first(weights: np.ndarray) -> np.ndarray:
     """Equal weights come out in the order that heapsort leaves (Knuth 5.2.3, Algorithm H)."""
     ordered = weights[order := (-weights).argsort()]
-    if not some(ordered[1:] == ordered[:-1]):
+    if not np.any(ordered[1:] == ordered[:-1]):
         return order
     keys, heap = weights.tolist(), list(range(len(weights)))
 
