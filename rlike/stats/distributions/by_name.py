@@ -9,20 +9,19 @@ import numpy as np
 from rlike.language.evaluation.site import FUNCTIONS, Site
 from rlike.language.functions.operators import elementwise
 from rlike.language.values.kinds import Value
-from rlike.stats.distributions import continuous as measurements
-from rlike.stats.distributions import discrete, normal_theory
+from rlike.stats.distributions import continuous, discrete, normal_theory
 
 _FLAGS = ("log", "lower_tail", "log_p")
-_BY_NAME = {
+BY_NAME = {
     name: function
-    for module in (discrete, measurements, normal_theory)
+    for module in (discrete, continuous, normal_theory)
     for name, function in vars(module).items()
     if name[0] in "dpq" and getattr(function, "__module__", None) == module.__name__
 }
 
 
 def continuous_function(name: str) -> Callable[..., Any]:
-    return _BY_NAME[name]  # type: ignore[no-any-return]
+    return BY_NAME[name]  # type: ignore[no-any-return]
 
 
 class _InFormula:
@@ -45,4 +44,4 @@ class _InFormula:
         return elementwise(site, of_arrays, *given.values())
 
 
-FUNCTIONS.update((name, _InFormula(function)) for name, function in _BY_NAME.items())
+FUNCTIONS.update((name, _InFormula(function)) for name, function in BY_NAME.items())

@@ -1,4 +1,4 @@
-"""The table of distributions. Each function takes a point inside the support, then parameters."""
+"""The continuous distributions. Each function takes a point inside the support, then parameters."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from rlike.stats.distributions import studentized_range
-from rlike.stats.distributions.distribution import UNDERFLOW, Distribution, patched
+from rlike.stats.distributions.distribution import Distribution, patched
 from rlike.stats.distributions.incomplete import (
     beta_tail,
     far_beta_tail,
@@ -16,14 +16,12 @@ from rlike.stats.distributions.incomplete import (
     gamma_inverse,
     gamma_tail,
     log_beta_kernel,
-    log_binomial,
     log_poisson,
     stirling_error,
 )
 
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 _HUGE = 1e100  # A t whose square nears overflow. Its tail is then a plain power.
-_EXACT_CHOICES = 30  # Up to this size, SciPy's binomial coefficients are exact.
 INFINITE_DF = 1e30  # As good as infinity, and safe in arithmetic.
 
 
@@ -96,7 +94,7 @@ UNIFORM = Distribution(
     inverse=lambda p, upper, low, high: (high if upper else low) + _mirrored(high - low, upper) * p,
 )
 
-EXPONENTIAL = Distribution(
+EXPONENTIAL: Any = Distribution(
     "rate must be positive",
     lambda rate: rate > 0,
     _half_line,
@@ -104,6 +102,21 @@ EXPONENTIAL = Distribution(
     lambda x, upper, rate: np.exp(-rate * x) if upper else -np.expm1(-rate * x),
     lambda x, upper, rate: -rate * x if upper else np.log(rate) + np.log(x),
     lambda p, upper, rate: (np.log(p) if upper else np.log1p(-p)) / -rate,
+)
+
+
+def _weibull_log_density(x: Any, shape: Any, scale: Any) -> Any:
+    return np.log(shape / scale) + scipy.special.xlogy(shape - 1, x / scale) - (x / scale) ** shape
+
+
+WEIBULL = Distribution(
+    "shape and scale must be positive",
+    lambda shape, scale: (shape > 0) & (scale > 0),
+    _half_line,
+    _weibull_log_density,
+    lambda x, upper, shape, scale: EXPONENTIAL.tail((x / scale) ** shape, upper, 1),
+    lambda x, upper, shape, scale: -((x / scale) ** shape) if upper else shape * np.log(x / scale),
+    lambda p, upper, shape, scale: scale * EXPONENTIAL.inverse(p, upper, 1) ** (1 / shape),
 )
 
 
@@ -235,39 +248,8 @@ T = Distribution(
 )
 
 
-def _binomial_product(k: Any, size: Any, prob: Any) -> Any:
-    """It gives textbook chances such as 252 / 1024 to the last bit, which logs do not."""
-    product = scipy.special.binom(size, k) * prob**k * (1 - prob) ** (size - k)
-    return patched(product, (size > _EXACT_CHOICES) | (product < UNDERFLOW), lambda: np.nan)
-
-
-BINOMIAL = Distribution(
-    "size must be a count, and prob must lie between 0 and 1",
-    lambda size, prob: (size >= 0) & (size % 1 == 0) & (prob >= 0) & (prob <= 1),
-    lambda size, prob: (
-        patched(0.0, prob == 1, np.positive, size),
-        patched(size, prob == 0, lambda: 0.0),
-    ),
-    lambda k, size, prob: log_binomial(k, size - k, prob, 1 - prob),
-    lambda k, upper, size, prob: beta_tail(prob, 1 - prob, not upper, k + 1, size - k),
-    lambda k, upper, size, prob: far_beta_tail(prob, 1 - prob, not upper, k + 1, size - k),
-    moments=lambda size, prob: (size * prob, size * prob * (1 - prob)),
-    exact_density=_binomial_product,
-)
-
-POISSON = Distribution(
-    "lambda_ must be finite and not negative",
-    lambda mean: (mean >= 0) & (mean < np.inf),
-    lambda mean: (0.0, patched(np.inf, mean == 0, lambda: 0.0)),
-    log_poisson,
-    lambda k, upper, mean: gamma_tail(mean, not upper, k + 1),
-    lambda k, upper, mean: far_gamma_tail(mean, not upper, k + 1),
-    moments=lambda mean: (mean, mean),
-)
-
-
 # Their inverses hold right up to both ends.
-ELEMENTARY = (NORMAL, LOGNORMAL, LOGISTIC, UNIFORM, EXPONENTIAL)
+ELEMENTARY = (NORMAL, LOGNORMAL, LOGISTIC, UNIFORM, EXPONENTIAL, WEIBULL)
 
 STUDENTIZED_RANGE = Distribution(
     "nmeans must be 2 to 100,000, and df and nranges 1 or more",

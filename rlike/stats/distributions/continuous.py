@@ -212,3 +212,34 @@ def qlnorm(
     [1] 3.602224
     """
     return quantile(catalogue.LOGNORMAL, lower_tail, log_p, p=p, meanlog=meanlog, sdlog=sdlog)
+
+
+def dweibull(x: Any, shape: Any, scale: Any = 1, log: bool = False) -> Any:
+    """The density of the Weibull distribution.
+
+    >>> dweibull(1, shape=2)
+    [1] 0.7357589
+    """
+    return density(catalogue.WEIBULL, log, x=x, shape=shape, scale=scale)
+
+
+def pweibull(
+    q: Any, shape: Any, scale: Any = 1, lower_tail: bool = True, log_p: bool = False
+) -> Any:
+    """The chance of `q` or less in the Weibull distribution.
+
+    >>> pweibull(1, shape=2)
+    [1] 0.6321206
+    """
+    return probability(catalogue.WEIBULL, lower_tail, log_p, q=q, shape=shape, scale=scale)
+
+
+def qweibull(
+    p: Any, shape: Any, scale: Any = 1, lower_tail: bool = True, log_p: bool = False
+) -> Any:
+    """Quantiles of the Weibull distribution.
+
+    >>> qweibull(0.9, shape=1.5, scale=10)
+    [1] 17.43722
+    """
+    return quantile(catalogue.WEIBULL, lower_tail, log_p, p=p, shape=shape, scale=scale)

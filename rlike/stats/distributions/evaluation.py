@@ -171,7 +171,7 @@ def _searched(upper: bool, log: bool, family: Distribution, p: Any, *parameters:
     # By Bernstein's inequality, no count with such a tail lies further from the mean.
     mean, variance = family.moments(*parameters)
     depth = -np.minimum(p, np.log(-np.expm1(p))) if log else -np.log(np.minimum(p, 1 - p))
-    half_width = np.sqrt(2 * variance * depth) + depth + 1
+    half_width = np.sqrt(2 * variance * depth) + depth * np.maximum(variance / mean, 1) + 1
     # One table of tails serves all the rows. Bisection takes seconds on a million.
     if not any(map(is_column, parameters)) and (widest := half_width.max()) < p.size:
         counts = np.arange(max(math.floor(mean - widest), 0), mean + widest + 1)

@@ -14,11 +14,10 @@ from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula
 from rlike.results.hypothesis import HypothesisTest
 from rlike.stats.describe.inputs import vector
-from rlike.stats.distributions.by_name import continuous_function
+from rlike.stats.distributions.by_name import BY_NAME
 from rlike.stats.htests import observations
 from rlike.stats.htests.resampling import check_replicates, monte_carlo_p
 
-_CONTINUOUS = ["norm", "lnorm", "t", "f", "chisq", "unif", "exp", "gamma", "beta", "logis", "tukey"]
 _STATISTICS = {"two.sided": "D", "greater": "D^+", "less": "D^-"}
 _MOST_STEPS, _MOST_CELLS = 100_000, 2e8  # Each about a second of the walk below.
 # Beyond this n D^2, the two one-sided tails overlap by exp(-6 n D^2) of their sum, which is 4e-11.
@@ -82,7 +81,7 @@ def ks_test(
 def _distribution(y: Any) -> Callable[..., Any]:
     if callable(y):
         return y  # type: ignore[no-any-return]
-    return checked(continuous_function(choose("y", y, [f"p{name}" for name in _CONTINUOUS])))
+    return checked(BY_NAME[choose("y", y, [name for name in BY_NAME if name[0] == "p"])])
 
 
 def _towards(alternative: str, above: Any, below: Any) -> Any:

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from rlike.errors import ArgumentError
 from rlike.stats.distributions import catalogue
+from rlike.stats.distributions.counts import HYPERGEOMETRIC
 from rlike.stats.random.stream import Stream
 
 # R inverts the distribution function of counts with smaller means than these, as its sources do:
-# Kachitvichyanukul and Schmeiser (1988), and Ahrens and Dieter (1982).
-_SMALL_BINOMIAL, _SMALL_POISSON = 30, 10
+# Kachitvichyanukul and Schmeiser (1988 and 1985), and Ahrens and Dieter (1982).
+_SMALL_BINOMIAL, _SMALL_HYPERGEOMETRIC, _SMALL_POISSON = 30, 10, 10
 
 
 def uniform(stream: Stream, size: int, low: Any, high: Any) -> np.ndarray:
@@ -28,6 +30,10 @@ def lognormal(*given: Any) -> np.ndarray:
 def logistic(stream: Stream, size: int, location: Any, scale: Any) -> np.ndarray:
     uniform = stream.uniform(size)
     return location + scale * np.log(uniform / (1 - uniform))
+
+
+def weibull(stream: Stream, size: int, shape: Any, scale: Any) -> np.ndarray:
+    return scale * (-np.log(stream.uniform(size))) ** (1 / shape)
 
 
 def _inverted(uniform: np.ndarray, chance: Any, ratio: Callable[[int], Any]) -> np.ndarray:
@@ -54,6 +60,38 @@ def poisson(stream: Stream, size: int, mean: Any) -> np.ndarray:
     if np.any(mean >= _SMALL_POISSON):
         return stream.numpy.poisson(mean, size)
     return _inverted(stream.uniform(size), np.exp(-mean), lambda k: mean / k)
+
+
+def hypergeometric(stream: Stream, size: int, m: Any, n: Any, k: Any) -> np.ndarray:
+    """It counts the rarer colour, among the balls drawn or those left, whichever are fewer."""
+    rare, common, taken = np.minimum(m, n), np.maximum(m, n), np.minimum(k, m + n - k)
+    if np.any((taken + 1) * (rare + 1) / (m + n + 2) >= _SMALL_HYPERGEOMETRIC):
+        if np.any(common >= 10**9):  # NumPy's limit.
+            raise ArgumentError("m and n must be below 1,000,000,000. Draw with rbinom().")
+        return stream.numpy.hypergeometric(*(one.astype(np.int64) for one in (m, n, k)), size)
+    counts = _inverted(
+        stream.uniform(size),
+        HYPERGEOMETRIC.density(np.float64(0), rare, common, taken),
+        lambda x: (rare - x + 1) * (taken - x + 1) / (x * (common - taken + x)),
+    )
+    drawn = np.where(2 * k >= m + n, rare - counts, counts)
+    return np.where(m > n, k - drawn, drawn)
+
+
+def negative_binomial_by_mean(stream: Stream, size: int, shape: Any, mu: Any) -> np.ndarray:
+    shape = np.minimum(shape, catalogue.INFINITE_DF)
+    means = gamma(stream, size, shape, mu / shape)
+    if np.any(means > 2**53):
+        raise ArgumentError("The mean of the draws is too large to count to.")
+    return stream.numpy.poisson(means)
+
+
+def negative_binomial(stream: Stream, size: int, shape: Any, prob: Any) -> np.ndarray:
+    return negative_binomial_by_mean(stream, size, shape, shape * (1 - prob) / prob)
+
+
+def geometric(stream: Stream, size: int, prob: Any) -> np.ndarray:
+    return negative_binomial(stream, size, 1, prob)
 
 
 def gamma(stream: Stream, size: int, shape: Any, scale: Any) -> np.ndarray:

@@ -28,6 +28,7 @@ CONTINUOUS = [
     ("logis", (1, 2)),
     ("lnorm", (0, 0.5)),
     ("tukey", (12, 40)),
+    ("weibull", (3, 2)),
 ]
 
 

@@ -29,6 +29,11 @@ from rlike.datasets import cars, mtcars
         ("f", {"df1": 3, "df2": 9, "ncp": 2}),
         ("binom", {"size": 10**7, "prob": 0.6}),
         ("pois", {"lambda_": 10**7}),
+        ("geom", {"prob": 1e-6}),
+        ("nbinom", {"size": 2.5, "prob": 1e-6}),
+        ("nbinom", {"size": 2.5, "mu": 1e6}),
+        ("nbinom", {"size": np.inf, "mu": 1e6}),
+        ("hyper", {"m": 10**5, "n": 10**6, "k": 5 * 10**5}),
     ],
 )
 def test_draws_that_are_not_rs_follow_their_distribution_and_the_seed(name, parameters):
