@@ -128,11 +128,17 @@ def _of_scipy(name: str, method: str, x: Any, *parameters: Any) -> Any:
     return np.float64(np.nan)
 
 
+def _f_of_scipy(method: str, x: Any, df1: Any, df2: Any, ncp: Any) -> Any:
+    """SciPy's density loses a digit for each power of 10 in x df1 / df2."""
+    is_far = (x * df1 / df2 > 1000) & (method == "pdf")
+    return np.where(is_far, np.nan, _of_scipy("ncf", method, x, df1, df2, ncp))[()]
+
+
 def _beta_of_f(method: str, x: Any, a: Any, b: Any, ncp: Any) -> Any:
     """If x is beta, then b / a times its odds is F."""
     if method in ("ppf", "isf"):
-        return 1 / (1 + b / a / _of_scipy("ncf", method, x, 2 * a, 2 * b, ncp))
-    found = _of_scipy("ncf", method, b / a * x / (1 - x), 2 * a, 2 * b, ncp)
+        return 1 / (1 + b / a / _f_of_scipy(method, x, 2 * a, 2 * b, ncp))
+    found = _f_of_scipy(method, b / a * x / (1 - x), 2 * a, 2 * b, ncp)
     return found * b / a / (1 - x) ** 2 if method == "pdf" else found
 
 
@@ -140,9 +146,7 @@ def _beta_of_f(method: str, x: Any, a: Any, b: Any, ncp: Any) -> Any:
 NONCENTRAL = {
     T: _family(T, _t_log_density, _t_log_tail, partial(_of_scipy, "nct")),
     CHI_SQUARED: _mixture(CHI_SQUARED, lambda k, df: (1, df + 2 * k), partial(_of_scipy, "ncx2")),
-    F: _mixture(
-        F, lambda k, df1, df2: (df1 / (df1 + 2 * k), df1 + 2 * k, df2), partial(_of_scipy, "ncf")
-    ),
+    F: _mixture(F, lambda k, df1, df2: (df1 / (df1 + 2 * k), df1 + 2 * k, df2), _f_of_scipy),
     BETA: _mixture(BETA, lambda k, a, b: (1, a + k, b), _beta_of_f),
 }
 

@@ -54,9 +54,41 @@ def test_quantiles_undo_log_tails_beyond_underflow(family, size, lower):
 
 def test_a_binomial_tail_below_the_smallest_double_is_the_exact_sum():
     tail = sum(Fraction(math.comb(5000, k) * 3 ** (5000 - k), 4**5000) for k in range(41))
-    expected = math.log(tail.numerator) - math.log(tail.denominator)
+    expected = log_of(tail)
     assert pbinom(40, 5000, 0.25, log_p=True) == pytest.approx(expected, rel=1e-13)
     assert qbinom(expected + 1e-9, 5000, 0.25, log_p=True) == 41
+
+
+def log_of(fraction):
+    return math.log(fraction.numerator) - math.log(fraction.denominator)
+
+
+def test_far_tails_of_counts_are_the_exact_sums():
+    ways = sum(math.comb(2820, x) * math.comb(18300, 1800 - x) for x in range(1701, 1801))
+    expected = log_of(Fraction(ways, math.comb(21120, 1800)))
+    far = {"lower_tail": False, "log_p": True}
+    assert phyper(1700, 2820, 18300, 1800, **far) == pytest.approx(expected, rel=1e-13)
+    assert qhyper(expected + 1e-6, 2820, 18300, 1800, **far) == 1700
+    # More than 9,000 failures are fewer than 19 successes in 9,019 trials. R gives -Inf.
+    ways = sum(math.comb(9019, k) * 3 ** (9019 - k) for k in range(19))
+    expected = log_of(Fraction(ways, 4**9019))
+    assert pnbinom(9000, 19, 0.25, **far) == pytest.approx(expected, rel=1e-13)
+    assert qnbinom(expected + 1e-6, 19, mu=57, **far) == 9000
+
+
+def test_the_negative_binomial_takes_one_of_prob_and_mu():
+    assert_allclose(dnbinom([0, 3], np.inf, mu=2), dpois([0, 3], 2), 1e-13)
+    assert dnbinom([0, 1], 0, mu=2).tolist() == [1, 0]
+    with pytest.raises(ArgumentError, match="either prob or mu"):
+        pnbinom(1, 2, 0.5, 3)
+
+
+def test_distributions_work_in_formulas_and_in_ks_test():
+    fit = lm("pweibull(wt, 2, 3) ~ dnbinom(carb, size = 2, mu = 3)", mtcars)
+    plain = {"y": pweibull(mtcars["wt"], 2, 3), "x": dnbinom(mtcars["carb"], 2, mu=3)}
+    assert_allclose(coef(fit), coef(lm("y ~ x", plain)))
+    assert ks_test([1, 2, 5, 7], "pgeom", 0.2).p_value == pytest.approx(0.5707, abs=1e-4)
+    assert ks_test([1, 2, 5], "pweibull", 1, 2).p_value == ks_test([1, 2, 5], "pexp", 0.5).p_value
 
 
 def test_noncentral_tails_keep_their_digits():
