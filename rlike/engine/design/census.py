@@ -1,14 +1,16 @@
 """Counts and sums over the rows of a fit. Those of partitions add up."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rlike.engine.design.frame import ModelFrame
+from rlike.engine.design.text_checks import level_counts
 from rlike.errors import DataError
-from rlike.language.values.kinds import Factor, is_text, numbers
+from rlike.language.values.kinds import Factor, is_text, kind_of, numbers
 
 
 class Totals(NamedTuple):
@@ -62,22 +64,28 @@ class Census(NamedTuple):
     missing: dict[str, int]
     lightest: float
     heaviest: float
+    levels: dict[str, Counter[str]]  # How often each value of a text variable occurs.
 
     @classmethod
     def of(cls, frame: ModelFrame) -> "Census":
-        weights = frame.weights
+        rows, weights = len(frame), frame.weights
+        texts = [one for one in frame.terms.in_use if kind_of(frame.variables[one]) == "text"]
+        levels = {label: level_counts(frame.value(label)) for label in texts}
         if weights is None:
-            return cls(len(frame), len(frame), frame.dropped, frame.missing, 1.0, 1.0)
+            return cls(rows, rows, frame.dropped, frame.missing, 1.0, 1.0, levels)
+        observations = int(np.count_nonzero(weights))
         extremes = weights.min(initial=np.inf), weights.max(initial=0)
-        return cls(
-            len(frame), int(np.count_nonzero(weights)), frame.dropped, frame.missing, *extremes
-        )
+        return cls(rows, observations, frame.dropped, frame.missing, *extremes, levels)
 
     @classmethod
     def merge(cls, parts: list["Census"]) -> "Census":
-        rows, observations, dropped, missing, lightest, heaviest = zip(*parts, strict=True)
+        rows, observations, dropped, missing, lightest, heaviest, texts = zip(*parts, strict=True)
         gaps = sum(map(Counter, missing), Counter[str]())
-        return cls(sum(rows), sum(observations), sum(dropped), gaps, min(lightest), max(heaviest))
+        levels = defaultdict[str, Counter[str]](Counter)
+        for label, counts in chain.from_iterable(one.items() for one in texts):
+            levels[label] += counts
+        extremes = min(lightest), max(heaviest)
+        return cls(sum(rows), sum(observations), sum(dropped), gaps, *extremes, dict(levels))
 
     @property
     def weights_vary(self) -> bool:

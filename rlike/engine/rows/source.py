@@ -110,14 +110,10 @@ def checked_design(
 ) -> Design:
     census.check()
     _refuse_identifiers(terms, prototypes, census)
-    warnings = check_texts(terms.predictors, prototypes)
-    if terms.ignores_response:
-        warnings.append(
-            f"The response {terms.response} is on the right side too, and is left out there."
-        )
+    check_texts(terms.predictors, prototypes, census.levels)
     design = Design(terms, prototypes, request, saturated=saturated)
-    for warning in warnings:
-        warn(warning)
+    if terms.ignores_response:
+        warn(f"The response {terms.response} is on the right side too, and is left out there.")
     return design
 
 

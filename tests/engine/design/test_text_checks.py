@@ -174,3 +174,26 @@ def test_a_spelling_outside_the_fitted_rows_does_not_count():
 def test_a_missing_value_mark_in_words(mark):
     with pytest.raises(DataError, match="not a number"):
         lm("y ~ x", data_frame(y=np.sin(np.arange(12.0)), x=["1", "2", "3", mark] * 3))
+
+
+@pytest.mark.parametrize("held", [lambda d: d, lambda d: dd.from_pandas(d, 5)])
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ([*"12345" * 6, "three"], "'three' is not a number"),
+        ([*"12345" * 6, "2,5"], "'2,5' is not a number"),
+        (["Did you vote?", "{id: 1}", *"01" * 9], "skip="),
+        ([f"{n} kg" for n in (61, 70, 70, 74, 82, 90)], "with units"),
+        (["1.2", "<0.5", "3.4", "<0.5", "0.9", "2.2"], "'<0.5' is not a number"),
+        ([f"{day} March 2024" for day in range(1, 9)], "dates"),
+    ],
+)
+def test_a_few_values_that_do_not_repeat_are_no_labels(values, cause, held):
+    data = pd.DataFrame({"t": values, "y": np.sin(np.arange(len(values)))})
+    with pytest.raises(DataError, match=cause):
+        lm("y ~ t", held(data))
+
+
+@pytest.mark.parametrize("values", [[*"012" * 6, "3+"], [*"abc" * 6, "7"], [*"abcdef", "1"]])
+def test_a_rare_label_is_a_label(values):
+    assert lm("y ~ t", {"t": values, "y": np.arange(len(values))}).rank == len({*values})
