@@ -4,9 +4,10 @@ import io
 import sys
 from collections.abc import Callable, Collection
 from contextlib import nullcontext
-from functools import partial
+from functools import partial, reduce
 from typing import Any, TypeVar
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 
@@ -15,8 +16,15 @@ from rlike.language.values.row_labels import on_rows, unmatched
 from rlike.numerics.threads import serial_blas
 
 _Result = TypeVar("_Result")
-_MERGED_AT_ONCE = 8  # So a worker holds few results, and the tree is still shallow.
+_MERGED_AT_ONCE = 8  # So that a worker holds few results, and merging takes few rounds.
 _QUIET_SECONDS = 2  # Before a progress bar shows.
+
+
+def no_rows(data: Any) -> Any:
+    """An empty pandas frame or Series with the data's names and types. It computes nothing."""
+    import dask.dataframe.utils
+
+    return dask.dataframe.utils.make_meta(data)
 
 
 def with_columns(data: Any, names: Collection[str]) -> Any:
@@ -32,41 +40,43 @@ def converts_objects() -> bool:
     return dask.config.get("dataframe.convert-string") is not False
 
 
-def on_rows_of(data: Any, other: Any, name: str) -> Any:
-    """`other`, such that each of its partitions has the rows of the same partition of `data`."""
-    from dask.dataframe.dask_expr._expr import are_co_aligned
+def side_by_side(data: Any, other: Any, name: str) -> Any:
+    """The columns of two frames in one, with the rows of `other` matched to those of `data`."""
+    import dask.dataframe
 
-    if are_co_aligned(data.expr, other.expr):
-        return other
-    if not (data.known_divisions and other.known_divisions):
-        raise DataError(
-            f"{name} comes from another Dask collection, and nothing says which of its rows is "
-            "which. Merge the two on a key, and name the column."
-        )
-    other = other.repartition(divisions=_spanning(data.divisions, other.divisions), force=True)
-    data = data.repartition(divisions=other.divisions, force=True)
-    column = data if data.ndim == 1 else data[data.columns[0]]
-    return other.map_partitions(partial(_matched, name), column, meta=other._meta)
-
-
-def _spanning(divisions: tuple[Any, ...], others: tuple[Any, ...]) -> list[Any]:
-    return [min(divisions[0], others[0]), *divisions[1:-1], max(divisions[-1], others[-1])]
+    is_by_label = data.known_divisions and other.known_divisions
+    if is_by_label:
+        first, last = (one.divisions for one in (data, other))
+        divisions = [min(first[0], last[0]), *first[1:-1], max(first[-1], last[-1])]
+        data, other = (one.repartition(divisions=divisions, force=True) for one in (data, other))
+    elif data.npartitions != other.npartitions or data.known_divisions != other.known_divisions:
+        raise _unrelated(name)
+    matched = other.map_partitions(
+        partial(_matched, name, is_by_label), data[data.columns[0]], meta=no_rows(other)
+    )
+    return dask.dataframe.concat([data, matched], axis=1, ignore_unknown_divisions=True)
 
 
-def _matched(name: str, partition: Any, rows: pd.Series) -> Any:
-    if (matched := on_rows(partition, rows.index, name, reorder=True)) is None:
-        raise unmatched(partition, rows.index, name)
+def _matched(name: str, is_by_label: bool, partition: pd.DataFrame, column: pd.Series) -> Any:
+    rows = column.index
+    if not is_by_label and not partition.index.equals(rows):
+        raise _unrelated(name)
+    if (matched := on_rows(partition, rows, name, reorder=True)) is None:
+        raise unmatched(partition, rows, name)
     return matched
 
 
-def as_one_frame(collections: list[Any]) -> Any:
-    import dask.dataframe
+def _unrelated(name: str) -> DataError:
+    return DataError(
+        f"{name} comes from another Dask collection, and nothing says which of its rows is "
+        "which. Merge the two on a key, and name the column."
+    )
 
-    first, *others = collections
-    matched = [first, *(on_rows_of(first, one, "y") for one in others)]
-    frames = [one.to_frame() if one.ndim == 1 else one for one in matched]
+
+def as_one_frame(collections: list[Any]) -> Any:
+    frames = [one.to_frame() if one.ndim == 1 else one for one in collections]
     renamed = [one.add_prefix(f"{place}:") for place, one in enumerate(frames)]
-    return dask.dataframe.concat(renamed, axis=1, ignore_unknown_divisions=True)
+    return reduce(partial(side_by_side, name="y"), renamed)
 
 
 def at_one_end(data: Any, count: int, *, last: bool) -> Any:
@@ -80,55 +90,52 @@ def at_one_end(data: Any, count: int, *, last: bool) -> Any:
 
 
 def is_in_memory(data: Any, rows: int) -> bool:
-    """Whether the rows are part of the recipe. Files joined to a small table are not."""
-    return 10 * _rows_in_memory(data) >= rows
-
-
-def frozen(
-    data: Any, kept: Callable[[pd.DataFrame], pd.DataFrame], blanked: Collection[str]
-) -> Any:
-    """Some rows to pickle. Dask's recipe for a part of a frame in memory holds the whole frame."""
-    import dask.dataframe
-
-    partitions = [_only_gaps(kept(one), blanked) for one in dask.compute(*data.to_delayed())]
-    return dask.dataframe.from_map(
-        _itself, partitions, meta=_only_gaps(data._meta, blanked), enforce_metadata=False
-    )
-
-
-class FileRecipe:
-    """Pickles as the data, without the unused columns of the tables joined to its files."""
-
-    def __init__(self, data: Any) -> None:
-        self.data = data
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        import cloudpickle  # Plain pickle cannot carry a lambda given to map_partitions.
-        import dask.dataframe
-
-        recipe = self.data.expr.simplify()  # Now each table knows which columns are read.
-        for step in [one for one in recipe.walk() if type(one).__name__ == "FromPandas"]:
-            if (table := step.operand("frame"))._data.ndim == 2:
-                narrow = type(table)(table._data[step.columns])
-                recipe = recipe.substitute(step, step.substitute_parameters({"frame": narrow}))
-        return cloudpickle.loads, (
-            cloudpickle.dumps(dask.dataframe.dask_expr.new_collection(recipe)),
-        )
-
-
-def _rows_in_memory(data: Any) -> int:
-    import cloudpickle
-
+    """Whether Dask's tasks hold the rows themselves. Those of files and a small table do not."""
     lengths = []
 
-    class Counter(cloudpickle.Pickler):
+    class RowCounter(cloudpickle.Pickler):
         def persistent_id(self, value: Any) -> int | None:
             if is_rows := isinstance(value, pd.DataFrame | pd.Series | np.ndarray) and value.ndim:
                 lengths.append(len(value))
             return 1 if is_rows or isinstance(value, pd.Index) else None
 
-    Counter(io.BytesIO()).dump(dict(data.optimize(fuse=False).__dask_graph__()))
-    return sum(lengths)
+    RowCounter(io.BytesIO()).dump(data.to_delayed())
+    return 10 * sum(lengths) >= rows
+
+
+def computed(
+    data: Any, kept: Callable[[pd.DataFrame], pd.DataFrame], blanked: Collection[str]
+) -> Any:
+    """A Dask frame of only the `kept` rows, in which the `blanked` columns show only their gaps.
+
+    This is what to pickle of a frame in memory, since Dask's own pickle holds all of that frame.
+    """
+    import dask.dataframe
+
+    partitions = [_only_gaps(kept(one), blanked) for one in dask.compute(*data.to_delayed())]
+    return dask.dataframe.from_map(
+        _itself, partitions, meta=_only_gaps(no_rows(data), blanked), enforce_metadata=False
+    )
+
+
+class FileTasks:
+    """Pickles as a Dask frame of the tasks that read the data's files.
+
+    Dask has optimised those tasks, so a table joined to the files keeps only the columns in use.
+    """
+
+    def __init__(self, data: Any) -> None:
+        self.data = data
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Plain pickle cannot carry a lambda given to map_partitions.
+        return _from_tasks, (cloudpickle.dumps(self.data.to_delayed()), no_rows(self.data))
+
+
+def _from_tasks(tasks: bytes, meta: pd.DataFrame) -> Any:
+    import dask.dataframe
+
+    return dask.dataframe.from_delayed(cloudpickle.loads(tasks), meta, verify_meta=False)
 
 
 def _only_gaps(partition: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
@@ -147,19 +154,15 @@ def map_and_merge(
     """One pass over the data: a small result from each partition, merged in a tree."""
     import dask
 
-    from rlike.engine.rows._parquet import without_copies
-
-    results = list(map(dask.delayed(function, traverse=False), without_copies(data).to_delayed()))
-    while len(results) > 1:
-        groups = range(0, len(results), _MERGED_AT_ONCE)
-        results = [
-            dask.delayed(merge)(results[start : start + _MERGED_AT_ONCE]) for start in groups
-        ]
     try:
+        results = list(map(dask.delayed(function, traverse=False), data.to_delayed()))
+        while len(results) > 1:
+            starts = range(0, len(results), _MERGED_AT_ONCE)
+            results = [dask.delayed(merge)(results[at : at + _MERGED_AT_ONCE]) for at in starts]
         with serial_blas():  # Dask's own threads fill the cores.
             return _compute(results[0])
-    except RlikeError as error:
-        raise error.with_traceback(None) from None  # The worker's frames would only bury it.
+    except RlikeError:
+        raise
     except Exception as error:
         raise DataError(
             f"Dask could not compute the data: {type(error).__name__}: {error}"
@@ -171,13 +174,12 @@ def _compute(task: Any) -> Any:
     import dask.diagnostics
 
     is_watched = sys.stdout.isatty() or type(sys.stdout).__module__.startswith("ipykernel")
-    client = getattr(dask.base.get_scheduler(collections=[task]), "__self__", None)
-    if client is None or not is_watched:
+    if not is_watched or dask.config.get("scheduler", None) != "dask.distributed":
         with dask.diagnostics.ProgressBar(_QUIET_SECONDS) if is_watched else nullcontext():
             return task.compute()
     import distributed
 
-    future = client.compute(task)
+    future = distributed.get_client().compute(task)
     try:
         distributed.wait(future, timeout=_QUIET_SECONDS)
     except TimeoutError:
@@ -189,12 +191,10 @@ def map_lazily(function: Callable[[pd.DataFrame], Any], data: Any) -> Any:
     """A Dask Series or frame of a function's results, with the data's partitions."""
     import dask.dataframe
 
-    # Given a frame, Dask would read it apart from the user's other columns, and join small files
-    # into other partitions than theirs. Given columns, it reads all of them together.
+    # Dask joins small files into partitions by how many columns it reads. Passed one by one, these
+    # columns are read together with the user's others, so the result lines up with those.
     columns, plain = [data[name] for name in data.columns], partial(_plain, function)
-    return dask.dataframe.map_partitions(
-        plain, *columns, meta=plain(*(column._meta for column in columns))
-    )
+    return dask.dataframe.map_partitions(plain, *columns, meta=plain(*map(no_rows, columns)))
 
 
 def _plain(function: Callable[[pd.DataFrame], Any], *columns: pd.Series) -> Any:

@@ -19,13 +19,14 @@ from rlike.engine.design.text_checks import check_not_objects
 from rlike.engine.least_squares.solve import Triangle
 from rlike.engine.least_squares.triangle import triangle
 from rlike.engine.rows.dask_tasks import (
-    FileRecipe,
+    FileTasks,
+    computed,
     converts_objects,
-    frozen,
     is_in_memory,
     map_and_merge,
     map_lazily,
-    on_rows_of,
+    no_rows,
+    side_by_side,
     with_columns,
 )
 from rlike.engine.rows.partitions import Worker, merge_parts, recoded, unsettled_parts
@@ -62,7 +63,11 @@ class DaskRows(RowSource):
         saturated: bool = False,
     ) -> None:
         terms = request.terms(
-            tuple(one for one in UserTable(data._meta).names if one not in _ARGUMENT_COLUMNS)
+            tuple(
+                one
+                for one in UserTable(no_rows(data)).names
+                if one not in _argument_columns(request)
+            )
         )
         self._live = data
         self._all_columns = data = _with_argument_columns(data.copy(), request, captured)
@@ -70,7 +75,7 @@ class DaskRows(RowSource):
         integers = frozenset(name for name, dtype in data.dtypes.items() if dtype.kind in "iu")
         self._worker = worker = Worker(terms, request, captured, memory, working, integers)
         # Evaluating on no rows finds wrong names at once, and shows what must be learned first.
-        evaluate = Evaluator(Namespace(UserTable(data._meta), scope, captured), memory, 0)
+        evaluate = Evaluator(Namespace(UserTable(no_rows(data)), scope, captured), memory, 0)
         nodes = [*terms.variables.values(), *request.extras.values()]
         while pending := [node for node in nodes if unsettled_parts(evaluate, [node])]:
             survey = partial(worker.survey, pending)
@@ -97,7 +102,7 @@ class DaskRows(RowSource):
         """A pickle gets no row outside the subset, and of an unused column only its gaps."""
         state = vars(self) | {"_sample": ()}
         if not is_in_memory(self._data, self.census.rows):
-            return state | dict.fromkeys(("_data", "_live", "_all_columns"), FileRecipe(self._data))
+            return state | dict.fromkeys(("_data", "_live", "_all_columns"), FileTasks(self._data))
         terms = self._worker.terms
         unused = terms.variables.keys() - {*terms.in_use, *terms.offsets}
         blanked = {terms.variables[label] for label in unused}
@@ -106,7 +111,7 @@ class DaskRows(RowSource):
         used |= {name for node in blanked if not isinstance(node, Name) for name in names_in(node)}
         used |= {name for node in self._worker.request.extras.values() for name in names_in(node)}
         names = [name for name in self._data.columns if str(name) not in used]
-        whole = data = frozen(self._data, self._worker.in_subset, names)
+        whole = data = computed(self._data, self._worker.in_subset, names)
         if "subset" in self._worker.request.extras:
             whole = None
             with suppress(RlikeError):  # Marginal means need x itself, where the model has log(x).
@@ -164,15 +169,21 @@ class DaskRows(RowSource):
         return source
 
     def current_data(self) -> Any:
-        kept = [name for name in self._whole().columns if name in _ARGUMENT_COLUMNS]
-        return self._live.assign(**{name: self._all_columns[name] for name in kept})
+        arguments = _argument_columns(self.recipe.request).intersection(self._whole().columns)
+        data = self._live
+        for name in sorted(arguments.difference(data.columns)):
+            data = side_by_side(data, self._all_columns[[name]], name.strip("()"))
+        return data
 
 
-_ARGUMENT_COLUMNS = {passed_as_array(name).name for name in ("subset", "weights", "offset")}
+def _argument_columns(request: Request) -> set[str]:
+    """The names, such as (weights), under which arguments that are Dask Series join the frame."""
+    arguments = ("subset", "weights", "offset", *request.grammar.columns)
+    return {passed_as_array(name).name for name in arguments}
 
 
 def _with_argument_columns(data: Any, request: Request, captured: Captured) -> Any:
-    """Move the Dask Series that were passed as weights, offset or subset into the frame."""
+    """Move the Dask Series that were passed as weights and their like into the frame."""
     for argument in request.extras:
         name = passed_as_array(argument)
         if (column := captured.objects.pop(name, None)) is not None:
@@ -180,13 +191,14 @@ def _with_argument_columns(data: Any, request: Request, captured: Captured) -> A
                 raise ArgumentError(
                     f'With Dask data, {argument} must be a Dask Series or text, such as "w".'
                 )
-            data = data.assign(**{name.name: on_rows_of(data, column, argument)})
+            others = with_columns(data, {str(one) for one in data.columns} - {name.name})
+            data = side_by_side(others, column.to_frame(name.name), argument)
     return data
 
 
 def _refuse_converted(terms: Terms, prototypes: dict[str, Value], data: Any) -> None:
     """Refuse the predictors that may be numbers or dates which Dask has turned into text."""
-    slopes = [one.parts[0].predictors for one in terms.specials.values() if one.kind == "bar"]
+    slopes = [one.parts[0].predictors for one in terms.specials.values() if len(one.parts) == 2]
     texts = {name for name, dtype in data.dtypes.items() if dtype.kind in "OU"}
     for label in chain(terms.predictors, *slopes):
         node = terms.variables[label]

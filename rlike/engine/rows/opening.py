@@ -5,7 +5,7 @@ from typing import Any
 
 from rlike.engine.design.reduction import WorkingResponse
 from rlike.engine.design.request import Request
-from rlike.engine.rows.dask_tasks import map_lazily, with_columns
+from rlike.engine.rows.dask_tasks import map_lazily, no_rows, with_columns
 from rlike.engine.rows.in_memory import MemoryRows
 from rlike.engine.rows.on_dask import DaskRows
 from rlike.engine.rows.source import RowSource
@@ -34,5 +34,5 @@ def map_table(function: Callable[[Any], Any], data: Any, columns: Collection[str
     """A function's result for every row of new data, of which it reads only some columns."""
     if not is_lazy(data):
         return function(data)
-    function(data._meta)  # A missing column is reported now, beside all the frame's own.
+    function(no_rows(data))  # A missing column is reported now, beside all the frame's own.
     return map_lazily(function, with_columns(data, columns))

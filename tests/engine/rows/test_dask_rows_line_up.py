@@ -1,5 +1,6 @@
 import pickle
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -36,10 +37,36 @@ def test_a_column_of_another_collection_is_matched_exactly_or_refused(tmp_path):
     assert_allclose(cor(data.y, other.w), cor(WHOLE.y, WHOLE.w))
     with pytest.raises(DataError, match="does not match"):
         lm("y ~ x", data, weights=dd.from_pandas(WHOLE.w.drop(9), 3))
-    data, other = stored(WHOLE[["x", "y"]], tmp_path / "a"), stored(WHOLE[["w"]], tmp_path / "b")
-    for call in (lambda: lm("y ~ x", data, weights=other.w), lambda: cor(data.y, other.w)):
+    data = stored(WHOLE[["x", "y"]], tmp_path / "a")
+    for other in (stored(WHOLE[["w"]][5:], tmp_path / "b"), data.assign(w=1).shuffle("y"), other):
         with pytest.raises(DataError, match="another Dask collection"):
-            call()
+            lm("y ~ x", data, weights=other.w)
+        with pytest.raises(DataError, match="another Dask collection"):
+            cor(data.y, other.w)
+
+
+@pytest.mark.parametrize("held", [stored, lambda frame, _: dd.from_pandas(frame, 7)])
+def test_arguments_made_of_the_frames_own_columns_line_up(tmp_path, held):
+    def report(data):
+        fit = lm("y ~ x", data, weights=data.w / data.w.mean(), offset=data.b, subset=data.w > 9)
+        fit = update(update(fit, ". ~ . + w"), weights=data.w**2)
+        errors = dask.compute(data.y - fitted(fit))[0].dropna()
+        return [*coef(fit), *errors, cor(data.y, data.w * 2)]
+
+    assert_allclose(report(held(WHOLE, tmp_path)), report(WHOLE))
+
+
+def test_a_series_of_weights_makes_dask_read_no_further_column():
+    reads = set()
+
+    def read(part, columns=None):
+        reads.update(columns or WHOLE.columns)
+        return WHOLE.iloc[part::3][columns or WHOLE.columns]
+
+    with dask.config.set({"tokenize.ensure-deterministic": False}):
+        data = dd.from_map(read, range(3), meta=WHOLE[:0])
+        lm("y ~ x", data, weights=data.w)
+    assert reads == {"x", "y", "w"}
 
 
 @pytest.mark.parametrize("n", [0, 3, 70, 999, -150])
