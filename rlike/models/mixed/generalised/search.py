@@ -1,0 +1,216 @@
+"""Finding the parameters with the highest likelihood, by Newton's method on the exact Hessian.
+
+As in `lmer`, a step changes a triangular root of the covariance, in the axes of the current one.
+Any root gives a covariance, so a variance of 0 or a correlation of 1 is an ordinary minimum, and
+a false one is a saddle that the Hessian reveals.
+"""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from rlike.models.mixed.generalised.laplace import Laplace, Movement
+from rlike.models.mixed.generalised.modes import Parameters, Problem, find_mode
+from rlike.models.mixed.generalised.quadrature import Quadrature
+from rlike.models.mixed.generalised.start import first_guess
+
+_MAX_STEPS = 150  # A fit takes about four, and one with infinite estimates thirty.
+_MAX_CUTS = 12
+_FLAT = 1e-8  # Curvature of Λ below this, for each group, is rounding or an aliased parameter.
+_SIDESTEP = 0.1  # Off a saddle, where the slope does not say how far to go.
+_ZERO = 1e-4  # A standard deviation below this share of its unit is on the boundary.
+_ACCEPTABLE = 1e-7  # What may be left to gain, if rounding stops the search.
+_WELL_DETERMINED = 9  # The curvature at which a standard deviation's error is a third of its unit.
+EXACT = 1e-20  # A tolerance for modes that leaves only rounding errors.
+
+
+def evaluate(problem: Problem, start: Parameters, tolerance: float) -> Laplace | None:
+    """The likelihood at some parameters, whose effects are only where to look for the modes."""
+    mode = find_mode(problem, start, tolerance)
+    return mode and (Quadrature if problem.nodes > 1 else Laplace)(mode)
+
+
+def on_axes(problem: Problem, parameters: Parameters) -> Parameters:
+    """The same covariance and effects, with Λ's columns orthogonal and falling in length."""
+    root, turn = parameters.root.copy(), np.eye(problem.columns.width)
+    for term in problem.terms:
+        if term.stop - term.start > 1:
+            axes, sizes, turn[term, term] = np.linalg.svd(root[term, term])
+            root[term, term] = axes * sizes
+    return parameters._replace(root=root, effects=problem.columns.times(turn, parameters.effects))
+
+
+class LocalQuadratic:
+    """Minus the log-likelihood near a point whose Λ is `on_axes`."""
+
+    def __init__(self, point: Laplace) -> None:
+        self.point, self.problem = point, point.problem
+        problem, root = point.problem, point.parameters.root
+        self.axes, self.sizes = np.eye(len(root)), np.sqrt((root * root).sum(axis=0))
+        for term in problem.terms:
+            if term.stop - term.start > 1:
+                self.axes[term, term] = np.linalg.qr(root[term, term])[0]
+        # Along each axis, the unit is the spread of the effects that groups show by themselves.
+        products = problem.columns.mean_diagonal(point.observed.products)
+        information = np.abs((products @ self.axes * self.axes).sum(axis=0))
+        self.units = np.sqrt(self.sizes**2 + 1 / np.maximum(information, 1e-8 * information.max()))
+        rows, columns, self._groups = problem.free_entries
+        frame = (self.axes * self.units).T
+        self.directions = frame[rows, :, None] * np.eye(len(root))[columns, None]
+        movement = Movement(point, self.directions)
+        self.gradient, self.hessian = point.derivatives(movement)
+        self.value = point.value - movement.mode_error
+        self.effects, self.count = movement.effects, len(rows) + problem.response.has_spread
+        self.carried = np.eye(len(self.gradient))  # What a step in each free parameter moves.
+        if not problem.nodes:  # Then β follows the others, as the modes do.
+            by_loss = movement.loss_hessian[self.count :]
+            self.carried = self.carried[:, : self.count]
+            self.carried[self.count :] = -np.linalg.lstsq(
+                by_loss[:, self.count :], by_loss[:, : self.count], 1e-14
+            )[0]
+            self.gradient = self.gradient @ self.carried
+            self.hessian = self.carried.T @ self.hessian @ self.carried
+
+    @cached_property
+    def curvatures(self) -> tuple[np.ndarray, np.ndarray]:
+        """The eigenvalues and eigenvectors of the Hessian, in which units do not matter."""
+        count, squares = len(self._groups), np.abs(self.hessian.diagonal()) + 1e-300
+        squares[:count] = self._groups
+        scales = squares**-0.5
+        scaled = self.hessian * scales * scales[:, None]
+        scaled.ravel()[: count * len(scaled) + count : len(scaled) + 1] += _FLAT
+        values, vectors = np.linalg.eigh(scaled)
+        return values, vectors * scales[:, None]
+
+    @cached_property
+    def newton(self) -> tuple[np.ndarray, float]:
+        """A step downhill, and the gain that it promises."""
+        if not np.isfinite(self.hessian).all():
+            return 0 * self.gradient, math.inf
+        (values, vectors), count = self.curvatures, len(self._groups)
+        slopes = self.gradient @ vectors
+        step = -slopes / np.maximum(np.abs(values), 1e-15)
+        gain = -float(slopes @ step) / 2
+        if values[0] < -100 * _FLAT:
+            sidestep = min(_SIDESTEP / np.abs(vectors[:count, 0]).max(), (-values[0]) ** -0.5)
+            if abs(step[0]) < sidestep:
+                step[0] = -math.copysign(sidestep, slopes[0])
+                gain -= float(values[0]) * sidestep**2 / 2
+        step = vectors @ step
+        # A change of more than one unit leaves the region that the quadratic describes.
+        return step / max(1, np.abs(step[: self.count]).max()), gain
+
+    def moved(self, step: np.ndarray) -> Parameters:
+        root, spread, fixed, effects = self.point.parameters
+        step, count = self.carried @ step, len(self.directions)
+        moved = Parameters(
+            root + self.directions.transpose(1, 2, 0) @ step[:count],
+            spread + float(step[count]) if count < self.count else spread,
+            fixed + step[self.count :],
+            effects + step @ self.effects,
+        )
+        return on_axes(self.problem, moved) if len(root) > len(self.problem.terms) else moved
+
+    def downhill(self) -> Laplace | None:
+        """A lower point, at Newton's step or a part of it."""
+        step, gain = self.newton
+        # The modes need only be so exact that the value's error is a small part of the gain.
+        tolerance = min(max(gain**2 / self.problem.columns.size / 100, EXACT), 1e-4)
+        # The last gains are lost in the value's rounding, though not in the gradient's.
+        rounding = _ACCEPTABLE + 1e-13 * abs(self.value)
+        limit = self.value + (rounding if gain < rounding else 0)
+        for cuts in range(_MAX_CUTS):
+            trial = evaluate(
+                self.problem, self.moved(step / 3**cuts), max(tolerance / 9**cuts, EXACT)
+            )
+            if trial and trial.value < limit:
+                return trial
+        return None
+
+    @property
+    def has_converged(self) -> bool:
+        return self.newton[1] < _ACCEPTABLE
+
+    @cached_property
+    def covariance(self) -> np.ndarray:
+        values, vectors = self.curvatures
+        return np.asarray(vectors / np.maximum(np.abs(values), 1e-15) @ vectors.T)
+
+    @property
+    def is_well_determined(self) -> bool:
+        variances = self.covariance.diagonal()[: len(self.directions)]
+        return self.has_converged and bool(variances.max() * _WELL_DETERMINED < 1)
+
+    @property
+    def is_unique(self) -> bool:
+        variances = self.covariance.diagonal()[: len(self.directions)]
+        return bool((variances * self._groups).max() * _FLAT < 0.01)
+
+
+def descend(problem: Problem, start: Parameters) -> LocalQuadratic | None:
+    if not (point := evaluate(problem, on_axes(problem, start), 1e-4)):
+        return None
+    here, previous, is_exact = LocalQuadratic(point), math.inf, False
+    # The last step is taken without a new Hessian, which would differ in its sixth digit.
+    enough = min(1e-12 * max(problem.columns.size, problem.fixed.shape[1] / 10), 1e-8)
+    for steps in range(_MAX_STEPS):
+        gain = here.newton[1]
+        if steps and (gain < enough or previous <= gain < _ACCEPTABLE):
+            break
+        lower = here.downhill()
+        if not lower and not is_exact:  # The value here may have been too rough.
+            lower, gain, is_exact = evaluate(problem, here.point.parameters, EXACT), math.inf, True
+        if not lower:
+            break
+        here, previous = LocalQuadratic(lower), gain
+    return here
+
+
+def maximise_likelihood(
+    problem: Problem, start: Parameters | None = None
+) -> tuple[LocalQuadratic, Laplace] | None:
+    """The last quadratic and the point at its minimum, or None if there is no valid start."""
+    with np.errstate(all="ignore"):  # A step too far gives NaN.
+        start = start or first_guess(problem)
+        if start and problem.nodes > 1:  # Laplace's approximation comes near at less cost.
+            near = descend(replace(problem, nodes=1), start)
+            start = near.point.parameters if near and near.is_well_determined else start
+        if not (best := start and descend(problem, start)):
+            return None
+        for other in _other_starts(best):
+            found = descend(problem, other)
+            if (
+                found
+                and found.has_converged
+                and (found.value < best.value - _ACCEPTABLE or not best.has_converged)
+            ):
+                best = found
+        best = _on_boundary(best)
+        last = best.moved(best.newton[0] * best.has_converged)
+        last = last._replace(root=last.root * (best.sizes > 0))
+        return best, evaluate(problem, last, EXACT) or best.point
+
+
+def _other_starts(best: LocalQuadratic) -> list[Parameters]:
+    """A few unequal groups, or many without events, can give several minima."""
+    if best.is_well_determined:
+        return []
+    parameters, is_small = best.point.parameters, best.sizes < best.units / 2
+    scales = [0.05 * best.units, 5 * best.units]
+    if len(is_small) > 1:
+        opposites = np.where(is_small, 5, 0.05) * best.units
+        scales += list(np.where(np.eye(len(is_small)), opposites, best.sizes))
+    return [
+        parameters._replace(root=best.axes * one, effects=0 * parameters.effects) for one in scales
+    ]
+
+
+def _on_boundary(best: LocalQuadratic) -> LocalQuadratic:
+    """Make exactly zero the variances that only approach it."""
+    vanishing, parameters = best.sizes < _ZERO * best.units, best.point.parameters
+    if not best.sizes[vanishing].any():
+        return best
+    exact = evaluate(best.problem, parameters._replace(root=parameters.root * ~vanishing), EXACT)
+    return LocalQuadratic(exact) if exact and exact.value < best.value + _ACCEPTABLE else best
