@@ -1,15 +1,15 @@
 """The public names of this folder."""
 
-import rlike.models.mixed.predict
-import rlike.models.mixed.profile
-import rlike.models.mixed.simulate
-import rlike.models.mixed.summary
-import rlike.models.mixed.term_tests
-import rlike.models.mixed.tidy  # noqa: F401
-from rlike.models.mixed.comparisons import ranova
-from rlike.models.mixed.effects import ranef
-from rlike.models.mixed.fit import glmer, lmer
-from rlike.models.mixed.model import REMLcrit, VarCorr, fixef, isSingular, ngrps
+import rlike.models.mixed.common.predict
+import rlike.models.mixed.common.simulate
+import rlike.models.mixed.common.summary
+import rlike.models.mixed.common.tidy  # noqa: F401
+import rlike.models.mixed.linear.profile
+import rlike.models.mixed.linear.term_tests
+from rlike.models.mixed.common.comparisons import ranova
+from rlike.models.mixed.common.effects import ranef
+from rlike.models.mixed.linear.fit import glmer, lmer
+from rlike.models.mixed.linear.model import REMLcrit, VarCorr, fixef, isSingular, ngrps
 
 __all__ = [
     "REMLcrit",

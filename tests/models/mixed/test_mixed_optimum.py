@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from rlike import DataError, REMLcrit, VarCorr, fitted, isSingular, lmer, logLik, ranef, summary
 from rlike.datasets import OrchardSprays, sleepstudy
-from rlike.models.mixed import condense
-from rlike.models.mixed.derivatives import Point
+from rlike.models.mixed.linear import condense
+from rlike.models.mixed.linear.derivatives import Point
 
 STRUCTURES = [
     "(x | g)",
@@ -150,7 +150,7 @@ def test_boundary_is_reached_exactly_and_is_printed():
 
 
 def test_a_fit_that_has_not_converged_says_so(monkeypatch):
-    monkeypatch.setattr("rlike.models.mixed.optimise._MAX_STEPS", 0)
+    monkeypatch.setattr("rlike.models.mixed.linear.optimise._MAX_STEPS", 0)
     with pytest.warns(match="has not converged"):
         fit = lmer("Reaction ~ Days + (Days | Subject)", sleepstudy)
     assert "failed to converge" in str(fit)

@@ -13,8 +13,8 @@ from itertools import accumulate
 import numpy as np
 import scipy
 
+from rlike.models.mixed.common.small_matrices import times
 from rlike.models.mixed.generalised.columns import RandomColumns, SparseSums
-from rlike.models.mixed.small_matrices import times
 
 _ALL_DENSE = 100  # Up to this many effects, one dense matrix is quicker than elimination.
 _DENSE_SHARE = 0.07  # Above this share of filled cells, dense products are quicker than sparse.

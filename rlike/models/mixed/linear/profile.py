@@ -21,9 +21,9 @@ from rlike.after.coefficients.wald import (
 )
 from rlike.dispatch import method
 from rlike.errors import check_level, choose, warn
-from rlike.models.mixed.derivatives import Point
-from rlike.models.mixed.model import MixedModel
-from rlike.models.mixed.random_design import RandomTerm
+from rlike.models.mixed.common.random_design import RandomTerm
+from rlike.models.mixed.linear.derivatives import Point
+from rlike.models.mixed.linear.model import MixedModel
 from rlike.results.tables import Table
 
 _ZERO = 1e-5  # A variance below this share of its squared error is as near 0 as a search gets.

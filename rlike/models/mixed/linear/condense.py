@@ -15,8 +15,8 @@ from rlike.engine.design.matrix import DesignMatrix, block_height, spans
 from rlike.engine.least_squares.triangle import merge, triangle
 from rlike.engine.rows.source import RowSource
 from rlike.errors import DataError, listing
-from rlike.models.mixed.random_design import GroupingFactor
-from rlike.models.mixed.small_matrices import GroupedRows, sweep
+from rlike.models.mixed.common.random_design import GroupingFactor
+from rlike.models.mixed.common.small_matrices import GroupedRows, sweep
 from rlike.numerics.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.numerics.threads import parallel_map
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rlike.engine.least_squares.triangle import triangle
-from rlike.models.mixed.objective import Covariance, GroupProducts, Objective
-from rlike.models.mixed.random_design import GroupingFactor
+from rlike.models.mixed.common.random_design import GroupingFactor
+from rlike.models.mixed.linear.objective import Covariance, GroupProducts, Objective
 
 _ROUNDING = 1e-14  # An effect with less precision than this has a column of rounding errors.
 

@@ -15,14 +15,19 @@ from rlike.fits.capabilities import GroupedFit, Likelihood, TriangleEstimates
 from rlike.fits.extract import deviance, residuals
 from rlike.fits.families.links import IDENTITY
 from rlike.fits.specification import Specification
-from rlike.models.mixed import printout
-from rlike.models.mixed.conditional import ConditionalMean
-from rlike.models.mixed.derivatives import Point
-from rlike.models.mixed.objective import Objective
-from rlike.models.mixed.optimise import Chart, optimise
-from rlike.models.mixed.random_design import RandomDesign, RandomTerm
-from rlike.models.mixed.satterthwaite import Satterthwaite
-from rlike.models.mixed.variances import TermVariance, Variances, term_variances, variance_lines
+from rlike.models.mixed.common import printout
+from rlike.models.mixed.common.conditional import ConditionalMean
+from rlike.models.mixed.common.random_design import RandomDesign, RandomTerm
+from rlike.models.mixed.common.variances import (
+    TermVariance,
+    Variances,
+    term_variances,
+    variance_lines,
+)
+from rlike.models.mixed.linear.derivatives import Point
+from rlike.models.mixed.linear.objective import Objective
+from rlike.models.mixed.linear.optimise import Chart, optimise
+from rlike.models.mixed.linear.satterthwaite import Satterthwaite
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers, round_number
 from rlike.results.base import Statistic

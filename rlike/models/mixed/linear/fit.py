@@ -11,11 +11,11 @@ from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.algebra import check_size
 from rlike.language.formulas.grammar import Grammar
 from rlike.language.formulas.terms import Formula
-from rlike.models.mixed.bars import BAR
-from rlike.models.mixed.model import MixedModel
-from rlike.models.mixed.objective import Objective
-from rlike.models.mixed.optimise import optimise
-from rlike.models.mixed.random_design import random_design
+from rlike.models.mixed.common.bars import BAR
+from rlike.models.mixed.common.random_design import random_design
+from rlike.models.mixed.linear.model import MixedModel
+from rlike.models.mixed.linear.objective import Objective
+from rlike.models.mixed.linear.optimise import optimise
 from rlike.numerics.threads import serial_blas
 
 

@@ -14,9 +14,9 @@ from rlike.errors import choose
 from rlike.fits.extract import residuals, sigma, vcov
 from rlike.fits.fit import FitSummary
 from rlike.generics import summary
-from rlike.models.mixed import printout
-from rlike.models.mixed.model import MixedModel, VarCorr, ngrps
-from rlike.models.mixed.variances import Variances
+from rlike.models.mixed.common import printout
+from rlike.models.mixed.common.variances import Variances
+from rlike.models.mixed.linear.model import MixedModel, VarCorr, ngrps
 from rlike.printing import layout
 from rlike.printing.abbreviate import abbreviate
 from rlike.printing.coefficients import Role, coefficient_table

@@ -21,10 +21,17 @@ from rlike.engine.least_squares.solve import Solution, solve
 from rlike.engine.least_squares.triangle import triangle
 from rlike.engine.rows.source import RowSource
 from rlike.errors import DataError
-from rlike.models.mixed.condense import Condensed, Layout, arrange, condense
-from rlike.models.mixed.corner import Corner, SparseColumns, dense_corner, scale_rows
-from rlike.models.mixed.random_design import GroupingFactor, RandomDesign
-from rlike.models.mixed.small_matrices import GroupedRows, identities, outer, stacked, times, whiten
+from rlike.models.mixed.common.random_design import GroupingFactor, RandomDesign
+from rlike.models.mixed.common.small_matrices import (
+    GroupedRows,
+    identities,
+    outer,
+    stacked,
+    times,
+    whiten,
+)
+from rlike.models.mixed.linear.condense import Condensed, Layout, arrange, condense
+from rlike.models.mixed.linear.corner import Corner, SparseColumns, dense_corner, scale_rows
 from rlike.numerics.threads import blas_for
 
 _COSTLY = 400  # With more crossed effects than this, an evaluation takes over about 10 ms.

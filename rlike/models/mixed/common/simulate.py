@@ -8,8 +8,8 @@ import numpy as np
 from rlike.dispatch import method
 from rlike.engine.least_squares.triangle import triangle
 from rlike.errors import ArgumentError
-from rlike.models.mixed.model import MixedModel
-from rlike.models.mixed.predict import ALL, ReForm, conditioned_on
+from rlike.models.mixed.common.predict import ALL, ReForm, conditioned_on
+from rlike.models.mixed.linear.model import MixedModel
 from rlike.results.tables import PrintedFrame
 from rlike.stats.random.draws import rnorm
 from rlike.stats.random.simulation import simulate, simulated

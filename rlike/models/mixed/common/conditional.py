@@ -8,7 +8,7 @@ import numpy as np
 from rlike.engine.design.frame import ModelFrame
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.fits.by_row import linear_predictor
-from rlike.models.mixed.random_design import GroupingFactor, RandomTerm
+from rlike.models.mixed.common.random_design import GroupingFactor, RandomTerm
 
 
 @dataclass(frozen=True)

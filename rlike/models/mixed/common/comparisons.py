@@ -19,10 +19,10 @@ from rlike.language.formulas.syntax import ONE, ZERO, Chain, Group, Node, Prefix
 from rlike.language.formulas.terms import Formula, Terms, expand
 from rlike.models.lm.fit import LM
 from rlike.models.lm.model import LinearModel
-from rlike.models.mixed.bars import Bar, bars_of, term_nodes
-from rlike.models.mixed.model import MixedModel, likelihood_columns
-from rlike.models.mixed.summary import uses_satterthwaite
-from rlike.models.mixed.term_tests import (
+from rlike.models.mixed.common.bars import Bar, bars_of, term_nodes
+from rlike.models.mixed.common.summary import uses_satterthwaite
+from rlike.models.mixed.linear.model import MixedModel, likelihood_columns
+from rlike.models.mixed.linear.term_tests import (
     TermHypotheses,
     chosen_type,
     f_tests,

@@ -11,9 +11,9 @@ from rlike.after.selection.likelihood import AIC, BIC, logLik
 from rlike.dispatch import method
 from rlike.errors import check_level, choose
 from rlike.generics import glance, summary, tidy
-from rlike.models.mixed.effects import ranef
-from rlike.models.mixed.model import MixedModel
-from rlike.models.mixed.summary import MixedSummary
+from rlike.models.mixed.common.effects import ranef
+from rlike.models.mixed.common.summary import MixedSummary
+from rlike.models.mixed.linear.model import MixedModel
 from rlike.stats.describe.data_frames import data_frame, stacked
 
 _COLUMNS = ["effect", "group", "level", "term", "estimate", "std.error", "statistic", "df"]

@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from rlike.models.mixed.derivatives import Entries, Point
-from rlike.models.mixed.objective import Objective
+from rlike.models.mixed.linear.derivatives import Entries, Point
+from rlike.models.mixed.linear.objective import Objective
 
 _MAX_STEPS = 200  # A fit takes about five. One that takes all says that it has not converged.
 _MAX_GUESSES = 10  # Where factors have nearly the same groups, a guessed Hessian only zigzags.

@@ -19,8 +19,8 @@ from rlike.engine.rows.source import RowSource
 from rlike.errors import DataError, FormulaError, warn
 from rlike.language.formulas.deparse import deparse
 from rlike.language.values.exact import refuse_rounded
-from rlike.models.mixed.bars import Bar, bars_of
-from rlike.models.mixed.grouping import Groups
+from rlike.models.mixed.common.bars import Bar, bars_of
+from rlike.models.mixed.common.grouping import Groups
 
 _ALIASED = 1e-11  # A direction this small keeps too few of its 16 digits to be an effect.
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlike.models.mixed.optimise import Chart
+from rlike.models.mixed.linear.optimise import Chart
 
 
 class Satterthwaite(NamedTuple):

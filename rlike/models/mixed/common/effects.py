@@ -5,9 +5,9 @@ import scipy
 
 from rlike.dispatch import method
 from rlike.fits.extract import coef
-from rlike.models.mixed.model import MixedModel, fixef
-from rlike.models.mixed.random_design import GroupingFactor
-from rlike.models.mixed.small_matrices import identities
+from rlike.models.mixed.common.random_design import GroupingFactor
+from rlike.models.mixed.common.small_matrices import identities
+from rlike.models.mixed.linear.model import MixedModel, fixef
 from rlike.results.random_effects import GroupCoefficients, RandomEffects
 from rlike.results.tables import PrintedFrame
 

@@ -19,8 +19,8 @@ from rlike.engine.least_squares.solve import TOLERANCE, solve
 from rlike.engine.least_squares.triangle import triangle
 from rlike.errors import choose
 from rlike.language.formulas.terms import Term
-from rlike.models.mixed.model import MixedModel
-from rlike.models.mixed.satterthwaite import principal_contrasts
+from rlike.models.mixed.linear.model import MixedModel
+from rlike.models.mixed.linear.satterthwaite import principal_contrasts
 from rlike.results.tables import AnovaTable
 from rlike.stats.distributions.tails import f_upper
 

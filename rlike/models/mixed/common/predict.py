@@ -17,9 +17,9 @@ from rlike.fits.by_row import by_row
 from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.terms import Formula, as_formula, expand
 from rlike.language.values.user_table import UserTable
-from rlike.models.mixed.bars import Bar, bars_of
-from rlike.models.mixed.conditional import ConditionalMean
-from rlike.models.mixed.model import MixedModel
+from rlike.models.mixed.common.bars import Bar, bars_of
+from rlike.models.mixed.common.conditional import ConditionalMean
+from rlike.models.mixed.linear.model import MixedModel
 from rlike.results.base import Fields
 
 ALL = "all"

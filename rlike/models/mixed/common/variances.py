@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rlike.models.mixed.random_design import RandomDesign
+from rlike.models.mixed.common.random_design import RandomDesign
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers, nan_as_undefined, round_number
 from rlike.results.base import Fields, Statistic

@@ -12,9 +12,9 @@ import scipy
 
 from rlike.engine.design.matrix import DesignMatrix, spans
 from rlike.engine.least_squares.triangle import triangle
-from rlike.models.mixed.condense import Condensed, Layout, weighted_columns
-from rlike.models.mixed.random_design import GroupingFactor
-from rlike.models.mixed.small_matrices import GroupedRows, outer, stacked, sweep
+from rlike.models.mixed.common.random_design import GroupingFactor
+from rlike.models.mixed.common.small_matrices import GroupedRows, outer, stacked, sweep
+from rlike.models.mixed.linear.condense import Condensed, Layout, weighted_columns
 from rlike.numerics.threads import parallel_map
 
 _ROWS_AT_ONCE = 500  # Of a product as wide as the corner: a few megabytes.
