@@ -9,6 +9,7 @@ the triangle is that of a plain QR.
 import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -17,7 +18,7 @@ from rlike.engine.design.absorption import absorb
 from rlike.engine.design.design import Design, Part, TermColumns, cross_columns
 from rlike.engine.design.matrix import DesignMatrix, Rows, block_height, height_of, pick_into, spans
 from rlike.engine.least_squares.solve import Triangle
-from rlike.engine.least_squares.triangle import merge, sweep_cells, triangle
+from rlike.engine.least_squares.triangle import merge, sweep_groups, triangle
 from rlike.numerics.threads import SMALL, blas_for, parallel_map
 
 _MOST_CELLS = 2**16 - 1  # Cell numbers of 16 bits sort in linear time.
@@ -188,9 +189,9 @@ class _Reducer:
     def cell_pieces(self) -> Iterator[np.ndarray]:
         """The cells' own rows, and last the triangle of what varies within cells."""
         within = np.zeros((0, len(self.targets)))
-        for heads, part in parallel_map(self.sweep, self.sorted_runs()):
+        for cell_rows, part in parallel_map(self.sweep, self.sorted_runs()):
             within = merge([within, part], triangular=True)
-            yield heads
+            yield cell_rows
         widened = np.zeros((len(within), self.width))
         widened[:, self.targets] = within
         yield widened
@@ -199,14 +200,23 @@ class _Reducer:
         (rows, cells), leading = run, self.plan.leading
         block, roots = self.weighted(rows)
         starts = np.flatnonzero(np.concatenate([[True], cells[1:] != cells[:-1]]))
-        heads = sweep_cells(block, starts, roots, leading).reshape(len(block) + 1, -1)
-        expanded = self.expand(heads, np.tile(rows[starts], leading + 1))
+        codes = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(cells)))
+        # Powers of two bring each leading column near 1, exactly, so that its squares stay in range.
+        units = np.ldexp(1.0, np.frexp(np.abs(block[:leading]).max(axis=1, initial=0))[1])[:, None]
+        block[:leading] /= units
+        sums = partial(np.add.reduceat, indices=starts)
+        triangles = sweep_groups([roots, *block], leading + 1, codes, sums)
+        triangles[:, 1 : leading + 1] *= units
+        cell_rows = triangles.swapaxes(0, 1).reshape(len(block) + 1, -1)
+        expanded = self.expand(cell_rows, np.tile(rows[starts], leading + 1))
         return expanded.T, triangle(block[leading:].T, overwrite=True)
 
-    def expand(self, heads: np.ndarray, examples: np.ndarray) -> np.ndarray:
+    def expand(self, cell_rows: np.ndarray, examples: np.ndarray) -> np.ndarray:
         """The cells' rows in the columns of [X Y]. `examples` has a row of each cell."""
         positions, out = self.matrix.positions(examples), np.empty((self.width, len(examples)))
-        carried = {parts: heads[1:][span] for _, parts, span in self.plan.layout} | {(): heads[:1]}
+        carried = {parts: cell_rows[1:][span] for _, parts, span in self.plan.layout} | {
+            (): cell_rows[:1]
+        }
         for (_, parts, span), carrier in zip(
             self.matrix.design.blocks, self.plan.carriers, strict=True
         ):
@@ -220,5 +230,5 @@ class _Reducer:
             columns = columns.reshape(*[len(part.names) for part in slowest_first], -1)
             in_order = [*(slowest_first.index(part) for part in reversed(parts)), len(parts)]
             out[span] = columns.transpose(in_order).reshape(-1, len(examples))
-        out[-len(self.responses) :] = heads[-len(self.responses) :]
+        out[-len(self.responses) :] = cell_rows[-len(self.responses) :]
         return out

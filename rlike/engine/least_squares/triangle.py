@@ -1,7 +1,8 @@
 """The triangle R of a QR. It has the cross-products of its rows, so it can stand in for them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 import scipy
@@ -10,6 +11,7 @@ from rlike.numerics.threads import blas_for
 
 # Python hears Ctrl-C only between calls of BLAS, so no call gets more than about a second's work.
 FLOPS_AT_ONCE = 10**10
+_NOISE = 1e-12  # A column that keeps less than this share of its length keeps only rounding errors.
 
 
 def _runs(height: int, flops_per_row: int) -> list[slice]:
@@ -124,35 +126,28 @@ def column_norms(matrix: np.ndarray) -> np.ndarray:
     return np.asarray(np.hypot.reduce(matrix, axis=0, initial=0))
 
 
-def sweep_cells(
-    columns: np.ndarray, starts: np.ndarray, root_weights: np.ndarray | None, leading: int
+def sweep_groups(
+    columns: Sequence[Any], leading: int, codes: np.ndarray, sums: Callable[[np.ndarray], Any]
 ) -> np.ndarray:
-    """Within each cell, project out a constant and then the `leading` first columns.
+    """The first rows of each group's triangle, as [row, column, group].
 
-    A cell is a run of rows that begins at one of `starts`. `columns[j]` is one weighted column,
-    and is left holding what remains. This is modified Gram-Schmidt on all cells at once.
-    `heads[j, k, cell]` is row k of the cell's own triangle, at column j of [1, columns].
+    This is modified Gram-Schmidt on the `leading` columns, for all groups at once. `codes` has
+    each row's group, and `sums` adds up a column by group. A first column of ones may be None.
+    The later columns are left holding what the leading ones do not explain, so that with the
+    result they have the cross-products that the rows had.
     """
-    sizes = np.diff(starts, append=columns.shape[1])
-    heads = np.zeros((len(columns) + 1, leading + 1, len(starts)))
-    cells, spare = np.repeat(np.arange(len(starts)), sizes), np.empty(columns.shape[1])
+    spare, triangles = np.empty(len(codes)), list[np.ndarray]()
 
-    # Powers of two bring each leading column near 1, exactly, so that its squares stay in range.
-    units = np.ldexp(1.0, np.frexp(np.abs(columns[:leading]).max(axis=1, initial=0))[1])
-    columns[:leading] /= units[:, None]
+    def times(values: np.ndarray, basis: np.ndarray | None) -> np.ndarray:
+        return values if basis is None else np.multiply(values, basis, spare)
 
-    def cell_sums(column: np.ndarray, basis: np.ndarray | None) -> np.ndarray:
-        return np.add.reduceat(
-            column if basis is None else np.multiply(column, basis, spare), starts
-        )
-
-    for step in range(leading + 1):
-        basis = columns[step - 1] if step else root_weights
-        heads[step, step] = norms = np.sqrt(sizes if basis is None else cell_sums(basis, basis))
-        norms = np.where(norms > 0, norms, 1)
-        for column, head in zip(columns[step:], heads[step + 1 :, step], strict=True):
-            head[:] = cell_sums(column, basis) / norms
-            projection = (head / norms).take(cells, out=spare, mode="clip")
-            column -= projection if basis is None else np.multiply(projection, basis, spare)
-    heads[1 : leading + 1] *= units[:, None, None]
-    return heads
+    for step, basis in enumerate(columns[:leading]):
+        squares = sums(np.ones(len(codes)) if basis is None else times(basis, basis))
+        explained = sum(earlier[step] ** 2 for earlier in triangles)
+        scales = np.where(squares > _NOISE**2 * explained, squares, np.inf) ** -0.5
+        triangles.append(row := np.zeros((len(columns), len(squares))))
+        row[step] = squares * scales
+        for entry, column in zip(row[step + 1 :], columns[step + 1 :], strict=True):
+            entry[:] = sums(times(column, basis)) * scales
+            column -= times((entry * scales).take(codes, out=spare, mode="clip"), basis)
+    return np.array(triangles)

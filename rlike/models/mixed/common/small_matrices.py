@@ -1,10 +1,11 @@
 """Linear algebra on a small matrix for each group, all at once. Groups are on the last axis."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-_NOISE = 1e-12  # What is left of a column, as a share of it, when only rounding errors are.
+from rlike.engine.least_squares.triangle import sweep_groups
 
 
 class GroupedRows(NamedTuple):
@@ -29,22 +30,9 @@ def stacked(matrices: np.ndarray) -> np.ndarray:
 
 
 def sweep(rows: GroupedRows, leading: int, count: int) -> np.ndarray:
-    """The first rows of each group's triangle, by Gram-Schmidt on the `leading` columns.
-
-    The other columns are left holding what those do not explain. Together with the result,
-    they have the cross-products that the rows had.
-    """
-    columns, codes = rows
-    heads, spare = np.zeros((leading, len(columns), count)), np.empty(len(codes))
-    for step, (head, basis) in enumerate(zip(heads, columns, strict=False)):
-        for sums, column in zip(head[step:], columns[step:], strict=True):
-            sums[:] = np.bincount(codes, np.multiply(column, basis, spare), count)
-        squares, explained = head[step], (heads[:step, step] ** 2).sum(axis=0)
-        scales = np.where(squares > _NOISE**2 * explained, squares, np.inf) ** -0.5
-        head *= scales
-        for slopes, column in zip(head[step + 1 :] * scales, columns[step + 1 :], strict=True):
-            column -= np.multiply(slopes.take(codes, out=spare, mode="clip"), basis, spare)
-    return heads
+    """The first rows of each group's triangle. The other columns keep what those leave over."""
+    sums = partial(np.bincount, rows.codes, minlength=count)
+    return sweep_groups(list(rows.columns), leading, rows.codes, sums)
 
 
 def times(left: np.ndarray, right: np.ndarray) -> np.ndarray:
