@@ -67,7 +67,7 @@ def method(request, monkeypatch):
 @pytest.mark.parametrize("random", STRUCTURES)
 def test_criterion_and_derivatives_follow_the_definition(random, reml, method):
     fit = lmer(f"y ~ x + {random}", unbalanced(1), reml, weights="w")
-    dense, units = Dense(fit), fit.point.entries.units
+    dense, units = Dense(fit), fit.point.entries.patterns
     noise = np.random.default_rng(2).normal(size=units.shape[1:]) * units.sum(axis=0)
     point = Point(fit.objective, np.eye(len(noise)) + noise / 4)
 
@@ -104,7 +104,7 @@ def test_modes_and_their_variances_follow_the_definition(random, method):
 @given(st.integers(0, 10**6), st.sampled_from(STRUCTURES))
 def test_no_covariance_nearby_or_far_is_better(seed, random):
     fit = lmer(f"y ~ x + {random}", unbalanced(seed, 80))
-    root, mask = fit.point.covariance.root, fit.point.entries.units.sum(axis=0)
+    root, mask = fit.point.covariance.root, fit.point.entries.patterns.sum(axis=0)
     noises = np.random.default_rng(seed).normal(size=(20, *root.shape)) * mask
     others = root + noises * np.geomspace(1e-4, 1, 20)[:, None, None]
     assert fit.converged

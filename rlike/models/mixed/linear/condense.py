@@ -1,4 +1,4 @@
-"""From the rows to a few rows for each group, which stand in for them at any variances.
+"""Condensing the rows to a few for each group, which give the same criterion at any variances.
 
 The columns are [Z of the nested factors, Z of the crossed ones, X, y]. Each nested factor, from
 the finest up, takes a few rows for each group, and what is left becomes one triangle. Every step
@@ -33,9 +33,9 @@ class Level(NamedTuple):
     def sweep(self, parts: list[GroupedRows]) -> tuple[np.ndarray, GroupedRows]:
         """Each group's own rows, and the rest, for the next level."""
         rows, width = GroupedRows.join(parts), self.factor.width
-        heads = sweep(rows, width, len(self.parents))
+        group_rows = sweep(rows, width, len(self.parents))
         codes = self.parents.take(rows.codes) if self.parents.any() else rows.codes
-        return heads, GroupedRows(rows.columns[width:], codes)
+        return group_rows, GroupedRows(rows.columns[width:], codes)
 
 
 class Layout(NamedTuple):
@@ -45,7 +45,7 @@ class Layout(NamedTuple):
 
 
 class Condensed(NamedTuple):
-    heads: list[np.ndarray]  # For each level, [row, column from that level on, group].
+    group_rows: list[np.ndarray]  # For each level, [row, column from that level on, group].
     within: np.ndarray  # The triangle of the columns after the last level.
 
 
@@ -105,11 +105,11 @@ def _condense_matrix(layout: Layout, matrix: DesignMatrix) -> Condensed:
             (factor, own[rows]) for factor, own in zip(layout.crossed, codes[1:], strict=True)
         ]
         passed = GroupedRows(weighted_columns(matrix, rows, nested, crossed), codes[0][rows])
-        heads = []
+        group_rows = []
         for level in layout.levels:
             own, passed = level.sweep([passed])
-            heads.append(own)
-        return Condensed(heads, triangle(passed.columns.T, overwrite=True))
+            group_rows.append(own)
+        return Condensed(group_rows, triangle(passed.columns.T, overwrite=True))
 
     width = matrix.design.width + sum(factor.size for factor in layout.crossed)
     # Merging costs as much as a block of twice the groups' rows, so blocks are far taller.
@@ -143,9 +143,11 @@ def weighted_columns(
 
 
 def _merge(levels: Sequence[Level], parts: Sequence[Condensed]) -> Condensed:
-    heads, passed = [], list[GroupedRows]()
+    group_rows, passed = [], list[GroupedRows]()
     for place, level in enumerate(levels):
-        own, rest = level.sweep([*passed, *(GroupedRows.of(one.heads[place]) for one in parts)])
-        heads.append(own)
+        own, rest = level.sweep(
+            [*passed, *(GroupedRows.of(one.group_rows[place]) for one in parts)]
+        )
+        group_rows.append(own)
         passed = [rest]
-    return Condensed(heads, merge([rest.columns.T, *(one.within for one in parts)]))
+    return Condensed(group_rows, merge([rest.columns.T, *(one.within for one in parts)]))

@@ -53,7 +53,7 @@ def dense_corner(
 class SparseColumns(NamedTuple):
     """The crossed factors' columns, split as the dense ones are by the largest factor."""
 
-    heads: Any  # Sparse, with the rows of `stacked`.
+    group_rows: Any  # Sparse, with the rows of `stacked`.
     within: np.ndarray  # Their cross-products within groups.
     with_border: np.ndarray  # And those with [X y].
 
@@ -62,8 +62,8 @@ class SparseColumns(NamedTuple):
         factor, frame, rows = layout.levels[0].factor, matrix.frame, slice(0, len(matrix))
         codes, width = factor.groups.codes(frame), factor.width
         columns = weighted_columns(matrix, rows, [factor])
-        heads = sweep(GroupedRows(columns, codes), width, len(factor.groups))
-        norms = heads.diagonal().T
+        group_rows = sweep(GroupedRows(columns, codes), width, len(factor.groups))
+        norms = group_rows.diagonal().T
         basis = columns[:width] / np.where(norms > 0, norms, np.inf).take(codes, axis=1)
         roots, pieces = 1 if frame.weights is None else np.sqrt(frame.weights), []
         for other in layout.crossed:
@@ -73,24 +73,24 @@ class SparseColumns(NamedTuple):
         own = _sparse_by_group(basis, codes, len(factor.groups)).T.tocsr() @ crossed
         within = (crossed.T @ crossed).toarray() - (own.T @ own).toarray()
         rest = columns[width:].T
-        return Condensed([heads], triangle(rest)), cls(own, within, crossed.T @ rest)
+        return Condensed([group_rows], triangle(rest)), cls(own, within, crossed.T @ rest)
 
     def mixed(self, matrices: np.ndarray) -> Any:
         """Each group's rows, times that group's matrix."""
         size, _, count = matrices.shape
         values = matrices.transpose(1, 0, 2).reshape(size, -1)
-        return _sparse_by_group(values, np.tile(np.arange(count), size), count) @ self.heads
+        return _sparse_by_group(values, np.tile(np.arange(count), size), count) @ self.group_rows
 
     def corner(
         self,
         whitener: np.ndarray,
-        heads: np.ndarray,
+        group_rows: np.ndarray,
         within: np.ndarray,
         crossed: Sequence[GroupingFactor],
         root: np.ndarray,
     ) -> Corner:
-        """`heads` and `within` are the rows of [X y], and the former are whitened already."""
-        own, border, size = self.mixed(whitener), stacked(heads), len(self.within)
+        """`group_rows` and `within` are the rows of [X y], and the former are whitened already."""
+        own, border, size = self.mixed(whitener), stacked(group_rows), len(self.within)
         products = np.empty((size + len(border),) * 2)
         transposed = own.T.tocsr()
 

@@ -1,7 +1,8 @@
 """The criterion at one covariance Σ, and its derivatives.
 
-They are by the entries of Σ in its own `frame`: along its axes, in units of the error with which
-a group's rows estimate its effects. There Σ is diagonal and below 1, whatever the data.
+The derivatives are by the entries of Σ in a basis called the `frame`. Its vectors lie along the
+axes of Σ, and each is as long as the standard deviation of the effects that groups show by
+themselves. In that basis Σ is diagonal and below 1, so that no step depends on the data's units.
 """
 
 from functools import cached_property, lru_cache
@@ -22,7 +23,7 @@ class Entries(NamedTuple):
     spans: list[slice]
     rows: np.ndarray
     columns: np.ndarray
-    units: np.ndarray  # For each entry, the change in Σ when it grows by 1.
+    patterns: np.ndarray  # For each entry, the change in Σ when it grows by 1.
 
     @classmethod
     def of(cls, objective: Objective) -> "Entries":
@@ -30,7 +31,7 @@ class Entries(NamedTuple):
         return _entries(tuple(term.span.stop for factor in factors for term in factor.terms))
 
     def symmetric(self, values: np.ndarray) -> np.ndarray:
-        return np.asarray(self.units.T @ values)
+        return np.asarray(self.patterns.T @ values)
 
     def as_matrix(self, gradient: np.ndarray) -> np.ndarray:
         """The G for which a change of Σ changes the function by the sum of G × that change."""
@@ -41,9 +42,9 @@ class Entries(NamedTuple):
 def _entries(ends: tuple[int, ...]) -> Entries:
     spans = list(map(slice, (0, *ends), ends))
     pairs = [(a, b) for s in spans for b in range(s.start, s.stop) for a in range(b, s.stop)]
-    (rows, columns), units = np.array(pairs).T, np.zeros((len(pairs), ends[-1], ends[-1]))
-    units[range(len(pairs)), rows, columns] = units[range(len(pairs)), columns, rows] = 1
-    return Entries(spans, rows, columns, units)
+    (rows, columns), patterns = np.array(pairs).T, np.zeros((len(pairs), ends[-1], ends[-1]))
+    patterns[range(len(pairs)), rows, columns] = patterns[range(len(pairs)), columns, rows] = 1
+    return Entries(spans, rows, columns, patterns)
 
 
 class Point:
@@ -62,17 +63,17 @@ class Point:
 
     def criterion(self, objective: Objective) -> float:
         """For ML or REML, whichever `objective` is."""
-        of_triangle = objective.emphasis @ np.log(self.upper.diagonal() ** 2)
+        of_triangle = objective.column_df @ np.log(self.upper.diagonal() ** 2)
         return float(self.log_determinant + of_triangle + objective.constant)
 
     @cached_property
     def products(self) -> dict[GroupingFactor, GroupProducts]:
         products = self._elimination.products()
-        del self._elimination  # It is far larger, and a fit keeps its point.
+        del self._elimination  # A fit keeps its point, and should not keep this large object.
         return products
 
     @cached_property
-    def steps(self) -> np.ndarray:
+    def units(self) -> np.ndarray:
         """The frame's unit along each axis."""
         sizes = self.covariance.sizes
         precisions = np.empty(len(sizes))
@@ -83,23 +84,23 @@ class Point:
 
     @property
     def frame(self) -> np.ndarray:
-        return np.asarray(self.covariance.axes * self.steps)
+        return np.asarray(self.covariance.axes * self.units)
 
     @property
     def deviations(self) -> np.ndarray:
         """The diagonal of Σ's root in the frame."""
-        return np.asarray(self.covariance.sizes / self.steps)
+        return np.asarray(self.covariance.sizes / self.units)
 
     def in_basis(self, gradient: np.ndarray, basis: np.ndarray) -> np.ndarray:
         """As `Entries.as_matrix`, for changes of Σ that are written in another basis."""
-        change = basis.T @ self.covariance.axes / self.steps
+        change = basis.T @ self.covariance.axes / self.units
         return np.asarray(change @ self.entries.as_matrix(gradient) @ change.T)
 
     @cached_property
     def _by_factor(self) -> list[tuple[np.ndarray, GroupProducts]]:
-        units = self.entries.units * self.steps * self.steps[:, None]
+        patterns = self.entries.patterns * self.units * self.units[:, None]
         return [
-            (units[:, factor.span, factor.span].reshape(len(units), -1), products)
+            (patterns[:, factor.span, factor.span].reshape(len(patterns), -1), products)
             for factor, products in self.products.items()
         ]
 
@@ -107,7 +108,7 @@ class Point:
     def traces(self) -> np.ndarray:
         """The derivatives of log |V|."""
         return np.asarray(
-            sum(units @ own.sum(axis=2).ravel() for units, (own, _) in self._by_factor)
+            sum(patterns @ own.sum(axis=2).ravel() for patterns, (own, _) in self._by_factor)
         )
 
     @cached_property
@@ -115,41 +116,41 @@ class Point:
         """For each entry, R'⁻¹ T R⁻¹, where T is how fast [X y]'V⁻¹[X y] falls."""
         size = len(self.upper)
         total = np.zeros((len(self.traces), size * size))
-        for units, (_, border) in self._by_factor:
-            total += units @ _paired(border, border)
+        for patterns, (_, border) in self._by_factor:
+            total += patterns @ _paired(border, border)
         return total.reshape(-1, size, size)
 
-    def _slope(self, emphasis: np.ndarray) -> np.ndarray:
-        return np.asarray(self.traces - self.tangents.diagonal(0, 1, 2) @ emphasis)
+    def _slope(self, column_df: np.ndarray) -> np.ndarray:
+        return np.asarray(self.traces - self.tangents.diagonal(0, 1, 2) @ column_df)
 
     @cached_property
     def gradient(self) -> np.ndarray:
-        return self._slope(self.objective.emphasis)
+        return self._slope(self.objective.column_df)
 
-    def _curvature(self, emphasis: np.ndarray) -> np.ndarray:
+    def _curvature(self, column_df: np.ndarray) -> np.ndarray:
         """Exact for one factor. With several, it leaves out how their groups overlap."""
-        tangents, places = self.tangents, np.arange(len(emphasis))
-        weighted = tangents * emphasis[np.maximum(places, places[:, None])]
+        tangents, places = self.tangents, np.arange(len(column_df))
+        weighted = tangents * column_df[np.maximum(places, places[:, None])]
         total = -weighted.reshape(len(tangents), -1) @ tangents.reshape(len(tangents), -1).T
-        for units, (own, border) in self._by_factor:
-            fitted = np.einsum("acj,bcj->abj", border * (2 * emphasis[:, None]), border)
-            total += units @ _paired(own, fitted - own) @ units.T
+        for patterns, (own, border) in self._by_factor:
+            fitted = np.einsum("acj,bcj->abj", border * (2 * column_df[:, None]), border)
+            total += patterns @ _paired(own, fitted - own) @ patterns.T
         return np.asarray(total)
 
     def information(self) -> tuple[np.ndarray, np.ndarray]:
         """The expected Hessian, and how the log of the residual variance falls with each entry."""
-        emphasis = self.objective.emphasis.copy()
-        emphasis[-1] = 0
-        shares = self._slope(emphasis) / self.objective.df
-        return -self._curvature(emphasis) - self.objective.df * shares * shares[:, None], shares
+        column_df = self.objective.column_df.copy()
+        column_df[-1] = 0
+        shares = self._slope(column_df) / self.objective.df
+        return -self._curvature(column_df) - self.objective.df * shares * shares[:, None], shares
 
     def hessian(self, order: int) -> np.ndarray:
         """Exact for one factor. For several, order 0 is a guess, 1 has six digits and 2 nine."""
         if len(self.products) == 1 or not order:
-            return self._curvature(self.objective.emphasis)
+            return self._curvature(self.objective.column_df)
         # Differences of the exact gradient, in directions that keep Σ a covariance.
-        _, rows, columns, units = self.entries
-        vectors = units.max(axis=1)
+        _, rows, columns, patterns = self.entries
+        vectors = patterns.max(axis=1)
         changes = self._differences(vectors, 1e-6 if order == 1 else 1e-5)
         if order == 2:
             changes = 2 * changes - self._differences(vectors, 2e-5)
@@ -165,7 +166,7 @@ class Point:
             lower[span, span] = triangle(np.vstack([lower[span, span], size**0.5 * vector[span]])).T
             other = Point(self.objective, self.frame @ lower)
             gradients.append(
-                np.tensordot(entries.units, other.in_basis(other.gradient, self.frame))
+                np.tensordot(entries.patterns, other.in_basis(other.gradient, self.frame))
             )
         return np.asarray(gradients - self.gradient) / size
 

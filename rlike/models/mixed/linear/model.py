@@ -26,7 +26,7 @@ from rlike.models.mixed.common.variances import (
 )
 from rlike.models.mixed.linear.derivatives import Point
 from rlike.models.mixed.linear.objective import Objective
-from rlike.models.mixed.linear.optimise import Chart, optimise
+from rlike.models.mixed.linear.optimise import LocalQuadratic, optimise
 from rlike.models.mixed.linear.satterthwaite import Satterthwaite
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers, round_number
@@ -42,7 +42,7 @@ _EXACT = 1e12  # Residuals this much smaller than a random effect are rounding e
 class MixedModel(TriangleEstimates, GroupedFit, Likelihood):
     """The result of `lmer`. Its `solution` is generalised least squares at the fitted variances."""
 
-    optimum: Chart
+    optimum: LocalQuadratic
 
     link = IDENTITY
     shows_aliased = False
@@ -53,7 +53,9 @@ class MixedModel(TriangleEstimates, GroupedFit, Likelihood):
     )
 
     @classmethod
-    def at(cls, optimum: Chart, specification: Specification, source: RowSource) -> "MixedModel":
+    def at(
+        cls, optimum: LocalQuadratic, specification: Specification, source: RowSource
+    ) -> "MixedModel":
         if optimum.point.covariance.sizes.max() > _EXACT:
             raise DataError(
                 f"The fixed and random effects fit {source.recipe.design.terms.response} exactly, "

@@ -3,9 +3,9 @@
 With Σ = Λ Λ' relative to the residual variance, V = I + Z Σ Z', and R the triangle of [X y]
 weighted by V⁻¹, the profiled criterion (Bates, Mächler, Bolker and Walker 2015) is
 
-    log |V| + the sum of emphasis × log R[a, a]² + a constant.
+    log |V| + the sum of column_df[a] × log R[a, a]² + a constant.
 
-The emphasis of y is the degrees of freedom. That of X's columns is 1 for REML and 0 for ML.
+For y, `column_df` is the residual degrees of freedom. For X's columns it is 1 under REML, else 0.
 """
 
 import math
@@ -39,7 +39,7 @@ _INVERTIBLE = 1e-2  # Dividing by a deviation this small twice costs four digits
 
 
 class Covariance(NamedTuple):
-    """Σ by its axes. Kept apart, a small variance loses no digits beside a large one."""
+    """Σ by its axes. In one matrix, a small variance would lose digits to a large one."""
 
     axes: np.ndarray  # Orthogonal, with a block for each term.
     sizes: np.ndarray  # The standard deviation along each axis.
@@ -53,7 +53,7 @@ class Covariance(NamedTuple):
 
 
 class GroupProducts(NamedTuple):
-    """For each group's columns Z, along the axes of Σ. They give derivatives and modes alike."""
+    """Products with each group's columns Z, along the axes of Σ, for derivatives and modes."""
 
     own: np.ndarray  # Z'V⁻¹Z.
     border: np.ndarray  # Z'V⁻¹[X y] R⁻¹.
@@ -80,7 +80,7 @@ class Objective:
         else:
             rows = condense(layout, source)
         width, census = source.recipe.design.width + 1, source.census
-        border = [*(stacked(one[:, -width:]) for one in rows.heads), rows.within[:, -width:].T]
+        border = [*(stacked(one[:, -width:]) for one in rows.group_rows), rows.within[:, -width:].T]
         fit = solve(triangle(np.concatenate(border, axis=1).T), width - 1)
         change = _standardising(fit, source)
 
@@ -88,7 +88,7 @@ class Objective:
             leading, last = columns[..., :-width, :], columns[..., -width:, :]
             return np.concatenate([leading, change.T @ last], axis=-2)
 
-        rows = Condensed(list(map(changed, rows.heads)), changed(rows.within.T).T)
+        rows = Condensed(list(map(changed, rows.group_rows)), changed(rows.within.T).T)
         sparse = sparse and sparse._replace(with_border=sparse.with_border @ change)
         is_weighted = census.lightest != 1 or census.weights_vary
         log_weights = source.totals.log_weights if is_weighted else 0
@@ -100,7 +100,7 @@ class Objective:
         return self.nobs - self.reml * self.least_squares.rank
 
     @cached_property
-    def emphasis(self) -> np.ndarray:
+    def column_df(self) -> np.ndarray:
         return np.array([self.reml] * self.least_squares.rank + [self.df], dtype=float)
 
     @cached_property
@@ -112,12 +112,12 @@ class Objective:
 
     @property
     def is_costly(self) -> bool:
-        """Whether evaluations take long enough to be worth more than the last digits."""
+        """Whether evaluations are so slow that the search should stop at about seven digits."""
         return sum(factor.size for factor in self.layout.crossed) > _COSTLY
 
     def threads(self) -> AbstractContextManager[None]:
-        """BLAS's own threads pay only on a wide corner."""
-        width = len(self.emphasis) + sum(factor.size for factor in self.layout.crossed)
+        """BLAS may use its own threads only if the corner is wide, since they slow a narrow one."""
+        width = len(self.column_df) + sum(factor.size for factor in self.layout.crossed)
         return blas_for(width)
 
     def solution(self, upper: np.ndarray) -> Solution:
@@ -130,23 +130,23 @@ class Objective:
     def eliminate(self, covariance: Covariance) -> "Elimination":
         """Take out the levels from the finest up, and then the corner."""
         whitened, log_determinant, passed = [], 0.0, list[GroupedRows]()
-        for level, heads in zip(self.layout.levels, self.rows.heads, strict=True):
+        for level, group_rows in zip(self.layout.levels, self.rows.group_rows, strict=True):
             width, (axes, sizes) = level.factor.width, covariance.part(level.factor.span)
             if passed:
-                heads, rest = level.sweep([*passed, GroupedRows.of(heads)])
+                group_rows, rest = level.sweep([*passed, GroupedRows.of(group_rows)])
                 passed = [rest]
-            own = axes.T @ heads[:, :width]
+            own = axes.T @ group_rows[:, :width]
             # Sparse columns are whitened later, by what this makes of an identity.
-            columns = [own, heads[:, width:], *([identities(own)] if self.sparse else [])]
+            columns = [own, group_rows[:, width:], *([identities(own)] if self.sparse else [])]
             scaled = own * sizes[:, None]
-            white, gained = whiten(scaled, np.concatenate(columns, axis=1))
-            whitened.append((scaled, white))
+            whitened_rows, gained = whiten(scaled, np.concatenate(columns, axis=1))
+            whitened.append((scaled, whitened_rows))
             log_determinant += gained
             parents = np.concatenate([level.parents] * width)
-            passed.append(GroupedRows(stacked(white[:, width:]), parents))
+            passed.append(GroupedRows(stacked(whitened_rows[:, width:]), parents))
         crossed, within, root = self.layout.crossed, self.rows.within, covariance.root
         if self.sparse:
-            whitener, border = white[:, -width:], white[:, width:-width]
+            whitener, border = whitened_rows[:, -width:], whitened_rows[:, width:-width]
             corner = self.sparse.corner(whitener, border, within, crossed, root)
         else:
             rows = np.concatenate([*(one.columns for one in passed), within.T], axis=1)
@@ -197,12 +197,12 @@ class Elimination:
     def _of_levels(self, coefficients: np.ndarray) -> dict[GroupingFactor, GroupProducts]:
         """`above` has the rows of the whole triangle's inverse for each group's ancestors."""
         levels, sparse = self.objective.layout.levels, self.objective.sparse
-        found, above, border = {}, np.empty((0, 0, 1)), len(self.objective.emphasis)
-        for (factor, parents), (scaled, white) in zip(
+        found, above, border = {}, np.empty((0, 0, 1)), len(self.objective.column_df)
+        for (factor, parents), (scaled, whitened_rows) in zip(
             levels[::-1], self.whitened[::-1], strict=True
         ):
             width, nested = factor.width, len(above)
-            products = np.einsum("abj,acj->bcj", white[:, :width], white)
+            products = np.einsum("abj,acj->bcj", whitened_rows[:, :width], whitened_rows)
             own, rest = products[:, :width], products[:, width + nested :]
             if sparse:
                 size = len(sparse.within)
@@ -230,7 +230,7 @@ class Elimination:
         def by_group(matrix: np.ndarray) -> np.ndarray:
             return matrix.reshape(*shape, -1).transpose(0, 2, 1)
 
-        if sizes.min() > _INVERTIBLE:  # Quicker, and it cancels less.
+        if sizes.min() > _INVERTIBLE:  # This way is quicker, and loses fewer digits.
             shares, undo = by_group(inverse[rows]), 1 / sizes[:, None]
             own = (identities(shares) - outer(shares[:, :size])) * undo * undo[:, None]
             return GroupProducts(own, -shares[:, size:] * undo[:, None])

@@ -13,21 +13,21 @@ from rlike.models.mixed.linear.derivatives import Entries, Point
 from rlike.models.mixed.linear.objective import Objective
 
 _MAX_STEPS = 200  # A fit takes about five. One that takes all says that it has not converged.
-_MAX_GUESSES = 10  # Where factors have nearly the same groups, a guessed Hessian only zigzags.
+_MAX_GUESSES = 10  # Steps on an approximate Hessian. It fails if factors have nearly equal groups.
 _FLAT = 1e-8  # Curvature below this share of the largest is rounding, or an aliased parameter.
-_SIDESTEP = 0.1  # Off a saddle, where the slope does not say how far to go.
+_SIDESTEP = 0.1  # The step away from a saddle, where the slope is 0 and gives no length.
 _LONGEST = 2  # A longer step than this leaves the region that the quadratic describes.
 _ZERO = 1e-4  # A standard deviation below this share of its unit is on the boundary.
 # A few unequal groups can give several minima. So unless the data pin each standard deviation
 # to about a third of its unit, the search starts again from both sides.
 _WELL_DETERMINED = 18  # The curvature, 2 / error^2, at an error of a third.
 _SMALL, _LARGE = 0.05, 5  # Standard deviations to start from, a hundredfold apart.
-_ALIKE = 1.5  # Groups within this ratio act as balanced ones, which have one minimum.
-_QUICK = 5  # A cheap kind of step goes on while each leaves this many times less to gain.
-_ACCEPTABLE = 1e-7  # What may be left to gain in the criterion, if rounding stops the search.
+_ALIKE = 1.5  # Groups whose precisions are within this ratio count as balanced: one minimum.
+_QUICK = 5  # Cheap steps continue while each divides the remaining gain by at least this.
+_ACCEPTABLE = 1e-7  # A fit has converged if Newton's step promises a smaller gain than this.
 
 
-class Chart:
+class LocalQuadratic:
     """The criterion near a point, as a quadratic in the changes to the root.
 
     `order` says how exact its Hessian is: see `Point.hessian`.
@@ -67,7 +67,7 @@ class Chart:
     def downhill(self) -> Point | None:
         """A lower point, at Newton's step or a part of it."""
         point, (step, gain) = self.point, self.newton
-        # The last gains are lost in the criterion's rounding, though not in the gradient's.
+        # The gradient is more exact than the criterion, so a tiny step may seem to go uphill.
         limit = point.value + (_ACCEPTABLE if gain < _ACCEPTABLE else 0)
         for cuts in range(12):
             lower = np.diag(point.deviations)
@@ -95,7 +95,7 @@ class Chart:
         return bool(np.abs(self.curvatures[0]).min() > self.floor)
 
 
-def optimise(objective: Objective) -> Chart:
+def optimise(objective: Objective) -> LocalQuadratic:
     with objective.threads(), np.errstate(all="ignore"):  # A step too far gives NaN.
         identity = np.eye(Entries.of(objective).spans[-1].stop)
         best = _descend(_score(Point(objective, identity)))
@@ -104,8 +104,8 @@ def optimise(objective: Objective) -> Chart:
                 best = _better(best, _descend(Point(objective, root), best.point))
         order = 1 if objective.is_costly or len(objective.random.factors) == 1 else 2
         if (point := _on_boundary(best.point)) is not best.point or best.order != order:
-            best = Chart(point, order)
-        best.newton  # noqa: B018  # Made here, on the threads that suit it.
+            best = LocalQuadratic(point, order)
+        best.newton  # noqa: B018  # Computed now, while BLAS has the right number of threads.
         return best
 
 
@@ -119,14 +119,14 @@ def _is_balanced(point: Point) -> bool:
 def _other_starts(point: Point) -> list[np.ndarray]:
     """All variances small, all large, and each alone sent to the other end."""
     axes, sizes = point.covariance
-    opposites = np.where(point.deviations < 0.5, _LARGE, _SMALL) * point.steps
+    opposites = np.where(point.deviations < 0.5, _LARGE, _SMALL) * point.units
     each = list(np.where(np.eye(len(sizes)), opposites, sizes)) if len(sizes) > 1 else []
     return [axes * one for one in (_SMALL, _LARGE, *each)]
 
 
-def _better(best: Chart, other: Chart) -> Chart:
+def _better(best: LocalQuadratic, other: LocalQuadratic) -> LocalQuadratic:
     is_lower = other.point.value < best.point.value - _ACCEPTABLE
-    # With very few rows the likelihood can grow without bound as sigma vanishes. That is no fit.
+    # With very few rows the likelihood can grow without bound as sigma vanishes. Ignore that.
     is_fit = is_lower and other.has_converged and other.point.covariance.sizes.max() < 1e6
     return other if is_fit else best
 
@@ -157,28 +157,28 @@ def _score(point: Point) -> Point:
     return point
 
 
-def _descend(point: Point, known: Point | None = None) -> Chart:
+def _descend(point: Point, known: Point | None = None) -> LocalQuadratic:
     """Newton's method. It gives up where it could only end at a `known` minimum."""
     # An error in the estimates, in standard errors, is about the root of the gain.
     enough, previous = 1e-8 if point.objective.is_costly else 1e-17, np.inf
-    chart = Chart(point, int(len(point.products) == 1))
+    quadratic = LocalQuadratic(point, int(len(point.products) == 1))
     for steps in range(_MAX_STEPS):
-        if known and chart.point.value >= known.value and _is_near(chart.point, known):
+        if known and quadratic.point.value >= known.value and _is_near(quadratic.point, known):
             break
-        gain = chart.newton[1]
-        is_slow = not chart.order and (previous / _QUICK < gain < 1 or steps >= _MAX_GUESSES)
+        gain = quadratic.newton[1]
+        is_slow = not quadratic.order and (previous / _QUICK < gain < 1 or steps >= _MAX_GUESSES)
         is_done = gain < enough or previous <= gain < _ACCEPTABLE
-        if not (is_slow or is_done) and (lower := chart.downhill()):
-            chart, previous = Chart(lower, chart.order), gain
-        elif chart.order:
+        if not (is_slow or is_done) and (lower := quadratic.downhill()):
+            quadratic, previous = LocalQuadratic(lower, quadratic.order), gain
+        elif quadratic.order:
             break
-        else:  # The guessed Hessian has done what it can.
-            chart, previous = Chart(chart.point, 1), np.inf
-    return chart
+        else:  # The approximate Hessian makes no more progress, so take the exact one.
+            quadratic, previous = LocalQuadratic(quadratic.point, 1), np.inf
+    return quadratic
 
 
 def _is_near(point: Point, known: Point) -> bool:
-    root = (known.covariance.axes / known.steps).T @ point.covariance.root
+    root = (known.covariance.axes / known.units).T @ point.covariance.root
     return bool(np.abs(root @ root.T - np.diag(known.deviations**2)).max() < _SIDESTEP / 2)
 
 

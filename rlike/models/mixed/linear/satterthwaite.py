@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlike.models.mixed.linear.optimise import Chart
+from rlike.models.mixed.linear.optimise import LocalQuadratic
 
 
 class Satterthwaite(NamedTuple):
@@ -18,7 +18,7 @@ class Satterthwaite(NamedTuple):
     df: int
 
     @classmethod
-    def at(cls, optimum: Chart) -> "Satterthwaite":
+    def at(cls, optimum: LocalQuadratic) -> "Satterthwaite":
         tangents = optimum.error_root().T @ optimum.point.tangents.transpose(1, 0, 2)
         of_residual = tangents[-1, :, -1, None, None] * np.eye(len(tangents) - 1)
         slopes = tangents[:-1, :, :-1].transpose(1, 0, 2) - of_residual
