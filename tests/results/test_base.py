@@ -10,7 +10,6 @@ import pytest
 import rlike
 from rlike import *
 from rlike.datasets import cars
-from rlike.language.values.ownership import memory_of
 
 FIT = lm("dist ~ speed", cars)
 
@@ -44,11 +43,11 @@ def test_the_start_of_a_name_finds_an_entry_of_a_list():
 @pytest.mark.parametrize("rows", [50, 40_000])
 def test_a_stored_summary_frees_the_frame(rows):
     array = np.random.default_rng(0).normal(size=(rows, 9))
-    data = pd.DataFrame(array).add_prefix("x")
+    data = pd.DataFrame(array, columns=[f"x{n}" for n in range(9)], copy=False)
     stored, expected = (summary(lm("x0 ~ x1", data)) for _ in range(2))
     expected = str(expected)
-    alive = [weakref.ref(data), weakref.ref(memory_of(data["x8"].to_numpy()))]
-    del data
+    alive = [weakref.ref(data), weakref.ref(array)]
+    del data, array
     gc.collect()
     assert [one() is None for one in alive] == [True, True]
     assert str(stored) == expected

@@ -1,10 +1,8 @@
 """Rows that are held in memory."""
 
-import weakref
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -23,7 +21,6 @@ from rlike.language.evaluation.namespace import Captured, Namespace
 from rlike.language.formulas.syntax import Node, names_in
 from rlike.language.formulas.terms import Formula, Terms
 from rlike.language.values.kinds import Value, stored_array
-from rlike.language.values.ownership import memory_of, on_own_memory
 from rlike.language.values.user_table import UserTable
 from rlike.numerics.quantiles import QUARTILES, quantiles
 
@@ -32,7 +29,6 @@ _Result = TypeVar("_Result")
 
 class MemoryRows(RowSource):
     is_lazy = False
-    _watch: object = None
 
     def __init__(
         self,
@@ -72,7 +68,6 @@ class MemoryRows(RowSource):
             **kept,
             "totals": self.totals,
             "columns": columns,
-            "_watch": None,
             "recipe": replace(recipe, captured=captured),
             "_matrix": DesignMatrix(recipe.design, frame.trimmed()),
         }
@@ -81,9 +76,6 @@ class MemoryRows(RowSource):
         """The same rows, in a form that does not keep the user's frame alive."""
         source = object.__new__(type(self))
         vars(source).update(vars(self), columns=self.columns.only(self.columns.read))
-        if source.columns.held and self.columns.data is not None:
-            on_death = partial(_leave_shared_memory, weakref.ref(source))
-            source._watch = weakref.ref(self.columns.data, on_death)
         return source
 
     def in_memory(self, purpose: str) -> DesignMatrix:
@@ -120,22 +112,6 @@ class MemoryRows(RowSource):
 
     def current_data(self) -> Any:
         return self.columns.extended() if self.columns.data is None else self.columns.data
-
-
-def _leave_shared_memory(alive: Callable[[], MemoryRows | None], _: object) -> None:
-    """pandas keeps many columns in one array. Once the frame is gone, copy the few in use."""
-    if (source := alive()) is None:
-        return
-    columns, frame = source.columns, source._matrix.frame
-    arrays = list(map(stored_array, columns.read.values()))
-    memories = {id(memory): memory.nbytes for memory in map(memory_of, arrays)}
-    if sum(memories.values()) > 2 * sum(array.nbytes for array in arrays):
-        variables = {label: on_own_memory(value) for label, value in frame.variables.items()}
-        copies = {id(frame.variables[label]): value for label, value in variables.items()}
-        for name, value in columns.read.items():
-            columns.read[name] = copies[id(value)] if id(value) in copies else on_own_memory(value)
-        source._matrix = DesignMatrix(source.recipe.design, replace(frame, variables=variables))
-        columns.held = []
 
 
 def formula_frame(

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rlike.errors import DataError, listing, suggestion
-from rlike.language.values.convert import COPY_ON_WRITE, from_narwhals, is_dask, to_value
+from rlike.language.values.convert import from_narwhals, is_dask, to_value
 from rlike.language.values.kinds import Value, stored_array
-from rlike.language.values.ownership import cheap_copy, is_guarded, on_own_memory, protected
-from rlike.language.values.row_labels import LABELLED, as_list, on_rows, unmatched
+from rlike.language.values.ownership import copied, protected, read_only
+from rlike.language.values.row_labels import LABELLED, on_rows, unmatched
 
 _MADE_UP_NAME = re.compile(r"X(\.?\d[\d.]*)?|V\d+")
 
@@ -33,10 +33,9 @@ class UserTable:
         self.read: dict[str, Value] = {}
         self.index: pd.Index | None = None  # None until something gives the rows labels.
         self.length: int | None = None
-        self.held: list[object] = []  # While a Series lives, pandas copies before an edit.
         self._table = data
         if isinstance(data, pd.DataFrame):
-            keys, self.index, self.length = as_list(data.columns), data.index, len(data)
+            keys, self.index, self.length = data.columns.tolist(), data.index, len(data)
         elif data is None or isinstance(data, Mapping):
             keys = list(data or ())
         elif isinstance(data, np.ndarray) and data.dtype.names:
@@ -64,17 +63,9 @@ class UserTable:
         return self.read[name]
 
     def _value(self, name: str) -> Value:
-        is_frame = isinstance(self.data, pd.DataFrame)
-        if is_frame and (copy := cheap_copy(self.data, self._key(name))) is not None:
-            return to_value(copy, repr(name))
-        column = self.original(name)
-        is_safe = not self.lasting or (is_frame and is_guarded(column))
+        column = self._column(name)
         value = to_value(self.aligned(column, name, reorder=False), repr(name))
-        if is_safe:
-            self.held.append(column)
-        elif not isinstance(column, np.ndarray) and (COPY_ON_WRITE or not is_frame):
-            value = on_own_memory(value)
-        return value
+        return copied(value) if self.lasting else read_only(value)
 
     def _key(self, name: str) -> Any:
         if name not in self._keys:
@@ -83,14 +74,15 @@ class UserTable:
             raise DataError(f"{self.name} has more than one column named {name!r}. Rename one.")
         return self._keys[name]
 
-    def original(self, name: str) -> Any:
-        """A column in the user's own type. Writing to it leaves the user's alone."""
+    def _column(self, name: str) -> Any:
         column = self._table[self._key(name)]
-        if self._table is not self.data:
-            return column.to_native()
-        is_guarded_by_pandas = COPY_ON_WRITE and isinstance(column, LABELLED)
+        return column if self._table is self.data else column.to_native()
+
+    def original(self, name: str) -> Any:
+        """A copy of a column, in the user's own type."""
+        column = self._column(name)
         is_copied = isinstance(column, (np.ndarray, pd.api.extensions.ExtensionArray, *LABELLED))
-        return protected(column) if is_copied and not is_guarded_by_pandas else column
+        return protected(column) if is_copied else column
 
     def aligned(
         self, column: Any, name: str, *, partial: bool = False, reorder: bool = True
@@ -117,7 +109,6 @@ class UserTable:
             fresh = self.only(self.read)
             fresh.name += " as it was fitted (it has been edited since, so fit the model again)"
         fresh.read, fresh.index, fresh.lasting = dict(self.read), self.index, True
-        fresh.held = list(self.held)
         return fresh
 
     def _equals(self, other: "UserTable") -> bool:
@@ -130,11 +121,8 @@ class UserTable:
         kept = UserTable(None, self.name)
         kept.read = {name: value for name, value in self.read.items() if name in names}
         kept._keys = {name: name for name in kept.read}
-        kept.index, kept.length, kept.held = self.index, self.length, self.held
+        kept.index, kept.length = self.index, self.length
         return kept
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"held": []}
 
     def hints(self, name: str) -> str:
         """Sentences that help to find out why a column is not there."""
@@ -164,12 +152,7 @@ def _mostly_unnamed(names: tuple[str, ...]) -> bool:
 
 
 def _same(old: Value, new: Value) -> bool:
-    first, second = stored_array(old), stored_array(new)
-    if first.size < 10_000:  # Comparing bytes then costs less than asking where they are.
-        is_known = first.dtype == second.dtype and first.tobytes() == second.tobytes()
-    else:
-        is_known = first.__array_interface__ == second.__array_interface__
-    return is_known or np.array_equal(first, second, equal_nan=True)
+    return np.array_equal(stored_array(old), stored_array(new), equal_nan=True)
 
 
 def _not_a_table(data: object, name: str) -> str:

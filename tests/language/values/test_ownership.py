@@ -5,7 +5,6 @@ import pyarrow as pa
 import pytest
 
 from rlike import lm, resid
-from rlike.language.values.convert import COPY_ON_WRITE
 
 SHARING = {
     "matrix": lambda a: pd.DataFrame(a.T, columns=["x", "y"], copy=False),
@@ -30,12 +29,8 @@ def test_a_fit_does_not_follow_edits_to_memory_that_it_shared(name, rows, in_sco
     assert resid(fit).tolist() == before
 
 
-@pytest.mark.skipif(not COPY_ON_WRITE, reason="Before pandas 3, every column is copied.")
-def test_columns_that_only_pandas_can_reach_are_not_copied():
+def test_a_fit_does_not_follow_an_edit_behind_pandas_back():
     data = pd.DataFrame(np.random.default_rng(0).normal(size=(130_000, 2)), columns=["x", "y"])
-    fits = [lm("y ~ x", data) for _ in range(2)]
-    before = resid(fits[0]).tolist()
-    for fit in fits:
-        assert np.shares_memory(fit.source.columns["x"], data["x"].to_numpy())
-    data.loc[7, "y"] = 99
-    assert resid(fits[1]).tolist() == before
+    expected, fit = resid(lm("y ~ x", data.copy())), lm("y ~ x", data)
+    data["x"].array[:] = 0
+    assert resid(fit).equals(expected)
