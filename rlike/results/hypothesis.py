@@ -1,26 +1,49 @@
 """The result of any classical test, and its one printer."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, SupportsIndex
 
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers, format_p_values
-from rlike.results.base import OneAsNumber, Record, Statistic
+from rlike.results.base import Record, Statistic
 from rlike.results.tables import UnnamedVector, Vector, labels
 from rlike.settings import settings
 
 ALTERNATIVES = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 
 
-class NamedNumber(OneAsNumber, Vector):
-    """A statistic or an estimate. It prints under its name, and a single one works as a number."""
+class NamedNumber(Statistic):
+    """A statistic or an estimate: a float that prints under its name."""
 
-    def __bool__(self) -> bool:
-        return bool(self.item()) if len(self) == 1 else super().__bool__()
+    name: str
+
+    @classmethod
+    def of(cls, name: str, value: float) -> "NamedNumber":
+        number = cls(value)
+        number.name = name
+        return number
+
+    def _lines(self) -> list[str]:
+        return _named_lines({self.name: float(self)})
+
+    def __round__(self, digits: SupportsIndex | None = None) -> Any:
+        rounded = super().__round__(digits)
+        return rounded if digits is None else self.of(self.name, rounded)
+
+    def __getitem__(self, name: str) -> "NamedNumber":
+        """R's `test$statistic["t"]`."""
+        if name != self.name:
+            raise KeyError(f"This is one number, named {self.name!r}. Use it as it is.")
+        return self
+
+    __iter__ = None  # Without this, Python would iterate through __getitem__(0).
 
 
-def _named(values: dict[str, float]) -> Vector | None:
-    return NamedNumber(list(values.values()), labels(values), dtype=float) if values else None
+def named_numbers(values: dict[str, float]) -> NamedNumber | Vector | None:
+    """One number is a float, and several are a Series."""
+    if len(values) == 1:
+        return NamedNumber.of(*next(iter(values.items())))
+    return Vector(list(values.values()), labels(values), dtype=float) if values else None
 
 
 def _named_lines(values: dict[str, float]) -> list[str]:
@@ -44,24 +67,24 @@ class HypothesisTest(Record):
     stderr: Statistic | None = None
 
     @property
-    def statistic(self) -> Vector | None:
-        return _named(self._statistic)
+    def statistic(self) -> NamedNumber | Vector | None:
+        return named_numbers(self._statistic)
 
     @property
-    def parameter(self) -> Vector | None:
-        return _named(self._parameter)
+    def parameter(self) -> NamedNumber | Vector | None:
+        return named_numbers(self._parameter)
 
     @property
     def p_value(self) -> Statistic:
         return Statistic(self._p_value)
 
     @property
-    def null_value(self) -> Vector | None:
-        return _named(self._null_value)
+    def null_value(self) -> NamedNumber | Vector | None:
+        return named_numbers(self._null_value)
 
     @property
-    def estimate(self) -> Vector | None:
-        return _named(self._estimate)
+    def estimate(self) -> NamedNumber | Vector | None:
+        return named_numbers(self._estimate)
 
     @property
     def conf_int(self) -> UnnamedVector | None:
