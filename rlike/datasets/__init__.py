@@ -13,6 +13,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from rlike.language.values.factor_array import FactorArray
+from rlike.language.values.level_names import level_values
+
 _FOLDER = Path(__file__).parent
 _CATALOGUE = json.loads(_FOLDER.joinpath("datasets.json").read_text("utf-8"))
 __all__ = list(_CATALOGUE)
@@ -21,12 +24,16 @@ __all__ = list(_CATALOGUE)
 @cache
 def _read(name: str) -> pd.DataFrame:
     entry = _CATALOGUE[name]
-    types = {
-        column: pd.CategoricalDtype(one["levels"], one["ordered"])
-        for column, one in entry["factors"].items()
-    }
-    row_names = 0 if entry["row_names"] else None
+    factors, row_names = entry["factors"], 0 if entry["row_names"] else None
+    types = dict.fromkeys(factors, str)
     frame = pd.read_csv(_FOLDER / f"{name}.csv.gz", dtype=types, index_col=row_names)
+    for key, column in frame.items():
+        if one := factors.get(key):
+            codes = pd.Index(one["levels"]).get_indexer(column)
+            levels = level_values(one["levels"], numbered=True)
+            frame[key] = FactorArray.from_codes(codes, levels, one["ordered"])
+        elif column.hasnans:
+            frame[key] = column.convert_dtypes()
     frame.index = frame.index.rename(None) if entry["row_names"] else frame.index + 1
     return frame
 

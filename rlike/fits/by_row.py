@@ -7,22 +7,35 @@ import pandas as pd
 
 from rlike.engine.design.frame import ModelFrame
 from rlike.engine.design.matrix import DesignMatrix
-from rlike.results.tables import Table, Vector, labels
+from rlike.results.bare import BareVector, as_rows, without_labels
+from rlike.results.tables import Table, Vector
 
 
-def by_row(frame: ModelFrame, values: np.ndarray, columns: list[str] | None = None) -> Any:
-    """Values for the rows in use, under their labels."""
-    return on_labels(frame, *frame.padded(values), columns)
+def by_row(
+    frame: ModelFrame, values: np.ndarray, columns: list[str] | None = None, kind: Any = None
+) -> Any:
+    """Values for the rows in use: under their labels, or as an array if the data had none.
+
+    They print as a named vector or, with `columns`, as a matrix; or else as the type `kind` does.
+    """
+    return on_labels(frame, *frame.padded(values), columns, kind)
 
 
 def on_labels(
-    frame: ModelFrame, values: np.ndarray, index: pd.Index, columns: list[str] | None = None
+    frame: ModelFrame,
+    values: np.ndarray,
+    index: pd.Index,
+    columns: list[str] | None = None,
+    kind: Any = None,
 ) -> Any:
-    if columns is None:
-        result: Any = Vector(values, index, copy=False)
-    else:
-        result = Table(values, index, labels(columns), copy=False)
-    return result if frame.has_labels else result.on_rows_of(values)
+    """As `by_row`, for values that are on the rows `index` of the frame."""
+    kind = kind or (Vector if columns is None else Table)
+    return as_rows(values, index if frame.has_labels else None, columns, kind, numbers=index)
+
+
+def as_data_was(frame: ModelFrame, result: Vector | Table) -> Any:
+    """A finished Series or table by row, which keeps its labels only if the data had any."""
+    return result if frame.has_labels else without_labels(result)
 
 
 def linear_predictor(estimates: np.ndarray, matrix: DesignMatrix) -> np.ndarray:
@@ -30,5 +43,5 @@ def linear_predictor(estimates: np.ndarray, matrix: DesignMatrix) -> np.ndarray:
     return values if offset is None else values + offset
 
 
-def labelled_rows(function: Any, matrix: DesignMatrix) -> Vector:
+def labelled_rows(function: Any, matrix: DesignMatrix) -> Vector | BareVector:
     return by_row(matrix.frame, function(matrix))

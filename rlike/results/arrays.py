@@ -13,11 +13,12 @@ import numpy as np
 import pandas as pd
 
 from rlike.errors import DataError
-from rlike.language.values.convert import to_pandas, to_value
-from rlike.language.values.internals import is_all_numbers
+from rlike.language.values.convert import level_index, to_pandas, to_value
 from rlike.language.values.kinds import Factor, Value, numbers, stored_array
+from rlike.language.values.level_names import Level, level_values, with_values
 from rlike.language.values.user_table import UserTable, is_table
 from rlike.printing import layout
+from rlike.results.by_name import LevelsByName
 from rlike.results.cells import format_column, row_names
 from rlike.results.tables import Table, Vector, labels
 from rlike.settings import settings
@@ -40,8 +41,6 @@ class Array(NamedTuple):
             if not (array := _cells_of(x)):
                 raise DataError(f"{name} lacks some combinations of its labels. Use .unstack().")
             return array._replace(values=_counts(to_value(x, name), name).reshape(array.shape))
-        if isinstance(x, pd.DataFrame) and x.size and x.columns.is_unique and is_all_numbers(x):
-            return cls(x.to_numpy(copy=True), *_dimensions(x.axes))
         if is_table(x):
             frame = UserTable(x, name)
             columns = [_counts(frame[key], f"The column {key!r} of {name}") for key in frame.names]
@@ -69,7 +68,7 @@ class Array(NamedTuple):
         return self._as_pandas(NamedArray, NamedMatrix)
 
     def _as_pandas(self, series: type, frame: type) -> Any:
-        axes = list(map(labels, self.levels))
+        axes = list(map(level_values, self.levels))
         for axis, name in zip(axes, self.names, strict=True):
             axis.name = name
         if len(axes) == 2:
@@ -86,8 +85,13 @@ class Array(NamedTuple):
         ]
         names = [name or f"Var{place}" for place, name in enumerate(self.names, start=1)]
         frame = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(1, self.values.size + 1))
-        frame.columns = labels([*names, "Freq"]).copy(deep=True)
+        frame.columns = labels([*names, "Freq"])
         return frame
+
+
+def dimension(factor: Factor) -> list[str]:
+    """A factor's levels as those of an array, in which they keep their values."""
+    return list(map(Level.of, factor.levels, level_index(factor).array))
 
 
 def positions(size: int, axis: int, dimensions: int = 2) -> list[str]:
@@ -103,7 +107,7 @@ def _counts(value: Value, name: str) -> np.ndarray:
 
 def _dimensions(axes: Sequence[pd.Index]) -> tuple[list[list[str]], list[str | None]]:
     names = [None if axis.name is None else str(axis.name) for axis in axes]
-    return list(map(row_names, axes)), names
+    return [(row_names if one.nlevels > 1 else with_values)(one) for one in axes], names
 
 
 def _cells_of(series: pd.Series) -> Array | None:
@@ -172,7 +176,7 @@ def text_lines(array: Array, *, right: bool = True) -> list[str]:
     return lines
 
 
-class NamedArray(Vector):
+class NamedArray(LevelsByName, Vector):
     """A Series that prints as an array of one dimension, or of several if it has a MultiIndex."""
 
     @property
@@ -190,7 +194,7 @@ class Counts(NamedArray):
     """A table of one dimension, or of three or more."""
 
 
-class NamedMatrix(Table):
+class NamedMatrix(LevelsByName, Table):
     """A DataFrame that prints as a matrix, under the names of its two dimensions."""
 
     def _lines(self) -> list[str]:

@@ -8,23 +8,18 @@ import pandas as pd
 from rlike.errors import DataError
 from rlike.language.values.convert import time_labels, to_value
 from rlike.language.values.kinds import Factor, Time, is_text, numbers
-from rlike.language.values.row_labels import as_list
+from rlike.language.values.level_names import names_of
 from rlike.printing.layout import escape
-from rlike.printing.numbers import FEW_NUMBERS, format_numbers
+from rlike.printing.numbers import format_numbers
 
-_FLOAT = np.dtype(float)
 _UNITS = (("days", 86400), ("hours", 3600), ("mins", 60), ("secs", 1))
 
 
 def row_names(index: pd.Index) -> list[str]:
-    if type(index) is not pd.Index:
-        if isinstance(index, pd.RangeIndex):
-            return list(map(str, range(index.start, index.stop, index.step)))
-        if isinstance(index, pd.MultiIndex):
-            return [".".join(map(str, label)) for label in index]
-        if isinstance(index, pd.DatetimeIndex):
-            return format_column(index)
-    return ["<NA>" if label is None or label is pd.NA else str(label) for label in as_list(index)]
+    if isinstance(index, pd.MultiIndex):
+        parts = map(row_names, map(index.get_level_values, range(index.nlevels)))
+        return list(map(".".join, zip(*parts, strict=True)))
+    return format_column(index) if isinstance(index, pd.DatetimeIndex) else names_of(index)
 
 
 def in_own_unit(duration: Time) -> tuple[np.ndarray, str]:
@@ -37,9 +32,6 @@ def in_own_unit(duration: Time) -> tuple[np.ndarray, str]:
 
 def format_column(column: Any, first: int | None = None, *, quote: bool = False) -> list[str]:
     """The first cells of a column. Numbers take the layout that suits the whole of it."""
-    if getattr(column, "dtype", None) is _FLOAT:  # Most results, which need no reading.
-        is_short = len(column) <= FEW_NUMBERS
-        return format_numbers(column.tolist() if is_short else np.asarray(column), first=first)
     try:
         value = to_value(column)
     except DataError:  # Printing shows whatever the user has put there.

@@ -9,47 +9,19 @@ import numpy as np
 import pandas as pd
 
 from rlike.language.formulas.deparse import spell_name
-from rlike.language.values.internals import column_arrays, fill, is_ready, on_store
-from rlike.language.values.row_labels import has_labels
 from rlike.language.values.row_labels import labels as labels
 from rlike.printing import layout
 from rlike.printing.coefficients import Role, coefficient_table, usual_role
-from rlike.printing.numbers import format_numbers
 from rlike.results import brief
 from rlike.results.base import Printed
 from rlike.results.cells import format_column, row_names
 from rlike.settings import settings
 
 
-class _WithAttributes(Printed):
+class WithAttributes(Printed):
     """R prints an object's attributes under it. As in R, `head` and arithmetic drop them."""
 
     _footer: tuple[str, ...] = ()
-    _made_up_from: int | None = None  # The first label, if the labels only count bare values.
-    index: pd.Index
-
-    def _filled(self, options: dict[str, Any], values: Any, *axes: Any) -> bool:
-        """Construct it from an array and its labels, if that is what was given."""
-        known = {"copy", "name"} if len(axes) == 1 else {"copy"}
-        if is_plain := options.keys() <= known and is_ready(values, *axes):
-            fill(self, values if options.get("copy") is False else values.copy("K"), *axes)
-            if "name" in options:
-                object.__setattr__(self, "name", options["name"])
-        return is_plain
-
-    @property
-    def _constructor(self) -> Any:
-        return type(self)
-
-    def _constructor_from_mgr(self, mgr: Any, axes: Any) -> Self:
-        """pandas' hook for its own results. By default it builds each of them twice."""
-        return on_store(self._constructor, mgr)  # type: ignore[no-any-return]
-
-    def on_rows_of(self, given: Any) -> Self:
-        """If what it was made from has no labels, note that its own are nobody's."""
-        if not has_labels(given) and isinstance(self.index, pd.RangeIndex):
-            object.__setattr__(self, "_made_up_from", self.index.start)
-        return self
 
     def with_attribute(self, name: str, value: object) -> Self:
         title = f'attr(,"{name}")'
@@ -67,22 +39,36 @@ class _WithAttributes(Printed):
     def __repr__(self) -> str:
         return "\n".join([*self._lines(), *self._footer])
 
-    def __getstate__(self) -> dict[str, Any]:
-        """pandas pickles only the attributes that last through its operations."""
+
+class _Labelled(WithAttributes):
+    """What the subclasses of Series and DataFrame share."""
+
+    @property
+    def _constructor(self) -> Any:
+        return type(self)
+
+    def on_rows_of(self, given: Any) -> Self:
+        return self
+
+    def _own(self) -> dict[str, Any]:
+        """pandas copies and pickles only the attributes that last through its operations."""
         own = {name: one for name, one in vars(self).items() if not name.startswith("_")}
-        return super().__getstate__() | own | {"_footer": self._footer}  # type: ignore[operator]
+        return own | {"_footer": self._footer}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | self._own()  # type: ignore[operator]
+
+    def __copy__(self) -> Self:
+        return self.__deepcopy__({})
+
+    def __deepcopy__(self: Any, memo: Any = None) -> Any:
+        result = self.copy()
+        vars(result).update(self._own())
+        return result
 
 
-class Vector(_WithAttributes, pd.Series):
+class Vector(_Labelled, pd.Series):
     """A Series that prints as a named vector."""
-
-    _metadata: ClassVar[list[str]] = [*pd.Series._metadata, "_made_up_from"]
-
-    def __init__(self, data: Any = None, index: Any = None, *others: Any, **options: Any) -> None:
-        if index is None and type(data) in (np.ndarray, pd.Categorical) and data.ndim == 1:
-            index = pd.RangeIndex.from_range(range(len(data)))
-        if others or not self._filled(options, data, index):
-            super().__init__(data, index, *others, **options)
 
     @property
     def _constructor_expanddim(self) -> Any:
@@ -158,14 +144,8 @@ def _levels_line(dtype: pd.CategoricalDtype) -> str:
     return f"{len(levels)} Levels: {separator.join(shown)}"
 
 
-class Table(_WithAttributes, pd.DataFrame):
+class Table(_Labelled, pd.DataFrame):
     """A DataFrame that prints as a matrix."""
-
-    _metadata: ClassVar[list[str]] = ["_made_up_from"]
-
-    def __init__(self, data: Any = None, *axes: Any, **options: Any) -> None:
-        if len(axes) != 2 or not self._filled(options, data, *axes):
-            super().__init__(data, *axes, **options)
 
     @property
     def _constructor_sliced(self) -> Any:
@@ -182,11 +162,7 @@ class Table(_WithAttributes, pd.DataFrame):
     def _grid(self, table: pd.DataFrame, rows: int, margin_width: int = 0) -> list[str]:
         index, titles = table.index, self._titles(table.columns, 1)
         height = len(index)
-        is_small = height * len(titles) < 10_000 and not isinstance(self, PrintedFrame)
-        if is_small and (values := table.values).dtype == float:
-            cells = [format_numbers(column, first=rows) for column in values.T.tolist()]
-        else:
-            cells = [format_column(column, rows) for column in column_arrays(table)]
+        cells = [format_column(column, rows) for _, column in table.items()]
         names = self._titles(index if rows == height else index[:rows], 0)
         if table is not self and brief.is_cut(len(self)):
             for column in (names, *cells):

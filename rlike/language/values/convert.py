@@ -12,6 +12,7 @@ import pandas as pd
 
 from rlike.errors import DataError
 from rlike.language.values.exact import WHOLE_IN_DOUBLE, Exact, distinct, long_integers, with_gaps
+from rlike.language.values.factor_array import FactorArray
 from rlike.language.values.kinds import (
     Factor,
     Matrix,
@@ -22,9 +23,14 @@ from rlike.language.values.kinds import (
     stored_array,
     text,
 )
-from rlike.language.values.level_names import number_names, time_names
-from rlike.language.values.row_labels import as_list
-from rlike.language.values.row_labels import labels as index_of
+from rlike.language.values.level_names import (
+    LOGICAL_LEVELS,
+    Level,
+    level_values,
+    name_of,
+    number_names,
+    time_levels,
+)
 from rlike.printing.numbers import number_label
 
 COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
@@ -193,9 +199,15 @@ def _from_labels(column: Any, name: str) -> Factor:
     except TypeError as error:
         raise DataError(f"{name} holds values that are not numbers or text ({error}).") from None
     labels = found.tolist()
-    factor = text(codes.astype(np.int32), list(map(str, labels)))
+    factor = text(codes.astype(np.int32), _named(labels))
     stands_for = _NOT_CATEGORIES.get(type(labels[0])) if labels else None
     return replace(factor, stands_for=stands_for) if stands_for else factor
+
+
+def _named(labels: list[Any]) -> list[str]:
+    if set(map(type, labels)) <= {str}:
+        return labels
+    return [str(one) if isinstance(one, str) else Level.of(name_of(one), one) for one in labels]
 
 
 def _from_categorical(column: pd.Categorical) -> Factor:
@@ -204,7 +216,7 @@ def _from_categorical(column: pd.Categorical) -> Factor:
     if numbered or categories.dtype.kind == "M":
         labels = as_factor(to_value(categories)).labels().tolist()
     else:
-        labels = list(map(str, as_list(categories)))
+        labels = _named(categories.tolist())
     kind = "ordered" if column.ordered else "factor"
     return Factor(column.codes, tuple(labels), kind, numbered=numbered).merged()  # type: ignore[arg-type]
 
@@ -234,13 +246,16 @@ def _from_narwhals(column: Any, name: str) -> Value:
 def as_factor(value: Value) -> Factor:
     """R's `as.factor`: the distinct values, in order, become the levels."""
     if isinstance(value, Factor):
+        if value.kind == "logical":
+            named = tuple(LOGICAL_LEVELS[level == "TRUE"] for level in value.levels)
+            return replace(value, levels=named, kind="factor")
         is_factor = value.kind in ("factor", "ordered")
         return value if is_factor else replace(value.in_order(), kind="factor", stands_for="")
     if isinstance(value, Matrix) and len(value.columns) > 1:
         raise DataError("A matrix of several columns cannot be a factor.")
     codes, found = distinct(stored_array(value))
     if isinstance(value, Time):
-        names = time_names(replace(value, counts=found))
+        names = time_levels(replace(value, counts=found))
         factor = Factor(codes, (), numbered=value.kind == "duration").renamed(names)
     elif found.dtype.kind == "f":
         factor = Factor(codes, (), numbered=True).renamed(number_names(found))
@@ -280,6 +295,11 @@ def time_labels(time: Time) -> list[str]:
     return list(moments.strftime("%Y-%m-%d" + clock).fillna("<NA>"))
 
 
+def level_index(factor: Factor) -> pd.Index:
+    """A factor's levels as labels that match the column that it was made from."""
+    return level_values(factor.levels, numbered=factor.numbered)
+
+
 def to_pandas(value: Value) -> Any:
     """One column as something that a pandas frame can hold."""
     if isinstance(value, Time):
@@ -295,7 +315,7 @@ def to_pandas(value: Value) -> Any:
     if value.kind == "text":
         return value.labels()
     if is_text(value):
-        dtype = pd.CategoricalDtype(index_of(value.levels), ordered=value.kind == "ordered")
-        return pd.Categorical.from_codes(value.codes, dtype=dtype, validate=False)
+        dtype = pd.CategoricalDtype(level_index(value), ordered=value.kind == "ordered")
+        return FactorArray.from_codes(value.codes, dtype=dtype, validate=False)
     missing = value.codes < 0
     return pd.arrays.BooleanArray(value.codes > 0, missing) if missing.any() else value.codes > 0

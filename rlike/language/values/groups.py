@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from rlike.errors import DataError
-from rlike.language.values.convert import as_factor
+from rlike.language.values.convert import as_factor, level_index
 from rlike.language.values.kinds import Factor, Value
+from rlike.language.values.level_names import Level
 
 MAX_CELLS = 10**8  # 800 MB of doubles.
 
@@ -28,7 +29,8 @@ def with_missing_level(factor: Factor, label: str) -> Factor:
     if label in factor.levels:
         raise DataError(f"There is a level {label!r} already, so NA cannot be one. Rename it.")
     codes = np.where(factor.codes < 0, np.int32(len(factor.levels)), factor.codes)
-    return replace(factor, codes=codes, levels=(*factor.levels, label), numbered=False)
+    valued = map(Level.of, factor.levels, level_index(factor).array)
+    return replace(factor, codes=codes, levels=(*valued, label), numbered=False)
 
 
 class RowGroups(NamedTuple):

@@ -1,5 +1,11 @@
 """The name of a level. It depends on the value alone, and tells it from every other."""
 
+import datetime
+import re
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +14,97 @@ from rlike.printing.numbers import number_label
 from rlike.settings import settings
 
 _NANOSECONDS = 10**9
+_WHOLE = re.compile(r"-?[0-9]+")
+
+
+class Level(str):
+    """A level's name, with the value that the name does not spell: 1/3, True or a date."""
+
+    value: Any
+
+    @classmethod
+    def of(cls, name: str, value: Any) -> "Level":
+        level = cls(name)
+        level.value = value
+        return level
+
+
+LOGICAL_LEVELS = Level.of("FALSE", False), Level.of("TRUE", True)
+
+
+def value_of(level: Any) -> Any:
+    return level.value if isinstance(level, Level) else level
+
+
+def name_of(value: Any) -> str:
+    """The name that one value has as a level."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool | np.bool_):
+        return LOGICAL_LEVELS[int(value)]
+    if value is None or value is pd.NA or value != value:
+        return "<NA>"
+    if isinstance(value, Real):
+        return number_names(np.array([value]))[0]
+    if isinstance(value, datetime.datetime | datetime.timedelta):
+        return names_of(pd.Index([value]))[0]
+    return str(value)
+
+
+def names_of(index: pd.Index) -> list[str]:
+    """The name of each label."""
+    if index.dtype.kind in "iuf" and not index.hasnans:
+        return number_names(index.to_numpy())
+    if index.dtype.kind in "Mm" and not index.hasnans:
+        kind: Any = "duration" if index.dtype.kind == "m" else "timestamp"
+        index = pd.Index(index.to_numpy()) if isinstance(index.dtype, pd.ArrowDtype) else index
+        if index.dtype.kind == "O":
+            return list(map(name_of, index))
+        zone, counts = getattr(index, "tz", None), index.as_unit("us").asi8
+        if np.abs(counts).max(initial=0) < 2**63 // 1000:
+            return time_names(Time(index.as_unit("ns").asi8, kind, zone))
+        return time_names(Time(counts / 1e6, kind, zone))
+    return list(map(name_of, index.tolist()))
+
+
+def with_values(index: pd.Index) -> list[str]:
+    """The names of some labels, each of which remembers its label."""
+    pairs = zip(names_of(index), index.array, strict=True)
+    return [name if isinstance(value, str) else Level.of(name, value) for name, value in pairs]
+
+
+def level_values(levels: Sequence[str], *, numbered: bool = False) -> pd.Index:
+    """What levels stand for. `numbered` ones stay text unless each is the name of a number."""
+    if numbered and (found := _as_numbers(levels)) is not None:
+        return found
+    return pd.Index(list(map(value_of, levels)), dtype=None if len(levels) else object)
+
+
+def _as_numbers(levels: Sequence[str]) -> pd.Index | None:
+    try:
+        found = pd.Index(list(map(_as_number, levels)))
+    except ValueError:
+        return None
+    is_same = found.is_unique and not found.hasnans and names_of(found) == list(levels)
+    return found if is_same else None
+
+
+def _as_number(level: str) -> Any:
+    if isinstance(level, Level):
+        return level.value
+    return int(level) if _WHOLE.fullmatch(level) else float(level)
+
+
+def level_of(axis: pd.Index, key: Any) -> Any:
+    """A label, or a list of them or a dict by them, with the labels that names stand for."""
+    is_several = isinstance(key, list | dict | np.ndarray | pd.Index)
+    words = [one for one in (key if is_several else [key]) if isinstance(one, str)]
+    if not words or axis.nlevels > 1 or all(word in set(axis) for word in words):
+        return key
+    named = dict(zip(names_of(axis), axis, strict=True))
+    if isinstance(key, dict):
+        return {named.get(label, label): one for label, one in key.items()}
+    return [named.get(one, one) for one in key] if is_several else named.get(key, key)
 
 
 def number_names(values: np.ndarray) -> list[str]:
@@ -15,8 +112,9 @@ def number_names(values: np.ndarray) -> list[str]:
     if values.dtype.kind != "f":
         return list(map(str, values.tolist()))
     if values.dtype == np.float32:  # Its own shortest digits: 0.1, not 0.100000001490116.
-        values = values.astype(str).astype(float)
-    return list(map(_double_name, values.tolist()))
+        return list(map(Level.of, number_names(values.astype(str).astype(float)), values))
+    pairs = zip(map(_double_name, values.tolist()), values.tolist(), strict=True)
+    return [name if float(name) == value else Level.of(name, value) for name, value in pairs]
 
 
 def _double_name(value: float) -> str:
@@ -26,6 +124,16 @@ def _double_name(value: float) -> str:
     name = number_label(value)
     is_rounded = abs(value) >= 1e15 and float(name) != value
     return repr(value).removesuffix(".0") if is_rounded else name
+
+
+def time_levels(time: Time) -> list[Level]:
+    """`time_names`, each of which remembers its time."""
+    if time.counts.dtype.kind == "i":
+        moments = pd.Index(time.counts.astype("m8[ns]" if time.kind == "duration" else "M8[ns]"))
+        moments = moments.tz_localize("UTC").tz_convert(time.zone) if time.zone else moments
+    else:
+        moments = time.to_pandas()
+    return list(map(Level.of, time_names(time), moments.date if time.kind == "date" else moments))
 
 
 def time_names(time: Time) -> list[str]:

@@ -35,6 +35,15 @@ def spelled_as(factor: Factor, levels: Sequence[str]) -> Factor:
     return factor.renamed([spellings.get(level, level) for level in factor.levels])
 
 
+def _logicals_as(factor: Factor, levels: Sequence[str]) -> Factor:
+    """Let FALSE and TRUE find the levels 0 and 1, and the other way round."""
+    for own, other in (("FALSE", "TRUE"), ("0", "1")), (("0", "1"), ("FALSE", "TRUE")):
+        if set(factor.levels) <= set(own) and not set(own) & set(levels):
+            renamed = factor.renamed([other[own.index(level)] for level in factor.levels])
+            return replace(renamed, numbered=other[0] == "0")
+    return factor
+
+
 def make_factor(
     factor: Factor,
     levels: Value | None,
@@ -50,7 +59,7 @@ def make_factor(
         chosen = [level for level in chosen if level not in left_out]
     if levels is not None and len(set(chosen)) < len(chosen):
         raise ArgumentError(f"The levels of {name} repeat: {listing(chosen)}.")
-    factor = spelled_as(factor, chosen).recoded(chosen)
+    factor = _logicals_as(spelled_as(factor, chosen), chosen).recoded(chosen)
     if labels is not None:
         names = _words(labels)
         if len(names) == 1 < len(chosen):
@@ -59,7 +68,7 @@ def make_factor(
             raise ArgumentError(
                 f"{name} has {len(chosen)} levels ({listing(chosen)}), but {len(names)} labels."
             )
-        factor = factor.renamed(names)
+        factor = replace(factor.renamed(names), numbered=as_factor(labels).numbered)
     kind: Any = "ordered" if ordered else "factor"
     is_done = factor.kind == kind and factor.contrast is None
     return factor if is_done else replace(factor, kind=kind, contrast=None, stands_for="")

@@ -4,44 +4,35 @@ Weights and their like follow their labels. A variable whose labels are in anoth
 refused, since its order may be the point: a shuffle, or a sort.
 """
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rlike.errors import DataError, listing
+from rlike.language.values.level_names import names_of
 
 LABELLED = (pd.Series, pd.DataFrame)
 
 
-@lru_cache(maxsize=256)
-def _index(names: tuple[Any, ...]) -> pd.Index:
-    return pd.Index(names)
-
-
 def labels(names: Iterable[Any]) -> pd.Index:
-    """An index of names. Making one from text costs more than most small results do."""
-    names = tuple(names)
-    return _index(names).view() if len(names) < 100 else pd.Index(names)
+    """An index of names."""
+    return names.view() if isinstance(names, pd.Index) else pd.Index(list(names))
 
 
 def as_list(index: pd.Index) -> list[Any]:
-    """`index.tolist()`, which for text takes five times as long as Arrow's own."""
-    if isinstance(dtype := index.dtype, pd.StringDtype) and dtype.storage == "pyarrow":
-        return index.array.__arrow_array__().to_pylist()  # type: ignore[no-any-return]
     return index.tolist()  # type: ignore[no-any-return]
 
 
 def has_labels(column: Any) -> bool:
-    """factor([...]) and its like are Series too, but their labels may be nobody's."""
-    if not isinstance(column, LABELLED):
-        return False
-    start = vars(column).get("_made_up_from")
-    if start is None and type(column).__name__ == "UnnamedVector" and column.name is None:
-        start = 0
-    return start is None or not column.index.equals(pd.RangeIndex(start, start + len(column)))
+    return isinstance(column, LABELLED)
+
+
+def row_index(given: Any) -> pd.Index | None:
+    """The row labels of a column or a table, if it has any. A dict has those of its Series."""
+    parts = given.values() if isinstance(given, Mapping) else [given]
+    return next((one.index for one in parts if isinstance(one, LABELLED)), None)
 
 
 def on_rows(
@@ -52,8 +43,6 @@ def on_rows(
         return column
     if column.index.nlevels != index.nlevels:
         return None
-    if len(column) != len(index) and not has_labels(column):  # They cannot say which rows to drop.
-        return None
     if not column.index.is_unique:  # Labels that repeat cannot say which row is which.
         if not reorder and len(column) == len(index) and _same_labels(column.index, index):
             raise _other_order(name)
@@ -62,7 +51,7 @@ def on_rows(
     found = places[places >= 0]
     if len(found) < len(index) and not (partial and len(found) >= len(column)):
         return None
-    if not (reorder and has_labels(column)) and (np.diff(found) < 0).any():
+    if not reorder and (np.diff(found) < 0).any():
         raise _other_order(name)
     return column.reindex(index)
 
@@ -96,6 +85,27 @@ def by_labels_of(first: Any, second: Any) -> Any:
     return _paired(first, second, reorder=True)
 
 
+def matched_to(given: Any, index: pd.Index | None, name: str) -> Any:
+    """An argument with a value for each label of `index`. With labels, it is matched or refused."""
+    if index is None or not isinstance(given, LABELLED):
+        return given
+    if (matched := on_rows(_spelled_as(given, index), index, name, reorder=True)) is None:
+        raise DataError(
+            f"{name} has the labels {listing(given.index, 5)}, but needs {listing(index, 5)}. "
+            "Give it those, or pass .to_numpy() to match by position."
+        )
+    return matched
+
+
+def _spelled_as(column: Any, index: pd.Index) -> Any:
+    """Let the label "4" stand for 4, and 4 for "4"."""
+    own = column.index
+    if own.dtype == index.dtype or own.nlevels + index.nlevels > 2 or own.isin(index).any():
+        return column
+    named = dict(zip(names_of(index), index, strict=True))
+    return column.set_axis(list(map(named.get, names_of(own), own)))
+
+
 def _paired(first: Any, second: Any, *, reorder: bool) -> Any:
     if not (isinstance(first, LABELLED) and isinstance(second, LABELLED)):
         return second
@@ -103,5 +113,5 @@ def _paired(first: Any, second: Any, *, reorder: bool) -> Any:
         return second
     label = getattr(second, "name", None) if second.ndim == 1 else None
     name = "One of the Series" if label is None else f"The Series {label!r}"
-    matched = on_rows(second, first.index, name, reorder=reorder)
+    matched = on_rows(_spelled_as(second, first.index), first.index, name, reorder=reorder)
     return second if matched is None else matched

@@ -18,11 +18,12 @@ from rlike.language.formulas.terms import Formula, as_formula
 from rlike.language.functions.groups import STATISTICS, by_group
 from rlike.language.values.convert import to_pandas, to_value
 from rlike.language.values.exact import occurring
+from rlike.language.values.gaps import nullable
 from rlike.language.values.groups import Cells, grouping
 from rlike.language.values.kinds import Factor, Matrix, Time, Value, numbers, take
 from rlike.language.values.user_table import UserTable, is_table
 from rlike.printing.numbers import format_numbers
-from rlike.results.arrays import Array
+from rlike.results.arrays import Array, dimension
 from rlike.results.base import Fields, Printed
 from rlike.results.cells import row_names
 from rlike.results.tables import PrintedFrame, UnnamedVector, Vector
@@ -70,7 +71,10 @@ class _Function(NamedTuple):
                 return _column(to_pandas(replace(value, counts=found)))
             return whole_like(value, found) if statistic in ("sum", "min", "max") else found
         function = _KNOWN[statistic] if statistic else _range if self.given is range else self.given
-        parts = cells.split(to_pandas(value)).values()
+        column = to_pandas(value)
+        # NumPy's functions would skip the gaps of a nullable array, and SciPy's refuse them.
+        is_numpy = str(getattr(function, "__module__", "")).startswith(("numpy", "scipy"))
+        parts = cells.split(column if is_numpy else nullable(column)).values()
         apply = partial(call_given, f"On {name}, FUN", function)
         results = [apply(part, *self.values, **self.arguments) for part in parts]
         return _column(results) if all(map(_is_single, results)) else results
@@ -107,8 +111,9 @@ def tapply(
 ) -> Any:
     """Apply a function to the values in each group. `INDEX` is a column, or a list or dict of them.
 
-    `FUN` gets an array, and the other `values` and `arguments`. A group with no rows gets
-    `default`, or NA. If `FUN` gives several numbers, as `range` does, the result is a dict.
+    `FUN` gets an array, nullable if `X` has gaps, and the other `values` and `arguments`. A group
+    with no rows gets `default`, or NA. If `FUN` gives several numbers, as `range` does, the result
+    is a dict.
 
     >>> tapply(airquality["Ozone"], airquality["Month"], median, na_rm=True)
      5  6  7  8  9
@@ -121,7 +126,7 @@ def tapply(
         raise ArgumentError("INDEX has no columns.")
     factors = list(map(grouping, keys))
     cells = Cells.of_all(factors)
-    array = Array(np.empty(0), [one.levels for one in factors], [name for name, _ in groups])
+    array = Array(np.empty(0), list(map(dimension, factors)), [name for name, _ in groups])
     used = occurring(cells.codes - 1, cells.size).nonzero()[0]
     found = _Function(FUN, values, arguments)(value, cells, used, "X")
     if isinstance(found, list):

@@ -10,19 +10,18 @@ import pandas as pd
 from rlike.errors import ArgumentError, DataError, listing, warn
 from rlike.language.functions.summaries import scaling
 from rlike.language.values.convert import to_value
-from rlike.language.values.internals import column_arrays, series_array
 from rlike.language.values.kinds import Matrix, missing_rows
-from rlike.language.values.row_labels import LABELLED, has_labels, in_order_of, labels
+from rlike.language.values.row_labels import LABELLED, in_order_of, labels
 from rlike.language.values.user_table import is_table
 from rlike.results.arrays import Array, positions
-from rlike.results.bare import BareVector
+from rlike.results.bare import BareMatrix, BareVector, on_rows_of
 from rlike.results.base import Statistic
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.stats.describe.inputs import check_same_length, numeric_columns
 from rlike.stats.describe.shared_functions import every_column, outside_site
 
 
-def complete_cases(*x: Any) -> Any:
+def complete_cases(*x: Any) -> UnnamedVector | BareVector:
     """Whether each row has no missing value, in some frames or columns.
 
     >>> sum(complete_cases(airquality))
@@ -35,14 +34,10 @@ def complete_cases(*x: Any) -> Any:
         given += [(name, one)] if is_whole else every_column(one, name)
     if not given:
         raise ArgumentError("complete_cases() needs at least one column.")
-    indexed = [one for _, one in given if isinstance(one, LABELLED)]
-    leader = next(filter(has_labels, indexed), indexed[0]) if indexed else None
+    leader = next((one for _, one in given if isinstance(one, LABELLED)), None)
     gaps = [_gaps(in_order_of(leader, one), name) for name, one in given]
     check_same_length({name: len(one) for (name, _), one in zip(given, gaps, strict=True)})
-    complete = ~reduce(np.logical_or, gaps)
-    if leader is None:
-        return complete.view(BareVector)
-    return UnnamedVector(complete, leader.index, name="", copy=False).on_rows_of(leader)
+    return on_rows_of(leader, ~reduce(np.logical_or, gaps))  # type: ignore[no-any-return]
 
 
 def _gaps(column: Any, name: str) -> np.ndarray:
@@ -51,7 +46,7 @@ def _gaps(column: Any, name: str) -> np.ndarray:
         return missing_rows(to_value(column, name))
     gaps = (
         np.asarray(pd.isna(one)) if one.dtype.kind in "OU" else missing_rows(to_value(one, name))
-        for one in (column_arrays(column) if column.ndim == 2 else [series_array(column)])
+        for one in ([one for _, one in column.items()] if column.ndim == 2 else [column])
     )
     return reduce(np.logical_or, gaps)
 
@@ -65,7 +60,9 @@ class _Column(Vector):
         )._lines()
 
 
-def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
+def scale(
+    x: Any, center: Any = True, scale: Any = True
+) -> Vector | Table | BareVector | BareMatrix:
     """Subtract each column's mean, and divide by its standard deviation.
 
     `center` and `scale` may be False, or the numbers to use. Those used are in `.attrs`.
@@ -89,19 +86,19 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     read: dict[str, Any] = arguments | values
     with np.errstate(all="ignore"):
         found, *amounts = scaling(site, **read)
-    index = x.index if isinstance(x, pd.Series | pd.DataFrame) else None
     if names is None:
-        result = _Column(found[0], index, name=getattr(x, "name", None), copy=False)
+        result = on_rows_of(x, found[0], kind=_Column)
     else:
-        result = Table(
-            found.T, index, x.columns if index is not None else labels(names), copy=False
-        )
+        result = on_rows_of(x, found.T, x.columns if isinstance(x, pd.DataFrame) else names)
+    if isinstance(x, pd.Series):
+        result.name = x.name
+    result.attrs = {}
     for (key, argument), numbers in zip(arguments.items(), amounts, strict=True):
         if argument is not False:
             shown = Vector(numbers, labels(names)) if names else Statistic(numbers.item())
             result.with_attribute(f"scaled:{key}", shown)
             result.attrs[f"scaled:{key}"] = numbers.tolist() if names else numbers.item()
-    return result.on_rows_of(x)
+    return result  # type: ignore[no-any-return]
 
 
 def cov2cor(V: Any) -> Table:

@@ -17,8 +17,9 @@ from rlike.language.values.row_labels import by_labels_of, in_order_of
 from rlike.numerics.comoments import Comoments
 from rlike.numerics.threads import parallel_map
 from rlike.results import tables
+from rlike.results.bare import on_rows_of
 from rlike.results.base import Fields, Statistic
-from rlike.results.tables import Table, UnnamedVector, Vector
+from rlike.results.tables import Table, Vector
 from rlike.stats.describe.inputs import check_same_length, numeric_columns, vector
 
 METHODS = ("pearson", "kendall", "spearman")
@@ -259,7 +260,7 @@ def cov_wt(
     centre = Vector(centres, tables.labels(names))
     result = Fields({"cov": named(covariances), "center": centre, "n.obs": len(weights)})
     if wt is not None:
-        result["wt"] = UnnamedVector(weights)
+        result["wt"] = on_rows_of(x, weights)
     if cor:
         deviations = np.sqrt(covariances.diagonal())
         result["cor"] = named(covariances / np.outer(deviations, deviations))

@@ -16,7 +16,7 @@ from rlike.language.values.groups import Cells, grouping, with_missing_level
 from rlike.language.values.kinds import Factor, Matrix, Value, missing_rows, numbers
 from rlike.language.values.levels import make_factor
 from rlike.language.values.user_table import is_table
-from rlike.results.arrays import MISSING_LEVEL, Array
+from rlike.results.arrays import MISSING_LEVEL, Array, dimension
 from rlike.stats.describe.shared_functions import named_columns, same_rows, whole_like, with_gaps
 
 _NA = (np.nan,)
@@ -24,7 +24,7 @@ _NA = (np.nan,)
 
 def tabulated(factors: Sequence[Factor], names: Sequence[str | None]) -> Array:
     """The number of rows at each combination of levels."""
-    levels = [factor.levels for factor in factors]
+    levels = list(map(dimension, factors))
     counts = Cells.of_all(factors).totals()
     return Array(counts.reshape(list(map(len, levels)), order="F"), levels, names)
 

@@ -10,11 +10,12 @@ import pandas as pd
 from rlike.engine.rows.dask_tasks import at_one_end
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.language.values.convert import is_dask, to_pandas, to_value
-from rlike.language.values.internals import copied_rows
+from rlike.language.values.gaps import nullable
 from rlike.language.values.kinds import Matrix
-from rlike.language.values.row_labels import by_labels_of, has_labels, in_order_of
+from rlike.language.values.row_labels import by_labels_of, in_order_of
 from rlike.language.values.user_table import is_table
 from rlike.results.arrays import Array, Counts, CrossTable
+from rlike.results.bare import BareMatrix, BareVector, unlabelled
 from rlike.results.base import Printed
 from rlike.results.tables import PrintedFrame, Table, UnnamedVector, Vector
 from rlike.stats.describe.inputs import check_same_length
@@ -41,7 +42,7 @@ def data_frame(*tables: Any, row_names: Any = None, **columns: Any) -> pd.DataFr
     uses = Counter(name for name, _ in given)
     if repeated := [name for name, count in uses.items() if count > 1]:
         raise DataError(f"Column names repeat: {listing(repeated)}.")
-    series = [one for _, one in given if isinstance(one, pd.Series) and has_labels(one)]
+    series = [one for _, one in given if isinstance(one, pd.Series)]
     series = [one for one in series if len(one) != 1] or series
     named = [
         one for one in series if isinstance(one, Vector) and not isinstance(one, UnnamedVector)
@@ -58,12 +59,14 @@ def data_frame(*tables: Any, row_names: Any = None, **columns: Any) -> pd.DataFr
         row_names = pd.Index(_plain_column(row_names, "row_names"))
     check_same_length({"row_names": len(row_names), "each column": length})
     full = {name: one if len(one) == length else one.repeat(length) for name, one in arrays.items()}
-    return pd.DataFrame(full, row_names, copy=True)
+    return pd.DataFrame({name: nullable(one) for name, one in full.items()}, row_names, copy=True)
 
 
 def _named_columns(table: Any) -> list[tuple[str, Any]]:
     if isinstance(table, pd.Series) and table.name is not None:
         return [(str(table.name), table)]
+    if isinstance(table, BareMatrix):
+        return list(zip(map(str, table.columns), table.to_numpy().T, strict=True))
     if not is_table(table):
         raise ArgumentError("Each column needs a name, as in data_frame(x=[1, 2]).")
     return every_column(table, "data")
@@ -90,21 +93,23 @@ def as_data_frame(x: Any) -> pd.DataFrame:
         return pd.DataFrame(x, copy=True)
     if isinstance(x, Printed) and (to_frame := getattr(type(x), "to_frame", None)):
         return to_frame(x)
+    if isinstance(x, BareMatrix):
+        return data_frame(x)
     if isinstance(x, np.ndarray) and x.ndim == 2:
         x = {f"V{place + 1}": column for place, column in enumerate(x.T)}
     return data_frame(x if is_table(x) else {"x": x})
 
 
 def _printable(x: Any) -> Any:
-    if isinstance(x, Vector | Table):
+    if isinstance(x, Vector | Table | BareVector):
         return x
     if isinstance(x, pd.DataFrame | pd.Series):
         return PrintedFrame(x) if x.ndim == 2 else UnnamedVector(x)
     if isinstance(x, np.ndarray) and x.ndim == 2:
-        return PrintedFrame(x).on_rows_of(x)
+        return x.view(BareVector)
     if is_table(x):
         return PrintedFrame(data_frame(x))
-    return UnnamedVector(_plain_column(x, "x"))
+    return unlabelled(_plain_column(x, "x"))
 
 
 def head(x: Any, n: int = 6) -> Any:
@@ -129,15 +134,17 @@ def tail(x: Any, n: int = 6) -> Any:
 
 
 def _some_rows(x: Any, rows: slice) -> Any:
-    if kind := {pd.Series: UnnamedVector, pd.DataFrame: PrintedFrame}.get(type(x)):
-        return copied_rows(x, rows, kind)
-    return copied_rows(whole := _printable(x), rows, whole._constructor)
+    whole = _printable(x)
+    part = getattr(whole, "iloc", whole)[rows].copy()
+    return unlabelled(part) if isinstance(part, pd.api.extensions.ExtensionArray) else part
 
 
 def _as_pandas(object: Any) -> Any:
     if isinstance(object, pd.DataFrame | pd.Series) or is_dask(object):
         return object
-    return as_data_frame(object) if is_table(object) else _printable(object)
+    if is_table(object) or np.ndim(object) == 2:
+        return as_data_frame(object)
+    return pd.Series(_plain_column(object, "object"))
 
 
 def na_omit(object: Any) -> Any:
@@ -146,7 +153,10 @@ def na_omit(object: Any) -> Any:
     >>> len(na_omit(airquality))
     111
     """
-    return _as_pandas(object).dropna()
+    data = _as_pandas(object)
+    if data is object or is_table(object):
+        return data.dropna()
+    return _printable(object)[pd.DataFrame(data).notna().all(axis=1).to_numpy()]
 
 
 def na_exclude(object: Any) -> Any:

@@ -1,7 +1,7 @@
 """Factors and contrast matrices, for use outside formulas."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import pandas as pd
 
@@ -15,23 +15,29 @@ from rlike.language.values.kinds import Factor, Value, kind_of
 from rlike.language.values.levels import make_factor, with_first_level
 from rlike.printing import layout
 from rlike.results.arrays import positions
+from rlike.results.bare import BareFactor, BareVector, on_rows_of
 from rlike.results.tables import Table, UnnamedVector
 from rlike.settings import settings
 from rlike.stats.describe.shared_functions import call_outside, outside_site, same_rows
 
+FactorColumn: TypeAlias = UnnamedVector | BareFactor
 
-def _like(original: Any, result: Value) -> UnnamedVector:
+
+def like(original: Any, result: Value) -> Any:
+    """A column made from another, with its row labels and its name if it has them."""
+    made = on_rows_of(original, to_pandas(result).copy())
     if isinstance(original, pd.Series):
-        name = "" if original.name is None else original.name  # None would disown its labels.
-        made = UnnamedVector(to_pandas(result), original.index, name=name, copy=True)
-        return made.on_rows_of(original)
-    return UnnamedVector(to_pandas(result), copy=True)
+        made.name = original.name
+    return made
 
 
 def factor(
     x: Any, levels: Any = None, labels: Any = None, exclude: Any = None, ordered: bool | None = None
-) -> UnnamedVector:
-    """Make a categorical Series. Its levels are sorted as R sorts them, unless they are given.
+) -> FactorColumn:
+    """Make a factor. Its levels are sorted as R sorts them, unless they are given.
+
+    It is a categorical Series if `x` is a Series, and otherwise a Categorical. Levels keep their
+    values, and answer to their names too: the level 4 equals both 4 and "4".
 
     >>> factor([1, 0, 1], levels=[0, 1], labels=["auto", "manual"])
     [1] manual auto   manual
@@ -43,20 +49,20 @@ def factor(
         one if one is None else to_value(one) for one in (levels, labels, exclude)
     )
     found = found if kind_of(value) == "text" else found.without_unused_levels()
-    return _like(x, make_factor(found, chosen, names, left_out, is_ordered, "x"))
+    return like(x, make_factor(found, chosen, names, left_out, is_ordered, "x"))
 
 
-def as_factor(x: Any) -> UnnamedVector:
+def as_factor(x: Any) -> FactorColumn:
     """Like `factor`, but a factor keeps its unused levels.
 
     >>> as_factor([8, 4, 8])
     [1] 8 4 8
     Levels: 4 8
     """
-    return _like(x, convert.as_factor(to_value(x, "x")))
+    return like(x, convert.as_factor(to_value(x, "x")))
 
 
-def ordered(x: Any, levels: Any = None, labels: Any = None) -> UnnamedVector:
+def ordered(x: Any, levels: Any = None, labels: Any = None) -> FactorColumn:
     """Make an ordered factor, which `lm` codes with polynomial contrasts.
 
     >>> ordered(["low", "high"], levels=["low", "high"])
@@ -66,16 +72,16 @@ def ordered(x: Any, levels: Any = None, labels: Any = None) -> UnnamedVector:
     return factor(x, levels, labels, ordered=True)
 
 
-def relevel(x: Any, ref: str | int) -> UnnamedVector:
+def relevel(x: Any, ref: str | int) -> FactorColumn:
     """Make `ref` the first level, and so the baseline. A number is a position, from 1.
 
     >>> levels(relevel(iris["Species"], ref="virginica"))
     ['virginica', 'setosa', 'versicolor']
     """
-    return _like(x, with_first_level(convert.as_factor(to_value(x, "x")), ref, "x"))
+    return like(x, with_first_level(convert.as_factor(to_value(x, "x")), ref, "x"))
 
 
-def interaction(*x: Any, drop: bool = False, sep: str = ".") -> UnnamedVector:
+def interaction(*x: Any, drop: bool = False, sep: str = ".") -> FactorColumn:
     """One factor with a level for each combination of several, or with `drop`, for those in use.
 
     >>> interaction(["a", "b"], [1, 2])
@@ -87,7 +93,7 @@ def interaction(*x: Any, drop: bool = False, sep: str = ".") -> UnnamedVector:
     values = same_rows([(f"argument {place}", one) for place, one in enumerate(x, start=1)])
     site, _ = outside_site("interaction", {})
     crossed = known_function("interaction")(site, *values, sep=sep, drop=drop)
-    return _like(next((one for one in x if isinstance(one, pd.Series)), None), crossed)
+    return like(next((one for one in x if isinstance(one, pd.Series)), None), crossed)
 
 
 def levels(x: Any) -> list[str]:
@@ -121,7 +127,7 @@ def cut(
     right: bool = True,
     dig_lab: int = 3,
     ordered_result: bool = False,
-) -> UnnamedVector:
+) -> FactorColumn | BareVector:
     """Make a factor of the intervals that numbers fall in. Unlike `pd.cut`'s, it is not ordered.
 
     `breaks` is the ends of the intervals, or how many of equal width. `labels=False` numbers them.
@@ -138,7 +144,7 @@ def cut(
         )
     options = {"include_lowest": include_lowest, "right": right, "dig_lab": dig_lab}
     columns = {"x": x, "breaks": breaks, "labels": labels}
-    return _like(x, call_outside("cut", columns, ordered_result=ordered_result, **options))
+    return like(x, call_outside("cut", columns, ordered_result=ordered_result, **options))
 
 
 class _Contrasts(Table):

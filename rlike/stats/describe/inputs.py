@@ -7,19 +7,12 @@ import pandas as pd
 
 from rlike.errors import DataError, listing
 from rlike.language.values.convert import to_value
-from rlike.language.values.internals import is_all_numbers, series_array
 from rlike.language.values.kinds import numbers
-from rlike.language.values.row_labels import as_list
 from rlike.language.values.user_table import UserTable, is_table
 
 
 def vector(values: Any, name: str) -> np.ndarray:
     """One column of numbers, with NaN for NA."""
-    array = series_array(values) if isinstance(values, pd.Series) else None
-    if type(array) is np.ndarray and array.dtype == float:
-        array = array.view()
-        array.flags.writeable = False
-        return array
     if isinstance(label := getattr(values, "name", None), str) and label:
         name = f"{name} ({label!r})"
     found = numbers(to_value(values, name), name)
@@ -39,22 +32,11 @@ class NumericColumns(NamedTuple):
     columns: list[np.ndarray]
 
 
-def _plain_names(data: pd.DataFrame) -> list[str] | None:
-    """The names of a small frame of NumPy's numbers, if they are distinct texts."""
-    if not 0 < len(data.index) * len(columns := data.columns) < 100_000:
-        return None
-    is_named = columns.inferred_type == "string" and columns.is_unique
-    return as_list(columns) if is_named and is_all_numbers(data) else None
-
-
 def numeric_columns(data: Any, name: str) -> NumericColumns:
     if isinstance(data, np.ndarray) and data.ndim == 2:
-        data = pd.DataFrame(data)
+        data = pd.DataFrame(np.asarray(data), columns=getattr(data, "columns", None))
     if isinstance(data, pd.Series) or not is_table(data):
         return NumericColumns(None, [vector(data, name)])
-    # A Series for each column would cost more than the statistic.
-    if isinstance(data, pd.DataFrame) and (names := _plain_names(data)):
-        return NumericColumns(names, list(data.to_numpy(float).T))
     table = UserTable(data, name)
     try:
         columns = [numbers(table[column], f"The column {column!r}") for column in table.names]

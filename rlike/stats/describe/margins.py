@@ -16,8 +16,8 @@ from rlike.language.values.convert import to_value
 from rlike.language.values.kinds import Factor, is_text, numbers
 from rlike.printing.numbers import format_number, nan_as_undefined, zap_small
 from rlike.results.arrays import Array, Counts, CrossTable
+from rlike.results.bare import unlabelled
 from rlike.results.base import Record, Statistic
-from rlike.results.tables import UnnamedVector
 from rlike.settings import settings
 
 
@@ -60,7 +60,7 @@ def prop_table(x: Any, margin: Any = None) -> Any:
         shares = array.values / totals
     shares = np.where(totals == 0, nan_as_undefined(shares), shares)
     if shares.ndim == 1 and not isinstance(x, pd.Series):
-        return UnnamedVector(shares)
+        return unlabelled(shares)
     result = _like(x, array._replace(values=shares))
     if isinstance(x, pd.Series | pd.DataFrame):  # Labels that are not text stay as they are.
         result = type(result)(result.values, *x.axes)

@@ -2,6 +2,7 @@
 
 from rlike.stats.describe.binding import cbind
 from rlike.stats.describe.by_group import aggregate, tapply
+from rlike.stats.describe.choices import ifelse
 from rlike.stats.describe.columns import complete_cases, cov2cor, scale
 from rlike.stats.describe.correlation import cor, cov, cov_wt, sd, var
 from rlike.stats.describe.counts import table, xtabs
@@ -59,6 +60,7 @@ __all__ = [
     "expand_grid",
     "factor",
     "head",
+    "ifelse",
     "interaction",
     "levels",
     "mad",

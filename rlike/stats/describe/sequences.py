@@ -11,6 +11,7 @@ import pandas as pd
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.language.values.convert import to_pandas, to_value
 from rlike.language.values.exact import WHOLE_IN_DOUBLE
+from rlike.language.values.gaps import nullable
 from rlike.language.values.groups import MAX_CELLS
 from rlike.language.values.kinds import Factor, Matrix, Time, Value, numbers, take
 from rlike.language.values.user_table import is_table
@@ -82,7 +83,9 @@ def expand_grid(*columns: Any, stringsAsFactors: bool = True, **named: Any) -> p
             else column.take(np.tile(np.arange(len(column)), cycles))
         )
         run *= len(value)
-    return pd.DataFrame(grid, pd.RangeIndex(1, rows + 1), copy=False)
+    return pd.DataFrame(
+        {name: nullable(one) for name, one in grid.items()}, pd.RangeIndex(1, rows + 1), copy=False
+    )
 
 
 def _axis(column: Any, name: str, as_factor: bool) -> Value:

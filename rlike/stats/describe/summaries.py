@@ -20,8 +20,9 @@ from rlike.numerics.quantiles import QUARTILES, quantiles
 from rlike.numerics.statistics import has_gaps, present, sample_quantiles
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers, number_label, zap_small
+from rlike.results.bare import BareVector
 from rlike.results.cells import in_own_unit, row_names
-from rlike.results.tables import Table, UnnamedVector, Vector
+from rlike.results.tables import Table, Vector
 from rlike.settings import settings
 from rlike.stats.describe.inputs import vector
 
@@ -31,7 +32,7 @@ _MISSING = "NA's"
 
 def quantile(
     x: Any, probs: Any = QUARTILES, na_rm: bool = False, names: bool = True, type: int = 7
-) -> Vector:
+) -> Vector | BareVector:
     """Sample quantiles, by any of R's nine `type`s.
 
     >>> quantile(cars["dist"], [0.1, 0.9])
@@ -43,7 +44,7 @@ def quantile(
         raise DataError(f"x has {np.isnan(values).sum()} missing values. Pass na_rm=True.")
     found = sample_quantiles(present(values), shares, type)
     index = row_labels.labels(f"{100 * share:.7g}%" for share in shares.tolist())
-    return (Vector if names else UnnamedVector)(found, index, copy=False)
+    return Vector(found, index, copy=False) if names else found.view(BareVector)
 
 
 class ColumnSummary(Vector):

@@ -84,10 +84,10 @@ def test_numbers_with_one_meaning_are_rs_positions(frame, index, subset, positio
         lambda d, w: coef(lm("dist ~ speed", d, subset=cut(w, [0, 15, 30], labels=False) == 1)),
     ],
 )
-def test_labels_that_rlike_made_up_do_not_reorder_the_values(use):
+def test_results_of_arrays_serve_by_position(use):
     d = cars.reset_index(drop=True)
-    with pytest.raises(DataError, match="another order"):
-        use(by_dist := d.sort_values("dist"), by_dist.speed.to_numpy())
+    by_dist = d.sort_values("dist")
+    assert np.allclose(use(by_dist, by_dist.speed.to_numpy()), use(d, d.speed))
     assert np.allclose(use(by_dist, d.speed), use(d, d.speed.to_numpy()))
 
 
@@ -99,9 +99,8 @@ def test_labels_that_rlike_made_up_do_not_reorder_the_values(use):
         lambda x, w: predict(lm("w ~ x"), {"x": x}, interval="confidence")["fit"] ** 2,
     ],
 )
-def test_the_labels_of_a_fit_to_bare_arrays_reorder_nothing(weights):
+def test_results_of_a_fit_to_arrays_serve_by_position(weights):
     data = pd.DataFrame({"x": [3.0, 1, 4, 2, 6], "y": [2.0, 7, 1, 8, 2], "w": [1.0, 4, 2, 3, 2]})
     given = weights(data["x"].to_numpy(), data["w"].to_numpy())
     assert lm("y ~ x", data, weights=given).weights.tolist() == given.tolist()
-    with pytest.raises(DataError, match="in another order"):
-        lm("y ~ x", data.sort_values("x"), weights=given)
+    assert lm("y ~ x", data.sort_values("x"), weights=given).weights.tolist() == given.tolist()

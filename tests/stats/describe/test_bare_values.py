@@ -1,4 +1,4 @@
-"""A result that was made from bare values has labels only because pandas needs some."""
+"""A result that was made from bare values has no labels, so it serves by position."""
 
 import pickle
 
@@ -19,28 +19,19 @@ RESULTS = {
     "scale of a result": lambda values: scale(scale(values, center=False), center=False),
     "cut of a result": lambda values: cut(scale(values), 3, labels=False),
     "gaps of a result": lambda values: complete_cases(scale(values)) * values,
-    "head of a matrix": lambda values: head(values[:, None], 50)[0],
-    "na_omit of a matrix": lambda values: na_omit(values[:, None])[0],
+    "head of a matrix": lambda values: head(values[:, None], 50)[:, 0],
+    "na_omit of a matrix": lambda values: na_omit(values[:, None])[:, 0],
 }
 
 
 @pytest.mark.parametrize("make", RESULTS.values(), ids=RESULTS)
-def test_made_up_labels_do_not_reorder_weights(make):
+def test_results_of_bare_values_are_weights_by_position(make):
     d = cars.reset_index(drop=True).sort_values("dist")
     weights = make(d["speed"].to_numpy(float))
-    with pytest.raises(DataError, match="in another order"):
-        lm("dist ~ speed", d, weights=weights)
-    by_position = coef(lm("dist ~ speed", d, weights=weights.to_numpy()))
-    assert coef(lm("dist ~ speed", d.reset_index(), weights=weights)).equals(by_position)
+    assert lm("dist ~ speed", d, weights=weights).weights.tolist() == np.ravel(weights).tolist()
 
 
-def test_nor_do_those_that_count_from_one():
-    d = cars.sort_values("dist")
-    with pytest.raises(DataError, match="in another order"):
-        lm("dist ~ speed", d, weights=cbind(w=d["speed"].to_numpy())["w"])
-
-
-def test_made_up_labels_do_not_choose_rows():
+def test_bare_values_do_not_choose_rows():
     """The labels 1 to 40 would take the 2nd to the 41st value."""
     weights = scale(cars["speed"].to_numpy(), center=False)
     with pytest.raises(DataError, match="50"):
@@ -50,12 +41,10 @@ def test_made_up_labels_do_not_choose_rows():
 def test_real_labels_are_still_followed():
     d = cars.reset_index(drop=True)
     expected = coef(lm("dist ~ speed", d, weights="speed"))
-    relabelled = scale(cars["speed"].to_numpy(), center=False).set_axis(cars.index)
     for data, weights in [
         (d, scale(d["speed"], center=False)),
         (d, scale(d, center=False)["speed"]),
         (d, cbind(w=d["speed"])["w"]),
-        (cars, relabelled),
     ]:
         found = coef(lm("dist ~ speed", data.sort_values("dist"), weights=weights))
         np.testing.assert_allclose(found, expected, rtol=1e-12)
