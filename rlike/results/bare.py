@@ -207,3 +207,8 @@ def without_labels(result: Vector | Table) -> Any:
     bare = as_rows(values.copy(), None, columns, type(result), numbers=result.index)
     vars(bare).update(result._own())
     return bare
+
+
+def as_printed(result: Any) -> Any:
+    """A result by row as a Series or a DataFrame. An array gets the row numbers that it prints."""
+    return result._labelled() if isinstance(result, BareVector) else result
