@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
+from rlike.after.means.basis import cancelled
 from rlike.after.means.combinations import Combinations
 from rlike.after.means.grids import Grid, GridPiece, Reader
 from rlike.after.means.nesting import Nesting
@@ -66,10 +67,12 @@ def _averages(piece: GridPiece, read: Reader, weights: np.ndarray, count: int) -
         cells = np.arange(len(weights))
         sums = scipy.sparse.csr_array((weights, (cells // run, cells))) @ read(cells)
         return np.asarray(sums.toarray())
-    averages = np.zeros((count, width))
+    averages, sizes = np.zeros((2, count, width))
     for block in _blocks(len(weights), width):
-        _add(averages, block // run, read(block) * weights[block, None])
-    return averages
+        shares = read(block) * weights[block, None]
+        _add(averages, block // run, shares)
+        _add(sizes, block // run, np.abs(shares))
+    return cancelled(averages, sizes)  # The probabilities of all classes have a constant mean.
 
 
 def _blocks(length: int, width: int) -> list[np.ndarray]:

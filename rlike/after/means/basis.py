@@ -1,16 +1,19 @@
 """What it takes to estimate linear functions of a fit's coefficients."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import scipy
 
 from rlike.after.coefficients.chosen_covariance import chosen_covariance
+from rlike.after.means.model_basis import DegreesOfFreedom, ModelBasis
 from rlike.engine.least_squares.aliasing import Aliasing
 from rlike.engine.least_squares.solve import TOLERANCE, solve
 from rlike.engine.least_squares.triangle import column_norms, triangle
-from rlike.fits.capabilities import Estimates, LinearPredictor
+from rlike.fits.capabilities import Estimates
 from rlike.fits.covariance import Covariance, MatrixCovariance
 
 _SPARSE_FROM = 100_000  # Cells. With fewer, looking for zeros costs more than it saves.
@@ -19,18 +22,26 @@ _ROUNDING = 1e-11  # Beside the terms of a sum, what is this small is taken to b
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """A function is a row with a weight for each column of X, and then a constant."""
+    """A function is a row with a weight for each coefficient, and then a constant."""
 
     coefficients: np.ndarray
     of_coefficients: Covariance
-    # The fit is kept only if it must be asked about each function. With an array, one for each
-    # coefficient, a function has the least of those that it uses.
-    df: float | Estimates | np.ndarray
+    # With an array, one for each coefficient, a function has the least of those that it uses.
+    df: DegreesOfFreedom | np.ndarray
 
     @classmethod
-    def of(cls, fit: LinearPredictor, vcov: Any, df: float | None) -> Self:
-        values, covariance = fit.on_columns(chosen_covariance(fit, vcov).whole())
-        return cls(np.concatenate([values, [1.0]]), covariance, fit if df is None else df)
+    def of(cls, fit: Estimates, model: ModelBasis, vcov: Any) -> Self:
+        """The coefficients are those of X, or for a model's own predictions its kept parameters."""
+        covariance = model.covariance if vcov is None else chosen_covariance(fit, vcov).whole()
+        values, df, kept = fit.estimates, model.df, fit.aliasing.kept
+        if model.predictions is not None:
+            values, aliasing = values[kept], Aliasing.none(fit.aliasing.norms[kept])
+            covariance = MatrixCovariance(aliasing, covariance.matrix())
+        elif model.to_columns is not None and model.column_aliasing is not None:
+            values, moves = model.to_columns @ values, model.to_columns[model.column_aliasing.kept]
+            covariance = MatrixCovariance(model.column_aliasing, covariance.of(moves))
+            df = partial(_df_of_columns, df, moves[:, kept]) if callable(df) else df
+        return cls(np.concatenate([values, [1.0]]), covariance, df)
 
     @classmethod
     def of_estimates(cls, values: np.ndarray, covariance: np.ndarray, df: np.ndarray) -> Self:
@@ -56,15 +67,16 @@ class Basis:
         return self.of_coefficients.of(_compact(rows[:, :-1]))
 
     def contrast_df(self, rows: np.ndarray) -> np.ndarray:
-        if isinstance(self.df, Estimates):
-            return self.df.contrast_df(rows[:, self.aliasing.kept])
+        if callable(self.df):
+            return self.df(rows[:, self.aliasing.kept])
         if isinstance(self.df, np.ndarray):
             return np.asarray(np.where(rows[:, :-1] != 0, self.df, np.inf).min(axis=1))
         return np.full(len(rows), float(self.df))
 
     def joint_df(self, rows: np.ndarray) -> float:
-        """As in R's emmeans, the least among the rows. A mixed model's are made orthogonal."""
-        if isinstance(self.df, Estimates) and self.df.df_method:
+        """As in R's emmeans, the least among the rows. Where each has its own, the rows are first
+        made orthogonal."""
+        if callable(self.df):
             rows = np.linalg.qr(rows[:, :-1].T)[0].T
         return float(self.contrast_df(rows).min())
 
@@ -90,6 +102,10 @@ class Basis:
         leading = leading_rows(defects)
         shares = np.linalg.lstsq(defects[leading].T, defects[~leading].T, rcond=None)[0].T
         return np.vstack([rows[~lacking], others[~leading] - shares @ others[leading]])
+
+
+def _df_of_columns(df: Callable[[np.ndarray], Any], moves: np.ndarray, rows: np.ndarray) -> Any:
+    return df(rows @ moves)
 
 
 def leading_rows(rows: np.ndarray) -> np.ndarray:

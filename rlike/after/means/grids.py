@@ -13,7 +13,7 @@ import pandas as pd
 
 from rlike.after.means.combinations import Combinations
 from rlike.after.means.survey import Survey, with_numbers
-from rlike.engine.design.frame import evaluated, with_complete_rows
+from rlike.engine.design.frame import OFFSET, evaluated, with_complete_rows
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.language.evaluation.evaluate import Evaluator
@@ -89,6 +89,25 @@ class ModelGrid(Grid):
         namespace.values |= {self.survey.nodes[name]: value for name, value in columns.items()}
         return evaluated(nodes, Evaluator(namespace, Memory(dict(recipe.memory.facts)), length))[0]
 
+    def matrix(self, columns: Mapping[str, Value], length: int) -> DesignMatrix:
+        """The model's variables on some cells, with the grid's offset."""
+        design = self.survey.fit.design
+        terms, labels = design.terms, (*design.terms.predictors, *self.offsets)
+        if self.survey.model.predictions:
+            labels += self.survey.model.further
+        variables = self.values({label: terms.variables[label] for label in labels}, columns)
+        constant = self.survey.mean_offset if self.offset is None else self.offset
+        if constant:
+            variables[OFFSET] = np.full(length, constant)
+        frame = with_complete_rows(terms, variables, pd.RangeIndex(length), None, variables)
+        infinite = [label for label, one in variables.items() if np.isinf(stored_array(one)).any()]
+        if faulty := [*frame.missing, *infinite]:
+            raise DataError(
+                f"{listing(faulty)} has no finite value somewhere on the reference grid. "
+                "Choose other values with at=."
+            )
+        return DesignMatrix(design, frame)
+
     def readers(self, wanted: list[Combinations]) -> list[Reader]:
         """All pieces' cells are evaluated at once. A variable that one ignores is at level 0."""
         design, sizes = self.survey.fit.design, [len(cells.weights) for cells in wanted]
@@ -96,23 +115,13 @@ class ModelGrid(Grid):
         for name, values in self.levels.items():
             codes = [one.codes.get(name, np.zeros(len(one.weights), dtype=int)) for one in wanted]
             columns[name] = take(values, np.concatenate(codes))
-        terms = design.terms
-        nodes = {label: terms.variables[label] for label in (*terms.predictors, *self.offsets)}
-        variables = self.values(nodes, columns)
-        frame = with_complete_rows(terms, variables, pd.RangeIndex(sum(sizes)), None, variables)
-        infinite = [label for label, one in variables.items() if np.isinf(stored_array(one)).any()]
-        if faulty := [*frame.missing, *infinite]:
-            raise DataError(
-                f"{listing(faulty)} has no finite value somewhere on the reference grid. "
-                "Choose other values with at=."
-            )
-        matrix, offsets = DesignMatrix(design, frame), frame.offset
-        constant = self.survey.mean_offset if self.offset is None else self.offset
+        matrix = self.matrix(columns, sum(sizes))
+        offsets = matrix.frame.offset
 
         def read(place: int, start: int, rows: np.ndarray) -> Any:
             values: Any
             if place == len(design.blocks):
-                values = constant + (0.0 if offsets is None else offsets[start + rows])
+                values = 0.0 if offsets is None else offsets[start + rows]
             elif self.pieces[place].is_sparse:
                 labels, coding = design.cell_coding(design.blocks[place].parts)
                 return coding[matrix.cells(labels, start + rows)]
@@ -121,6 +130,40 @@ class ModelGrid(Grid):
             return np.atleast_2d(values * np.ones(len(rows))).T
 
         return [partial(read, *pair) for pair in enumerate(np.cumsum([0, *sizes[:-1]]))]
+
+
+class PredictionGrid(ModelGrid):
+    """A model's own predictions, each replaced by its tangent at the estimates (the delta method).
+
+    They are no sum over the terms, so there is one piece, which needs every variable.
+    """
+
+    def __init__(self, survey: Survey, offset: float | None) -> None:
+        super().__init__(survey, offset)
+        self.pieces = [GridPiece(list(self.levels), slice(0, survey.fit.rank + 1))]
+
+    def readers(self, wanted: list[Combinations]) -> list[Reader]:
+        return [partial(self._tangents, wanted[0])]
+
+    def _tangents(self, wanted: Combinations, rows: np.ndarray) -> np.ndarray:
+        fit, model, cells = self.survey.fit, self.survey.model, wanted.take(rows)
+        assert model.predictions is not None
+        groups = cells.groups(self.survey.nodes)  # The outcomes of one row are found together.
+        columns = {
+            name: take(self.levels[name], cells.codes[name][groups.first])
+            for name in self.survey.nodes
+        }
+        matrix, outcome = self.matrix(columns, len(groups.first)), np.zeros(len(rows), dtype=int)
+        if model.outcomes:
+            name = model.outcomes.name
+            outcome = stored_array(self.levels[name])[cells.codes[name]]
+        values, gradients = (one[groups.of_row, outcome] for one in model.predictions(matrix))
+        gradients, kept = gradients[:, fit.aliasing.kept], fit.estimates[fit.aliasing.kept]
+        tangents = np.column_stack([gradients, values - gradients @ kept])
+        if model.column_aliasing and model.column_aliasing.aliased.size:
+            x = matrix.block(slice(0, len(matrix))).T
+            tangents[~model.column_aliasing.estimable_combinations(x)[groups.of_row]] = np.nan
+        return tangents
 
 
 class TrendGrid(Grid):

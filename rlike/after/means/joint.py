@@ -87,8 +87,8 @@ def joint_tests(
     vcov: Any = None,
     vcov_: Any = None,
     df: float | None = None,
-    lmer_df: str | None = None,
     rg_limit: int = MOST_ROWS,
+    **options: Any,
 ) -> MeansTable:
     """Test each term by the contrasts among its marginal means, in each group of `by`.
 
@@ -99,8 +99,8 @@ def joint_tests(
     >>> joint_tests(lm("breaks ~ wool * tension", data=warpbreaks))["df1"]
     [1] 1 2 2
     """
-    options = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, lmer_df)
-    reference = Reference.of(object, "joint_tests", options, rg_limit, usual_reducer=EITHER_SIDE)
+    asked = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, options)
+    reference = Reference.of(object, joint_tests, asked, rg_limit, usual_reducer=EITHER_SIDE)
     by = variable_names("by", by, reference.grid.levels)
     like = reference.like.viewed(df=df)
     groups = reference.means(by)

@@ -31,10 +31,10 @@ def ref_grid(
     vcov: Any = None,
     vcov_: Any = None,
     df: float | None = None,
-    lmer_df: str | None = None,
     type: str | None = None,
     regrid: str | None = None,
     rg_limit: int = MOST_ROWS,
+    **options: Any,
 ) -> MeansTable:
     """Predictions at every combination of the factors' levels, with each covariate at its mean.
 
@@ -42,14 +42,15 @@ def ref_grid(
     or `range`, or a dict of them. Covariates that `cov_keep` names, or that have no more values
     than it says, keep them all. `offset` replaces the model's. `nesting` is found from the model
     and the data, unless it is None or like "plot %in% block". `vcov` is a covariance of the
-    coefficients, or a function such as `vcovHC`. `lmer_df` is "satterthwaite" or "asymptotic".
-    `regrid="response"` back-transforms before any averaging. More rows than `rg_limit` are refused.
+    coefficients, or a function such as `vcovHC`. `regrid="response"` back-transforms before any
+    averaging. More rows than `rg_limit` are refused. Further `options` are the model's own, such
+    as `mode=` or `lmer_df=`; its page in the manual lists them.
 
     >>> ref_grid(lm("mpg ~ wt + am", data=mtcars))["prediction"]
     [1] 20.10022 20.07660
     """
-    options = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, lmer_df, offset)
-    reference = Reference.of(object, "ref_grid", options, rg_limit, regrid)
+    grid = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, options, offset)
+    reference = Reference.of(object, ref_grid, grid, rg_limit, regrid)
     return tabulate(reference.whole().viewed(type=type, df=df))
 
 
@@ -77,9 +78,9 @@ def emmeans(
     nesting: Nests = "auto",
     vcov: Any = None,
     vcov_: Any = None,
-    lmer_df: str | None = None,
     regrid: str | None = None,
     rg_limit: int = MOST_ROWS,
+    **options: Any,
 ) -> Any:
     """The fit's predictions for some variables, averaged over the levels of the others.
 
@@ -97,8 +98,8 @@ def emmeans(
     Results are averaged over the levels of: tension
     Confidence level used: 0.95
     """
-    options = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, lmer_df, offset)
-    reference = Reference.of(object, "emmeans", options, rg_limit, regrid)
+    grid = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, options, offset)
+    reference = Reference.of(object, emmeans, grid, rg_limit, regrid)
     view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)
     compare = contr, {"ref": ref, "reverse": reverse}
     return _tables(reference, "emmeans", specs, by, weights, compare, view | {"adjust": adjust})
@@ -129,9 +130,9 @@ def emtrends(
     nesting: Nests = "auto",
     vcov: Any = None,
     vcov_: Any = None,
-    lmer_df: str | None = None,
     regrid: str | None = None,
     rg_limit: int = MOST_ROWS,
+    **options: Any,
 ) -> Any:
     """Slopes of the linear predictor in `var`, which may be a function such as "log(dose)".
 
@@ -143,8 +144,8 @@ def emtrends(
     """
     if var is None:
         raise ArgumentError('emtrends() needs the variable of the slopes, as in var="x".')
-    options = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, lmer_df)
-    reference = Reference.of(object, "emtrends", options, rg_limit)
+    grid = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, options)
+    reference = Reference.of(object, emtrends, grid, rg_limit)
     measure = Name(var) if var in reference.grid.levels else parse(var)
     trends = reference.trends(var, measure, delta_var, regrid)
     view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)

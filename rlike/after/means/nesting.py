@@ -79,7 +79,10 @@ def _detected(survey: Survey) -> dict[str, list[str]]:
         name: [other for other in factors if own and own < within[other]]
         for name, own in within.items()
     }
-    if fit.column_aliasing.aliased.size:  # Nesting in the data always leaves some columns aliased.
+    aliasing = survey.model.column_aliasing
+    if (
+        aliasing and aliasing.aliased.size
+    ):  # Nesting in the data always leaves some columns aliased.
         varied = [name for name in factors if len(survey.levels[name]) > 1]
 
         def count(*names: str) -> int:

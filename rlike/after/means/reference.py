@@ -1,7 +1,6 @@
 """A reference grid together with what its means inherit from the fit."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -11,15 +10,15 @@ from rlike.after.coefficients.chosen_covariance import either_vcov
 from rlike.after.means.averaging import marginal_rows, stated_numbers
 from rlike.after.means.basis import Basis
 from rlike.after.means.combinations import Combinations
-from rlike.after.means.grids import Grid, ModelGrid, TableGrid, TrendGrid
+from rlike.after.means.grids import Grid, ModelGrid, PredictionGrid, TableGrid, TrendGrid
 from rlike.after.means.linear_functions import Functions
 from rlike.after.means.means_table import MeansList, MeansTable, functions_of
+from rlike.after.means.model_basis import ModelBasis, basis_for
 from rlike.after.means.nesting import Nesting, Nests
-from rlike.after.means.scales import LOGARITHM, scale_of
+from rlike.after.means.scales import LOGARITHM
 from rlike.after.means.survey import Kept, Survey, check_variables
-from rlike.dispatch import require
 from rlike.errors import ArgumentError, choose, listing
-from rlike.fits.capabilities import LinearPredictor
+from rlike.fits.capabilities import Estimates
 from rlike.language.formulas.syntax import Node, names_in
 from rlike.language.values.kinds import Matrix
 
@@ -35,8 +34,16 @@ class GridOptions(NamedTuple):
     nesting: Nests = "auto"
     vcov: Any = None
     vcov_: Any = None
-    lmer_df: str | None = None
+    of_model: Mapping[str, Any] = {}  # The model's own keywords.
     offset: float | str | None = None
+
+    def given(self) -> list[str]:
+        changed = (
+            name
+            for name, value, usual in zip(self._fields, self, GridOptions(), strict=True)
+            if name != "of_model" and (type(value) is not type(usual) or value != usual)
+        )
+        return [*changed, *self.of_model]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,21 +56,18 @@ class Reference:
     def of(
         cls,
         object: Any,
-        function: str,
+        caller: Callable[..., Any],
         options: GridOptions,
         limit: int,
         regrid: str | None = None,
         usual_reducer: Any = None,
     ) -> "Reference":
         """From a fit, or from a table that was made of one."""
+        function = caller.__name__
         if not isinstance(object, MeansTable | MeansList) or function in ("ref_grid", "emtrends"):
-            fit = require(object, LinearPredictor, function)
-            reference = cls(*_model_grid(fit, options, usual_reducer), limit)
-        elif given := [
-            name
-            for name, value, usual in zip(options._fields, options, GridOptions(), strict=True)
-            if type(value) is not type(usual) or value != usual
-        ]:
+            model = basis_for(caller, object, options.of_model)
+            reference = cls(*_model_grid(object, model, options, usual_reducer), limit)
+        elif given := options.given():
             raise ArgumentError(f"{listing(given)} needs the fit, not a table that was made of it.")
         else:
             reference = cls.of_functions(functions_of(object, function), limit)
@@ -127,30 +131,27 @@ class Reference:
         return replace(self, grid=grid, like=replace(self.like, heading=f"{var}.trend", scale=None))
 
 
-def _model_grid(fit: LinearPredictor, options: GridOptions, usual: Any) -> tuple[Grid, Functions]:
-    survey = Survey(fit, options.at or {}, options.cov_reduce, options.cov_keep, usual)
+def _model_grid(
+    fit: Estimates, model: ModelBasis, options: GridOptions, usual: Any
+) -> tuple[Grid, Functions]:
+    survey = Survey(fit, model, options.at or {}, options.cov_reduce, options.cov_keep, usual)
     constants = None if options.offset is None else stated_numbers(options.offset, "offset")
     if constants is not None and not (len(constants) == 1 and np.isfinite(constants[0])):
         raise ArgumentError("offset must be one finite number.")
-    grid, method = ModelGrid(survey, None if constants is None else constants[0]), fit.df_method
-    if options.lmer_df is not None:
-        if method is None:
-            raise ArgumentError("lmer_df applies only to a fit from lmer().")
-        method = choose("lmer_df", options.lmer_df.lower(), (method, "asymptotic"))
-    df = None
-    if method == "asymptotic":
-        df = math.inf
-    elif not (method or np.ndim(fit.means_df)):  # All contrasts have the same.
-        df = fit.means_df
+    kind = ModelGrid if model.predictions is None else PredictionGrid
     like = Functions(
-        Basis.of(fit, either_vcov(options.vcov, options.vcov_), df),
-        scale=scale_of(fit),
-        df_method=method,
-        caveat=fit.means_caveat,
+        Basis.of(fit, model, either_vcov(options.vcov, options.vcov_)),
+        heading=model.heading,
+        scale=model.scale,
+        df_method=model.df_method,
+        caveat=model.caveat,
         nesting=Nesting.of(survey, options.nesting),
-        terms=tuple(frozenset(piece.needs) for piece in grid.pieces[:-1]),
+        terms=tuple(
+            frozenset(name for label in term for name in survey.needs[label])
+            for term in fit.terms.terms
+        ),
     )
-    return grid, like
+    return kind(survey, None if constants is None else constants[0]), like
 
 
 def on_response_scale(functions: Functions, transform: str) -> Functions:

@@ -11,6 +11,7 @@ import numpy as np
 from rlike.fits.capabilities import LinearPredictor
 from rlike.fits.families.links import Link
 from rlike.language.formulas.syntax import Call, Chain, Constant, Group, Name, Node
+from rlike.language.formulas.terms import special_kind
 from rlike.language.values.user_table import UserTable
 from rlike.printing.numbers import format_number
 
@@ -93,7 +94,7 @@ LOGARITHM = Scale("log", _UNDO["log"], ratio="ratio")
 
 def scale_of(fit: LinearPredictor) -> Scale | None:
     """None if the linear predictor is on the response's own scale."""
-    link, transformation = _link_scale(fit), _transformation(fit)
+    link, transformation = link_scale(fit.link, fit.mean_name), _transformation(fit)
     if link is None or transformation is None or transformation.steps is None:
         return link or transformation
     steps = (*(link.steps or ()), *transformation.steps)
@@ -101,20 +102,21 @@ def scale_of(fit: LinearPredictor) -> Scale | None:
     return Scale(f"{transformation.name}[{link.name}]", steps, ratio=ratio, link=link)
 
 
-def _link_scale(fit: LinearPredictor) -> Scale | None:
-    link = fit.link
+def link_scale(link: Link, mean_name: str) -> Scale | None:
     if link.name == "identity":
         return None
     return Scale(
         link.name,
         _UNDO.get(link.name, (partial(_inverse_link, link),)),
-        fit.mean_name,
+        mean_name,
         {"log": "ratio", "logit": "odds.ratio"}.get(link.name),
     )
 
 
 def _transformation(fit: LinearPredictor) -> Scale | None:
     node = fit.terms.variables[str(fit.terms.response)]
+    if special_kind(node):
+        return None
     match node:
         case Chain((Constant(spelling, float(times)), Call() as inner), ("*",)) if times:
             if (scale := _function_scale(inner)) and scale.steps is not None:

@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from rlike.after.means.combinations import Combinations
-from rlike.engine.design.frame import OFFSET
+from rlike.after.means.model_basis import ModelBasis
+from rlike.engine.design.frame import OFFSET, ModelFrame
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.rows.untransformed import as_read, untransformed, variables_behind
 from rlike.errors import ArgumentError, DataError, listing, suggestion
-from rlike.fits.capabilities import LinearPredictor
+from rlike.fits.capabilities import Estimates
 from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.syntax import Constant, Field, Index, Name, Node
+from rlike.language.formulas.terms import special_kind
 from rlike.language.values.convert import as_factor, to_value
 from rlike.language.values.kinds import Factor, Matrix, Time, Value, is_text, kind_of, numbers, take
 from rlike.language.values.levels import on_levels
@@ -53,14 +55,18 @@ class Survey:
 
     def __init__(
         self,
-        fit: LinearPredictor,
+        fit: Estimates,
+        model: ModelBasis,
         at: Mapping[str, Any],
         cov_reduce: Any,
         cov_keep: Any,
         usual: Any,
     ) -> None:
-        self.fit = fit
-        self._source, uses = untransformed(fit.source), variables_behind(fit.recipe)
+        self.fit, self.model, self._source = fit, model, untransformed(fit.source)
+        wanted = *fit.terms.predictors, *fit.terms.offsets, *model.further
+        uses = {
+            label: own for label, own in variables_behind(fit.recipe).items() if label in wanted
+        }
         self.nodes = _named([node for nodes in uses.values() for node in nodes])
         names = {node: name for name, node in self.nodes.items()}
         self.needs = {label: [names[node] for node in nodes] for label, nodes in uses.items()}
@@ -70,13 +76,14 @@ class Survey:
         if cov_reduce is not None:
             is_named = isinstance(cov_reduce, Mapping)
             reducers |= cov_reduce if is_named else dict.fromkeys(self.nodes, cov_reduce)
-        check_variables("at", at, self.nodes)
+        outcomes = [model.outcomes] if model.outcomes else []
+        check_variables("at", at, [*self.nodes, *(one.name for one in outcomes)])
         check_variables("cov_reduce", reducers, self.nodes)
         prototypes = self._source.recipe.design.prototypes
         like = {name: prototypes[label] for name, label in self.labels.items()}
         self.factors = {name for name, one in like.items() if isinstance(one, Factor)}
-        for label, factor in fit.design.factors.items():  # Such as cyl in factor(cyl).
-            self.factors.update(self.needs[label] if is_text(factor) else ())
+        for label, names_used in self.needs.items():  # Such as cyl in factor(cyl).
+            self.factors.update(names_used if is_text(fit.design.prototypes[label]) else ())
         most = self._most_levels(cov_keep, reducers)
         numeric = [name for name, one in like.items() if not isinstance(one, Factor)]
         self.summaries = self._summarise({self.labels[name]: most[name] for name in numeric})
@@ -87,6 +94,12 @@ class Survey:
             levels = self._default_levels(name, one, most[name], reducer)
             self.levels[name] = _chosen(name, levels, at[name]) if name in at else levels
         self.counted = [name for name in self.counted if name in self.factors or name not in at]
+        for name, classes, comes_first in outcomes:
+            if name in self.levels:
+                raise ArgumentError(f"The grid needs the name {name!r}. Rename that predictor.")
+            levels = Factor(np.arange(len(classes)), tuple(classes))
+            own = {name: _chosen(name, levels, at[name]) if name in at else levels}
+            self.levels = own | self.levels if comes_first else self.levels | own
 
     def _default_levels(self, name: str, like: Value, most: float, reducer: Any) -> Value:
         label = self.labels[name]
@@ -206,7 +219,7 @@ def _summaries(limits: dict[str, float], matrix: DesignMatrix) -> dict[str, Numb
 
 def _counts(levels: dict[str, tuple[str, Value]], matrix: DesignMatrix) -> Combinations:
     frame, codes = matrix.frame, {}
-    weights = np.ones(len(frame)) if frame.weights is None else frame.weights
+    weights = _prior_weights(frame)
     for name, (label, own) in levels.items():
         value = frame.value(label)
         if isinstance(own, Factor):
@@ -217,3 +230,16 @@ def _counts(levels: dict[str, tuple[str, Value]], matrix: DesignMatrix) -> Combi
             weights, found = weights * (found >= 0), found.clip(0)
         codes[name] = found
     return Combinations(codes, weights).margin(codes)
+
+
+def _prior_weights(frame: ModelFrame) -> np.ndarray:
+    """A response of several plain columns holds counts of outcomes, and each of those counts."""
+    weights, label = (
+        np.ones(len(frame)) if frame.weights is None else frame.weights,
+        frame.terms.response,
+    )
+    if label is None or special_kind(frame.terms.variables[label]):
+        return weights
+    response = frame.value(label)
+    is_counts = isinstance(response, Matrix) and len(response.columns) > 1
+    return weights * numbers(response).sum(axis=0) if is_counts else weights

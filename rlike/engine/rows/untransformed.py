@@ -11,25 +11,31 @@ from rlike.language.formulas.terms import Formula
 
 
 def variables_behind(recipe: Recipe) -> dict[str, list[Node]]:
-    """For each predictor and offset, the data that it is computed from."""
+    """For each variable that a reference grid may hold, the data that it is computed from."""
     terms = recipe.design.terms
     return {
         label: _references(node, recipe.per_row)
         for label, node in terms.variables.items()
-        if label in terms.predictors or label in terms.offsets
+        if label in (*terms.predictors, *terms.offsets, *terms.specials, *terms.further)
     }
 
 
 def as_read(node: Node, recipe: Recipe) -> Node:
     """Text that the fit took through a function is read as a factor, which no check refuses."""
-    is_wrapped = deparse(node) not in recipe.design.terms.predictors
+    terms = recipe.design.terms
+    is_wrapped = deparse(node) not in (*terms.predictors, *terms.further)
     return call("factor", node) if is_wrapped and recipe.per_row[node] == "text" else node
 
 
 def untransformed(source: RowSource) -> RowSource:
     """The fitted rows, with each of those variables under the label of `as_read`."""
     recipe, terms = source.recipe, source.recipe.design.terms
-    nodes = {as_read(one, recipe): 0 for own in variables_behind(recipe).values() for one in own}
+    nodes = {
+        as_read(one, recipe): 0
+        for label, own in variables_behind(recipe).items()
+        for one in own
+        if label in terms.predictors or label not in terms.further
+    }
     if recipe.design.prototypes.keys() >= set(map(deparse, nodes)):
         return source
     if (pickled := vars(source).get("untransformed")) is not None:

@@ -197,7 +197,7 @@ FIT = lm("mpg ~ factor(cyl) + wt + log(hp)", mtcars)
         (lambda: emmeans(FIT, "cyl", at={"wt": [None, 1]}), "none of them missing"),
         (lambda: emmeans(FIT, "cyl", at={"hp": 0}), r"'log\(hp\)' has no"),
         (lambda: emmeans(FIT, "wt", weights=[1, 2]), "weights needs 3 numbers"),
-        (lambda: emmeans(FIT, "cyl", lmer_df="asymptotic"), "only to a fit from lmer"),
+        (lambda: emmeans(FIT, "cyl", lmer_df="asymptotic"), "emmeans.. has no argument .lmer_df."),
         (lambda: emmeans(FIT, "cyl", adjust="bogus"), "adjust must be one of"),
         (lambda: emmeans(FIT, "cyl", level=95), "between 0 and 1"),
         (lambda: emmeans(ref_grid(FIT), "cyl", at={"wt": 2}), "'at' needs the fit"),
@@ -323,3 +323,10 @@ def test_means_over_a_large_factor_are_those_over_its_dummies(weights):
     for means in (partial(emmeans, specs="a"), partial(emtrends, specs="firm", var="x")):
         found, expected = (means(fit, weights=weights).iloc[:, 1:] for fit in (absorbed, dense))
         np.testing.assert_allclose(found, expected, rtol=1e-7, atol=1e-10)
+
+
+def test_proportional_weights_count_the_trials():
+    d = dict(a=list("pppqqq"), b=list("uvvuvv"), s=[50, 1, 2, 70, 3, 2], f=[50, 9, 8, 30, 7, 8])
+    fit = glm("cbind(s, f) ~ a + b", binomial, d)
+    means = emmeans(fit, "~ a", weights="proportional", type="response")
+    assert list(means["prob"]) == pytest.approx([0.4258560657, 0.6281097067])
