@@ -9,13 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.after.coefficients.chosen_covariance import chosen_covariance, either_vcov
+from rlike.after.coefficients.chosen_covariance import (
+    chosen_covariance,
+    either_vcov,
+    numeric_matrix,
+    unit_rows,
+)
 from rlike.after.glht.mcp import Comparisons, Stated, comparisons_of, equations, row_names_of
 from rlike.after.hypotheses.hypotheses import read_hypotheses
 from rlike.after.multiplicity.adjustments import SIDES
-from rlike.dispatch import method
+from rlike.dispatch import method, require
 from rlike.errors import ArgumentError, DataError, listing
-from rlike.fits.capabilities import Estimates
+from rlike.fits.capabilities import Estimates, LinearPredictor
 from rlike.fits.extract import coef, vcov
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers, number_label
@@ -110,8 +115,8 @@ def glht(
 
     `linfct` is `mcp(...)`, equations in the coefficients ("a - b = 0", "a <= 1"), or rows of
     weights; by default, each coefficient. `alternative` is "two.sided", "less" or "greater".
-    `vcov` is a covariance or a function such as `vcovHC`. A `glm` or `lmer` gets z tests, unless
-    `df` is given.
+    `vcov` is a covariance or a function such as `vcovHC`. A fit without exact t tests gets z
+    tests, unless `df` is given.
 
     >>> g = glht(aov("breaks ~ tension", data=warpbreaks), mcp(tension="Tukey"))
     >>> summary(g).test.pvalues.round(4)
@@ -138,20 +143,38 @@ def glht(
 
 def _stated(fit: Estimates, given: Any) -> Stated:
     if given is None:
-        return Stated(fit.kept_names(), np.eye(len(fit.names))[fit.aliasing.kept])
+        places = np.intersect1d(fit.aliasing.kept, _coefficients_of(fit))
+        return Stated([fit.names[at] for at in places], unit_rows(places, len(fit.names)))
     if isinstance(given, Mapping):
         return _stated(fit, list(given.values()))._replace(names=list(map(str, given)))
     if stated := equations(given, fit.names):
         return stated
     if isinstance(given, pd.Series) and isinstance(given.name, str):
         given = given.to_frame().T
-    weights = read_hypotheses(fit, given).matrix
+    weights = read_hypotheses(fit, _widened(fit, given)).matrix
     return Stated(row_names_of(given, len(weights)), weights)
 
 
+def _coefficients_of(fit: Estimates) -> list[int]:
+    """The places of the parameters, but for any thresholds and scales beside those of X."""
+    columns = set(fit.design.names)
+    places = [at for at, name in enumerate(fit.names) if name in columns]
+    return places or list(range(len(fit.names)))
+
+
+def _widened(fit: Estimates, given: Any) -> Any:
+    """Unlabelled weights may leave out the thresholds and scales, as they do in R."""
+    places = _coefficients_of(fit)
+    if isinstance(given, pd.Series | pd.DataFrame) and isinstance(next(iter(given.keys()), 0), str):
+        return given
+    weights = numeric_matrix(given, "A hypothesis that is not text")
+    is_short = weights.shape[1] == len(places) < len(fit.names)
+    return weights @ unit_rows(places, len(fit.names)) if is_short else weights
+
+
 def _comparisons(fit: Estimates, given: Comparisons) -> Stated:
-    average = given.interaction_average
-    parts = [comparisons_of(fit, *pair, average) for pair in given.factors.items()]
+    average, model = given.interaction_average, require(fit, LinearPredictor, "mcp")
+    parts = [comparisons_of(model, *pair, average) for pair in given.factors.items()]
     sides = [np.zeros(len(one.names)) if one.rhs is None else one.rhs for one in parts]
     return Stated(
         [name for one in parts for name in one.names],

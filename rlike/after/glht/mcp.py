@@ -24,7 +24,7 @@ from rlike.after.multiplicity.named_contrasts import (
 from rlike.engine.design.design import cross_columns
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.errors import ArgumentError, FormulaError, choose, listing, warn
-from rlike.fits.capabilities import Estimates
+from rlike.fits.capabilities import Estimates, LinearPredictor
 from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.parse import parse
 from rlike.language.formulas.syntax import names_in
@@ -115,7 +115,7 @@ def _factor_label(fit: Estimates, name: str) -> str:
     return found[0]
 
 
-def comparisons_of(fit: Estimates, name: str, given: Any, average: bool) -> Stated:
+def comparisons_of(fit: LinearPredictor, name: str, given: Any, average: bool) -> Stated:
     design, label, kind = fit.design, _factor_label(fit, name), "User-defined"
     levels = design.factors[label].levels
     if isinstance(given, str) and "=" not in given:
@@ -144,6 +144,7 @@ def comparisons_of(fit: Estimates, name: str, given: Any, average: bool) -> Stat
             f"These comparisons of {label} leave out {listing(ignored)}, so they hold only where "
             "those terms' columns are 0. Use emmeans(), or mcp(interaction_average=True)."
         )
+    weights = weights if fit.to_columns is None else weights @ fit.to_columns
     return stated._replace(weights=weights, kinds=(kind,), terms=(label,) * len(weights))
 
 
