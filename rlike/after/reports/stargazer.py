@@ -1,27 +1,36 @@
 """Several models side by side, under the argument names of the R package stargazer."""
 
 import math
-import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rlike.after.coefficients.coeftest import coeftest
+from rlike.after.coefficients.chosen_covariance import chosen_covariance
 from rlike.after.coefficients.wald import wald_interval, wald_tests
+from rlike.after.multiplicity.labelled import labelled_numbers
+from rlike.after.reports.coefficient_rows import (
+    Choice,
+    Key,
+    Parameter,
+    coefficient_rows,
+    columns_of,
+)
 from rlike.after.reports.markup import MarkupTable, TextGrid, markup_table
+from rlike.after.reports.model_report import model_report
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, check_level, choose, listing
 from rlike.fits.capabilities import Estimates
 from rlike.generics import glance
-from rlike.stats.describe.inputs import vector
+from rlike.language.formulas.deparse import deparse
 
 _TYPES = {"latex": "latex", "text": "simple", "markdown": "pipe", "html": "html"}
 # The name that `keep_stat` takes, the row's label, and the column of `glance`.
 _STATISTICS = {
-    "n": ("Observations", "nobs"),
     "rsq": ("R2", "r.squared"),
     "adj.rsq": ("Adjusted R2", "adj.r.squared"),
     "ll": ("Log Likelihood", "logLik"),
@@ -39,9 +48,10 @@ def stargazer(
     title: str | None = None,
     column_labels: Sequence[str] | None = None,
     dep_var_labels: Sequence[str] | None = None,
-    covariate_labels: Sequence[str] | None = None,
-    keep: Sequence[str] | None = None,
-    omit: Sequence[str] | None = None,
+    covariate_labels: Sequence[str] | Mapping[str, str] | None = None,
+    order: Choice = None,
+    keep: Choice = None,
+    omit: Choice = None,
     keep_stat: Sequence[str] | None = None,
     omit_stat: Sequence[str] | None = None,
     add_lines: Sequence[Sequence[Any]] | None = None,
@@ -56,10 +66,12 @@ def stargazer(
     """A table of fits side by side, as "latex", "text", "markdown" or "html".
 
     `se` has an entry for each fit: standard errors, a covariance matrix, a function such as
-    `vcovHC`, or None for the fit's own. Stars and intervals follow from them. `keep` and `omit` are
-    regular expressions for coefficients. `keep_stat` and `omit_stat` choose among "n", "rsq",
-    "adj.rsq", "ll", "aic", "bic", "ser" and "f". `add_lines` is rows of a label and a cell for each
-    fit. `out` is a file to write the table to.
+    `vcovHC`, or None for the fit's own. Stars and intervals follow from them. `order`, `keep` and
+    `omit` take regular expressions for coefficients, or positions from 1. `covariate_labels` is a
+    dict by name, or a list in the table's order. `keep_stat` and `omit_stat` choose among "n",
+    "rsq", "adj.rsq", "ll", "aic", "bic", "ser", "f", and a model's own rows by their first word,
+    such as "events". `add_lines` is rows of a label and a cell for each fit. `out` is a file to
+    write the table to.
 
     >>> stargazer(lm("mpg ~ wt", data=mtcars), type="text", keep="wt", keep_stat="n")
                            (1)
@@ -78,27 +90,47 @@ def stargazer(
     check_level("ci_level", ci_level)
     format, cutoffs = _TYPES[choose("type", type, _TYPES)], sorted(star_cutoffs, reverse=True)
     cells = _CellFormat(digits, cutoffs, ci_level if ci else None)
-    labels = _coefficient_labels(fits, keep, omit, covariate_labels or [])
+    equations = [columns_of(fit) for fit in fits]
+    every = [column for own in equations for column in own.values()]
+    labels = coefficient_rows(every, order, keep, omit, covariate_labels or [])
     errors = _for_each("se", se if isinstance(se, list | tuple) else [se], len(fits))
-    columns = [cells.coefficients(fit, one, labels) for fit, one in zip(fits, errors, strict=True)]
-    responses = dep_var_labels or [str(fit.terms.response).strip("`") for fit in fits]
-    rows = [["Dependent variable", *_for_each("dep_var_labels", responses, len(fits))]]
-    if len(set(kinds := [_kind(fit) for fit in fits])) > 1:
-        rows.append(["Model", *kinds])
-    for name, label in labels.items():
-        pairs = [column.get(name, ("", "")) for column in columns]
+    columns = [
+        column
+        for fit, own, given in zip(fits, equations, errors, strict=True)
+        for column in cells.coefficients(fit, given, own, labels)
+    ]
+
+    def spread(argument: str, given: Sequence[Any], *, repeat: bool = False) -> list[str]:
+        """A cell for each fit, under the first of its columns or under all."""
+        if len(given) != len(columns):
+            pairs = zip(_for_each(argument, given, len(fits)), equations, strict=True)
+            given = [
+                one if repeat or not at else "" for one, own in pairs for at in range(len(own))
+            ]
+        return list(map(str, given))
+
+    responses = dep_var_labels or [_response(fit) for fit in fits]
+    rows = [["Dependent variable", *spread("dep_var_labels", responses, repeat=True)]]
+    if any(titles := [title for own in equations for title in own]):
+        rows.append(["", *titles])
+    if len(set(kinds := [model_report(fit).name for fit in fits])) > 1:
+        rows.append(["Model", *spread("", kinds)])
+    for key, label in labels.items():
+        pairs = [column.get(key, ("", "")) for column in columns]
         if single_row:
             rows.append([label, *map(" ".join, pairs)])
         else:
             rows += [[label, *(one for one, _ in pairs)], ["", *(one for _, one in pairs)]]
-    for line in add_lines or ():
-        rows.append([str(one) for one in _for_each("A row of add_lines", line, len(fits) + 1)])
-    rows += cells.statistics(fits, keep_stat, omit_stat)
-    numbers = [f"({place + 1})" for place in range(len(fits))]
-    titles = ["", *_for_each("column_labels", column_labels or numbers, len(fits))]
+    for label, *line in [
+        *filter(len, add_lines or ()),
+        *cells.statistics(fits, keep_stat, omit_stat),
+    ]:
+        rows.append([str(label), *spread(f"After its label, the line {label!r}", line or [""])])
+    numbers = [f"({place + 1})" for place in range(len(columns))]
+    titles = ["", *spread("column_labels", column_labels or numbers, repeat=True)]
     legend = "; ".join(f"{'*' * (place + 1)}p<{one:g}" for place, one in enumerate(cutoffs))
     note = " ".join(filter(None, ["Note:", legend, notes])) if legend or notes else None
-    sides = ["left", *["center"] * len(fits)]
+    sides = ["left", *["center"] * len(columns)]
     table = markup_table(TextGrid(titles, rows, sides, title, note), format)
     if out is not None:
         try:
@@ -114,36 +146,31 @@ def _for_each(argument: str, given: Sequence[Any], count: int) -> list[Any]:
     return list(given) * (count // len(given))
 
 
-def _kind(fit: Estimates) -> str:
-    family = getattr(getattr(fit, "family", None), "family", None)
-    return fit.specification.kind.name + (f" ({family})" if family else "")
+def _response(fit: Estimates) -> str:
+    left = fit.terms.formula.left
+    return "" if left is None else deparse(left).strip("`")
 
 
-def _coefficient_labels(fits: list[Estimates], keep: Any, omit: Any, given: Any) -> dict[str, str]:
-    """The label of each that is shown, in the order of first use, with the intercept last."""
-    try:
-        kept, omitted = re.compile("|".join(keep or [])), re.compile("|".join(omit or ["$^"]))
-    except re.error as error:
-        raise ArgumentError(f"keep and omit are regular expressions: {error}.") from None
-    names = sorted((name for fit in fits for name in fit.kept_names()), key="(Intercept)".__eq__)
-    usual = ((name, name.replace("(Intercept)", "Constant")) for name in names)
-    labels = {name: one for name, one in usual if kept.search(one) and not omitted.search(one)}
-    if len(given) > len(labels):
-        raise ArgumentError(f"covariate_labels has {len(given)} labels, for {listing(labels)}.")
-    return labels | dict(zip(labels, given, strict=False))
-
-
-def _standard_errors(fit: Estimates, given: Any) -> dict[str, float]:
+def _standard_errors(fit: Estimates, given: Any) -> np.ndarray:
+    """Of the kept parameters, with NaN for those that are not given."""
     if callable(given) or np.ndim(given) == 2:
-        return dict(coeftest(fit, given)["Std. Error"].items())
-    values = fit.standard_errors if given is None else vector(given, "se")
-    if isinstance(given, pd.Series) and given.index.isin(fit.names).all():
-        return dict(zip(given.index, values, strict=True))
-    is_labelled = isinstance(given, pd.Series) and given.index.dtype.kind not in "iu"
-    if is_labelled or len(values) not in (fit.rank, len(fit.names)):
-        raise ArgumentError(f"se needs one error for each of {listing(fit.kept_names())}.")
-    names = fit.kept_names() if len(values) == fit.rank else fit.names
-    return dict(zip(names, values, strict=True))
+        chosen, errors = chosen_covariance(fit, given), np.full(len(fit.names), np.nan)
+        errors[chosen.columns] = chosen.errors
+        return errors[fit.aliasing.kept]
+    if given is None:
+        return fit.standard_errors
+    values, labels = labelled_numbers(given, "se")
+    names = fit.kept_names()
+    if labels is None and len(values) in (fit.rank, len(fit.names)):
+        return values if len(values) == fit.rank else values[fit.aliasing.kept]
+    if labels == fit.names:
+        return values[fit.aliasing.kept]
+    if labels == names:
+        return values
+    counts = Counter(fit.names)
+    if labels and len(set(labels)) == len(labels) and all(counts[one] == 1 for one in labels):
+        return pd.Series(values, labels).reindex(names).to_numpy()
+    raise ArgumentError(f"se needs one error for each of {listing(names)}.")
 
 
 class _CellFormat(NamedTuple):
@@ -161,42 +188,63 @@ class _CellFormat(NamedTuple):
     def starred(self, value: float, p_value: float) -> str:
         return self.number(value) + "*" * sum(p_value < cutoff for cutoff in self.cutoffs)
 
-    def coefficients(self, fit: Estimates, se: Any, shown: Any) -> dict[str, tuple[str, str]]:
-        """For each coefficient that is shown: its estimate, and its error or interval."""
-        names, found = fit.kept_names(), _standard_errors(fit, se)
-        estimates, df = fit.estimates[fit.aliasing.kept], fit.test_df
-        errors = np.array([found.get(name, np.nan) for name in names])
-        starred = wald_tests(estimates, errors, df)[:, [0, 3]].tolist()
+    def coefficients(
+        self,
+        fit: Estimates,
+        se: Any,
+        equations: Mapping[str, Mapping[Key, Parameter]],
+        shown: Mapping[Key, str],
+    ) -> list[dict[Key, tuple[str, str]]]:
+        """In each of a fit's columns, a row's estimate and then its error or interval."""
+        estimates, errors = fit.estimates[fit.aliasing.kept], _standard_errors(fit, se)
+        p_values, df = wald_tests(estimates, errors, fit.test_df)[:, 3], fit.test_df
         below = wald_interval(estimates, errors, df, self.level) if self.level else errors[None]
-        return {
-            name: (self.starred(*above), f"({', '.join(map(self.number, values))})")
-            for name, above, values in zip(names, starred, below.T.tolist(), strict=True)
-            if name in shown
-        }
+
+        def cells(place: int, is_tested: bool) -> tuple[str, str]:
+            above = self.starred(estimates[place], p_values[place] if is_tested else 1)
+            return above, f"({', '.join(map(self.number, below[:, place]))})"
+
+        return [
+            {key: cells(one.place, one.is_coefficient) for key, one in own.items() if key in shown}
+            for own in equations.values()
+        ]
 
     def statistics(self, fits: list[Estimates], keep: Any, omit: Any) -> list[list[str]]:
+        further = [{"Observations": fit.nobs, **model_report(fit).statistics} for fit in fits]
+        names = {label: label.split()[0].strip(":").lower() for own in further for label in own}
+        names["Observations"] = "n"
+        known = list(dict.fromkeys([*names.values(), *_STATISTICS]))
         kept, omitted = (
-            {choose("a statistic", one.lower(), _STATISTICS) for one in names or ()}
-            for names in (keep, omit)
+            {choose("a statistic", one.lower(), known) for one in given or ()}
+            for given in (keep, omit)
         )
-        glances = [{"nobs": fit.nobs, **glance(fit).iloc[0]} for fit in fits]
+        shown = (kept or set(known)) - omitted
         rows = [
+            [label, *(self.count_or_number(own[label]) if label in own else "" for own in further)]
+            for label, name in names.items()
+            if name in shown
+        ]
+        glances = [dict(glance(fit).iloc[0]) for fit in fits]
+        rows += [
             [label, *(self.statistic(column, one, bool(kept)) for one in glances)]
             for name, (label, column) in _STATISTICS.items()
-            if name in (kept or _STATISTICS) and name not in omitted
+            if name in shown
         ]
         return [row for row in rows if any(row[1:])]
 
+    def count_or_number(self, value: float) -> str:
+        return f"{value:,}" if isinstance(value, Integral) else self.number(value)
+
     def statistic(self, column: str, fit: dict[str, Any], is_asked_for: bool) -> str:
         """By default, least squares is judged by R-squared, and any other fit by its likelihood."""
-        by_likelihood = column in ("logLik", "AIC", "BIC")
-        is_usual = column == "nobs" or by_likelihood != ("r.squared" in fit)
+        is_least_squares = "adj.r.squared" in fit
+        is_usual = is_least_squares != (column in ("logLik", "AIC", "BIC"))
         if pd.isna(value := fit.get(column, math.nan)) or not (is_usual or is_asked_for):
             return ""
-        if column == "nobs":
-            return f"{int(value):,}"
+        if column == "statistic" and not is_least_squares:
+            return ""
         if column == "statistic":
             df = f"{fit['df']:.0f}; {fit['df.residual']:.0f}"
             return f"{self.starred(value, fit['p.value'])} (df = {df})"
-        has_df = column == "sigma" and "r.squared" in fit
+        has_df = column == "sigma" and is_least_squares
         return self.number(value) + (f" (df = {fit['df.residual']:.0f})" if has_df else "")

@@ -54,3 +54,47 @@ def test_intervals_and_tiny_estimates():
     table = stargazer(fit, type="text", ci=True, single_row=True, omit="Const")
     assert "-5e-06*** (-6e-06, -4e-06)" in table
     assert "Constant" not in table
+
+
+def row_labels(*fits, **options):
+    lines = stargazer(
+        *fits, type="markdown", keep_stat="n", single_row=True, **options
+    ).splitlines()
+    return ", ".join(line.split("|")[1].strip() for line in lines[3:-3])
+
+
+CROSSED, OTHER = lm("mpg ~ wt * hp", mtcars), lm("mpg ~ qsec + wt + am", mtcars)
+
+
+@pytest.mark.parametrize(
+    ("options", "as_in_r"),
+    [
+        ({}, "qsec, wt, hp, wt:hp, am, Constant"),
+        (dict(order=[3, 1]), "hp, qsec, wt, wt:hp, am, Constant"),
+        (dict(order=["am", "hp"]), "am, hp, wt:hp, qsec, wt, Constant"),
+        (dict(order="Constant"), "Constant, qsec, wt, hp, wt:hp, am"),
+        (dict(order=[5, 2], omit="wt"), "am, qsec, hp, Constant"),
+        (dict(order=[4, 3], keep=[1, 2]), "wt:hp, hp"),
+        (dict(order=["am", "hp"], covariate_labels=["A", "B"]), "A, B, wt:hp, qsec, wt, Constant"),
+        (dict(keep="hp", covariate_labels={"wt:hp": "Both"}), "hp, Both"),
+    ],
+)
+def test_the_order_of_the_rows(options, as_in_r):
+    assert row_labels(CROSSED, OTHER, **options) == as_in_r
+
+
+def test_labels_that_could_go_on_other_rows_are_refused():
+    with pytest.raises(ArgumentError, match=r"R would read it as \{'qsec': 'A'}"):
+        stargazer(CROSSED, OTHER, covariate_labels=["A"])
+
+
+def test_an_interaction_has_one_row_however_it_is_written():
+    assert row_labels(CROSSED, lm("mpg ~ hp * wt", mtcars), keep="hp:wt") == "wt:hp"
+
+
+def test_two_coefficients_of_one_name_have_a_row_each():
+    fit = lm("mpg ~ Q1 + Q12", mtcars.assign(Q1=factor(mtcars.vs + 1), Q12=mtcars.wt))
+    assert row_labels(fit) == "Q12 (of Q1), Q12, Constant"
+    assert all(f"{one:.3f}" in stargazer(fit, se=vcovHC) for one in coef(fit))
+    with pytest.raises(ArgumentError, match="se needs"):
+        stargazer(fit, se=[{"Q12": 1.0}])
