@@ -1,6 +1,7 @@
 """R's modelling for Python: R's numbers, in R's layout."""
 
 import inspect as _inspect
+import typing as _typing
 
 from rlike import datasets as datasets
 from rlike.after.coefficients.public import *
@@ -26,6 +27,7 @@ from rlike.fits.public import *
 from rlike.generics import glance as glance
 from rlike.generics import summary as summary
 from rlike.generics import tidy as tidy
+from rlike.language.evaluation.not_built import no_such_name as _no_such_name
 from rlike.language.public import *
 from rlike.models.aov.public import *
 from rlike.models.categories.public import *
@@ -58,3 +60,8 @@ for _name, _one in _public.items():
         globals()[_name] = _one = _checked(_one)
         _one.__module__, _one.__qualname__ = "rlike", _name  # Where pickle finds it.
 __all__ = [name for name in _public if name not in ("df", "dt")]  # Users' own names for data.
+
+if not _typing.TYPE_CHECKING:  # Checkers should still catch a misspelt name.
+
+    def __getattr__(name: str) -> None:
+        raise _no_such_name(name, list(_public))
