@@ -25,6 +25,8 @@ CASES = {
 }
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]\d+)?")
 OWN_SEARCH = re.compile(r"(?m)^(Number of .*[Ii]terations|Achieved convergence tolerance).*")
+# R is silent about a missing cell, and rlike adds a note under the same text.
+MISSING_CELLS = re.compile(r"\nNote: \S+ '[^>]*?missing\scells\.\n")
 
 
 def is_close(expected, got):
@@ -57,6 +59,7 @@ def test_prints_what_r_printed(name, tmp_path, capsys):
     path = tmp_path / "case.py"
     path.write_text("\n".join(script), "utf-8")
     runpy.run_path(str(path))
-    printed = capsys.readouterr().out
+    printed, notes = MISSING_CELLS.subn("", capsys.readouterr().out)
+    assert bool(notes) == any("Error(" in one and "subset=" in one for one in statements)
     if not ("/~" in name and reads_alike(CASES[name], printed)):
         assert printed == CASES[name]

@@ -143,10 +143,12 @@ def summary_manova(
 
 @method(summary, ManovaStrata)
 def _summaries(fit: ManovaStrata, test: str = "Pillai") -> StratumResults:
-    return StratumResults(
+    results = StratumResults(
         (f"Error: {name}", _tests(stratum, test, False))
         for name, stratum in fit.error_strata.items()
     )
+    results.note = fit.note_lines()
+    return results
 
 
 @method(tidy, ManovaModel)

@@ -21,6 +21,7 @@ from rlike.generics import summary, tidy
 from rlike.language.formulas.terms import Terms
 from rlike.language.values.kinds import Factor
 from rlike.models.aov.error_spaces import stratum_triangles
+from rlike.models.aov.missing_cells import missing_cells_note
 from rlike.models.aov.stratum import Stratum, summarise_stratum
 from rlike.models.lm.several import NamedResults, given_names
 from rlike.numerics.limits import check_cells
@@ -28,14 +29,18 @@ from rlike.numerics.threads import serial_blas
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers
 from rlike.results.base import Printed
+from rlike.settings import settings
 from rlike.stats.describe.data_frames import data_frame, stacked
 
 
 class StratumResults(Printed, dict[str, Any]):
     """The summary of each stratum, under R's names: `Error: Within`."""
 
+    note: tuple[str, ...] = ()
+
     def _lines(self) -> list[str]:
-        return [line for name, one in self.items() for line in ("", name, *one._lines())]
+        lines = [line for name, one in self.items() for line in ("", name, *one._lines())]
+        return [*lines, *self.note]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -81,7 +86,12 @@ class StrataModel(Fit):
                 lines += ["", f"Grand Mean: {cells[0]}"]
         for number, (name, stratum) in enumerate(self.error_strata.items(), start=1):
             lines += ["", f"Stratum {number}: {name}", *stratum._lines()]
-        return lines
+        return [*lines, *self.note_lines()]
+
+    def note_lines(self) -> tuple[str, ...]:
+        frame = self.source.in_memory("Error()").frame
+        note = missing_cells_note(self.design, _error_terms(self.source), frame)
+        return ("", *layout.paragraph(note, settings.width)) if note else ()
 
 
 def fit_strata(source: RowSource) -> tuple[dict[str, Stratum], dict[str, np.ndarray]]:
@@ -150,10 +160,12 @@ def _error_terms(source: RowSource) -> Terms:
 def _summary(
     fit: StrataModel, split: Mapping[str, Any] | None = None, expand_split: bool = True
 ) -> StratumResults:
-    return StratumResults(
+    results = StratumResults(
         (f"Error: {name}", summarise_stratum(stratum, False, split, expand_split))
         for name, stratum in fit.error_strata.items()
     )
+    results.note = fit.note_lines()
+    return results
 
 
 @method(tidy, StrataModel)

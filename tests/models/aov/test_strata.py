@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rlike import *
+from rlike import datasets
 from rlike.datasets import iris, npk, oats, sleepstudy, warpbreaks
 
 SPLIT_PLOT = "Y ~ N*V + Error(B/V)"
@@ -140,3 +141,16 @@ def test_the_fit_of_each_response_is_made_after_edits_and_pickling_as_it_would_h
     frame.loc[:, ["y", "x"]] = 0.0
     assert coef(fit).equals(expected) and coef(restored).equals(expected)
     assert resid(restored).equals(resid(fit)) and resid(fit).abs().to_numpy().min() > 0
+
+
+@pytest.mark.parametrize("error", ["Subject", "Subject/day"])
+def test_a_missing_cell_is_named_in_both_printouts(error):
+    whole = datasets.sleepstudy.assign(day=lambda d: d.Days.astype("category"))
+    gapped = whole.assign(Reaction=whole.Reaction.mask(whole.index == 13))
+    formula = f"Reaction ~ day + Error({error})"
+    for shown in (repr, lambda fit: repr(summary(fit))):
+        assert "Note" not in shown(aov(formula, whole))
+        assert " ".join(shown(aov(formula, gapped)).split()).endswith(
+            "Note: Subject '309' lacks some cells of day, so effects are split between the strata "
+            "and these tests can mislead. lmer() with (1 | Subject) allows for missing cells."
+        )
