@@ -70,15 +70,14 @@ def test_a_fit_on_the_boundary_is_the_constrained_maximum(frame, kind, side):
     y = ((frame["x"] + frame["z"] > 5) * (1 if side < 0 else frame["x"] ** 2 // 9)).to_numpy()
     with pytest.warns(RlikeWarning, match="boundary"):
         fit = glm("y ~ x + z", kind, frame.assign(y=y))
-    rows = side * model_matrix(fit).to_numpy()
-    best = scipy.optimize.minimize(
-        lambda b: kind.dev_resids(y, kind.linkinv(side * np.maximum(rows @ b, 1e-12))).sum(),
-        [side, 0, 0],
-        constraints=scipy.optimize.LinearConstraint(rows, 0),
-        tol=1e-12,
-    )
-    assert fit.converged
-    assert_allclose(fit.deviance, best.fun, 1e-6)
+    # The deviance is convex, so the conditions of Karush, Kuhn and Tucker prove a minimum: its
+    # gradient is a sum, with no negative multiple, of the constraints that are met exactly.
+    rows, eta, mu = (np.asarray(one) for one in (model_matrix(fit), predict(fit), fitted(fit)))
+    terms = ((mu - y) * kind.mu_eta(eta) / kind.variance(mu))[:, None] * rows
+    on_edge = np.abs(eta) < 1e-5
+    unexplained = scipy.optimize.nnls(side * rows[on_edge].T, terms.sum(axis=0))[1]
+    assert fit.converged and on_edge.any() and (side * eta > 0).all()
+    assert unexplained < 1e-6 * np.abs(terms).sum()
 
 
 def test_no_valid_means_is_an_error():
