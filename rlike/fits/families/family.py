@@ -3,16 +3,18 @@
 import inspect
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rlike.errors import ArgumentError, choose, listing
 from rlike.fits.families import distributions
 from rlike.fits.families.distributions import Observed, ResponseLaw
 from rlike.fits.families.links import LINKS, Link
 from rlike.language.values.user_table import is_table
+from rlike.printing.numbers import number_label, round_number
 from rlike.results.base import Record
 
 
@@ -83,6 +85,20 @@ class Family(Record):
         residuals /= slope
         return weights if observed.weights is None else weights * observed.weights, residuals
 
+    def residuals(self, type: str, observed: Observed, eta: np.ndarray) -> np.ndarray:
+        """Of the type "working", "response", "pearson" or "deviance"."""
+        mu = self.link_record.inverse(eta)
+        if type == "working":
+            return self.working(observed, eta, mu)[1]
+        differences = observed.y - mu
+        if type == "response":
+            return differences
+        weights = 1.0 if observed.weights is None else observed.weights
+        if type == "pearson":
+            return differences * np.sqrt(weights / self.distribution.variance(mu))
+        sizes = np.sqrt(np.maximum(weights * self.distribution.deviances(observed.y, mu), 0))
+        return np.copysign(sizes, differences)
+
     def _lines(self) -> list[str]:
         return ["", f"Family: {self.family} ", f"Link function: {self.link} ", ""]
 
@@ -91,8 +107,8 @@ def _elementwise(function: Callable[[np.ndarray], np.ndarray], values: Any) -> A
     """A function's values, under the labels of a Series or a frame."""
     with np.errstate(all="ignore"):
         result = function(np.asarray(values, dtype=float))
-    if hasattr(values, "axes"):
-        return values._constructor(result, *values.axes)
+    if isinstance(values, pd.Series | pd.DataFrame):
+        return type(values)(result, *values.axes)
     return result if np.ndim(result) else float(result)
 
 
@@ -157,6 +173,26 @@ def inverse_gaussian(link: str = "1/mu^2") -> Family:
     27.0
     """
     return Family("inverse.gaussian", link, distributions.InverseGaussian(), True)
+
+
+def negative_binomial(theta: float, link: str = "log") -> Family:
+    """The family of counts with variance mu + mu^2 / theta, for a known `theta`. See `glm_nb`.
+
+    As in the R package MASS, `summary` estimates a dispersion, unless given `dispersion=1`.
+
+    >>> negative_binomial(2).variance(4)
+    12.0
+    """
+    if not 0 < theta < math.inf:
+        raise ArgumentError(f"theta must be finite and above 0, not {theta!r}.")
+    return replace(negative_binomial_family(theta, link), estimates_dispersion=True)
+
+
+def negative_binomial_family(theta: float, link: str) -> Family:
+    """For a theta that was estimated: the dispersion is 1, and infinity gives Poisson counts."""
+    name = f"Negative Binomial({number_label(round_number(theta, 4))})"
+    law = distributions.Poisson() if math.isinf(theta) else distributions.NegativeBinomial(theta)
+    return Family(name, link, law, False)
 
 
 _FAMILIES: dict[str, Callable[[], Family]] = {

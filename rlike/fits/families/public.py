@@ -1,10 +1,12 @@
 """The public names of this folder."""
 
+from rlike.fits.families.extract import family, weights
 from rlike.fits.families.family import (
     Gamma,
     binomial,
     gaussian,
     inverse_gaussian,
+    negative_binomial,
     poisson,
     quasibinomial,
     quasipoisson,
@@ -13,9 +15,12 @@ from rlike.fits.families.family import (
 __all__ = [
     "Gamma",
     "binomial",
+    "family",
     "gaussian",
     "inverse_gaussian",
+    "negative_binomial",
     "poisson",
     "quasibinomial",
     "quasipoisson",
+    "weights",
 ]

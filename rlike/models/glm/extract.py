@@ -1,39 +1,47 @@
-"""Taking things out of a generalised linear model: its family, residuals and predictions."""
+"""Taking things out of a generalised linear model: residuals, predictions and new responses."""
 
 from typing import Any
+
+import numpy as np
 
 from rlike.after.prediction.predict import predict, predictions, residuals_by_row
 from rlike.after.prediction.predictor import Predictor
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
-from rlike.fits.capabilities import WorkingFit
 from rlike.fits.covariance import TriangleCovariance
 from rlike.fits.extract import residuals
-from rlike.fits.families.family import Family, gaussian
+from rlike.fits.families.extract import family, weights
+from rlike.fits.families.family import Family
+from rlike.fits.families.simulation import simulated_responses
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.summary import chosen_dispersion
+from rlike.stats.random.simulation import simulate
 
 
-def family(object: WorkingFit) -> Family:
-    """The family and link of a fit.
-
-    >>> family(glm("am ~ wt", binomial, mtcars)).link
-    'logit'
-    """
-    return object.family if isinstance(object, GeneralisedModel) else gaussian()
+@method(family, GeneralisedModel)
+def _family(fit: GeneralisedModel) -> Family:
+    return fit.family
 
 
-def weights(object: WorkingFit, type: str = "prior") -> Any:
-    """The weights that were given, times the trials; or the "working" ones of the last step.
-
-    >>> head(weights(glm("cbind(Menarche, Total - Menarche) ~ Age", binomial, menarche)), 2)
-      1   2
-    376 200
-    """
+@method(weights, GeneralisedModel)
+def _weights(fit: GeneralisedModel, type: str = "prior") -> Any:
     is_prior = choose("type", type, ("prior", "working")) == "prior"
-    if is_prior and isinstance(object, GeneralisedModel):
-        return object.prior_weights
-    return object.weights
+    return fit.prior_weights if is_prior else fit.weights
+
+
+@method(simulate, GeneralisedModel)
+def _simulate(fit: GeneralisedModel, nsim: int = 1, seed: float | None = None) -> Any:
+    frame = fit.source.in_memory("simulate()").frame
+    return simulated_responses(
+        fit.design.prototypes[str(fit.terms.response)],
+        fit.family,
+        fit.dispersion,
+        lambda: np.tile(np.asarray(fit.fitted_values), nsim),
+        np.asarray(fit.prior_weights),
+        frame.padded(np.empty(len(frame)))[1],
+        nsim,
+        seed,
+    )
 
 
 @method(residuals, GeneralisedModel)

@@ -12,8 +12,7 @@ from rlike.after.hypotheses.nested import anova, nested_test, response_lines
 from rlike.dispatch import method
 from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, choose, warn
-from rlike.fits.families.distributions import NegativeBinomial, Poisson
-from rlike.fits.families.family import Family
+from rlike.fits.families.family import Family, negative_binomial_family
 from rlike.fits.specification import ModelKind, Specification, fit_call
 from rlike.generics import summary
 from rlike.language.evaluation.caller import Caller
@@ -36,24 +35,6 @@ from rlike.results.tables import AnovaTable
 _TURNS = 4  # Times maxit. Each gains a fixed share, so ten digits of theta can take many.
 
 
-def _family(theta: float, link: str) -> Family:
-    name = f"Negative Binomial({number_label(round_number(theta, 4))})"
-    return Family(name, link, Poisson() if math.isinf(theta) else NegativeBinomial(theta), False)
-
-
-def negative_binomial(theta: float, link: str = "log") -> Family:
-    """The family of counts with variance mu + mu^2 / theta, for a known `theta`. See `glm_nb`.
-
-    As in the R package MASS, `summary` estimates a dispersion, unless given `dispersion=1`.
-
-    >>> negative_binomial(2).variance(4)
-    12.0
-    """
-    if not 0 < theta < math.inf:
-        raise ArgumentError(f"theta must be finite and above 0, not {theta!r}.")
-    return replace(_family(theta, link), estimates_dispersion=True)
-
-
 def _theta(family: Family) -> float:
     return getattr(family.distribution, "theta", math.inf)
 
@@ -72,7 +53,7 @@ class NegativeBinomialModel(GeneralisedModel):
         path, has_settled = Scoring(problem, control).fit(start), False
         for _ in range(_TURNS * control.maxit):
             before, theta = theta, likelihood.best(path.estimates, theta)
-            problem = problem.with_family(_family(theta, problem.family.link))
+            problem = problem.with_family(negative_binomial_family(theta, problem.family.link))
             if has_settled := math.isclose(theta, before, rel_tol=control.epsilon / 100):
                 break
             path = Scoring(problem, control).fit(path.estimates)
@@ -136,7 +117,12 @@ def _fit(specification: Specification, source: RowSource) -> Any:
     link = choose("link", getattr(link, "__name__", link), ("log", "sqrt", "identity"))
     if theta is not None and not theta > 0:
         raise ArgumentError(f"init_theta must be above 0, not {theta!r}.")
-    fit = fit_family(NegativeBinomialModel, _family(theta or math.inf, link), specification, source)
+    fit = fit_family(
+        NegativeBinomialModel,
+        negative_binomial_family(theta or math.inf, link),
+        specification,
+        source,
+    )
     # As in R, the call shows the theta that was found, and always the link.
     found = Constant(number_label(float(f"{fit.theta:.10g}")))
     written = {**specification.written, "init.theta": found}

@@ -78,17 +78,7 @@ class Outcome:
         return self.family.working(*self._at(self.path.previous, matrix))[0]
 
     def residuals(self, type: str, matrix: DesignMatrix) -> np.ndarray:
-        observed, eta, mu = self._at(self.path.estimates, matrix)
-        if type == "working":
-            return self.family.working(observed, eta, mu)[1]
-        distribution, differences = self.family.distribution, observed.y - mu
-        if type == "response":
-            return differences
-        weights = 1.0 if observed.weights is None else observed.weights
-        if type == "pearson":
-            return differences * np.sqrt(weights / distribution.variance(mu))
-        sizes = np.sqrt(np.maximum(weights * distribution.deviances(observed.y, mu), 0))
-        return np.copysign(sizes, differences)
+        return self.family.residuals(type, *self._at(self.path.estimates, matrix)[:2])
 
     def working_values(self, matrix: DesignMatrix) -> WorkingValues:
         roots = np.sqrt(self.weights(matrix))

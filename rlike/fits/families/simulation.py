@@ -1,44 +1,55 @@
-"""New responses from a generalised linear model."""
+"""New responses from a family, for `simulate`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rlike.dispatch import method
 from rlike.errors import ArgumentError
 from rlike.fits.families import distributions
-from rlike.language.values.kinds import Factor, Matrix, is_text
-from rlike.models.glm.model import GeneralisedModel
+from rlike.fits.families.family import Family
+from rlike.language.values.kinds import Factor, Matrix, Value, is_text
 from rlike.results.tables import PrintedFrame
 from rlike.stats.random.draws import rbinom, rgamma, rnorm, rpois, runif
-from rlike.stats.random.simulation import simulate, simulated
+from rlike.stats.random.simulation import simulated
 
 
-@method(simulate, GeneralisedModel)
-def _simulate(fit: GeneralisedModel, nsim: int = 1, seed: float | None = None) -> Any:
-    fit.source.in_memory("simulate()")
-    if not fit.family.has_likelihood:
-        raise ArgumentError(f"{fit.family.family} has no distribution to draw from.")
-    means, weights = fit.fitted_values, fit.prior_weights.to_numpy()
-    is_binomial = isinstance(fit.family.distribution, distributions.Binomial)
+def simulated_responses(
+    response: Value,
+    family: Family,
+    dispersion: float,
+    means: Callable[[], np.ndarray],
+    weights: np.ndarray,
+    index: pd.Index,
+    nsim: int,
+    seed: float | None,
+) -> Any:
+    """A column for each simulation, in the form of `response`, which is the design's prototype.
+
+    `means` gives those of all simulations, one after another. It is called once the seed is set,
+    so it may draw too. A row that was left out has NaN for its mean.
+    """
+    if not family.has_likelihood:
+        raise ArgumentError(f"{family.family} has no distribution to draw from.")
+    is_binomial = isinstance(family.distribution, distributions.Binomial)
     if is_binomial and (weights % 1 > 0).any():
         raise ArgumentError("simulate() needs whole numbers of trials, but the weights are not.")
 
     @np.errstate(all="ignore")
     def draw(count: int) -> np.ndarray:
-        mu, prior = np.tile([means.to_numpy(), weights], nsim)
+        mu, prior = means(), np.tile(weights, nsim)
         values, known = np.full(count, np.nan), ~np.isnan(mu)
-        values[known] = _drawn(fit, mu[known], prior[known])
+        values[known] = _draws(family, dispersion, mu[known], prior[known])
         return values
 
-    table = simulated(draw, means.index, nsim, seed)
-    return _as_response(fit, table, weights) if is_binomial else table
+    table = simulated(draw, index, nsim, seed)
+    return _as_given(response, table, weights) if is_binomial else table
 
 
-def _drawn(fit: GeneralisedModel, mu: np.ndarray, weights: np.ndarray) -> Any:
-    count, variances = len(mu), fit.dispersion / np.where(weights > 0, weights, np.nan)
-    match fit.family.distribution:
+def _draws(family: Family, dispersion: float, mu: np.ndarray, weights: np.ndarray) -> Any:
+    count, variances = len(mu), dispersion / np.where(weights > 0, weights, np.nan)
+    match family.distribution:
         case distributions.Binomial():
             return rbinom(count, weights, mu)
         case distributions.NegativeBinomial(theta):
@@ -55,9 +66,8 @@ def _drawn(fit: GeneralisedModel, mu: np.ndarray, weights: np.ndarray) -> Any:
 
 
 @np.errstate(invalid="ignore")  # A row without trials has no proportion.
-def _as_response(fit: GeneralisedModel, successes: PrintedFrame, trials: np.ndarray) -> Any:
+def _as_given(response: Value, successes: PrintedFrame, trials: np.ndarray) -> Any:
     """Levels, two columns of counts, or proportions: as the response was given."""
-    response = fit.design.prototypes[str(fit.terms.response)]
     if isinstance(response, Factor) and is_text(response) and np.nanmax(trials) == 1:
         levels = response.in_order().levels
         codes = successes.fillna(-1).astype(int)
