@@ -48,17 +48,18 @@ def coefficient_table(
     *,
     missing: str = "NA",
     p_floor: float = EPSILON,
+    stars: bool = True,
 ) -> list[str]:
     test_digits = max(1, min(5, digits - 1))
     pairs = list(zip(columns, roles, strict=True))
     estimates = [value for column, role in pairs if role is Role.ESTIMATE for value in column]
     shared = iter(_format_estimates(estimates, digits))
-    cells, stars = [], []
+    cells, marks = [], []
     vanished: list[tuple[list[str], int, float]] = []
     for column, role in pairs:
         if role is Role.P_VALUE:
             texts = format_p_values(column, test_digits, p_floor)
-            stars = [_stars(p) for p in column]
+            marks = [_stars(p) for p in column]
         elif role is Role.ESTIMATE:
             texts = [next(shared) for _ in column]
         elif role is Role.STATISTIC:
@@ -75,10 +76,10 @@ def coefficient_table(
     restored = format_numbers([value for *_, value in vanished], max(1, digits - 1))
     for (texts, row, _), text in zip(vanished, restored, strict=True):
         texts[row] = text
-    if not (settings.show_signif_stars and any(stars)):
+    if not (stars and settings.show_signif_stars and any(marks)):
         return matrix(row_names, column_names, cells)
-    widest = max(map(len, stars))
-    cells.append([star.ljust(widest) for star in stars])
+    widest = max(map(len, marks))
+    cells.append([mark.ljust(widest) for mark in marks])
     return [*matrix(row_names, [*column_names, ""], cells), "---", *_legend()]
 
 

@@ -24,6 +24,7 @@ from rlike.results.tables import Table, Vector, labels
 from rlike.settings import settings
 
 MISSING_LEVEL = "<NA>"
+_TOTALS = ("all", "sum", "total", "totals", "grand total", "overall")
 _INDENT = 2  # Of the row labels, under the name of their dimension.
 
 
@@ -87,6 +88,35 @@ class Array(NamedTuple):
         frame = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(1, self.values.size + 1))
         frame.columns = labels([*names, "Freq"])
         return frame
+
+
+def counts_of(x: Any, name: str = "x") -> Array:
+    """Read a table of counts. One with totals would count each case twice or more."""
+    array = Array.of(x, name)
+    for axis, levels in enumerate(array.levels):
+        if margin := _margin(np.moveaxis(array.values, axis, 0), levels, _has_corner(array)):
+            raise DataError(
+                f"{name} has totals, under {margin!r}, so it is not a table of counts. "
+                "Make it without margins, or drop them."
+            )
+    return array
+
+
+def _has_corner(array: Array) -> bool:
+    """Whether both dimensions end in one label, as pd.crosstab(margins_name=...) leaves them."""
+    if array.values.ndim != 2 or min(array.shape) < 3 or array.levels[0][-1] != array.levels[1][-1]:
+        return False
+    return _ends_in_sums(array.values) and _ends_in_sums(array.values.T)
+
+
+def _ends_in_sums(values: np.ndarray) -> bool:
+    return len(values) > 1 and np.allclose(values[-1], values[:-1].sum(axis=0), 1e-9, 0)
+
+
+def _margin(values: np.ndarray, levels: Sequence[str], has_corner: bool) -> str | None:
+    """The last label, if it names a total and its cells are the sums of the others."""
+    is_named = has_corner or (len(levels) > 0 and levels[-1].strip(". ").lower() in _TOTALS)
+    return str(levels[-1]) if is_named and _ends_in_sums(values) else None
 
 
 def dimension(factor: Factor) -> list[str]:
