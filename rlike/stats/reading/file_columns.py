@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from rlike.errors import DataError
 from rlike.language.formulas.deparse import NAME_PATTERN, spell_name
 from rlike.language.functions.numeric import LOGICAL_WORDS
 from rlike.language.values.convert import as_factor, to_pandas, to_value
-from rlike.language.values.row_labels import labels
+from rlike.language.values.gaps import nullable
 
 CLASSES = ("character", "factor", "numeric", "integer", "logical", "Date", "POSIXct", "NULL")
 _WHOLE = r"[-+]?[0-9]{1,18}"  # More digits may not fit in 64 bits.
@@ -38,15 +38,14 @@ def make_names(names: Sequence[str]) -> list[str]:
     return valid
 
 
-def _fields(column: pd.Series) -> pd.Series:
-    """The text without its spaces, and NA where that leaves nothing."""
+def _fields(column: pd.Series, na_strings: Sequence[str]) -> pd.Series:
+    """The text without its spaces, and NA where that leaves nothing or a mark for NA."""
     stripped = column.str.strip()
-    return stripped.mask(stripped == "")
+    return stripped.mask(stripped.isin(["", *na_strings]))
 
 
 def _matches(fields: pd.Series, pattern: str) -> bool:
-    parts = (fields.iloc[:_FIRST_ROWS], fields)
-    return all(part.dropna().str.fullmatch(pattern).all() for part in parts)
+    return bool(fields.str.fullmatch(pattern, na=True).all())
 
 
 def _patterns(decimal: str) -> dict[str, str]:
@@ -64,15 +63,14 @@ def _converted(fields: pd.Series, kind: str, decimal: str) -> pd.Series:
     return (fields if decimal == "." else fields.str.replace(decimal, ".")).astype(float)
 
 
-def typed(column: pd.Series, decimal: str) -> pd.Series:
+def typed(column: pd.Series, decimal: str, na_strings: Sequence[str]) -> pd.Series:
     """Text as logicals or numbers, if all of it that is not blank reads as such."""
     patterns = _patterns(decimal)
-    is_value = re.compile("|".join(["", *patterns.values()])).fullmatch
-    first = islice(column.array, _FIRST_ROWS)
-    if not all(is_value(one.strip()) for one in first if one is not pd.NA):
+    first = _fields(column.iloc[:_FIRST_ROWS], na_strings)
+    if not (possible := [kind for kind, pattern in patterns.items() if _matches(first, pattern)]):
         return column
-    fields = _fields(column)
-    kind = next((kind for kind, pattern in patterns.items() if _matches(fields, pattern)), None)
+    fields = _fields(column, na_strings)
+    kind = next((kind for kind in possible if _matches(fields, patterns[kind])), None)
     if kind == "logical" and set(fields.dropna().unique()) in ({"F"}, {"T"}):
         return column  # A file of females, or of the treated.
     if kind is None:
@@ -82,13 +80,17 @@ def typed(column: pd.Series, decimal: str) -> pd.Series:
     return _converted(fields, kind, decimal)
 
 
-def as_class(column: pd.Series, name: str, kind: str, decimal: str) -> Any:
+def as_class(
+    column: pd.Series, name: str, kind: str, decimal: str, na_strings: Sequence[str]
+) -> Any:
     """Text as one of R's CLASSES."""
     if kind == "character":
         return column
     if kind == "factor":
-        return pd.Series(to_pandas(as_factor(to_value(column))), column.index)
-    fields = _fields(column)
+        return pd.Series(
+            to_pandas(replace(as_factor(to_value(column)), numbered=True)), column.index
+        )
+    fields = _fields(column, na_strings)
     if pattern := _patterns(decimal).get(kind):
         faulty = ~fields.str.fullmatch(pattern, na=True)
         if not faulty.any():
@@ -103,12 +105,12 @@ def as_class(column: pd.Series, name: str, kind: str, decimal: str) -> Any:
     )
 
 
-def plain(column: Any) -> Any:
-    """pandas' usual types, but for whole numbers and logicals with gaps, which they cannot hold."""
+def plain(column: pd.Series) -> Any:
+    """A column's values in pandas' usual types, or in nullable ones if it has gaps."""
     values = column.array
     if isinstance(values.dtype, pd.StringDtype):
-        return values.astype(labels([""]).dtype)
+        return values if column.hasnans else values.astype(pd.Index([""]).dtype)
     kind = getattr(values.dtype, "numpy_dtype", None)
-    if kind is None or (kind.kind != "f" and values.isna().any()):
-        return values
-    return values.to_numpy(kind, na_value=np.nan if kind.kind == "f" else 0)
+    if kind is not None and kind.kind == "f":  # The text NaN is a gap too.
+        return nullable(values.to_numpy(kind, na_value=np.nan))
+    return values if kind is None or column.hasnans else values.to_numpy(kind)

@@ -1,9 +1,9 @@
 """Reading a file of text: pandas' reader, with R's defaults and R's names for its arguments."""
 
-import csv
 import io
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from numbers import Integral
 from typing import Any
 
@@ -11,13 +11,10 @@ import numpy as np
 import pandas as pd
 
 from rlike.errors import ArgumentError, DataError, choose, listing
-from rlike.language.values import row_labels
+from rlike.language.values.kinds import read_numbers
+from rlike.stats.reading.fields import Layout, has_labels, is_text, read_fields
 from rlike.stats.reading.file_columns import CLASSES, as_class, make_names, plain, typed
 
-# Before 3.1, pandas' quick reader of numbers may miss their last digits.
-_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
-_EXACT_DIGITS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
-_LAYOUT = "Check sep=, dec=, quote=, header= and skip=."
 _ARGUMENTS = """
 
     Only `na_strings`, and empty numbers, are missing. Names become R's (`pain score` is
@@ -36,9 +33,9 @@ def _reader(
 ) -> Callable[..., pd.DataFrame]:
     def read(
         file: Any = None,
-        header: bool = not is_table,
+        header: bool | None = None if is_table else True,
         sep: str = sep,
-        quote: str = '"',
+        quote: str = "\"'" if is_table else '"',
         dec: str = dec,
         *,
         row_names: Any = None,
@@ -59,46 +56,38 @@ def _reader(
     ) -> pd.DataFrame:
         if (file is None) == (text is None):
             raise ArgumentError(f"{name}() takes a file, or text=.")
-        if max(map(len, (sep, quote, comment_char))) > 1 or len(dec) != 1 or skip < 0:
+        if max(len(sep), len(comment_char)) > 1 or len(dec) != 1 or skip < 0:
             raise ArgumentError(
-                "sep, quote, dec and comment_char take one character, and skip is 0 or more."
+                "sep, dec and comment_char take one character, and skip is 0 or more."
             )
-        if col_names is not None and not col_names:
-            raise ArgumentError("col_names is empty.")
-        frame = _parse(
+        encoding = (fileEncoding or encoding).upper().removesuffix("-BOM")
+        # pandas would take 0 and 0.0 for the mark "00", so such marks are sought in the text.
+        is_number = ~np.isnan(read_numbers([mark.replace(dec, ".") for mark in na_strings]))
+        words = [mark for mark in compress(na_strings, ~is_number) if mark.strip()]
+        frame = read_fields(
             io.StringIO(text) if file is None else file,
-            sep=sep or r"\s+",
-            header=0 if header else None,
-            names=col_names,
-            quotechar=quote or None,
-            quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
+            Layout(header, sep, quote, skip, fill, strip_white, comment_char, encoding),
             decimal=dec,
-            na_values=list(na_strings),
-            dtype=None if colClasses is None else "string",
+            na_values=words,
+            dtype="string" if colClasses is not None or is_number.any() else None,
             nrows=None if nrows < 0 else nrows,
-            skiprows=skip,
-            skipinitialspace=strip_white,
-            comment=comment_char or None,
-            encoding=(fileEncoding or encoding).upper().removesuffix("-BOM"),
         )
-        _check_rows(frame, header, may_be_short=fill or bool(sep))
-        names = _names(frame.columns, check_names)
+        names = _names(frame.columns, col_names, check_names)
         classes = _classes(colClasses, names)
         columns, as_factors = {}, stringsAsFactors if as_is is None else not as_is
         for place, ((_, column), kind) in enumerate(zip(frame.items(), classes, strict=True)):
-            if _is_text(column):
+            if is_text(column):
                 column = column.str.strip() if strip_white else column
-                if (gaps := column.array.isin(list(na_strings))).any():
-                    column = column.mask(gaps)
-            if kind is None and _is_text(column):
-                column = typed(column, dec)
-                kind = "factor" if as_factors and _is_text(column) else None
+                column = column.mask(column.isin(na_strings))
+            if kind is None and is_text(column):
+                column = typed(column, dec, na_strings)
+                kind = "factor" if as_factors and is_text(column) else None
+            if kind is not None and kind != "NULL":
+                column = as_class(column, names[place], kind, dec, na_strings)
             if kind != "NULL":
-                columns[place] = plain(
-                    as_class(column, names[place], kind, dec) if kind else column
-                )
+                columns[place] = plain(column)
         result = pd.DataFrame(columns, frame.index, copy=False)
-        result.columns = row_labels.labels(names[place] for place in columns).copy(deep=True)
+        result.columns = pd.Index([names[place] for place in columns])
         return _labelled(result, row_names)
 
     gap = sep or " "
@@ -115,63 +104,13 @@ read_delim = _reader("read_delim", "separated by tabs", sep="\t")
 read_table = _reader("read_table", "separated by spaces, with no header", sep="", is_table=True)
 
 
-def _parse(file: Any, **options: Any) -> pd.DataFrame:
-    try:
-        return pd.read_csv(
-            file,
-            keep_default_na=False,
-            dtype_backend="numpy_nullable",  # Long whole numbers beside an NA keep their digits.
-            low_memory=False,  # Otherwise the parts of one column may get different types.
-            **_EXACT_DIGITS,
-            **options,
-        )
-    except UnicodeError as error:
-        raise DataError(
-            f"The file is not in the encoding {options['encoding']} ({error}). "
-            'Name its own, such as fileEncoding="cp1252" or "utf-16".'
-        ) from None
-    except pd.errors.ParserError as error:
-        problem = str(error).rpartition("error: ")[2].strip()
-        raise DataError(f"The file's lines do not make a table: {problem}. {_LAYOUT}") from None
-    except (OSError, LookupError, TypeError, ValueError) as error:
-        raise DataError(f"The file cannot be read: {error}.") from None
-
-
-def _is_text(column: pd.Series) -> bool:
-    return isinstance(column.dtype, pd.StringDtype)
-
-
-def _has_labels(frame: pd.DataFrame) -> bool:
-    """As in R, a first field that the header does not name is the row's label."""
-    return len(frame) > 0 and not isinstance(frame.index, pd.RangeIndex)
-
-
-def _check_rows(frame: pd.DataFrame, header: bool, may_be_short: bool) -> None:
-    """Refuse lines whose fields would land in the wrong columns."""
-    is_labelled = _has_labels(frame)
-    if may_be_short and not is_labelled:
-        return
-    last = frame.iloc[:, -1]
-    absent = last.array.isin([""]) if _is_text(last) else np.zeros(0, dtype=bool)
-    if is_labelled and (
-        not header or frame.index.nlevels > 1 or not frame.index.is_unique or absent.any()
-    ):
-        raise DataError(
-            f"The file's lines have more fields than the {frame.shape[1]} names, "
-            f"{listing(frame.columns, 5)}. Do they end in a separator? {_LAYOUT}"
-        )
-    if not may_be_short and absent.any():
-        raise DataError(
-            f"Row {absent.argmax() + 1} has fewer than {frame.shape[1]} fields. Write NA in its "
-            "gaps, or pass fill=True if it is the last fields that are missing."
-        )
-
-
-def _names(found: pd.Index, check: bool) -> list[str]:
+def _names(found: pd.Index, given: Sequence[str] | None, check: bool) -> list[str]:
     names = [
         f"V{name + 1}" if isinstance(name, int) else re.sub(r"^Unnamed: \d+$", "", name).strip()
-        for name in row_labels.as_list(found)
+        for name in (found.tolist() if given is None else given)
     ]
+    if len(names) != len(found):
+        raise ArgumentError(f"col_names has {len(names)} names for {len(found)} columns.")
     return make_names(names) if check else names
 
 
@@ -187,11 +126,18 @@ def _classes(given: Any, names: list[str]) -> list[str | None]:
     return [None if kind is None else choose("colClasses", kind, CLASSES) for kind in given]
 
 
+def _own_labels(index: pd.Index) -> Any:
+    """Whole numbers label rows as numbers, however the columns were read."""
+    labels = pd.Series(index, dtype="string")
+    is_whole = labels.str.fullmatch(r"0|-?[1-9][0-9]{0,17}", na=False).all()
+    return plain(labels.astype("Int64") if is_whole else labels)
+
+
 def _labelled(frame: pd.DataFrame, row_names: Any) -> pd.DataFrame:
     """Give the rows the labels that were asked for, or that the file has, or 1, 2, 3."""
-    has_labels = _has_labels(frame)
-    if row_names is None or (has_labels and isinstance(row_names, Integral) and row_names == 1):
-        labels = plain(frame.index) if has_labels else range(1, len(frame) + 1)
+    is_labelled = has_labels(frame)
+    if row_names is None or (is_labelled and isinstance(row_names, Integral) and row_names == 1):
+        labels = _own_labels(frame.index) if is_labelled else range(1, len(frame) + 1)
     elif pd.api.types.is_list_like(row_names):
         labels = list(row_names)
     elif (key := dict(enumerate(frame, start=1)).get(row_names, row_names)) in frame:

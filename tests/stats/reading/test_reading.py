@@ -1,9 +1,9 @@
 import datetime
+import gzip
 
-import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from rlike import *
@@ -47,7 +47,7 @@ def test_numbers_keep_every_bit(numbers, has_blank):
 
 @pytest.mark.parametrize("gap", ["NA", ""])
 def test_long_whole_numbers_beside_a_gap_keep_their_digits(gap):
-    d = read_csv(text=f"id,longer\n{2**53 + 1},{2**63 + 1}\n{gap},{gap}")
+    d = read_csv(text=f"id,longer,y\n{2**53 + 1},{2**63 + 1},1\n{gap},{gap},2")
     assert values(d["id"]) == [2**53 + 1, None]
     assert int(d["longer"][1]) == 2**63 + 1
 
@@ -79,7 +79,7 @@ def test_classes_and_options():
 def test_read_table():
     d = read_table(text="# A comment\n1   2.5 # Another\n  3\t4\n")
     assert d.to_dict("list") == {"V1": [1, 3], "V2": [2.5, 4]}
-    assert np.isnan(read_table(text="1 2.5\n3", fill=True).loc[2, "V2"])
+    assert pd.isna(read_table(text="1 2.5\n3", fill=True).loc[2, "V2"])
 
 
 @pytest.mark.parametrize(
@@ -106,3 +106,87 @@ def test_encoding_is_never_guessed(tmp_path):
     with pytest.raises(DataError, match="fileEncoding"):
         read_csv(path)
     assert read_csv(path, fileEncoding="cp1252")["g"].tolist() == ["café"]
+
+
+def rows(frame):
+    return [[label, *values(row)] for label, row in frame.astype(object).iterrows()]
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "options", "expected"),
+    [  # As R 4.5 reads them.
+        (read_csv, 'id, g\n1, "Roe, J"', {"strip_white": True}, [[1, 1, "Roe, J"]]),
+        (read_csv, '"A\ntitle",\nx,y\n1,2', {"skip": 2}, [[1, 1, 2]]),
+        (read_csv, '\n5" disks\n"\nx,y\n1,"a\nb"', {"skip": 3}, [[1, 1, "a\nb"]]),
+        (read_csv, "x,y\n00,0\n0,0.0", {"na_strings": "00"}, [[1, None, 0], [2, 0, 0]]),
+        (read_csv, "x\n7,-9\n8,1", {"na_strings": "-9"}, [[7, None], [8, 1]]),
+        (read_csv, "x,y\n'a,b',1", {"quote": "\"'"}, [[1, "a,b", 1]]),
+        (read_table, "g v\n'New York' 2", {"header": True}, [[1, "New York", 2]]),
+        (read_table, "O'Brien 2\nD'Arcy 3", {}, [[1, "O'Brien", 2], [2, "D'Arcy", 3]]),
+        (read_table, """ "a 'b' c" 2 # 'd' """, {}, [[1, "a 'b' c", 2]]),
+        (read_table, '"x" "y"\n"r" "a \\"b\\" c" 2', {}, [["r", 'a "b" c', 2]]),
+        (read_table, "C:\\d 1", {}, [[1, "C:\\d", 1]]),
+        (read_table, '  # note\nx y\n1 ""\n3 "a"', {"header": True}, [[1, 1, ""], [2, 3, "a"]]),
+        (read_table, "1,\n2,3", {"sep": ","}, [[1, 1, None], [2, 2, 3]]),
+        (read_table, "1  3", {"sep": " ", "strip_white": True}, [[1, 1, None, 3]]),
+    ],
+)
+def test_each_value_stays_under_its_name(reader, text, options, expected):
+    assert rows(reader(text=text, **options)) == expected
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "options", "cause"),
+    [
+        (read_csv, 'id, g, y\n1, "Roe, J", 2\n2, "Doe, A", 3', {}, "strip_white=True"),
+        (read_csv, 'id, "g, h"\n1,2', {}, "strip_white=True"),
+        (read_csv, 'id,g\n1,Roe "a,b"\n2,Doe "c,d"', {}, "more fields"),
+        (read_csv, "x,y\n1,2\n3,4", {"col_names": ["a"]}, "1 names for 2 columns"),
+        (read_csv, "x,y,z\n1,2\n3,4,5", {"fill": False}, "Row 1 has fewer than 3"),
+        (read_table, """'a b' 1\n"c d" 2""", {}, "one kind"),
+        (read_table, '"a \\"b\\"" C:\\d', {}, "backslashes"),
+    ],
+)
+def test_what_pandas_would_shift_is_refused(reader, text, options, cause):
+    with pytest.raises(RlikeError, match=cause):
+        reader(text=text, **options)
+
+
+@pytest.mark.parametrize("options", [{}, {"na_strings": ["NA", ""]}, {"na_strings": ["NA", "-9"]}])
+def test_bare_separators_are_an_empty_row_and_nas_are_not(options):
+    found = read_csv(text="x,g\n1,a\n,\nNA,NA\n , \n2,b\n,", **options)
+    assert rows(found) == [[1, 1, "a"], [2, None, None], [3, 2, "b"]]
+
+
+def test_a_mark_after_a_space_is_missing_among_numbers():
+    found = read_csv(text="x, y\n1, NA\n2, -9\n3, 4", na_strings=["NA", "-9"])
+    assert values(found["y"]) == [None, None, 4]
+
+
+def test_skip_works_on_a_compressed_file(tmp_path):
+    (tmp_path / "d.csv.gz").write_bytes(gzip.compress(b"title\r\nx,y\r\n1,2\r\n"))
+    assert rows(read_csv(tmp_path / "d.csv.gz", skip=1)) == [[1, 1, 2]]
+
+
+@settings(max_examples=40)
+@given(st.lists(st.text("ab ,'\"#", min_size=1, max_size=5), min_size=1, max_size=3))
+def test_what_r_writes_is_read_back(labels):
+    def written(sep, quote):
+        lines = [
+            f'"{n}"{sep}"{one.replace(chr(34), quote)}"{sep}{n}' for n, one in enumerate(labels)
+        ]
+        return "\n".join([f'"g"{sep}"n"', *lines])
+
+    assume(not any(label.startswith(" ") for label in labels))
+    expected = [[n, label, n] for n, label in enumerate(labels)]
+    classes = {"g": "character"}
+    assert rows(read_csv(text=written(",", '""'), colClasses=classes)) == expected
+    assert rows(read_table(text=written(" ", '\\"'), colClasses=classes)) == expected
+
+
+def test_a_comparison_with_a_gap_is_a_gap():
+    d = read_csv(text="x,k,g,b,whole\n1.5,1,a,TRUE,1.5\nNaN,,NA,NA,2")
+    for compared in (d.x > 1, d.k > 0, d.g == "a", d.b == True):  # noqa: E712
+        assert values(compared) == [True, None]
+    assert d.whole.dtype == float
+    assert values(read_csv(text="g\n4\nNA", colClasses="factor").g == 4) == [True, None]
