@@ -11,6 +11,7 @@ from rlike.language.functions.operators import positions
 from rlike.language.values.kinds import Factor, Value, is_text
 
 _COUNTING = ("seq", "seq_len", "seq_along", "which", "nrow")
+_MOST_SHOWN = 8
 
 
 def selection(node: Node, picked: Value, index: pd.Index) -> np.ndarray:
@@ -44,23 +45,39 @@ def _refuse_two_meanings(picked: np.ndarray, index: pd.Index, is_array: bool) ->
     if not len(sizes) or not np.isfinite(sizes).all():
         return
     has_numbers = pd.api.types.is_any_real_numeric_dtype(index.dtype)
-    are_positions = has_numbers and ((sizes >= 1) & (sizes <= len(index))).all()
+    is_in_range = sizes.min() >= 1 and sizes.max() <= len(index)
+    are_positions = has_numbers and is_in_range
     if are_positions and index.is_unique and (index[sizes.astype(np.intp) - 1] == sizes).all():
         return
     # An array is Python's, so its positions could also count from 0.
     if not is_array and not (has_numbers and sizes.min() >= 1 and index.isin(sizes).any()):
         return
-    labels, places = _shown(sizes), _shown(sizes if is_array else sizes - 1)
-    by_label, by_position = f"df.loc[{labels}]", f"df.iloc[{places}]"
+    lines = ("df.loc[{}]", "df.iloc[{}]")
     if (picked < 0).any():
-        by_label, by_position = f"df.drop({labels})", f"df.drop(df.index[{places}])"
-    flags = " For 0/1 flags, compare: x == 1." * (len(sizes) == len(index) and sizes.max() <= 1)
+        lines = ("df.drop({})", "df.drop(df.index[{}])")
+    meanings = {}
+    if is_in_range:
+        meanings["R's positions, from 1"] = lines[1].format(_shown(sizes - 1, "rows - 1"))
+    if is_array and sizes.max() < len(index):
+        meanings["Python's positions, from 0"] = lines[1].format(_shown(sizes, "rows"))
+    if has_numbers and np.isin(sizes, index).all():
+        meanings["the labels that results show"] = lines[0].format(_shown(sizes, "rows"))
+    advice = "".join(f" For {meaning}, pass data={line}." for meaning, line in meanings.items())
+    if len(sizes) > _MOST_SHOWN and meanings:
+        advice += f" Here rows is an array of the numbers {sizes[0]:.0f}, {sizes[1]:.0f} and so on."
+    if is_in_range:
+        advice += (
+            " If poly() or scale() must see all rows, as in R, keep subset and number the rows "
+            "from 1: df.set_axis(range(1, len(df) + 1))."
+        )
+    if len(sizes) == len(index) and sizes.max() <= 1:
+        advice = " For flags of 0 and 1, compare them: x == 1."
     raise DataError(
-        "subset is numbers, which could be labels, or positions, and here those are different "
-        f"rows. For the labels that results show, pass data={by_label}. For positions from "
-        f"{'0' if is_array else '1, as in R'}, pass data={by_position}.{flags}"
+        "subset is numbers, which could be labels or positions, and here those are different rows."
+        + (advice or f" Some are neither, since the data have {len(index):,} rows.")
     )
 
 
-def _shown(numbers: np.ndarray) -> str:
-    return f"[{', '.join(f'{one:.0f}' for one in numbers[:8])}{', ...' * (len(numbers) > 8)}]"
+def _shown(numbers: np.ndarray, in_short: str) -> str:
+    """Python for some numbers, which can be run as it stands."""
+    return in_short if len(numbers) > _MOST_SHOWN else str(numbers.astype(int).tolist())
