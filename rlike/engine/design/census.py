@@ -10,7 +10,7 @@ import pandas as pd
 from rlike.engine.design.frame import ModelFrame
 from rlike.engine.design.text_checks import level_counts
 from rlike.errors import DataError
-from rlike.language.values.kinds import Factor, is_text, kind_of, numbers
+from rlike.language.values.kinds import Factor, is_text, kind_of, numbers, take
 
 
 class Totals(NamedTuple):
@@ -64,13 +64,15 @@ class Census(NamedTuple):
     missing: dict[str, int]
     lightest: float
     heaviest: float
-    levels: dict[str, Counter[str]]  # How often each value of a text variable occurs.
+    levels: dict[str, Counter[str]]  # How often each value of text occurs, on incomplete rows too.
 
     @classmethod
     def of(cls, frame: ModelFrame) -> "Census":
         rows, weights = len(frame), frame.weights
         texts = [one for one in frame.terms.in_use if kind_of(frame.variables[one]) == "text"]
-        levels = {label: level_counts(frame.value(label)) for label in texts}
+        levels = {
+            label: level_counts(take(frame.variables[label], frame.selected)) for label in texts
+        }
         if weights is None:
             return cls(rows, rows, frame.dropped, frame.missing, 1.0, 1.0, levels)
         observations = int(np.count_nonzero(weights))

@@ -23,7 +23,7 @@ _AMOUNT = re.compile(
 # A step of a scale: <1 or 3+ or 3-5 or 3 or more.
 _STEP = re.compile(r"\s*(?:[<>≤≥]=?\s?\d+|\d+\s?(?:\+|or \w+|(?:[-–]|to)\s?\d+))\s*")
 _MARK_FOR_NA = re.compile(
-    r"\s*(?:[-–—.?*_]+|<?n[./]?[adkr]\.?>?|nan|null|nil"
+    r"\s*(?:[-–—.?*_]*|<?n[./]?[adkr]\.?>?|nan|null|nil"
     r"|\(?(?:miss(?:ing)?|blank)\)?|#\w[\w/]*[!?]?)\s*",
     re.IGNORECASE,
 )
@@ -64,11 +64,15 @@ def check_texts(
             problem = f"starts with a space, as in {levels[0]!r}"
             raise _refusal(label, problem, "Read the file with strip_white=True")
         if not label.startswith(("format(", "as.character(")):  # These ask for labels.
-            once = [one for one, count in (counts or {}).get(label, {}).items() if count == 1]
+            # What made a column text may stand on a row that is left out as incomplete.
+            seen = (counts or {}).get(label, Counter())
+            levels = tuple(dict.fromkeys([*levels, *seen]))
+            once = [level for level, count in seen.items() if count == 1]
             are_labels = len(levels) <= _FEW and 2 * len(once) <= len(levels)
             if not are_labels and _mostly(_DATE, levels):
                 problem = f"is text that looks like dates, such as {levels[0]!r}"
-                raise _refusal(label, problem, "Convert it with pd.to_datetime()")
+                fix = f'For a trend, write as.Date({label}) with its format, such as "%d/%m/%Y"'
+                raise _refusal(label, problem, fix)
             if len(levels) <= _FEW or _mostly(_AMOUNT, levels):
                 _check_numbers(label, levels, once, are_labels)
     return []

@@ -156,7 +156,8 @@ def read_time(site: Site, text: Any, like: Time) -> Time:
         moments = pd.to_datetime(list(text.levels), format="ISO8601")
     except ValueError:
         raise site.error(
-            f"dates must be written as 2024-03-01, not {listing(text.levels, 3)}"
+            f"dates must be written as 2024-03-01, not {listing(text.levels, 3)}. "
+            'For others, give as.Date() their format, such as "%d/%m/%Y"'
         ) from None
     if like.zone and moments.tz is None:
         moments = moments.tz_localize(like.zone)

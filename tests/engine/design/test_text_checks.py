@@ -197,3 +197,9 @@ def test_a_few_values_that_do_not_repeat_are_no_labels(values, cause, held):
 @pytest.mark.parametrize("values", [[*"012" * 6, "3+"], [*"abc" * 6, "7"], [*"abcdef", "1"]])
 def test_a_rare_label_is_a_label(values):
     assert lm("y ~ t", {"t": values, "y": np.arange(len(values))}).rank == len({*values})
+
+
+def test_what_made_numbers_text_is_found_on_an_incomplete_row():
+    data = {"t": ["n/a", *"123" * 4], "y": [np.nan, *range(12)]}
+    with pytest.raises(DataError, match="'n/a' is not a number"):
+        lm("y ~ t", data)
