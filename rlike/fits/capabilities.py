@@ -25,7 +25,6 @@ class Estimates(Fit, ABC):
 
     shows_aliased: ClassVar[bool] = True  # As NA, in `coef`, `vcov` and `confint`.
     has_exact_tests: ClassVar[bool] = False  # Whether joint tests are F, and not chi-squared.
-    df_method: ClassVar[str | None] = None  # Its name, where `contrast_df` is an approximation.
 
     if TYPE_CHECKING:  # A model gives this as a field or as a property.
 
@@ -50,6 +49,15 @@ class Estimates(Fit, ABC):
     def contrast_df(self, contrasts: np.ndarray) -> np.ndarray:
         """The degrees of freedom of each row, which has an entry for each kept parameter."""
         return np.full(len(contrasts), self.test_df, dtype=float)
+
+    @property
+    def df_method(self) -> str | None:
+        """Its name, where `contrast_df` is an approximation."""
+        return None
+
+    def with_df_method(self, name: str | None) -> Self:
+        """The same fit by another method, with its covariance. None is the default for means."""
+        return self
 
     @property
     def coeftest_df(self) -> Any:
@@ -194,6 +202,8 @@ class GroupedFit(LinearPredictor):
 class Scores(Estimates):
     """A fit whose estimates set a sum over the rows to zero. Robust errors need no more."""
 
+    cluster_type: ClassVar[str] = "HC0"  # The default of `vcovCL`.
+
     @abstractmethod
     def row_scores(self) -> Callable[[DesignMatrix], np.ndarray]:
         """A function that gives each row's weighted score: [kept parameter, row].
@@ -205,6 +215,10 @@ class Scores(Estimates):
     @abstractmethod
     def bread(self) -> np.ndarray:
         """The inverse of minus the derivative of the summed scores."""
+
+    def row_leverages(self) -> Callable[[DesignMatrix], np.ndarray] | None:
+        """Such a function for each row's leverage, if the model has one. HC2 to HC5 need it."""
+        return None
 
 
 @dataclass(frozen=True, repr=False, eq=False)

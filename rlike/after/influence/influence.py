@@ -11,6 +11,7 @@ from rlike.dispatch import generic, method
 from rlike.errors import choose
 from rlike.fits.by_row import on_labels
 from rlike.fits.capabilities import NormalErrors, WorkingFit
+from rlike.fits.fit import Fit
 from rlike.numerics.limits import check_cells
 from rlike.printing.numbers import UNDEFINED, is_missing, nan_as_undefined
 from rlike.results.base import Fields
@@ -132,13 +133,18 @@ class _BlankLabelled(Vector):
         return ["<NA>" if is_missing(value) else name for name, value in pairs]
 
 
-def hatvalues(model: WorkingFit) -> Vector:
+@generic
+def hatvalues(model: Fit) -> Vector:
     """Each row's leverage: the diagonal of the hat matrix.
 
     >>> head(hatvalues(lm("dist ~ speed", data=cars)), 2)
             1         2
     0.1148613 0.1148613
     """
+
+
+@method(hatvalues, WorkingFit)
+def _hat_values(model: WorkingFit) -> Vector:
     rows = Influence(model, "hatvalues")
     return rows.vector(rows.hat, fill=0)
 

@@ -51,9 +51,10 @@ def vcovCL(
     (Intercept)      15.381 -3.762
     wt               -3.762  0.922
     """
-    usual = x.cluster_type if isinstance(x, WorkingFit) else "HC0"
-    kind = choose("type", "HC0" if type == "HC" else type or usual, ("HC0", "HC1", "HC2", "HC3"))
-    check_type(x, kind)
+    kind = choose(
+        "type", "HC0" if type == "HC" else type or x.cluster_type, ("HC0", "HC1", "HC2", "HC3")
+    )
+    check_type(x, kind, isinstance(x, WorkingFit))
     if cluster is None:
         scoring = RowScores.of(x, complete)
         filling = row_products(x, scoring, kind) * _scale(x, kind, counted_rows(x), cadjust)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlike.after.coefficients.chosen_covariance import unit_rows
 from rlike.after.influence.working_rows import FULL_LEVERAGE, leverages
 from rlike.after.robust.scores import (
     Robust,
@@ -51,14 +52,14 @@ def vcovHC(x: Robust, type: str | None = None, *, complete: bool = False) -> Tab
     (Intercept)   31.992028 -2.1599931
     speed         -2.159993  0.1655692
     """
-    usual = "HC3" if isinstance(x, WorkingFit) else "HC0"
+    has_leverages = isinstance(x, WorkingFit) or x.row_leverages() is not None
+    usual = "HC3" if has_leverages else "HC0"
     kind = choose("type", "HC0" if type == "HC" else type or usual, _TYPES)
-    check_type(x, kind)
+    check_type(x, kind, has_leverages)
     scoring = RowScores.of(x, complete)
     if kind == "const":
-        assert isinstance(x, WorkingFit) and isinstance(scoring, WorkingScores)
-        unscaled = np.eye(x.rank) if scoring.moves is None else scoring.moves[scoring.columns]
-        return scoring.covariance(x, x.dispersion * unscaled)
+        names = [x.names[place] for place in scoring.columns]
+        return Table(x.covariance.of(unit_rows(scoring.columns, len(x.names))), names, names)
     scale = per_residual_df(x, counted_rows(x)) if kind == "HC1" else 1
     return scoring.covariance(x, scale * row_products(x, scoring, kind))
 
@@ -95,15 +96,13 @@ def white_covariance(white_adjust: bool | str) -> Callable[[WorkingFit], Table] 
 
 def row_products(fit: Robust, scoring: RowScores, kind: str) -> np.ndarray:
     """The cross-products of the rows' scores, each made larger for its leverage as `kind` says."""
-    if not isinstance(scoring, WorkingScores):
-        return fit.source.reduce(partial(_products, scoring, None), partial(reduce, np.add))
-    source, mean = fit.source, max(fit.rank, 1) / fit.nobs
+    source, mean = fit.source, max(fit.rank, 1) / counted_rows(fit)
     power = _POWERS.get(kind)
     if kind == "HC5":
         highest = max(source.collect(lambda matrix: scoring.leverages(matrix).max(initial=0)))
         power = partial(_hc5_power, max(4, 0.7 * highest / mean))
     inflation = power and partial(_inflation, power, mean)
-    if scoring.moves is not None:
+    if isinstance(scoring, WorkingScores) and scoring.moves is not None:
         # Weighted by the squared residuals, X has a triangle that stands in for all its scores.
         weighted = source.triangle(partial(_squared_residuals, scoring, inflation))
         with blas_for(len(scoring.columns)):
@@ -134,7 +133,10 @@ def _products(
 ) -> np.ndarray:
     def products(block: ScoreBlock) -> np.ndarray:
         scores, scale = block.basis, block.residuals
-        scores *= scale * inflation(leverages(scores)) if inflation else scale
+        if inflation:
+            is_in_q = isinstance(scoring, WorkingScores)
+            scale = scale * inflation(leverages(scores) if is_in_q else scoring.leverages(matrix))
+        scores *= scale
         return np.asarray(scores @ scores.T)
 
     return sum(scoring.map(products, matrix), np.zeros((len(scoring.columns),) * 2))

@@ -50,7 +50,9 @@ class RowScores(ABC):
         if isinstance(fit, WorkingFit):
             return WorkingScores.of_working(fit, complete, in_q)
         has_idle_rows = fit.census.observations < fit.census.rows
-        return StatedScores(fit.row_scores(), fit.bread, fit.aliasing.kept, has_idle_rows)
+        return StatedScores(
+            fit.row_scores(), fit.row_leverages(), fit.bread, fit.aliasing.kept, has_idle_rows
+        )
 
     @abstractmethod
     def counted(self, matrix: DesignMatrix) -> np.ndarray | None:
@@ -60,6 +62,9 @@ class RowScores(ABC):
     def map(
         self, function: Callable[[ScoreBlock], _Result], matrix: DesignMatrix
     ) -> Iterator[_Result]: ...
+
+    @abstractmethod
+    def leverages(self, matrix: DesignMatrix) -> np.ndarray: ...
 
     @abstractmethod
     def sandwiched(self, filling: np.ndarray) -> np.ndarray: ...
@@ -79,6 +84,7 @@ class StatedScores(RowScores):
     """The scores and the bread as a model gives them."""
 
     scores: Callable[[DesignMatrix], np.ndarray]
+    hat: Callable[[DesignMatrix], np.ndarray] | None
     bread: np.ndarray
     columns: np.ndarray
     has_idle_rows: bool
@@ -90,6 +96,10 @@ class StatedScores(RowScores):
         self, function: Callable[[ScoreBlock], _Result], matrix: DesignMatrix
     ) -> Iterator[_Result]:
         yield function(ScoreBlock(self.scores(matrix), np.ones(len(matrix)), None, slice(None)))
+
+    def leverages(self, matrix: DesignMatrix) -> np.ndarray:
+        assert self.hat is not None
+        return self.hat(matrix)
 
     def sandwiched(self, filling: np.ndarray) -> np.ndarray:
         return np.asarray(self.bread @ filling @ self.bread.T)
@@ -182,8 +192,8 @@ def per_residual_df(fit: Robust, count: int) -> float:
     return count / df if df > 0 else UNDEFINED
 
 
-def check_type(fit: Robust, kind: str) -> None:
-    if kind not in ("HC0", "HC1") and not isinstance(fit, WorkingFit):
+def check_type(fit: Robust, kind: str, has_leverages: bool) -> None:
+    if kind not in ("HC0", "HC1") and not has_leverages:
         raise ArgumentError(
-            f'type="{kind}" needs leverages, which {fit.description} lacks. Use "HC0" or "HC1".'
+            f'type="{kind}" does not apply to {fit.description}. Use "HC0" or "HC1".'
         )
