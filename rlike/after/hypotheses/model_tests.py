@@ -40,7 +40,7 @@ def waldtest(
     >>> waldtest(lm("mpg ~ wt + hp", data=mtcars), "hp", vcov=vcovHC)["F"].round(3)
     [1]     NA 11.461
     """
-    usual = "F" if isinstance(object, WorkingFit) or object.has_exact_tests else "Chisq"
+    usual = "F" if isinstance(object, WorkingFit) else "Chisq"
     kind = choose("test", test or usual, ("F", "Chisq"))
     fits, names = _sequence(object, others, Caller(waldtest).scope, name)
     check_comparable(fits, "waldtest")
@@ -104,7 +104,7 @@ def _changed(formula: Formula, fit: Fit, change: Any) -> Formula:
         raise ArgumentError(f"A model to compare is a fit, a formula or terms, not {change!r}.")
     labels = fit.terms.term_labels
     places = chosen_places(change, labels, "The list of terms to drop")
-    return formula.updated(as_formula(" - ".join([". ~ .", *(labels[one] for one in places)])))
+    return _changed(formula, fit, " - ".join([". ~ .", *(labels[one] for one in places)]))
 
 
 def _refitted(fit: Fit, formula: Formula, scope: Mapping[str, Any]) -> Any:

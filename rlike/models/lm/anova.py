@@ -89,7 +89,7 @@ def _term_tests(
     if white_adjust and vcov_ is not None:
         raise ArgumentError("Give white_adjust or vcov_, not both.")
     if white_adjust or vcov_ is not None:
-        return _wald_tests(tests, white_covariance(white_adjust) or vcov_)
+        return wald_f_tests(tests, white_covariance(white_adjust) or vcov_)
 
     def fits_of(design: Design) -> TriangleFits:
         triangle = fit.source.triangle_on(design, less_offset)
@@ -107,7 +107,7 @@ def _term_tests(
     return AnovaTable.of(tests.heading("Anova Table"), [*labels, "Residuals"], columns)
 
 
-def _wald_tests(tests: TermTests, covariance: Any) -> AnovaTable:
+def wald_f_tests(tests: TermTests, covariance: Any) -> AnovaTable:
     labels, wald = wald_term_tests(tests.fit, tests.kind, covariance)
     df, squares = wald["Df"], wald["Chisq"]
     statistics, p_values = nested_test([*squares, 0], [*df, 0], 1, tests.fit.df_residual)

@@ -80,7 +80,7 @@ class LinearModel(NormalErrors, Submodels):
         return Vector(values[:, 0], self.kept_names() + [""] * self.df_residual)
 
     def residuals_of_type(self, type: str) -> Callable[[DesignMatrix], np.ndarray]:
-        return partial(_residual_values, self.estimates, type in ("deviance", "pearson"))
+        return partial(residual_values, self.estimates, type in ("deviance", "pearson"))
 
     def working_values(self) -> Callable[[DesignMatrix], WorkingValues]:
         return partial(_working_values, self.estimates)
@@ -121,7 +121,7 @@ def printed(fit: Fit, coefficients: list[str]) -> list[str]:
     return ["", "Call:", *fit.call._lines(), "", *body, ""]
 
 
-def _residual_values(estimates: np.ndarray, weighted: bool, matrix: DesignMatrix) -> np.ndarray:
+def residual_values(estimates: np.ndarray, weighted: bool, matrix: DesignMatrix) -> np.ndarray:
     values = matrix.times(estimates)
     np.subtract(matrix.targets[0], values, out=values)
     if weighted and matrix.frame.weights is not None:
@@ -132,7 +132,7 @@ def _residual_values(estimates: np.ndarray, weighted: bool, matrix: DesignMatrix
 def _working_values(estimates: np.ndarray, matrix: DesignMatrix) -> WorkingValues:
     weights = matrix.frame.weights
     roots = None if weights is None else np.sqrt(weights)
-    return WorkingValues(roots, _residual_values(estimates, True, matrix))
+    return WorkingValues(roots, residual_values(estimates, True, matrix))
 
 
 @method(residuals, LinearModel)

@@ -9,30 +9,26 @@ import numpy as np
 import pandas as pd
 
 from rlike.after.coefficients.summary_lines import (
+    ResidualSpread,
     coefficient_lines,
     correlation_lines,
     dropped_lines,
-    quartile_lines,
 )
 from rlike.after.coefficients.wald import wald_names, wald_tests
 from rlike.after.selection.likelihood import AIC, BIC, logLik
 from rlike.dispatch import method
-from rlike.engine.design.matrix import DesignMatrix
 from rlike.errors import warn
 from rlike.fits.extract import residuals
 from rlike.fits.fit import WorkingSummary
 from rlike.generics import glance, summary
 from rlike.models.lm.model import LinearModel
-from rlike.printing import layout
 from rlike.printing.numbers import (
     UNDEFINED,
     format_general,
     format_number,
-    format_numbers,
     format_p_values,
 )
 from rlike.results.base import Statistic
-from rlike.results.cells import row_names
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.settings import settings
 from rlike.stats.describe.data_frames import data_frame
@@ -96,14 +92,10 @@ class LinearSummary(WorkingSummary):
         value = _ratio(self._explained / self._model_df, self.fit.dispersion)
         return value, self._model_df, self.fit.df_residual
 
-    @cached_property
-    def _quartiles(self) -> list[float]:
-        return list(self.fit.source.quartiles(self.fit.residuals_of_type("pearson")).tolist())
-
     def _lines(self) -> list[str]:
         fit, digits = self.fit, settings.fewer_digits(3)
         sigma = format_number(float(f"{self.sigma:.{digits}g}") if fit.df_residual else UNDEFINED)
-        lines = ["", "Call:", *self.call._lines(), "", *self._residual_lines(digits), ""]
+        lines = ["", "Call:", *self.call._lines(), "", *self._spread.lines(digits), ""]
         lines += coefficient_lines(fit, self._tests, wald_names(0), digits)
         lines += ["", f"Residual standard error: {sigma} on {fit.df_residual} degrees of freedom"]
         lines += dropped_lines(fit.census.dropped)
@@ -120,21 +112,9 @@ class LinearSummary(WorkingSummary):
             lines += correlation_lines(self.correlation, digits)
         return [*lines, ""]
 
-    def _residual_lines(self, digits: int) -> list[str]:
-        fit = self.fit
-        title = "Weighted Residuals:" if fit.census.weights_vary else "Residuals:"
-        if fit.df_residual > 5:
-            return [title, *quartile_lines(self._quartiles, digits)]
-        if not fit.df_residual:
-            return [title, f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
-        function = fit.residuals_of_type("pearson")
-
-        def listed(matrix: DesignMatrix) -> tuple[list[str], np.ndarray]:
-            return row_names(matrix.frame.labels), function(matrix)
-
-        names, values = zip(*fit.source.collect(listed), strict=True)
-        cells = format_numbers(np.concatenate(values), digits)
-        return [title, *layout.named_vector([name for part in names for name in part], cells)]
+    @cached_property
+    def _spread(self) -> ResidualSpread:
+        return ResidualSpread.of(self.fit, self.fit.residuals_of_type("pearson"), lists_few=True)
 
 
 def _ratio(numerator: float, denominator: float) -> float:
