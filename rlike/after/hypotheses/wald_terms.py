@@ -37,16 +37,21 @@ def wald_effects(
     kind: str,
     estimates: np.ndarray,
     covariance: Callable[[np.ndarray], np.ndarray],
+    *,
+    is_crossed: bool = False,
 ) -> dict[str, np.ndarray]:
     """For each term, the combinations that it tests, standardised given those that it takes as 0.
 
     Where a factor is in an interaction, type III is as if all contrasts summed to zero.
+    `is_crossed` says that every term is, the intercept too, as with a factor within subjects.
     """
     design = fit.design
     check_cells(design.width, design.width, "The tested covariance", MAX_DENSE_COLUMNS**2)
-    blocks = design.blocks if kind == "III" and INTERCEPT in fit.names else design.term_blocks
+    has_intercept = (kind == "III" or is_crossed) and INTERCEPT in fit.names
+    blocks = design.blocks if has_intercept else design.term_blocks
     is_averaged = kind == "III" and any(
-        len(term) > 1 and design.factors.keys() & term for term in design.terms.terms
+        (is_crossed or len(term) > 1) and design.factors.keys() & term
+        for term in design.terms.terms
     )
     effects = {}
     for block in blocks:

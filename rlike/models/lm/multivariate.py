@@ -1,4 +1,4 @@
-"""The four multivariate tests, and `anova` and `Anova` of models with several responses."""
+"""The four multivariate tests, and `anova` of models with several responses."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 
 from rlike.after.hypotheses.nested import anova, check_comparable, comparison_table
-from rlike.after.hypotheses.term_tests import Anova, TermTests
-from rlike.after.hypotheses.wald_terms import wald_effects
 from rlike.dispatch import method
 from rlike.engine.design.design import INTERCEPT, Design
 from rlike.engine.least_squares.solve import Solution, solve
@@ -113,29 +111,3 @@ def _anova(first: MultipleModel, *others: MultipleModel, test: str = "Pillai") -
         return comparison_table(title, [one.terms for one in models], _comparison(models, test))
     tests = MultivariateTest(test, first.solution.leftover, first.df_residual)
     return AnovaTable.of([title, ""], *tests.of_terms(term_effects(first.design, first.solution)))
-
-
-@method(Anova, MultipleModel)
-def Manova(
-    mod: MultipleModel,
-    type: str | int = "II",
-    *,
-    test_statistic: str = "Pillai",
-    singular_ok: bool | None = None,
-) -> AnovaTable:
-    """`Anova` of several responses: type II or III tests of each term, on all of them at once.
-
-    >>> Manova(lm("cbind(mpg, hp) ~ wt + qsec", data=mtcars))["approx F"].round(2)
-    [1] 61.48 26.89
-    """
-    asked, solution = TermTests.of(mod.fits[0], type, singular_ok), mod.solution
-    estimates = np.column_stack([fit.estimates for fit in mod.fits])
-    effects = wald_effects(
-        asked.fit, asked.kind, estimates, lambda rows: rows @ solution.times_covariance(rows.T)
-    )
-    tests = MultivariateTest(test_statistic, solution.leftover, mod.df_residual)
-    rows, columns = tests.of_terms(effects)
-    shown = {"test stat" if name == tests.name else name: one[:-1] for name, one in columns.items()}
-    contrasts = ", with sum-to-zero contrasts" * bool(asked.recoded)
-    title = f"Type {asked.kind} MANOVA Tests: {tests.name} test statistic{contrasts}"
-    return AnovaTable.of(["", title], rows[:-1], shown)
