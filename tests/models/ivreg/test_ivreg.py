@@ -54,7 +54,7 @@ def test_a_repeated_instrument_changes_nothing():
 
 
 def test_too_few_instruments_are_refused():
-    with pytest.raises(DataError, match="'wt', 'hp'. Each needs an instrument of its own"):
+    with pytest.raises(DataError, match=r"'wt', 'hp'\. Each needs an instrument of its own"):
         ivreg("mpg ~ wt + hp | disp", mtcars)
 
 

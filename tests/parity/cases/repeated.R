@@ -26,4 +26,5 @@ m <- lm(cbind(y1, y2, y3, y4) ~ x1, anscombe)
 mauchly.test(m)
 mauchly.test(m, T = rbind(c(1, -1, 0, 0), c(0, 1, -1, 0)))
 mauchly.test(m, X = ~index)
-mauchly.test(m, X = ~1)
+## ~mauchly-of-three-contrasts
+mauchly.test(lm(cbind(y1, y2, y3, y4) ~ x1, anscombe), X = ~1)
