@@ -10,6 +10,7 @@ from rlike.fits.specification import ModelCall
 from rlike.generics import summary
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers, round_decimals
+from rlike.results.bare import as_printed
 from rlike.results.cells import row_names
 from rlike.results.tables import Table
 from rlike.settings import settings
@@ -48,7 +49,7 @@ class InfluentialRows(Table):
 
 @method(summary, InfluenceMeasures)
 def _influential_rows(measures: InfluenceMeasures, digits: int | None = None) -> InfluentialRows:
-    marks, table = measures._flags, measures.infmat
+    marks, table = np.asarray(measures.is_inf), as_printed(measures.infmat)
     rows = np.flatnonzero(marks.any(axis=1))
     result = InfluentialRows(table.to_numpy()[rows], table.index[rows], table.columns, copy=False)
     result.call, result.marks = measures.call, marks[rows]

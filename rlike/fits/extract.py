@@ -13,6 +13,7 @@ from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.design.request import Request
 from rlike.engine.rows.in_memory import formula_frame
 from rlike.engine.rows.source import checked_design
+from rlike.fits.by_row import on_labels
 from rlike.fits.capabilities import Estimates, GroupedFit, WorkingFit
 from rlike.fits.fit import Fit, FitSummary, frame_as_pandas
 from rlike.language.evaluation.caller import Caller
@@ -178,7 +179,7 @@ def model_matrix(
     else:
         matrix = object.recipe.matrix(UserTable(data))
     design = matrix.design
-    table = Table(matrix.whole(), matrix.frame.labels, design.names, copy=False)
+    table = on_labels(matrix.frame, matrix.whole(), matrix.frame.labels, design.names)
     table.with_attribute("assign", UnnamedVector(design.assign))
     named = {
         label.strip("`"): UnnamedVector([one.given])

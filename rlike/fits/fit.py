@@ -130,7 +130,7 @@ class Fit(Record):
     def _column(self, name: str) -> UnnamedVector | None:
         frame = self._frame(name)
         values = getattr(frame, name)
-        return None if values is None else UnnamedVector(by_row(frame, values.copy()))
+        return None if values is None else by_row(frame, values.copy(), kind=UnnamedVector)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -10,7 +10,6 @@ import pandas as pd
 from rlike.errors import ArgumentError, call_given, listing
 from rlike.fits.capabilities import Estimates
 from rlike.fits.covariance import Covariance, MatrixCovariance
-from rlike.language.values.row_labels import as_list
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +66,7 @@ def chosen_covariance(
         return ChosenCovariance(fit, np.arange(width), None)
     given = call_given("vcov", vcov, fit, **arguments or {}) if callable(vcov) else vcov
     matrix = numeric_matrix(given, "vcov")
-    rows = as_list(given.index) if isinstance(given, pd.DataFrame) else []
+    rows = given.index.tolist() if isinstance(given, pd.DataFrame) else []
     is_labelled = bool(rows) and isinstance(rows[0], str)
     if len(matrix) != matrix.shape[1] or not (is_labelled or len(matrix) in (width, fit.rank)):
         raise ArgumentError(f"vcov must be {fit.rank} by {fit.rank}, not of shape {matrix.shape}.")

@@ -24,7 +24,6 @@ from rlike.after.coefficients.wald import (
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, check_level
 from rlike.fits.capabilities import Estimates
-from rlike.language.values.row_labels import as_list
 from rlike.printing.coefficients import COEFFICIENT_ROLES, coefficient_table
 from rlike.results.cells import row_names
 from rlike.results.tables import AnovaTable, Table, Vector
@@ -38,7 +37,7 @@ class CoefficientTests(AnovaTable):
     df: Any = math.inf  # One number, or one under each coefficient's name.
 
     def bounds(self, level: float) -> np.ndarray:
-        if as_list(self.columns)[:2] != wald_names(0)[:2]:
+        if self.columns.tolist()[:2] != wald_names(0)[:2]:
             raise ArgumentError("Intervals need the columns Estimate and Std. Error.")
         df = [self.df[name] for name in self.index] if isinstance(self.df, dict) else self.df
         estimates, errors = self.values[:, :2].T
@@ -119,7 +118,7 @@ def coefci(
 
 @method(confint, CoefficientTests)
 def _intervals(tests: CoefficientTests, parm: Parm = None, level: float = 0.95) -> Table:
-    return _chosen_intervals(tests.bounds, as_list(tests.index), parm, level)
+    return _chosen_intervals(tests.bounds, tests.index.tolist(), parm, level)
 
 
 def _chosen_intervals(bounds: Any, names: list[str], parm: Parm, level: float) -> Table:

@@ -5,8 +5,6 @@ from typing import Any
 import pandas as pd
 
 from rlike.errors import ArgumentError
-from rlike.language.values.internals import is_all_numbers
-from rlike.language.values.row_labels import as_list
 from rlike.results.arrays import Array
 from rlike.results.bare import unlabelled
 from rlike.results.tables import Vector
@@ -20,11 +18,11 @@ def diag(x: Any) -> Any:
       5.9318033   0.4275372
     """
     is_frame = isinstance(x, pd.DataFrame)
-    values = x.values if is_frame and is_all_numbers(x) else Array.of(x).values
+    values = Array.of(x).values
     if values.ndim != 2:
         raise ArgumentError("diag() takes a matrix. To make one, use np.diag() or np.eye().")
     values = values.diagonal().copy()
-    if is_frame and as_list(x.index)[: len(values)] == as_list(x.columns)[: len(values)]:
+    if is_frame and x.index.tolist()[: len(values)] == x.columns.tolist()[: len(values)]:
         names = x.index.view() if len(x) == len(values) else x.index[: len(values)]
         return Vector(values, names if names.name is None else names.rename(None), copy=False)
     return unlabelled(values)

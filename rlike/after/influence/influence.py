@@ -111,8 +111,8 @@ class Influence(WorkingRows):
         return on_labels(self.frame, *self.by_row(values, fill))
 
     def blank_labelled(self, values: np.ndarray, is_weighted: bool) -> Vector:
-        vector = self.vector(values)
-        return _BlankLabelled(vector).__finalize__(vector) if is_weighted else vector
+        kind = _BlankLabelled if is_weighted else Vector
+        return on_labels(self.frame, *self.by_row(values), kind=kind)
 
 
 def or_nan(df: int) -> float:

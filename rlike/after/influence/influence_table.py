@@ -1,16 +1,16 @@
 """All the measures of influence in one table, with the rows that pass their cut-offs."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import scipy
 
 from rlike.after.influence.influence import Influence, or_nan
+from rlike.fits.by_row import on_labels
 from rlike.fits.capabilities import WorkingFit
 from rlike.fits.specification import ModelCall
 from rlike.printing.abbreviate import abbreviate
-from rlike.results import tables
+from rlike.results.bare import as_printed
 from rlike.results.base import Record
 from rlike.results.tables import PrintedFrame, Table
 from rlike.settings import printing_digits, settings
@@ -21,16 +21,13 @@ class InfluenceMeasures(Record):
     """The measures in `infmat`, and in `is_inf` whether each passes its usual cut-off."""
 
     infmat: Table
-    _flags: np.ndarray
+    is_inf: Table
     call: ModelCall
-
-    @cached_property
-    def is_inf(self) -> Table:
-        return Table(self._flags, *self.infmat.axes)
 
     def _lines(self) -> list[str]:
         first, *rest = self.call._lines()
-        table = PrintedFrame(self.infmat).assign(inf=np.where(self._flags.any(axis=1), "*", " "))
+        table = PrintedFrame(as_printed(self.infmat))
+        table["inf"] = np.where(np.asarray(self.is_inf).any(axis=1), "*", " ")
         table.columns = [name if name == "inf" else _syntactic(name) for name in table.columns]
         with printing_digits(settings.fewer_digits(4)):
             return [
@@ -62,5 +59,6 @@ def influence_measures(model: WorkingFit) -> InfluenceMeasures:
     lows = [-1] * rank + [-highs[rank], 1 - 3 * rank / df, -1, -1]
     short = abbreviate([name.replace("(Intercept)", "1_") for name in model.kept_names()])
     names = [*(f"dfb.{name}" for name in short), "dffit", "cov.r", "cook.d", "hat"]
-    infmat = Table(values, labels, tables.labels(names), copy=False)
-    return InfluenceMeasures(infmat, (values > highs) | (values < lows), model.call)
+    infmat = on_labels(rows.frame, values, labels, names)
+    is_inf = on_labels(rows.frame, (values > highs) | (values < lows), labels, names)
+    return InfluenceMeasures(infmat, is_inf, model.call)

@@ -15,8 +15,8 @@ from rlike.fits.by_row import by_row, linear_predictor
 from rlike.fits.capabilities import LinearPredictor
 from rlike.fits.covariance import Covariance
 from rlike.fits.families.links import Link
+from rlike.results.bare import on_rows_of
 from rlike.results.base import Fields, Statistic
-from rlike.results.tables import UnnamedVector
 
 
 class Predictor(NamedTuple):
@@ -93,7 +93,8 @@ class Predictor(NamedTuple):
         errors = by_row(frame, np.sqrt(variances), self.terms)
         is_plain = not is_new and frame.weights is None and self.lists_df
         if self.terms is None and (is_plain or (len(errors) == 1 and not self.link)):
-            errors = UnnamedVector(errors)  # R prints these without their labels.
+            # R prints these without their labels.
+            errors = on_rows_of(errors, np.array(errors))
         scale = {"df": self.df} if self.lists_df else {}
         if self.variance is not None:
             scale["residual.scale"] = Statistic(self.variance**0.5)

@@ -17,7 +17,6 @@ from rlike.language.formulas.terms import Formula, as_formula, expand
 from rlike.language.values.convert import to_value
 from rlike.language.values.exact import distinct, refuse_rounded
 from rlike.language.values.kinds import Factor, Matrix, Value, stored_array, take
-from rlike.language.values.row_labels import has_labels, on_rows
 from rlike.language.values.user_table import UserTable, is_table
 
 
@@ -55,8 +54,6 @@ def row_codes(
         for name in table.names:
             column = table.original(name)
             index = column.index if isinstance(column, pd.Series) else None
-            if index is not None and not has_labels(column):
-                on_rows(column, frame.index, repr(name), reorder=False)  # Refuses another order.
             found[name] = to_value(column, name), index
     if not found:
         raise ArgumentError(f"{argument} has no columns.")

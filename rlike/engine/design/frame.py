@@ -186,7 +186,7 @@ def evaluated(nodes: Mapping[str, Node], evaluate: Evaluator) -> tuple[dict[str,
     first = next(iter(nodes), "")
     if nodes and len(variables[first]) != (evaluate.length or 0) and not is_new:
         # diff(y) ~ diff(x) is a model of fewer rows, which keep their labels.
-        whole = pd.RangeIndex(evaluate.length or 0) if index is None else index
+        whole = pd.RangeIndex(1, (evaluate.length or 0) + 1) if index is None else index
         kept = kept_labels(nodes[first], evaluate.memory, whole)
         if kept is not None and len(kept) == len(variables[first]):
             length, index = None, kept
@@ -200,7 +200,7 @@ def evaluated(nodes: Mapping[str, Node], evaluate: Evaluator) -> tuple[dict[str,
                 "Each needs one per row."
             )
     has_labels = index is not None and len(index) == length
-    return variables, index if has_labels else pd.RangeIndex(length or 0)
+    return variables, index if has_labels else pd.RangeIndex(1, (length or 0) + 1)
 
 
 def _is_argument(label: str) -> bool:

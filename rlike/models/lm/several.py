@@ -22,13 +22,16 @@ from rlike.generics import summary, tidy
 from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.syntax import EMPTY, Call, Constant, Index, Name
 from rlike.language.formulas.terms import Formula
+from rlike.language.values.convert import is_dask
 from rlike.language.values.kinds import Matrix
+from rlike.language.values.row_labels import row_index
 from rlike.models.lm.model import LinearModel, printed
 from rlike.models.lm.refinement import estimates
 from rlike.models.lm.summary import summarise
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers
 from rlike.results.arrays import positions
+from rlike.results.bare import as_printed, as_rows
 from rlike.results.base import Printed
 from rlike.results.tables import Table, UnnamedVector, Vector, labels
 from rlike.settings import settings
@@ -108,10 +111,10 @@ class MultipleModel(Fit):
 
     def gather(self, results: list[Any]) -> Table:
         """One column for each response."""
-        if not isinstance(results[0], pd.Series):
+        if is_dask(results[0]):
             raise ArgumentError("With Dask data, fit one response at a time to get results by row.")
-        values = np.array([one.values for one in results]).T
-        return Table(values, results[0].index, labels(self.response_names), copy=False)
+        values, numbers = np.array(results).T, as_printed(results[0]).index
+        return as_rows(values, row_index(results[0]), self.response_names, numbers=numbers)
 
     def _estimates(self) -> np.ndarray:
         return np.array([fit.estimates_with_na() for fit in self.fits])

@@ -14,7 +14,7 @@ from rlike.generics import summary
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.deparse import deparse_lines
 from rlike.language.formulas.syntax import Call
-from rlike.language.values.row_labels import by_labels_of
+from rlike.language.values.row_labels import matched_to, row_index
 from rlike.plots.base.bandwidths import bandwidth
 from rlike.plots.base.plot import plot
 from rlike.plots.drawing import canvas, marks, surround
@@ -126,7 +126,7 @@ def _weighted_values(x: Any, weights: Any, na_rm: bool) -> tuple[np.ndarray, np.
     if weights is None:
         values = values[~is_missing]
         return values, np.full(len(values), 1 / max(1, len(values)))
-    masses = vector(by_labels_of(x, weights), "weights")
+    masses = vector(matched_to(weights, row_index(x), "weights"), "weights")
     check_same_length({"x": len(values), "weights": len(masses)})
     if not ((masses >= 0) & np.isfinite(masses)).all() or not masses[~is_missing].any():
         raise DataError("weights must be finite, not negative, and not all zero.")

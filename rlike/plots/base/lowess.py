@@ -14,8 +14,8 @@ from rlike.language.evaluation.caller import Caller
 from rlike.language.values.convert import to_pandas
 from rlike.language.values.kinds import Time
 from rlike.plots.drawing.coordinates import as_numbers, variables
+from rlike.results.bare import unlabelled
 from rlike.results.base import Fields
-from rlike.results.tables import UnnamedVector
 from rlike.stats.htests.observations import finite
 
 # Cleveland counts a distance below a thousandth of its scale as 0, and one that near to 1 as 1.
@@ -46,7 +46,7 @@ def lowess(
         raise DataError("lowess() needs a pair of values that are not missing.")
     if isinstance(time := pair[0].value, Time):  # So that it lands on an axis of times.
         across = to_pandas(replace(time, counts=across))
-    return Fields(x=UnnamedVector(across), y=UnnamedVector(up))
+    return Fields(x=unlabelled(across), y=unlabelled(up))
 
 
 @np.errstate(all="ignore")

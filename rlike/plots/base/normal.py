@@ -11,8 +11,8 @@ from rlike.numerics.quantiles import quantiles
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.drawn import Plotted
 from rlike.plots.drawing.keywords import AddedLines, Style, SymbolPlot, graphical, styled
+from rlike.results.bare import on_rows_of, unlabelled
 from rlike.results.base import Fields
-from rlike.results.tables import UnnamedVector
 from rlike.stats.describe.inputs import vector
 from rlike.stats.htests.observations import finite
 
@@ -74,7 +74,7 @@ def qqnorm(y: Any, *, plot_it: bool = True, **graphics: Unpack[SymbolPlot]) -> A
     if not plot_it:
         scores = np.full(len(given), np.nan)
         scores[rows] = normal_scores(values)
-        return Fields(x=UnnamedVector(scores), y=UnnamedVector(given, copy=True))
+        return Fields(x=on_rows_of(y, scores), y=on_rows_of(y, given.copy()))
     style: Style = by_item.on_rows(styled(graphics), by_item.index_of(y), rows)
     ax = canvas.fresh_axes(style)
     marks.points(ax, normal_scores(values), values, style)
@@ -109,7 +109,7 @@ def qqplot(x: Any, y: Any, plot_it: bool = True, **graphics: Unpack[SymbolPlot])
     caller, ordered = Caller(qqplot), (np.sort(sample(x, "x")[0]), np.sort(sample(y, "y")[0]))
     count = min(map(len, ordered))
     across, up = (_thinned(one, count) for one in ordered)
-    result = Plotted(x=UnnamedVector(across), y=UnnamedVector(up))
+    result = Plotted(x=unlabelled(across), y=unlabelled(up))
     if not plot_it:
         return result
     ax = canvas.fresh_axes(style := styled(graphics))

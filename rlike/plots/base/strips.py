@@ -12,6 +12,7 @@ from rlike.language.values.kinds import Value
 from rlike.plots.base.boxes import read_samples
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.keywords import SymbolPlot, graphical, styled
+from rlike.results.bare import BareVector, on_rows_of
 from rlike.results.tables import UnnamedVector
 from rlike.stats.describe.inputs import vector
 from rlike.stats.random.draws import runif
@@ -26,7 +27,7 @@ def _noise(count: int, amount: float) -> np.ndarray:
     return amount * np.ravel(runif(count, -1, 1))
 
 
-def jitter(x: Any, factor: float = 1, amount: float | None = None) -> UnnamedVector:
+def jitter(x: Any, factor: float = 1, amount: float | None = None) -> UnnamedVector | BareVector:
     """Add uniform noise of up to `amount`, by default `factor` fifths of the gap between values.
 
     >>> set_seed(1)
@@ -41,8 +42,7 @@ def jitter(x: Any, factor: float = 1, amount: float | None = None) -> UnnamedVec
         is_by_gap = amount is None and len(distinct) > 1
         least = gaps.min() if len(gaps) else _TIED * extent
         amount = factor * (least / 5 if is_by_gap else extent / 50)
-    index = x.index if isinstance(x, pd.Series) else None
-    return UnnamedVector(values + _noise(len(values), amount or 0), index)
+    return on_rows_of(x, values + _noise(len(values), amount or 0))  # type: ignore[no-any-return]
 
 
 @r_function("jitter")

@@ -34,7 +34,7 @@ def test_the_unit_of_the_weights_changes_no_test(frame):
 def test_weighted_bptest_regresses_the_squared_weighted_residuals(frame):
     fit = lm("y ~ x", frame, weights="w")
     expected = 60 * summary(lm("I(w * resid(fit)^2) ~ x", frame)).r_squared
-    assert bptest(fit).statistic.item() == pytest.approx(expected, rel=1e-11)
+    assert bptest(fit).statistic == pytest.approx(expected, rel=1e-11)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def test_new_data_must_be_like_the_old(frame, new, message):
 
 def test_missing_and_no_rows(frame):
     fit = lm("y ~ x + g", frame)
-    assert predict(fit, {"x": [None], "g": ["a"]}).isna().all()
+    assert np.isnan(predict(fit, {"x": [None], "g": ["a"]})).all()
     assert predict(fit, frame.head(0), interval="confidence").shape == (0, 3)
     assert len(predict(lm("y ~ 1", frame), frame.head(3))) == 3
 
