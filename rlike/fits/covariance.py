@@ -40,6 +40,10 @@ class Covariance(ABC):
         """The covariance of the combinations that rows of weights make."""
         return np.asarray(rows @ self.times(rows.T))
 
+    def quick_wald(self, columns: range) -> float | None:
+        """The chi-squared statistic for these coefficients being 0, if it needs no matrix."""
+        return None
+
 
 @dataclass(frozen=True, eq=False)
 class MatrixCovariance(Covariance):
@@ -88,3 +92,7 @@ class TriangleCovariance(Covariance):
 
     def variances(self, weights: Any) -> np.ndarray:
         return self.dispersion * self.aliasing.unit_variances(weights)
+
+    def quick_wald(self, columns: range) -> float | None:
+        squares = self.aliasing.sum_added_last(columns)
+        return None if squares is None else squares / self.dispersion

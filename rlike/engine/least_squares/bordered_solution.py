@@ -182,6 +182,10 @@ class BorderedSolution(Solution):
         sums[home] = max(before.rss[0] - after @ after - self.rss[0], 0)
         return ranks, sums
 
+    def sum_added_last(self, columns: range) -> float | None:
+        is_factor = np.array_equal(np.sort(self.positions[self.dummies]), columns)
+        return self.sum_of_dummies() if is_factor and not self.aliased.size else None
+
     def sum_of_dummies(self) -> float:
         """The sum of squares that the dummies add to all the other columns."""
         without = solve(self.whole.dense(self.others), len(self.others), 0)

@@ -67,6 +67,10 @@ class Solution(Aliasing):
         """The rank and the sum of squares that each run of columns adds to those before it."""
         return sums_by_run(starts, self.kept, self.effects[:, 0] ** 2)
 
+    def sum_added_last(self, columns: range) -> float | None:
+        """The sum of squares that some columns add to all others, if it is known at little cost."""
+        return None
+
     def explained(self, count: int) -> tuple[float, float]:
         """The sums of squares of the first `count` columns, which are kept, and of the rest."""
         squares = np.square(self.effects[:, 0]).tolist()
