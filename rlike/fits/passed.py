@@ -5,14 +5,14 @@ a loop over `d` wants the old value. Python cannot tell the two apart.
 """
 
 import re
-from collections.abc import Hashable, Mapping, Sized
+from collections.abc import Hashable, Sized
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from rlike.errors import FormulaError
-from rlike.language.evaluation.namespace import origin
+from rlike.errors import FormulaError, users_frame
+from rlike.language.evaluation.scope import Scope
 from rlike.language.formulas.deparse import deparse
-from rlike.language.formulas.syntax import Node
+from rlike.language.formulas.syntax import Name, Node
 from rlike.language.values.convert import is_dask
 
 # A name that is no field, no function, no keyword and not within quotes.
@@ -22,33 +22,53 @@ _VARIABLE = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.$])([A-Za-z_]\w*)\b(?!\(|\s*=
 class _Binding(NamedTuple):
     """It keeps no data alive."""
 
-    origin: Hashable
+    owner: Hashable
     address: int
     length: int | None  # A new value may get the address of one that has been freed.
 
     @classmethod
-    def of(cls, name: str, scope: Mapping[str, Any]) -> "_Binding | None":
-        with suppress(KeyError, TypeError, FormulaError):
-            value = scope[name]
-            if isinstance(value, Sized) and not isinstance(value, str):
-                return cls(origin(scope, name), id(value), None if is_dask(value) else len(value))
+    def of(cls, name: str, value: Any) -> "_Binding | None":
+        if not isinstance(value, Sized) or isinstance(value, str):
+            return None
+        with suppress(TypeError):  # An array of no dimensions has no length.
+            return cls(_owner(name), id(value), None if is_dask(value) else len(value))
         return None
+
+
+def _owner(name: str) -> Hashable:
+    """The call or the module whose variable it is. Reading the locals would keep them all alive."""
+    frame = users_frame()[0]
+    code = frame.f_code
+    if name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
+        return id(frame), code.co_qualname, code.co_firstlineno
+    return id(frame.f_globals)
+
+
+def users_variable(name: str) -> Any:
+    """Its value at the user's line, or None."""
+    with suppress(KeyError, FormulaError):
+        return Scope(users_frame()[0])[name]
 
 
 class Passed(dict[str, dict[str, _Binding]]):
     """For each argument, the variables that hold its tables and columns."""
 
-    def note(self, argument: str, written: Node, scope: Mapping[str, Any]) -> None:
-        names = filter(None, _VARIABLE.findall(deparse(written)))
-        self[argument] = {name: one for name in names if (one := _Binding.of(name, scope))}
+    def note(self, argument: str, written: Node, value: Any) -> None:
+        if isinstance(written, Name):
+            values = {written.name: value}
+        else:
+            names = filter(None, _VARIABLE.findall(deparse(written)))
+            values = {name: users_variable(name) for name in names}
+        self[argument] = {name: one for name in values if (one := _Binding.of(name, values[name]))}
 
-    def changed(self, scope: Mapping[str, Any]) -> dict[str, str]:
+    def changed(self) -> dict[str, str]:
         """Each argument one of whose variables has changed, and that variable."""
         return {
             argument: name
             for argument, bindings in self.items()
             for name, then in bindings.items()
-            if (now := _Binding.of(name, scope)) and now.origin == then.origin and now != then
+            if _owner(name) == then.owner
+            and _Binding.of(name, users_variable(name)) not in (None, then)
         }
 
     def __reduce__(self) -> tuple[Any, ...]:

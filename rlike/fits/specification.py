@@ -97,7 +97,7 @@ class Specification:
             passed.pop(name, None)
             is_values = not isinstance(value, str | Formula | None)
             if is_values and name in ("data", *self._read_in_data):
-                passed.note(name, written[keyword], caller.scope)
+                passed.note(name, written[keyword], value)
             if name in self._read_in_data:
                 extras.pop(name, None)
                 if value is not None:

@@ -11,6 +11,7 @@ from rlike.dispatch import require
 from rlike.engine.design.request import Request
 from rlike.errors import ArgumentError, listing
 from rlike.fits.fit import Fit
+from rlike.fits.passed import users_variable
 from rlike.fits.specification import checked_contrasts
 from rlike.language.evaluation.caller import Caller
 from rlike.language.evaluation.namespace import ABSENT, Captured, lookup, origin
@@ -61,7 +62,7 @@ def update(
             raise ArgumentError(f"update() of a formula has no use for {listing(given)}.")
         return as_formula(object).updated(as_formula(formula or ". ~ ."))
     old, caller = require(object, Fit, "update"), Caller(update, env)
-    table = _data_to_use(old, given, caller.scope)
+    table = _data_to_use(old, given)
     request = replace(old.specification.request, default_contrasts=settings.contrasts)
     specification, retyped = replace(old.specification, request=request), []
     if formula is not None:
@@ -79,13 +80,17 @@ def update(
     )
 
 
-def _data_to_use(fit: Fit, given: Mapping[str, Any], scope: Mapping[str, Any]) -> Any:
+def _data_to_use(fit: Fit, given: Mapping[str, Any]) -> Any:
     """A reassigned table is taken, as in R, if it differs only in columns that were not used."""
-    changed, reassigned = fit.specification.passed.changed(scope), None
+    changed, reassigned = fit.specification.passed.changed(), None
     for argument in sorted(changed.keys() - given.keys()):
         name, written = changed[argument], fit.specification.written[argument]
-        if argument == "data" and written == Name(name) and _has_fitted_columns(fit, scope[name]):
-            reassigned = scope[name]
+        if (
+            argument == "data"
+            and written == Name(name)
+            and _has_fitted_columns(fit, users_variable(name))
+        ):
+            reassigned = users_variable(name)
             continue
         way_back = ", or data=fit.data for the table that was fitted" * (argument == "data")
         raise ArgumentError(
