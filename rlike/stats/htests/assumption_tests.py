@@ -8,8 +8,8 @@ import scipy
 from rlike.errors import ArgumentError, DataError, check_level
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula
+from rlike.numerics.ties import is_constant, noise_of, tied_ranks
 from rlike.results.hypothesis import HypothesisTest
-from rlike.stats.describe.correlation import ranks
 from rlike.stats.distributions import catalogue
 from rlike.stats.htests import observations
 from rlike.stats.htests.mean_tests import moments_of
@@ -27,9 +27,9 @@ def shapiro_test(x: Any) -> HypothesisTest:
         raise DataError(
             f"The test takes 3 to 5,000 values, but {name} has {len(values):,}. Try qqnorm()."
         )
-    if not (width := np.ptp(observations.finite(values, name))):
+    if is_constant(observations.finite(values, name)):
         raise observations.constant(name)
-    statistic, p_value = scipy.stats.shapiro(values / width)
+    statistic, p_value = scipy.stats.shapiro(values / np.ptp(values))
     return HypothesisTest("Shapiro-Wilk normality test", name, {"W": float(statistic)}, p_value)
 
 
@@ -77,12 +77,16 @@ def fligner_test(
     """
     given = observations.Given(Caller(fligner_test), formula, data, subset, na_action)
     samples = observations.several(x, g, given)
-    centred = [observations.finite(one, samples.name) - np.median(one) for one in samples.values]
-    places = ranks(np.abs(np.concatenate(centred)))
+    values = observations.finite(np.concatenate(samples.values), samples.name)
+    sizes, noise = np.array(list(map(len, samples.values))), noise_of(values)
+    medians = np.repeat(list(map(np.median, samples.values)), sizes)
+    # A median has the noise of the values in the middle of its group.
+    noise += np.repeat([np.median(one) for one in np.split(noise, sizes.cumsum()[:-1])], sizes)
+    places = tied_ranks(np.abs(values - medians), noise)
     return score_test(
         "Fligner-Killeen test of homogeneity of variances",
         "Fligner-Killeen:med chi-squared",
-        samples._replace(values=centred),
+        samples,
         scipy.special.ndtri((1 + places / (len(places) + 1)) / 2),
     )
 
@@ -134,7 +138,9 @@ def var_test(
 
 
 def _two_variances(x: Any, y: Any, given: observations.Given) -> tuple[str, list[int], list[float]]:
-    if all(getattr(type(one), "is_least_squares", None) is True for one in (x, y)):
+    # Fits lie above this layer, so they are known by what they have: a variance with exact tests.
+    kinds = type(x), type(y)
+    if all(getattr(one, "has_exact_tests", False) and hasattr(one, "dispersion") for one in kinds):
         name = f"{given.caller.label('x', given.first(x))} and {given.caller.label('y', y)}"
         if not (x.df_residual and y.df_residual):
             raise DataError(f"{name} must both have residual degrees of freedom.")

@@ -11,9 +11,9 @@ import scipy
 from rlike.errors import ArgumentError, DataError, check_level, choose, warn
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula, as_formula
-from rlike.language.values.kinds import numbers
+from rlike.numerics.ties import is_constant, tied_ranks
 from rlike.results.hypothesis import HypothesisTest
-from rlike.stats.describe.correlation import METHODS, concordances, cor, ranks
+from rlike.stats.describe.correlation import METHODS, concordances, cor
 from rlike.stats.htests import observations
 
 _MOST_SPEARMAN = 1290  # See ?cor.test.
@@ -51,21 +51,26 @@ def cor_test(
         if as_formula(x).left is not None or len(variables) != 2:
             raise ArgumentError(f"The formula must be ~ a + b, not {as_formula(x)}.")
         names = list(variables)
-        x, y = (numbers(value, repr(label)) for label, value in variables.items())
+        x, y = (
+            observations.measured({repr(label): value}, method != "pearson")[0][0]
+            for label, value in variables.items()
+        )
     elif y is None:
         raise ArgumentError('cor_test() needs x and y, or a formula such as "~ a + b".')
     else:
         names = [caller.label("x", x), caller.label("y", y)]
-    pair = observations.complete_pairs(x, y)
+    pair = observations.complete_pairs(x, y, by_ranks=method != "pearson")
     for label, values in zip(names, pair, strict=True):
-        if len(values) < 3 or values.min() == values.max():
+        if len(values) < 3 or is_constant(values):
             raise DataError(f"{label} must have three complete values or more, and must vary.")
     name = " and ".join(names)
     if method == "pearson":
         pair = observations.finite(pair[0], names[0]), observations.finite(pair[1], names[1])
         return _pearson(*pair, name, alternative, conf_level)
     test = _spearman if method == "spearman" else _kendall
-    title, statistic, tails, estimate = test(*pair, exact, continuity)
+    title, statistic, tails, estimate = test(
+        tied_ranks(pair[0]), tied_ranks(pair[1]), exact, continuity
+    )
     p_value = observations.tail(alternative, *tails)
     return HypothesisTest(
         title, name, statistic, p_value, {}, alternative, dict.fromkeys(estimate, 0), estimate
@@ -106,7 +111,7 @@ _RankTest = tuple[str, dict[str, float], Any, dict[str, float]]
 
 
 def _spearman(x: np.ndarray, y: np.ndarray, exact: bool | None, continuity: bool) -> _RankTest:
-    size, ranked = len(x), (ranks(x), ranks(y))
+    size, ranked = len(x), (x, y)
     rho, centre = float(cor(*ranked)), size * (size**2 - 1) / 6
     distance = centre * (1 - rho)
     wanted = exact is not False and size <= _MOST_SPEARMAN

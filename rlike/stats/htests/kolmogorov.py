@@ -12,6 +12,7 @@ from rlike.engine.design.matrix import spans
 from rlike.errors import ArgumentError, DataError, call_given, choose, warn
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula
+from rlike.numerics.ties import tied_ranks
 from rlike.results.hypothesis import HypothesisTest
 from rlike.stats.describe.inputs import vector
 from rlike.stats.distributions.by_name import BY_NAME
@@ -52,7 +53,7 @@ def ks_test(
     alternative, is_function = observations.side(alternative), isinstance(y, str) or callable(y)
     check_replicates(simulate_p_value, B)
     second = None if is_function else y
-    given = observations.Given(Caller(ks_test), formula, data, subset, na_action)
+    given = observations.Given(Caller(ks_test), formula, data, subset, na_action, by_ranks=True)
     samples = observations.one_or_two(x, second, False, given)
     values = list(map(np.sort, observations.at_least(1, samples).values))
     if is_function == (len(values) == 2):
@@ -100,7 +101,7 @@ def _one_sample(
     size, levels = len(values), vector(levels, "The result of y")
     if len(levels) != size or not 0 <= levels.min() <= levels.max() <= 1:
         raise DataError("y must give a probability for each value of x. Check its parameters.")
-    if is_tied := (values[1:] == values[:-1]).any():
+    if is_tied := observations.has_ties(tied_ranks(values) if size < 100 else values):
         warn("There are ties, which a continuous distribution does not give.")
     gaps = levels - np.arange(size) / size
     statistic = _towards(alternative, max(1 / size - gaps.min(), 0), gaps.max())
@@ -115,7 +116,7 @@ def _one_sample(
 
 
 def _chance_within(distance: float, size: int) -> float:
-    """Durbin's matrix formula, as in Marsaglia, Tsang and Wang (2003). SciPy's takes far longer."""
+    """Durbin's formula (Marsaglia, Tsang and Wang 2003). SciPy approximates beyond 140 values."""
     middle = int(size * distance)
     short, width = middle + 1 - size * distance, 2 * middle + 1
     places = np.arange(1, width + 1)
@@ -139,7 +140,7 @@ def _two_samples(
     size, total, pooled = len(x), len(x) + len(y), np.concatenate([x, y])
     order = np.argsort(pooled, kind="stable")
     pooled = pooled.take(order)
-    is_last = np.append(pooled[1:] != pooled[:-1], True)  # Among equal values.
+    is_last = np.diff(tied_ranks(pooled), append=np.inf) > 0  # Among equal values.
 
     def distance(taken: Any, steps: Any) -> Any:
         """Between the two distribution functions, times both sizes, so that it is whole."""
@@ -150,7 +151,7 @@ def _two_samples(
     statistic = largest / (size * len(y))
     is_exact = size * len(y) < 10_000 if exact is None else exact
     if not is_exact and replicates is None:
-        if not is_last.all():
+        if (pooled[1:] == pooled[:-1]).any():
             warn("There are ties, so the p-value is approximate.")
         return _asymptotic(statistic, size * len(y) / total, alternative)
     if total > _MOST_STEPS or total * (size if is_exact else replicates or 0) > _MOST_CELLS:

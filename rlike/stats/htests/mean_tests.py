@@ -12,6 +12,7 @@ from rlike.language.evaluation.caller import Caller
 from rlike.language.evaluation.memory import Moments
 from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.terms import Formula, as_formula
+from rlike.numerics.ties import is_constant
 from rlike.results.base import Statistic
 from rlike.results.hypothesis import HypothesisTest
 from rlike.stats.distributions.tails import f_upper, t_quantile
@@ -51,7 +52,7 @@ def t_test(
     else:
         method = " Two Sample t-test" if var_equal else "Welch Two Sample t-test"
         subject, named = "difference in means", ["mean of x", "mean of y"]
-    if samples.is_paired:
+    if samples.pairs:
         method, subject, named = "Paired t-test", "mean difference", ["mean difference"]
     elif samples.levels:
         subject += " between " + " and ".join(f"group {level}" for level in samples.levels)
@@ -74,7 +75,14 @@ def t_test(
 
 
 def moments_of(samples: observations.Samples) -> list[Moments]:
-    return [Moments.of(observations.finite(one, samples.name)) for one in samples.values]
+    """A sample that varies only by rounding has no variance."""
+    found = []
+    for values in samples.values:
+        moments = Moments.of(observations.finite(values, samples.name))
+        found.append(
+            moments._replace(squares=0.0) if is_constant(values, *samples.pairs) else moments
+        )
+    return found
 
 
 def _standard_error(moments: list[Moments], pooled: bool, name: str) -> tuple[float, float]:
@@ -116,8 +124,8 @@ def oneway_test(
     right = deparse(parsed.right) if len(variables) > 2 else list(variables)[1]
     samples = observations.by_groups(variables, name := f"{next(iter(variables))} and {right}")
     observations.at_least(1 if var_equal else 2, observations.two_or_more(samples))
-    sizes, _, means, squares, lows, highs = np.array(moments_of(samples)).T
-    varies, df = lows < highs, len(sizes) - 1
+    sizes, _, means, squares, *_ = np.array(moments_of(samples)).T
+    varies, df = squares > 0, len(sizes) - 1
     if not (varies.any() if var_equal else varies.all()):
         raise observations.constant(f"{name} in {list(samples.labelled())[varies.argmin()]!r}")
     denominator = sizes.sum() - len(sizes)

@@ -1,9 +1,11 @@
 """What the classical tests share: reading their samples, and choosing a tail."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from rlike.engine.design.text_checks import check_groups
 from rlike.engine.rows.in_memory import formula_frame
@@ -13,15 +15,15 @@ from rlike.language.evaluation.site import Site, r_function
 from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.syntax import Call
 from rlike.language.formulas.terms import Formula, as_formula
-from rlike.language.values.convert import as_factor
+from rlike.language.values.convert import as_factor, to_value
 from rlike.language.values.groups import Cells
-from rlike.language.values.kinds import Matrix, Value, numbers, take
-from rlike.language.values.row_labels import in_order_of
+from rlike.language.values.kinds import Factor, Matrix, Value, numbers, take
 from rlike.language.values.user_table import is_table
 from rlike.numerics import statistics
 from rlike.results.hypothesis import ALTERNATIVES
 from rlike.stats.describe.inputs import check_same_length, vector
 from rlike.stats.describe.shared_functions import named_columns, same_rows
+from rlike.stats.labelled import paired as paired_with
 
 
 def is_formula(x: Any) -> bool:
@@ -36,6 +38,7 @@ class Given(NamedTuple):
     data: Any
     subset: Any
     na_action: Any
+    by_ranks: bool = False  # Whether the test needs only the order of the values.
 
     def first(self, x: Any, name: str = "x") -> Any:
         """The first argument. As in R, a formula may also come under its own name."""
@@ -75,27 +78,59 @@ def present(values: Any, name: str) -> np.ndarray:
     return statistics.present(vector(values, name))
 
 
-def complete_pairs(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-    first, second = vector(x, "x"), vector(in_order_of(x, y), "y")
+def is_ordered(value: Any) -> bool:
+    return isinstance(value, Factor) and value.kind == "ordered"
+
+
+def measured(columns: dict[str, Any], by_ranks: bool) -> tuple[list[np.ndarray], bool]:
+    """Columns on one scale, as numbers, and whether those are only the places of ordered levels."""
+    values: dict[str, Any] = {name: to_value(one, name) for name, one in columns.items()}
+    ordered = [name for name, one in values.items() if is_ordered(one)]
+    if not ordered:
+        return [vector(one, name) for name, one in columns.items()], False
+    if not by_ranks:
+        raise unspaced(ordered[0], "this test")
+    if len(ordered) < len(values) or len({one.levels for one in values.values()}) > 1:
+        raise DataError(f"{listing(values)} must all be numbers, or have the same ordered levels.")
+    return [one.lookup(np.arange(len(one.levels)) + 1.0, np.nan) for one in values.values()], True
+
+
+def unspaced(name: str, what: str) -> DataError:
+    return DataError(
+        f"{name} is an ordered factor, but {what} needs distances between its values. "
+        "If the levels are evenly spaced, convert it with as_numeric()."
+    )
+
+
+def complete_pairs(x: Any, y: Any, by_ranks: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    columns = {"x": x, "y": paired_with(x, y, "y")}
+    first, second = (measured({name: one}, by_ranks)[0][0] for name, one in columns.items())
     check_same_length({"x": len(first), "y": len(second)})
     missing = np.isnan(first) | np.isnan(second)
     return (first[~missing], second[~missing]) if missing.any() else (first, second)
+
+
+def paired_columns(columns: Sequence[tuple[str, Any]]) -> list[Value]:
+    """Named columns that describe the same rows."""
+    first = next((one for _, one in columns if isinstance(one, pd.Series)), None)
+    return same_rows([(name, paired_with(first, one, name)) for name, one in columns])
 
 
 class Samples(NamedTuple):
     name: str  # As R prints it.
     values: list[np.ndarray]  # Without NA. Pairs are one sample, of differences.
     levels: list[str] | None = None  # Where groups gave the samples.
-    is_paired: bool = False
+    pairs: tuple[np.ndarray, ...] = ()  # The two columns of those differences.
+    is_ordinal: bool = False  # Whether the values are only the places of ordered levels.
 
     def labelled(self) -> dict[str, np.ndarray]:
         return dict(zip(self.levels or "xy", self.values, strict=False))
 
 
-def by_groups(variables: dict[str, Value], name: str) -> Samples:
+def by_groups(variables: dict[str, Value], name: str, by_ranks: bool = False) -> Samples:
     """The values of the first variable, in each cell of the others that has any."""
     (label, response), *groupings = variables.items()
-    values = vector(response, repr(label))
+    (values,), is_ordinal = measured({repr(label): response}, by_ranks)
     for key, groups in groupings:
         check_groups(key, groups)
     factors = [as_factor(groups) for _, groups in groupings]
@@ -104,21 +139,26 @@ def by_groups(variables: dict[str, Value], name: str) -> Samples:
     pieces = Cells.of_used(factors).split(values)
     combinations = [f"combination {place + 1}" for place in pieces]
     levels = combinations if len(factors) > 1 else list(factors[0].used_levels())
-    return Samples(name, list(pieces.values()), levels)
+    return Samples(name, list(pieces.values()), levels, is_ordinal=is_ordinal)
 
 
-def _response_by_group(x: str | Formula, variables: dict[str, Value]) -> Samples:
+def _separate(name: str, columns: dict[str, Any], by_ranks: bool) -> Samples:
+    values, is_ordinal = measured(columns, by_ranks)
+    return Samples(name, list(map(statistics.present, values)), is_ordinal=is_ordinal)
+
+
+def _response_by_group(x: str | Formula, variables: dict[str, Value], by_ranks: bool) -> Samples:
     if as_formula(x).left is None or len(variables) != 2:
         raise ArgumentError(f"The formula must be response ~ group, not {as_formula(x)}.")
-    return by_groups(variables, " by ".join(variables))
+    return by_groups(variables, " by ".join(variables), by_ranks)
 
 
 def one_or_two(x: Any, y: Any, paired: bool, given: Given) -> Samples:
     """From columns, or from `y ~ group`, `y ~ 1` or `Pair(a, b) ~ 1`."""
     x, caller = given.first(x), given.caller
     if is_formula(x):
-        samples = _from_formula(x, given.variables(x, y))
-        if paired and not samples.is_paired:
+        samples = _from_formula(x, given.variables(x, y), given.by_ranks)
+        if paired and not samples.pairs:
             raise ArgumentError(
                 "A formula does not say which rows pair up. Pass x and y with paired=True, "
                 'or write "Pair(a, b) ~ 1".'
@@ -128,11 +168,11 @@ def one_or_two(x: Any, y: Any, paired: bool, given: Given) -> Samples:
     if y is None:
         if paired:
             raise ArgumentError("A paired test needs y.")
-        return Samples(name, [present(x, "x")])
+        return _separate(name, {"x": x}, False)
     name += f" and {caller.label('y', y)}"
     if paired:
         return _differences(name, *complete_pairs(x, y))
-    return Samples(name, [present(x, "x"), present(y, "y")])
+    return _separate(name, {"x": x, "y": y}, given.by_ranks)
 
 
 @r_function("Pair")
@@ -148,17 +188,17 @@ def _differences(name: str, first: np.ndarray, second: np.ndarray) -> Samples:
         differences = first - second
     if np.isnan(differences).any():
         raise DataError(f"{name} has a pair of infinite values, whose difference is unknown.")
-    return Samples(name, [differences], is_paired=True)
+    return Samples(name, [differences], pairs=(first, second))
 
 
-def _from_formula(x: str | Formula, variables: dict[str, Value]) -> Samples:
+def _from_formula(x: str | Formula, variables: dict[str, Value], by_ranks: bool) -> Samples:
     left = as_formula(x).left
     if left is not None and len(variables) == 1:
         ((name, value),) = variables.items()
         if isinstance(left, Call) and left.function.rpartition("::")[2] == "Pair":
             return _differences(name, *numbers(value))
-        return Samples(name, [vector(value, repr(name))])
-    samples = _response_by_group(x, variables)
+        return _separate(name, {repr(name): value}, False)
+    samples = _response_by_group(x, variables, by_ranks)
     if len(samples.values) != 2:
         raise DataError(
             f"{samples.name} must have exactly two groups, not {listing(samples.labelled())}."
@@ -170,11 +210,11 @@ def several(x: Any, g: Any, given: Given) -> Samples:
     """Two samples or more: from `y ~ group`, from `x` by `g`, or from a list, dict or frame."""
     x, caller = given.first(x), given.caller
     if is_formula(x):
-        return two_or_more(_response_by_group(x, given.variables(x, g)))
+        return two_or_more(_response_by_group(x, given.variables(x, g), given.by_ranks))
     if g is not None:
-        values, groups = same_rows([("x", x), ("g", g)])
+        values, groups = paired_columns([("x", x), ("g", g)])
         name = f"{caller.label('x', x)} and {caller.label('g', g)}"
-        return two_or_more(by_groups({"x": values, "g": groups}, name))
+        return two_or_more(by_groups({"x": values, "g": groups}, name, given.by_ranks))
     if isinstance(x, list | tuple) and all(map(np.ndim, x)):
         listed: dict[Any, Any] = dict(enumerate(x, start=1))
     elif isinstance(x, dict):
@@ -183,9 +223,9 @@ def several(x: Any, g: Any, given: Given) -> Samples:
         listed = dict(named_columns(x, "x"))
     else:
         raise ArgumentError('Give the groups in g, a list of samples, or a formula "y ~ group".')
-    samples = [present(one, f"Sample {key!r}") for key, one in listed.items()]
-    name = nested_label(caller, "x", x, "list")
-    return at_least(1, two_or_more(Samples(name, samples, list(map(str, listed)))))
+    columns = {f"Sample {key!r}": one for key, one in listed.items()}
+    samples = _separate(nested_label(caller, "x", x, "list"), columns, given.by_ranks)
+    return at_least(1, two_or_more(samples._replace(levels=list(map(str, listed)))))
 
 
 def two_or_more(samples: Samples) -> Samples:

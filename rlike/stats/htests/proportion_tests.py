@@ -2,25 +2,26 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from rlike.errors import ArgumentError, DataError, check_level
 from rlike.language.evaluation.caller import Caller
-from rlike.language.values.row_labels import by_labels_of
 from rlike.results.hypothesis import HypothesisTest
 from rlike.stats.describe.inputs import check_same_length, vector
-from rlike.stats.distributions.discrete import pbinom
-from rlike.stats.distributions.incomplete import log_binomial
+from rlike.stats.distributions.discrete import dbinom, pbinom
 from rlike.stats.distributions.tails import chi_squared_upper
 from rlike.stats.htests import observations
 from rlike.stats.htests.resampling import EQUAL
 from rlike.stats.htests.table_tests import counts_of, warn_if_few, whole_counts
+from rlike.stats.labelled import as_column, matched, names_of
 
 
-def _outcomes(x: Any, n: Any, joint: str, caller: Caller) -> tuple[np.ndarray, np.ndarray, str]:
+def outcomes_of(x: Any, n: Any, joint: str, caller: Caller) -> tuple[np.ndarray, np.ndarray, str]:
     """The successes and the trials in each group, and R's name for them."""
     if n is None:
         table, name = counts_of(x, None, caller)
@@ -29,12 +30,18 @@ def _outcomes(x: Any, n: Any, joint: str, caller: Caller) -> tuple[np.ndarray, n
         counts = np.atleast_2d(table.values).astype(float)
         successes, trials = counts[:, 0], counts.sum(axis=1)
     else:
-        successes, trials = vector(x, "x"), vector(by_labels_of(x, n), "n")
+        successes, trials = vector(as_column(x), "x"), vector(matched(names_of(x), n, "n"), "n")
         name = f"{caller.label('x', x)} {joint} {caller.label('n', n)}"
         check_same_length({"x": len(successes), "n": len(trials)})
     if ((successes < 0) | (successes > trials) | (trials <= 0) | (trials == np.inf)).any():
         raise DataError(f"In {name}, there must be trials, and from 0 to that many successes.")
     return successes, trials, name
+
+
+def group_names(x: Any, n: Any) -> pd.Index | None:
+    if n is None:  # Then the labels of a vector or of columns name the two outcomes.
+        return x.index if isinstance(x, pd.DataFrame) else None
+    return names_of(n) if (names := names_of(x)) is None else names
 
 
 def binom_test(
@@ -55,14 +62,11 @@ def binom_test(
     check_level("conf_level", conf_level)
     if not 0 <= p <= 1:
         raise ArgumentError(f"p must lie between 0 and 1, not {p}.")
-    *outcomes, name = _outcomes(x, n, "and", Caller(binom_test))
+    *outcomes, name = outcomes_of(x, n, "and", Caller(binom_test))
     if len(outcomes[0]) != 1:
         raise DataError(f"{name} must be one count of successes. For several, see prop_test().")
     hits, trials = whole_counts(np.concatenate(outcomes), name).tolist()
-    low, high = {"less": (hits, trials + 1), "greater": (-1, hits)}.get(alternative) or _as_rare(
-        hits, trials, p
-    )
-    p_value = pbinom(low, trials, p) + pbinom(high - 1, trials, p, lower_tail=False)
+    p_value = binomial_p_value(hits, trials, p, alternative)
     beyond, misses = observations.outside(alternative, conf_level), trials - hits
     bottom = scipy.special.betaincinv(hits, misses + 1, beyond) if hits else 0
     top = scipy.special.betainccinv(hits + 1, misses, beyond) if misses else 1
@@ -70,7 +74,7 @@ def binom_test(
         "Exact binomial test",
         name,
         {"number of successes": hits},
-        min(p_value, 1),
+        p_value,
         {"number of trials": trials},
         alternative,
         {"probability of success": p},
@@ -80,21 +84,34 @@ def binom_test(
     )
 
 
-def _as_rare(hits: int, trials: int, p: float) -> tuple[int, int]:
-    """The counts from which, outwards, none is likelier than the one observed."""
+def binomial_p_value(hits: int, trials: int, p: float, alternative: str) -> float:
+    return exact_p_value(hits, alternative, dbinom, pbinom, trials * p, trials, p)
 
-    def log_chance(count: int) -> float:
-        with np.errstate(all="ignore"):
-            return float(log_binomial(np.float64(count), np.float64(trials - count), p, 1 - p))
 
-    limit, mean = log_chance(hits) + EQUAL, trials * p
-    if hits < mean:
-        start = math.ceil(mean)
-        return hits, bisect_left(
-            range(trials + 1), True, start, key=lambda k: log_chance(k) <= limit
-        )
-    lower = range(math.floor(mean) + 1)
-    return bisect_left(lower, True, key=lambda k: log_chance(k) > limit) - 1, hits
+def exact_p_value(
+    observed: int,
+    alternative: str,
+    density: Callable[..., Any],
+    tail: Callable[..., Any],
+    mean: float,
+    *parameters: float,
+) -> float:
+    """Of a count. Two sides add up the counts that are no likelier than the one observed."""
+    limit = density(observed, *parameters, log=True) + EQUAL
+
+    def is_rare(count: int) -> bool:
+        return bool(density(count, *parameters, log=True) <= limit)
+
+    low: float = -1 if alternative == "greater" else observed
+    high: float = math.inf if alternative == "less" else observed
+    if alternative == "two.sided" and observed < mean:
+        start, width = math.ceil(mean), 1
+        while not is_rare(start + width):
+            width *= 8
+        high = bisect_left(range(start + width), True, start, key=is_rare)
+    elif alternative == "two.sided":
+        low = bisect_left(range(math.floor(mean) + 1), True, key=lambda k: not is_rare(k)) - 1
+    return min(float(tail(low, *parameters) + tail(high - 1, *parameters, lower_tail=False)), 1)
 
 
 def prop_test(
@@ -115,8 +132,8 @@ def prop_test(
     """
     caller, alternative = Caller(prop_test), observations.side(alternative)
     check_level("conf_level", conf_level)
-    hits, trials, name = _outcomes(x, n, "out of", caller)
-    null = None if p is None else vector(by_labels_of(x, p), "p")
+    hits, trials, name = outcomes_of(x, n, "out of", caller)
+    null = None if p is None else vector(matched(group_names(x, n), p, "p"), "p")
     if null is not None and (len(null) != len(hits) or not ((null > 0) & (null < 1)).all()):
         raise DataError(f"p must have a share between 0 and 1 for each of {len(hits)} groups.")
     if not (known := ~np.isnan(hits + trials)).any():

@@ -3,19 +3,19 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rlike.errors import ArgumentError, DataError
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.syntax import Chain
 from rlike.language.formulas.terms import Formula, as_formula
+from rlike.language.values.convert import to_value
 from rlike.language.values.groups import grouping
 from rlike.language.values.kinds import Value
+from rlike.language.values.user_table import is_table
+from rlike.numerics.ties import tied_ranks
 from rlike.results.arrays import Array
 from rlike.results.hypothesis import HypothesisTest
-from rlike.stats.describe.correlation import ranks
-from rlike.stats.describe.inputs import vector
-from rlike.stats.describe.shared_functions import same_rows
+from rlike.stats.describe.shared_functions import named_columns
 from rlike.stats.distributions.tails import chi_squared_upper
 from rlike.stats.htests import observations
 
@@ -54,9 +54,11 @@ def kruskal_test(
     >>> kruskal_test("weight ~ feed", data=chickwts).p_value
     [1] 5.11283e-07
     """
-    given = observations.Given(Caller(kruskal_test), formula, data, subset, na_action)
+    given = observations.Given(
+        Caller(kruskal_test), formula, data, subset, na_action, by_ranks=True
+    )
     samples = observations.several(x, g, given)
-    scores = ranks(np.concatenate(samples.values))
+    scores = tied_ranks(np.concatenate(samples.values))
     return score_test("Kruskal-Wallis rank sum test", "Kruskal-Wallis chi-squared", samples, scores)
 
 
@@ -85,23 +87,30 @@ def friedman_test(
             raise ArgumentError(f"The formula must have three variables, not {as_formula(y)}.")
         name, matrix = " and ".join(variables), _by_block(*variables.values())
     elif groups is None and blocks is None:
-        name, matrix = observations.nested_label(caller, "y", y, "rbind"), Array.of(y, "y").values
+        name, matrix = observations.nested_label(caller, "y", y, "rbind"), _wide(y)
     elif groups is None or blocks is None:
         raise ArgumentError("friedman_test() needs both groups and blocks, or neither.")
     else:
         columns = [("y", y), ("groups", groups), ("blocks", blocks)]
         name = "{}, {} and {}".format(*(caller.label(*one) for one in columns))
-        matrix = _by_block(*same_rows(columns))
+        matrix = _by_block(*observations.paired_columns(columns))
     if matrix.ndim != 2 or matrix.shape[1] < 2:
         raise DataError(f"{name} must have two groups or more, as columns of a matrix.")
     count = matrix.shape[1]
-    complete = pd.DataFrame(matrix[~np.isnan(matrix).any(axis=1)])
-    centred = complete.rank(axis=1).to_numpy() - (count + 1) / 2
+    centred = tied_ranks(matrix[~np.isnan(matrix).any(axis=1)]) - (count + 1) / 2
     if not centred.any():
         raise DataError(f"{name} has no complete block in which the values differ.")
     statistic = (count - 1) * np.square(centred.sum(axis=0)).sum() / np.square(centred).sum()
     title = "Friedman rank sum test"
     return chi_squared_test(title, name, "Friedman chi-squared", statistic, count - 1)
+
+
+def _wide(y: Any) -> np.ndarray:
+    """A matrix of numbers, or a frame of ordered factors."""
+    columns = dict(named_columns(y, "y")) if is_table(y) else {}
+    if any(observations.is_ordered(to_value(one, name)) for name, one in columns.items()):
+        return np.transpose(observations.measured(columns, by_ranks=True)[0])
+    return Array.of(y, "y").values
 
 
 def _without_bar(y: str | Formula) -> Formula:
@@ -124,5 +133,5 @@ def _by_block(y: Value, groups: Value, blocks: Value) -> np.ndarray:
         block = down.levels[faulty.argmax()]
         raise DataError(f"Each block needs one value for each group, but {block!r} has not.")
     matrix = np.empty(len(places))
-    matrix[places] = vector(y, "y")
+    matrix[places] = observations.measured({"y": y}, by_ranks=True)[0][0]
     return matrix.reshape(shape)

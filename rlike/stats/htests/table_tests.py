@@ -1,5 +1,6 @@
 """Chi-squared tests on tables of counts: Pearson's and McNemar's."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,6 @@ from rlike.engine.design.text_checks import check_groups
 from rlike.errors import ArgumentError, DataError, listing, warn
 from rlike.language.evaluation.caller import Caller
 from rlike.language.values.groups import grouping
-from rlike.language.values.row_labels import by_labels_of
 from rlike.language.values.user_table import is_table
 from rlike.results.arrays import Array, Counts, CrossTable
 from rlike.results.bare import BareVector
@@ -18,7 +18,6 @@ from rlike.results.hypothesis import HypothesisTest
 from rlike.results.tables import UnnamedVector, Vector
 from rlike.stats.describe.counts import tabulated
 from rlike.stats.describe.inputs import vector
-from rlike.stats.describe.shared_functions import same_rows
 from rlike.stats.distributions.tails import chi_squared_upper
 from rlike.stats.htests import observations
 from rlike.stats.htests.rank_tests import chi_squared_test
@@ -29,29 +28,57 @@ from rlike.stats.htests.resampling import (
     monte_carlo_p,
     simulated_title,
 )
+from rlike.stats.labelled import as_column, matched, names_of
 
 _LONGEST_NAME = 30  # R leaves a longer expression out of the headings of a table.
+_TOTAL = re.compile(r"\b(all|sum|totals?|overall)\b", re.IGNORECASE)
 
 
 def counts_of(x: Any, y: Any, caller: Caller, *, used_only: bool = True) -> tuple[Array, str]:
     """A table, or that of two columns, and R's name for the data."""
     if y is None:
-        table = Array.of(x, "x")
+        is_named = isinstance(x, dict) and not any(map(np.ndim, x.values()))
+        table = Array.of(as_column(x) if is_named else x, "x")
         name = observations.nested_label(caller, "x", x, "rbind" if table.values.ndim > 1 else "c")
-        return table._replace(values=checked_counts(table.values, name)), name
+        checked_counts(table.values, name)
+        refuse_totals(table, name)
+        return table, name
     if is_table(x) or getattr(x, "ndim", 1) > 1:
         raise ArgumentError("x is a table already, so there is no use for y.")
-    labels = [caller.label("x", x), caller.label("y", y)]
-    columns = same_rows([("x", x), ("y", y)])
+    table, name = cross_table({"x": x, "y": y}, caller, used_only=used_only)
+    return check_two_way(table, name), name
+
+
+def cross_table(
+    given: dict[str, Any], caller: Caller, *, used_only: bool = True
+) -> tuple[Array, str]:
+    labels = [caller.label(*one) for one in given.items()]
+    columns = observations.paired_columns(list(given.items()))
     for label, column in zip(labels, columns, strict=True):
         check_groups(label, column)
     factors = list(map(grouping, columns))
     table = tabulated(factors, [one * (len(one) <= _LONGEST_NAME) for one in labels])
     if used_only:
-        used = [np.flatnonzero(table.values.any(axis=axis)).tolist() for axis in (1, 0)]
+        used = [np.unique(places) for places in table.values.nonzero()]
         levels = [[one[k] for k in kept] for one, kept in zip(table.levels, used, strict=True)]
         table = Array(table.values[np.ix_(*used)], levels, table.names)
-    return check_two_way(table, name := " and ".join(labels)), name
+    return table, " and ".join(labels)
+
+
+def refuse_totals(table: Array, name: str) -> None:
+    """A last row or column that adds up the others, under a name for totals, counts them twice."""
+    totals = []
+    for axis, levels in enumerate(table.levels):
+        cells = np.moveaxis(table.values, axis, 0)
+        if len(levels) > 2 and np.allclose(cells[-1], cells[:-1].sum(axis=0), rtol=1e-12, atol=0):
+            totals.append(str(levels[-1]))
+    # pd.crosstab gives both totals one name, which may be any.
+    is_own_name = len(totals) > 1 and len(set(totals)) == 1 and not totals[0].isdigit()
+    if found := [one for one in totals if is_own_name or _TOTAL.search(one)]:
+        raise DataError(
+            f"{name} has totals under {found[0]!r}, which are not counts of their own. "
+            "Make the table without margins."
+        )
 
 
 def checked_counts(values: np.ndarray, name: str) -> np.ndarray:
@@ -130,15 +157,20 @@ def chisq_test(
     check_replicates(simulate_p_value, B)
     table, name = counts_of(x, y, Caller(chisq_test))
     kind: type = Counts if y is not None or isinstance(x, Counts | CrossTable) else Vector
+    names = names_of(x)
     if table.values.ndim == 2 and 1 in table.shape:
+        if table.shape[0] == 1:
+            names = x.columns if isinstance(x, pd.DataFrame) else None
+        elif isinstance(x, dict):
+            names = None
         table, kind = Array.of(table.values.ravel()), BareVector
-    elif kind is Vector and (not isinstance(x, pd.Series) or isinstance(x, UnnamedVector)):
+    elif kind is Vector and (names is None or isinstance(x, UnnamedVector)):
         kind = BareVector
     counts, correction = table.values, 0.0
     if not (total := float(counts.sum())):
         raise DataError(f"All the counts in {name} are 0.")
     if counts.ndim == 1:
-        shares = _shares(x, p, len(counts), rescale_p)
+        shares = _shares(matched(names, p, "p"), len(counts), rescale_p)
         title, df = "Chi-squared test for given probabilities", len(counts) - 1
         expected = total * shares
         variances = expected * (1 - shares)
@@ -177,12 +209,10 @@ def warn_if_few(expected: np.ndarray, advice: str) -> None:
         warn(f"Some expected counts are below 5, so the p-value may be poor. {advice}")
 
 
-def _shares(x: Any, p: Any, count: int, rescale: bool) -> np.ndarray:
+def _shares(p: Any, count: int, rescale: bool) -> np.ndarray:
     if count < 2:
         raise DataError("x must have two counts or more.")
-    if isinstance(p, pd.Series) and isinstance(x, Counts):  # A table's labels are text.
-        p = p.rename(str)
-    shares = np.full(count, 1 / count) if p is None else vector(by_labels_of(x, p), "p")
+    shares = np.full(count, 1 / count) if p is None else vector(p, "p")
     if len(shares) != count or not ((shares > 0) & (shares < np.inf)).all():
         raise DataError(f"p must have a positive share for each of the {count} counts.")
     if not rescale and abs(shares.sum() - 1) > np.finfo(float).eps ** 0.5:

@@ -10,16 +10,15 @@ import scipy
 from rlike.errors import DataError, check_level, warn
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula
+from rlike.numerics.ties import noise_of, tied_ranks
 from rlike.printing.numbers import round_significant
 from rlike.results.hypothesis import HypothesisTest
-from rlike.stats.describe.correlation import ranks
 from rlike.stats.htests import observations
 
 _EXACT_BELOW = 50  # See ?wilcox.test.
 _DOUBLE_DIGITS = 17  # So many tell any two doubles apart.
 _MOST_SIGNS = 1000  # A double holds 2^1000.
 _MOST_ADDITIONS = 3e7  # Of long integers: a second or two.
-_MOST_LISTED = 10**6  # Sums. Among more, one is found by bisection.
 
 
 def wilcox_test(
@@ -42,8 +41,9 @@ def wilcox_test(
     """The signed rank test of one sample or of pairs, or the rank sum (Mann-Whitney) test of two.
 
     The samples are given as for `t_test`. The p-value is exact below 50 values with no ties, and
-    otherwise normal, with a continuity correction if `correct`. Values that agree to
-    `digits_rank` digits are tied. `conf_int=True` adds an estimate and its interval.
+    otherwise normal, with a continuity correction if `correct`. Values that differ only by
+    rounding, or that agree to `digits_rank` digits, are tied.
+    `conf_int=True` adds an estimate and its interval. Two samples may be ordered factors.
 
     >>> wilcox_test("len ~ supp", data=ToothGrowth, exact=False).p_value
     [1] 0.06449067
@@ -53,13 +53,18 @@ def wilcox_test(
     observations.warn_if_unused(
         "without conf_int=True", conf_level=conf_level != 0.95 and not conf_int
     )
-    given = observations.Given(Caller(wilcox_test), formula, data, subset, na_action)
+    given = observations.Given(Caller(wilcox_test), formula, data, subset, na_action, by_ranks=True)
     samples = observations.one_or_two(x, y, paired, given)
     values = observations.at_least(1, samples).values
     is_signed, sizes = len(values) == 1, list(map(len, values))
+    if samples.is_ordinal and (mu or conf_int):
+        raise observations.unspaced(f"The response in {samples.name}", "mu or conf_int")
+    noise = sum(map(noise_of, samples.pairs or [np.concatenate(values)]), np.zeros(1))
+    noise[: sizes[0]] += noise_of(np.array([mu]))
     if is_signed:
-        values = [values[0][values[0] != mu]]
-    ranked = _ranked(values, mu, digits_rank)
+        differs = np.abs(values[0] - mu) > noise
+        values, noise = [values[0][differs]], noise[differs]
+    ranked = _ranked(values, noise, mu, digits_rank)
     if not ranked.variance:
         raise observations.constant(samples.name)
     wanted = max(map(len, values)) < _EXACT_BELOW if exact is None else exact
@@ -74,11 +79,13 @@ def wilcox_test(
         tails = scipy.special.ndtr(distances / math.sqrt(ranked.variance))
     estimate, bounds = {}, None
     if conf_int:
-        values = [np.sort(observations.finite(one, samples.name)) for one in values]
-        depth, conf_level = _depth(values, below, alternative, conf_level, correct)
+        values = [observations.finite(one, samples.name) for one in values]
+        depth, conf_level = _depth(values, noise, below, alternative, conf_level, correct)
         places = [depth - 1, ranked.most - depth, (ranked.most - 1) // 2, ranked.most // 2]
-        found = _ordered_shifts(values, places)
-        estimate = {"(pseudo)median" if is_signed else "difference in location": found[2:].mean()}
+        found = _ordered_shifts(list(map(np.sort, values)), places)
+        found = np.append(found[:2], found[2:].mean())
+        found[np.abs(found) <= 2 * np.median(noise)] = 0
+        estimate = {"(pseudo)median" if is_signed else "difference in location": found[2]}
         bounds = observations.opened(alternative, found[0], found[1])
     kind = " exact test" if is_exact else " test" + " with continuity correction" * correct
     return HypothesisTest(
@@ -88,7 +95,7 @@ def wilcox_test(
         observations.tail(alternative, *tails),
         {},
         alternative,
-        {"location" if is_signed and not samples.is_paired else "location shift": mu},
+        {"location" if is_signed and not samples.pairs else "location shift": mu},
         estimate,
         bounds,
         conf_level if conf_int else None,
@@ -102,12 +109,12 @@ class _Ranked(NamedTuple):
     variance: float
 
 
-def _ranked(values: list[np.ndarray], mu: float, digits: float) -> _Ranked:
+def _ranked(values: list[np.ndarray], noise: np.ndarray, mu: float, digits: float) -> _Ranked:
     size, shifted = len(values[0]), values[0] - mu
     keys = np.abs(shifted) if len(values) == 1 else np.concatenate([shifted, values[1]])
-    places = ranks(
-        keys if digits > _DOUBLE_DIGITS else round_significant(keys, int(max(digits, 1)))
-    )
+    if digits <= _DOUBLE_DIGITS:
+        keys = round_significant(keys, int(max(digits, 1)))
+    places = tied_ranks(keys, noise)
     if len(values) == 1:
         most = size * (size + 1) // 2
         return _Ranked(places, np.sum(places * (shifted > 0)), most, np.square(places).sum() / 4)
@@ -151,7 +158,12 @@ def _cumulative(chances: np.ndarray, most: int) -> np.ndarray:
 
 
 def _depth(
-    values: list[np.ndarray], below: Any, alternative: str, level: float, correct: bool
+    values: list[np.ndarray],
+    noise: np.ndarray,
+    below: Any,
+    alternative: str,
+    level: float,
+    correct: bool,
 ) -> tuple[int, float]:
     """How far in from each end of the ordered shifts the interval lies, and its level."""
     beyond, achieved = observations.outside(alternative, level), level
@@ -163,8 +175,10 @@ def _depth(
             achieved = 1 - float(round_significant(sides * below[depth - 1], 2))
     else:
         # Away from the shifts themselves, only values of the same sample are tied.
-        apart = [ranks(one) + place * len(values[0]) for place, one in enumerate(values)]
-        _, _, most, variance = _ranked(apart, 0, math.inf)
+        size = len(values[0])
+        apart = [tied_ranks(values[0], noise[:size])]
+        apart += [size + tied_ranks(other, noise[size:]) for other in values[1:]]
+        _, _, most, variance = _ranked(apart, np.zeros(len(noise)), 0, math.inf)
         while (
             depth := math.ceil((most - correct) / 2 + scipy.special.ndtri(beyond) * variance**0.5)
         ) < 1 and 2 * sides * beyond < 1:
@@ -186,22 +200,19 @@ def _ordered_shifts(values: list[np.ndarray], places: list[int]) -> np.ndarray:
     else:
         first, second = values[0], -values[1][::-1]
         partners = np.full(len(second), len(first))
-    if len(first) * len(second) <= _MOST_LISTED:
-        sums = (second[:, None] + first)[np.arange(len(first)) < partners[:, None]]
-        return np.partition(sums, places)[places]
 
     def at(place: int) -> float:
-        low, high = np.nextafter(first[0] + second[0], -np.inf), first[-1] + second[-1]
-        counts = partners
-        for _ in range(64):  # More halvings than a double has bits.
-            middle = (low + high) / 2
-            within = np.minimum(first.searchsorted(middle - second, "right"), partners)
-            if (count := within.sum()) > place:
-                high, counts = middle, within
-                if count == place + 1:
-                    break
+        """By bisection, since a million values have too many sums to list."""
+        low, high = first[0] + second[0], first[-1] + second[-1]
+        while low < (middle := (low + high) / 2) < high:
+            counts = np.minimum(first.searchsorted(middle - second, "right"), partners)
+            # The bound moves on to the nearest sum on its side.
+            if counts.sum() > place:
+                high = min(middle, (first[counts - 1] + second)[counts > 0].max())
             else:
-                low = middle
-        return float((first[counts - 1] + second)[counts > 0].max())
+                low = max(
+                    middle, (first.take(counts, mode="clip") + second)[counts < partners].min()
+                )
+        return float(high)
 
     return np.array(list(map(at, places)))

@@ -11,10 +11,11 @@ import scipy
 from rlike.errors import ArgumentError, DataError
 from rlike.language.values.convert import to_pandas, to_value
 from rlike.language.values.kinds import Matrix
-from rlike.language.values.row_labels import by_labels_of
 from rlike.language.values.user_table import is_table
-from rlike.results.bare import unlabelled
+from rlike.results.bare import BareVector, unlabelled
+from rlike.results.cells import row_names
 from rlike.stats.distributions.evaluation import as_numbers
+from rlike.stats.labelled import is_numbering, matched, names_of
 from rlike.stats.random.stream import (
     BLOCK,
     Stream,
@@ -34,6 +35,7 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
     """Draw `size` of the values in `x`, by default all. One number `x` stands for 1, 2, ..., x.
 
     The result has no labels, so `d["y"] = sample(d["y"])` does shuffle. `prob` gives weights.
+    If they have labels, those are matched to the labels of `x`, or else to its values.
 
     >>> set_seed(1)
     >>> sample(10, 4)
@@ -42,14 +44,21 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
     if isinstance(x, Real) and float(x) >= 1:
         return sample_int(float(x), size, replace, prob)
     if isinstance(x, range):
-        return x.start + x.step * (sample_int(len(x), size, replace, prob) - 1)
+        return unlabelled(x.start + x.step * _places(len(x), size, replace, _for_values(x, prob)))
     if is_table(x) or isinstance(value := to_value(x, "x"), Matrix):
         raise DataError("x must be one column. To draw rows, write d.iloc[sample(len(d)) - 1].")
     values = x.array if isinstance(x, pd.Series | pd.Index) else to_pandas(value)
-    return unlabelled(values.take(_places(len(values), size, replace, by_labels_of(x, prob))))
+    names = names_of(prob) if isinstance(x, pd.Series) else None
+    if names is not None and (names.isin(x.index).all() or not names.isin(values).all()):
+        prob = matched(x.index, prob, "prob")
+    else:
+        prob = _for_values(values, prob)
+    return unlabelled(values.take(_places(len(values), size, replace, prob)))
 
 
-def sample_int(n: float, size: float | None = None, replace: bool = False, prob: Any = None) -> Any:
+def sample_int(
+    n: float, size: float | None = None, replace: bool = False, prob: Any = None
+) -> BareVector:
     """Draw from the numbers 1, 2, ..., n. The other arguments are those of `sample`.
 
     >>> set_seed(1)
@@ -58,7 +67,26 @@ def sample_int(n: float, size: float | None = None, replace: bool = False, prob:
     """
     if not 0 <= n <= 2**52:
         raise ArgumentError(f"The number of values to draw from must be 0 to 2^52, not {n!r}.")
-    return unlabelled(_places(int(n), size, replace, prob) + 1)
+    places = _places(int(n), size, replace, _for_values(range(1, int(n) + 1), prob))
+    return (places + 1).view(BareVector)
+
+
+def _for_values(values: Any, prob: Any) -> Any:
+    """Weights in the order of the values, where their labels name those, as in value_counts()."""
+    if isinstance(prob, dict):
+        return matched(pd.Index(values), prob, "prob")
+    if not isinstance(prob, pd.Series) or len(prob) != len(values):
+        return prob
+    names, own = pd.Index(values), prob.index
+    if own.dtype.kind == "O":
+        is_named = not set(row_names(own)).isdisjoint(row_names(names))
+        return matched(names, prob, "prob") if is_named else prob
+    if not (is_numbering(own) or own.equals(names)) and own.isin(names).all():
+        raise DataError(
+            "The labels of prob may name the values to draw, or rows. Pass prob.to_dict() to match "
+            "them to the values, or prob.to_numpy() to match by position."
+        )
+    return prob
 
 
 def _weights(prob: Any, count: int) -> np.ndarray | None:

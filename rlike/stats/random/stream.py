@@ -84,7 +84,7 @@ def draw_starts(nexts: np.ndarray) -> np.ndarray:
     A loop follows them in leaps of 16, and the starts in between are filled in by halves.
     """
     end = len(nexts)
-    leaps = [np.append(nexts, end)]  # Any place beyond the end counts as the end.
+    leaps = [np.concatenate([nexts, [end]])]  # Any place beyond the end counts as the end.
     for _ in range(4):
         leaps.append(leaps[-1].take(leaps[-1], mode="clip"))
     longest, found = leaps.pop().data, [0]

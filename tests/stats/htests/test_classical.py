@@ -86,10 +86,11 @@ def test_simulated_p_values_near_the_exact_ones_and_follow_the_seed():
 def test_shifts_found_by_bisection_are_those_found_by_sorting(values, is_one):
     samples = [np.sort(values) / 7] if is_one else [np.sort(values[k::2]) / 7 for k in (0, 1)]
     places = [0, 5, 31, 63]
-    expected = wilcoxon._ordered_shifts(samples, places)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(wilcoxon, "_MOST_LISTED", 0)
-        assert_allclose(wilcoxon._ordered_shifts(samples, places), expected, atol=1e-15)
+    if is_one:
+        shifts = np.add.outer(*samples * 2)[np.triu_indices(len(values))] / 2
+    else:
+        shifts = np.subtract.outer(*samples).ravel()
+    assert_allclose(wilcoxon._ordered_shifts(samples, places), np.sort(shifts)[places], atol=1e-15)
 
 
 def test_wilcoxons_normal_interval_ends_where_the_test_turns():

@@ -1,0 +1,67 @@
+"""Arguments that have labels: they are matched by them, or refused."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from rlike.errors import DataError, listing
+from rlike.language.values.row_labels import in_order_of
+from rlike.results.cells import row_names
+
+
+def names_of(given: Any) -> pd.Index | None:
+    """The keys of a dict, or the index of a Series or a frame."""
+    if isinstance(given, Mapping):
+        return pd.Index(list(given))
+    return given.index if isinstance(given, pd.Series | pd.DataFrame) else None
+
+
+def as_column(given: Any) -> Any:
+    """A dict stands for R's named vector."""
+    return pd.Series(given) if isinstance(given, Mapping) else given
+
+
+def is_numbering(names: pd.Index) -> bool:
+    """Whether labels only count the rows, from 0 or from 1."""
+    numberings = (pd.RangeIndex(start, start + len(names)) for start in (0, 1))
+    return names.dtype.kind == "i" and any(map(names.equals, numberings))
+
+
+def matched(names: pd.Index | None, given: Any, argument: str) -> Any:
+    """The values of `given` in the order of `names`. With no labels to compare, they keep theirs.
+
+    Labels are compared as they print, so the level "4" is the label 4.
+    """
+    given = as_column(given)
+    if names is None or not isinstance(given, pd.Series) or given.index.equals(names):
+        return given
+    wanted, own = (pd.Index(row_names(one)) for one in (names, given.index))
+    if own.equals(wanted):
+        return given
+    is_shared = wanted.isin(own)
+    if len(own) == len(wanted) and own.is_unique and wanted.is_unique and is_shared.all():
+        return given.iloc[own.get_indexer(wanted)]
+    if not is_shared.any() and (is_numbering(names) or is_numbering(given.index)):
+        return given
+    raise DataError(
+        f"{argument} has the labels {listing(own)}, but needs {listing(wanted)}. "
+        "Give it those labels, or pass a list to match by position."
+    )
+
+
+def paired(first: Any, second: Any, name: str) -> Any:
+    """`second`, to pair with `first` by position, unless their labels would pair other rows."""
+    second = in_order_of(first, second)
+    if not (isinstance(first, pd.Series) and isinstance(second, pd.Series)):
+        return second
+    own, other = first.index, second.index
+    if len(own) == len(other) and own.nlevels == other.nlevels and not own.equals(other):
+        is_moved = own.isin(other) & (own.to_numpy(object) != other.to_numpy(object))
+        if is_moved.any():
+            raise DataError(
+                f"{name} has the row {listing(own[is_moved][:1])} in another place than the column "
+                "it is paired with. Pass whole columns, since incomplete pairs are dropped, or "
+                "pass .to_numpy() to pair the values by position, as R does."
+            )
+    return second
