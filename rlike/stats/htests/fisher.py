@@ -11,12 +11,12 @@ from rlike.language.evaluation.caller import Caller
 from rlike.results.hypothesis import HypothesisTest
 from rlike.stats.htests import observations
 from rlike.stats.htests.network import chance_of_rarer_tables
-from rlike.stats.htests.resampling import EQUAL, by_random_tables, check_replicates, simulated_title
+from rlike.stats.htests.odds_ratios import conditional_odds_ratio, conditional_p_value, log_chances
+from rlike.stats.htests.resampling import by_random_tables, check_replicates, simulated_title
 from rlike.stats.htests.table_tests import check_two_way, counts_of, whole_counts
 
 _TITLE = "Fisher's Exact Test for Count Data"
 _LARGEST_CELL = 10**9  # The smallest cell of a 2 x 2 table, whose root sets the size of the sums.
-_LAST_STEP = 1e-9  # Newton's method squares the error, so after such a step none is left.
 
 
 def fisher_test(
@@ -68,7 +68,6 @@ def fisher_test(
 def _two_by_two(
     counts: np.ndarray, name: str, odds: float, alternative: str, level: float | None
 ) -> HypothesisTest:
-    """Given the margins, a table is known by how far its first cell is from the one observed."""
     if not 0 < odds < np.inf:
         raise ArgumentError(f"or_ must be positive, not {odds}.")
     if counts.min() > _LARGEST_CELL:
@@ -77,45 +76,13 @@ def _two_by_two(
     # Chances underflow 40 standard deviations out, and one is below the root of the smallest cell.
     half_width = 100 * math.isqrt(counts.min()) + 3000
     shifts = np.arange(-min(a, d, half_width), min(b, c, half_width) + 1.0)
-    steps = shifts[1:]
-    ratios = (b + 1 - steps) * (c + 1 - steps) / ((a + steps) * (d + steps))
-    logs = np.append(0, np.log(ratios).cumsum())
-    null = logs + shifts * math.log(odds)
-    null = np.exp(null - null.max())
-    as_rare = null <= null[-int(shifts[0])] * (1 + EQUAL)
-    counted = {"less": shifts <= 0, "greater": shifts >= 0}.get(alternative, as_rare)
-    p_value = min(null[counted].sum() / null.sum(), 1)
+    logs = log_chances(counts, shifts)
+    p_value = conditional_p_value(shifts, logs + shifts * math.log(odds), alternative)
     near = np.abs(shifts) <= half_width / 4  # No level puts a bound beyond 9 standard deviations.
     start = math.log((a + 0.5) * (d + 0.5) / ((b + 0.5) * (c + 0.5)))
-    beyond = observations.outside(alternative, level or 0.95)
-    estimate, low, high = _odds_ratios(shifts[near], logs[near], start, beyond)
-    if shifts[-1] == 0:
-        estimate = high = math.inf
-    if shifts[0] == 0:
-        estimate = low = 0
-    bounds = None if level is None else observations.opened(alternative, low, high, (0, np.inf))
+    estimate, interval = conditional_odds_ratio(
+        shifts[near], logs[near], start, alternative, level or 0.95
+    )
+    bounds = None if level is None else interval
     claims = {"odds ratio": odds}, {"odds ratio": estimate}
     return HypothesisTest(_TITLE, name, {}, p_value, {}, alternative, *claims, bounds, level)
-
-
-def _odds_ratios(shifts: np.ndarray, logs: np.ndarray, start: float, beyond: float) -> Any:
-    """The estimate and the two bounds, together, by Newton's method on the log odds.
-
-    Each balances a weighted sum of chances above the table observed against one below it. The log
-    of their ratio is nearly straight, and its slope, the gap between their means, is at least 1.
-    """
-    within, roots = 1 - beyond, np.full((3, 1), start)
-    above = [shifts.clip(0), within * (shifts >= 0), beyond * (shifts > 0)]
-    below = [-shifts.clip(None, 0), beyond * (shifts < 0), within * (shifts <= 0)]
-    with np.errstate(all="ignore"):  # Where no table lies on one side, the root is NaN.
-        sides = np.log([above, below]) + logs
-        for _ in range(100):  # Usually five, and some tens for a tiny cell at an extreme level.
-            tilted = sides + roots * shifts
-            largest = tilted.max(axis=2, keepdims=True)
-            weights = np.exp(tilted - largest)
-            totals = weights.sum(axis=2, keepdims=True)
-            sums, means = largest + np.log(totals), weights @ shifts[:, None] / totals
-            roots -= (step := (sums[0] - sums[1]) / (means[0] - means[1]))
-            if not (np.abs(step) > _LAST_STEP).any():
-                break
-    return np.exp(roots).ravel().tolist()

@@ -10,6 +10,7 @@ from rlike.stats.htests.mean_tests import oneway_test, t_test
 from rlike.stats.htests.power import power_t_test
 from rlike.stats.htests.proportion_tests import binom_test, prop_test
 from rlike.stats.htests.rank_tests import friedman_test, kruskal_test
+from rlike.stats.htests.stratified import mantelhaen_test
 from rlike.stats.htests.table_tests import chisq_test, mcnemar_test
 from rlike.stats.htests.wilcoxon import wilcox_test
 
@@ -23,6 +24,7 @@ __all__ = [
     "friedman_test",
     "kruskal_test",
     "ks_test",
+    "mantelhaen_test",
     "mcnemar_test",
     "oneway_test",
     "power_t_test",
