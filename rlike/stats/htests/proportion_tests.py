@@ -1,4 +1,4 @@
-"""Tests of proportions: the exact binomial test, and the chi-squared test of one or several."""
+"""Tests of proportions: the exact binomial test, and the chi-squared tests of equality and trend."""
 
 import math
 from bisect import bisect_left
@@ -11,17 +11,19 @@ import scipy
 
 from rlike.errors import ArgumentError, DataError, check_level
 from rlike.language.evaluation.caller import Caller
+from rlike.printing.numbers import format_number
 from rlike.results.hypothesis import HypothesisTest
 from rlike.stats.describe.inputs import check_same_length, vector
 from rlike.stats.distributions.discrete import dbinom, pbinom
 from rlike.stats.distributions.tails import chi_squared_upper
 from rlike.stats.htests import observations
+from rlike.stats.htests.rank_tests import chi_squared_test
 from rlike.stats.htests.resampling import EQUAL
 from rlike.stats.htests.table_tests import counts_of, warn_if_few, whole_counts
 from rlike.stats.labelled import as_column, matched, names_of
 
 
-def outcomes_of(x: Any, n: Any, joint: str, caller: Caller) -> tuple[np.ndarray, np.ndarray, str]:
+def _outcomes(x: Any, n: Any, joint: str, caller: Caller) -> tuple[np.ndarray, np.ndarray, str]:
     """The successes and the trials in each group, and R's name for them."""
     if n is None:
         table, name = counts_of(x, None, caller)
@@ -38,7 +40,7 @@ def outcomes_of(x: Any, n: Any, joint: str, caller: Caller) -> tuple[np.ndarray,
     return successes, trials, name
 
 
-def group_names(x: Any, n: Any) -> pd.Index | None:
+def _group_names(x: Any, n: Any) -> pd.Index | None:
     if n is None:  # Then the labels of a vector or of columns name the two outcomes.
         return x.index if isinstance(x, pd.DataFrame) else None
     return names_of(n) if (names := names_of(x)) is None else names
@@ -62,7 +64,7 @@ def binom_test(
     check_level("conf_level", conf_level)
     if not 0 <= p <= 1:
         raise ArgumentError(f"p must lie between 0 and 1, not {p}.")
-    *outcomes, name = outcomes_of(x, n, "and", Caller(binom_test))
+    *outcomes, name = _outcomes(x, n, "and", Caller(binom_test))
     if len(outcomes[0]) != 1:
         raise DataError(f"{name} must be one count of successes. For several, see prop_test().")
     hits, trials = whole_counts(np.concatenate(outcomes), name).tolist()
@@ -132,8 +134,8 @@ def prop_test(
     """
     caller, alternative = Caller(prop_test), observations.side(alternative)
     check_level("conf_level", conf_level)
-    hits, trials, name = outcomes_of(x, n, "out of", caller)
-    null = None if p is None else vector(matched(group_names(x, n), p, "p"), "p")
+    hits, trials, name = _outcomes(x, n, "out of", caller)
+    null = None if p is None else vector(matched(_group_names(x, n), p, "p"), "p")
     if null is not None and (len(null) != len(hits) or not ((null > 0) & (null < 1)).all()):
         raise DataError(f"p must have a share between 0 and 1 for each of {len(hits)} groups.")
     if not (known := ~np.isnan(hits + trials)).any():
@@ -197,3 +199,31 @@ def _interval(
 
     low, high = (wilson(shares[0] + sign * allowance, sign) for sign in (-1, 1))
     return observations.opened(alternative, low, high, (0, 1))
+
+
+def prop_trend_test(x: Any, n: Any, score: Any = None) -> HypothesisTest:
+    """The Cochran-Armitage test of a trend in the proportions `x / n`, by default over 1, 2, 3, ...
+
+    >>> prop_trend_test([15, 10, 5], [30, 30, 30]).p_value
+    [1] 0.006169899
+    """
+    hits, trials, name = _outcomes(x, n, "out of", Caller(prop_trend_test))
+    given = (
+        np.arange(len(hits)) + 1 if score is None else matched(_group_names(x, n), score, "score")
+    )
+    scores = vector(given, "score")
+    check_same_length({"x": len(hits), "score": len(scores)})
+    if not np.isfinite(hits + trials + scores).all():
+        raise DataError("x, n and score must have no missing or infinite values.")
+    if len(set(scores)) < 2:
+        raise DataError("A trend needs groups with two different scores or more.")
+    if not 0 < (share := hits.sum() / trials.sum()) < 1:
+        raise DataError(f"In {name}, all trials have the same outcome, so there is no test.")
+    centred = scores - np.average(scores, weights=trials)
+    statistic = (centred @ (hits - share * trials)) ** 2 / (
+        share * (1 - share) * trials @ centred**2
+    )
+    name += " ,\n using scores: " + " ".join(format_number(one, 15) for one in scores.tolist())
+    return chi_squared_test(
+        "Chi-squared Test for Trend in Proportions", name, "X-squared", statistic, 1
+    )

@@ -7,14 +7,17 @@ from rlike.stats.htests.correlation_tests import cor_test
 from rlike.stats.htests.fisher import fisher_test
 from rlike.stats.htests.kolmogorov import ks_test
 from rlike.stats.htests.mean_tests import oneway_test, t_test
+from rlike.stats.htests.portmanteau import Box_test
 from rlike.stats.htests.power import power_t_test
-from rlike.stats.htests.proportion_tests import binom_test, prop_test
+from rlike.stats.htests.proportion_tests import binom_test, prop_test, prop_trend_test
 from rlike.stats.htests.rank_tests import friedman_test, kruskal_test
+from rlike.stats.htests.rates import poisson_test
 from rlike.stats.htests.stratified import mantelhaen_test
 from rlike.stats.htests.table_tests import chisq_test, mcnemar_test
 from rlike.stats.htests.wilcoxon import wilcox_test
 
 __all__ = [
+    "Box_test",
     "bartlett_test",
     "binom_test",
     "chisq_test",
@@ -27,8 +30,10 @@ __all__ = [
     "mantelhaen_test",
     "mcnemar_test",
     "oneway_test",
+    "poisson_test",
     "power_t_test",
     "prop_test",
+    "prop_trend_test",
     "shapiro_test",
     "t_test",
     "var_test",
