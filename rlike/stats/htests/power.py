@@ -1,9 +1,9 @@
-"""The power of t tests."""
+"""The power of t tests, and of the test of two proportions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import scipy
@@ -22,29 +22,47 @@ _DESIGNS = {
 }
 _LIMITS = {"n": (1, np.inf), "delta": (-np.inf, np.inf), "sd": (0, np.inf)}
 _LIMITS |= {"sig_level": (0, 1), "power": (0, 1)}
+_SHARES = ("p1", "p2")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class PowerCalculation(Record):
     """R's `power.htest`."""
 
-    n: Any
-    delta: Any
-    sd: Any
-    sig_level: Any
-    power: Any
+    n: Statistic | BareVector
+    sig_level: Statistic | BareVector
+    power: Statistic | BareVector
     alternative: str
     note: str | None
     method: str
 
+    _effect: ClassVar[tuple[str, str]]  # The fields that give the size of the effect.
+
     def _quantities(self) -> dict[str, np.ndarray]:
-        return {name.replace("_", "."): np.atleast_1d(getattr(self, name)) for name in _LIMITS}
+        names = ("n", *self._effect, "sig_level", "power")
+        return {name.replace("_", "."): np.atleast_1d(getattr(self, name)) for name in names}
 
     def _lines(self) -> list[str]:
         rows = {name: ", ".join(format_numbers(one)) for name, one in self._quantities().items()}
         rows["alternative"] = self.alternative
         lines = ["", f"     {self.method} ", "", *(f"{a:>15} = {b}" for a, b in rows.items()), ""]
         return [*lines, f"NOTE: {self.note}", ""] if self.note else lines
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class PowerOfMeans(PowerCalculation):
+    delta: Statistic | BareVector
+    sd: Statistic | BareVector
+
+    _effect = ("delta", "sd")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class PowerOfProportions(PowerCalculation):
+    p1: Statistic | BareVector
+    p2: Statistic | BareVector
+
+    _effect = _SHARES
 
 
 def power_t_test(
@@ -56,7 +74,7 @@ def power_t_test(
     type: str = "two.sample",
     alternative: str = "two.sided",
     strict: bool = False,
-) -> PowerCalculation:
+) -> PowerOfMeans:
     """Find whichever of `n`, `delta`, `sd`, `sig_level` and `power` is None, from the others.
 
     `type` is "two.sample", "one.sample" or "paired", and `alternative` "two.sided" or "one.sided".
@@ -66,58 +84,121 @@ def power_t_test(
     [1] 22.0211
     """
     title, note = _DESIGNS[choose("type", type.replace("_", "."), _DESIGNS)]
-    alternative = choose("alternative", alternative.replace("_", "."), ("two.sided", "one.sided"))
-    samples, sides = 1 + (title == "Two-sample"), 1 + (alternative == "two.sided")
-    given = {"n": n, "delta": delta, "sd": sd, "sig_level": sig_level, "power": power}
-    known = {name: _checked(name, one) for name, one in given.items() if one is not None}
-    if len(known) != 4:
-        raise ArgumentError("Exactly one of n, delta, sd, sig_level and power must be None.")
-    if len({len(one) for one in known.values()} - {1}) > ("power" not in known):
-        raise ArgumentError("Give single numbers or, to find the power, lists of one length.")
+    samples, (alternative, sides) = 1 + (title == "Two-sample"), _sides(alternative)
+    unknown, known = _read(n=n, delta=delta, sd=sd, sig_level=sig_level, power=power)
     if sides == 2 and "delta" in known:
         known["delta"] = np.abs(known["delta"])
 
-    def power_at(n: Any, delta: Any, sd: Any, sig_level: Any, power: Any = None) -> np.ndarray:
+    def power_at(n: Any, delta: Any, sd: Any, sig_level: Any) -> np.ndarray:
         df, shift = (n - 1) * samples, np.sqrt(n / samples) * delta / sd
         critical = qt(sig_level / sides, df, lower_tail=False)
         wrong_side = pt(-critical, df, shift) if strict and sides == 2 else 0
         return np.asarray(pt(critical, df, shift, lower_tail=False) + wrong_side)
 
+    values, method = _completed(unknown, known, power_at, 1), f"{title} t test power calculation"
+    return PowerOfMeans(**values, alternative=alternative, note=note, method=method)
+
+
+def power_prop_test(
+    n: Any = None,
+    p1: Any = None,
+    p2: Any = None,
+    sig_level: Any = 0.05,
+    power: Any = None,
+    alternative: str = "two.sided",
+    strict: bool = False,
+) -> PowerOfProportions:
+    """Find whichever of `n`, `p1`, `p2`, `sig_level` and `power` is None, from the others.
+
+    If it is a proportion, then `p1` is the smaller one. The rest is as in `power_t_test`.
+
+    >>> power_prop_test(p1=0.4, p2=0.3, power=0.8).n
+    [1] 355.9428
+    """
+    alternative, sides = _sides(alternative)
+    unknown, known = _read(n=n, p1=p1, p2=p2, sig_level=sig_level, power=power)
+
+    def power_at(n: Any, p1: Any, p2: Any, sig_level: Any) -> np.ndarray:
+        null_sd = np.sqrt((p1 + p2) * (1 - (p1 + p2) / 2))
+        critical, shift = (
+            -scipy.special.ndtri(sig_level / sides) * null_sd,
+            np.sqrt(n) * abs(p1 - p2),
+        )
+        with np.errstate(all="ignore"):
+            sd = np.sqrt(p1 * (1 - p1) + p2 * (1 - p2))
+            right, wrong = (scipy.special.ndtr((one - critical) / sd) for one in (shift, -shift))
+        return np.asarray(right + wrong * (strict and sides == 2))
+
+    return PowerOfProportions(
+        **_completed(unknown, known, power_at, 0),
+        alternative=alternative,
+        note=_DESIGNS["two.sample"][1],
+        method="Two-sample comparison of proportions power calculation",
+    )
+
+
+def _sides(alternative: str) -> tuple[str, int]:
+    alternative = choose("alternative", alternative.replace("_", "."), ("two.sided", "one.sided"))
+    return alternative, 1 + (alternative == "two.sided")
+
+
+def _read(**given: Any) -> tuple[str, dict[str, np.ndarray]]:
+    """The name of the unknown quantity, and the others."""
+    known = {name: _checked(name, one) for name, one in given.items() if one is not None}
+    if len(known) != 4:
+        raise ArgumentError(f"Exactly one of {', '.join(list(given)[:-1])} and power must be None.")
+    if len({len(one) for one in known.values()} - {1}) > ("power" not in known):
+        raise ArgumentError("Give single numbers or, to find the power, lists of one length.")
     (unknown,) = given.keys() - known.keys()
-    found = power_at(**known) if unknown == "power" else _solved(unknown, known, power_at)
-    values = {
-        name: Statistic(one.item()) if one.size == 1 else one.copy().view(BareVector)
-        for name, one in (known | {unknown: found}).items()
-    }
-    method = f"{title} t test power calculation"
-    return PowerCalculation(**values, alternative=alternative, note=note, method=method)
+    return unknown, known
 
 
 def _checked(name: str, given: Any) -> np.ndarray:
-    values, (low, high) = vector(given, name), _LIMITS[name]
-    if not (len(values) and ((values > low) & (values < high)).all()):
+    values, (low, high) = vector(given, name), _LIMITS.get(name, (0, 1))
+    allowed = (values > low) & (values < high) | (name in _SHARES) & np.isin(values, (0, 1))
+    if not (len(values) and allowed.all()):
         raise ArgumentError(f"{name} must lie between {low} and {high}, not {given}.")
     return values
 
 
-def _solved(unknown: str, known: dict[str, np.ndarray], power_at: Any) -> np.ndarray:
-    """Power is monotone in each quantity. Steps outwards bracket the root, on a log scale."""
-    numbers = {name: one.item() for name, one in known.items()}  # These cost less than arrays.
+def _completed(
+    unknown: str, known: dict[str, np.ndarray], power_at: Callable[..., Any], least_n: int
+) -> dict[str, Any]:
+    found = power_at(**known) if unknown == "power" else _solved(unknown, known, power_at, least_n)
+    return {
+        name: Statistic(one.item()) if one.size == 1 else one.copy().view(BareVector)
+        for name, one in (known | {unknown: found}).items()
+    }
+
+
+def _solved(
+    unknown: str, known: dict[str, np.ndarray], power_at: Callable[..., Any], least_n: int
+) -> np.ndarray:
+    """Power rises along a line of places. Steps outwards from 0 bracket the root."""
+    numbers = {name: one.item() for name, one in known.items()}
+    power = numbers.pop("power")
     unit = abs(numbers.get({"delta": "sd", "sd": "delta"}.get(unknown, ""), 1.0))
 
     def value(place: float) -> Any:
-        if unknown == "sig_level":
-            return scipy.special.expit(place)
-        return unit * np.exp(-place if unknown == "sd" else place) + (unknown == "n")
+        share = scipy.special.expit(place)
+        match unknown:
+            case "sig_level":
+                return share
+            case "p1":
+                return numbers["p2"] * (1 - share)
+            case "p2":
+                return numbers["p1"] + (1 - numbers["p1"]) * share
+            case "n":
+                return least_n + np.exp(place)
+        return unit * np.exp(-place if unknown == "sd" else place)
 
-    @cache  # The search asks again for the ends of its bracket.
     def gap(place: float) -> float:
-        return float(power_at(**numbers, **{unknown: value(place)}).item() - numbers["power"])
+        return float(power_at(**numbers, **{unknown: value(place)}).item() - power)
 
     direction = 1 if gap(0) < 0 else -1
-    # n stays above 1.1, and all else within 1e14 of its unit; a level may be far smaller.
+    # n stays 0.1 above its least, and all else within 1e14 of its unit; a level may be far smaller.
     doublings = 2 if unknown == "n" and direction < 0 else 10 if unknown == "sig_level" else 6
     for ends in pairwise([0, *(direction * 2**step for step in range(doublings))]):
         if gap(ends[1]) * direction >= 0:
             return np.asarray(value(scipy.optimize.brentq(gap, *ends, xtol=1e-13)))
-    raise ArgumentError(f"No {unknown} gives a power of {numbers['power']} here.")
+    raise ArgumentError(f"No {unknown} gives a power of {power} here.")

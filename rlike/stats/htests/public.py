@@ -8,7 +8,7 @@ from rlike.stats.htests.fisher import fisher_test
 from rlike.stats.htests.kolmogorov import ks_test
 from rlike.stats.htests.mean_tests import oneway_test, t_test
 from rlike.stats.htests.portmanteau import Box_test
-from rlike.stats.htests.power import power_t_test
+from rlike.stats.htests.power import power_prop_test, power_t_test
 from rlike.stats.htests.proportion_tests import binom_test, prop_test, prop_trend_test
 from rlike.stats.htests.rank_tests import friedman_test, kruskal_test
 from rlike.stats.htests.rates import poisson_test
@@ -31,6 +31,7 @@ __all__ = [
     "mcnemar_test",
     "oneway_test",
     "poisson_test",
+    "power_prop_test",
     "power_t_test",
     "prop_test",
     "prop_trend_test",

@@ -41,4 +41,6 @@ def _tidy_test(test: HypothesisTest, conf_int: bool = False) -> pd.DataFrame:
 @method(glance, PowerCalculation)
 @method(tidy, PowerCalculation)
 def _tidy_power(calculation: PowerCalculation) -> pd.DataFrame:
-    return data_frame(calculation._quantities())
+    quantities = calculation._quantities()
+    last = {name: quantities.pop(name) for name in ("p1", "p2") if name in quantities}
+    return data_frame(quantities | last)
