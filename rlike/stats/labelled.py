@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from rlike.errors import DataError, listing
-from rlike.language.values.row_labels import in_order_of
+from rlike.language.values.row_labels import in_order_of, matched_to
 from rlike.results.cells import row_names
 
 
@@ -29,25 +29,22 @@ def is_numbering(names: pd.Index) -> bool:
 
 
 def matched(names: pd.Index | None, given: Any, argument: str) -> Any:
-    """The values of `given` in the order of `names`. With no labels to compare, they keep theirs.
-
-    Labels are compared as they print, so the level "4" is the label 4.
-    """
+    """`matched_to`, for dicts too. A plain numbering beside other labels names nothing."""
     given = as_column(given)
-    if names is None or not isinstance(given, pd.Series) or given.index.equals(names):
+    if names is None or not isinstance(given, pd.Series):
         return given
-    wanted, own = (pd.Index(row_names(one)) for one in (names, given.index))
-    if own.equals(wanted):
+    own = given.index
+    if (is_numbering(names) or is_numbering(own)) and not shares_labels(own, names):
         return given
-    is_shared = wanted.isin(own)
-    if len(own) == len(wanted) and own.is_unique and wanted.is_unique and is_shared.all():
-        return given.iloc[own.get_indexer(wanted)]
-    if not is_shared.any() and (is_numbering(names) or is_numbering(given.index)):
-        return given
-    raise DataError(
-        f"{argument} has the labels {listing(own)}, but needs {listing(wanted)}. "
-        "Give it those labels, or pass a list to match by position."
-    )
+    found = matched_to(given, names, argument)
+    if len(found) < len(given):
+        raise DataError(f"{argument} has the labels {listing(own)}, but needs only {listing(names)}.")
+    return found
+
+
+def shares_labels(first: pd.Index, second: pd.Index) -> bool:
+    """Whether any label of one prints as a label of the other."""
+    return not set(row_names(first)).isdisjoint(row_names(second))
 
 
 def paired(first: Any, second: Any, name: str) -> Any:

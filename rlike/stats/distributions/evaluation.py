@@ -18,6 +18,7 @@ from rlike.numerics.threads import parallel_map
 from rlike.printing.numbers import UNDEFINED
 from rlike.results.bare import BareVector
 from rlike.results.base import Statistic
+from rlike.results.hypothesis import NamedNumber
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.stats.distributions.catalogue import ELEMENTARY
 from rlike.stats.distributions.distribution import UNDERFLOW, Distribution, is_column, patched
@@ -61,13 +62,17 @@ def _recycled(arguments: dict[str, Any]) -> tuple[list[Any], int]:
 def _shaped_like(arguments: dict[str, Any], values: np.ndarray) -> Any:
     """As in R, the first argument of full length gives its labels or its shape."""
     for one in arguments.values():
+        if isinstance(one, NamedNumber) and values.size == 1:
+            return NamedNumber.of(one.name, values.item())
+        if isinstance(one, BareVector) and one.size == values.size:
+            return one._like(values.reshape(one.shape, order="F"))
         if not isinstance(one, _NUMBER) and math.prod(shape := np.shape(one)) == values.size:
             if isinstance(one, pd.DataFrame):
                 kind = type(one) if isinstance(one, Table) else Table
-                return kind(values.reshape(shape, order="F"), *one.axes).on_rows_of(one)
+                return kind(values.reshape(shape, order="F"), *one.axes)
             if isinstance(one, pd.Series):
                 kind = type(one) if isinstance(one, Vector) else UnnamedVector
-                return kind(values.ravel(), one.index, copy=False).on_rows_of(one)
+                return kind(values.ravel(), one.index.view(), copy=False)
             if shape:
                 return values.reshape(shape, order="F").view(BareVector)
     return Statistic(values.item())

@@ -22,7 +22,7 @@ def Box_test(x: Any, lag: int = 1, type: str = "Box-Pierce", fitdf: int = 0) -> 
     For the residuals of an ARMA(p, q) fit, `fitdf` is p + q. Missing values keep their places.
 
     >>> Box_test(longley["Armed.Forces"], lag=3, type="Ljung-Box").p_value
-    [1] 0.0
+    [1] 0.004382068
     """
     name, type = Caller(Box_test).label("x", x), choose("type", type, _TITLES)
     values = observations.finite(vector(x, "x"), name)

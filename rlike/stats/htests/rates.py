@@ -25,7 +25,7 @@ def poisson_test(
     """Test that `x` events in the time `T` have the rate `r`, or that two rates have that ratio.
 
     >>> poisson_test([11, 23], [800, 3011]).p_value
-    [1] 0.1366
+    [1] 0.1366344
     """
     caller, alternative = Caller(poisson_test), observations.side(alternative)
     check_level("conf_level", conf_level)

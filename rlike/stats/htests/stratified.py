@@ -34,7 +34,7 @@ def mantelhaen_test(
     arguments are for 2 x 2 strata, which also get an estimate of their common odds ratio.
 
     >>> mantelhaen_test(birthwt["low"], birthwt["smoke"], birthwt["race"]).p_value
-    [1] 0.003798117
+    [1] 0.003798132
     """
     caller, alternative = Caller(mantelhaen_test), observations.side(alternative)
     check_level("conf_level", conf_level)

@@ -1,6 +1,5 @@
 """Chi-squared tests on tables of counts: Pearson's and McNemar's."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +11,7 @@ from rlike.errors import ArgumentError, DataError, listing, warn
 from rlike.language.evaluation.caller import Caller
 from rlike.language.values.groups import grouping
 from rlike.language.values.user_table import is_table
+from rlike.results import arrays
 from rlike.results.arrays import Array, Counts, CrossTable
 from rlike.results.bare import BareVector
 from rlike.results.hypothesis import HypothesisTest
@@ -31,17 +31,15 @@ from rlike.stats.htests.resampling import (
 from rlike.stats.labelled import as_column, matched, names_of
 
 _LONGEST_NAME = 30  # R leaves a longer expression out of the headings of a table.
-_TOTAL = re.compile(r"\b(all|sum|totals?|overall)\b", re.IGNORECASE)
 
 
 def counts_of(x: Any, y: Any, caller: Caller, *, used_only: bool = True) -> tuple[Array, str]:
     """A table, or that of two columns, and R's name for the data."""
     if y is None:
         is_named = isinstance(x, dict) and not any(map(np.ndim, x.values()))
-        table = Array.of(as_column(x) if is_named else x, "x")
+        table = arrays.counts_of(as_column(x) if is_named else x, "x")
         name = observations.nested_label(caller, "x", x, "rbind" if table.values.ndim > 1 else "c")
         checked_counts(table.values, name)
-        refuse_totals(table, name)
         return table, name
     if is_table(x) or getattr(x, "ndim", 1) > 1:
         raise ArgumentError("x is a table already, so there is no use for y.")
@@ -63,22 +61,6 @@ def cross_table(
         levels = [[one[k] for k in kept] for one, kept in zip(table.levels, used, strict=True)]
         table = Array(table.values[np.ix_(*used)], levels, table.names)
     return table, " and ".join(labels)
-
-
-def refuse_totals(table: Array, name: str) -> None:
-    """A last row or column that adds up the others, under a name for totals, counts them twice."""
-    totals = []
-    for axis, levels in enumerate(table.levels):
-        cells = np.moveaxis(table.values, axis, 0)
-        if len(levels) > 2 and np.allclose(cells[-1], cells[:-1].sum(axis=0), rtol=1e-12, atol=0):
-            totals.append(str(levels[-1]))
-    # pd.crosstab gives both totals one name, which may be any.
-    is_own_name = len(totals) > 1 and len(set(totals)) == 1 and not totals[0].isdigit()
-    if found := [one for one in totals if is_own_name or _TOTAL.search(one)]:
-        raise DataError(
-            f"{name} has totals under {found[0]!r}, which are not counts of their own. "
-            "Make the table without margins."
-        )
 
 
 def checked_counts(values: np.ndarray, name: str) -> np.ndarray:

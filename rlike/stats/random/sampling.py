@@ -13,9 +13,8 @@ from rlike.language.values.convert import to_pandas, to_value
 from rlike.language.values.kinds import Matrix
 from rlike.language.values.user_table import is_table
 from rlike.results.bare import BareVector, unlabelled
-from rlike.results.cells import row_names
 from rlike.stats.distributions.evaluation import as_numbers
-from rlike.stats.labelled import is_numbering, matched, names_of
+from rlike.stats.labelled import is_numbering, matched, names_of, shares_labels
 from rlike.stats.random.stream import (
     BLOCK,
     Stream,
@@ -79,8 +78,7 @@ def _for_values(values: Any, prob: Any) -> Any:
         return prob
     names, own = pd.Index(values), prob.index
     if own.dtype.kind == "O":
-        is_named = not set(row_names(own)).isdisjoint(row_names(names))
-        return matched(names, prob, "prob") if is_named else prob
+        return matched(names, prob, "prob") if shares_labels(own, names) else prob
     if not (is_numbering(own) or own.equals(names)) and own.isin(names).all():
         raise DataError(
             "The labels of prob may name the values to draw, or rows. Pass prob.to_dict() to match "

@@ -187,8 +187,9 @@ def test_noncentral_quantiles_undo_their_tails(name, shapes):
         assert_allclose(getattr(rlike, f"p{name}")(x, *shapes, 2, lower), p, 1e-10)
 
 
-def test_labels_that_were_made_up_do_not_reorder_a_result():
+@pytest.mark.parametrize("kind", [list, np.array, pl.Series])
+def test_results_of_unlabelled_input_join_by_position(kind):
     data = mtcars.reset_index(drop=True).sort_values("hp")
-    chances = pnorm(scale(data["wt"].to_numpy()))
-    with pytest.raises(DataError, match="another order"):
-        lm("mpg ~ hp", data, weights=chances)
+    for function in (pnorm, lambda x: dgamma(2, 3, rate=x), lambda x: pnorm(scale(x))):
+        joined = data.assign(found=function(kind(data["wt"].tolist())))
+        assert_allclose(joined["found"], np.ravel(function(data["wt"])))
