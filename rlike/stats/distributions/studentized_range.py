@@ -18,7 +18,7 @@ from rlike.stats.distributions.averaging import over_sigma
 from rlike.stats.distributions.tails import log_complement, t_quantile
 
 # Above these df, R takes sigma as known, which shows in the fifth digit of Tukey's intervals. In R,
-# ptukey(3.5, 5, c(25000, 25001, Inf)) gives 0.9036284, 0.9036615 and 0.9036615.
+# ptukey(3.5, 5, c(25000, 25001, Inf)) gives 0.90363, 0.90366 and 0.90366.
 _KNOWN_SIGMA = 25_000
 # Two pairs of values are both w apart about exp(-w^2 / 12) times as often as one pair is, which is
 # negligible from 24 on. Up to there, the inner integral is interpolated piece by piece.

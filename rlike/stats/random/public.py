@@ -18,11 +18,13 @@ from rlike.stats.random.draws import (
     runif,
     rweibull,
 )
+from rlike.stats.random.multivariate import mvrnorm
 from rlike.stats.random.sampling import sample, sample_int
 from rlike.stats.random.simulation import simulate
 from rlike.stats.random.stream import set_seed
 
 __all__ = [
+    "mvrnorm",
     "rbeta",
     "rbinom",
     "rchisq",

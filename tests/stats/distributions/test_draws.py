@@ -132,6 +132,10 @@ def test_a_missing_parameter_gives_a_missing_draw():
         (lambda: rnorm(3, sd=-1), "sd must not be negative"),
         (lambda: rbinom(3, 2.5, 0.5), "size must be a count"),
         (lambda: rgamma(3, 1, rate=2, scale=2), "not both"),
+        (lambda: mvrnorm(3, [0, 0], [[1, 2], [2, 1]]), "negative eigenvalue"),
+        (lambda: mvrnorm(3, [0, 0], [[1, 0], [0.5, 1]]), "not symmetric"),
+        (lambda: mvrnorm(3, [0], np.eye(2)), "not 2 x 2"),
+        (lambda: mvrnorm(3, {"wt": 0, "mpg": 0}, cov(mtcars[["wt", "hp"]])), "labels"),
         (lambda: sample(3, 4), "replace=True"),
         (lambda: sample(3, 2, prob=[1, 0, 0]), "from 1"),
         (lambda: sample(3, prob=[1, 1]), "2 weights, for 3"),
@@ -150,3 +154,12 @@ def test_exponentials_are_the_same_at_once_as_a_few_at_a_time():
     at_once = np.append(rexp(60_000), runif(1))
     set_seed(3)
     assert at_once.tolist() == np.concatenate([*(rexp(60) for _ in range(1000)), runif(1)]).tolist()
+
+
+def test_multivariate_draws_match_means_to_covariances_by_name():
+    columns = mtcars[["wt", "hp"]]
+    drawn = mvrnorm(32, columns.mean(), columns.cov().iloc[::-1, ::-1], empirical=True)
+    joined = mtcars.assign(wt=drawn["wt"], hp=drawn["hp"])[["wt", "hp"]]
+    np.testing.assert_allclose(
+        [joined.mean(), *joined.cov().values], [columns.mean(), *columns.cov().values]
+    )

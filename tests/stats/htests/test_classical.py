@@ -171,6 +171,17 @@ def test_an_exact_test_that_is_too_large_names_the_alternative(call):
         (lambda: t_test("Pair(speed, dist) ~ I(dist > 9)", cars), "one column"),
         (lambda: oneway_test("mpg ~ carb", mtcars), "'6' has only one value"),
         (lambda: wilcox_test(cars["speed"], cars["dist"][::-1], paired=True), "another order"),
+        (lambda: mantelhaen_test([[1, 2], [3, 4]]), "2 x 2 x 2"),
+        (lambda: mantelhaen_test(mtcars["am"], mtcars["vs"]), "all of x, y and z"),
+        (lambda: mantelhaen_test(mtcars["am"], mtcars["vs"], mtcars["vs"]), "never shares"),
+        (lambda: mantelhaen_test(np.ones((3, 2, 2)), exact=True), "2 x 2"),
+        (lambda: poisson_test([1, 2, 3]), "one count or two"),
+        (lambda: poisson_test(1.5), "whole"),
+        (lambda: poisson_test(1, 0), "T must be positive"),
+        (lambda: prop_trend_test([1, 2], [5, 5], [1, 1]), "different scores"),
+        (lambda: prop_trend_test([1, None], [5, 5]), "missing"),
+        (lambda: Box_test([1, 2, 4], 3), "below the 3 values"),
+        (lambda: power_prop_test(30, 0.9, power=0.8), "No p2"),
         (lambda: power_t_test(n=10), "Exactly one"),
         (lambda: power_t_test(delta=0, power=0.8), "No n"),
     ],
@@ -216,3 +227,37 @@ def test_lines_break_as_in_r_at_any_width(width, gap):
     with options(width=width):
         printed = str(t_test(cars["speed"], mu=16.2))
     assert f"\nt = -1.0698, df = 49, p-value ={gap}0.2899\n" in printed
+
+
+def test_tidy_has_brooms_columns():
+    tested = ["estimate", "statistic", "p.value", "parameter", "conf.low", "conf.high"]
+    for test in (poisson_test(3, 2), mantelhaen_test(mtcars["am"], mtcars["vs"], mtcars["cyl"])):
+        assert list(tidy(test)) == [*tested, "method", "alternative"]
+    for test in (Box_test(cars["dist"]), prop_trend_test([1, 5], [9, 9])):
+        assert list(tidy(test)) == ["statistic", "p.value", "parameter", "method"]
+    assert list(tidy(power_prop_test(50, 0.5, 0.75))) == ["n", "sig.level", "power", "p1", "p2"]
+
+
+@pytest.mark.parametrize("unknown", ["n", "p1", "p2", "sig_level"])
+def test_the_power_of_proportions_finds_each_quantity_again(unknown):
+    known = {"n": 4e6, "p1": 1e-5, "p2": 2e-5, "sig_level": 0.01}
+    found = power_prop_test(**known | {unknown: None}, power=power_prop_test(**known).power)
+    assert found[unknown] == pytest.approx(known[unknown], rel=1e-9)
+
+
+def test_the_expected_count_is_the_one_that_the_rate_ratio_gives():
+    assert poisson_test([1, 1], [3, 1], r=2).parameter == pytest.approx(2 * 6 / 7)  # R gives 2.4.
+
+
+@pytest.mark.parametrize("counts", [[[3, 1], [1, 5]], [[0, 4], [5, 1]], [[9000, 10], [20, 8000]]])
+def test_one_stratum_with_information_gives_fishers_test(counts):
+    found = mantelhaen_test(np.dstack([counts, [[3, 4], [0, 0]], [[1, 0], [0, 0]]]), exact=True)
+    for field in ("p_value", "estimate", "conf_int"):
+        assert_allclose(found[field], fisher_test(counts)[field], rtol=1e-9)
+
+
+def test_matched_pairs_give_the_binomial_test_of_those_that_disagree():
+    strata = np.dstack([np.eye(2)] * 700 + [1 - np.eye(2)] * 100)
+    found, expected = mantelhaen_test(strata, exact=True), binom_test(700, 800)
+    assert found.p_value == pytest.approx(expected.p_value, rel=1e-9, abs=0)
+    assert_allclose(found.conf_int, expected.conf_int / (1 - expected.conf_int), rtol=1e-9)
