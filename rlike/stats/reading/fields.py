@@ -64,6 +64,7 @@ def read_fields(file: Any, layout: Layout, **options: Any) -> pd.DataFrame:
     frame = parsed(header, **options)
     if layout.sep.strip(" ") and layout.quote:
         _check_quotes(frame, layout)
+    _check_separator(frame, layout.sep)
     frame = _without_empty_rows(frame)
     _check_long_rows(frame, layout.quote)
     if text is not None and not layout.fill:
@@ -143,7 +144,8 @@ def _escape_in_use(text: str, quote: str) -> str | None:
 
 def _texts(frame: pd.DataFrame) -> list[pd.Series]:
     """All the text of a frame: its names, its labels and its columns of text."""
-    labels = [frame.columns, *([frame.index.get_level_values(0)] * has_labels(frame))]
+    depth = frame.index.nlevels if has_labels(frame) else 0
+    labels = [frame.columns, *map(frame.index.get_level_values, range(depth))]
     columns = [column for _, column in frame.items() if is_text(column)]
     return [*(pd.Series(one.astype(str)) for one in labels), *columns]
 
@@ -155,6 +157,20 @@ def _check_quotes(frame: pd.DataFrame, layout: Layout) -> None:
             raise DataError(
                 f"The file has a space before a quote, as in {texts[faulty].iloc[0]!r}. "
                 "Read it with strip_white=True."
+            )
+
+
+def _check_separator(frame: pd.DataFrame, sep: str) -> None:
+    """Refuse a single column whose name and values hold another usual separator."""
+    if frame.shape[1] > 1 or not len(frame):
+        return
+    for other in sorted({*";\t,|"} - {sep}):
+        if other in str(frame.columns[0]) and any(
+            one.str.contains(other, regex=False).any() for one in _texts(frame)[1:]
+        ):
+            dec = ', and dec="," if it has decimal commas' * (other == ";")
+            raise DataError(
+                f"The file's fields are separated by {other!r}. Pass sep={other!r}{dec}."
             )
 
 

@@ -87,7 +87,8 @@ def test_read_table():
     [
         (read_csv, "a,b\n0,2,\n1,4,", {}, "end in a separator"),
         (read_csv, "a,b\n1,200,2\n900,4", {}, "more fields than the 2 names"),
-        (read_csv, "a;b\n1,5;2,5\n1,5;3,5", {}, "sep=, dec="),
+        (read_csv, "a;b\n1,5;2,5\n1,5;3,5", {}, "sep=';', and dec="),
+        (read_csv, "a\tb\n1\t2", {}, r"sep='\\t'"),
         (read_csv, "a,b\n1,2\n3,4,5", {}, "line 3"),
         (read_csv, "a\nx", {"colClasses": "numeric"}, "'a' numeric, but its row 1 is 'x'"),
         (read_csv, "a\n1", {"colClasses": {"b": "factor"}}, "names 'b'"),
