@@ -75,7 +75,7 @@ def run():
     logging.disable(logging.INFO)  # A peer may have turned on all logging.
     biglm, rows = _biglm_seconds_per_row(), []
     with tempfile.TemporaryDirectory() as folder:
-        for size, workers in ((10**7, 2), (10**8, 2), (10**8, 1)):
+        for size, workers in ((10**7, 2), (10**7, 1), (10**8, 2)):
             fit, quartiles, memory = _measure(folder, size, workers)
             ratios = [f"{biglm * size / time:.1f}x" for time in (fit, fit + quartiles)]
             rows.append(
