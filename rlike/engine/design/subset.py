@@ -73,7 +73,7 @@ def _refuse_two_meanings(picked: np.ndarray, index: pd.Index, is_array: bool) ->
     if len(sizes) == len(index) and sizes.max() <= 1:
         advice = " For flags of 0 and 1, compare them: x == 1."
     raise DataError(
-        "subset is numbers, which could be labels or positions, and here those are different rows."
+        "subset is numbers, which could be labels, or positions, and here those are different rows."
         + (advice or f" Some are neither, since the data have {len(index):,} rows.")
     )
 

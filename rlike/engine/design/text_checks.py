@@ -149,15 +149,27 @@ def _check_numbers(label: str, levels: Sequence[str], once: list[str], are_label
         _refuse_twins(label, numbers, list(map(Decimal, numbers)), "spelling", "pd.to_numeric()")
     if _are_codes(levels) or (are_labels and not marks and not (numbers and strays)):
         return
-    fix = "Convert it with pd.to_numeric()"
     if not (odd := [*marks, *sorted(words)] or sorted(amounts)):
-        raise _refusal(label, f"holds numbers as text, such as {levels[0]!r}", fix)
+        raise _refusal(
+            label,
+            f"holds numbers as text, such as {levels[0]!r}",
+            "Convert it with pd.to_numeric()",
+        )
     if odd[0] in amounts and re.search(r"[^\d\s.,'()+-]", odd[0]):
         problem = f"holds numbers with units: {listing(odd, 4)}"
         raise _refusal(label, problem, "Remove the units and convert it with pd.to_numeric()")
     problem = f"is text that mostly holds numbers, but {odd[0]!r} is not a number"
     problem += f" (likewise {listing(odd[1:], 4)})" * bool(odd[1:])
-    raise _refusal(label, problem, f"{fix} (or see read_csv's na_strings=, dec= and skip=)")
+    fix = (
+        "Correct it, or drop its row if that is a heading. If it means NA, add it to the reader's "
+        'na_strings= or use pd.to_numeric(errors="coerce")'
+    )
+    if odd[0] in amounts:
+        fix = (
+            'For decimal commas, read the file with dec=",". Remove marks between thousands, as '
+            'with .str.replace(",", ""), and convert it with pd.to_numeric()'
+        )
+    raise _refusal(label, problem, fix)
 
 
 def _mostly(pattern: re.Pattern[str], levels: Sequence[str]) -> bool:

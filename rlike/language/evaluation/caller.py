@@ -59,8 +59,7 @@ class Caller:
             node = executing.Source.executing(self._frame).node
         except Exception:  # Only a label is at stake, so nothing may fail the call.
             return {}
-        is_ours = isinstance(node, ast.Call) and self._is_called_by(node.func)
-        if not is_ours:
+        if not (isinstance(node, ast.Call) and self._is_called_by(node.func)):
             return {}
         return {key: self._in_r(one) for key, one in _by_parameter(node, self.function).items()}
 

@@ -34,9 +34,8 @@ class Scope(Mapping[str, Any]):
         if (found := next(self._variables(name), None)) is None:
             return self._frame.f_globals[name]
         if found.obstacle:
-            function = getattr(found.owner, "f_code", found.owner).co_name
             raise FormulaError(
-                f"{name!r} is a variable of {function}(), {found.obstacle}. "
+                f"{name!r} is a variable of {_code(found.owner).co_name}(), {found.obstacle}. "
                 f"Pass it with env=dict({name}={name})."
             )
         return found.value
@@ -66,7 +65,7 @@ class Scope(Mapping[str, Any]):
         """The variables of this name, from the innermost outwards."""
         inner = None
         for owner in _outwards(self._frame):
-            code = owner if isinstance(owner, CodeType) else owner.f_code
+            code = _code(owner)
             # The type parameters of `def f[T]` are no values, and T in a formula is TRUE.
             is_sought = not _is_function(code) or name in _names(code)
             if is_sought and not code.co_name.startswith("<generic parameters"):
@@ -135,6 +134,10 @@ def _is_within(step: dis.Instruction, loop: dis.Instruction) -> bool:
     """Whether a step's source lies within a comprehension's."""
     inner, outer = (tuple(part or 0 for part in one.positions or ()) for one in (step, loop))
     return outer[::2] <= inner[::2] and inner[1::2] <= outer[1::2]  # As (line, column).
+
+
+def _code(owner: FrameType | CodeType) -> CodeType:
+    return owner if isinstance(owner, CodeType) else owner.f_code
 
 
 def _is_function(code: CodeType) -> bool:

@@ -182,7 +182,7 @@ def test_a_missing_value_mark_in_words(mark):
     [
         ([*"12345" * 6, "three"], "'three' is not a number"),
         ([*"12345" * 6, "2,5"], "'2,5' is not a number"),
-        (["Did you vote?", "{id: 1}", *"01" * 9], "skip="),
+        (["Did you vote?", "{id: 1}", *"01" * 9], "drop its row if that is a heading"),
         ([f"{n} kg" for n in (61, 70, 70, 74, 82, 90)], "with units"),
         (["1.2", "<0.5", "3.4", "<0.5", "0.9", "2.2"], "'<0.5' is not a number"),
         ([f"{day} March 2024" for day in range(1, 9)], "dates"),
