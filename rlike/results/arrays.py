@@ -5,7 +5,7 @@ names of the dimensions are those of the indexes, so they last through pandas' o
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -60,7 +60,7 @@ class Array(NamedTuple):
     def shape(self) -> tuple[int, ...]:
         return tuple(map(len, self.levels))
 
-    def as_table(self) -> Any:
+    def as_table(self) -> "Counts | CrossTable":
         """As R's table, whose cells share one format."""
         return self._as_pandas(Counts, CrossTable)
 
@@ -93,13 +93,22 @@ class Array(NamedTuple):
 def counts_of(x: Any, name: str = "x") -> Array:
     """Read a table of counts. One with totals would count each case twice or more."""
     array = Array.of(x, name)
-    for axis, levels in enumerate(array.levels):
-        if margin := _margin(np.moveaxis(array.values, axis, 0), levels, _has_corner(array)):
-            raise DataError(
-                f"{name} has totals, under {margin!r}, so it is not a table of counts. "
-                "Make it without margins, or drop them."
-            )
+    refuse_totals(x, array, name, range(len(array.shape)))
     return array
+
+
+def refuse_totals(x: Any, array: Array, name: str, axes: Iterable[int]) -> None:
+    """Refuse a table if one of `axes` ends in the sums of its other cells, under such a name."""
+    # In table(x), a level "total" may have as many cases as the others by chance.
+    totals = ("sum",) if isinstance(x, Counts) and len(array.shape) == 1 else _TOTALS
+    for axis in axes:
+        last = str(array.levels[axis][-1]) if array.shape[axis] else ""
+        is_named = last.strip(". ").lower() in totals or _has_corner(array)
+        if is_named and _ends_in_sums(np.moveaxis(array.values, axis, 0)):
+            raise DataError(
+                f"{name} has totals, under {last!r}, so it is not a table of counts. Make it "
+                "without margins, or drop them. If they are counts, pass .to_numpy()."
+            )
 
 
 def _has_corner(array: Array) -> bool:
@@ -111,12 +120,6 @@ def _has_corner(array: Array) -> bool:
 
 def _ends_in_sums(values: np.ndarray) -> bool:
     return len(values) > 1 and np.allclose(values[-1], values[:-1].sum(axis=0), 1e-9, 0)
-
-
-def _margin(values: np.ndarray, levels: Sequence[str], has_corner: bool) -> str | None:
-    """The last label, if it names a total and its cells are the sums of the others."""
-    is_named = has_corner or (len(levels) > 0 and levels[-1].strip(". ").lower() in _TOTALS)
-    return str(levels[-1]) if is_named and _ends_in_sums(values) else None
 
 
 def dimension(factor: Factor) -> list[str]:

@@ -18,6 +18,8 @@ from rlike.results.arrays import positions
 from rlike.results.base import OneAsNumber, Printed
 from rlike.results.tables import Table, UnnamedVector, Vector, WithAttributes
 
+_OF_PANDAS = ("index", "loc", "values", "isna", "dropna", "fillna", "head", "sort_values")
+
 
 class _Layout(NamedTuple):
     """How an array prints: as which labelled type, and with which row numbers and column names."""
@@ -25,6 +27,16 @@ class _Layout(NamedTuple):
     kind: type[Vector] | type[Table]
     rows: pd.Index
     columns: pd.Index | None = None
+
+
+class _UnnamedRows(Table):
+    """A matrix without row names, and perhaps without column names. R shows their positions."""
+
+    def _titles(self, labels: pd.Index, axis: int) -> list[str]:
+        if axis == 0:
+            width = len(f"[{self.index.max() + 1},]") if len(self) else 0
+            return [f"[{number},]".rjust(width) for number in labels]
+        return super()._titles(labels, 1) if any(labels != "") else positions(len(labels), 1)
 
 
 class BareVector(OneAsNumber, WithAttributes, np.ndarray):
@@ -43,11 +55,19 @@ class BareVector(OneAsNumber, WithAttributes, np.ndarray):
             kind, rows, columns = self._layout
             return kind(plain, rows) if columns is None else kind(plain, rows, columns)
         if self.ndim == 2:
-            return Table(plain, *(positions(size, axis) for axis, size in enumerate(self.shape)))
+            return as_rows(plain, None, [""] * self.shape[1])._labelled()
         return UnnamedVector(plain) if self.ndim == 1 else plain
 
     def _lines(self) -> list[str]:
         return [repr(self._labelled())]
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _OF_PANDAS:
+            raise AttributeError(
+                f"This result is an array, as its input had no row labels, so it has no .{name}. "
+                "Assign it to a frame, or make a Series of it."
+            )
+        return object.__getattribute__(self, name)
 
     def to_numpy(self, dtype: Any = None, copy: bool = False) -> np.ndarray:
         """The plain array. With `iloc`, it lets one line of code read any result by row."""
@@ -73,6 +93,8 @@ class BareVector(OneAsNumber, WithAttributes, np.ndarray):
         if part.ndim == 2:
             return part._laid_out(_Layout(kind, rows, columns))
         kept = [axis for axis in (rows, columns) if isinstance(axis, pd.Index)]
+        if kind is not Table and isinstance(rows, pd.Index):  # Only a matrix names its column.
+            kept = []
         return part.view(BareVector)._laid_out(_Layout(Vector, *kept) if len(kept) == 1 else None)
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
@@ -177,7 +199,9 @@ def as_rows(
 
     The array prints as `kind` would. If that shows row names, they are `numbers`, or 1, 2, 3.
     """
-    kind = kind or (UnnamedVector if columns is None else Table)
+    if kind is None:
+        is_named = index is not None or numbers is not None
+        kind = UnnamedVector if columns is None else Table if is_named else _UnnamedRows
     names = [] if columns is None else [labels(columns)]
     if index is not None:
         return kind(values, index.view(), *names, copy=False)  # Naming it leaves the user's alone.

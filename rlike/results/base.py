@@ -1,5 +1,6 @@
 """What all results share: one text for `print`, the prompt and a notebook."""
 
+import html
 import sys
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex
@@ -44,8 +45,6 @@ class Printed:
         return repr(self)
 
     def _repr_html_(self) -> str:
-        import html  # Its table of entities is slow to load, and only notebooks need it.
-
         # No colours of its own, so it follows the theme.
         style = "font-family: Menlo, Consolas, monospace; white-space: pre; overflow-x: auto"
         return f'<pre style="{style}">{html.escape(brief(self))}</pre>'

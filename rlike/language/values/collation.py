@@ -22,8 +22,6 @@ _DECOMPOSED = str.maketrans(
 def collate(texts: Iterable[str]) -> list[str]:
     """Sort by letters first, then by accents, then lower case before upper."""
     texts = list(texts)
-    if len(texts) < 100 and (plain := "".join(texts)).isascii() and plain.isalnum():
-        return sorted(sorted(texts, key=str.swapcase), key=str.lower)  # The same order, sooner.
     # Translating all texts as one string is many times quicker than one by one.
     joined = _END.join([text.replace(_END, "\x01") for text in texts])
     joined = unicodedata.normalize("NFKD", joined.translate(_DECOMPOSED))

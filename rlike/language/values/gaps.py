@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlike.language.values.factor_array import FactorArray
+
 _NULLABLE = {
     "floating": "Float64",
     "mixed-integer-float": "Float64",
@@ -17,6 +19,13 @@ _NULLABLE = {
 def nullable(column: Any) -> Any:
     """An array or a Series in a nullable type, if it has gaps and pandas has one for it."""
     dtype = column.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        factor = FactorArray(column)
+        return (
+            pd.Series(factor, column.index, name=column.name)
+            if isinstance(column, pd.Series)
+            else factor
+        )
     if getattr(dtype, "na_value", None) is pd.NA or dtype.kind not in "fOU":
         return column
     if not np.any(pd.isna(column)):

@@ -22,8 +22,8 @@ from rlike.language.values.gaps import nullable
 from rlike.language.values.groups import Cells, grouping
 from rlike.language.values.kinds import Factor, Matrix, Time, Value, numbers, take
 from rlike.language.values.user_table import UserTable, is_table
-from rlike.printing.numbers import format_numbers
-from rlike.results.arrays import Array, dimension
+from rlike.printing.numbers import format_numbers, is_missing
+from rlike.results.arrays import Array, NamedArray, NamedMatrix, dimension
 from rlike.results.base import Fields, Printed
 from rlike.results.cells import row_names
 from rlike.results.tables import PrintedFrame, UnnamedVector, Vector
@@ -108,7 +108,7 @@ def _groupings(groups: Any, name: str) -> list[tuple[str | None, Any]]:
 
 def tapply(
     X: Any, INDEX: Any, FUN: Any, *values: Any, default: float | None = None, **arguments: Any
-) -> Any:
+) -> NamedArray | NamedMatrix | Fields:
     """Apply a function to the values in each group. `INDEX` is a column, or a list or dict of them.
 
     `FUN` gets an array, nullable if `X` has gaps, and the other `values` and `arguments`. A group
@@ -134,7 +134,17 @@ def tapply(
         names = [".".join(map(getitem, array.levels, one)) for one in codes]
         return Fields(zip(names, map(_as_vector, found), strict=True))
     found = _with_empty_cells(found, used, cells.size, default)
-    return array._replace(values=found.reshape(array.shape, order="F")).as_matrix()
+    result = array._replace(values=found.reshape(array.shape, order="F")).as_matrix()
+    dtype = _with_gaps(found).dtype
+    return result if dtype == found.dtype else result.astype(dtype)
+
+
+def _with_gaps(column: Any) -> Any:
+    """A nullable type has no place for R's NaN, such as the mean of no values."""
+    is_float = isinstance(column, np.ndarray) and column.dtype.kind == "f"
+    if is_float and not all(map(is_missing, column[np.isnan(column)].tolist())):
+        return column
+    return nullable(column)
 
 
 def _with_empty_cells(found: Any, used: np.ndarray, size: int, default: float | None) -> np.ndarray:
@@ -159,7 +169,7 @@ class Aggregated(PrintedFrame):
         for block in self.blocks:
             names = [name for name in block if name in self and self[name].dtype.kind == "f"]
             if names and len(self):
-                cells = format_numbers(self[names].to_numpy().ravel())
+                cells = format_numbers(self[names].to_numpy(float, na_value=np.nan).ravel())
                 shown[names] = np.reshape(cells, (len(self), -1)).astype(object)
         return shown._lines()
 
@@ -212,7 +222,7 @@ def aggregate(
         else:
             columns.append((name, found))
     index = pd.RangeIndex(1, len(used) + 1)
-    result = Aggregated(dict(enumerate(column for _, column in columns)), index)
+    result = Aggregated(dict(enumerate(_with_gaps(column) for _, column in columns)), index)
     result.columns, result.blocks = [name for name, _ in columns], blocks
     return result
 

@@ -1,5 +1,6 @@
 """Whole columns and matrices: their gaps, and their scales."""
 
+from collections.abc import Mapping
 from functools import reduce
 from itertools import compress
 from typing import Any
@@ -11,11 +12,10 @@ from rlike.errors import ArgumentError, DataError, listing, warn
 from rlike.language.functions.summaries import scaling
 from rlike.language.values.convert import to_value
 from rlike.language.values.kinds import Matrix, missing_rows
-from rlike.language.values.row_labels import LABELLED, in_order_of, labels
+from rlike.language.values.row_labels import LABELLED, in_order_of, labels, matched_to
 from rlike.language.values.user_table import is_table
 from rlike.results.arrays import Array, positions
-from rlike.results.bare import BareMatrix, BareVector, on_rows_of
-from rlike.results.base import Statistic
+from rlike.results.bare import BareMatrix, BareVector, on_rows_of, unlabelled
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.stats.describe.inputs import check_same_length, numeric_columns
 from rlike.stats.describe.shared_functions import every_column, outside_site
@@ -65,7 +65,8 @@ def scale(
 ) -> Vector | Table | BareVector | BareMatrix:
     """Subtract each column's mean, and divide by its standard deviation.
 
-    `center` and `scale` may be False, or the numbers to use. Those used are in `.attrs`.
+    `center` and `scale` may be False, or the numbers to use, which are matched to the columns by
+    name if they have names. Those used are in `.attrs`.
 
     >>> scale([1, 2, 3], scale=False)
          [,1]
@@ -80,7 +81,10 @@ def scale(
     arguments["scale"] = False if scale is None else scale
     if any(column.ndim > 1 for column in columns):
         raise DataError("Each entry of x must be one column.")
-    matrix = Matrix(np.array(columns), tuple(names) if names else None)
+    if isinstance(x, np.ndarray) and not isinstance(x, BareMatrix):
+        names = names and [""] * len(names)
+    arguments = {key: _for_columns(x, names, one, key) for key, one in arguments.items()}
+    matrix = Matrix(np.array(columns), tuple(names) if names and any(names) else None)
     given = {key: one for key, one in arguments.items() if not isinstance(one, bool)}
     site, values = outside_site("scale", {"x": matrix, **given})
     read: dict[str, Any] = arguments | values
@@ -95,10 +99,18 @@ def scale(
     result.attrs = {}
     for (key, argument), numbers in zip(arguments.items(), amounts, strict=True):
         if argument is not False:
-            shown = Vector(numbers, labels(names)) if names else Statistic(numbers.item())
+            shown = Vector(numbers, labels(names)) if names and any(names) else unlabelled(numbers)
             result.with_attribute(f"scaled:{key}", shown)
             result.attrs[f"scaled:{key}"] = numbers.tolist() if names else numbers.item()
     return result  # type: ignore[no-any-return]
+
+
+def _for_columns(x: Any, names: list[str] | None, given: Any, name: str) -> Any:
+    """Centres or scales, in the order of the columns. One number serves any lone column."""
+    given = pd.Series(given) if isinstance(given, Mapping) else given
+    if isinstance(x, pd.Series) and np.size(given) > 1:
+        names = [str(x.name)]
+    return matched_to(given, labels(names) if names and any(names) else None, name)
 
 
 def cov2cor(V: Any) -> Table:
@@ -109,6 +121,8 @@ def cov2cor(V: Any) -> Table:
     speed 1.0000000 0.8068949
     dist  0.8068949 1.0000000
     """
+    if isinstance(V, pd.DataFrame) and V.index.is_unique and set(V.index) == set(V.columns):
+        V = V.reindex(columns=V.index)
     array = Array.of(V, "V")
     if len(array.shape) != 2 or array.shape[0] != array.shape[1]:
         raise DataError(f"V must be a square matrix, but its shape is {array.shape}.")

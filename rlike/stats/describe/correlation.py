@@ -1,6 +1,5 @@
 """Correlation and covariance."""
 
-import math
 from functools import partial
 from itertools import combinations_with_replacement, compress
 from typing import Any, NamedTuple
@@ -13,7 +12,8 @@ from rlike.engine.design.matrix import spans
 from rlike.engine.rows.dask_tasks import as_one_frame, map_and_merge
 from rlike.errors import ArgumentError, DataError, choose, listing, warn
 from rlike.language.values.convert import is_dask
-from rlike.language.values.row_labels import by_labels_of, in_order_of
+from rlike.language.values.row_labels import in_order_of, matched_to, row_index
+from rlike.language.values.user_table import is_table
 from rlike.numerics.comoments import Comoments
 from rlike.numerics.threads import parallel_map
 from rlike.results import tables
@@ -32,7 +32,9 @@ class _Pairs(NamedTuple):
     variances: np.ndarray | None = None
 
 
-def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
+def cor(
+    x: Any, y: Any = None, use: str = "everything", method: str = "pearson"
+) -> Statistic | Table:
     """The correlation of two vectors, or of all pairs of columns.
 
     `method` is "pearson", "spearman" or "kendall". With missing values, `use` is "everything"
@@ -44,7 +46,9 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
     return _associate(x, y, use, method, scaled=True)
 
 
-def cov(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
+def cov(
+    x: Any, y: Any = None, use: str = "everything", method: str = "pearson"
+) -> Statistic | Table:
     """The covariance of two vectors, or of all pairs of columns. The arguments are `cor`'s.
 
     >>> cov(cars["speed"], cars["dist"])
@@ -53,7 +57,7 @@ def cov(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
     return _associate(x, y, use, method, scaled=False)
 
 
-def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> Any:
+def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> Statistic | Table:
     """The variance of a vector, with divisor n - 1. For a frame, the covariance matrix.
 
     >>> var(cars["dist"])
@@ -75,10 +79,10 @@ def sd(x: Any, na_rm: bool = False) -> Statistic:
 def _associate(x: Any, y: Any, use: str, method: str, *, scaled: bool, alone: bool = False) -> Any:
     use, method = choose("use", use, _USES), choose("method", method, METHODS)
     is_partitioned = is_dask(x) or is_dask(y)
-    down, columns = across, others = numeric_columns(x._meta if is_dask(x) else x, "x")
+    down, columns = across, others = numeric_columns(_no_rows(x) if is_dask(x) else x, "x")
     labels, height = down or ["x"], len(columns)
     if y is not None:
-        across, others = numeric_columns(y._meta if is_dask(y) else in_order_of(x, y), "y")
+        across, others = numeric_columns(_no_rows(y) if is_dask(y) else in_order_of(x, y), "y")
         labels, columns = labels + (across or ["y"]), columns + others
     elif down is None and not alone:
         raise ArgumentError("Give two vectors, or one frame.")
@@ -88,21 +92,20 @@ def _associate(x: Any, y: Any, use: str, method: str, *, scaled: bool, alone: bo
         else:
             check_same_length({"x": len(columns[0]), "y": len(others[0])})
             pairs = _pairs(columns, labels, use, method)
-        if down is None and across is None:
-            return Statistic(_correlation(pairs, labels) if scaled else pairs.covariances[0, -1])
         values = _correlations(pairs, labels) if scaled else pairs.covariances
+    if down is None and across is None:
+        return Statistic(values[0, -1])
     if y is None and scaled and not use.startswith("pairwise"):
         values.flat[:: height + 1] = 1
     axes = tables.labels(down or ["[1,]"]), tables.labels(across or ["[,1]"])
     return Table(values[:height, -len(others) :], *axes, copy=False)
 
 
-def _correlation(pair: _Pairs, labels: list[str]) -> float:
-    """Most correlations need none of the care below, and NumPy is slow on four numbers."""
-    (first, shared), (_, second) = pair.covariances.tolist()
-    if pair.variances is None and abs(shared) < (most := math.sqrt(first) * math.sqrt(second)):
-        return float(shared / (first if first == second else most))
-    return float(_correlations(pair, labels)[0, 1])
+def _no_rows(data: Any) -> Any:
+    """An empty pandas frame or Series like Dask's."""
+    if data.ndim == 1:
+        return pd.Series(dtype=data.dtype, name=data.name)
+    return pd.DataFrame(columns=data.columns).astype(dict(data.dtypes))
 
 
 def _correlations(pairs: _Pairs, labels: list[str]) -> np.ndarray:
@@ -142,9 +145,7 @@ def _shared_rows(columns: list[np.ndarray], method: str) -> _Pairs:
     if method == "kendall" and len(columns[0]) > 1:
         return _Pairs(concordances(columns))
     if method == "spearman":
-        columns = list(
-            parallel_map(ranks, columns) if len(columns[0]) > 10_000 else map(ranks, columns)
-        )
+        columns = list(parallel_map(ranks, columns))
     return _Pairs(_comoments(columns).covariances)
 
 
@@ -154,8 +155,6 @@ def _comoments(columns: list[np.ndarray]) -> Comoments:
             return Comoments.of(np.array([column[rows] for column in columns]))
 
     size = max(200_000 // len(columns), 8 * len(columns))
-    if len(columns[0]) <= size:
-        return Comoments.of(np.array(columns))
     return Comoments.merge(list(parallel_map(of_block, spans(len(columns[0]), size))))
 
 
@@ -163,9 +162,6 @@ def ranks(values: np.ndarray) -> np.ndarray:
     """Ranks from 1, with ties at their average; all NA if any value is."""
     if np.isnan(values).any():
         return np.full(len(values), np.nan)
-    if len(values) < 500:
-        rising = np.sort(values)
-        return (rising.searchsorted(values) + rising.searchsorted(values, "right") + 1) / 2
     _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
     return np.asarray((np.cumsum(sizes) - (sizes - 1) / 2)[group])
 
@@ -173,9 +169,6 @@ def ranks(values: np.ndarray) -> np.ndarray:
 def concordances(columns: list[np.ndarray]) -> np.ndarray:
     """Concordant less discordant ordered pairs of rows: R's covariance for Kendall's method."""
     size = len(columns[0])
-    if size <= 100:
-        signs = np.sign([np.subtract.outer(one, one).ravel() for one in map(ranks, columns)])
-        return np.asarray(signs @ signs.T)
     ties = [np.unique(column, return_counts=True)[1].astype(float) for column in columns]
     untied = [size**2 - sizes @ sizes for sizes in ties]
     result = np.zeros((len(columns),) * 2)
@@ -238,8 +231,11 @@ def cov_wt(
     17.17922 49.97662
     """
     names, listed = numeric_columns(x, "x")
+    wt = matched_to(wt, row_index(x), "wt")
+    center = pd.Series(center) if isinstance(center, dict) else center
+    center = matched_to(center, tables.labels(names) if names and is_table(x) else None, "center")
     columns, names = np.array(listed), names or ["x"]
-    weights = np.ones(columns.shape[1]) if wt is None else vector(by_labels_of(x, wt), "wt")
+    weights = np.ones(columns.shape[1]) if wt is None else vector(wt, "wt")
     check_same_length({"x": columns.shape[1], "wt": len(weights)})
     if not (finite := np.isfinite(columns).all(axis=1)).all():
         faulty = listing(compress(names, ~finite))

@@ -16,7 +16,7 @@ from rlike.language.values.groups import Cells, grouping, with_missing_level
 from rlike.language.values.kinds import Factor, Matrix, Value, missing_rows, numbers
 from rlike.language.values.levels import make_factor
 from rlike.language.values.user_table import is_table
-from rlike.results.arrays import MISSING_LEVEL, Array, dimension
+from rlike.results.arrays import MISSING_LEVEL, Array, Counts, CrossTable, dimension
 from rlike.stats.describe.shared_functions import named_columns, same_rows, whole_like, with_gaps
 
 _NA = (np.nan,)
@@ -35,7 +35,7 @@ def table(
     useNA: str | None = None,
     dnn: Any = None,
     **named: Any,
-) -> Any:
+) -> Counts | CrossTable:
     """Count each combination of the values in some columns, or in the columns of one frame.
 
     A keyword names its dimension, and `dnn` names them all. `useNA` is "no", "ifany" or "always".
@@ -93,7 +93,7 @@ def xtabs(
     addNA: bool = False,
     drop_unused_levels: bool = False,
     env: Mapping[str, Any] | None = None,
-) -> Any:
+) -> Counts | CrossTable:
     """A table from a formula: counts for `~ a + b`, and sums of `y` for `y ~ a + b`.
 
     `addNA` makes NA a level. A sum with a missing value is NA, and blank, unless `na_rm`.

@@ -15,8 +15,9 @@ from rlike.language.values.kinds import Matrix
 from rlike.language.values.row_labels import by_labels_of, in_order_of
 from rlike.language.values.user_table import is_table
 from rlike.results.arrays import Array, Counts, CrossTable
-from rlike.results.bare import BareMatrix, BareVector, unlabelled
+from rlike.results.bare import BareFactor, BareMatrix, BareVector, on_rows_of, unlabelled
 from rlike.results.base import Printed
+from rlike.results.flat_table import FlatTable
 from rlike.results.tables import PrintedFrame, Table, UnnamedVector, Vector
 from rlike.stats.describe.inputs import check_same_length
 from rlike.stats.describe.shared_functions import every_column
@@ -48,7 +49,7 @@ def data_frame(*tables: Any, row_names: Any = None, **columns: Any) -> pd.DataFr
         one for one in series if isinstance(one, Vector) and not isinstance(one, UnnamedVector)
     ]
     leader, match = next(iter(named + series), None), by_labels_of if named else in_order_of
-    arrays = {name: _plain_column(match(leader, column), name) for name, column in given}
+    arrays = {name: plain_column(match(leader, column), name) for name, column in given}
     lengths = {repr(name): len(array) for name, array in arrays.items() if len(array) != 1}
     check_same_length(lengths)
     length = next(iter(lengths.values()), min(1, len(arrays)))
@@ -56,7 +57,7 @@ def data_frame(*tables: Any, row_names: Any = None, **columns: Any) -> pd.DataFr
         is_labelled = leader is not None and len(leader) == length
         row_names = leader.index.copy() if is_labelled else _from_one(length)  # type: ignore[union-attr]
     elif not isinstance(row_names, pd.Index):
-        row_names = pd.Index(_plain_column(row_names, "row_names"))
+        row_names = pd.Index(plain_column(row_names, "row_names"))
     check_same_length({"row_names": len(row_names), "each column": length})
     full = {name: one if len(one) == length else one.repeat(length) for name, one in arrays.items()}
     return pd.DataFrame({name: nullable(one) for name, one in full.items()}, row_names, copy=True)
@@ -72,7 +73,7 @@ def _named_columns(table: Any) -> list[tuple[str, Any]]:
     return every_column(table, "data")
 
 
-def _plain_column(column: Any, name: str) -> Any:
+def plain_column(column: Any, name: str) -> Any:
     if isinstance(column, pd.Series | pd.Index):
         return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
     if isinstance(value := to_value(column, repr(name)), Matrix) and len(value.columns) != 1:
@@ -89,6 +90,8 @@ def as_data_frame(x: Any) -> pd.DataFrame:
     """
     if isinstance(x, Counts | CrossTable):
         return Array.of(x).long()
+    if isinstance(x, FlatTable):
+        return x.unfolded().long()
     if isinstance(x, pd.DataFrame | pd.Series):
         return pd.DataFrame(x, copy=True)
     if isinstance(x, Printed) and (to_frame := getattr(type(x), "to_frame", None)):
@@ -106,13 +109,13 @@ def _printable(x: Any) -> Any:
     if isinstance(x, pd.DataFrame | pd.Series):
         return PrintedFrame(x) if x.ndim == 2 else UnnamedVector(x)
     if isinstance(x, np.ndarray) and x.ndim == 2:
-        return x.view(BareVector)
+        return on_rows_of(None, x, [""] * x.shape[1])
     if is_table(x):
         return PrintedFrame(data_frame(x))
-    return unlabelled(_plain_column(x, "x"))
+    return unlabelled(plain_column(x, "x"))
 
 
-def head(x: Any, n: int = 6) -> Any:
+def head(x: Any, n: int = 6) -> Vector | Table | BareVector | BareFactor:
     """The first `n` rows or values, in R's layout. A negative `n` leaves out the last ones.
 
     >>> head(cars, 2)
@@ -123,7 +126,7 @@ def head(x: Any, n: int = 6) -> Any:
     return _some_rows(at_one_end(x, n, last=False) if is_dask(x) else x, slice(n))
 
 
-def tail(x: Any, n: int = 6) -> Any:
+def tail(x: Any, n: int = 6) -> Vector | Table | BareVector | BareFactor:
     """The last `n` rows or values, in R's layout. A negative `n` leaves out the first ones.
 
     >>> tail(cars["dist"], 3)
@@ -144,7 +147,7 @@ def _as_pandas(object: Any) -> Any:
         return object
     if is_table(object) or np.ndim(object) == 2:
         return as_data_frame(object)
-    return pd.Series(_plain_column(object, "object"))
+    return pd.Series(plain_column(object, "object"))
 
 
 def na_omit(object: Any) -> Any:

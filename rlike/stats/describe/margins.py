@@ -15,15 +15,25 @@ from rlike.generics import summary
 from rlike.language.values.convert import to_value
 from rlike.language.values.kinds import Factor, is_text, numbers
 from rlike.printing.numbers import format_number, nan_as_undefined, zap_small
-from rlike.results.arrays import Array, Counts, CrossTable
-from rlike.results.bare import unlabelled
+from rlike.results.arrays import (
+    Array,
+    Counts,
+    CrossTable,
+    NamedArray,
+    NamedMatrix,
+    counts_of,
+    refuse_totals,
+)
+from rlike.results.bare import BareVector, unlabelled
 from rlike.results.base import Record, Statistic
+from rlike.results.flat_table import FlatTable
+from rlike.results.tables import Table, Vector
 from rlike.settings import settings
 
 
-def _axes(array: Array, margin: Any) -> list[int]:
+def chosen_axes(array: Array, margin: Any, name: str = "margin") -> list[int]:
     """The dimensions that R's numbers from 1, or their names, stand for."""
-    value = to_value(margin, "margin")
+    value = to_value(margin, name)
     known: list[Any] = list(range(1, array.values.ndim + 1))
     if isinstance(value, Factor) and is_text(value):
         wanted, known = value.labels().tolist(), list(array.names)
@@ -31,7 +41,7 @@ def _axes(array: Array, margin: Any) -> list[int]:
         wanted = numbers(value).ravel().tolist()
     if not set(wanted) <= set(known) - {None} or len(set(wanted)) < len(wanted):
         raise ArgumentError(
-            f"margin must be among {listing(known)}, not {margin!r}. "
+            f"{name} must be among {listing(known)}, not {margin!r}. "
             "As in R, 1 is the rows and 2 the columns."
         )
     return [known.index(one) for one in wanted]
@@ -45,7 +55,7 @@ def _like(x: Any, array: Array) -> Any:
     return array.as_table() if isinstance(x, Counts | CrossTable) else array.as_matrix()
 
 
-def prop_table(x: Any, margin: Any = None) -> Any:
+def prop_table(x: Any, margin: Any = None) -> Vector | Table | BareVector:
     """Each cell as a share of the whole table, of its row (`margin=1`) or of its column (2).
 
     >>> prop_table(table(mtcars["am"]))
@@ -54,7 +64,8 @@ def prop_table(x: Any, margin: Any = None) -> Any:
     0.59375 0.40625
     """
     array = Array.of(x)
-    kept = [] if margin is None else _axes(array, margin)
+    kept = [] if margin is None else chosen_axes(array, margin)
+    refuse_totals(x, array, "x", _others(array, kept))
     with np.errstate(all="ignore"):
         totals = array.values.sum(_others(array, kept), float, keepdims=True)
         shares = array.values / totals
@@ -63,11 +74,11 @@ def prop_table(x: Any, margin: Any = None) -> Any:
         return unlabelled(shares)
     result = _like(x, array._replace(values=shares))
     if isinstance(x, pd.Series | pd.DataFrame):  # Labels that are not text stay as they are.
-        result = type(result)(result.values, *x.axes)
+        result = (FlatTable if isinstance(x, FlatTable) else type(result))(result.values, *x.axes)
     return result
 
 
-def addmargins(A: Any, margin: Any = None, FUN: Any = None) -> Any:
+def addmargins(A: Any, margin: Any = None, FUN: Any = None) -> NamedArray | NamedMatrix:
     """Add sums to a table: a row for `margin=1`, a column for 2, and by default both.
 
     `FUN` is another function to use, or a dict of several, such as `dict(Mean=mean, Total=sum)`.
@@ -85,7 +96,9 @@ def addmargins(A: Any, margin: Any = None, FUN: Any = None) -> Any:
     if not all(map(callable, functions.values())):
         raise ArgumentError(f"FUN must be a function, or a dict of functions, not {FUN!r}.")
     values, levels = array.values, list(array.levels)
-    for axis in range(values.ndim) if margin is None else _axes(array, margin):
+    for axis in range(values.ndim) if margin is None else chosen_axes(array, margin):
+        if FUN is None:
+            refuse_totals(A, array, "A", [axis])
         added = [_along(function, axis, values) for function in functions.values()]
         values = np.concatenate([values, *added], axis)
         levels[axis] = [*levels[axis], *map(str, functions)]
@@ -130,7 +143,7 @@ class TableSummary(Record):
 
 @method(summary, Counts, CrossTable)
 def _summarise_table(x: Any) -> TableSummary:
-    array = Array.of(x)
+    array = counts_of(x)
     counts, total = array.values, array.values.sum().item()
     if counts.ndim == 1:
         return TableSummary(1, total)

@@ -4,6 +4,7 @@ from rlike.stats.describe.binding import cbind
 from rlike.stats.describe.by_group import aggregate, tapply
 from rlike.stats.describe.choices import ifelse
 from rlike.stats.describe.columns import complete_cases, cov2cor, scale
+from rlike.stats.describe.combinations import choose
 from rlike.stats.describe.correlation import cor, cov, cov_wt, sd, var
 from rlike.stats.describe.counts import table, xtabs
 from rlike.stats.describe.data_frames import (
@@ -15,6 +16,7 @@ from rlike.stats.describe.data_frames import (
     na_omit,
     tail,
 )
+from rlike.stats.describe.empirical import ecdf
 from rlike.stats.describe.factors import (
     as_factor,
     contr_helmert,
@@ -30,12 +32,13 @@ from rlike.stats.describe.factors import (
     ordered,
     relevel,
 )
+from rlike.stats.describe.flat_tables import ftable
 from rlike.stats.describe.formula_parts import reformulate, terms
 from rlike.stats.describe.margins import addmargins, prop_table
 from rlike.stats.describe.sequences import expand_grid, seq
 from rlike.stats.describe.single_numbers import IQR, mad, mean, median, weighted_mean
 from rlike.stats.describe.structure import str_
-from rlike.stats.describe.summaries import quantile
+from rlike.stats.describe.summaries import fivenum, quantile
 
 __all__ = [
     "IQR",
@@ -44,6 +47,7 @@ __all__ = [
     "as_data_frame",
     "as_factor",
     "cbind",
+    "choose",
     "complete_cases",
     "contr_SAS",
     "contr_helmert",
@@ -57,8 +61,11 @@ __all__ = [
     "cov_wt",
     "cut",
     "data_frame",
+    "ecdf",
     "expand_grid",
     "factor",
+    "fivenum",
+    "ftable",
     "head",
     "ifelse",
     "interaction",

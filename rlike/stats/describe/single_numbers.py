@@ -1,25 +1,29 @@
 """One number for a column: its centre, or its spread."""
 
-from typing import Any
+from typing import Any, TypeAlias
+
+import pandas as pd
 
 from rlike.errors import DataError
 from rlike.language.values.kinds import Time, numbers
-from rlike.language.values.row_labels import by_labels_of
+from rlike.language.values.row_labels import matched_to, row_index
 from rlike.language.values.user_table import is_table
 from rlike.numerics.statistics import MAD_TO_SD
 from rlike.results.base import Statistic
 from rlike.results.tables import PrintedFrame, Table
 from rlike.stats.describe.shared_functions import call_outside
 
+Centre: TypeAlias = Statistic | pd.Timestamp | pd.Timedelta
+
 
 def _number(name: str, x: Any, w: Any = None, **options: Any) -> Any:
     if is_table(x) and (isinstance(x, PrintedFrame) or not isinstance(x, Table)):
         raise DataError(f"{name}() takes one column. For each column of a frame, use .apply().")
-    result = call_outside(name, {"x": x, "w": by_labels_of(x, w)}, **options)
+    result = call_outside(name, {"x": x, "w": matched_to(w, row_index(x), "w")}, **options)
     return result.to_pandas()[0] if isinstance(result, Time) else Statistic(numbers(result)[0])
 
 
-def mean(x: Any, trim: float = 0, na_rm: bool = False) -> Any:
+def mean(x: Any, trim: float = 0, na_rm: bool = False) -> Centre:
     """The mean, without the share `trim` of the values at each end. NA if a value is missing.
 
     >>> mean(airquality["Ozone"], na_rm=True)
@@ -28,7 +32,7 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> Any:
     return _number("mean", x, trim=trim, na_rm=na_rm)
 
 
-def median(x: Any, na_rm: bool = False) -> Any:
+def median(x: Any, na_rm: bool = False) -> Centre:
     """The middle value. NA if a value is missing.
 
     >>> median(cars["dist"])
@@ -57,7 +61,7 @@ def mad(
     return _number("mad", x, center=center, constant=constant, na_rm=na_rm)
 
 
-def weighted_mean(x: Any, w: Any = None, *, na_rm: bool = False) -> Any:
+def weighted_mean(x: Any, w: Any = None, *, na_rm: bool = False) -> Centre:
     """The mean with weights `w`. `na_rm` leaves out the rows on which `x` is missing.
 
     >>> weighted_mean([1, 2], [3, 1])

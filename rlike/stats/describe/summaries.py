@@ -24,6 +24,7 @@ from rlike.results.bare import BareVector
 from rlike.results.cells import in_own_unit, row_names
 from rlike.results.tables import Table, Vector
 from rlike.settings import settings
+from rlike.stats.describe.empirical import EmpiricalCdf
 from rlike.stats.describe.inputs import vector
 
 _STATISTICS = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
@@ -39,6 +40,7 @@ def quantile(
      10%  90%
     15.8 80.4
     """
+    x = x.sample() if isinstance(x, EmpiricalCdf) else x
     values, shares = vector(x, "x"), vector(probs, "probs")
     if not na_rm and has_gaps(values):
         raise DataError(f"x has {np.isnan(values).sum()} missing values. Pass na_rm=True.")
@@ -47,11 +49,29 @@ def quantile(
     return Vector(found, index, copy=False) if names else found.view(BareVector)
 
 
+def fivenum(x: Any, na_rm: bool = True) -> BareVector:
+    """Tukey's five numbers: the extremes, the median, and the medians of the two halves.
+
+    >>> fivenum(cars["dist"])
+    [1]   2  26  36  56 120
+    """
+    values = vector(x, "x")
+    ordered = np.sort(present(values))
+    if not (size := len(ordered)) or (size < len(values) and not na_rm):
+        return np.full(5, np.nan).view(BareVector)
+    hinge = ((size + 1) // 2 - 1) / 2
+    places = np.array([0, hinge, (size - 1) / 2, size - 1 - hinge, size - 1])
+    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+    with np.errstate(invalid="ignore"):
+        return (below / 2 + above / 2).view(BareVector)  # type: ignore[no-any-return]
+
+
 class ColumnSummary(Vector):
     """Six numbers, or counts, with the number of missing values last."""
 
-    _metadata: ClassVar[list[str]] = [*pd.Series._metadata, "unit"]
+    _metadata: ClassVar[list[str]] = [*pd.Series._metadata, "unit", "heading"]
     unit: str = ""  # Of durations.
+    heading: str = ""
 
     def _body(self, shown: Vector) -> list[str]:
         names = row_names(self.index)
@@ -61,7 +81,7 @@ class ColumnSummary(Vector):
         title = [f"Time differences in {self.unit}"] if self.unit else []
         if _MISSING not in names:
             cells = ["" if cell.strip() in ("NA", "NaN") else cell for cell in cells]
-        return [*title, *layout.named_vector(names, cells)]
+        return [*filter(None, [self.heading]), *title, *layout.named_vector(names, cells)]
 
 
 def _cells(names: Sequence[str], values: list[Any]) -> list[str]:
@@ -116,7 +136,7 @@ def _counts(factor: Factor, most: int) -> list[tuple[str, Any]]:
 @method(summary, object)
 def _summarise_data(data: Any, maxsum: int | None = None) -> Any:
     if isinstance(data, np.ndarray) and data.ndim == 2:
-        data = pd.DataFrame(data)
+        data = pd.DataFrame(np.asarray(data), columns=getattr(data, "columns", None))
     if is_table(data):
         return _summarise_frame(UserTable(data, "object"), maxsum or 7)
     names, values, unit = _describe(to_value(data, "object"), maxsum or 100)
