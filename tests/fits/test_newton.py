@@ -1,0 +1,80 @@
+import math
+
+import numpy as np
+import pytest
+import scipy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from rlike.fits.newton import Derivatives, maximise
+from rlike.fits.profile import newton_rise, profile_interval
+
+
+def logistic(x, y, weight=1.0):
+    def derivatives(point):
+        eta = x @ point
+        mu = scipy.special.expit(eta)
+        value = (y * eta - np.logaddexp(0, eta)).sum()
+        information = x.T * (mu * scipy.special.expit(-eta)) @ x
+        return Derivatives(weight * value, weight * x.T @ (y - mu), weight * information)
+
+    return derivatives
+
+
+def sample(seed):
+    random = np.random.default_rng(seed)
+    x = np.column_stack([np.ones(60), random.normal(size=(60, 2))])
+    return x, 1.0 * (random.logistic(size=60) < x[:, 1])
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 100), st.integers(-12, 12), st.integers(-12, 12))
+def test_neither_units_nor_weights_nor_the_start_matter(seed, power, weight):
+    (x, y), units = sample(seed), np.array([1, 10.0**power, 1])
+    usual = maximise(logistic(x, y), np.zeros(3))
+    found = maximise(logistic(x * units, y, 10.0**weight), np.array([4, -3, 5]) / units)
+    assert found.converged and not found.infinite.any()
+    assert_allclose(found.estimates * units, usual.estimates, 1e-7, 1e-9)
+    assert_allclose(usual.last.score, 0, atol=1e-8)
+
+
+def test_only_the_separating_estimate_is_infinite():
+    x, y = sample(1)
+    x[:, 2], y[:5] = np.arange(60) < 5, 1
+    assert maximise(logistic(x, y), np.zeros(3)).infinite.tolist() == [False, False, True]
+
+
+def test_a_start_where_the_likelihood_is_convex():
+    def cauchy(point):
+        (gap,) = point - 3
+        slope, curvature = -2 * gap / (1 + gap**2), 2 * (1 - gap**2) / (1 + gap**2) ** 2
+        return Derivatives(-math.log1p(gap**2), np.array([slope]), np.array([[curvature]]))
+
+    assert_allclose(maximise(cauchy, np.array([40.0])).estimates, 3)
+
+
+def test_a_search_that_is_cut_short_says_so():
+    assert not maximise(logistic(*sample(2)), np.zeros(3), most_steps=1).converged
+
+
+def test_the_deviance_has_risen_by_the_cutoff_at_each_limit():
+    derivatives = logistic(*sample(3))
+    best = maximise(derivatives, np.zeros(3))
+    rise = newton_rise(derivatives, best, 1)
+    for limit in profile_interval(rise, best.estimates[1], best.covariance[1, 1] ** 0.5, 2):
+        held = maximise(derivatives, np.array([0, limit, 0]), held=[1])
+        assert 2 * (best.last.value - held.last.value) == pytest.approx(4)
+
+
+@pytest.mark.parametrize(
+    ("rise", "bounds", "expected"),
+    [
+        (lambda b: b**2, (-1, math.inf), (-1, 2)),
+        (lambda b: b**2 if b < 0 else -math.expm1(-b), (-math.inf, math.inf), (-2, math.inf)),
+        (lambda b: b**2 if b < 1 else math.nan, (-math.inf, math.inf), (-2, math.nan)),
+    ],
+    ids=["a bound", "a profile that levels off", "a model that fails"],
+)
+def test_limits_that_the_cutoff_does_not_set(rise, bounds, expected):
+    assert_allclose(profile_interval(rise, 0, 0.3, 2, bounds), expected)
