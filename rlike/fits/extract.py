@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,11 @@ from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.design.request import Request
 from rlike.engine.rows.in_memory import formula_frame
 from rlike.engine.rows.source import checked_design
+from rlike.errors import inapplicable
 from rlike.fits.by_row import on_labels
 from rlike.fits.capabilities import Estimates, GroupedFit, WorkingFit
 from rlike.fits.fit import Fit, FitSummary, frame_as_pandas
+from rlike.generics import summary
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula, as_formula
 from rlike.language.values.user_table import UserTable
@@ -41,6 +43,12 @@ def _coefficients(fit: Estimates) -> Vector:
 @method(coef, Fit, FitSummary)
 def _field_of_coefficients(object: Fit | FitSummary) -> Any:
     return object.coefficients
+
+
+@method(summary, Fit)
+def _no_summary(fit: Fit, **_: Any) -> NoReturn:
+    """Otherwise it would be taken for a column of data."""
+    raise inapplicable("summary", fit)
 
 
 @generic

@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from rlike.after.hypotheses.nested import check_same_rows
-from rlike.dispatch import generic, method
+from rlike.dispatch import generic, method, require
 from rlike.fits.capabilities import Likelihood
 from rlike.fits.fit import Fit
 from rlike.fits.submodels import Submodels
@@ -54,7 +54,7 @@ def _log_likelihood(fit: Likelihood) -> LogLik:
 def _criterion(
     name: str, models: tuple[Fit, ...], penalty: Callable[[int], float], caller: Caller
 ) -> Any:
-    likelihoods = [logLik(model) for model in models]
+    likelihoods = [logLik(require(model, Likelihood, name)) for model in models]
     values = [-2 * one + penalty(one.nobs) * one.df for one in likelihoods]
     if len(models) == 1:
         return Statistic(values[0])
