@@ -3,6 +3,7 @@ import os
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -83,3 +84,11 @@ def test_every_method_of_a_model_is_in_its_folder():
         for kind, method in registry.items():
             if kind.__module__.startswith("rlike.models."):
                 assert method.__module__.split(".")[:3] == kind.__module__.split(".")[:3]
+
+
+def test_importing_rlike_imports_every_module_and_so_registers_every_method():
+    folder = Path(rlike.__file__).parent
+    paths = (one.relative_to(folder.parent) for one in folder.rglob("[!_]*.py"))
+    modules = {".".join(path.with_suffix("").parts) for path in paths}
+    loaded = run_python("-c", "import sys, rlike; print(*sys.modules)").split()
+    assert modules - set(loaded) == set()
