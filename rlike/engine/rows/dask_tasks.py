@@ -17,6 +17,7 @@ from rlike.numerics.threads import serial_blas
 
 _Result = TypeVar("_Result")
 _MERGED_AT_ONCE = 8  # So that a worker holds few results, and merging takes few rounds.
+_MOST_PICKLED_ROWS = 10_000_000
 _QUIET_SECONDS = 2  # Before a progress bar shows.
 
 
@@ -89,8 +90,12 @@ def at_one_end(data: Any, count: int, *, last: bool) -> Any:
     return pd.concat(found[:: -1 if last else 1])
 
 
-def is_in_memory(data: Any, rows: int) -> bool:
-    """Whether Dask's tasks hold the rows themselves. Those of files and a small table do not."""
+def pickles_as_rows(data: Any, rows: int) -> bool:
+    """Whether a pickle must hold the data's values, since its tasks may hold unused ones.
+
+    Tasks that only read files hold none. Very large files joined to a small table keep their
+    tasks too, since their values would not fit in memory.
+    """
     lengths = []
 
     class RowCounter(cloudpickle.Pickler):
@@ -100,7 +105,7 @@ def is_in_memory(data: Any, rows: int) -> bool:
             return 1 if is_rows or isinstance(value, pd.Index) else None
 
     RowCounter(io.BytesIO()).dump(data.to_delayed())
-    return 10 * sum(lengths) >= rows
+    return any(lengths) and (rows <= _MOST_PICKLED_ROWS or 10 * sum(lengths) >= rows)
 
 
 def computed(

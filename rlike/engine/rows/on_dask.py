@@ -22,10 +22,10 @@ from rlike.engine.rows.dask_tasks import (
     FileTasks,
     computed,
     converts_objects,
-    is_in_memory,
     map_and_merge,
     map_lazily,
     no_rows,
+    pickles_as_rows,
     side_by_side,
     with_columns,
 )
@@ -101,7 +101,7 @@ class DaskRows(RowSource):
     def __getstate__(self) -> dict[str, Any]:
         """A pickle gets no row outside the subset, and of an unused column only its gaps."""
         state = vars(self) | {"_sample": ()}
-        if not is_in_memory(self._data, self.census.rows):
+        if not pickles_as_rows(self._data, self.census.rows):
             return state | dict.fromkeys(("_data", "_live", "_all_columns"), FileTasks(self._data))
         terms = self._worker.terms
         unused = terms.variables.keys() - {*terms.in_use, *terms.offsets}

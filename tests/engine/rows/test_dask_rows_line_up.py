@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rlike import *
+from rlike.engine.rows import dask_tasks
 
 WHOLE = pd.DataFrame(np.sin(np.arange(400.0) ** 2).reshape(-1, 2), columns=["x", "y"]).assign(
     x=lambda d: d.x.mask(d.index == 5), w=np.arange(1.0, 201), a=1.0, b=2.0, note="PRIVATE"
@@ -111,10 +112,14 @@ def test_a_pickle_holds_no_row_outside_the_subset(formula):
         update(copy, subset=None)
 
 
-def test_a_pickle_holds_no_unused_column_of_a_joined_table(tmp_path):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_pickle_holds_no_unused_column_of_a_joined_table(tmp_path, monkeypatch, is_large):
+    monkeypatch.setattr(dask_tasks, "_MOST_PICKLED_ROWS", 10 if is_large else 1000)
     table = pd.DataFrame({"a": [1.0], "size": [2.0], "owner": ["CONFIDENTIAL"]})
     files = stored(WHOLE, tmp_path).map_partitions(lambda part: part)
-    fit = lm("y ~ I(x * size)", files.merge(table, on="a"))
+    joined = files.merge(table, on="a")
+    fit = lm("y ~ I(x * size)", joined if is_large else joined.map_partitions(lambda part: part))
+    assert (WHOLE.y[7].tobytes() in pickle.dumps(fit)) != is_large
     assert b"CONFIDENTIAL" not in (pickled := pickle.dumps(fit))
     assert str(summary(update(pickle.loads(pickled)))) == str(summary(fit))
 
