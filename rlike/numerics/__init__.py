@@ -1,1 +1,1 @@
-"""Statistics of plain arrays, precise sums, threads and size limits."""
+"""Statistics of plain arrays, ties, precise sums, threads and size limits."""

@@ -30,7 +30,7 @@ def quantiles(
         return np.full(len(shares), np.nan)
     ranks, fractions = neighbours(len(values), shares)
     values = values if overwrite else values.copy()
-    if len(values) < 2000 or len(shares) > 12:
+    if len(shares) > 12:  # So many selections cost more than one sort.
         values.sort()
     else:
         _select(values, sorted(set(ranks)))

@@ -11,7 +11,6 @@ from rlike.numerics.quantiles import quantiles
 from rlike.printing.numbers import UNDEFINED
 
 MAD_TO_SD = 1.4826  # One over the normal's upper quartile, to the digits that R documents.
-_LONG = 10_000  # From here, a second pass over the values is worth saving.
 # NumPy's names for R's types 1 to 9.
 _TYPES = "inverted_cdf averaged_inverted_cdf closest_observation interpolated_inverted_cdf hazen"
 _TYPES += " weibull linear median_unbiased normal_unbiased"
@@ -34,11 +33,6 @@ def mean(values: np.ndarray, trim: float = 0) -> float:
         values.partition(len(values) - cut - 1)
         values = values[:-cut]
     with np.errstate(all="ignore"):
-        if len(values) > _LONG:
-            # A pairwise sum is good to a few bits, and those show only if the values are constant.
-            rough = float(values.sum(dtype=float)) / len(values)
-            if not math.isclose(rough, values[0]):
-                return rough
         return precise.mean(values.astype(float, copy=False)) if len(values) else UNDEFINED
 
 

@@ -13,6 +13,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 import scipy
+from threadpoolctl import ThreadpoolController
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -27,8 +28,6 @@ _limits: list[tuple[int, Any]] = []  # That thread, and its limit.
 
 @cache
 def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController  # Small fits need not load it.
-
     scipy.linalg.lapack  # noqa: B018  # Loads SciPy's BLAS, so that the controller finds it.
     return ThreadpoolController().select(user_api="blas")
 

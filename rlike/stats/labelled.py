@@ -38,7 +38,9 @@ def matched(names: pd.Index | None, given: Any, argument: str) -> Any:
         return given
     found = matched_to(given, names, argument)
     if len(found) < len(given):
-        raise DataError(f"{argument} has the labels {listing(own)}, but needs only {listing(names)}.")
+        raise DataError(
+            f"{argument} has the labels {listing(own)}, but needs only {listing(names)}."
+        )
     return found
 
 

@@ -29,7 +29,7 @@ def Box_test(x: Any, lag: int = 1, type: str = "Box-Pierce", fitdf: int = 0) -> 
     size, is_known = len(known := present(values)), ~np.isnan(values)
     if not 0 <= fitdf < lag < size:
         raise ArgumentError(
-            f"lag must be above fitdf, which is at least 0, and below the {size:,} values of {name}."
+            f"lag must be above fitdf (0 or more), and below the {size:,} values of {name}."
         )
     if is_constant(known):
         raise observations.constant(name)

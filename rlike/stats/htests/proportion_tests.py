@@ -1,4 +1,4 @@
-"""Tests of proportions: the exact binomial test, and the chi-squared tests of equality and trend."""
+"""Tests of proportions: the exact binomial test, and chi-squared tests of equality and trend."""
 
 import math
 from bisect import bisect_left
