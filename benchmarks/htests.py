@@ -1,5 +1,6 @@
 """The classical tests, each printed, beside the same call in R.
 
+On 50 rows, 5 ms is fast enough. On a million, the ratio matters.
 Columns are taken out of the frame `d` before the clock starts, as in basics.py.
 """
 
@@ -17,12 +18,13 @@ BY_ROW = [
     *("cor_test(x, u)", 'cor_test(x, u, method="spearman")'),
     *('ks_test(x, "pnorm")', "ks_test(x, u)"),
     *("chisq_test(group, half)", "fisher_test(half, other)", "mcnemar_test(half, other)"),
+    *("mantelhaen_test(half, other, group)", "Box_test(x, 10)"),
 ]
 # Those that take counts, or that R refuses or takes minutes for on a million rows.
 SMALL_ONLY = [
     *("shapiro_test(x)", 'cor_test(x, u, method="kendall")', "wilcox_test(x, u, conf_int=True)"),
     *("friedman_test(x, dose, subject)", "fisher_test(group, half)"),
-    *("binom_test(14, 40)", "prop_test(14, 40)"),
+    *("binom_test(14, 40)", "prop_test(14, 40)", "poisson_test(14, 10)"),
     *("power_t_test(n=20, delta=1)", "power_t_test(delta=1, power=0.9)"),
 ]
 
