@@ -17,7 +17,8 @@ _LAST_STEP = 1e-9  # Newton's method squares the error, so after such a step non
 
 def log_chances(counts: np.ndarray, shifts: np.ndarray) -> np.ndarray:
     """Of consecutive shifts at an odds ratio of 1, up to a constant."""
-    (a, b), (c, d), steps = *counts.tolist(), shifts[1:]
+    (a, b), (c, d) = counts.tolist()
+    steps = shifts[1:]
     ratios = (b + 1 - steps) * (c + 1 - steps) / ((a + steps) * (d + steps))
     return np.concatenate([[0], np.log(ratios).cumsum()])
 

@@ -68,7 +68,8 @@ def hypergeometric(stream: Stream, size: int, m: Any, n: Any, k: Any) -> np.ndar
     if np.any((taken + 1) * (rare + 1) / (m + n + 2) >= _SMALL_HYPERGEOMETRIC):
         if np.any(common >= 10**9):  # NumPy's limit.
             raise ArgumentError("m and n must be below 1,000,000,000. Draw with rbinom().")
-        return stream.numpy.hypergeometric(*(one.astype(np.int64) for one in (m, n, k)), size)
+        m, n, k = (one.astype(np.int64) for one in (m, n, k))
+        return stream.numpy.hypergeometric(m, n, k, size)
     counts = _inverted(
         stream.uniform(size),
         HYPERGEOMETRIC.density(np.float64(0), rare, common, taken),
