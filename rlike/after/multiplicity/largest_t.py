@@ -29,8 +29,8 @@ _ANGLES = 2**12  # On a circle these give about 1e-7.
 _BINS = 256  # Of the projections. Each stands in by its mean, so the error is of second order.
 _BLOCK_CELLS = 100_000  # They stay in the processor's cache.
 _LEAST_EIGENVALUE = 1e-10  # Of correlations; below it a dimension is rounding.
-_CONTROL = np.arange(0.125, 9, 0.25)  # Its standard normal values; the negative ones mirror them.
-_CHANCES = np.exp(-(_CONTROL**2) / 2) / np.exp(-(_CONTROL**2) / 2).sum()
+_STEP = 0.25
+_CONTROL = np.arange(_STEP / 2, 11, _STEP)  # Its normal values; the negative ones mirror them.
 
 
 @lru_cache(maxsize=4)
@@ -120,7 +120,10 @@ class Dunnett(Largest):
 
     def _log_given_sigma(self, sigma: np.ndarray, statistics: np.ndarray) -> np.ndarray:
         bound = math.sqrt(2) * (sigma * statistics)[..., None]
-        beyond = scipy.special.ndtr(_CONTROL - bound) + scipy.special.ndtr(-_CONTROL - bound)
-        chances = -np.expm1(self.tests * np.log1p(-beyond.clip(max=1))) @ _CHANCES
+        # A far tail comes from controls near half the bound, so the nodes move there.
+        control = _CONTROL + (bound / 2 - _CONTROL.mean()).clip(0, 40)
+        beyond = scipy.special.ndtr(control - bound) + scipy.special.ndtr(-control - bound)
+        weights = 2 * _STEP * np.exp(-(control**2) / 2) / math.sqrt(2 * math.pi)
+        chances = np.sum(-np.expm1(self.tests * np.log1p(-beyond.clip(max=1))) * weights, axis=-1)
         # Where these underflow, one test's tail still shows which way the peak lies.
         return np.asarray(np.maximum(np.log(chances), scipy.special.log_ndtr(-sigma * statistics)))

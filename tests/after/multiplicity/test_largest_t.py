@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import scipy
 
-from rlike.after.multiplicity.largest_t import LargestT
+from rlike.after.multiplicity.largest_t import Dunnett, LargestT
 from rlike.after.multiplicity.named_contrasts import pairwise
 from rlike.stats.distributions import studentized_range
 
@@ -35,3 +35,9 @@ def test_full_rank_agrees_with_scipy(size, two_sided):
         )
         found = largest.upper_tail(np.array([statistic]), 9)[0]
         assert found == pytest.approx(1 - inside, abs=4e-4)
+
+
+def test_a_far_tail_of_dunnetts_reaches_bonferronis_bound():
+    statistics = np.array([14.0, 20, 30])
+    bound = 100 * scipy.special.stdtr(2000, -statistics)
+    np.testing.assert_allclose(Dunnett(50, 2).upper_tail(statistics, 2000), bound, rtol=1e-9)
