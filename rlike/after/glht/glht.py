@@ -12,12 +12,13 @@ import pandas as pd
 from rlike.after.coefficients.chosen_covariance import (
     chosen_covariance,
     either_vcov,
-    numeric_matrix,
     unit_rows,
 )
-from rlike.after.glht.mcp import Comparisons, Stated, comparisons_of, equations, row_names_of
+from rlike.after.glht.mcp import Comparisons, Stated, comparisons_of, equations, labelled_rows
 from rlike.after.hypotheses.hypotheses import read_hypotheses
 from rlike.after.multiplicity.adjustments import SIDES
+from rlike.after.multiplicity.labelled import by_labels
+from rlike.after.multiplicity.named_contrasts import is_one_row
 from rlike.dispatch import method, require
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.fits.capabilities import Estimates, LinearPredictor
@@ -130,6 +131,9 @@ def glht(
         raise ArgumentError(f"{len(stated.names):,} hypotheses are too many. Use emmeans().")
     if rhs is not None and stated.rhs is not None:
         raise ArgumentError("The hypotheses have right sides of their own, so leave out rhs.")
+    if isinstance(rhs, Mapping | pd.Series):
+        with_terms = list(map(": ".join, zip(stated.terms, stated.names, strict=False)))
+        rhs = by_labels(rhs, "rhs", stated.names, with_terms or stated.names)
     found = read_hypotheses(model, stated.weights, stated.rhs if rhs is None else rhs)
     if df is not None or not model.has_exact_tests:
         each_df = np.full(len(stated.names), df if df and df > 0 else math.inf)
@@ -145,14 +149,13 @@ def _stated(fit: Estimates, given: Any) -> Stated:
     if given is None:
         places = np.intersect1d(fit.aliasing.kept, _coefficients_of(fit))
         return Stated([fit.names[at] for at in places], unit_rows(places, len(fit.names)))
-    if isinstance(given, Mapping):
+    if isinstance(given, Mapping) and not is_one_row(given):
         return _stated(fit, list(given.values()))._replace(names=list(map(str, given)))
-    if stated := equations(given, fit.names):
+    if not isinstance(given, Mapping) and (stated := equations(given, fit.names)):
         return stated
-    if isinstance(given, pd.Series) and isinstance(given.name, str):
-        given = given.to_frame().T
-    weights = read_hypotheses(fit, _widened(fit, given)).matrix
-    return Stated(row_names_of(given, len(weights)), weights)
+    rows = labelled_rows(given)
+    weights = [_widened(fit, by_labels(row, "linfct", fit.names, fill=0)) for row in rows.values]
+    return Stated(rows.names, read_hypotheses(fit, weights).matrix)
 
 
 def _coefficients_of(fit: Estimates) -> list[int]:
@@ -162,13 +165,10 @@ def _coefficients_of(fit: Estimates) -> list[int]:
     return places or list(range(len(fit.names)))
 
 
-def _widened(fit: Estimates, given: Any) -> Any:
-    """Unlabelled weights may leave out the thresholds and scales, as they do in R."""
+def _widened(fit: Estimates, weights: np.ndarray) -> np.ndarray:
+    """A row of weights may leave out the thresholds and scales, as it does in R."""
     places = _coefficients_of(fit)
-    if isinstance(given, pd.Series | pd.DataFrame) and isinstance(next(iter(given.keys()), 0), str):
-        return given
-    weights = numeric_matrix(given, "A hypothesis that is not text")
-    is_short = weights.shape[1] == len(places) < len(fit.names)
+    is_short = len(weights) == len(places) < len(fit.names)
     return weights @ unit_rows(places, len(fit.names)) if is_short else weights
 
 

@@ -15,16 +15,17 @@ from rlike.after.glht.simultaneous import Procedure, family_of, p_values
 from rlike.after.hypotheses.hypotheses import wald_statistic
 from rlike.after.hypotheses.nested import nested_test
 from rlike.after.means.basis import leading_rows
-from rlike.after.means.letters import alike_sets, cld, lettered
+from rlike.after.means.letters import LevelLetters, alike_sets, cld, lettered
 from rlike.dispatch import method
 from rlike.engine.least_squares.solve import TOLERANCE
 from rlike.errors import ArgumentError, check_level
 from rlike.generics import summary, tidy
+from rlike.language.values.convert import level_index
 from rlike.printing import layout
 from rlike.printing.coefficients import COEFFICIENT_ROLES, coefficient_table
 from rlike.printing.numbers import EPSILON, format_number, format_numbers, round_number
 from rlike.results.base import Fields, Record, Statistic
-from rlike.results.tables import Table, Vector, labels
+from rlike.results.tables import Table, labels
 from rlike.settings import settings
 from rlike.stats.describe.data_frames import data_frame
 
@@ -137,17 +138,8 @@ def _confint(
     return SimultaneousIntervals(own, table, level, quantile, calpha == _SINGLE_STEP)
 
 
-class Letters(Vector):
-    """The letters of each level of a factor."""
-
-    @property
-    def mcletters(self) -> Fields:
-        """Where R's result keeps them."""
-        return Fields(Letters=Vector(self))
-
-
 @method(cld, LinearHypotheses, HypothesesSummary, SimultaneousIntervals)
-def _letters(object: Any, level: float | None = None, decreasing: bool = False) -> Letters:
+def _letters(object: Any, level: float | None = None, decreasing: bool = False) -> LevelLetters:
     own = object if isinstance(object, LinearHypotheses) else object.hypotheses
     if own.type != ("Tukey",) or own.side or own.rhs.any():
         raise ArgumentError('cld() needs two-sided tests of all pairs: mcp(factor="Tukey").')
@@ -158,12 +150,12 @@ def _letters(object: Any, level: float | None = None, decreasing: bool = False) 
     else:
         check_level("level", level := 0.05 if level is None else level)
         differs = (_summary(own) if object is own else object).test.pvalues < level
-    levels = own.model.design.factors[own.focus[0]].levels
+    levels = level_index(own.model.design.factors[own.focus[0]]).rename(own.focus[0])
     pairs = zip(combinations(range(len(levels)), 2), differs.tolist(), strict=True)
     sets = _swept(alike_sets(range(len(levels)), [pair for pair, found in pairs if found]))
     sets.sort(key=min, reverse=decreasing)
     words = lettered(len(levels), sets, string.ascii_letters, blank="")
-    return Letters(words, pd.Index(levels, name=own.focus[0]), dtype="O")
+    return LevelLetters(words, levels, dtype="O")
 
 
 def _swept(sets: list[set[int]]) -> list[set[int]]:
@@ -177,8 +169,8 @@ def _swept(sets: list[set[int]]) -> list[set[int]]:
     return sorted(filter(None, sets), key=len)
 
 
-@method(tidy, Letters)
-def _tidy_letters(letters: Letters) -> pd.DataFrame:
+@method(tidy, LevelLetters)
+def _tidy_letters(letters: LevelLetters) -> pd.DataFrame:
     return data_frame({letters.index.name: letters.index}, {"letters": letters.to_numpy()})
 
 

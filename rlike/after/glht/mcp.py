@@ -18,6 +18,7 @@ from rlike.after.multiplicity.named_contrasts import (
     add_up_to_zero,
     against_control,
     consecutive,
+    is_one_row,
     own_weights,
     pairwise,
 )
@@ -95,9 +96,24 @@ def equations(given: Any, names: Sequence[str]) -> Stated | None:
     return Stated(labels, np.array(rows), np.array(sides) if stated or any(sides) else None, stated)
 
 
-def row_names_of(given: Any, count: int) -> list[str]:
-    is_named = isinstance(given, pd.DataFrame) and not isinstance(given.index, pd.RangeIndex)
-    return list(map(str, given.index if is_named else range(1, count + 1)))
+class Rows(NamedTuple):
+    names: list[str]
+    values: list[Any]  # Each keeps the labels that its weights have.
+
+
+def labelled_rows(given: Any) -> Rows:
+    """The rows of a frame, a matrix or a list, or a single row."""
+    if isinstance(given, pd.DataFrame):
+        is_named = not isinstance(given.index, pd.RangeIndex)
+        named = [(name if is_named else None, row) for name, row in given.iterrows()]
+    elif isinstance(given, pd.Series | Mapping):
+        named = [(getattr(given, "name", None), given)]
+    elif isinstance(given, list | tuple) and not is_one_row(given):
+        named = [(getattr(row, "name", None), row) for row in given]
+    else:
+        named = [(None, row) for row in numeric_matrix(given, "A hypothesis that is not text")]
+    names = [str(place if name is None else name) for place, (name, _) in enumerate(named, 1)]
+    return Rows(names, [row for _, row in named])
 
 
 def _factor_label(fit: Estimates, name: str) -> str:
@@ -149,17 +165,14 @@ def comparisons_of(fit: LinearPredictor, name: str, given: Any, average: bool) -
 
 
 def _rows(given: Any, levels: Sequence[str]) -> Contrasts:
-    if not isinstance(given, Mapping):
-        rows = numeric_matrix(given, "A comparison that is not text")
-        names = row_names_of(given, len(rows))
-        is_labelled = isinstance(given, pd.DataFrame) and set(given) <= set(levels)
-        given = pd.DataFrame(rows.T, given.columns if is_labelled else None, names)
-    return own_weights(given, levels)
+    if isinstance(given, Mapping) and not is_one_row(given):
+        return own_weights(given, levels)
+    rows = labelled_rows(given)
+    return rows.names, own_weights(rows.values, levels)[1]
 
 
 def _count_levels(label: str, matrix: DesignMatrix) -> np.ndarray:
-    codes = matrix.arrays[label][matrix.positions(slice(0, len(matrix)))]
-    return np.bincount(codes, minlength=len(matrix.design.factors[label].levels))
+    return np.bincount(matrix.variable(label), minlength=len(matrix.design.factors[label].levels))
 
 
 def _named(kind: str, fit: Estimates, label: str) -> Contrasts:

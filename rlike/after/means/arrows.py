@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from rlike.after.means.contrasts import contrasted
+from rlike.after.means.inference import Inference
 from rlike.after.means.linear_functions import Functions
-from rlike.after.means.tabulation import Inference
 from rlike.errors import warn
 
 

@@ -6,16 +6,20 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from rlike.after.means.basis import cancelled
 from rlike.after.means.combinations import Combinations
 from rlike.after.means.grids import Grid, GridPiece, Reader
+from rlike.after.means.linear_functions import level_names
 from rlike.after.means.nesting import Nesting
+from rlike.after.multiplicity.labelled import by_labels
 from rlike.engine.design.matrix import BLOCK_CELLS, spans
 from rlike.errors import ArgumentError, choose, listing
 from rlike.language.evaluation.evaluate import Evaluator
 from rlike.language.formulas.parse import parse
+from rlike.language.values.kinds import Value
 from rlike.language.values.user_table import UserTable
 from rlike.stats.describe.inputs import vector
 
@@ -117,7 +121,7 @@ def _weighting(
     kind = choose("weights", weights, _WEIGHTS) if is_named else "given"
     tied, free = nesting.weighted(nests), []
     if kind == "given":
-        free = [_given(weights, averaged, bool(nests.codes))]
+        free = [_given(weights, {name: grid.levels[name] for name in averaged}, bool(nests.codes))]
     elif kind != "equal" and any(len(cells.weights) > 1 for cells in averaged.values()):
         counts = grid.counts()
         if not len(counts.weights):
@@ -151,15 +155,38 @@ def stated_numbers(given: Any, argument: str) -> np.ndarray:
     return vector(given, argument)
 
 
-def _given(weights: Any, averaged: Mapping[str, Combinations], is_nested: bool) -> Combinations:
-    values = stated_numbers(weights, "weights")
+def _given(weights: Any, averaged: Mapping[str, Value], is_nested: bool) -> Combinations:
+    """The user's weights. With labels, they may be a table of several variables in any order."""
     if is_nested:
         raise ArgumentError(f"With nested factors, weights must be one of {listing(_WEIGHTS)}.")
-    count = math.prod(len(cells.weights) for cells in averaged.values())
+    varied = {name: levels for name, levels in averaged.items() if len(levels) > 1}
+    if isinstance(weights, pd.DataFrame):
+        weights = weights.stack(future_stack=True)
+    orders = [list(varied)]
+    if isinstance(weights, pd.Series) and set(weights.index.names) == varied.keys():
+        orders = [list(weights.index.names)]
+    elif len(varied) == 2:
+        orders.append(orders[0][::-1])
+    count = math.prod(map(len, averaged.values()))
+    if isinstance(weights, Mapping | pd.Series) and varied and count <= _MOST_CELLS:
+        values = by_labels(weights, "weights", *(_cell_names(varied, order) for order in orders))
+    else:
+        values = stated_numbers(weights, "weights")
     if len(values) != count or not (values >= 0).all() or not 0 < values.sum() < np.inf:
         raise ArgumentError(
             f"weights needs {count} numbers, none of them negative: one for each combination of "
-            f"{listing(averaged)}, with the first varying fastest."
+            f"{listing(varied)}, with the first varying fastest."
         )
-    cells = Combinations(Combinations.cross(list(averaged.values())).codes, values / values.sum())
+    cells = Combinations(_all_cells(averaged).codes, values / values.sum())
     return cells.take(np.flatnonzero(values))
+
+
+def _all_cells(levels: Mapping[str, Value]) -> Combinations:
+    return Combinations.cross([Combinations.equal(name, len(own)) for name, own in levels.items()])
+
+
+def _cell_names(levels: Mapping[str, Value], order: Sequence[str]) -> list[str]:
+    """For each combination, the names of its levels in some order of the variables."""
+    codes = _all_cells(levels).codes
+    columns = (np.array(level_names(levels[name]), object)[codes[name]] for name in order)
+    return list(map(" ".join, zip(*columns, strict=True)))

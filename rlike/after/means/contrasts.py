@@ -7,9 +7,11 @@ from types import MappingProxyType
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rlike.after.means.basis import combined
 from rlike.after.means.combinations import Combinations
+from rlike.after.means.inference import tabulate
 from rlike.after.means.linear_functions import (
     UNCHANGED,
     Functions,
@@ -19,9 +21,9 @@ from rlike.after.means.linear_functions import (
     named_levels,
     variable_names,
 )
-from rlike.after.means.means_table import MeansList, MeansTable, functions_of
+from rlike.after.means.means_table import MeansList, MeansTable
 from rlike.after.means.nesting import Nesting
-from rlike.after.means.tabulation import tabulate
+from rlike.after.means.shown import Shown
 from rlike.after.multiplicity.named_contrasts import (
     MOST_WEIGHTS,
     add_up_to_zero,
@@ -59,7 +61,7 @@ def contrast(
     delta: float | None = None,
     df: float | None = None,
     cross_adjust: str | None = None,
-) -> Any:
+) -> MeansTable | MeansList:
     """Compare the rows of `emmeans` within each group of `by` (None for one group of all).
 
     `method` is "pairwise", "revpairwise", "trt.vs.ctrl" (against `ref`), "trt.vs.ctrlk", "consec",
@@ -73,7 +75,8 @@ def contrast(
     >>> contrast(e, dict(treated=[-1, 0.5, 0.5]))["estimate"]
     [1] 0.0615
     """
-    means = functions_of(object, "contrast").viewed(by=by, type=type)
+    shown = Shown.by(object, "contrast")
+    means = shown.functions.viewed(by=by, type=type)
     options = {"ref": ref, "reverse": reverse, "max_degree": max_degree}
     options |= {"exclude": exclude, "include": include}
     view: Any = dict(infer=infer, level=level, null=null, side=side, delta=delta, df=df)
@@ -81,7 +84,9 @@ def contrast(
 
     def table(means: Functions) -> MeansTable:
         if interaction is False or interaction is None:
-            result = contrasted(means, method, options, name=name, ratios=ratios)
+            result = contrasted(
+                means, method, options, name=name, ratios=ratios, index=shown.labels
+            )
         else:
             result = _interactions(means, methods, options, ratios)
         return tabulate(result.viewed(**view, adjust=adjust, cross_adjust=cross_adjust))
@@ -112,7 +117,7 @@ def eff_size(object: Any, sigma: float, edf: float, method: Any = "pairwise") ->
     """
     if not (0 < sigma < np.inf and edf > 0):
         raise ArgumentError("sigma and edf must be above 0.")
-    means = replace(functions_of(object, "eff_size"), scale=None)
+    means = replace(Shown.by(object, "eff_size").functions, scale=None)
     values, slopes = means.basis.estimates(means.rows) / sigma, np.full(len(means), 1 / sigma)
     # An estimate of sigma, over its true value, has a variance of about 1 / (2 edf).
     sizes = contrasted(means.transformed(values, slopes, 1 / (2 * edf)), method)
@@ -129,6 +134,7 @@ def contrasted(
     name: str = "contrast",
     ratios: bool = True,
     name_numbers: bool = True,
+    index: pd.Index | None = None,
 ) -> Functions:
     """The same contrasts in each group, among the combinations of the other variables."""
     by, compared = means.view.by, means.primary
@@ -141,7 +147,9 @@ def contrasted(
     for rows in means.groups():
         levels = tuple(labels[row] for row in rows)
         if levels not in made:
-            made[levels] = family_weights(method, levels, [plain[row] for row in rows], options)
+            row_labels = None if index is None else index[rows]
+            spelled = [plain[row] for row in rows]
+            made[levels] = family_weights(method, levels, spelled, options, row_labels)
         own, weights = made[levels]
         names += own
         if len(names) * means.rows.shape[1] > MOST_WEIGHTS:
@@ -174,6 +182,7 @@ def contrasted(
         compared=tuple(compared),
         uneven=len(made) > 1,
         pairs=sets if adjust == "tukey" else None,
+        nulls=None,
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.after.means.combinations import Combinations
-from rlike.after.means.survey import Survey, with_numbers
+from rlike.after.means.grid_levels import GridLevels, with_numbers
 from rlike.engine.design.frame import OFFSET, evaluated, with_complete_rows
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.errors import ArgumentError, DataError, listing
@@ -30,7 +30,7 @@ Reader = Callable[[np.ndarray], Any]  # A piece's columns, on some of the cells 
 class GridPiece(NamedTuple):
     needs: list[str]
     columns: slice
-    is_sparse: bool = False  # As an absorbed factor is, whose reader gives a sparse matrix.
+    is_sparse: bool = False  # A term of factors alone is, and its reader gives a sparse matrix.
 
 
 class Grid(ABC):
@@ -58,21 +58,26 @@ class _AtLevels(NewData):
 class ModelGrid(Grid):
     """A piece for each term, and one for the offset."""
 
-    def __init__(self, survey: Survey, offset: float | None) -> None:
-        self.survey, self.levels, self.offset = survey, survey.levels, offset
-        design = survey.fit.design
+    def __init__(self, variables: GridLevels, offset: float | None) -> None:
+        self.variables, self.levels, self.offset = variables, variables.levels, offset
+        design = variables.fit.design
         self.offsets = design.terms.offsets if offset is None else ()
-        spans = [(block.term, block.span, block is design.absorbed) for block in design.blocks]
+        spans = [
+            (term, span, bool(term) and design.factors.keys() >= set(term))
+            for term, _, span in design.blocks
+        ]
         spans.append((self.offsets, slice(design.width, design.width + 1), False))
         self.pieces = [
             GridPiece(
-                list({name: 0 for label in labels for name in survey.needs[label]}), span, is_sparse
+                list({name: 0 for label in labels for name in variables.needs[label]}),
+                span,
+                is_sparse,
             )
             for labels, span, is_sparse in spans
         ]
 
     def counts(self) -> Combinations:
-        return self.survey.counts
+        return self.variables.counts
 
     def moved(self, levels: Mapping[str, np.ndarray]) -> Self:
         """The same grid with other values of some covariates."""
@@ -83,20 +88,20 @@ class ModelGrid(Grid):
         return grid
 
     def values(self, nodes: Mapping[str, Node], columns: Mapping[str, Value]) -> dict[str, Value]:
-        recipe, length = self.survey.fit.recipe, max(map(len, columns.values()), default=0)
+        recipe, length = self.variables.fit.recipe, max(map(len, columns.values()), default=0)
         namespace = _AtLevels(UserTable(None), recipe.captured, recipe.per_row)
         namespace.values = dict.fromkeys(recipe.per_row, np.zeros(length))  # As y in reorder(g, y).
-        namespace.values |= {self.survey.nodes[name]: value for name, value in columns.items()}
+        namespace.values |= {self.variables.nodes[name]: value for name, value in columns.items()}
         return evaluated(nodes, Evaluator(namespace, Memory(dict(recipe.memory.facts)), length))[0]
 
     def matrix(self, columns: Mapping[str, Value], length: int) -> DesignMatrix:
         """The model's variables on some cells, with the grid's offset."""
-        design = self.survey.fit.design
+        design = self.variables.fit.design
         terms, labels = design.terms, (*design.terms.predictors, *self.offsets)
-        if self.survey.model.predictions:
-            labels += self.survey.model.further
+        if self.variables.model.predictions:
+            labels += self.variables.model.further
         variables = self.values({label: terms.variables[label] for label in labels}, columns)
-        constant = self.survey.mean_offset if self.offset is None else self.offset
+        constant = self.variables.mean_offset if self.offset is None else self.offset
         if constant:
             variables[OFFSET] = np.full(length, constant)
         frame = with_complete_rows(terms, variables, pd.RangeIndex(length), None, variables)
@@ -110,7 +115,7 @@ class ModelGrid(Grid):
 
     def readers(self, wanted: list[Combinations]) -> list[Reader]:
         """All pieces' cells are evaluated at once. A variable that one ignores is at level 0."""
-        design, sizes = self.survey.fit.design, [len(cells.weights) for cells in wanted]
+        design, sizes = self.variables.fit.design, [len(cells.weights) for cells in wanted]
         columns = {}
         for name, values in self.levels.items():
             codes = [one.codes.get(name, np.zeros(len(one.weights), dtype=int)) for one in wanted]
@@ -138,20 +143,20 @@ class PredictionGrid(ModelGrid):
     They are no sum over the terms, so there is one piece, which needs every variable.
     """
 
-    def __init__(self, survey: Survey, offset: float | None) -> None:
-        super().__init__(survey, offset)
-        self.pieces = [GridPiece(list(self.levels), slice(0, survey.fit.rank + 1))]
+    def __init__(self, variables: GridLevels, offset: float | None) -> None:
+        super().__init__(variables, offset)
+        self.pieces = [GridPiece(list(self.levels), slice(0, variables.fit.rank + 1))]
 
     def readers(self, wanted: list[Combinations]) -> list[Reader]:
         return [partial(self._tangents, wanted[0])]
 
     def _tangents(self, wanted: Combinations, rows: np.ndarray) -> np.ndarray:
-        fit, model, cells = self.survey.fit, self.survey.model, wanted.take(rows)
+        fit, model, cells = self.variables.fit, self.variables.model, wanted.take(rows)
         assert model.predictions is not None
-        groups = cells.groups(self.survey.nodes)  # The outcomes of one row are found together.
+        groups = cells.groups(self.variables.nodes)  # The outcomes of one row are found together.
         columns = {
             name: take(self.levels[name], cells.codes[name][groups.first])
-            for name in self.survey.nodes
+            for name in self.variables.nodes
         }
         matrix, outcome = self.matrix(columns, len(groups.first)), np.zeros(len(rows), dtype=int)
         if model.outcomes:
@@ -189,7 +194,7 @@ class TrendGrid(Grid):
         def read(place: int, rows: np.ndarray) -> Any:
             codes = wanted[place].codes.get(self.name)
             steps = 1.0 if codes is None else self.steps[codes[rows], None]
-            return (after[place](rows) - before[place](rows)) / steps
+            return (after[place](rows) - before[place](rows)) * (1 / steps)
 
         return [partial(read, place) for place in range(len(wanted))]
 

@@ -9,14 +9,12 @@ import numpy as np
 from rlike.after.hypotheses.hypotheses import wald_statistic
 from rlike.after.hypotheses.nested import nested_test
 from rlike.after.means.basis import Basis, cancelled
+from rlike.after.means.grid_levels import EITHER_SIDE, Kept
 from rlike.after.means.linear_functions import Functions, named_levels, variable_names
 from rlike.after.means.means_table import MeansTable
 from rlike.after.means.nesting import Nests
-from rlike.after.means.reference import MOST_ROWS, GridOptions, Reference
-from rlike.after.means.survey import EITHER_SIDE, Kept
-from rlike.engine.least_squares.bordered_solution import BorderedSolution
+from rlike.after.means.reference_grid import MOST_ROWS, GridOptions, ReferenceGrid
 from rlike.errors import ArgumentError
-from rlike.fits.covariance import TriangleCovariance
 from rlike.language.values.kinds import Value, take
 
 
@@ -65,11 +63,9 @@ def joint_test(functions: Functions) -> MeansTable:
     tests = []
     for group in groups:
         rows = functions.rows[group]
-        if len(view.null) not in (1, len(rows)):
-            raise ArgumentError(f"null must be one number, or {len(rows)}: one for each row.")
-        rows[:, -1] -= view.null
+        rows[:, -1] -= functions.null_values[group]
         tests.append(Joint.of(basis, rows, view.df))
-        if tests[-1].lost_dependent and any(view.null):
+        if tests[-1].lost_dependent and functions.null_values[group].any():
             raise ArgumentError("Some rows follow from the others, so null must be 0.")
     firsts = np.array([group[0] for group in groups])
     return joint_table({name: take(functions.column(name), firsts) for name in view.by}, tests, ())
@@ -100,13 +96,13 @@ def joint_tests(
     [1] 1 2 2
     """
     asked = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, options)
-    reference = Reference.of(object, joint_tests, asked, rg_limit, usual_reducer=EITHER_SIDE)
+    reference = ReferenceGrid.of(object, joint_tests, asked, rg_limit, usual_reducer=EITHER_SIDE)
     by = variable_names("by", by, reference.grid.levels)
-    like = reference.like.viewed(df=df)
+    template = reference.template.viewed(df=df)
     groups = reference.means(by)
     found: dict[str, list[np.ndarray | Joint]] = {}
     for term in _terms(reference, by):
-        if test := _absorbed_test(reference, term, weights, at or {}, df):
+        if test := _test_of_coefficients(reference, term, weights, at or {}, df):
             found[term[0]] = [test] * len(groups)
             continue
         means = reference.means([*term, *by], weights)
@@ -118,7 +114,9 @@ def joint_tests(
     results = [
         (name, group, test)
         for group in range(len(groups))
-        for name, test in _group_tests(like, {name: rows[group] for name, rows in found.items()})
+        for name, test in _group_tests(
+            template, {name: rows[group] for name, rows in found.items()}
+        )
     ]
     if not results:
         raise ArgumentError("There is no term with contrasts that can be tested.")
@@ -127,9 +125,9 @@ def joint_tests(
     return joint_table({"model term": named_levels(names), **labels}, tests, tuple(by))
 
 
-def _terms(reference: Reference, by: list[str]) -> list[tuple[str, ...]]:
+def _terms(reference: ReferenceGrid, by: list[str]) -> list[tuple[str, ...]]:
     """The sets of variables that some piece of the grid has together, the smaller ones first."""
-    grid, nesting = reference.grid, reference.like.nesting
+    grid, nesting = reference.grid, reference.template.nesting
     names = [name for name, levels in grid.levels.items() if len(levels) > 1 and name not in by]
     found: set[tuple[int, ...]] = set()
     for piece in grid.pieces:
@@ -140,8 +138,8 @@ def _terms(reference: Reference, by: list[str]) -> list[tuple[str, ...]]:
     return [term for term in terms if {*term, *by}.issuperset(nesting.with_parents(term))]
 
 
-def _absorbed_test(
-    reference: Reference,
+def _test_of_coefficients(
+    reference: ReferenceGrid,
     term: tuple[str, ...],
     weights: Any,
     at: Mapping[str, Any],
@@ -149,25 +147,21 @@ def _absorbed_test(
 ) -> Joint | None:
     """The means of a factor that interacts with nothing are equal if its coefficients are 0.
 
-    For one of thousands of levels, the fit tells that without a row for each mean.
+    For one of thousands of levels, the covariance can test that without a row for each mean.
     """
-    grid, basis, name = reference.grid, reference.like.basis, term[0]
-    pieces, covariance = [one for one in grid.pieces if name in one.needs], basis.of_coefficients
-    if not isinstance(covariance, TriangleCovariance):
-        return None
-    solution = covariance.aliasing
-    if not isinstance(solution, BorderedSolution) or solution.aliased.size:
-        return None
-    count = pieces[0].columns.stop - pieces[0].columns.start
-    is_alone = len(pieces) == 1 and pieces[0].is_sparse and pieces[0].needs == [name]
-    has_all_levels = name not in at and len(grid.levels[name]) == count + 1
+    grid, basis, name = reference.grid, reference.template.basis, term[0]
+    piece, *others = [one for one in grid.pieces if name in one.needs]
+    columns = range(piece.columns.start, piece.columns.stop)
+    is_alone = not others and piece.is_sparse and piece.needs == [name]
+    has_all_levels = name not in at and len(grid.levels[name]) == len(columns) + 1
     is_even = isinstance(weights, str) and weights in ("equal", "proportional", "outer")
-    is_plain = not reference.like.nesting.parents
+    is_plain = not (reference.template.nesting.parents or callable(basis.df))
     if not (is_alone and has_all_levels and is_even and is_plain):
         return None
-    statistic = solution.sum_of_dummies() / covariance.dispersion
+    if (statistic := basis.of_coefficients.quick_wald(columns)) is None:
+        return None
     rows = np.zeros((1, len(basis.coefficients)))
-    return Joint(rows[:0], count, df or basis.joint_df(rows), statistic)
+    return Joint(rows[:0], len(columns), df or basis.joint_df(rows), statistic)
 
 
 def _contrasts(means: Functions, term: tuple[str, ...]) -> np.ndarray:
@@ -184,8 +178,8 @@ def _contrasts(means: Functions, term: tuple[str, ...]) -> np.ndarray:
     return rows
 
 
-def _group_tests(like: Functions, terms: dict[str, Any]) -> list[tuple[str, Joint]]:
-    basis, df = like.basis, like.view.df
+def _group_tests(template: Functions, terms: dict[str, Any]) -> list[tuple[str, Joint]]:
+    basis, df = template.basis, template.view.df
     tests = [
         (name, rows if isinstance(rows, Joint) else Joint.of(basis, rows, df))
         for name, rows in terms.items()

@@ -8,11 +8,15 @@ from typing import Any
 import numpy as np
 
 from rlike.after.means.contrasts import contrasted
+from rlike.after.means.inference import Inference
 from rlike.after.means.linear_functions import UNCHANGED
-from rlike.after.means.means_table import MeansList, MeansTable, functions_of
-from rlike.after.means.tabulation import Inference
+from rlike.after.means.means_table import MeansList, MeansTable
+from rlike.after.means.shown import Shown
 from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError, check_level
+from rlike.results.base import Fields
+from rlike.results.by_name import LevelsByName
+from rlike.results.tables import Vector
 
 _SYMBOLS = "1234567890" + string.ascii_uppercase + string.ascii_lowercase
 _MOST_SETS = 1000  # Their number can double with each pair, and far fewer can be read.
@@ -23,8 +27,17 @@ _WARNING = (
 )
 
 
+class LevelLetters(LevelsByName, Vector):
+    """The letters of each level of a factor."""
+
+    @property
+    def mcletters(self) -> Fields:
+        """Where R's result keeps them."""
+        return Fields(Letters=self.copy())
+
+
 @generic
-def cld(object: Any, **options: Any) -> Any:
+def cld(object: Any, **options: Any) -> MeansTable | MeansList | LevelLetters:
     """Give means letters, so that those which share none differ significantly.
 
     For `emmeans`, it takes `alpha`, `adjust`, `by`, `Letters` (such as "abcdef"), `sort`,
@@ -80,24 +93,26 @@ def _letters_of_means(
     type: str | None = None,
 ) -> Any:
     check_level("alpha", alpha)
-    means, falling = functions_of(object, "cld").viewed(by=by, type=type), reversed or decreasing
-    groups = means.groups()
+    shown, falling = Shown.by(object, "cld").viewed(by=by, type=type), reversed or decreasing
+    means = shown.functions
+    estimates, groups = means.basis.estimates(means.rows), means.groups()
     if sort:
-        estimates, step = means.basis.estimates(means.rows), -1 if falling else 1
+        step = -1 if falling else 1
         groups = [rows[np.argsort(estimates[rows], kind="stable")[::step]] for rows in groups]
-    means = means.take(np.concatenate(groups))
-    tests = Inference(replace(contrasted(means, "revpairwise"), uneven=False).viewed(adjust=adjust))
-    shown = Inference(means.viewed(adjust=adjust, level=level))
+    shown = shown.take(np.concatenate(groups))
+    compared = replace(contrasted(shown.functions, "revpairwise"), uneven=False)
+    tests = Inference(compared.viewed(adjust=adjust))
     marks, significant = [], iter((tests.tests()[1] < alpha).tolist())
-    for rows in shown.groups:
+    for rows in groups:
         pairs = zip(*(one.tolist() for one in np.tril_indices(len(rows), -1)), strict=True)
-        known = np.flatnonzero(shown.known[rows]).tolist()
+        known = np.flatnonzero(~np.isnan(estimates[rows])).tolist()
         sets = sorted(alike_sets(known, [pair for pair in pairs if next(significant)]), key=sorted)
         sets = sets[::-1] if falling and not sort else sets
         marks += [f" {word}" for word in lettered(len(rows), sets, Letters, blank=" ")]
-    notes = [*dict.fromkeys(shown.notes() + tests.notes())]
+    table = shown.viewed(adjust=adjust, level=level).table(is_summary=True)
+    table[".group"] = marks
+    assert table._legend is not None
+    notes = [*dict.fromkeys([*table._legend.notes, *tests.notes()])]
     notes += [f"significance level used: alpha = {alpha:g}", _WARNING]
-    labels = means.shown_labels()
-    columns = shown.columns() | {".group": np.array(marks, dtype="O")}
-    table = MeansTable.of(labels, columns, means.view.by, notes, shown.functions)
+    table._legend = replace(table._legend, notes=tuple(notes))
     return MeansList(emmeans=table, comparisons=tests.table(is_summary=True)) if details else table

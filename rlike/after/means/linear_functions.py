@@ -6,18 +6,19 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from rlike.after.means.basis import Basis
 from rlike.after.means.combinations import Combinations
+from rlike.after.means.grid_levels import check_variables
 from rlike.after.means.nesting import Nesting
 from rlike.after.means.scales import Scale
-from rlike.after.means.survey import check_variables
 from rlike.after.multiplicity.adjustments import ADJUSTMENTS
+from rlike.after.multiplicity.labelled import by_labels
 from rlike.after.multiplicity.p_values import P_METHODS
 from rlike.errors import ArgumentError, check_level, choose
 from rlike.language.values.convert import labelled
 from rlike.language.values.kinds import Factor, Value, is_text, take
-from rlike.stats.describe.inputs import vector
 
 Infer = bool | Sequence[bool] | None
 UNCHANGED: Any = ...  # The default of `by`, since None asks for no groups.
@@ -39,7 +40,6 @@ class View:
     cross_adjust: str = "none"
     type: str = "link"  # Or "response", or "mu", which undoes only the link.
     df: float | None = None
-    null: tuple[float, ...] = (0.0,)
     side: int = 0
     delta: float = 0.0
 
@@ -65,6 +65,7 @@ class Functions:
     compared: tuple[str, ...] = ()  # In contrasts, the variables whose levels are compared.
     uneven: bool = False  # Whether the groups had different levels to compare.
     pairs: np.ndarray | None = None  # For rows that are all pairs of some means, which set.
+    nulls: np.ndarray | None = None  # What each row is tested against, unless that is 0.
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -75,7 +76,7 @@ class Functions:
     def shown_labels(self) -> dict[str, Value]:
         """Each variable's column. Differences that are shown as ratios are named so."""
         levels = {
-            name: named_levels(level_names(own)) if is_text(own) else own
+            name: _as_factor(own) if isinstance(own, Factor) and is_text(own) else own
             for name, own in self.levels.items()
         }
         if self.compared and self.scale and self.view.type != "link":
@@ -103,7 +104,22 @@ class Functions:
         if self.pairs is not None:
             pairs, sizes = self.pairs[places], np.bincount(self.pairs)
             pairs = pairs if (np.bincount(pairs)[pairs] == sizes[pairs]).all() else None
-        return replace(self, rows=self.rows[places], cells=self.cells.take(places), pairs=pairs)
+        rows, cells = self.rows[places], self.cells.take(places)
+        return replace(self, rows=rows, cells=cells, pairs=pairs, nulls=self.null_values[places])
+
+    @property
+    def null_values(self) -> np.ndarray:
+        return np.zeros(len(self)) if self.nulls is None else self.nulls
+
+    def read_nulls(self, null: Any, index: pd.Index | None = None) -> np.ndarray:
+        """From one number, or one for each row, or one for each row of a group."""
+        namings = self.row_labels(self.primary), self.row_labels()
+        given, nulls = by_labels(null, "null", *namings, index=index), np.zeros(len(self))
+        for rows in [np.arange(len(self))] if len(given) in (1, len(self)) else self.groups():
+            if len(given) not in (1, len(rows)) or not np.isfinite(given).all():
+                raise ArgumentError(f"null must be one number, or {len(rows)}: one for each test.")
+            nulls[rows] = given
+        return nulls
 
     def without_unused_levels(self) -> Self:
         levels, codes = {}, {}
@@ -165,12 +181,11 @@ class Functions:
             changes["type"] = kinds.get(choose("type", type, _TYPES), "link")
         if not (df is None or df > 0) or not (delta is None or 0 <= delta < math.inf):
             raise ArgumentError("df must be above 0, and delta must be 0 or more.")
-        if null is not None:
-            changes["null"] = tuple(vector(null, "null").tolist())
         if side is not None:
             changes["side"] = _SIDES[choose("side", str(side), _SIDES)]
         given = {name: value for name, value in changes.items() if value is not None}
-        return replace(self, view=replace(self.view, **given))
+        result = replace(self, view=replace(self.view, **given))
+        return result if null is None else replace(result, nulls=result.read_nulls(null))
 
 
 def variable_names(argument: str, given: Any, known: Iterable[str]) -> list[str]:
@@ -189,3 +204,8 @@ def named_levels(names: Iterable[str]) -> Factor:
     places: dict[str, int] = {}
     codes = [places.setdefault(name, len(places)) for name in names]
     return Factor(np.array(codes, dtype=int), tuple(places))
+
+
+def _as_factor(levels: Factor) -> Factor:
+    """A plain factor whose levels are those on the grid, in the grid's order."""
+    return replace(named_levels(level_names(levels)), numbered=levels.numbered)

@@ -7,12 +7,18 @@ from typing import Any
 import numpy as np
 
 from rlike.after.means.contrasts import Levels, contrasted
+from rlike.after.means.grid_levels import Kept
+from rlike.after.means.inference import tabulate
 from rlike.after.means.linear_functions import Functions, Infer, variable_names
-from rlike.after.means.means_table import MeansList, MeansTable, functions_of
+from rlike.after.means.means_table import MeansList, MeansTable
 from rlike.after.means.nesting import Nests
-from rlike.after.means.reference import MOST_ROWS, GridOptions, Reference, on_response_scale
-from rlike.after.means.survey import Kept
-from rlike.after.means.tabulation import tabulate
+from rlike.after.means.reference_grid import (
+    MOST_ROWS,
+    GridOptions,
+    ReferenceGrid,
+    on_response_scale,
+)
+from rlike.after.means.shown import Shown
 from rlike.after.multiplicity.named_contrasts import family_named
 from rlike.errors import ArgumentError, listing, warn
 from rlike.language.formulas.parse import parse
@@ -50,7 +56,7 @@ def ref_grid(
     [1] 20.10022 20.07660
     """
     grid = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, options, offset)
-    reference = Reference.of(object, ref_grid, grid, rg_limit, regrid)
+    reference = ReferenceGrid.of(object, ref_grid, grid, rg_limit, regrid)
     return tabulate(reference.whole().viewed(type=type, df=df))
 
 
@@ -81,7 +87,7 @@ def emmeans(
     regrid: str | None = None,
     rg_limit: int = MOST_ROWS,
     **options: Any,
-) -> Any:
+) -> MeansTable | MeansList:
     """The fit's predictions for some variables, averaged over the levels of the others.
 
     `specs` is names, or a formula: "~ a * b", "~ a | b" for a table at each level of b, or
@@ -99,7 +105,7 @@ def emmeans(
     Confidence level used: 0.95
     """
     grid = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, options, offset)
-    reference = Reference.of(object, emmeans, grid, rg_limit, regrid)
+    reference = ReferenceGrid.of(object, emmeans, grid, rg_limit, regrid)
     view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)
     compare = contr, {"ref": ref, "reverse": reverse}
     return _tables(reference, "emmeans", specs, by, weights, compare, view | {"adjust": adjust})
@@ -133,7 +139,7 @@ def emtrends(
     regrid: str | None = None,
     rg_limit: int = MOST_ROWS,
     **options: Any,
-) -> Any:
+) -> MeansTable | MeansList:
     """Slopes of the linear predictor in `var`, which may be a function such as "log(dose)".
 
     A slope is the change over a step of `delta_var`: by default, a thousandth of the variable's
@@ -145,7 +151,7 @@ def emtrends(
     if var is None:
         raise ArgumentError('emtrends() needs the variable of the slopes, as in var="x".')
     grid = GridOptions(at, cov_reduce, cov_keep, nesting, vcov, vcov_, options)
-    reference = Reference.of(object, emtrends, grid, rg_limit)
+    reference = ReferenceGrid.of(object, emtrends, grid, rg_limit)
     measure = Name(var) if var in reference.grid.levels else parse(var)
     trends = reference.trends(var, measure, delta_var, regrid)
     view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)
@@ -164,11 +170,12 @@ def regrid(object: Any, transform: str = "response") -> MeansTable:
     >>> pairs(regrid(e))["estimate"]
     [1] 3.894097
     """
-    return tabulate(on_response_scale(functions_of(object, "regrid"), transform))
+    shown = Shown.by(object, "regrid")
+    return shown._replace(family=on_response_scale(shown.family, transform)).table()
 
 
 def _tables(
-    reference: Reference, kind: str, specs: Any, by: Any, weights: Any, compare: Any, view: Any
+    reference: ReferenceGrid, kind: str, specs: Any, by: Any, weights: Any, compare: Any, view: Any
 ) -> MeansTable | MeansList:
     """`compare` is `contr` and its options. With contrasts, the view's `adjust` is theirs alone."""
     contr, options = compare
@@ -201,7 +208,7 @@ def _is_formula(spec: Any) -> bool:
 
 
 def _read_specs(
-    spec: Any, by: Any, contr: Any, reference: Reference
+    spec: Any, by: Any, contr: Any, reference: ReferenceGrid
 ) -> tuple[Any, list[str], list[str]]:
     """The contrasts that are asked for, the variables to show, and those that make groups."""
     if _is_formula(spec):
@@ -228,7 +235,7 @@ def _in_order(node: Any) -> list[str]:
     return list(names_in(node)) if node else []
 
 
-def _means(reference: Reference, primary: list[str], by: list[str], weights: Any) -> Functions:
+def _means(reference: ReferenceGrid, primary: list[str], by: list[str], weights: Any) -> Functions:
     means = reference.means([*primary, *by], weights)
     hidden = set(means.averaged) - means.nesting.parents.keys()
     for term in means.terms:

@@ -3,18 +3,15 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from rlike.after.means.linear_functions import Functions
-from rlike.errors import ArgumentError, inapplicable, listing
+from rlike.errors import listing
 from rlike.language.values.convert import to_pandas
-from rlike.language.values.internals import column_arrays
-from rlike.language.values.kinds import Factor, Value, is_text
-from rlike.language.values.row_labels import as_list
+from rlike.language.values.kinds import Value
 from rlike.printing import layout
 from rlike.printing.numbers import (
     format_numbers,
@@ -25,20 +22,21 @@ from rlike.printing.numbers import (
 )
 from rlike.results.base import Fields
 from rlike.results.cells import format_column
-from rlike.results.tables import PrintedFrame
-from rlike.results.tables import labels as index_of
+from rlike.results.tables import PrintedFrame, UnnamedVector
 from rlike.settings import settings
 
 _STATISTICS = ("t.ratio", "z.ratio", "F.ratio")
 _DECIMALS = {"df": 2, "df2": 2, "Chisq": 3}
+_EARLY_STEP = 0.01  # See `_digits`.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Legend:
     """What a table's columns are, and the notes under it."""
 
     labels: dict[str, str]  # The column of each variable.
-    results: tuple[str, ...]  # The other columns.
+    results: tuple[str, ...]  # The other columns. The first has the estimates.
+    as_made: dict[str, Any]  # All columns, which tell whether the table has been edited since.
     by: tuple[str, ...]
     notes: tuple[str, ...]
     adjusted: bool = False
@@ -53,6 +51,17 @@ class MeansTable(PrintedFrame):
     _functions: Functions | None = None
     _legend: Legend | None = None
 
+    if TYPE_CHECKING:  # The usual columns, for editors to complete.
+        emmean: UnnamedVector
+        contrast: UnnamedVector
+        estimate: UnnamedVector
+        SE: UnnamedVector
+        df: UnnamedVector
+        lower_CL: UnnamedVector
+        upper_CL: UnnamedVector
+        t_ratio: UnnamedVector
+        p_value: UnnamedVector
+
     @classmethod
     def of(
         cls,
@@ -64,13 +73,11 @@ class MeansTable(PrintedFrame):
         **flags: bool,
     ) -> Self:
         names = {name: f"{name}.1" if name in results else name for name in labels}
-        columns = {names[name]: _label_column(value) for name, value in labels.items()}
-        columns.update(results)
+        columns = {names[name]: to_pandas(value) for name, value in labels.items()} | dict(results)
         length = len(next(iter(results.values())))
-        table = cls(dict(enumerate(columns.values())), pd.RangeIndex(1, length + 1), copy=False)
-        table.columns = index_of(columns)
+        table = cls(columns, pd.RangeIndex(1, length + 1), copy=True)
         by = tuple(names[name] for name in by)
-        table._legend = Legend(names, tuple(results), by, tuple(notes), **flags)
+        table._legend = Legend(names, tuple(results), columns, by, tuple(notes), **flags)
         table._functions = functions
         return table
 
@@ -85,28 +92,51 @@ class MeansTable(PrintedFrame):
     def _has_labels(self) -> bool:
         """Whether its rows can still be told apart."""
         legend = self._legend
-        return legend is not None and all(name in self for name in legend.labels.values())
+        has_all = legend is not None and all(name in self for name in legend.labels.values())
+        return has_all and self.columns.is_unique
 
-    def _arrays(self) -> dict[Any, Any]:
-        """A Series for each column would cost more than formatting it does."""
-        return dict(zip(as_list(self.columns), column_arrays(self), strict=True))
+    def _places(self) -> np.ndarray | None:
+        """Where each row was when the table was made, or None if a label or a number has changed.
+
+        The labels find the rows, since the index may have been reset.
+        """
+        if (legend := self._legend) is None or not self._has_labels() or not len(self):
+            return None
+        held, made = (
+            list(zip(*(one[name].tolist() for name in legend.labels.values()), strict=True))
+            for one in (self, legend.as_made)
+        )
+        places = np.arange(len(legend.as_made[legend.results[0]]))
+        if held != made or len(self) != len(places):
+            known = {labels: place for place, labels in enumerate(made)}
+            if len(known) < len(places) or len(known.keys() & held) < len(self):
+                return None
+            places = np.array([known[labels] for labels in held])
+        for name in set(legend.results) & set(self.columns):
+            now, before = self[name], legend.as_made[name][places]
+            if before.dtype == float and not (
+                now.dtype.kind == "f"
+                and np.array_equal(now.to_numpy(float, na_value=np.nan), before, equal_nan=True)
+            ):
+                return None
+        return places
 
     def _lines(self) -> list[str]:
-        legend, columns = self._legend, self._arrays()
+        legend = self._legend
         if (
             legend is None
             or not 0 < self.size <= settings.max_print
-            or len(columns) < self.shape[1]
-            or not columns.keys() >= {*legend.labels.values(), *legend.results}
+            or not (self._has_labels() and set(self.columns) >= set(legend.results))
         ):
             return super()._lines()
+        columns = {name: _plain(column) for name, column in self.items()}
         cells = _cells(columns, legend.results[0])
         headings = [name for name in cells if name not in legend.by]
         for place, name in enumerate(headings):
             if columns[name].dtype.kind not in "iuf":
                 headings[place], *cells[name] = layout.pad([str(name), *cells[name]], right=False)
         groups: dict[tuple[Any, ...], list[int]] = {}
-        keys = zip(*(_listed(columns[name]) for name in legend.by), strict=True)
+        keys = zip(*(columns[name].tolist() for name in legend.by), strict=True)
         for row, key in enumerate(keys if legend.by else [()] * len(self)):
             groups.setdefault(key, []).append(row)
         lines, body = [], [column for name, column in cells.items() if name not in legend.by]
@@ -121,52 +151,21 @@ class MeansTable(PrintedFrame):
 class MeansList(Fields):
     """Several tables, such as `emmeans` and `contrasts`. A number picks one, counted from 0."""
 
+    if TYPE_CHECKING:
+        emmeans: MeansTable
+        emtrends: MeansTable
+        contrasts: MeansTable
+
+        def __getitem__(self, key: Any) -> MeansTable: ...
+
     def __missing__(self, key: Any) -> MeansTable:
         if not isinstance(key, int):
             raise KeyError(f"There is no table {key!r}, only {listing(self)}.")
         return list(self.values())[key]  # type: ignore[no-any-return]
 
 
-def functions_of(object: Any, function: str) -> Functions:
-    """The functions on a table's rows. Its labels find them, since its index may have changed."""
-    table = next(iter(object.values())) if isinstance(object, MeansList) else object
-    if not isinstance(table, MeansTable):
-        raise inapplicable(function, table)
-    functions, legend = table._functions, table._legend
-    if functions is not None and legend is not None and table._has_labels():
-        arrays = table._arrays()
-        held = [_listed(arrays[column]) for column in legend.labels.values()]
-        made = [_listed(_label_column(one)) for one in functions.shown_labels().values()]
-        if held == made and len(table) == len(functions):
-            return functions
-        places = {labels: place for place, labels in enumerate(zip(*made, strict=True))}
-        chosen = [places.get(labels, -1) for labels in zip(*held, strict=True)]
-        is_distinct = len(places) == len(functions) and len(set(chosen)) == len(chosen)
-        if is_distinct and min(chosen, default=-1) >= 0:
-            return functions.take(np.array(chosen))
-    raise ArgumentError(
-        f"{function}() needs rows of a table from emmeans() or contrast(), with their labels "
-        "as they were."
-    )
-
-
-def _listed(column: Any) -> list[Any]:
-    if isinstance(column, pd.Categorical):  # Its own tolist() costs several times as much.
-        levels = [*column.categories.tolist(), None]
-        return [levels[code] for code in column.codes.tolist()]
-    return np.asarray(column).tolist()  # type: ignore[no-any-return]
-
-
-def _label_column(value: Value) -> Any:
-    if not (isinstance(value, Factor) and is_text(value)):
-        return to_pandas(value)
-    return pd.Categorical.from_codes(value.codes, dtype=_categories(value.levels), validate=False)
-
-
-@lru_cache(maxsize=64)
-def _categories(levels: tuple[str, ...]) -> pd.CategoricalDtype:
-    """Making one costs more than the statistics of a small table do."""
-    return pd.CategoricalDtype(levels)
+def _plain(column: pd.Series) -> Any:
+    return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
 
 
 def _cells(columns: Mapping[str, Any], estimate: str) -> dict[str, list[str]]:
@@ -205,11 +204,13 @@ def _cells(columns: Mapping[str, Any], estimate: str) -> dict[str, list[str]]:
 def _digits(estimates: list[float], errors: list[float]) -> int:
     """Three significant digits, or as many as show about two of the narrowest interval's width.
 
-    R's output gains its fourth digit at a size of 97.7, just short of 100, as a test records.
-    A width under 1e-7 of the estimate lies beyond the usual seven digits, and asks for none.
+    This is the rule of `opt.digits` in ?emm_options, which gives no formula. R's output gains a
+    digit just short of each power of ten, when log10(size) reaches 1.99, 2.99 and so on. The test
+    `test_digits_step_up_where_r_s_do` records that. A width under 1e-7 of the estimate lies beyond
+    the usual seven digits, and asks for none.
     """
     digits = 3
     for estimate, error in zip(estimates, errors, strict=True):
         if error > 0 and (size := (abs(estimate) + 2 * error) / (4 * error)) < 1e7:
-            digits = max(digits, round(1.51 + math.log10(size)))
+            digits = max(digits, 2 + math.floor(math.log10(size) + _EARLY_STEP))
     return digits

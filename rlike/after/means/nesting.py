@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from rlike.after.means.combinations import Combinations
-from rlike.after.means.survey import Survey, check_variables
+from rlike.after.means.grid_levels import GridLevels, check_variables
 from rlike.errors import ArgumentError
 from rlike.language.values.kinds import Value
 
@@ -26,12 +26,12 @@ class Nesting:
         return cls({}, Combinations.cross([]))
 
     @classmethod
-    def of(cls, survey: Survey, given: Any) -> Self:
-        parents = _detected(survey) if given == "auto" else _stated(given, survey.counted)
+    def of(cls, variables: GridLevels, given: Any) -> Self:
+        parents = _detected(variables) if given == "auto" else _stated(given, variables.counted)
         tables = [
-            survey.counts.margin([name, *outer])
+            variables.counts.margin([name, *outer])
             for name, outer in parents.items()
-            if name in survey.counted
+            if name in variables.counted
         ]
         cells = reduce(Combinations.joined, tables, Combinations.cross([])).unweighted()
         if not len(cells.weights):
@@ -64,29 +64,31 @@ class Nesting:
         return Combinations(cells.codes, weights)
 
 
-def _detected(survey: Survey) -> dict[str, list[str]]:
+def _detected(variables: GridLevels) -> dict[str, list[str]]:
     """A factor is nested in another if no term has it without the other, while some term has the
     other without it; or if each of its levels occurs with just one level of the other."""
-    fit = survey.fit
-    factors = [name for name in survey.counted if name in survey.factors]
-    terms = [{name for label in term for name in survey.needs[label]} for term in fit.terms.terms]
+    fit = variables.fit
+    factors = [name for name in variables.counted if name in variables.factors]
+    terms = [
+        {name for label in term for name in variables.needs[label]} for term in fit.terms.terms
+    ]
     within = {
         name: {place for place, term in enumerate(terms) if name in term}
-        for name, levels in survey.levels.items()
+        for name, levels in variables.levels.items()
         if name in factors or len(levels) > 1
     }
     parents = {
         name: [other for other in factors if own and own < within[other]]
         for name, own in within.items()
     }
-    aliasing = survey.model.column_aliasing
+    aliasing = variables.model.column_aliasing
     if (
         aliasing and aliasing.aliased.size
     ):  # Nesting in the data always leaves some columns aliased.
-        varied = [name for name in factors if len(survey.levels[name]) > 1]
+        varied = [name for name in factors if len(variables.levels[name]) > 1]
 
         def count(*names: str) -> int:
-            return len(survey.counts.groups(names).first)
+            return len(variables.counts.groups(names).first)
 
         for name in varied:
             parents[name] += [

@@ -8,8 +8,8 @@ import pandas as pd
 from rlike.after.coefficients.wald import confint
 from rlike.after.means.joint import joint_test
 from rlike.after.means.linear_functions import UNCHANGED, Infer
-from rlike.after.means.means_table import MeansList, MeansTable, functions_of
-from rlike.after.means.tabulation import Inference, tabulate
+from rlike.after.means.means_table import Legend, MeansList, MeansTable
+from rlike.after.means.shown import Shown
 from rlike.after.prediction.predict import predict
 from rlike.dispatch import method
 from rlike.errors import ArgumentError
@@ -40,25 +40,32 @@ def _summary(
     side: Any = None,
     delta: float | None = None,
 ) -> Any:
-    view = dict(
+    view: dict[str, Any] = dict(
         infer=infer, level=level, adjust=adjust, cross_adjust=cross_adjust,
         type=type, df=df, null=null, side=side, delta=delta,
     )  # fmt: skip
     if isinstance(object, MeansList):
         return MeansList((name, _summary(one, by=by, **view)) for name, one in object.items())
     if by is UNCHANGED and all(one is None for one in view.values()):
-        if not object._has_labels():
-            return summary(pd.DataFrame(object))
-        if object._functions is None:
-            return object
-    return tabulate(functions_of(object, "summary").viewed(by=by, **view), is_summary=True)
+        return object if object._has_labels() else summary(pd.DataFrame(object))
+    return Shown.by(object, "summary").viewed(by=by, **view).table(is_summary=True)
 
 
 @method(confint, MeansTable, MeansList)
-def _confint(object: MeansTable | MeansList, level: float = 0.95, **options: Any) -> Any:
+def _confint(object: MeansTable | MeansList, level: float | None = None, **options: Any) -> Any:
     if "infer" in options:
         raise ArgumentError("confint() gives intervals alone. For tests too, use summary().")
+    if isinstance(object, MeansTable):
+        if level is None and not options and object._places() is None and bounds_of(object):
+            return object
+        Shown.by(object, "confint")
     return summary(object, infer=[True, False], level=level, **options)
+
+
+def bounds_of(table: MeansTable) -> list[str]:
+    """The columns of a table's intervals, if it has both."""
+    found = [name for name in table if _TIDY_NAMES.get(name) in ("conf.low", "conf.high")]
+    return sorted(found, key=_TIDY_NAMES.__getitem__, reverse=True) if len(found) == 2 else []
 
 
 def test(
@@ -73,7 +80,7 @@ def test(
     side: Any = None,
     delta: float | None = None,
     df: float | None = None,
-) -> Any:
+) -> MeansTable | MeansList:
     """Test means or contrasts against `null`, on the linear predictor's scale; or all at once.
 
     Each group of `by` is a family for `adjust`: "tukey", "sidak", "scheffe", "dunnettx", "mvt" or
@@ -85,14 +92,14 @@ def test(
     >>> test(e, null=5, side=">")["p.value"].round(3)
     [1] 0.436 0.952 0.006
     """
-    functions = functions_of(object, "test")
+    shown = Shown.by(object, "test")
     view = dict(adjust=adjust, cross_adjust=cross_adjust, type=type, side=side, delta=delta)
     if not joint:
         return _summary(object, infer=[False, True], by=by, null=null, df=df, **view)
     for name, value in view.items():
         if value is not None:
             raise ArgumentError(f"A joint test has no use for {name}.")
-    return joint_test(functions.viewed(by=by, null=null, df=df))
+    return joint_test(shown.viewed(by=by, null=null, df=df).functions)
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # Or pytest would run it after `import *`.
@@ -100,13 +107,15 @@ test.__test__ = False  # type: ignore[attr-defined]  # Or pytest would run it af
 
 @method(predict, MeansTable)
 def _predict(table: MeansTable, type: str | None = None) -> UnnamedVector:
-    functions = functions_of(table, "predict").viewed(type=type, infer=False)
-    return UnnamedVector(next(iter(Inference(functions).columns().values())), table.index.copy())
+    if type is not None or table._legend is None or table._legend.results[0] not in table:
+        table = Shown.by(table, "predict").viewed(type=type).table()
+    assert table._legend is not None
+    return UnnamedVector(table[table._legend.results[0]].to_numpy(copy=True), table.index.copy())
 
 
 @method(vcov, MeansTable)
 def _vcov(table: MeansTable) -> Table:
-    functions = functions_of(table, "vcov")
+    functions = Shown.by(table, "vcov").functions
     basis, rows, names = functions.basis, functions.rows, labels(functions.row_labels())
     known = basis.estimable(rows)
     return Table(np.where(np.outer(known, known), basis.covariance(rows), np.nan), names, names)
@@ -116,23 +125,41 @@ def _vcov(table: MeansTable) -> Table:
 def _tidy(
     table: MeansTable, conf_int: bool = False, conf_level: float | None = None, **options: Any
 ) -> pd.DataFrame:
-    is_summary = table._legend is None or table._legend.is_summary or not table._has_labels()
-    if conf_int or options or not is_summary:
-        options = {"infer": [conf_int, True], "level": conf_level} | options
-        table = summary(table, **options)
+    """As in R, means get tests in place of their intervals, unless `summary` chose the columns.
+
+    A table that has been edited is taken as it stands.
+    """
+    legend = table._legend or Legend({}, (), {}, (), ())
+    is_whole = table._places() is not None and set(table.columns) >= set(legend.results)
+    wants_tests = is_whole and not legend.is_summary
+    wants_bounds = conf_int and (is_whole or conf_level is not None or not bounds_of(table))
+    if wants_tests or wants_bounds or options:
+        Shown.by(table, "tidy")
+        added = [name for name in table if name not in legend.as_made]
+        viewed = summary(table, **{"infer": [conf_int, True], "level": conf_level} | options)
+        table = viewed.assign(**{name: table[name].array for name in added if name not in viewed})
+    return _in_brooms_names(table)
+
+
+def _in_brooms_names(table: MeansTable) -> pd.DataFrame:
     legend, functions = table._legend, table._functions
     names = _TIDY_NAMES | ({"p.value": "adj.p.value"} if legend and legend.adjusted else {})
     columns: dict[str, Any] = {
-        name if names.get(name) in table else names.get(name, name): (
-            column.astype(object) if column.dtype == "category" else column
-        ).to_numpy()
+        name if names.get(name) in table else names.get(name, name): _without_levels(column)
         for name, column in table.items()
     }
-    if not (legend and functions and functions.compared and table._has_labels()):
-        return data_frame(columns)
-    first = {name: columns.pop(name) for name in legend.by if name in columns}
-    first["term"] = "*".join(functions.compared)
-    if "contrast" in columns:
-        null = Inference(functions_of(table, "tidy")).nulls
-        first |= {"contrast": columns.pop("contrast"), "null.value": null}
-    return data_frame(first | columns)
+    if legend and functions and functions.compared and table._has_labels():
+        first = {name: columns.pop(name) for name in legend.by if name in columns}
+        first["term"] = "*".join(functions.compared)
+        if "contrast" in columns:
+            first["contrast"] = columns.pop("contrast")
+            if (places := table._places()) is not None:
+                first["null.value"] = functions.null_values[places]
+        columns = first | columns
+    return data_frame(columns).set_axis(table.index)
+
+
+def _without_levels(column: pd.Series) -> Any:
+    """broom gives labels as text. Those that are numbers stay a factor, which equals 4 and "4"."""
+    is_text = column.dtype == "category" and column.cat.categories.inferred_type == "string"
+    return column.to_numpy(object) if is_text else column.array

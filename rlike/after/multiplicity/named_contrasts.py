@@ -3,12 +3,14 @@
 import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rlike.after.coefficients.chosen_covariance import numeric_matrix
+from rlike.after.multiplicity.labelled import by_labels
 from rlike.errors import ArgumentError, choose, listing
 from rlike.language.values.codings import named_coding
 
@@ -25,19 +27,13 @@ def _differences(levels: Sequence[str], plus: Any, minus: Any, reverse: bool) ->
     return names, weights
 
 
-def all_pairs(count: int) -> tuple[np.ndarray, ...]:
-    """The earlier and the later of each pair, at a fifth of the cost of `np.triu_indices`."""
-    places = np.arange(count)
-    return (places[:, None] < places).nonzero()
-
-
 def pairwise(levels: Sequence[str], reverse: bool = False) -> Contrasts:
     if (count := len(levels)) ** 3 > 2 * MOST_WEIGHTS:
         raise ArgumentError(
             f"{count:,} means have {math.comb(count, 2):,} pairs, which is too many. "
             'Compare within groups (by=), or with a control ("trt.vs.ctrl").'
         )
-    pairs = np.tril_indices(count, -1) if reverse else all_pairs(count)
+    pairs = np.tril_indices(count, -1) if reverse else np.triu_indices(count, 1)
     return _differences(levels, pairs[0], pairs[1], False)
 
 
@@ -105,39 +101,43 @@ def _whole_polynomials(levels: Sequence[str], max_degree: int = 6) -> Contrasts:
     return names, np.array(rows[1:], dtype=float)
 
 
-class Kind(NamedTuple):
+class ContrastFamily(NamedTuple):
     make: Callable[..., Contrasts]
     title: str
     adjust: str = "none"
 
 
 _CONTROL = "differences from control", "dunnettx"
-_KINDS = {
-    "pairwise": Kind(pairwise, "pairwise differences", "tukey"),
-    "tukey": Kind(pairwise, "pairwise differences", "tukey"),
-    "revpairwise": Kind(_reversed_pairwise, "pairwise differences", "tukey"),
-    "trt.vs.ctrl": Kind(against_control, *_CONTROL),
-    "trt.vs.ctrl1": Kind(against_control, *_CONTROL),
-    "trt.vs.ctrlk": Kind(_against_last, *_CONTROL),
-    "dunnett": Kind(against_control, *_CONTROL),
-    "consec": Kind(consecutive, "changes between consecutive levels", "mvt"),
-    "mean_chg": Kind(_mean_changes, "mean after minus mean before", "mvt"),
-    "eff": Kind(_effects, "differences from grand mean", "fdr"),
-    "del.eff": Kind(_deleted_effects, "differences from mean of others", "fdr"),
-    "poly": Kind(_whole_polynomials, "polynomial contrasts"),
-    "opoly": Kind(_unit_polynomials, "orthonormal polynomial contrasts"),
-    "helmert": Kind(_helmert, "Helmert contrasts"),
-    "identity": Kind(_identity, "Identity"),
+_FAMILIES = {
+    "pairwise": ContrastFamily(pairwise, "pairwise differences", "tukey"),
+    "tukey": ContrastFamily(pairwise, "pairwise differences", "tukey"),
+    "revpairwise": ContrastFamily(_reversed_pairwise, "pairwise differences", "tukey"),
+    "trt.vs.ctrl": ContrastFamily(against_control, *_CONTROL),
+    "trt.vs.ctrl1": ContrastFamily(against_control, *_CONTROL),
+    "trt.vs.ctrlk": ContrastFamily(_against_last, *_CONTROL),
+    "dunnett": ContrastFamily(against_control, *_CONTROL),
+    "consec": ContrastFamily(consecutive, "changes between consecutive levels", "mvt"),
+    "mean_chg": ContrastFamily(_mean_changes, "mean after minus mean before", "mvt"),
+    "eff": ContrastFamily(_effects, "differences from grand mean", "fdr"),
+    "del.eff": ContrastFamily(_deleted_effects, "differences from mean of others", "fdr"),
+    "poly": ContrastFamily(_whole_polynomials, "polynomial contrasts"),
+    "opoly": ContrastFamily(_unit_polynomials, "orthonormal polynomial contrasts"),
+    "helmert": ContrastFamily(_helmert, "Helmert contrasts"),
+    "identity": ContrastFamily(_identity, "Identity"),
 }
 
 
-def family_named(name: str) -> Kind:
-    spelling = name if name in _KINDS else name.replace("_", ".")
-    return _KINDS[choose("method", spelling, _KINDS)]
+def family_named(name: str) -> ContrastFamily:
+    spelling = name if name in _FAMILIES else name.replace("_", ".")
+    return _FAMILIES[choose("method", spelling, _FAMILIES)]
 
 
 def family_weights(
-    method: Any, levels: Sequence[str], plain: Sequence[str], options: Mapping[str, Any]
+    method: Any,
+    levels: Sequence[str],
+    plain: Sequence[str],
+    options: Mapping[str, Any],
+    index: pd.Index | None = None,
 ) -> Contrasts:
     """The contrasts that `method` names or gives. `plain` is the levels without decoration."""
     options = {name: value for name, value in options.items() if value is not None}
@@ -158,7 +158,9 @@ def family_weights(
     if not isinstance(method, str):
         if options:
             raise ArgumentError(f"{listing(options)} has no use with contrasts of your own.")
-        return own_weights(method(list(levels)) if callable(method) else method, levels)
+        return own_weights(
+            method(list(levels)) if callable(method) else method, levels, plain, index=index
+        )
     make, used = family_named(method).make, list(range(len(levels)))
     if "include" in options:
         used = sorted(places("include"))
@@ -185,23 +187,24 @@ def add_up_to_zero(weights: np.ndarray) -> bool:
     return bool((np.abs(weights.sum(axis=1)) <= 1e-6 * np.abs(weights).sum(axis=1)).all())
 
 
-def own_weights(given: Any, levels: Sequence[str]) -> Contrasts:
+def own_weights(
+    given: Any, levels: Sequence[str], *spellings: Sequence[str], index: pd.Index | None = None
+) -> Contrasts:
     """A dict or frame with a column of weights for each contrast, or a list of such columns."""
-    if isinstance(given, Mapping | pd.DataFrame):
+    columns: list[tuple[Any, Any]]
+    if isinstance(given, pd.Series) or (isinstance(given, Mapping) and is_one_row(given)):
+        columns = [(getattr(given, "name", None), given)]
+    elif isinstance(given, Mapping | pd.DataFrame):
         columns = list(given.items())
+    elif isinstance(given, list | tuple) and not is_one_row(given):
+        columns = [(getattr(one, "name", None), one) for one in given]
     else:
-        matrix = numeric_matrix(given, "method")
-        columns = [(f"c({', '.join(f'{one:g}' for one in row)})", row) for row in matrix]
+        columns = [(None, row) for row in numeric_matrix(given, "method")]
     names, rows = [], []
     for name, column in columns:
-        keys = list(column.keys()) if isinstance(column, Mapping | pd.Series) else [0]
-        if all(isinstance(key, str) for key in keys):
-            if unknown := [key for key in keys if key not in levels]:
-                raise ArgumentError(
-                    f"{name!r} names {listing(unknown)}, but the levels are {listing(levels)}."
-                )
-            column = [column.get(level, 0) for level in levels]
-        row = numeric_matrix(column, f"The contrast {name!r}").ravel()
+        argument = "The contrast" if name is None else f"The contrast {name!r}"
+        row = by_labels(column, argument, levels, *spellings, fill=0, index=index)
+        name = f"c({', '.join(f'{one:g}' for one in row)})" if name is None else name
         if len(row) != len(levels) or not np.isfinite(row).all():
             raise ArgumentError(
                 f"The contrast {name!r} needs a number for each of the {len(levels)} levels "
@@ -212,3 +215,10 @@ def own_weights(given: Any, levels: Sequence[str]) -> Contrasts:
     if not rows:
         raise ArgumentError("Give one contrast or more.")
     return names, np.array(rows)
+
+
+def is_one_row(given: Mapping[Any, Any] | Sequence[Any]) -> bool:
+    """Whether it holds single numbers, and not a row of them for each contrast."""
+    return len(given) > 0 and all(
+        isinstance(one, Real) for one in (given.values() if isinstance(given, Mapping) else given)
+    )

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from rlike.errors import ArgumentError, DataError, choose
+from rlike.results.bare import BareVector, on_rows_of
 from rlike.results.tables import UnnamedVector, Vector
 from rlike.stats.describe.inputs import vector
 
 P_METHODS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none")
 
 
-def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Vector:
+def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Vector | BareVector:
     """Adjust p-values for `n` tests: by default, for as many as are not missing.
 
     `method` is "holm", "hochberg", "hommel" or "bonferroni", which control the chance of any
@@ -28,11 +29,10 @@ def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Vector:
     if n is not None and n < (present := np.count_nonzero(values == values)):
         raise ArgumentError(f"n is {n}, but there are {present} p-values.")
     adjusted = adjusted_p(values, choose("method", method, P_METHODS), n)
-    if not isinstance(p, pd.Series):
-        return UnnamedVector(adjusted, copy=False)
-    index = p.index.view()
-    is_named = type(p) is Vector or not (isinstance(p, UnnamedVector) or index.dtype.kind in "iu")
-    return (Vector if is_named else UnnamedVector)(adjusted, index, copy=False)
+    is_named = isinstance(p, pd.Series) and (
+        type(p) is Vector or not (isinstance(p, UnnamedVector) or p.index.dtype.kind in "iu")
+    )
+    return on_rows_of(p, adjusted, kind=Vector if is_named else None)  # type: ignore[no-any-return]
 
 
 def adjusted_p(p: np.ndarray, method: str, tests: int | None = None) -> np.ndarray:

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from rlike.after.multiplicity.adjustments import SIDES, t_tail
-from rlike.after.multiplicity.named_contrasts import all_pairs
 from rlike.after.multiplicity.p_values import P_METHODS, adjusted_p
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, choose, listing
@@ -93,7 +92,7 @@ def pairwise_t_test(
         raise DataError(
             f"g needs two or more groups with data, but has {listing(groups) or 'none'}."
         )
-    earlier, later = all_pairs(len(groups))
+    earlier, later = np.triu_indices(len(groups), 1)
     with np.errstate(all="ignore"):
         if paired:
             difference, variance, df = _paired(groups)
@@ -154,9 +153,8 @@ def _moments(samples: Iterable[np.ndarray]) -> np.ndarray:
     """The sizes, the means and the sums of squares."""
     found = []
     for values in samples:
-        mean = np.add.reduce(values) / len(values)
-        deviations = values - mean
-        found.append((len(values), mean, np.add.reduce(np.square(deviations, out=deviations))))
+        mean = values.sum() / len(values)
+        found.append((len(values), mean, np.square(values - mean).sum()))
     return np.array(found).T
 
 
@@ -178,7 +176,7 @@ def _independent(
         return per_group[earlier] + per_group[later]
 
     if pooled or equal:
-        total = np.add.reduce if pooled else both
+        total = np.sum if pooled else both
         df = total(size - 1)
         variance = total(squares) / df * both(1 / size)
     else:

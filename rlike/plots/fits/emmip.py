@@ -4,9 +4,9 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from rlike.after.means.inference import Inference
 from rlike.after.means.marginal import emmeans, formula_variables
-from rlike.after.means.means_table import functions_of
-from rlike.after.means.tabulation import Inference
+from rlike.after.means.shown import Shown
 from rlike.errors import ArgumentError
 from rlike.language.formulas.terms import Formula, as_formula
 from rlike.language.values.kinds import numbers
@@ -30,6 +30,7 @@ def emmip(
     cov_reduce: Any = None,
     level: float | None = None,
     plotit: bool = True,
+    mode: str | None = None,
     **graphics: Unpack[SymbolPlot],
 ) -> Any:
     """Plot marginal means: "a ~ b | c" has a line for each a, across b, in a panel for each c.
@@ -44,10 +45,11 @@ def emmip(
     if not across:
         raise ArgumentError(f"The formula must be like lines ~ across | panels, not {formula}.")
     options = {"at": at, "type": type, "weights": weights, "cov_reduce": cov_reduce}
+    options |= {} if mode is None else {"mode": mode}
     table = emmeans(object, [*traces, *across], by, level=level, **options)
     if not plotit:
         return table
-    means = functions_of(table, "emmip")
+    means = Shown.by(table, "emmip").functions
     inference, lines = Inference(means), means.cells.groups(traces)
     if max(len(inference.groups), count := len(lines.first)) > MOST_PANELS:
         raise ArgumentError(

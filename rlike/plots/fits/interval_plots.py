@@ -11,12 +11,15 @@ from rlike.after.glht.glht import LinearHypotheses
 from rlike.after.glht.glht_results import SimultaneousIntervals
 from rlike.after.means.arrows import comparison_arrows
 from rlike.after.means.contrasts import contrast
-from rlike.after.means.linear_functions import UNCHANGED, level_names
-from rlike.after.means.means_table import MeansList, MeansTable, functions_of
-from rlike.after.means.tabulation import Inference
+from rlike.after.means.inference import Inference
+from rlike.after.means.linear_functions import UNCHANGED
+from rlike.after.means.means_table import MeansList, MeansTable
+from rlike.after.means.shown import Shown
+from rlike.after.means.views import bounds_of
 from rlike.arguments.matching import checked
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, check_level
+from rlike.language.values.level_names import name_of
 from rlike.plots.base.pairs import pairs
 from rlike.plots.base.plot import plot
 from rlike.plots.drawing import canvas, marks, surround
@@ -92,25 +95,39 @@ def _plot_means(
     With `comparisons`, `adjust` is for the arrows, and otherwise for the intervals.
     """
     check_level("alpha", alpha)
-    means = functions_of(x, "plot").viewed(by=by, type=type, level=level)
-    means = means if comparisons else means.viewed(adjust=adjust)
-    inference, style = Inference(means.viewed(infer=[True, False])), styled(graphics, pch=19)
-    if (count := len(inference.groups)) > canvas.MOST_PANELS:
-        raise ArgumentError(f"{count} groups are too many to plot. Select some rows.")
-    (heading, estimates), *_, (_, low), (_, high) = inference.columns().items()
-    values = np.array([estimates, low, high])
-    labels = {name: level_names(column) for name, column in means.shown_labels().items()}
-    arrows = inference.undone(comparison_arrows(means, adjust, alpha)) if comparisons else None
-    axes, drawn = canvas.panels_on_one_scale(count, style, "x" if horizontal else "y"), []
-    for rows, ax in zip(inference.groups, axes, strict=True):
-        names = [" ".join(labels[name][row] for name in means.primary) for row in rows]
+    given = table = next(iter(x.values())) if isinstance(x, MeansList) else x
+    view = dict(type=type, level=level, adjust=None if comparisons else adjust)
+    is_drawable = table._has_labels() and bounds_of(table) and table._legend.results[0] in table
+    if not is_drawable or by is not UNCHANGED or any(one is not None for one in view.values()):
+        table = Shown.by(x, "plot").viewed(by=by, infer=[True, False], **view).table()
+    legend, style = table._legend, styled(graphics, pch=19)
+    heading, primary = (
+        legend.results[0],
+        [one for one in legend.labels.values() if one not in legend.by],
+    )
+    values = table[[heading, *bounds_of(table)]].to_numpy(float, na_value=np.nan).T
+    labels = {name: list(map(name_of, table[name])) for name in legend.labels.values()}
+    panels: dict[str, list[int]] = {}
+    for row in range(len(table)):
+        title = ", ".join(f"{name} = {labels[name][row]}" for name in legend.by)
+        panels.setdefault(title, []).append(row)
+    if not 0 < len(panels) <= canvas.MOST_PANELS:
+        raise ArgumentError(
+            f"There are {len(panels)} groups, but a plot takes 1 to {canvas.MOST_PANELS}."
+        )
+    arrows = None
+    if comparisons:
+        means = Shown.by(table, "plot").functions
+        arrows = Inference(means).undone(comparison_arrows(means, adjust, alpha))
+    axes, drawn = canvas.panels_on_one_scale(len(panels), style, "x" if horizontal else "y"), []
+    for (title, rows), ax in zip(panels.items(), axes, strict=True):
+        names = [" ".join(labels[name][row] for name in primary) for row in rows]
         _draw(ax, names, values[:, rows], style, horizontal)
         if arrows is not None:
-            _point(ax, estimates[rows], arrows[:, rows], horizontal)
-        if ".group" in x:
-            _letter(ax, x[".group"].to_numpy()[rows], estimates[rows], horizontal)
-        title = ", ".join(f"{name} = {labels[name][rows[0]]}" for name in means.view.by)
-        drawn.append((ax, (title, *_oriented(heading, ":".join(means.primary), horizontal))))
+            _point(ax, values[0, rows], arrows[:, rows], horizontal)
+        if ".group" in given:
+            _letter(ax, given[".group"].to_numpy()[rows], values[0, rows], horizontal)
+        drawn.append((ax, (title, *_oriented(heading, ":".join(primary), horizontal))))
     return surround.finish_each(drawn, style)
 
 

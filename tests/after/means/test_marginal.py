@@ -259,7 +259,7 @@ def test_selected_rows_are_compared_by_their_labels():
     with pytest.raises(ArgumentError, match="labels as they were"):
         pairs(means.assign(feed=list("abcdef")))
     with pytest.warns(RlikeWarning, match='"sidak" is used'):
-        assert "sidak method for 3 tests" in repr(summary(pairs(means).head(3)))
+        assert "sidak method for 6 estimates" in repr(summary(means, adjust="tukey"))
 
 
 def test_a_table_on_the_scale_of_a_link_can_be_pickled():

@@ -18,7 +18,7 @@ from rlike.fits.capabilities import Estimates
 from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.syntax import Constant, Field, Index, Name, Node
 from rlike.language.formulas.terms import special_kind
-from rlike.language.values.convert import as_factor, to_value
+from rlike.language.values.convert import as_factor, labelled, to_value
 from rlike.language.values.kinds import Factor, Matrix, Time, Value, is_text, kind_of, numbers, take
 from rlike.language.values.levels import on_levels
 
@@ -50,7 +50,7 @@ class NumberSummary(NamedTuple):
         return cls(sum(rows), sum(totals), min(lows), max(highs), np.unique(np.hstack(distinct)))
 
 
-class Survey:
+class GridLevels:
     """The levels of the reference grid: `levels[name]` has one entry for each."""
 
     def __init__(
@@ -80,39 +80,40 @@ class Survey:
         check_variables("at", at, [*self.nodes, *(one.name for one in outcomes)])
         check_variables("cov_reduce", reducers, self.nodes)
         prototypes = self._source.recipe.design.prototypes
-        like = {name: prototypes[label] for name, label in self.labels.items()}
-        self.factors = {name for name, one in like.items() if isinstance(one, Factor)}
+        types = {name: prototypes[label] for name, label in self.labels.items()}
+        self.factors = {name for name, one in types.items() if isinstance(one, Factor)}
         for label, names_used in self.needs.items():  # Such as cyl in factor(cyl).
             self.factors.update(names_used if is_text(fit.design.prototypes[label]) else ())
         most = self._most_levels(cov_keep, reducers)
-        numeric = [name for name, one in like.items() if not isinstance(one, Factor)]
+        numeric = [name for name, one in types.items() if not isinstance(one, Factor)]
         self.summaries = self._summarise({self.labels[name]: most[name] for name in numeric})
         self.levels: dict[str, Value] = {}
         self.counted: list[str] = []  # Those whose levels stand for groups of rows.
-        for name, one in like.items():
+        for name, one in types.items():
             reducer = None if name in at else reducers[name]
             levels = self._default_levels(name, one, most[name], reducer)
-            self.levels[name] = _chosen(name, levels, at[name]) if name in at else levels
+            is_factor = name in self.factors
+            self.levels[name] = _chosen(name, levels, at[name], is_factor) if name in at else levels
         self.counted = [name for name in self.counted if name in self.factors or name not in at]
         for name, classes, comes_first in outcomes:
             if name in self.levels:
                 raise ArgumentError(f"The grid needs the name {name!r}. Rename that predictor.")
             levels = Factor(np.arange(len(classes)), tuple(classes))
-            own = {name: _chosen(name, levels, at[name]) if name in at else levels}
+            own = {name: _chosen(name, levels, at[name], True) if name in at else levels}
             self.levels = own | self.levels if comes_first else self.levels | own
 
-    def _default_levels(self, name: str, like: Value, most: float, reducer: Any) -> Value:
+    def _default_levels(self, name: str, prototype: Value, most: float, reducer: Any) -> Value:
         label = self.labels[name]
-        if isinstance(like, Matrix):
-            return replace(like, columns=np.reshape(self._mean(label), (-1, 1)))
-        if isinstance(like, Factor):
+        if isinstance(prototype, Matrix):
+            return replace(prototype, columns=np.reshape(self._mean(label), (-1, 1)))
+        if isinstance(prototype, Factor):
             self.counted.append(name)
-            kind = like.kind if self._read[name] is self.nodes[name] else "text"
-            return replace(like, codes=np.arange(len(like.levels)), kind=kind)
+            kind = prototype.kind if self._read[name] is self.nodes[name] else "text"
+            return replace(prototype.in_order(), codes=np.arange(len(prototype.levels)), kind=kind)
         if len(distinct := self.summaries[label].distinct) <= most:
             self.counted.append(name)
-            return _in_type_of(like, distinct)
-        return with_numbers(like, self._reduced(label, reducer))
+            return _in_type_of(prototype, distinct)
+        return with_numbers(prototype, self._reduced(label, reducer))
 
     def _most_levels(self, cov_keep: Any, reducers: Mapping[str, Any]) -> dict[str, float]:
         """For each variable, the most distinct values that are kept as its levels."""
@@ -181,25 +182,26 @@ def _named(nodes: list[Node]) -> dict[str, Node]:
     return named
 
 
-def with_numbers(like: Value, values: np.ndarray) -> Value:
-    return replace(like, counts=values) if isinstance(like, Time) else values
+def with_numbers(prototype: Value, values: np.ndarray) -> Value:
+    return replace(prototype, counts=values) if isinstance(prototype, Time) else values
 
 
-def _in_type_of(like: Value, values: np.ndarray) -> Value:
+def _in_type_of(prototype: Value, values: np.ndarray) -> Value:
     """Where that loses nothing, since factor() names a number according to its type."""
-    if not isinstance(like, np.ndarray):
-        return with_numbers(like, values)
+    if not isinstance(prototype, np.ndarray):
+        return with_numbers(prototype, values)
     with np.errstate(invalid="ignore"):
-        typed = values.astype(np.int64 if like.dtype.kind in "iu" else like.dtype)
+        typed = values.astype(np.int64 if prototype.dtype.kind in "iu" else prototype.dtype)
     rounding = 1e-7 if typed.dtype == np.float32 else 0  # Such a float has seven digits.
     return typed if np.allclose(typed, values, rounding, 0) else values
 
 
-def _chosen(name: str, levels: Value, given: Any) -> Value:
+def _chosen(name: str, levels: Value, given: Any, is_factor: bool) -> Value:
     """The levels that `at` asks for, in its order."""
     value = to_value(given, f"at[{name!r}]")
-    if isinstance(levels, Factor):
-        codes = on_levels(as_factor(value), levels.levels, name).codes
+    if isinstance(levels, Factor) or (is_factor and is_text(value)):  # Such as "4" for 4.
+        known = labelled(levels)
+        codes = on_levels(as_factor(value), tuple(known.labels()), name).codes
         picked: Value = take(levels, pd.unique(codes))
         is_valid = len(codes) > 0 and codes.min() >= 0
     elif isinstance(value, np.ndarray | Time) and kind_of(value) == kind_of(levels):

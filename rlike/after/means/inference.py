@@ -84,18 +84,9 @@ class Inference:
             margins[rows] = family.critical_values(self.view.level) * self.errors[rows]
         return interval(self.estimates, margins, self.view.side)
 
-    @cached_property
-    def nulls(self) -> np.ndarray:
-        given, nulls = self.view.null, np.zeros(len(self.known))
-        for rows in [np.arange(len(nulls))] if len(given) in (1, len(nulls)) else self.groups:
-            if len(given) not in (1, len(rows)) or not np.isfinite(given).all():
-                raise ArgumentError(f"null must be one number, or {len(rows)}: one for each test.")
-            nulls[rows] = given
-        return nulls
-
     def tests(self) -> tuple[np.ndarray, np.ndarray]:
         """The statistics and their p-values."""
-        view, departures = self.view, self.estimates - self.nulls
+        view, departures = self.view, self.estimates - self.functions.null_values
         is_equivalence = view.delta and not view.side
         if is_equivalence:
             departures = np.abs(departures) - view.delta
@@ -147,7 +138,7 @@ class Inference:
             names = ("asymp.LCL", "asymp.UCL") if is_normal else ("lower.CL", "upper.CL")
             columns |= zip(names, self._shown_bounds(), strict=True)
         if view.tests:
-            if (nulls := self.undone(self.nulls)).any():
+            if (nulls := self.undone(self.functions.null_values)).any():
                 columns["null"] = nulls
             columns["z.ratio" if is_normal else "t.ratio"], columns["p.value"] = self.tests()
         for name in columns.keys() - {"null"}:

@@ -10,13 +10,14 @@ from rlike.after.coefficients.chosen_covariance import either_vcov
 from rlike.after.means.averaging import marginal_rows, stated_numbers
 from rlike.after.means.basis import Basis
 from rlike.after.means.combinations import Combinations
+from rlike.after.means.grid_levels import GridLevels, Kept, check_variables
 from rlike.after.means.grids import Grid, ModelGrid, PredictionGrid, TableGrid, TrendGrid
 from rlike.after.means.linear_functions import Functions
-from rlike.after.means.means_table import MeansList, MeansTable, functions_of
+from rlike.after.means.means_table import MeansList, MeansTable
 from rlike.after.means.model_basis import ModelBasis, basis_for
 from rlike.after.means.nesting import Nesting, Nests
 from rlike.after.means.scales import LOGARITHM
-from rlike.after.means.survey import Kept, Survey, check_variables
+from rlike.after.means.shown import Shown
 from rlike.errors import ArgumentError, choose, listing
 from rlike.fits.capabilities import Estimates
 from rlike.language.formulas.syntax import Node, names_in
@@ -47,9 +48,9 @@ class GridOptions(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Reference:
+class ReferenceGrid:
     grid: Grid
-    like: Functions  # All but its rows and their labels are passed on.
+    template: Functions  # All but its rows and their labels are passed on.
     limit: int
 
     @classmethod
@@ -61,7 +62,7 @@ class Reference:
         limit: int,
         regrid: str | None = None,
         usual_reducer: Any = None,
-    ) -> "Reference":
+    ) -> "ReferenceGrid":
         """From a fit, or from a table that was made of one."""
         function = caller.__name__
         if not isinstance(object, MeansTable | MeansList) or function in ("ref_grid", "emtrends"):
@@ -70,34 +71,36 @@ class Reference:
         elif given := options.given():
             raise ArgumentError(f"{listing(given)} needs the fit, not a table that was made of it.")
         else:
-            reference = cls.of_functions(functions_of(object, function), limit)
+            reference = cls.of_functions(Shown.by(object, function).functions, limit)
         if regrid is None:
             return reference
         return cls.of_functions(on_response_scale(reference.whole(), regrid), limit)
 
     @classmethod
-    def of_functions(cls, functions: Functions, limit: int) -> "Reference":
+    def of_functions(cls, functions: Functions, limit: int) -> "ReferenceGrid":
         functions = functions.without_unused_levels()
         grid = TableGrid(functions.levels, functions.cells, functions.rows)
         nesting = functions.nesting.among(functions.levels, functions.cells)
-        return cls(grid, replace(functions, nesting=nesting, pairs=None), limit)
+        return cls(grid, replace(functions, nesting=nesting, pairs=None, nulls=None), limit)
 
     def means(self, shown: Sequence[str], weights: Any = "equal") -> Functions:
-        nesting = self.like.nesting
+        nesting = self.template.nesting
         nested = nesting.with_parents(name for name in shown if name in nesting.parents)
         return self._averaged(list(dict.fromkeys([*nested, *shown])), weights)
 
     def _averaged(self, shown: Sequence[str], weights: Any) -> Functions:
-        like, levels = self.like, self.grid.levels
-        cells, rows = marginal_rows(self.grid, shown, weights, like.nesting, self.limit)
+        template, levels = self.template, self.grid.levels
+        cells, rows = marginal_rows(self.grid, shown, weights, template.nesting, self.limit)
         averaged = [name for name, own in levels.items() if len(own) > 1 and name not in shown]
-        averaged.sort(key=lambda name: sum(name in one for one in like.nesting.parents.values()))
+        averaged.sort(
+            key=lambda name: sum(name in one for one in template.nesting.parents.values())
+        )
         return replace(
-            like,
+            template,
             rows=rows,
             levels={name: levels[name] for name in shown if not isinstance(levels[name], Matrix)},
             cells=Combinations(cells.codes, np.full(len(rows), np.nan)),
-            averaged=(*like.averaged, *averaged),
+            averaged=(*template.averaged, *averaged),
         )
 
     def whole(self) -> Functions:
@@ -109,49 +112,53 @@ class Reference:
 
     def trends(
         self, var: str, measure: Node, step: float | None, regrid: str | None
-    ) -> "Reference":
+    ) -> "ReferenceGrid":
         assert isinstance(self.grid, ModelGrid)
-        survey, names = self.grid.survey, list(dict.fromkeys(names_in(measure)))
-        check_variables("var", names, survey.levels)
+        variables, names = self.grid.variables, list(dict.fromkeys(names_in(measure)))
+        check_variables("var", names, variables.levels)
         name = names[0] if len(names) == 1 else None
-        if name is None or name in survey.factors or isinstance(survey.levels[name], Matrix):
+        if name is None or name in variables.factors or isinstance(variables.levels[name], Matrix):
             raise ArgumentError(
                 f"var must be one numeric predictor, or a function of one, not {var!r}."
             )
-        values = survey.summaries[survey.labels[name]]
+        values = variables.summaries[variables.labels[name]]
         step = (values.high - values.low) / 1000 if step is None else step  # As in ?emtrends.
         grid = TrendGrid(self.grid, name, measure, step)
-        if regrid is not None and self.like.scale:
+        if regrid is not None and self.template.scale:
             before, after = (replace(self, grid=one).whole() for one in (self.grid, grid.moved))
             both = replace(before, rows=np.vstack([before.rows, after.rows]))
             ends = on_response_scale(both, regrid)
             changes = np.subtract(*np.split(ends.rows, 2)[::-1])
             rows = changes / grid.steps[before.cells.codes[name], None]
             return self.of_functions(replace(ends, rows=rows, heading=f"{var}.trend"), self.limit)
-        return replace(self, grid=grid, like=replace(self.like, heading=f"{var}.trend", scale=None))
+        return replace(
+            self, grid=grid, template=replace(self.template, heading=f"{var}.trend", scale=None)
+        )
 
 
 def _model_grid(
     fit: Estimates, model: ModelBasis, options: GridOptions, usual: Any
 ) -> tuple[Grid, Functions]:
-    survey = Survey(fit, model, options.at or {}, options.cov_reduce, options.cov_keep, usual)
+    variables = GridLevels(
+        fit, model, options.at or {}, options.cov_reduce, options.cov_keep, usual
+    )
     constants = None if options.offset is None else stated_numbers(options.offset, "offset")
     if constants is not None and not (len(constants) == 1 and np.isfinite(constants[0])):
         raise ArgumentError("offset must be one finite number.")
     kind = ModelGrid if model.predictions is None else PredictionGrid
-    like = Functions(
+    template = Functions(
         Basis.of(fit, model, either_vcov(options.vcov, options.vcov_)),
         heading=model.heading,
         scale=model.scale,
         df_method=model.df_method,
         caveat=model.caveat,
-        nesting=Nesting.of(survey, options.nesting),
+        nesting=Nesting.of(variables, options.nesting),
         terms=tuple(
-            frozenset(name for label in term for name in survey.needs[label])
+            frozenset(name for label in term for name in variables.needs[label])
             for term in fit.terms.terms
         ),
     )
-    return kind(survey, None if constants is None else constants[0]), like
+    return kind(variables, None if constants is None else constants[0]), template
 
 
 def on_response_scale(functions: Functions, transform: str) -> Functions:
