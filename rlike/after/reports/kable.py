@@ -1,14 +1,14 @@
 """Tables for Markdown, HTML, LaTeX and reStructuredText."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rlike.after.reports.markup import FORMATS, MarkupTable, TextGrid, markup_table
-from rlike.errors import ArgumentError, choose
+from rlike.errors import ArgumentError, choose, listing
 from rlike.fits.fit import FitSummary
 from rlike.generics import tidy
 from rlike.language.values.user_table import is_table
@@ -25,18 +25,19 @@ _P_VALUE = re.compile(r"^Pr\(|^p$|(^|[\W_])p[\W_]?(val|adj)", re.IGNORECASE)
 def kable(
     x: Any,
     format: str = "pipe",
-    digits: int | Sequence[int] | None = None,
+    digits: pd.Series | Mapping[str, int] | int | Sequence[int] | None = None,
     *,
     row_names: bool | None = None,
-    col_names: Sequence[str] | None = None,
-    align: str | Sequence[str] | None = None,
+    col_names: pd.Series | Mapping[str, str] | Sequence[str] | None = None,
+    align: pd.Series | Mapping[str, str] | str | Sequence[str] | None = None,
     caption: str | None = None,
 ) -> MarkupTable:
     """Any table, vector, summary, fit or test as "pipe" (Markdown), "html", "latex" or "rst".
 
     `digits` is the decimals to round to, for all columns or for each. A p-value that would round
     to 0 shows as, say, <0.001. `align` has "l", "c" or "r" for all columns or for each. Row labels
-    are shown unless they just count the rows.
+    are shown unless they just count the rows. `digits`, `col_names` and `align` may be dicts
+    by column.
 
     >>> kable(confint(lm("dist ~ speed", data=cars)), digits=2)
     |             |   2.5 % |   97.5 % |
@@ -45,8 +46,7 @@ def kable(
     | speed       |    3.10 |     4.77 |
     """
     format = choose("format", "pipe" if format == "markdown" else format, FORMATS)
-    decimals = settings.digits if digits is None else digits
-    grid = _grid(_as_table(x), decimals, row_names, col_names, align)
+    grid = _grid(_as_table(x), digits, row_names, col_names, align)
     return markup_table(grid._replace(caption=caption), format)
 
 
@@ -69,7 +69,9 @@ def _grid(
     table: pd.DataFrame, digits: Any, labelled: bool | None, titles: Any, align: Any
 ) -> TextGrid:
     width = table.shape[1]
-    titles = row_names(table.columns) if titles is None else list(map(str, titles))
+    names = row_names(table.columns)
+    titles = list(map(str, _by_column("col_names", titles, names, names)))
+    digits = _by_column("digits", digits, names, [settings.digits] * width)
     if not width or len(titles) != width or np.size(digits) not in (1, width):
         raise ArgumentError(
             f"The table has {width} columns; col_names and digits need one entry each."
@@ -79,12 +81,25 @@ def _grid(
     if isinstance(table, AnovaTable):
         columns = [["" if cell == "NA" else cell for cell in cells] for cells in columns]
     usual = ["r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes]
-    alignments = _alignments(usual if align is None else align, width)
+    alignments = _alignments(_by_column("align", align, names, usual), width)
     counting = (pd.RangeIndex(start, start + len(table)) for start in (0, 1))
     if not any(map(table.index.equals, counting)) if labelled is None else labelled:
         titles, columns = ["", *titles], [row_names(table.index), *columns]
         alignments = ["left", *alignments]
     return TextGrid(titles, list(zip(*columns, strict=True)), alignments)
+
+
+def _by_column(argument: str, given: Any, names: list[str], usual: list[Any]) -> Any:
+    """An argument with labels is matched by them, and the other columns get the usual value."""
+    if isinstance(given, pd.Series) and given.index.dtype.kind in "iu":
+        return given.tolist()
+    if not isinstance(given, Mapping | pd.Series):
+        return usual if given is None else given
+    if unknown := set(given.keys()) - set(names):
+        raise ArgumentError(
+            f"{argument} names {listing(unknown)}, but the columns are {listing(names)}."
+        )
+    return list(map(given.get, names, usual))
 
 
 def _cells(column: pd.Series, decimals: int) -> list[str]:

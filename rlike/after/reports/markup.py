@@ -6,12 +6,24 @@ import textwrap
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from tabulate import tabulate
+
 _LATEX = {char: "\\" + char for char in "&%$#_{}"} | {char: f"{{{char}}}" for char in "[]*"}
 _LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+_MAY_OPEN_TAG = re.compile(r"<([A-Za-z/!?]|\S*>)")
+
+
+def _markdown(text: str) -> str:
+    """`<` is markup only where it can open a tag or a link, so <0.001 stays as it is."""
+    has_tag = _MAY_OPEN_TAG.search(text)
+    text = html.escape(text, quote=False) if has_tag else text.replace("&", "&amp;")
+    return re.sub(r"([\\`*_\[\]|$~^])", r"\\\1", text)
+
+
 _ESCAPES: dict[str, Callable[[str], str]] = {
     "simple": str,
-    "pipe": lambda text: re.sub(r"([\\`*_\[\]|$~^])", r"\\\1", html.escape(text, quote=False)),
+    "pipe": _markdown,
     "html": html.escape,
     "latex": lambda text: text.translate(str.maketrans(_LATEX)),
     # At the start of a cell, much more is markup: lists, directives, comments.
@@ -56,8 +68,6 @@ def markup_table(grid: TextGrid, format: str) -> MarkupTable:
 
 
 def _render(grid: TextGrid, format: str) -> str:
-    from tabulate import tabulate  # On first use: it takes a tenth as long to load as pandas.
-
     def safe(text: str) -> str:
         return text if _PLAIN_NUMBER.fullmatch(text) else _ESCAPES[format](" ".join(text.split()))
 

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from rlike import *
@@ -20,10 +21,10 @@ def test_text_stays_text_in_titles_labels_and_cells(format, escaped):
 
 def test_anova_has_blanks_and_digits_go_by_column():
     assert kable(anova(lm("dist ~ speed", cars)), digits=[0, 0, 1, 2, 3]).splitlines() == [
-        "|           |   Df |   Sum Sq |   Mean Sq |   F value |   Pr(&gt;F) |",
-        "|:----------|-----:|---------:|----------:|----------:|------------:|",
-        "| speed     |    1 |    21185 |   21185.5 |     89.57 |   &lt;0.001 |",
-        "| Residuals |   48 |    11354 |     236.5 |           |             |",
+        "|           |   Df |   Sum Sq |   Mean Sq |   F value |   Pr(>F) |",
+        "|:----------|-----:|---------:|----------:|----------:|---------:|",
+        "| speed     |    1 |    21185 |   21185.5 |     89.57 |   <0.001 |",
+        "| Residuals |   48 |    11354 |     236.5 |           |          |",
     ]
 
 
@@ -58,7 +59,7 @@ def test_a_tiny_p_value_is_never_zero(name):
 def test_caption_and_alignment():
     table = data_frame(a=["*x*"], b=[1.5])
     assert kable(table, align="rc", caption="1 < 2_").splitlines() == [
-        r"Table: 1 &lt; 2\_",
+        r"Table: 1 < 2\_",
         "",
         "|     a |  b  |",
         "|------:|:---:|",
@@ -73,3 +74,17 @@ def test_caption_and_alignment():
 def test_text_among_numbers_stays_as_it_is():
     table = cars[:3].assign(mixed=["a\\b", 3, None])[["mixed"]]
     assert kable(table, "simple").splitlines()[2:] == ["a\\b", "3", "NA"]
+
+
+@pytest.mark.parametrize("text", ["<b", "</p>", "<!-- a", "<?x", "<1@a.org>", "<0.1 <img src=x>"])
+def test_nothing_that_could_open_a_tag_reaches_markdown(text):
+    assert "<" not in kable(data_frame(a=[text]))
+
+
+@pytest.mark.parametrize("form", [dict, pd.Series])
+def test_options_with_labels_go_to_their_columns(form):
+    table = data_frame(a=[1.234], b=[5.678])
+    found = kable(table, digits=form(dict(b=0, a=2)), col_names=form(dict(b="B")))
+    assert found == kable(table, digits=[2, 0], col_names=["a", "B"])
+    with pytest.raises(ArgumentError, match="digits names 'c'"):
+        kable(table, digits=form(dict(c=1)))
