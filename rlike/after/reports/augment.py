@@ -8,18 +8,19 @@ import pandas as pd
 
 from rlike.after.influence.influence import Influence
 from rlike.after.prediction.predict import predict
-from rlike.errors import ArgumentError, DataError, choose
+from rlike.errors import ArgumentError, DataError
 from rlike.fits.capabilities import NormalErrors, WorkingFit
-from rlike.fits.fit import frame_as_pandas
+from rlike.fits.extract import residuals
+from rlike.fits.fit import Fit, frame_as_pandas
 from rlike.language.formulas.syntax import names_in
-from rlike.language.values.row_labels import by_labels_of
+from rlike.language.values.row_labels import matched_to, row_index
 from rlike.language.values.user_table import UserTable
 from rlike.results.cells import row_names
 from rlike.stats.describe.data_frames import as_data_frame
 
 
 def augment(
-    x: WorkingFit,
+    x: Fit,
     data: Any = None,
     newdata: Any = None,
     *,
@@ -29,32 +30,26 @@ def augment(
     type_predict: str | None = None,
     type_residuals: str | None = None,
 ) -> pd.DataFrame:
-    """The model frame, or the fitted `data`, with fitted values, residuals and influence added.
+    """The model frame, or the fitted `data`, with fitted values and residuals added.
 
-    With `newdata`, it adds predictions. The rows keep their labels. For `glm`, `type_predict` is
-    "link" or "response", and `type_residuals` is "deviance" or "pearson".
+    A fit that has measures of influence adds those too. With `newdata`, it adds predictions. The
+    rows keep their labels. `type_predict` and `type_residuals` are the `type` of `predict` and of
+    `residuals`.
 
     >>> augment(lm("dist ~ speed", data=cars)).columns.tolist()
     ['dist', 'speed', '.fitted', '.resid', '.hat', '.sigma', '.cooksd', '.std.resid']
     """
-    if isinstance(x, NormalErrors) and (type_predict or type_residuals):
-        raise ArgumentError("augment() takes type_predict and type_residuals only for glm().")
-    scale = type_predict and choose("type_predict", type_predict, ("link", "response"))
-    kind = choose("type_residuals", type_residuals or "deviance", ("deviance", "pearson"))
-    rows = Influence(x, "augment") if newdata is None else None
-    base = as_data_frame(newdata) if rows is None else _fitted_rows(rows, data)
-    result = predict(x, newdata, se_fit=se_fit, interval=interval, level=conf_level, type=scale)
-    predictions = np.atleast_2d(np.asarray(result.fit if se_fit else result).T)
-    columns = dict(zip((".fitted", ".lower", ".upper"), predictions, strict=False))
+    if newdata is not None and (data is not None or type_residuals):
+        raise ArgumentError("With newdata, augment() has no use for data or type_residuals.")
+    base = _fitted_rows(x, data) if newdata is None else as_data_frame(newdata)
+    result = predict(
+        x, newdata, se_fit=se_fit, interval=interval, level=conf_level, type=type_predict
+    )
+    columns = _predictions(result.fit if se_fit else result, has_bounds=interval != "none")
     if se_fit:
         columns[".se.fit"] = result.se_fit.to_numpy()
-    if rows is not None:
-        padded = rows.frame.padded
-        residuals = rows.residuals_of_type("response" if isinstance(x, NormalErrors) else kind)
-        standardised = rows.standardised if kind == "deviance" else rows.standardised_pearson
-        columns |= {".resid": padded(residuals)[0], ".hat": padded(rows.hat, 0)[0]}
-        columns[".sigma"] = padded(rows.sigma, rows.mean_deviance**0.5)[0]
-        columns |= {".cooksd": padded(rows.cooks)[0], ".std.resid": padded(standardised)[0]}
+    if newdata is None:
+        columns |= _residuals(x, type_residuals)
     elif isinstance(x, NormalErrors) and _has_response(x, base):
         columns[".resid"] = x.recipe.response(UserTable(newdata, "newdata")) - columns[".fitted"]
     counts_rows = isinstance(base.index, pd.RangeIndex) and base.index.step == 1
@@ -63,24 +58,62 @@ def augment(
     return base.assign(**columns)
 
 
-def _has_response(fit: WorkingFit, table: pd.DataFrame) -> bool:
+def _predictions(values: Any, *, has_bounds: bool) -> dict[str, Any]:
+    if np.ndim(values) == 1:
+        is_factor = isinstance(values.dtype, pd.CategoricalDtype)
+        return {".fitted": pd.Series(values).array.copy() if is_factor else np.asarray(values)}
+    names = (
+        [".fitted", ".lower", ".upper"]
+        if has_bounds
+        else [f".fitted.{one}" for one in values.columns]
+    )
+    return dict(zip(names, np.asarray(values).T, strict=True))
+
+
+def _residuals(fit: Fit, type: str | None) -> dict[str, Any]:
+    """A model that has no one residual for each row gets none."""
+    try:
+        values = np.asarray(residuals(fit, **({"type": type} if type else {})))
+    except ArgumentError:
+        if type:
+            raise
+        return {}
+    if values.ndim > 1:
+        return {}
+    if not isinstance(fit, WorkingFit):
+        return {".resid": values}
+    rows = Influence(fit, "augment")
+    padded, is_pearson = rows.frame.padded, type is not None and "pearson".startswith(type)
+    return {
+        ".resid": values,
+        ".hat": padded(rows.hat, 0)[0],
+        ".sigma": padded(rows.sigma, rows.mean_deviance**0.5)[0],
+        ".cooksd": padded(rows.cooks)[0],
+        ".std.resid": padded(rows.standardised_pearson if is_pearson else rows.standardised)[0],
+    }
+
+
+def _has_response(fit: Fit, table: pd.DataFrame) -> bool:
+    if fit.terms.response is None:
+        return False
     names = names_in(fit.terms.variables[str(fit.terms.response)])
     return set(names) & fit.recipe.columns() <= set(map(str, table))
 
 
-def _fitted_rows(rows: Influence, data: Any) -> pd.DataFrame:
+def _fitted_rows(fit: Fit, data: Any) -> pd.DataFrame:
     """The rows that results by row are given for."""
-    frame = rows.frame
+    frame = fit.source.in_memory("augment()").frame
     if data is None:
-        shown = replace(frame, complete=None) if frame.pads else frame
-        return frame_as_pandas(shown)
-    table = as_data_frame(data)
-    positions = frame.selected if frame.pads else frame.rows
-    if len(table) == len(frame.index):
-        table = by_labels_of(pd.Series(index=frame.index), table)
-        return table if positions is None else table.iloc[positions].copy()
-    if positions is None or len(table) != len(positions):
+        if not frame.has_labels:  # Frames that rlike makes count from 1.
+            frame = replace(frame, index=pd.RangeIndex(1, len(frame.index) + 1))
+        return frame_as_pandas(replace(frame, complete=None) if frame.pads else frame)
+    table, positions = as_data_frame(data), frame.selected if frame.pads else frame.rows
+    labels = frame.index if positions is None else frame.index[positions]
+    is_whole = len(table) == len(frame.index)
+    if not is_whole and len(table) != len(labels):
         raise DataError(
             f"data has {len(table)} rows, but the fitted data had {len(frame.index)}. Use newdata=."
         )
-    return table
+    if frame.has_labels and row_index(data) is not None:
+        table = matched_to(table, frame.index if is_whole else labels, "data")
+    return table.iloc[positions].copy() if is_whole and positions is not None else table

@@ -30,6 +30,7 @@ _BROOM_NAMES = {
     "den.df": ("den Df",),
     "deviance": ("Deviance",),
     "residual.deviance": ("Resid. Dev",),
+    "Res.Sum.Sq": ("Res.Sum Sq",),
     "X.Df": ("#Df",),
     "minus2logL": ("-2*log(L)",),
 }
