@@ -1,7 +1,6 @@
 """Several models side by side, under the argument names of the R package stargazer."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
@@ -12,7 +11,7 @@ import pandas as pd
 
 from rlike.after.coefficients.chosen_covariance import chosen_covariance
 from rlike.after.coefficients.wald import wald_interval, wald_tests
-from rlike.after.multiplicity.labelled import labelled_numbers
+from rlike.after.multiplicity.labelled import by_labels
 from rlike.after.reports.coefficient_rows import (
     Choice,
     Key,
@@ -22,9 +21,10 @@ from rlike.after.reports.coefficient_rows import (
 )
 from rlike.after.reports.markup import MarkupTable, TextGrid, markup_table
 from rlike.after.reports.model_report import model_report
+from rlike.after.selection.likelihood import AIC, BIC, logLik
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, check_level, choose, listing
-from rlike.fits.capabilities import Estimates
+from rlike.fits.capabilities import Estimates, Likelihood
 from rlike.generics import glance
 from rlike.language.formulas.deparse import deparse
 
@@ -48,7 +48,7 @@ def stargazer(
     title: str | None = None,
     column_labels: Sequence[str] | None = None,
     dep_var_labels: Sequence[str] | None = None,
-    covariate_labels: Sequence[str] | Mapping[str, str] | None = None,
+    covariate_labels: pd.Series | Mapping[str, str] | Sequence[str] | None = None,
     order: Choice = None,
     keep: Choice = None,
     omit: Choice = None,
@@ -92,7 +92,9 @@ def stargazer(
     cells = _CellFormat(digits, cutoffs, ci_level if ci else None)
     equations = [columns_of(fit) for fit in fits]
     every = [column for own in equations for column in own.values()]
-    labels = coefficient_rows(every, order, keep, omit, covariate_labels or [])
+    if isinstance(given := covariate_labels, pd.Series):
+        given = given.tolist() if given.index.dtype.kind in "iu" else given.to_dict()
+    labels = coefficient_rows(every, order, keep, omit, given or [])
     errors = _for_each("se", se if isinstance(se, list | tuple) else [se], len(fits))
     columns = [
         column
@@ -151,6 +153,15 @@ def _response(fit: Estimates) -> str:
     return "" if left is None else deparse(left).strip("`")
 
 
+def _glance(fit: Estimates) -> dict[str, Any]:
+    """A model without a `glance` is judged by its likelihood, if it has one."""
+    try:
+        return dict(glance(fit).iloc[0])
+    except ArgumentError:
+        is_known = isinstance(fit, Likelihood)
+        return {"logLik": logLik(fit), "AIC": AIC(fit), "BIC": BIC(fit)} if is_known else {}
+
+
 def _standard_errors(fit: Estimates, given: Any) -> np.ndarray:
     """Of the kept parameters, with NaN for those that are not given."""
     if callable(given) or np.ndim(given) == 2:
@@ -159,18 +170,11 @@ def _standard_errors(fit: Estimates, given: Any) -> np.ndarray:
         return errors[fit.aliasing.kept]
     if given is None:
         return fit.standard_errors
-    values, labels = labelled_numbers(given, "se")
-    names = fit.kept_names()
-    if labels is None and len(values) in (fit.rank, len(fit.names)):
-        return values if len(values) == fit.rank else values[fit.aliasing.kept]
-    if labels == fit.names:
-        return values[fit.aliasing.kept]
-    if labels == names:
-        return values
-    counts = Counter(fit.names)
-    if labels and len(set(labels)) == len(labels) and all(counts[one] == 1 for one in labels):
-        return pd.Series(values, labels).reindex(names).to_numpy()
-    raise ArgumentError(f"se needs one error for each of {listing(names)}.")
+    is_for_all = isinstance(given, pd.Series) and list(given.index) == fit.names
+    values = by_labels(given, "se", fit.names if is_for_all else fit.kept_names(), fill=np.nan)
+    if len(values) not in (fit.rank, len(fit.names)):
+        raise ArgumentError(f"se needs one error for each of {listing(fit.kept_names())}.")
+    return values if len(values) == fit.rank else values[fit.aliasing.kept]
 
 
 class _CellFormat(NamedTuple):
@@ -224,7 +228,7 @@ class _CellFormat(NamedTuple):
             for label, name in names.items()
             if name in shown
         ]
-        glances = [dict(glance(fit).iloc[0]) for fit in fits]
+        glances = list(map(_glance, fits))
         rows += [
             [label, *(self.statistic(column, one, bool(kept)) for one in glances)]
             for name, (label, column) in _STATISTICS.items()

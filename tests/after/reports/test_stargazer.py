@@ -34,7 +34,7 @@ def test_robust_errors_in_every_form_give_one_table():
     tables = {stargazer(SMALL, LARGE, type="text", se=[None, one]) for one in forms}
     assert len(tables) == 1
     assert f"({errors['wt']:.3f})" in tables.pop()
-    with pytest.raises(ArgumentError, match="se needs one error"):
+    with pytest.raises(ArgumentError, match="se names"):
         stargazer(SMALL, se=[errors])
 
 
@@ -96,5 +96,5 @@ def test_two_coefficients_of_one_name_have_a_row_each():
     fit = lm("mpg ~ Q1 + Q12", mtcars.assign(Q1=factor(mtcars.vs + 1), Q12=mtcars.wt))
     assert row_labels(fit) == "Q12 (of Q1), Q12, Constant"
     assert all(f"{one:.3f}" in stargazer(fit, se=vcovHC) for one in coef(fit))
-    with pytest.raises(ArgumentError, match="se needs"):
+    with pytest.raises(ArgumentError, match="se names"):
         stargazer(fit, se=[{"Q12": 1.0}])

@@ -1,6 +1,7 @@
 """Printing one result with other digits."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 from rlike.errors import ArgumentError
@@ -9,8 +10,10 @@ from rlike.settings import printing_digits
 from rlike.stats.describe.data_frames import head
 
 
-def print_(x: Any, digits: int | None = None) -> None:
+def print_(x: Any, digits: int | None = None, *, comp: str | Sequence[str] | None = None) -> None:
     """R's `print`: any result, frame or column in R's layout, with `digits` significant digits.
+
+    For `VarCorr`, `comp` chooses the columns "Variance" and "Std.Dev.".
 
     >>> print_(coef(lm("dist ~ speed", data=cars)), digits=3)
     (Intercept)       speed
@@ -18,6 +21,10 @@ def print_(x: Any, digits: int | None = None) -> None:
     """
     if digits is not None and not 1 <= digits <= 22:
         raise ArgumentError(f"digits must be a whole number in 1..22, not {digits!r}.")
+    if comp is not None:
+        if not hasattr(type(x), "_with_comp"):
+            raise ArgumentError("print_() has no use for comp with this object.")
+        x = x._with_comp(comp)
     if isinstance(x, float) and not isinstance(x, Printed):
         x = Statistic(x)
     elif not isinstance(x, Printed) and not type(x).__module__.startswith("rlike."):
