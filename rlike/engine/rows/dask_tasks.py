@@ -55,6 +55,9 @@ def side_by_side(data: Any, other: Any, name: str) -> Any:
     matched = other.map_partitions(
         partial(_matched, name, is_by_label), data[data.columns[0]], meta=no_rows(other)
     )
+    if is_by_label:
+        return data.assign(**{column: matched[column] for column in matched.columns})
+    # Without divisions, assign() would shuffle the rows by their labels.
     return dask.dataframe.concat([data, matched], axis=1, ignore_unknown_divisions=True)
 
 
