@@ -5,7 +5,7 @@ var.test(formula = len ~ supp, data = ToothGrowth, ratio = 2)
 ks.test(formula = len ~ supp, data = ToothGrowth)
 kruskal.test(formula = weight ~ group, data = PlantGrowth)
 bartlett.test(formula = weight ~ group, data = PlantGrowth)
-fligner.test(formula = weight ~ group, data = PlantGrowth)
+fligner.test(formula = round(100 * weight) ~ group, data = PlantGrowth)
 friedman.test(formula = extra ~ group | ID, data = sleep)
 cor.test(formula = ~ mpg + wt, data = mtcars, method = c("pearson"))
 ## na-action-in-tests

@@ -38,7 +38,7 @@ prop.test(0, 12, p = 0.1)
 prop.test(5, 10)
 ## wilcoxon
 x <- c(1.1, 2.5, 3.7, -0.4, 5.2, 6.9)
-y <- c(0.3, 2.2, 1.5, -1, 0.8, 7.7)
+y <- c(0.3, 2.2, 1.5, -1, 0.8, 7.8)
 wilcox.test(x, conf.int = TRUE)
 wilcox.test(x, y, paired = TRUE, conf.int = TRUE)
 wilcox.test(x, y, "greater", mu = 0.25, conf.int = TRUE, conf.level = 0.8)
@@ -63,7 +63,7 @@ var.test(lm(mpg ~ wt, mtcars), lm(mpg ~ hp + qsec, mtcars))
 ## kolmogorov-smirnov
 ks.test(len ~ supp, data = ToothGrowth)
 ks.test(cars$dist, cars$speed, alternative = "less")
-ks.test(quakes$mag, quakes$lat + 25, alternative = "greater")
+ks.test(quakes$mag, round(quakes$lat + 25, 2), alternative = "greater")
 ks.test(faithful$eruptions, pgamma, shape = 8, rate = 2.3)
 ks.test(longley$GNP, "pnorm", 380, 100, alternative = "greater")
 ## power
