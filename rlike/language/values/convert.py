@@ -104,7 +104,9 @@ def _from_pandas(column: Any, name: str) -> Value:
         return with_gaps(integers, np.asarray(pd.isna(column)))
     if dtype.kind == "b":
         return logical(column.to_numpy(bool, na_value=False), np.asarray(pd.isna(column)))
-    if isinstance(array := getattr(column, "array", column), pd.arrays.ArrowStringArray):
+    if isinstance(array := getattr(column, "array", column), pd.arrays.ArrowStringArray) and len(
+        array
+    ):
         encoded = array.__arrow_array__().dictionary_encode().combine_chunks()
         codes = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
         return text(codes.to_numpy(), encoded.dictionary.to_pylist())

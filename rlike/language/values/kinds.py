@@ -34,7 +34,7 @@ class Factor:
 
     def lookup(self, per_level: Sequence[Any] | np.ndarray, missing: Any) -> np.ndarray:
         """One entry per row, from one entry per level."""
-        return np.append(per_level, missing).take(self.codes)
+        return np.concatenate([per_level, [missing]]).take(self.codes)
 
     def labels(self) -> np.ndarray:
         return self.lookup(np.array(self.levels, dtype=object), None)

@@ -54,7 +54,7 @@ class _Function(NamedTuple):
         if not callable(self.given):
             raise ArgumentError(f"FUN must be a function, such as mean, not {self.given!r}.")
         original = inspect.unwrap(self.given)
-        return next((name for name, one in _KNOWN.items() if one is original), None)
+        return next((name for name, one in _KNOWN.items() if inspect.unwrap(one) is original), None)
 
     def __call__(self, value: Value, cells: Cells, used: np.ndarray, name: str) -> Any:
         """A column with a row for each cell in use, or a list if the results are not single."""

@@ -9,7 +9,7 @@ import pandas as pd
 import scipy
 
 from rlike.engine.design.matrix import spans
-from rlike.engine.rows.dask_tasks import as_one_frame, map_and_merge
+from rlike.engine.rows.dask_tasks import as_one_frame, map_and_merge, no_rows
 from rlike.errors import ArgumentError, DataError, choose, listing, warn
 from rlike.language.values.convert import is_dask
 from rlike.language.values.row_labels import in_order_of, matched_to, row_index
@@ -79,10 +79,10 @@ def sd(x: Any, na_rm: bool = False) -> Statistic:
 def _associate(x: Any, y: Any, use: str, method: str, *, scaled: bool, alone: bool = False) -> Any:
     use, method = choose("use", use, _USES), choose("method", method, METHODS)
     is_partitioned = is_dask(x) or is_dask(y)
-    down, columns = across, others = numeric_columns(_no_rows(x) if is_dask(x) else x, "x")
+    down, columns = across, others = numeric_columns(no_rows(x) if is_dask(x) else x, "x")
     labels, height = down or ["x"], len(columns)
     if y is not None:
-        across, others = numeric_columns(_no_rows(y) if is_dask(y) else in_order_of(x, y), "y")
+        across, others = numeric_columns(no_rows(y) if is_dask(y) else in_order_of(x, y), "y")
         labels, columns = labels + (across or ["y"]), columns + others
     elif down is None and not alone:
         raise ArgumentError("Give two vectors, or one frame.")
@@ -99,13 +99,6 @@ def _associate(x: Any, y: Any, use: str, method: str, *, scaled: bool, alone: bo
         values.flat[:: height + 1] = 1
     axes = tables.labels(down or ["[1,]"]), tables.labels(across or ["[,1]"])
     return Table(values[:height, -len(others) :], *axes, copy=False)
-
-
-def _no_rows(data: Any) -> Any:
-    """An empty pandas frame or Series like Dask's."""
-    if data.ndim == 1:
-        return pd.Series(dtype=data.dtype, name=data.name)
-    return pd.DataFrame(columns=data.columns).astype(dict(data.dtypes))
 
 
 def _correlations(pairs: _Pairs, labels: list[str]) -> np.ndarray:

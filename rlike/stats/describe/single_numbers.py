@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from rlike.dispatch import generic, method
 from rlike.errors import DataError
 from rlike.language.values.kinds import Time, numbers
 from rlike.language.values.row_labels import matched_to, row_index
@@ -32,12 +33,17 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> Centre:
     return _number("mean", x, trim=trim, na_rm=na_rm)
 
 
-def median(x: Any, na_rm: bool = False) -> Centre:
+@generic
+def median(x: Any, na_rm: bool = False, **options: Any) -> Centre:
     """The middle value. NA if a value is missing.
 
     >>> median(cars["dist"])
     [1] 36
     """
+
+
+@method(median, object)
+def _median(x: Any, na_rm: bool = False) -> Centre:
     return _number("median", x, na_rm=na_rm)
 
 

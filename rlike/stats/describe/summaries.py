@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from rlike.dispatch import method
+from rlike.dispatch import generic, method
 from rlike.errors import DataError
 from rlike.generics import summary
 from rlike.language.values import row_labels
@@ -31,8 +31,14 @@ _STATISTICS = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
 _MISSING = "NA's"
 
 
+@generic
 def quantile(
-    x: Any, probs: Any = QUARTILES, na_rm: bool = False, names: bool = True, type: int = 7
+    x: Any,
+    probs: Any = QUARTILES,
+    na_rm: bool = False,
+    names: bool = True,
+    type: int = 7,
+    **options: Any,
 ) -> Vector | BareVector:
     """Sample quantiles, by any of R's nine `type`s.
 
@@ -40,6 +46,12 @@ def quantile(
      10%  90%
     15.8 80.4
     """
+
+
+@method(quantile, object)
+def _quantile(
+    x: Any, probs: Any = QUARTILES, na_rm: bool = False, names: bool = True, type: int = 7
+) -> Vector | BareVector:
     x = x.sample() if isinstance(x, EmpiricalCdf) else x
     values, shares = vector(x, "x"), vector(probs, "probs")
     if not na_rm and has_gaps(values):

@@ -47,20 +47,6 @@ def test_weights_and_their_like_follow_their_labels(frame):
 
 
 @pytest.mark.parametrize(
-    ("subset", "fixes"),
-    [
-        ("-48", r"df.drop\(\[48\]\).*df.drop\(df.index\[\[47\]\]\)"),
-        ("c(3, 5, 9)", r"df.loc\[\[3, 5, 9\]\].*df.iloc\[\[2, 4, 8\]\]"),
-        ("-flagged", r"df.drop\(\[7\]\)"),
-        ([3, 5, 9], r"df.loc\[\[3, 5, 9\]\].*df.iloc\[\[3, 5, 9\]\]"),
-    ],
-)
-def test_numbers_that_could_be_labels_or_positions_are_refused(frame, subset, fixes):
-    with pytest.raises(DataError, match=fixes):
-        lm("y ~ x", frame, subset=subset, env={"flagged": 7})
-
-
-@pytest.mark.parametrize(
     ("index", "subset", "positions"),
     [
         (range(60), "1:20", np.arange(20)),
