@@ -16,8 +16,8 @@ from rlike.errors import ArgumentError, DataError, choose, listing
 from rlike.generics import tidy
 from rlike.language.evaluation.caller import Caller
 from rlike.language.values.convert import to_value
-from rlike.language.values.row_labels import in_order_of
 from rlike.numerics.statistics import present
+from rlike.numerics.ties import is_constant
 from rlike.printing import layout
 from rlike.printing.numbers import format_p_values
 from rlike.results.base import Record
@@ -28,6 +28,7 @@ from rlike.stats.describe.inputs import check_same_length, vector
 from rlike.stats.htests import observations
 from rlike.stats.htests.observations import Samples
 from rlike.stats.htests.wilcoxon import wilcox_test
+from rlike.stats.labelled import paired as paired_with
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -127,7 +128,8 @@ def pairwise_wilcox_test(
             NA 0.004572142
     """
     adjustment = choose("p_adjust_method", p_adjust_method, P_METHODS)
-    groups = _groups(x, g, vector(x, "x"), paired, Caller(pairwise_wilcox_test))
+    (values,), _ = observations.measured({"x": x}, by_ranks=not paired)
+    groups = _groups(x, g, values, paired, Caller(pairwise_wilcox_test))
     tests = [
         wilcox_test(later, earlier, alternative, paired=paired, exact=exact, correct=correct)
         for earlier, later in combinations(observations.two_or_more(groups).values, 2)
@@ -140,7 +142,7 @@ def pairwise_wilcox_test(
 
 def _groups(x: Any, g: Any, values: np.ndarray, paired: bool, caller: Caller) -> Samples:
     name = f"{caller.label('x', x)} and {caller.label('g', g)}"
-    grouping = to_value(in_order_of(x, g), "g")
+    grouping = to_value(paired_with(x, g, "g"), "g")
     check_same_length({"x": len(values), "g": len(grouping)})
     if not paired:
         return observations.by_groups({"x": values, "g": grouping}, name)
@@ -162,8 +164,11 @@ def _paired(groups: dict[str, np.ndarray]) -> Any:
     if len(set(map(len, groups.values()))) > 1:
         sizes = ", ".join(f"{level} has {len(values)}" for level, values in groups.items())
         raise DataError(f"Paired groups must be of one size, but {sizes}.")
-    pairs = combinations(groups.values(), 2)
+    pairs = list(combinations(groups.values(), 2))
     size, mean, squares = _moments(present(later - earlier) for earlier, later in pairs)
+    for place, pair in enumerate(pairs):
+        earlier, later = observations.complete_pairs(*pair)
+        squares[place] *= not is_constant(later - earlier, earlier, later)
     return mean, squares / (size - 1) / size, size - 1
 
 

@@ -77,3 +77,16 @@ def test_a_gap_removes_only_its_own_pair():
 def test_groups_that_cannot_be_compared_are_named(x, g, options, message):
     with pytest.raises(DataError, match=message):
         pairwise_t_test(x, list(g), **options)
+
+
+def test_pairwise_rank_tests_take_an_ordered_response():
+    codes, groups = [0, 0, 1, 0, 1, 2, 2, 1, 2], list("aaabbbccc")
+    ratings = pd.Categorical.from_codes(codes, ["lo", "mid", "hi"], ordered=True)
+    found, expected = (pairwise_wilcox_test(x, groups, exact=False) for x in (ratings, codes))
+    assert found.p_value.equals(expected.p_value)
+
+
+def test_paired_differences_that_vary_only_by_rounding_are_refused():
+    before = np.array([0.1, 0.7, 1.3, 2.9])
+    with pytest.raises(DataError, match="none that vary"):
+        pairwise_t_test(np.r_[before, before + 0.3], list("aaaabbbb"), paired=True)
