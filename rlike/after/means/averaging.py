@@ -161,7 +161,7 @@ def _given(weights: Any, averaged: Mapping[str, Value], is_nested: bool) -> Comb
         raise ArgumentError(f"With nested factors, weights must be one of {listing(_WEIGHTS)}.")
     varied = {name: levels for name, levels in averaged.items() if len(levels) > 1}
     if isinstance(weights, pd.DataFrame):
-        weights = weights.stack(future_stack=True)
+        weights = weights.iloc[:, 0] if weights.shape[1] == 1 else weights.stack(future_stack=True)
     orders = [list(varied)]
     if isinstance(weights, pd.Series) and set(weights.index.names) == varied.keys():
         orders = [list(weights.index.names)]

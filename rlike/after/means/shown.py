@@ -25,7 +25,12 @@ class Shown(NamedTuple):
         table = next(iter(object.values())) if isinstance(object, MeansList) else object
         if not isinstance(table, MeansTable):
             raise inapplicable(function, table)
-        if table._functions is None or (places := table._places()) is None:
+        if table._functions is None:
+            raise ArgumentError(
+                f"{function}() needs rows of one table from emmeans() or contrast(), not joint "
+                "tests or several tables joined."
+            )
+        if (places := table._places()) is None:
             raise ArgumentError(
                 f"{function}() needs rows of a table from emmeans() or contrast(), with their "
                 f"numbers and their labels as they were. Call {function}() first, and edit its "

@@ -12,7 +12,7 @@ from rlike.after.means.means_table import Legend, MeansList, MeansTable
 from rlike.after.means.shown import Shown
 from rlike.after.prediction.predict import predict
 from rlike.dispatch import method
-from rlike.errors import ArgumentError
+from rlike.errors import ArgumentError, listing
 from rlike.fits.extract import vcov
 from rlike.generics import summary, tidy
 from rlike.results.tables import Table, UnnamedVector, labels
@@ -163,3 +163,8 @@ def _without_levels(column: pd.Series) -> Any:
     """broom gives labels as text. Those that are numbers stay a factor, which equals 4 and "4"."""
     is_text = column.dtype == "category" and column.cat.categories.inferred_type == "string"
     return column.to_numpy(object) if is_text else column.array
+
+
+@method(tidy, MeansList)
+def _tidy_several(tables: MeansList, **options: Any) -> pd.DataFrame:
+    raise ArgumentError(f"These are several tables: {listing(tables)}. Pick one by its name.")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlike.after.means.means_table import MeansList
 from rlike.after.reports.markup import FORMATS, MarkupTable, TextGrid, markup_table
 from rlike.errors import ArgumentError, choose, listing
 from rlike.fits.fit import FitSummary
@@ -57,6 +58,8 @@ def _as_table(x: Any) -> pd.DataFrame:
         return x.to_frame("x" if x.name is None else x.name)
     if isinstance(x, pd.DataFrame):
         return x
+    if isinstance(x, MeansList):
+        return tidy(x)  # Which says to pick one.
     try:
         return tidy(x)
     except ArgumentError:

@@ -24,7 +24,7 @@ from rlike.after.reports.model_report import model_report
 from rlike.after.selection.likelihood import AIC, BIC, logLik
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, check_level, choose, listing
-from rlike.fits.capabilities import Estimates, Likelihood
+from rlike.fits.capabilities import Estimates, Likelihood, NormalErrors
 from rlike.generics import glance
 from rlike.language.formulas.deparse import deparse
 
@@ -156,10 +156,11 @@ def _response(fit: Estimates) -> str:
 def _glance(fit: Estimates) -> dict[str, Any]:
     """A model without a `glance` is judged by its likelihood, if it has one."""
     try:
-        return dict(glance(fit).iloc[0])
+        found = dict(glance(fit).iloc[0])
     except ArgumentError:
         is_known = isinstance(fit, Likelihood)
         return {"logLik": logLik(fit), "AIC": AIC(fit), "BIC": BIC(fit)} if is_known else {}
+    return found if isinstance(fit, NormalErrors) else found | {"statistic": math.nan}  # No F.
 
 
 def _standard_errors(fit: Estimates, given: Any) -> np.ndarray:
@@ -244,8 +245,6 @@ class _CellFormat(NamedTuple):
         is_least_squares = "adj.r.squared" in fit
         is_usual = is_least_squares != (column in ("logLik", "AIC", "BIC"))
         if pd.isna(value := fit.get(column, math.nan)) or not (is_usual or is_asked_for):
-            return ""
-        if column == "statistic" and not is_least_squares:
             return ""
         if column == "statistic":
             df = f"{fit['df']:.0f}; {fit['df.residual']:.0f}"

@@ -34,6 +34,7 @@ def _pairs(x: MeansTable | MeansList, reverse: bool = False, **options: Any) -> 
     """In R the generic of the scatterplot matrix also gives all differences between means."""
     if "method" in options:
         raise ArgumentError("pairs() has no method but its own. Use contrast().")
+    Shown.by(x, "pairs")
     return checked(contrast)(x, "revpairwise" if reverse else "pairwise", **options)
 
 

@@ -58,3 +58,14 @@ def test_a_comparison_with_new_row_labels_gets_no_wrong_models(frame):
     assert tidy(table[::-1])["term"].tolist() == ["y ~ x", "y ~ 1"]
     assert tidy(table.reset_index(drop=True))["term"].tolist() == [0, 1]
     assert tidy(table.set_axis(["small", "large"]))["term"].tolist() == ["small", "large"]
+
+
+def test_augment_refuses_data_with_other_labels(frame):
+    with pytest.raises(DataError, match="data has the labels"):
+        augment(lm("y ~ x", frame), frame.set_axis(frame.index + 1))
+
+
+def test_augment_takes_a_fit_without_measures_of_influence(frame):
+    table = augment(fit := lmer("y ~ x + (1 | g)", frame))
+    np.testing.assert_allclose(table[".fitted"], fitted(fit))
+    np.testing.assert_allclose(table[".fitted"] + table[".resid"], table["y"])
