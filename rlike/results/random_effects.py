@@ -4,6 +4,12 @@ import numpy as np
 import pandas as pd
 
 from rlike.results.base import Fields
+from rlike.results.by_name import LevelsByName
+from rlike.results.tables import PrintedFrame
+
+
+class GroupTable(LevelsByName, PrintedFrame):
+    """Its labels are the groups' own values, and their names find them too."""
 
 
 class GroupCoefficients(Fields):

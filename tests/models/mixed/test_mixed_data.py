@@ -13,9 +13,11 @@ from rlike import (
     RlikeError,
     VarCorr,
     anova,
+    as_data_frame,
+    coef,
     confint,
     fitted,
-    glmer,
+    fixef,
     lm,
     lmer,
     logLik,
@@ -49,7 +51,7 @@ def test_long_ids_beside_a_gap_stay_apart():
     data = sleepstudy.assign(Subject=sleepstudy["Subject"].astype(int).astype("Int64") + 2**60)
     data.loc[1, "Subject"] = None
     fit, usual = lmer(SLOPES, data), lmer(SLOPES, sleepstudy[1:])
-    assert ranef(fit).Subject.index[0] == str(2**60 + 308)
+    assert ranef(fit).Subject.index[0] == 2**60 + 308
     for new in (data[1:], data[1:].astype({"Subject": str})):
         assert predict(fit, new).to_numpy() == pytest.approx(fitted(usual).to_numpy())
 
@@ -141,8 +143,8 @@ def test_refusals_name_their_cause(formula, message):
 def test_numbers_that_print_alike_are_one_group(dtype):
     steps = sleepstudy["Days"] * 0.1 + sleepstudy["Subject"].cat.codes % 7 * 0.1
     fit = lmer("Reaction ~ (1 | dose)", sleepstudy.assign(dose=steps.astype(dtype)))
-    assert ranef(fit).dose.index.tolist() == [f"{tenths / 10:g}" for tenths in range(16)]
-    assert predict(fit, {"dose": [0.1 + 0.2, 0.3]}).nunique() == 1
+    assert ranef(fit).dose.index.tolist() == [tenths / 10 for tenths in range(16)]
+    assert len(set(predict(fit, {"dose": [0.1 + 0.2, 0.3]}))) == 1
 
 
 @pytest.mark.parametrize("name", ["B", "V"])
@@ -158,16 +160,36 @@ def test_a_misspelt_group_is_refused():
         lmer(SLOPES, data)
 
 
-def test_lm_points_to_lmer_and_glmer_is_not_built():
+def test_lm_points_to_lmer():
     with pytest.raises(RlikeError, match=r"lmer\(\) fits"):
         lm(SLOPES, sleepstudy)
-    with pytest.raises(RlikeError, match="not built"):
-        glmer(SLOPES, sleepstudy, family="binomial")
 
 
-def test_predictions_for_bare_arrays_do_not_reorder_rows():
-    data = sleepstudy.reset_index(drop=True).sort_values("Reaction")
-    fit = lmer("Reaction ~ Days + (1 | Subject)", data)
-    found = predict(fit, {name: data[name].to_numpy() for name in ("Days", "Subject")})
-    with pytest.raises(RlikeError, match="another order"):
-        lm("Reaction ~ Days", data, weights=found)
+@pytest.mark.parametrize(
+    "ids",
+    [
+        *(IDS, IDS.astype(str), IDS / 4, IDS.astype("category"), "s" + IDS.astype(str)),
+        *(pd.Timestamp("2020") + pd.to_timedelta(IDS, "D"), IDS > 340),
+    ],
+)
+def test_effects_map_and_merge_back_onto_their_column(ids):
+    data = SHUFFLED.assign(g=ids)
+    fit = lmer("Reaction ~ 1 + (1 | g)", data)
+    intercepts, long = coef(fit).g["(Intercept)"], as_data_frame(ranef(fit))
+    assert data["g"].map(intercepts).tolist() == pytest.approx(fitted(fit).tolist())
+    merged = data.merge(long, left_on="g", right_on="grp", how="left")["condval"]
+    assert (merged + fixef(fit).item()).tolist() == pytest.approx(fitted(fit).tolist())
+
+
+def test_a_group_is_found_by_its_name_too():
+    table = ranef(lmer(SLOPES, sleepstudy)).Subject
+    assert table.loc["308", "Days"] == table.loc[308, "Days"]
+
+
+@pytest.mark.parametrize("nothing", [np.nan, pd.NA, "~0", "NA"])
+def test_no_random_effects_has_several_spellings_but_none_is_ambiguous(nothing):
+    fit = lmer(SLOPES, sleepstudy)
+    assert predict(fit, {"Days": [0]}, re_form=nothing)[0] == pytest.approx(fixef(fit).iloc[0])
+    for function in (predict, simulate):
+        with pytest.raises(RlikeError, match="could be R's NULL or R's NA"):
+            function(fit, re_form=None)

@@ -128,7 +128,7 @@ def test_simulated_errors_have_the_variance_that_the_weights_give():
 def test_results_as_frames(fit):
     variances, modes = as_data_frame(VarCorr(fit)), as_data_frame(ranef(fit))
     assert variances["vcov"].tolist() == pytest.approx([612.1, 35.072, 9.6044, 654.94], rel=1e-4)
-    assert modes.iloc[0].tolist()[:3] == ["Subject", "(Intercept)", "308"]
+    assert modes.iloc[0].tolist()[:3] == ["Subject", "(Intercept)", 308]
     assert modes.iloc[0].tolist()[3:] == pytest.approx([2.25855, 12.07086], rel=1e-4)
     table = tidy(fit, conf_int=True)
     assert table["term"].tolist()[2:5] == ["sd__(Intercept)", "cor__(Intercept).Days", "sd__Days"]
@@ -163,7 +163,7 @@ def test_plots_show_the_residuals_and_the_sorted_effects(fit):
     assert points[:, 1].tolist() == pytest.approx(resid(fit).tolist())
     intercepts, slopes = plot(ranef(fit)).axes
     table = ranef(fit).Subject.sort_values("(Intercept)")
-    assert [one.get_text() for one in intercepts.get_yticklabels()] == table.index.tolist()
+    assert [one.get_text() for one in intercepts.get_yticklabels()] == list(map(str, table.index))
     bars, dots = slopes.collections
     assert dots.get_offsets()[:, 0].tolist() == table["Days"].tolist()
     assert np.ptp(bars.get_segments()[0][:, 0]) == pytest.approx(2 * 1.959964 * 2.30484, rel=1e-4)

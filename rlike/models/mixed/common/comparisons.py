@@ -1,64 +1,40 @@
-"""`anova`, `drop1` and `ranova`: what a mixed model gains over smaller ones."""
+"""What a mixed model gains over smaller ones: the tables of `anova`, `drop1` and `Anova`."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from rlike.after.hypotheses.nested import anova, check_comparable, nested_test
+from rlike.after.hypotheses.nested import check_comparable, nested_test
+from rlike.after.hypotheses.term_tests import TermTests
+from rlike.after.hypotheses.wald_terms import wald_term_tests
 from rlike.after.selection.likelihood import LogLik, logLik
-from rlike.after.selection.single_terms import Scope, chosen_terms, drop1, droppable
-from rlike.after.selection.submodels import keeping_rows, keyed
-from rlike.dispatch import method
+from rlike.after.selection.single_terms import Scope, chosen_terms
+from rlike.after.selection.submodels import keeping_rows
 from rlike.errors import ArgumentError, choose, inapplicable, listing
-from rlike.fits.fit import Fit
+from rlike.fits.capabilities import Likelihood, WorkingFit
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.deparse import deparse
-from rlike.language.formulas.syntax import ONE, ZERO, Chain, Group, Node, Prefix, join
-from rlike.language.formulas.terms import Formula, Terms, expand
-from rlike.models.lm.fit import LM
-from rlike.models.lm.model import LinearModel
-from rlike.models.mixed.common.bars import Bar, bars_of, term_nodes
-from rlike.models.mixed.common.summary import uses_satterthwaite
-from rlike.models.mixed.linear.model import MixedModel, likelihood_columns
-from rlike.models.mixed.linear.term_tests import (
-    TermHypotheses,
-    chosen_type,
-    f_tests,
-    satterthwaite_table,
-    sequential_table,
-)
+from rlike.language.formulas.terms import Formula, Term
+from rlike.models.mixed.common.model import MixedModel, likelihood_columns
 from rlike.results.tables import AnovaTable
 
 
-@method(anova, MixedModel)
-def _anova(
-    fit: MixedModel,
-    *others: Fit,
-    type: str | int | None = None,
-    ddf: str | None = None,
-    refit: bool | None = None,
-    test: str | None = None,
-) -> AnovaTable:
-    options = {"type": type, "ddf": ddf} if others else {"refit": refit, "test": test}
+def refuse_unused(case: str, **options: Any) -> None:
     if unused := [name for name, value in options.items() if value is not None]:
-        count = "several models" if others else "one model"
-        raise ArgumentError(f"anova() has no use for {listing(unused)} with {count}.")
-    if others:
-        choose("test", test or "Chisq", ("Chisq", "LRT"))
-        return _likelihood_ratios([fit, *others], refit is not False, Caller(anova))
-    if uses_satterthwaite(ddf or "Satterthwaite"):
-        with fit.objective.threads():
-            return satterthwaite_table(fit, chosen_type(type or "III"))
-    chosen_type(type or "I", ["I"])
-    return sequential_table(fit)
+        raise ArgumentError(f"anova() has no use for {listing(unused)} with {case}.")
 
 
-def _likelihood_ratios(fits: list[Any], refit: bool, caller: Caller) -> AnovaTable:
+def likelihood_ratios(fits: list[Any], refit: bool, test: str | None, caller: Caller) -> AnovaTable:
+    choose("test", test or "Chisq", ("Chisq", "LRT"))
     for fit in fits:
-        if not isinstance(fit, MixedModel | LinearModel):
+        if not isinstance(fit, MixedModel | WorkingFit) or not isinstance(fit, Likelihood):
             raise inapplicable("anova", fit)
+    if len({_is_discrete(fit) for fit in fits}) > 1:
+        raise ArgumentError(
+            "anova() cannot compare a model for counts with one for measurements, since only the "
+            "first has a likelihood that is a probability."
+        )
     check_comparable(fits, "anova", same_kind=False)
     names = [caller.label(place, fit) for place, fit in enumerate(fits)]
     if len(set(names)) < len(names) or any(name.startswith("<") for name in names):
@@ -80,6 +56,10 @@ def _likelihood_ratios(fits: list[Any], refit: bool, caller: Caller) -> AnovaTab
     return AnovaTable.of(heading, [names[place] for place in order], columns)
 
 
+def _is_discrete(fit: Any) -> bool:
+    return hasattr(fit, "family") and bool(fit.family.distribution.reaches_bounds)
+
+
 def _check_restricted(fits: list[Any]) -> None:
     """Restricted likelihoods compare only with each other, and only for the same X."""
     kinds = {
@@ -92,94 +72,55 @@ def _check_restricted(fits: list[Any]) -> None:
         )
 
 
-@method(drop1, MixedModel)
-def _drop1(
-    fit: MixedModel, scope: Scope | None = None, ddf: str = "Satterthwaite", test: str = "none"
-) -> AnovaTable:
+def sequential_table(terms: dict[str, tuple[int, float]], dispersion: float) -> AnovaTable:
+    """lme4's own table of each term's rank and sum of squares, which has no p-values."""
+    df, sums = np.reshape(list(terms.values()), (-1, 2)).T
+    means = sums / df
+    columns = {"npar": df, "Sum Sq": sums, "Mean Sq": means, "F value": means / dispersion}
+    return AnovaTable.of(["Analysis of Variance Table"], terms, columns)
+
+
+def wald_chi_squared(fit: MixedModel, type: str | int, singular_ok: bool) -> AnovaTable:
+    asked = TermTests.of(fit, type, singular_ok)
+    labels, tests = wald_term_tests(fit, asked.kind)
+    columns = {name: tests[name] for name in ("Chisq", "Df", "Pr(>Chisq)")}
+    return wald_table(asked, "Wald chisquare tests", labels, columns)
+
+
+def wald_table(asked: TermTests, tests: str, labels: list[str], columns: Any) -> AnovaTable:
+    title, *rest = asked.heading("Analysis of Deviance Table")
+    return AnovaTable.of([title.replace("tests", tests), *rest], labels, columns)
+
+
+def dropped(fit: MixedModel, scope: Scope | None) -> list[Term]:
     by_key = {frozenset(term): term for term in fit.terms.terms}
-    terms = [by_key[key] for key in chosen_terms(fit, scope)]
-    if uses_satterthwaite(ddf):
-        choose("test", test, ("none", "F", "Chisq"))  # As in lmerTest, the test is F for each.
-        hypotheses = TermHypotheses(fit)
-        title = "Single term deletions using Satterthwaite's method:"
-        heading = [title, "", "Model:", deparse(fit.terms.formula.node)]
-        return f_tests(fit, heading, {term: hypotheses.deletion(term) for term in terms})
+    return [by_key[key] for key in chosen_terms(fit, scope)]
+
+
+def refitted_deletions(fit: MixedModel, scope: Scope | None, test: str, k: float = 2) -> AnovaTable:
+    """`drop1` by maximum likelihood."""
+    terms, has_test = dropped(fit, scope), choose("test", test, ("none", "Chisq")) == "Chisq"
     kept = ([one for one in fit.terms.terms if one != term] for term in terms)
-    smaller = (_refitted(fit, fit.terms.written(one), reml=False) for one in kept)
-    full = _deletions([logLik(fit.by_ml), *smaller])
-    columns = {"npar": full["Df"], "AIC": full["AIC"]}
-    if choose("test", test, ("none", "Chisq")) == "Chisq":
+    smaller = (refitted(fit, fit.terms.written(one), by_ml=True) for one in kept)
+    full = deletions([logLik(one) for one in (fit.by_ml, *smaller)])
+    columns = {"npar": full["Df"], "AIC": k * full["npar"] - 2 * full["logLik"]}
+    if has_test:
         columns |= {"LRT": full["LRT"], "Pr(Chi)": full["Pr(>Chisq)"]}
     heading = ["Single term deletions", "", "Model:", str(fit.terms)]
     return AnovaTable.of(heading, ["<none>", *map(":".join, terms)], columns)
 
 
-def ranova(model: MixedModel, reduce_terms: bool = True) -> AnovaTable:
-    """Likelihood-ratio tests of the random terms. With `reduce_terms`, slopes leave one by one.
-
-    >>> ranova(lmer("Reaction ~ Days + (Days | Subject)", data=sleepstudy)).index.tolist()
-    ['<none>', 'Days in (Days | Subject)']
-    """
-    bars, likelihoods = bars_of(model.terms), {"<none>": logLik(model)}
-    for bar in bars:
-        others = [other for other in bars if other != bar]
-        for name, rest in _reductions(bar, reduce_terms).items():
-            formula = _with_bars(
-                model.terms, [*others, *(one for one in rest if one not in others)]
-            )
-            likelihoods[name] = _refitted(model, formula, model.REML)
-    title = "ANOVA-like table for random-effects: Single term deletions"
-    heading = [title, "", "Model:", deparse(_with_bars(model.terms, bars).node)]
-    return AnovaTable.of(heading, likelihoods, _deletions(list(likelihoods.values())))
-
-
-def _reductions(bar: Bar, by_slope: bool) -> dict[str, list[Bar]]:
-    """What may be left of a bar, under the name of what it loses."""
-    terms, name = bar.terms, deparse(bar.node)
-    if not (by_slope and terms.terms):
-        return {name: []}
-    labels, nodes = keyed(terms), dict(zip(keyed(terms), term_nodes(terms), strict=True))
-    found = {}
-    for lost in droppable(labels):
-        rest = [node for key, node in nodes.items() if key != lost]
-        effects = join("+", rest if terms.intercept else [ZERO, *rest]) if rest else ONE
-        found[f"{labels[lost]} in {name}"] = [Bar(effects, bar.grouping)]
-    return found
-
-
-def _with_bars(terms: Terms, bars: Sequence[Bar]) -> Formula:
-    """The formula's fixed part as it was written, and then some bars."""
-    fixed = _without_bars(terms.formula.right, {one.node for one in terms.specials.values()})
-    operands = (fixed or ONE, *(bar.node for bar in bars))
-    return Formula(terms.formula.left, Chain(operands, ("+",) * len(bars)) if bars else operands[0])
-
-
-def _without_bars(node: Node, bars: set[Node]) -> Node | None:
-    if isinstance(node, Group):
-        inner = _without_bars(node.inner, bars)
-        return inner and Group(inner)
-    if not isinstance(node, Chain) or node.operators[0] not in "+-":
-        return None if node in bars else node
-    operands = (_without_bars(one, bars) for one in node.operands)
-    pairs = [(sign, one) for sign, one in zip(("+", *node.operators), operands, strict=True) if one]
-    if pairs and pairs[0][0] == "-":
-        pairs[0] = "+", Prefix("-", pairs[0][1])
-    if len(pairs) < 2:
-        return pairs[0][1] if pairs else None
-    operators, kept = zip(*pairs, strict=True)
-    return Chain(kept, operators[1:])
-
-
-def _refitted(fit: MixedModel, formula: Formula, reml: bool) -> LogLik:
-    """The likelihood of a smaller model on the same rows."""
+def refitted(fit: MixedModel, formula: Formula, by_ml: bool = False, **changes: Any) -> Any:
+    """A smaller model on the same rows. `changes` are to its specification."""
     variables = list(fit.terms.variables.values())
     specification = fit.specification.with_formula(keeping_rows(formula, variables))
-    if expand(formula).specials:
-        return logLik(replace(specification, options={"REML": reml}).fit_again(fit.source, {}))
-    return logLik(replace(specification, kind=LM).fit_again(fit.source, {}), REML=reml)
+    options = {**specification.options, "start": None}
+    if by_ml and fit.is_restricted:
+        options["REML"] = False
+    return replace(specification, options=options, **changes).fit_again(fit.source, {})
 
 
-def _deletions(likelihoods: list[LogLik]) -> dict[str, np.ndarray]:
+def deletions(likelihoods: list[LogLik]) -> dict[str, np.ndarray]:
     """The first is the whole model's."""
     values, counts = np.array([(one, one.df) for one in likelihoods]).T
     gained, df = 2 * (values[0] - values), counts[0] - counts

@@ -13,7 +13,7 @@ from rlike.models.mixed.common.random_design import GroupingFactor, RandomTerm
 
 @dataclass(frozen=True)
 class ConditionalMean:
-    """X b, the offset, and the effects of some terms."""
+    """The linear predictor: X b, the offset, and the effects of some terms."""
 
     estimates: np.ndarray
     effects: Mapping[RandomTerm, tuple[GroupingFactor, np.ndarray]]  # [effect, group].

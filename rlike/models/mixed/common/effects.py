@@ -1,15 +1,11 @@
 """The random effects of each group, alone and added to the fixed ones."""
 
 import numpy as np
-import scipy
 
 from rlike.dispatch import method
 from rlike.fits.extract import coef
-from rlike.models.mixed.common.random_design import GroupingFactor
-from rlike.models.mixed.common.small_matrices import identities
-from rlike.models.mixed.linear.model import MixedModel, fixef
-from rlike.results.random_effects import GroupCoefficients, RandomEffects
-from rlike.results.tables import PrintedFrame
+from rlike.models.mixed.common.model import MixedModel, fixef
+from rlike.results.random_effects import GroupCoefficients, GroupTable, RandomEffects
 
 
 def ranef(object: MixedModel, condVar: bool = True) -> RandomEffects:
@@ -29,19 +25,10 @@ def ranef(object: MixedModel, condVar: bool = True) -> RandomEffects:
         order, levels = factor.groups.in_order
         modes = np.vstack([fit.conditional_mean.effects[term][1] for term in factor.terms])
         names = [name for term in factor.terms for name in term.design.names]
-        result[factor.groups.name] = PrintedFrame(modes.T[order], levels, names)
+        result[factor.groups.name] = GroupTable(modes.T[order], levels, names)
         if condVar:
-            result.postVar[factor.groups.name] = _conditional_covariances(fit, factor)[..., order]
+            result.postVar[factor.groups.name] = fit.conditional_covariances(factor)[..., order]
     return result
-
-
-def _conditional_covariances(fit: MixedModel, factor: GroupingFactor) -> np.ndarray:
-    """Σ - Σ Z'V⁻¹Z Σ for each group. As in lme4, the fixed effects count as known."""
-    sizes = fit.point.covariance.sizes[factor.span, None]
-    scaled = scipy.linalg.block_diag(*map(fit.term_root, factor.terms))
-    own = fit.point.products[factor].own
-    unknown = identities(own) - own * sizes * sizes[:, None]
-    return np.asarray(scaled @ np.tensordot(scaled, unknown, 1))
 
 
 @method(coef, MixedModel)
@@ -53,5 +40,5 @@ def _group_coefficients(fit: MixedModel) -> GroupCoefficients:
         values = np.tile(list(common.values()), (len(table), 1))
         for name, column in table.items():
             values[:, list(common).index(name)] += column.to_numpy()
-        result[factor] = PrintedFrame(values, table.index, list(common))
+        result[factor] = GroupTable(values, table.index, list(common))
     return result

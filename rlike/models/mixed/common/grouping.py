@@ -24,6 +24,7 @@ from rlike.language.values.kinds import (
     read_numbers,
     stored_array,
 )
+from rlike.language.values.level_names import level_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +61,20 @@ class Groups:
         return {key: place for place, key in enumerate(self.keys)}
 
     @cached_property
-    def in_order(self) -> tuple[np.ndarray, list[str]]:
-        """The groups in the order of R's levels, and the names of those levels."""
+    def in_order(self) -> tuple[np.ndarray, pd.Index]:
+        """The groups in the order of R's levels, and those levels as labels that match the data."""
         columns = zip(*self.keys, strict=True) if len(self.prototypes) > 1 else [self.keys]
         factors = list(map(_as_factor, self.prototypes.values(), columns))
         order = np.lexsort([factor.codes for factor in reversed(factors)])
-        return order, list(map(":".join, zip(*(f.labels()[order] for f in factors), strict=True)))
+        if len(factors) == 1:
+            [prototype], [factor] = self.prototypes.values(), factors
+            is_numbered = prototype.numbered if isinstance(prototype, Factor) else factor.numbered
+            return order, level_values(factor.levels, numbered=is_numbered).take(
+                factor.codes[order]
+            )
+        return order, pd.Index(
+            list(map(":".join, zip(*(f.labels()[order] for f in factors), strict=True)))
+        )
 
 
 def _as_factor(prototype: Value, keys: Sequence[Any]) -> Factor:

@@ -1,38 +1,50 @@
 """Predictions from a mixed model, with all, some or none of its random effects."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rlike.after.prediction.predict import predict
 from rlike.after.prediction.predictor import blank_inestimable
 from rlike.dispatch import method
 from rlike.engine.design.matrix import DesignMatrix
-from rlike.engine.least_squares.solve import Solution
 from rlike.engine.rows.opening import is_lazy, map_table
 from rlike.errors import ArgumentError, choose, listing
 from rlike.fits.by_row import by_row
+from rlike.fits.covariance import Covariance
+from rlike.fits.families.links import Link
 from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.terms import Formula, as_formula, expand
 from rlike.language.values.user_table import UserTable
 from rlike.models.mixed.common.bars import Bar, bars_of
 from rlike.models.mixed.common.conditional import ConditionalMean
-from rlike.models.mixed.linear.model import MixedModel
+from rlike.models.mixed.common.model import MixedModel
 from rlike.results.base import Fields
 
 ALL = "all"
-ReForm = str | Formula | None
+ReForm = Any  # "all", NA for no random effects, or a formula of some of the fit's random terms.
 
 
 def conditioned_on(fit: MixedModel, re_form: ReForm) -> ConditionalMean:
-    """`re_form` is "all", None for R's NA, or a formula of some of the fit's random terms."""
     mean = fit.conditional_mean
-    if re_form == ALL:
+    if re_form is None:
+        raise ArgumentError(
+            "re_form=None could be R's NULL or R's NA, which are opposites. For no random "
+            'effects, pass re_form=np.nan or "~0". For all of them, pass re_form="all".'
+        )
+    is_none = re_form is pd.NA or (isinstance(re_form, float) and math.isnan(re_form))
+    if not (is_none or isinstance(re_form, str | Formula)):
+        raise ArgumentError(
+            f're_form takes np.nan, "all" or a formula such as "~ (1 | g)", not {re_form!r}.'
+        )
+    if not is_none and re_form == ALL:
         return mean
     fitted = {_key(term.bar): term for term in mean.effects}
-    wanted = [] if re_form is None or re_form == "NA" else bars_of(expand(as_formula(re_form)))
+    wanted = [] if is_none or re_form == "NA" else bars_of(expand(as_formula(re_form)))
     if unknown := [deparse(bar.node) for bar in wanted if _key(bar) not in fitted]:
         known = [deparse(term.bar.node) for term in mean.effects]
         raise ArgumentError(f"re_form has {listing(unknown)}, but the fit has {listing(known)}.")
@@ -53,12 +65,11 @@ def _predict(
     se_fit: bool = False,
     type: str = "link",
 ) -> Any:
-    choose("type", type, ("link", "response"))
+    link = fit.link if choose("type", type, ("link", "response")) == "response" else None
     mean = replace(conditioned_on(fit, re_form), allows_new_levels=allow_new_levels)
     if se_fit and (mean.effects or (fit.source.is_lazy if newdata is None else is_lazy(newdata))):
-        raise ArgumentError("With a mixed model, se_fit needs re_form=None and data in memory.")
-    variance = fit.dispersion if se_fit else None
-    predicted = partial(_predicted, mean, fit.solution, fit.mean_weight, variance)
+        raise ArgumentError("With a mixed model, se_fit needs re_form=np.nan and data in memory.")
+    predicted = partial(_predicted, mean, fit.covariance, fit.mean_weight, link, se_fit)
     if newdata is None:
         return fit.source.map_rows(predicted)
     recipe = fit.recipe
@@ -73,15 +84,19 @@ def _predict(
 
 def _predicted(
     mean: ConditionalMean,
-    solution: Solution,
+    covariance: Covariance,
     mean_weight: float,
-    variance: float | None,  # Given if standard errors are wanted.
+    link: Link | None,  # Through which to go to the scale of the response.
+    se_fit: bool,
     matrix: DesignMatrix,
 ) -> Any:
     results = {"fit": mean(matrix)}
-    if variance is not None:
-        results["se.fit"] = np.sqrt(matrix.by_row(solution.unit_variances) * variance)
-    if solution.aliased.size:
-        blank_inestimable(solution, mean_weight, matrix, *results.values())
+    if se_fit:
+        slopes = np.abs(link.slope(results["fit"])) if link else 1
+        results["se.fit"] = np.sqrt(matrix.by_row(covariance.variances)) * slopes
+    if link:
+        results["fit"] = link.inverse(results["fit"])
+    if covariance.aliasing.aliased.size:
+        blank_inestimable(covariance.aliasing, mean_weight, matrix, *results.values())
     labelled = {name: by_row(matrix.frame, values) for name, values in results.items()}
     return Fields(labelled) if len(labelled) > 1 else labelled["fit"]

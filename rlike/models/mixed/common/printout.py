@@ -11,16 +11,23 @@ _TITLES = {"formula": "Formula", "data": "Data", "weights": "Weights"}
 _TITLES |= {"offset": "Offset", "subset": "Subset"}
 
 
-def title(reml: bool) -> str:
-    return f"Linear mixed model fit by {'REML' if reml else 'maximum likelihood '}"
-
-
-def call_lines(written: Mapping[str, Node]) -> list[str]:
-    lines = []
-    for argument in (argument for argument in _TITLES if argument in written):
+def call_lines(written: Mapping[str, Node], with_control: bool = False) -> list[str]:
+    lines, titles = [], _TITLES | ({"control": "Control"} if with_control else {})
+    for argument in (argument for argument in titles if argument in written):
         first, *rest = deparse_lines(written[argument])
-        lines += filled([f"{_TITLES[argument]:>7}:", first, *rest])
+        lines += filled([f"{titles[argument]:>7}:", first, *rest])
     return lines
+
+
+def wrapped_title(title: str, kind: str) -> list[str]:
+    """A long title is wrapped with an indent, and the class of the fit follows in brackets."""
+    first, *rest = layout.paragraph(title, settings.width)
+    *lines, last = [first, *(f"  {line}" for line in rest)]
+    return [*lines, *filled([last, " [", kind, "]"], "")]
+
+
+def paragraphs(texts: list[str]) -> list[str]:
+    return [line for text in texts for line in layout.paragraph(text, settings.width)]
 
 
 def filled(pieces: list[str], separator: str = " ") -> list[str]:

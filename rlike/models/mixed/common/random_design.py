@@ -1,4 +1,4 @@
-"""The first stage: from the bars and the rows to the columns of Z.
+"""From the bars and the rows to the columns of Z.
 
 Each term's effects are recombined to be uncorrelated and of size 1 in the data. All later stages
 work in that basis, so that neither the units nor the origin of a predictor can matter.
@@ -6,6 +6,7 @@ work in that basis, so that neither the units nor the origin of a predictor can 
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from rlike.errors import DataError, FormulaError, warn
 from rlike.language.formulas.deparse import deparse
 from rlike.language.values.exact import refuse_rounded
 from rlike.models.mixed.common.bars import Bar, bars_of
+from rlike.models.mixed.common.control import Control
 from rlike.models.mixed.common.grouping import Groups
 
 _ALIASED = 1e-11  # A direction this small keeps too few of its 16 digits to be an effect.
@@ -78,26 +80,46 @@ class RandomDesign:
     def counts(self) -> dict[str, int]:
         return {factor.groups.name: len(factor.groups) for factor in self.factors}
 
+    @property
+    def theta_names(self) -> list[str]:
+        """lme4's names for the entries of each term's triangular root, column by column."""
+        names = []
+        for factor, term in self.terms:
+            for a, b in combinations_with_replacement(term.design.names, 2):
+                names.append(".".join([factor.groups.name, *dict.fromkeys([b, a])]))
+        return names
+
+    def root_of(self, theta: np.ndarray) -> np.ndarray:
+        """From those entries to a root of the whole covariance, in the terms' own bases."""
+        root, values = np.zeros((self.factors[-1].span.stop,) * 2), iter(theta)
+        for _, term in self.terms:
+            upper = np.zeros_like(term.basis)
+            for place in combinations_with_replacement(range(len(upper)), 2):
+                upper[place] = next(values)
+            root[term.span, term.span] = np.linalg.pinv(term.basis) @ upper.T
+        return root
+
 
 class _GroupSurvey(NamedTuple):
     groups: list[Groups]
     triangles: list[np.ndarray]  # Of each term's weighted columns.
 
 
-def random_design(source: RowSource) -> RandomDesign:
+def random_design(source: RowSource, control: Control, is_linear: bool) -> RandomDesign:
+    """A linear model's bases are weighted, and its residual rules out an effect for each row."""
     fixed, rows = source.recipe.design, source.census.observations
     if not (bars := bars_of(fixed.terms)):
         raise FormulaError(
-            f"{fixed.terms} has no random effect. Add one, such as (1 | group), or use lm()."
+            f"{fixed.terms} has no random effect. Add one, such as (1 | group), or use "
+            f"{'lm' if is_linear else 'glm'}()."
         )
     request = replace(source.recipe.request, contrasts={})  # In lme4 they apply to X alone.
     slopes = {label for bar in bars for label in bar.terms.predictors} - {*fixed.terms.predictors}
-    for warning in check_texts(sorted(slopes), fixed.prototypes):
-        warn(warning)
+    check_texts(sorted(slopes), fixed.prototypes, source.census.levels)
     designs = [Design(bar.terms, fixed.prototypes, request) for bar in bars]
     groupings = list(dict.fromkeys(bar.variables for bar in bars))
     check_spellings({label for one in groupings for label in one}, fixed.prototypes)
-    survey = source.reduce(partial(_survey, groupings, designs), _merge_surveys)
+    survey = source.reduce(partial(_survey, groupings, designs, is_linear), _merge_surveys)
     groups = dict(zip(groupings, survey.groups, strict=True))
     counts = [len(groups[bar.variables]) for bar in bars]
     order = list(range(len(bars)))
@@ -108,9 +130,11 @@ def random_design(source: RowSource) -> RandomDesign:
     for grouping in dict.fromkeys(bars[place].variables for place in order):
         terms = {}
         for place in (place for place in order if bars[place].variables == grouping):
-            _check(bars[place], groups[grouping], designs[place].width, rows)
+            _check(bars[place], groups[grouping], designs[place].width, rows, control, is_linear)
             start, end = end, end + designs[place].width
-            basis = _basis(survey.triangles[place] / rows**0.5)
+            basis = _basis(
+                survey.triangles[place] / np.sqrt(rows if is_linear else source.census.rows)
+            )
             terms[place] = RandomTerm(bars[place], designs[place], basis, slice(start, end))
         factors.append(GroupingFactor(groups[grouping], tuple(terms.values())))
         placed |= {place: (factors[-1], term) for place, term in terms.items()}
@@ -118,10 +142,10 @@ def random_design(source: RowSource) -> RandomDesign:
 
 
 def _survey(
-    groupings: list[tuple[str, ...]], designs: list[Design], matrix: DesignMatrix
+    groupings: list[tuple[str, ...]], designs: list[Design], is_weighted: bool, matrix: DesignMatrix
 ) -> _GroupSurvey:
     frame, prototypes = matrix.frame, matrix.design.prototypes
-    weights = frame.weights
+    weights = frame.weights if is_weighted else None
     for label in sorted({label for one in groupings for label in one}):
         refuse_rounded(label, frame.variables[label])
 
@@ -145,25 +169,39 @@ def _merge_surveys(parts: list[_GroupSurvey]) -> _GroupSurvey:
 
 def _basis(upper: np.ndarray) -> np.ndarray:
     """What makes a triangle's columns orthonormal, or zero where they are aliased."""
+    if upper.shape == (1, 1) and upper[0, 0]:
+        return np.asarray(1 / np.abs(upper))
     norms = column_norms(upper)
     norms[norms == 0] = 1
     _, sizes, directions = np.linalg.svd(upper / norms)
     return np.asarray(directions.T / np.where(sizes > _ALIASED, sizes, np.inf) / norms[:, None])
 
 
-def _check(bar: Bar, groups: Groups, width: int, rows: int) -> None:
+def _check(
+    bar: Bar, groups: Groups, width: int, rows: int, control: Control, is_linear: bool
+) -> None:
     if len(groups) < 2:
         raise DataError(
             f"The grouping factor {groups.name!r} has only one level on the rows in use, so "
             f"there is no variance between its groups. Remove {deparse(bar.node)}."
         )
-    if len(groups) >= rows:
-        raise DataError(
+    most = rows - is_linear
+    if len(groups) > most:
+        _object(
+            control.check_nobs_vs_nlev,
             f"The grouping factor {groups.name!r} has a level for each of the {rows} rows, so its "
-            f"variance cannot be told from the residual variance. Remove {deparse(bar.node)}."
+            f"variance cannot be told from the residual variance. Remove {deparse(bar.node)}.",
         )
-    if width * len(groups) >= rows:
-        raise DataError(
+    if width > 1 and width * len(groups) > most:
+        _object(
+            control.check_nobs_vs_nRE,
             f"{deparse(bar.node)} has {width} effects in each of {len(groups)} groups, but there "
-            f"are only {rows} rows, so it cannot be told from the residual. Use fewer slopes."
+            f"are only {rows} rows, so it cannot be told from the residual. Use fewer slopes.",
         )
+
+
+def _object(action: str, message: str) -> None:
+    if action == "stop":
+        raise DataError(message)
+    if action != "ignore":
+        warn(message)

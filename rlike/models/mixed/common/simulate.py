@@ -1,18 +1,22 @@
-"""New responses from a mixed model, drawn in lme4's order: random effects first, then errors."""
+"""New responses from a mixed model, drawn in lme4's order: random effects first, then responses."""
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from rlike.dispatch import method
-from rlike.engine.least_squares.triangle import triangle
 from rlike.errors import ArgumentError
+from rlike.fits.by_row import as_data_was
+from rlike.fits.families.extract import family
+from rlike.fits.families.response import observe
+from rlike.fits.families.simulation import simulated_responses
+from rlike.models.mixed.common.model import MixedModel
 from rlike.models.mixed.common.predict import ALL, ReForm, conditioned_on
-from rlike.models.mixed.linear.model import MixedModel
-from rlike.results.tables import PrintedFrame
+from rlike.models.mixed.common.variances import triangular_root
 from rlike.stats.random.draws import rnorm
-from rlike.stats.random.simulation import simulate, simulated
+from rlike.stats.random.simulation import simulate
 
 
 @method(simulate, MixedModel)
@@ -20,30 +24,31 @@ def _simulate(
     fit: MixedModel,
     nsim: int = 1,
     seed: float | None = None,
-    re_form: ReForm = None,
+    re_form: ReForm = math.nan,
     use_u: bool = False,
-) -> PrintedFrame:
+) -> Any:
     """The terms in `re_form`, or all with `use_u`, keep their fitted effects."""
-    if use_u and re_form is not None:
+    matrix, mean = fit.source.in_memory("simulate()"), conditioned_on(fit, re_form)
+    if use_u and mean.effects:
         raise ArgumentError("Give simulate() one of use_u and re_form.")
-    matrix = fit.source.in_memory("simulate()")
-    mean = conditioned_on(fit, ALL if use_u else re_form)
+    mean = conditioned_on(fit, ALL) if use_u else mean
     frame, drawn = matrix.frame, [pair for pair in fit.random.terms if pair[1] not in mean.effects]
     sizes = [len(factor.groups) * term.design.width for factor, term in drawn]
-    weights = 1.0 if frame.weights is None else np.where(frame.weights > 0, frame.weights, np.nan)
+    roots = [triangular_root(fit.term_root(term)) for _, term in drawn]
 
-    def draw(count: int) -> np.ndarray:
+    def means() -> np.ndarray:
         normals = np.asarray(rnorm(nsim * sum(sizes))).reshape(nsim, sum(sizes))
-        values = np.asarray(rnorm(nsim * len(frame))).reshape(nsim, -1)
-        values = values * math.sqrt(fit.dispersion) / np.sqrt(weights)
+        values = np.empty((nsim, len(frame)))
         for row, own in zip(values, normals, strict=True):
-            effects = dict(mean.effects)
-            for (factor, term), part in zip(drawn, np.split(own, np.cumsum(sizes)), strict=False):
-                upper = triangle(fit.term_root(term).T)
-                signs = np.copysign(1, upper.diagonal())
-                new = part.reshape(len(factor.groups), -1) * signs @ upper
+            effects, parts = dict(mean.effects), np.split(own, np.cumsum(sizes))
+            for (factor, term), root, part in zip(drawn, roots, parts, strict=False):
+                new = part.reshape(len(factor.groups), -1) @ root.T
                 effects[term] = factor, new[np.argsort(factor.groups.in_order[0])].T
-            row += replace(mean, effects=effects)(matrix)
-        return frame.padded(values.T)[0].T
+            row[:] = fit.link.inverse(replace(mean, effects=effects)(matrix))
+        return np.asarray(frame.padded(values.T)[0].T.ravel())
 
-    return simulated(draw, frame.padded(np.zeros(len(frame)))[1], nsim, seed)
+    own, response = family(fit), fit.design.prototypes[str(fit.terms.response)]
+    prior = observe(own, matrix).weights
+    weights, index = frame.padded(np.ones(len(frame)) if prior is None else prior)
+    table = simulated_responses(response, own, fit.dispersion, means, weights, index, nsim, seed)
+    return as_data_was(frame, table)

@@ -7,17 +7,12 @@ from typing import Any
 import numpy as np
 
 from rlike.after.coefficients.summary_lines import lower_triangle, quartile_lines
-from rlike.after.coefficients.wald import wald_tests
 from rlike.after.selection.likelihood import LogLik, logLik
-from rlike.dispatch import method
-from rlike.errors import choose
-from rlike.fits.extract import residuals, sigma, vcov
+from rlike.fits.extract import sigma, vcov
 from rlike.fits.fit import FitSummary
-from rlike.generics import summary
 from rlike.models.mixed.common import printout
+from rlike.models.mixed.common.model import MixedModel, VarCorr, ngrps
 from rlike.models.mixed.common.variances import Variances
-from rlike.models.mixed.linear.model import MixedModel, VarCorr, ngrps
-from rlike.printing import layout
 from rlike.printing.abbreviate import abbreviate
 from rlike.printing.coefficients import Role, coefficient_table
 from rlike.printing.numbers import format_numbers, round_number
@@ -26,12 +21,8 @@ from rlike.results.tables import Table, Vector
 from rlike.settings import settings
 
 _MOST_CORRELATIONS = 12  # lme4 prints no larger matrix unless it is asked to.
-_ROLES = {"t value": Role.STATISTIC, "Pr(>|t|)": Role.P_VALUE}
-
-
-def uses_satterthwaite(ddf: str) -> bool:
-    """Whether `ddf` asks for lmerTest's tests, or for lme4's output, which has none."""
-    return choose("ddf", ddf, ("Satterthwaite", "lme4")) != "lme4"
+_ROLES = dict.fromkeys(["t value", "z value"], Role.STATISTIC)
+_ROLES |= dict.fromkeys(["Pr(>|t|)", "Pr(>|z|)"], Role.P_VALUE)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -52,7 +43,7 @@ class MixedSummary(FitSummary):
     @property
     def residuals(self) -> Any:
         """Weighted, and in units of sigma."""
-        return residuals(self.fit, "pearson", scaled=True)
+        return self.fit.by_row(self.fit.scaled_residuals())
 
     @property
     def sigma(self) -> Statistic:
@@ -80,31 +71,23 @@ class MixedSummary(FitSummary):
 
     @cached_property
     def _quartiles(self) -> list[float]:
-        function = self.fit.residual_function(weighted=True, scaled=True)
-        return list(self.fit.source.quartiles(function).tolist())
+        return list(self.fit.source.quartiles(self.fit.scaled_residuals()).tolist())
+
+    def _title_lines(self) -> list[str]:
+        return self.fit.title_lines()
 
     def _lines(self) -> list[str]:
         fit, digits = self.fit, settings.fewer_digits(3)
-        lines = [*self._title_lines(), *printout.call_lines(fit.specification.written), ""]
-        lines += [*fit._criterion_lines(1), "", "Scaled residuals: "]
+        lines = [*self._title_lines(), *printout.call_lines(fit.specification.written, True), ""]
+        lines += [*fit.criterion_lines(1), "", "Scaled residuals: "]
         lines += [*quartile_lines(self._quartiles, digits), ""]
-        lines += fit._random_lines(digits, with_variances=True)
+        lines += fit.random_lines(digits, ("Variance", "Std.Dev."))
         if fit.rank:
             names, columns = list(self._columns), [one.tolist() for one in self._columns.values()]
             roles = [_ROLES.get(name, Role.ESTIMATE) for name in names]
             table = coefficient_table(fit.kept_names(), names, columns, roles, digits)
             lines += ["", "Fixed effects:", *table, *self._correlation_lines()]
-        return lines + fit._note_lines()
-
-    def _title_lines(self) -> list[str]:
-        title = printout.title(self.fit.REML)
-        if "df" not in self._columns:
-            return [f"{title} ['lmerMod']"]
-        first, *rest = layout.paragraph(
-            f"{title}. t-tests use Satterthwaite's method", settings.width
-        )
-        *lines, last = [first, *(f"  {line}" for line in rest)]
-        return [*lines, *printout.filled([last, " [", "lmerModLmerTest", "]"], "")]
+        return lines + fit.note_lines()
 
     def _correlation_lines(self) -> list[str]:
         fit, size = self.fit, self.fit.rank
@@ -112,20 +95,9 @@ class MixedSummary(FitSummary):
             return []
         if size > _MOST_CORRELATIONS and not self._shows_correlation:
             return []
-        unit = fit.solution.inverse / fit.solution.unit_errors[:, None]
-        values = [round_number(value, 3) for value in (unit @ unit.T).ravel().tolist()]
+        covariance = fit.covariance
+        correlations = covariance.matrix() / covariance.errors / covariance.errors[:, None]
+        values = [round_number(value, 3) for value in correlations.ravel().tolist()]
         cells, names = format_numbers(values, min_decimals=3), fit.kept_names()
         table = lower_triangle(abbreviate(names, 11), abbreviate(names, 6), cells)
         return ["", "Correlation of Fixed Effects:", *table]
-
-
-@method(summary, MixedModel)
-def _summarise(
-    fit: MixedModel, ddf: str = "Satterthwaite", correlation: bool | None = None
-) -> MixedSummary:
-    tests = wald_tests(fit.estimates[fit.solution.kept], fit.standard_errors, fit.test_df).T
-    columns = {"Estimate": tests[0], "Std. Error": tests[1], "df": fit.test_df.copy()}
-    columns |= {"t value": tests[2], "Pr(>|t|)": tests[3]}
-    if not uses_satterthwaite(ddf):
-        del columns["df"], columns["Pr(>|t|)"]
-    return MixedSummary(fit, columns, correlation)

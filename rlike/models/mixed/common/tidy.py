@@ -7,19 +7,23 @@ import numpy as np
 import pandas as pd
 
 from rlike.after.coefficients.wald import wald_interval
+from rlike.after.reports.model_report import ModelReport, model_report
 from rlike.after.selection.likelihood import AIC, BIC, logLik
 from rlike.dispatch import method
 from rlike.errors import check_level, choose
+from rlike.fits.extract import deviance
+from rlike.fits.families.extract import family
 from rlike.generics import glance, summary, tidy
 from rlike.models.mixed.common.effects import ranef
+from rlike.models.mixed.common.model import MixedModel
 from rlike.models.mixed.common.summary import MixedSummary
-from rlike.models.mixed.linear.model import MixedModel
 from rlike.stats.describe.data_frames import data_frame, stacked
 
 _COLUMNS = ["effect", "group", "level", "term", "estimate", "std.error", "statistic", "df"]
 _COLUMNS += ["p.value", "conf.low", "conf.high"]
 _BROOM_NAMES = {"Estimate": "estimate", "Std. Error": "std.error", "df": "df"}
 _BROOM_NAMES |= {"t value": "statistic", "Pr(>|t|)": "p.value"}
+_BROOM_NAMES |= {"z value": "statistic", "Pr(>|z|)": "p.value"}
 
 
 @method(tidy, MixedModel, MixedSummary)
@@ -27,6 +31,7 @@ def _tidy(
     x: MixedModel | MixedSummary,
     conf_int: bool = False,
     conf_level: float = 0.95,
+    exponentiate: bool = False,
     effects: Sequence[str] = ("fixed", "ran_pars"),
 ) -> pd.DataFrame:
     check_level("conf_level", conf_level)
@@ -39,9 +44,18 @@ def _tidy(
             df = part["df"].to_numpy() if "df" in part else math.inf
             numbers = part["estimate"].to_numpy(), part["std.error"].to_numpy()
             part["conf.low"], part["conf.high"] = wald_interval(*numbers, df, conf_level)
-        parts.append(part)
+        parts.append(_exponentiated(part) if exponentiate and name == "fixed" else part)
     table = stacked(parts)
     return table[[name for name in _COLUMNS if name in table]]
+
+
+def _exponentiated(table: pd.DataFrame) -> pd.DataFrame:
+    """As in broom.mixed, the standard errors go to the new scale too, by the delta method."""
+    with np.errstate(over="ignore"):
+        for name in table.columns.intersection(["estimate", "conf.low", "conf.high"]):
+            table[name] = np.exp(table[name])
+    table["std.error"] *= table["estimate"]
+    return table
 
 
 def _fixed(result: MixedSummary) -> pd.DataFrame:
@@ -58,7 +72,8 @@ def _variances(result: MixedSummary) -> pd.DataFrame:
             else:
                 name = f"cor__{term.effects[a]}.{term.effects[b]}"
                 rows.append((term.group, name, term.correlation[a, b]))
-    rows.append(("Residual", "sd__Observation", float(result.sigma)))
+    if result.fit.has_sigma:
+        rows.append(("Residual", "sd__Observation", float(result.sigma)))
     return pd.DataFrame(rows, columns=["group", "term", "estimate"])
 
 
@@ -67,10 +82,19 @@ def _modes(result: MixedSummary) -> pd.DataFrame:
     return ranef(result.fit).to_frame().set_axis(names, axis=1)
 
 
+@method(model_report, MixedModel)
+def _report(fit: MixedModel) -> ModelReport:
+    name, own = fit.specification.kind.name, family(fit).family
+    groups = {f"Groups: {group}": count for group, count in fit.random.counts.items()}
+    return ModelReport(f"{name} ({own})" if name == "glmer" else name, groups)
+
+
 @method(glance, MixedModel)
 def _glance(fit: MixedModel) -> pd.DataFrame:
+    asked = {"REML": True} if fit.is_restricted else {}
     return data_frame(
         {"nobs": fit.nobs, "sigma": math.sqrt(fit.dispersion)},
         {"logLik": logLik(fit), "AIC": AIC(fit), "BIC": BIC(fit)},
-        {"REMLcrit" if fit.REML else "deviance": fit.criterion(), "df.residual": fit.df_residual},
+        {"REMLcrit" if fit.is_restricted else "deviance": deviance(fit, **asked)},
+        {"df.residual": fit.df_residual},
     )

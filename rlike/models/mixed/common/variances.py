@@ -1,14 +1,17 @@
 """The variances and correlations of the random effects, as `VarCorr` gives and prints them."""
 
+import copy
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from rlike.engine.least_squares.triangle import triangle
+from rlike.errors import choose
 from rlike.models.mixed.common.random_design import RandomDesign
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers, nan_as_undefined, round_number
@@ -35,6 +38,12 @@ class TermVariance(NamedTuple):
         return nan_as_undefined(ratios.clip(-1, 1))
 
 
+def triangular_root(root: np.ndarray) -> np.ndarray:
+    """The lower triangle, with no negative diagonal, that gives the same covariance."""
+    upper = triangle(root.T)
+    return np.asarray(upper.T * np.copysign(1, upper.diagonal()) + 0.0)
+
+
 def term_variances(random: RandomDesign, roots: Sequence[np.ndarray]) -> list[TermVariance]:
     names = [factor.groups.name for factor, _ in random.terms]
     if len(set(names)) < len(names):
@@ -49,20 +58,23 @@ def term_variances(random: RandomDesign, roots: Sequence[np.ndarray]) -> list[Te
 
 
 def variance_lines(
-    terms: Sequence[TermVariance], sigma: float, digits: int, with_variances: bool = False
+    terms: Sequence[TermVariance], residual: float | None, digits: int, shown: Collection[str]
 ) -> list[str]:
+    """`shown` has "Variance", "Std.Dev." or both."""
     groups = [name for one in terms for name in [one.group, *[""] * (len(one.effects) - 1)]]
-    deviations = [*(value for one in terms for value in one.deviations.tolist()), sigma]
-    columns = {
-        "Groups": layout.escape([*groups, "Residual"]),
-        "Name": layout.escape([*(name for one in terms for name in one.effects), ""]),
-    }
-    if with_variances:
+    effects = [name for one in terms for name in one.effects]
+    deviations = [value for one in terms for value in one.deviations.tolist()]
+    rows = [row for one in terms for row in _correlation_cells(one, digits)]
+    if residual is not None:
+        groups, effects = [*groups, "Residual"], [*effects, ""]
+        deviations, rows = [*deviations, residual], [*rows, []]
+    columns = {"Groups": layout.escape(groups), "Name": layout.escape(effects)}
+    if "Variance" in shown:
         columns["Variance"] = format_numbers([value**2 for value in deviations], digits)
-    columns["Std.Dev."] = format_numbers(deviations, digits)
+    if "Std.Dev." in shown:
+        columns["Std.Dev."] = format_numbers(deviations, digits)
     names, cells = list(columns), list(columns.values())
     if (widest := max(len(one.effects) for one in terms)) > 1:
-        rows = [*(row for one in terms for row in _correlation_cells(one, digits)), []]
         cells += [[row[n] if n < len(row) else "" for row in rows] for n in range(widest)]
         names += ["Corr", *[""] * (widest - 1)]
     return layout.matrix([""] * len(deviations), names, cells, right=False)
@@ -82,9 +94,11 @@ class Variances(Fields):
 
     sc: Statistic
     _terms: list[TermVariance]
+    _residual: float | None  # Sigma, if it has a row in the table.
+    _shown: tuple[str, ...] = ("Std.Dev.",)
 
     @classmethod
-    def of(cls, terms: list[TermVariance], sigma: float) -> "Variances":
+    def of(cls, terms: list[TermVariance], sigma: float, residual: float | None) -> "Variances":
         result = cls()
         for term in terms:
             names = term.effects
@@ -93,7 +107,7 @@ class Variances(Fields):
             deviations = Vector(term.deviations, labels(names), copy=False)
             for name, value in {"stddev": deviations, "correlation": correlation}.items():
                 object.__setattr__(table.with_attribute(name, value), name, value)
-        result._terms, result.sc = terms, Statistic(sigma)
+        result._terms, result.sc, result._residual = terms, Statistic(sigma), residual
         return result
 
     def to_frame(self) -> pd.DataFrame:
@@ -105,9 +119,16 @@ class Variances(Fields):
                 rows.append((group, name, None, deviation**2, deviation))
             for a, b in combinations(range(len(names)), 2):
                 rows.append((group, names[a], names[b], covariance[a, b], term.correlation[a, b]))
-        rows.append(("Residual", None, None, self.sc**2, float(self.sc)))
+        if self._residual is not None:
+            rows.append(("Residual", None, None, self._residual**2, self._residual))
         columns = map(list, zip(*rows, strict=True))
         return data_frame(dict(zip(("grp", "var1", "var2", "vcov", "sdcor"), columns, strict=True)))
 
+    def _with_comp(self, comp: str | Sequence[str]) -> "Variances":
+        """For `print_`: the same, with other columns."""
+        result, asked = copy.copy(self), [comp] if isinstance(comp, str) else comp or [""]
+        result._shown = tuple(choose("comp", one, ("Variance", "Std.Dev.")) for one in asked)
+        return result
+
     def _lines(self) -> list[str]:
-        return variance_lines(self._terms, self.sc, settings.fewer_digits(2))
+        return variance_lines(self._terms, self._residual, settings.fewer_digits(2), self._shown)

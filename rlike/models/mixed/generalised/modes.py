@@ -1,6 +1,7 @@
 """The conditional modes: the random effects that are most likely, given the other parameters."""
 
 import math
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 from rlike.models.mixed.generalised.columns import RandomColumns
 from rlike.models.mixed.generalised.precision import BlockDiagonal, Eliminated, Plan, Precision
 from rlike.models.mixed.generalised.response import Response, RowLosses
+from rlike.numerics.threads import blas_for
 
 _MAX_STEPS = 100
 _MAX_CUTS = 30
@@ -40,6 +42,10 @@ class Problem:
             ]
         ).T
         return rows, columns, counts
+
+    def threads(self) -> AbstractContextManager[None]:
+        """BLAS may use its own threads only if the corner is wide, since they slow a narrow one."""
+        return blas_for(self.columns.size - self.plan.start if self.plan else 1)
 
     def precision(self, root: np.ndarray, products: np.ndarray) -> Precision:
         """H, from the entries of Z'WZ."""

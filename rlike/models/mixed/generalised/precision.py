@@ -145,7 +145,8 @@ class Plan:
         # For f within g, the cell of (g, h) that holds each cell of (f, h).
         self.holders: dict[tuple[int, int, int], np.ndarray] = {}
         self.by_holder = {}
-        for f, g, h in ((f, g, h) for f, g in blocks if g < nested for h in range(g, count)):
+        paths = [(f, g, h) for f, g in blocks if g < nested for h in range(g, count)]
+        for f, g, h in paths:
             own, coarse = columns.blocks[f, h], columns.blocks[g, h]
             self.holders[f, g, h] = holders = np.empty(own.shape[2], dtype=np.intp)
             holders[own.cells] = coarse.cells

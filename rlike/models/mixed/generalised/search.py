@@ -6,7 +6,6 @@ a false one is a saddle that the Hessian reveals.
 """
 
 import math
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +13,6 @@ import numpy as np
 from rlike.models.mixed.generalised.laplace import Laplace, Movement
 from rlike.models.mixed.generalised.modes import Parameters, Problem, find_mode
 from rlike.models.mixed.generalised.quadrature import Quadrature
-from rlike.models.mixed.generalised.start import first_guess
 
 _MAX_STEPS = 150  # A fit takes about four, and one with infinite estimates thirty.
 _MAX_CUTS = 12
@@ -169,28 +167,27 @@ def descend(problem: Problem, start: Parameters) -> LocalQuadratic | None:
 
 
 def maximise_likelihood(
-    problem: Problem, start: Parameters | None = None
+    problem: Problem, starts: list[Parameters]
 ) -> tuple[LocalQuadratic, Laplace] | None:
-    """The last quadratic and the point at its minimum, or None if there is no valid start."""
-    with np.errstate(all="ignore"):  # A step too far gives NaN.
-        start = start or first_guess(problem)
-        if start and problem.nodes > 1:  # Laplace's approximation comes near at less cost.
-            near = descend(replace(problem, nodes=1), start)
-            start = near.point.parameters if near and near.is_well_determined else start
-        if not (best := start and descend(problem, start)):
-            return None
-        for other in _other_starts(best):
-            found = descend(problem, other)
-            if (
-                found
-                and found.has_converged
-                and (found.value < best.value - _ACCEPTABLE or not best.has_converged)
-            ):
-                best = found
-        best = _on_boundary(best)
-        last = best.moved(best.newton[0] * best.has_converged)
-        last = last._replace(root=last.root * (best.sizes > 0))
-        return best, evaluate(problem, last, EXACT) or best.point
+    """The last quadratic and the point at its minimum, or None if no start is valid."""
+    best = None
+    for start in starts:
+        best = _better(best, descend(problem, start))
+    if not best:
+        return None
+    for start in _other_starts(best):
+        best = _better(best, descend(problem, start)) or best
+    best = _on_boundary(best)
+    last = best.moved(best.newton[0] * best.has_converged)
+    last = last._replace(root=last.root * (best.sizes > 0))
+    return best, evaluate(problem, last, EXACT) or best.point
+
+
+def _better(best: LocalQuadratic | None, other: LocalQuadratic | None) -> LocalQuadratic | None:
+    if not (best and other):
+        return best or other
+    margin = _ACCEPTABLE if best.has_converged or not other.has_converged else -_ACCEPTABLE
+    return other if other.value < best.value - margin else best
 
 
 def _other_starts(best: LocalQuadratic) -> list[Parameters]:

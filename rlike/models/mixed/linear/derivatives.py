@@ -5,12 +5,13 @@ axes of Σ, and each is as long as the standard deviation of the effects that gr
 themselves. In that basis Σ is diagonal and below 1, so that no step depends on the data's units.
 """
 
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from rlike.engine.least_squares.triangle import triangle
+from rlike.engine.least_squares.triangle import divided, triangle
 from rlike.models.mixed.common.random_design import GroupingFactor
 from rlike.models.mixed.linear.objective import Covariance, GroupProducts, Objective
 
@@ -91,11 +92,6 @@ class Point:
         """The diagonal of Σ's root in the frame."""
         return np.asarray(self.covariance.sizes / self.units)
 
-    def in_basis(self, gradient: np.ndarray, basis: np.ndarray) -> np.ndarray:
-        """As `Entries.as_matrix`, for changes of Σ that are written in another basis."""
-        change = basis.T @ self.covariance.axes / self.units
-        return np.asarray(change @ self.entries.as_matrix(gradient) @ change.T)
-
     @cached_property
     def _by_factor(self) -> list[tuple[np.ndarray, GroupProducts]]:
         patterns = self.entries.patterns * self.units * self.units[:, None]
@@ -148,27 +144,56 @@ class Point:
         """Exact for one factor. For several, order 0 is a guess, 1 has six digits and 2 nine."""
         if len(self.products) == 1 or not order:
             return self._curvature(self.objective.column_df)
-        # Differences of the exact gradient, in directions that keep Σ a covariance.
-        _, rows, columns, patterns = self.entries
-        vectors = patterns.max(axis=1)
-        changes = self._differences(vectors, 1e-6 if order == 1 else 1e-5)
-        if order == 2:
-            changes = 2 * changes - self._differences(vectors, 2e-5)
-        hessian = np.linalg.solve(vectors[:, rows] * vectors[:, columns], changes)
+        hessian = self._differences(lambda point: point.gradient[:, None], order)[..., 0]
         return np.asarray(hessian + hessian.T) / 2
 
-    def _differences(self, vectors: np.ndarray, size: float) -> np.ndarray:
-        """How the gradient changes as each vector's square is added to Σ."""
-        entries, gradients = self.entries, []
-        for vector in vectors:
+    def overlaps(self, order: int, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each pair of entries, whose changes to V are A and B, two second derivatives.
+
+        They are tr(V⁻¹A V⁻¹B), and C'V⁻¹A V⁻¹B V⁻¹C made symmetric, where C is [X y] R⁻¹ times
+        some `columns`.
+        """
+        count, size = len(self.traces), columns.shape[1]
+        if len(self.products) == 1:
+            [(patterns, (own, border))] = self._by_factor
+            moved = np.tensordot(patterns.reshape(count, len(own), -1), columns.T @ border, 1)
+            left = moved.swapaxes(1, 2).reshape(count * size, -1)
+            right = np.einsum("abj,kbcj->kcaj", own, moved).reshape(count * size, -1)
+            traces = patterns @ _paired(own, own) @ patterns.T
+            products = (left @ right.T).reshape(count, size, count, size).swapaxes(1, 2)
+        else:
+
+            def first_order(point: Point) -> np.ndarray:
+                change = (point.upper @ divided(self.upper, columns)).T
+                tangents = change @ point.tangents @ change.T / 2
+                return np.column_stack([point.traces, tangents.reshape(count, -1)])
+
+            falls = -self._differences(first_order, order)
+            traces, products = falls[..., 0], falls[..., 1:].reshape(count, count, size, size)
+        return (traces + traces.T) / 2, (products + products.swapaxes(0, 1)) / 2
+
+    def _differences(self, derivatives: Callable[["Point"], np.ndarray], order: int) -> np.ndarray:
+        """How some exact derivatives, which have a row for each entry, change with each entry.
+
+        Σ must stay a covariance, so the steps add the square of a vector to it.
+        """
+        spans, rows, columns, patterns = self.entries
+        vectors, here = patterns.max(axis=1), derivatives(self)
+
+        def change(vector: np.ndarray, size: float) -> np.ndarray:
             lower = np.diag(self.deviations)
-            span = next(span for span in entries.spans if vector[span].any())
+            span = next(span for span in spans if vector[span].any())
             lower[span, span] = triangle(np.vstack([lower[span, span], size**0.5 * vector[span]])).T
             other = Point(self.objective, self.frame @ lower)
-            gradients.append(
-                np.tensordot(entries.patterns, other.in_basis(other.gradient, self.frame))
-            )
-        return np.asarray(gradients - self.gradient) / size
+            turn = self.frame.T @ other.covariance.axes / other.units
+            in_this_frame = (turn.T @ patterns @ turn)[:, rows, columns]
+            return np.asarray(in_this_frame @ derivatives(other) - here) / size
+
+        if order == 1:
+            changes = [change(one, 1e-6) for one in vectors]
+        else:  # Richardson's extrapolation.
+            changes = [2 * change(one, 1e-5) - change(one, 2e-5) for one in vectors]
+        return np.tensordot(np.linalg.inv(vectors[:, rows] * vectors[:, columns]), changes, 1)
 
 
 def _paired(left: np.ndarray, right: np.ndarray) -> np.ndarray:

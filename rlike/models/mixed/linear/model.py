@@ -1,61 +1,55 @@
-"""The fourth stage: a fitted mixed model, and the numbers that are read from it."""
+"""The fourth stage: a fitted linear mixed model."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import scipy
 
 from rlike.after.selection.likelihood import LogLik, logLik
 from rlike.dispatch import method
+from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.rows.source import RowSource
-from rlike.errors import DataError, choose, warn
-from rlike.fits.capabilities import GroupedFit, Likelihood, TriangleEstimates
+from rlike.errors import ArgumentError, DataError, choose, warn
+from rlike.fits.capabilities import TriangleEstimates
+from rlike.fits.covariance import Covariance, MatrixCovariance
 from rlike.fits.extract import deviance, residuals
+from rlike.fits.families.extract import family
+from rlike.fits.families.family import Family, gaussian
 from rlike.fits.families.links import IDENTITY
 from rlike.fits.specification import Specification
-from rlike.models.mixed.common import printout
 from rlike.models.mixed.common.conditional import ConditionalMean
-from rlike.models.mixed.common.random_design import RandomDesign, RandomTerm
-from rlike.models.mixed.common.variances import (
-    TermVariance,
-    Variances,
-    term_variances,
-    variance_lines,
-)
+from rlike.models.mixed.common.model import MixedModel
+from rlike.models.mixed.common.random_design import GroupingFactor, RandomDesign
+from rlike.models.mixed.common.small_matrices import identities
 from rlike.models.mixed.linear.derivatives import Point
+from rlike.models.mixed.linear.kenward_roger import KenwardRoger
 from rlike.models.mixed.linear.objective import Objective
 from rlike.models.mixed.linear.optimise import LocalQuadratic, optimise
-from rlike.models.mixed.linear.satterthwaite import Satterthwaite
-from rlike.printing import layout
-from rlike.printing.numbers import format_number, format_numbers, round_number
+from rlike.models.mixed.linear.satterthwaite import Satterthwaite, principal_contrasts
 from rlike.results.base import Statistic
-from rlike.results.tables import Vector, labels
-from rlike.settings import settings
 
-SINGULAR = 1e-4  # lme4's threshold for a relative standard deviation.
 _EXACT = 1e12  # Residuals this much smaller than a random effect are rounding errors.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class MixedModel(TriangleEstimates, GroupedFit, Likelihood):
+class LinearMixedModel(TriangleEstimates, MixedModel):
     """The result of `lmer`. Its `solution` is generalised least squares at the fitted variances."""
 
     optimum: LocalQuadratic
+    approximation: str = "satterthwaite"  # To the degrees of freedom; or "kenward-roger".
 
     link = IDENTITY
-    shows_aliased = False
-    df_method = "satterthwaite"
-    _fields = (
-        *("coefficients", "residuals", "fitted_values", "rank", "df_residual", "weights", "offset"),
-        *("call", "terms", "model", "xlevels", "contrasts", "na_action", "REML", "converged"),
-    )
+    has_sigma = True
+    _fields = (*MixedModel._fields, "REML")
 
     @classmethod
     def at(
         cls, optimum: LocalQuadratic, specification: Specification, source: RowSource
-    ) -> "MixedModel":
+    ) -> "LinearMixedModel":
         if optimum.point.covariance.sizes.max() > _EXACT:
             raise DataError(
                 f"The fixed and random effects fit {source.recipe.design.terms.response} exactly, "
@@ -89,7 +83,7 @@ class MixedModel(TriangleEstimates, GroupedFit, Likelihood):
         return self.optimum.has_converged
 
     @cached_property
-    def by_ml(self) -> "MixedModel":
+    def by_ml(self) -> "LinearMixedModel":
         """The same model, fitted by maximum likelihood."""
         if not self.REML:
             return self
@@ -97,16 +91,32 @@ class MixedModel(TriangleEstimates, GroupedFit, Likelihood):
         return self.at(optimum, self.specification, self.source)
 
     @property
+    def at_maximum(self) -> "LinearMixedModel":
+        return self.by_ml
+
+    @property
     def dispersion(self) -> float:
         return float(self.solution.rss[0]) / self.objective.df
 
     @property
-    def parameter_count(self) -> int:
-        return self.rank + len(self.point.entries.rows) + 1
+    def residual_deviation(self) -> float:
+        return math.sqrt(self.dispersion)
 
     @property
-    def df_residual(self) -> int:
-        return self.nobs - self.parameter_count
+    def root(self) -> np.ndarray:
+        return self.point.covariance.root * self.residual_deviation
+
+    @property
+    def root_units(self) -> np.ndarray:
+        return self.point.units * self.residual_deviation
+
+    @property
+    def relative_sizes(self) -> np.ndarray:
+        return self.point.covariance.sizes
+
+    @property
+    def is_unique(self) -> bool:
+        return self.optimum.is_unique
 
     def criterion(self, reml: bool | None = None) -> float:
         """Minus twice the log-likelihood, or the restricted one, at the fitted Σ."""
@@ -123,20 +133,68 @@ class MixedModel(TriangleEstimates, GroupedFit, Likelihood):
         return Satterthwaite.at(self.optimum)
 
     @cached_property
-    def test_df(self) -> np.ndarray:
-        return self.satterthwaite.each(self.solution.inverse.T)
+    def kenward_roger(self) -> KenwardRoger:
+        """It rests on the fit by REML, as in R's emmeans, even if this one is by ML."""
+        if self.REML or not self.rank:
+            return KenwardRoger.at(self.point, self.solution, self.dispersion)
+        optimum = optimise(replace(self.objective, reml=True))
+        return self.at(optimum, self.specification, self.source).kenward_roger
 
-    def contrast_df(self, contrasts: np.ndarray) -> np.ndarray:
-        return self.satterthwaite.each((contrasts @ self.solution.inverse).T)
+    def with_approximation(self, name: str) -> Self:
+        if name == self.approximation:
+            return self
+        result = replace(self, approximation=name)
+        if name == "kenward-roger":  # Made once, however many tables are asked for.
+            vars(result)["kenward_roger"] = self.kenward_roger
+        return result
 
-    def term_root(self, term: RandomTerm) -> np.ndarray:
-        """Times its transpose, the covariance of a term's effects, in the user's units."""
-        root = self.point.covariance.part(term.span).root
-        return np.asarray(term.basis @ root * self.dispersion**0.5)
+    def with_ddf(self, ddf: str) -> Self | None:
+        """For the tests that lmerTest's `ddf` asks for. None is lme4's output, which has none."""
+        chosen = choose("ddf", ddf, ("Satterthwaite", "Kenward-Roger", "lme4")).lower()
+        if chosen == "kenward-roger" and not self.REML:
+            raise ArgumentError("Kenward and Roger's tests need a fit by REML, not REML=False.")
+        return None if chosen == "lme4" else self.with_approximation(chosen)
 
     @property
-    def variances(self) -> list[TermVariance]:
-        return term_variances(self.random, [self.term_root(term) for _, term in self.random.terms])
+    def method_name(self) -> str:
+        return f"{self.approximation.title()}'s method"
+
+    @property
+    def covariance(self) -> Covariance:
+        if self.approximation == "kenward-roger":
+            return MatrixCovariance(self.solution, self.kenward_roger.covariance)
+        return super().covariance
+
+    @cached_property
+    def test_df(self) -> np.ndarray:
+        return self.contrast_df(np.eye(self.rank))
+
+    def contrast_df(self, contrasts: np.ndarray) -> np.ndarray:
+        whitened = (contrasts @ self.solution.inverse).T
+        if self.approximation == "kenward-roger":
+            return self.kenward_roger.each(
+                whitened, self.solution.inverse * self.residual_deviation
+            )
+        return self.satterthwaite.each(whitened)
+
+    def joint_test(self, contrasts: np.ndarray) -> tuple[float, float, float]:
+        """F and its two degrees of freedom, for the hypothesis that all rows are 0."""
+        principal = principal_contrasts((contrasts @ self.solution.inverse).T)
+        if not (count := principal.shape[1]):
+            return math.nan, math.nan, math.nan
+        effects = self.solution.effects[:, 0] @ principal / self.residual_deviation
+        if self.approximation == "kenward-roger":
+            statistic, df = self.kenward_roger.joint(principal, effects)
+            return statistic, count, df
+        return effects @ effects / count, count, self.satterthwaite.joint(principal)
+
+    def conditional_covariances(self, factor: GroupingFactor) -> np.ndarray:
+        """Σ - Σ Z'V⁻¹Z Σ for each group."""
+        sizes = self.point.covariance.sizes[factor.span, None]
+        scaled = scipy.linalg.block_diag(*map(self.term_root, factor.terms))
+        own = self.point.products[factor].own
+        unknown = identities(own) - own * sizes * sizes[:, None]
+        return np.asarray(scaled @ np.tensordot(scaled, unknown, 1))
 
     @cached_property
     def conditional_mean(self) -> ConditionalMean:
@@ -160,97 +218,18 @@ class MixedModel(TriangleEstimates, GroupedFit, Likelihood):
         unit = math.sqrt(self.dispersion) if scaled else 1.0
         return partial(self.conditional_mean.residuals, weighted=weighted, unit=unit)
 
+    def scaled_residuals(self) -> Callable[[DesignMatrix], np.ndarray]:
+        return self.residual_function(weighted=True, scaled=True)
+
+    def title_lines(self) -> list[str]:
+        return [f"{self.title} ['lmerModLmerTest']"]
+
     @property
-    def criteria(self) -> dict[str, float]:
-        """What the printout says of the likelihood."""
-        if self.REML:
-            return {"REML": self.criterion()}
-        return likelihood_columns(logLik(self)) | {"df.resid": self.df_residual}
-
-    def _criterion_lines(self, decimals: int) -> list[str]:
-        values = [round_number(value, decimals) for value in self.criteria.values()]
-        if self.REML:
-            return [f"REML criterion at convergence: {format_number(values[0])}"]
-        cells = [*format_numbers(values)[:-1], str(self.df_residual)]
-        return layout.named_vector(list(self.criteria), cells)
-
-    def _random_lines(self, digits: int, with_variances: bool = False) -> list[str]:
-        table = variance_lines(self.variances, self.dispersion**0.5, digits, with_variances)
-        return ["Random effects:", *table, *printout.group_lines(self.nobs, self.random.counts)]
-
-    def _note_lines(self) -> list[str]:
-        lines = []
-        if aliased := len(self.solution.aliased):
-            lost = f"{layout.count(aliased, 'column')} / coefficient{'s' * (aliased > 1)}"
-            lines += [
-                "fit warnings:",
-                f"fixed-effect model matrix is rank deficient so dropping {lost}",
-            ]
-        if isSingular(self):
-            lines.append("boundary (singular) fit: see help('isSingular')")
-        if not self.converged:
-            lines.append("Model failed to converge: the estimates are not the optimum")
-        elif not self.optimum.is_unique:
-            lines.append("The variances are not uniquely determined: other values fit as well")
-        return lines
-
-    def _lines(self) -> list[str]:
-        digits, fixed = settings.fewer_digits(3), ["No fixed effect coefficients"]
-        if cells := format_numbers(self.estimates[self.solution.kept], digits):
-            fixed = ["Fixed Effects:", *layout.named_vector(self.kept_names(), cells, gap=2)]
-        return [
-            f"{printout.title(self.REML)} ['lmerModLmerTest']",
-            *printout.call_lines(self.specification.written),
-            *self._criterion_lines(4),
-            *self._random_lines(digits),
-            *fixed,
-            *self._note_lines(),
-        ]
+    def title(self) -> str:
+        return f"Linear mixed model fit by {'REML' if self.REML else 'maximum likelihood '}"
 
 
-def likelihood_columns(likelihood: LogLik) -> dict[str, float]:
-    criterion = -2 * likelihood
-    return {
-        "AIC": criterion + 2 * likelihood.df,
-        "BIC": criterion + math.log(likelihood.nobs) * likelihood.df,
-        "logLik": float(likelihood),
-        "-2*log(L)": criterion,
-    }
-
-
-def fixef(object: MixedModel, add_dropped: bool = False) -> Vector:
-    """The fixed effects of a mixed model. `add_dropped` includes the aliased ones, as NA.
-
-    >>> fixef(lmer("yield ~ N + (1 | block)", data=npk))
-    (Intercept)          N1
-      52.066667    5.616667
-    """
-    if add_dropped:
-        return object.coefficients
-    return Vector(object.estimates[object.solution.kept], labels(object.kept_names()), copy=False)
-
-
-def VarCorr(x: MixedModel) -> Variances:
-    """The covariance of each random term, and the residual standard deviation `sc`.
-
-    >>> VarCorr(lmer("Reaction ~ Days + (1 | Subject)", data=sleepstudy))
-     Groups   Name        Std.Dev.
-     Subject  (Intercept) 37.124
-     Residual             30.991
-    """
-    return Variances.of(x.variances, math.sqrt(x.dispersion))
-
-
-def isSingular(x: MixedModel, tol: float = SINGULAR) -> bool:
-    """Whether some combination of random effects varies less than `tol` times the residuals.
-
-    >>> isSingular(lmer("decrease ~ 1 + (1 | rowpos)", data=OrchardSprays))
-    True
-    """
-    return bool(x.point.covariance.sizes.min() < tol)
-
-
-def REMLcrit(object: MixedModel) -> Statistic:
+def REMLcrit(object: LinearMixedModel) -> Statistic:
     """Minus twice the restricted log-likelihood.
 
     >>> REMLcrit(lmer("Reaction ~ Days + (1 | Subject)", data=sleepstudy))
@@ -259,32 +238,26 @@ def REMLcrit(object: MixedModel) -> Statistic:
     return Statistic(object.criterion(reml=True))
 
 
-def ngrps(object: MixedModel) -> Vector:
-    """The number of groups of each grouping factor.
-
-    >>> ngrps(lmer("strength ~ 1 + (1 | batch/cask)", data=Pastes))
-    cask:batch      batch
-            30         10
-    """
-    counts = object.random.counts
-    return Vector(np.array(list(counts.values())), labels(counts), copy=False)
+@method(family, LinearMixedModel)
+def _family(fit: LinearMixedModel) -> Family:
+    return gaussian()
 
 
-@method(residuals, MixedModel)
-def _residuals(fit: MixedModel, type: str = "response", scaled: bool = False) -> Any:
+@method(residuals, LinearMixedModel)
+def _residuals(fit: LinearMixedModel, type: str = "response", scaled: bool = False) -> Any:
     kind = choose("type", type, ("working", "response", "deviance", "pearson"))
     return fit.by_row(
         fit.residual_function(weighted=kind in ("deviance", "pearson"), scaled=scaled)
     )
 
 
-@method(logLik, MixedModel)
-def _log_likelihood(fit: MixedModel, REML: bool | None = None) -> LogLik:
+@method(logLik, LinearMixedModel)
+def _log_likelihood(fit: LinearMixedModel, REML: bool | None = None) -> LogLik:
     return LogLik.of(-fit.criterion(REML) / 2, fit.parameter_count, fit.nobs)
 
 
-@method(deviance, MixedModel)
-def _deviance(fit: MixedModel, REML: bool | None = None) -> Statistic:
+@method(deviance, LinearMixedModel)
+def _deviance(fit: LinearMixedModel, REML: bool | None = None) -> Statistic:
     if fit.REML and REML is None:
         warn(
             "The fit is by REML, so this is its REML criterion. For the deviance, pass REML=False."

@@ -95,10 +95,12 @@ class LocalQuadratic:
         return bool(np.abs(self.curvatures[0]).min() > self.floor)
 
 
-def optimise(objective: Objective) -> LocalQuadratic:
+def optimise(objective: Objective, start: np.ndarray | None = None) -> LocalQuadratic:
     with objective.threads(), np.errstate(all="ignore"):  # A step too far gives NaN.
         identity = np.eye(Entries.of(objective).spans[-1].stop)
         best = _descend(_score(Point(objective, identity)))
+        if start is not None:
+            best = _better(best, _descend(Point(objective, start), best.point))
         if not (best.is_well_determined or _is_balanced(best.point)):
             for root in _other_starts(best.point):
                 best = _better(best, _descend(Point(objective, root), best.point))

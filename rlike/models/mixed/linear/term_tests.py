@@ -10,17 +10,30 @@ from functools import cached_property
 
 import numpy as np
 
+from rlike.after.hypotheses.nested import anova
 from rlike.after.hypotheses.term_tests import Anova, TermTests
-from rlike.after.hypotheses.wald_terms import wald_term_tests
+from rlike.after.hypotheses.wald_terms import wald_effects
+from rlike.after.selection.single_terms import Scope, drop1
 from rlike.dispatch import method
 from rlike.engine.design.design import Design
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.least_squares.solve import TOLERANCE, solve
 from rlike.engine.least_squares.triangle import triangle
 from rlike.errors import choose
+from rlike.fits.fit import Fit
+from rlike.language.evaluation.caller import Caller
+from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.terms import Term
-from rlike.models.mixed.linear.model import MixedModel
-from rlike.models.mixed.linear.satterthwaite import principal_contrasts
+from rlike.models.mixed.common.comparisons import (
+    dropped,
+    likelihood_ratios,
+    refitted_deletions,
+    refuse_unused,
+    sequential_table,
+    wald_chi_squared,
+    wald_table,
+)
+from rlike.models.mixed.linear.model import LinearMixedModel
 from rlike.results.tables import AnovaTable
 from rlike.stats.distributions.tails import f_upper
 
@@ -32,7 +45,7 @@ def chosen_type(given: str | int, choices: Iterable[str] = ("I", "II", "III")) -
 
 
 class TermHypotheses:
-    def __init__(self, fit: MixedModel) -> None:
+    def __init__(self, fit: LinearMixedModel) -> None:
         self.fit = fit
         self.columns = _columns_of_terms(fit.design, fit.solution.kept)
         self.saturated = Design(
@@ -120,41 +133,75 @@ def _unweighted(matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray | None]:
     return matrix.targets, None if weights is None else np.sign(weights)
 
 
-def f_tests(fit: MixedModel, heading: list[str], hypotheses: dict[Term, np.ndarray]) -> AnovaTable:
-    sums, df, denominators = tests = np.full((3, len(hypotheses)), np.nan)
-    for test, contrasts in zip(tests.T, hypotheses.values(), strict=True):
-        principal = principal_contrasts((contrasts @ fit.solution.inverse).T)
-        if len(effects := fit.solution.effects[:, 0] @ principal):
-            test[:] = effects @ effects, len(effects), fit.satterthwaite.joint(principal)
-    statistics = sums / df / fit.dispersion
-    columns = {"Sum Sq": sums, "Mean Sq": sums / df, "NumDF": df, "DenDF": denominators}
+def f_tests(
+    fit: LinearMixedModel, heading: list[str], hypotheses: dict[Term, np.ndarray]
+) -> AnovaTable:
+    statistics, df, denominators = _joint_tests(fit, hypotheses.values())
+    means = statistics * fit.dispersion
+    columns = {"Sum Sq": means * df, "Mean Sq": means, "NumDF": df, "DenDF": denominators}
     columns |= {"F value": statistics, "Pr(>F)": f_upper(statistics, df, denominators)}
     return AnovaTable.of(heading, map(":".join, hypotheses), columns)
 
 
-def satterthwaite_table(fit: MixedModel, kind: str) -> AnovaTable:
-    hypotheses = TermHypotheses(fit).of_type(kind) if fit.terms.terms else {}
-    aliased_last = sorted(hypotheses.items(), key=lambda pair: not len(pair[1]))
-    heading = f"Type {kind} Analysis of Variance Table with Satterthwaite's method"
-    return f_tests(fit, [heading], dict(aliased_last))
+def _joint_tests(fit: LinearMixedModel, hypotheses: Iterable[np.ndarray]) -> np.ndarray:
+    return np.reshape([fit.joint_test(one) for one in hypotheses], (-1, 3)).T
 
 
-def sequential_table(fit: MixedModel) -> AnovaTable:
-    """lme4's own table, which has no p-values."""
-    terms = fit.term_sums()
-    df, sums = np.reshape(list(terms.values()), (-1, 2)).T
-    means = sums / df
-    columns = {"npar": df, "Sum Sq": sums, "Mean Sq": means, "F value": means / fit.dispersion}
-    return AnovaTable.of(["Analysis of Variance Table"], terms, columns)
-
-
-@method(Anova, MixedModel)
-def _wald_tests(
-    fit: MixedModel, type: str | int = "II", singular_ok: bool = True, test_statistic: str = "Chisq"
+@method(anova, LinearMixedModel)
+def _anova(
+    fit: LinearMixedModel,
+    *others: Fit,
+    type: str | int | None = None,
+    ddf: str | None = None,
+    refit: bool | None = None,
+    test: str | None = None,
 ) -> AnovaTable:
-    choose("test_statistic", test_statistic, ("Chisq",))
-    asked = TermTests.of(fit, type, singular_ok)
-    labels, tests = wald_term_tests(fit, asked.kind)
-    columns = {name: tests[name] for name in ("Chisq", "Df", "Pr(>Chisq)")}
-    title, *rest = asked.heading("Analysis of Deviance Table")
-    return AnovaTable.of([title.replace(" tests", " Wald chisquare tests"), *rest], labels, columns)
+    if others:
+        refuse_unused("several models", type=type, ddf=ddf)
+        return likelihood_ratios([fit, *others], refit is not False, test, Caller(anova))
+    refuse_unused("one model", refit=refit, test=test)
+    if not (tested := fit.with_ddf(ddf or "Satterthwaite")):
+        chosen_type(type or "I", ["I"])
+        return sequential_table(fit.term_sums(), fit.dispersion)
+    kind = chosen_type(type or "III")
+    with fit.objective.threads():
+        hypotheses = TermHypotheses(fit).of_type(kind) if fit.terms.terms else {}
+        aliased_last = sorted(hypotheses.items(), key=lambda pair: not len(pair[1]))
+        heading = f"Type {kind} Analysis of Variance Table with {tested.method_name}"
+        return f_tests(tested, [heading], dict(aliased_last))
+
+
+@method(drop1, LinearMixedModel)
+def _drop1(
+    fit: LinearMixedModel,
+    scope: Scope | None = None,
+    ddf: str = "Satterthwaite",
+    test: str = "none",
+) -> AnovaTable:
+    if not (tested := fit.with_ddf(ddf)):
+        return refitted_deletions(fit, scope, test)
+    choose("test", test, ("none", "F", "Chisq"))  # As in lmerTest, the test is F for each.
+    hypotheses, title = TermHypotheses(fit), f"Single term deletions using {tested.method_name}:"
+    heading = [title, "", "Model:", deparse(fit.terms.formula.node)]
+    return f_tests(tested, heading, {one: hypotheses.deletion(one) for one in dropped(fit, scope)})
+
+
+@method(Anova, LinearMixedModel)
+def _wald_tests(
+    fit: LinearMixedModel,
+    type: str | int = "II",
+    singular_ok: bool = True,
+    test_statistic: str = "Chisq",
+) -> AnovaTable:
+    if choose("test_statistic", test_statistic, ("Chisq", "F")) == "Chisq":
+        return wald_chi_squared(fit, type, singular_ok)
+    asked, tested = TermTests.of(fit, type, singular_ok), fit.with_ddf("Kenward-Roger")
+    assert tested is not None
+    # With the identity in place of the estimates, the effects are the hypotheses themselves.
+    rows = wald_effects(tested, asked.kind, np.eye(fit.design.width), tested.covariance.of)
+    statistics, df, residual = _joint_tests(
+        tested, (one[:, fit.solution.kept] for one in rows.values())
+    )
+    columns = {"F": statistics, "Df": df, "Df.res": residual}
+    columns["Pr(>F)"] = f_upper(statistics, df, residual)
+    return wald_table(asked, "Wald F tests with Kenward-Roger df", list(rows), columns)

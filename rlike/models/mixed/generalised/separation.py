@@ -1,0 +1,34 @@
+"""Finding the fixed effects whose estimates are infinite.
+
+If some direction of β takes rows ever closer to their responses, a 0 or a 1, and harms no others,
+the search follows it until nothing is left to gain. Those rows then have next to no weight, and
+the coefficients that the other rows do not determine are the infinite ones.
+"""
+
+import numpy as np
+
+from rlike.engine.least_squares.triangle import triangle
+from rlike.models.mixed.generalised.laplace import Laplace
+
+_ARRIVED = 1e-4  # How near its response a separated row's mean is, even under the slowest link.
+_UNBOUNDED = 1e4  # A variance of some row's η that no finite estimate has.
+_UNDETERMINED = 1e-9  # What rounding leaves of a direction that the other rows do not see.
+
+
+def infinite_places(point: Laplace, covariance: np.ndarray, to_user: np.ndarray) -> np.ndarray:
+    """The `covariance` is of the search's β, which `to_user` turns into the user's."""
+    problem, mu = point.problem, point.guess.rows.mu
+    (y, weights), distribution = problem.response.observed[:2], problem.response.family.distribution
+    if not distribution.reaches_bounds or covariance.trace() * len(y) < _UNBOUNDED:
+        return np.empty(0, dtype=int)
+    has_arrived = ((y == distribution.lowest) | (y == distribution.highest)) & (
+        np.abs(y - mu) < _ARRIVED
+    )
+    arrived = problem.fixed[:, has_arrived]
+    if (arrived * (covariance @ arrived)).sum(axis=0).max(initial=0) < _UNBOUNDED:
+        return np.empty(0, dtype=int)
+    others = problem.fixed[:, ~has_arrived if weights is None else ~has_arrived & (weights > 0)]
+    upper = np.vstack([triangle(others.T), np.zeros_like(covariance)])
+    _, sizes, directions = np.linalg.svd(upper)
+    moves = to_user @ directions[sizes < _UNDETERMINED * len(y) ** 0.5].T
+    return np.flatnonzero(np.linalg.norm(moves, axis=1) > 1e-6 * np.linalg.norm(to_user, axis=1))
