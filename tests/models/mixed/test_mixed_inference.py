@@ -107,7 +107,7 @@ def test_predictions_for_new_missing_and_numbered_groups(fit):
     average = fixef(fit).sum()
     expected = [fit.fitted_values[2], np.nan, average, average]
     assert predict(fit, new, allow_new_levels=True).tolist() == pytest.approx(expected, nan_ok=True)
-    with pytest.raises(RlikeError, match="'Subject' has a new or missing level on the rows 2, 3"):
+    with pytest.raises(RlikeError, match="'Subject' has a new or missing level on the rows 3, 4"):
         predict(fit, new)
 
 
