@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from rlike.after.influence.influence import Influence
-from rlike.errors import ArgumentError
+from rlike.errors import ArgumentError, DataError, warn
 from rlike.fits.capabilities import NormalErrors, WorkingFit
 from rlike.fits.update import update
 from rlike.language.evaluation.caller import Caller
 from rlike.language.values.kinds import Factor, Matrix
+from rlike.numerics.loess import LocalRegression, Smoothing
 from rlike.plots.base.boxes import Boxes
-from rlike.plots.base.lowess import smooth as smoothed
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.coordinates import on_axis
 from rlike.plots.drawing.keywords import Style, SymbolPlot, graphical, styled
@@ -36,8 +36,8 @@ def crPlots(
 ) -> Any:
     """Plot each term's component plus the residuals, to see whether the term is straight.
 
-    The dashed line is that of least squares, and the solid one a lowess. `terms` is a formula such
-    as "~ . - x", and `id=dict(n=3)` labels extreme rows. Returns the figure.
+    The dashed line is that of least squares, and the solid one a robust loess. `terms` is a formula
+    such as "~ . - x", and `id=dict(n=3)` labels extreme rows. Returns the figure.
 
     >>> crPlots(lm("mpg ~ wt + hp", data=mtcars)).axes[0].get_ylabel()
     'Component+Residual(mpg)'
@@ -58,9 +58,21 @@ def crPlots(
             if line:
                 marks.straight_line(ax, *weighted_line(across, partial), straight | {"lty": 2})
             if smooth:
-                marks.line(ax, *smoothed(across, partial, passes=rows.robust_passes), curved)
+                _draw_smooth(ax, across, partial, curved)
         drawn.append((ax, (None, label, f"Component+Residual({rows.fit.terms.response})")))
     return _finish(drawn, style, "Component + Residual Plot")
+
+
+def _draw_smooth(ax: Any, x: np.ndarray, y: np.ndarray, style: Style) -> None:
+    """With the defaults that car's ?loessLine states. As there, a failure leaves the line out."""
+    grid = np.linspace(x.min(), x.max(), 50)
+    try:
+        smoothing = Smoothing(span=2 / 3, degree=1, iterations=4)
+        values = LocalRegression(x[None], y, np.ones(len(y)), smoothing).predictions(grid[None])[0]
+    except DataError:
+        warn("There are too few distinct values for a smooth, so it is left out.")
+    else:
+        marks.line(ax, grid, values, style)
 
 
 def _line_style(style: Style, col: Any) -> Style:
