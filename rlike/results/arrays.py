@@ -209,7 +209,11 @@ def text_lines(array: Array, *, right: bool = True) -> list[str]:
     return lines
 
 
-class NamedArray(LevelsByName, Vector):
+class ByLevel(LevelsByName, Vector):
+    """A row or a column of a table, or a sum of them."""
+
+
+class NamedArray(ByLevel):
     """A Series that prints as an array of one dimension, or of several if it has a MultiIndex."""
 
     @property
@@ -229,6 +233,10 @@ class Counts(NamedArray):
 
 class NamedMatrix(LevelsByName, Table):
     """A DataFrame that prints as a matrix, under the names of its two dimensions."""
+
+    @property
+    def _constructor_sliced(self) -> Any:
+        return ByLevel
 
     def _lines(self) -> list[str]:
         values = self.to_numpy()

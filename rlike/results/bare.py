@@ -5,6 +5,7 @@ Series or a DataFrame only if its input was one. Otherwise it is one of the arra
 print the same. `on_rows_of` makes that choice.
 """
 
+from types import EllipsisType, NoneType
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from rlike.results.arrays import positions
 from rlike.results.base import OneAsNumber, Printed
 from rlike.results.tables import Table, UnnamedVector, Vector, WithAttributes
 
+_NEW_AXES = (NoneType, EllipsisType, bool, np.bool_)  # Keys that pick no rows or columns.
 _OF_PANDAS = ("index", "loc", "values", "isna", "dropna", "fillna", "head", "sort_values")
 
 
@@ -83,8 +85,8 @@ class BareVector(OneAsNumber, WithAttributes, np.ndarray):
         if self._layout is None or not isinstance(part, BareVector):
             return part
         kind, rows, columns = self._layout
-        keys = [*(key if isinstance(key, tuple) else [key]), slice(None)]
-        if any(one is None or one is ... or np.ndim(one) > 1 for one in keys):
+        keys = [*(key if isinstance(key, tuple) else [key]), slice(None), slice(None)]
+        if any(isinstance(one, _NEW_AXES) or np.ndim(one) > 1 for one in keys):
             return part
         rows = rows[keys[0]]
         if columns is None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rlike.language.values.level_names import level_of, value_of, with_values
@@ -22,7 +23,7 @@ def _words(key: Any) -> Iterator[str]:
 
 def _named(axis: pd.Index, key: Any) -> pd.Index:
     """The axis with names for labels, if the key uses names that are not its labels."""
-    if not (words := set(_words(key))):
+    if isinstance(axis.dtype, pd.StringDtype) or not (words := set(_words(key))):
         return axis
     if isinstance(axis, pd.MultiIndex):
         keys = [*key, *[None] * axis.nlevels] if isinstance(key, tuple) else [key] * axis.nlevels
@@ -45,6 +46,8 @@ def _axis_keys(table: Any, key: Any) -> list[Any]:
     """The part of a key of `loc` that each axis gets."""
     if table.ndim == 1:
         return [key]
+    if isinstance(key, tuple) and table.index.nlevels > 1 and all(map(np.isscalar, key)):
+        return [key, None]  # As pandas reads it: the labels of one row.
     return list(key) if isinstance(key, tuple) and len(key) == 2 else [key, None]
 
 
@@ -145,6 +148,14 @@ class LevelsByName:
         return self._relabelled("drop", labels, options)
 
     def rename(self: Any, mapper: Any = None, **options: Any) -> Any:
-        if self.ndim == 1 and not isinstance(options.get("index", mapper), dict):
-            return super().rename(options.pop("index", mapper), **options)  # type: ignore[misc]
-        return self._relabelled("rename", mapper, options)
+        if self.ndim == 2:
+            return self._relabelled("rename", mapper, options)
+        mapper = options.pop("index", mapper)
+        mapper = level_of(self.index, mapper) if isinstance(mapper, dict) else mapper
+        return super().rename(mapper, **options)  # type: ignore[misc]
+
+    def xs(self: Any, key: Any, axis: Any = 0, level: Any = None, drop_level: bool = True) -> Any:
+        own = self.axes[axis in (1, "columns")]
+        if isinstance(key, str):
+            key = level_of(own.unique(level or 0), key)
+        return super().xs(key, axis, level, drop_level)  # type: ignore[misc]

@@ -10,7 +10,7 @@ import pandas as pd
 from rlike.errors import DataError
 from rlike.language.values.level_names import level_values, names_of, with_values
 from rlike.printing import layout
-from rlike.results.arrays import Array
+from rlike.results.arrays import Array, ByLevel
 from rlike.results.by_name import LevelsByName
 from rlike.results.cells import format_column
 from rlike.results.tables import Table
@@ -28,6 +28,10 @@ class FlatTable(LevelsByName, Table):
         cells = array.values.transpose([*down, *across, *others])
         rest = math.prod(array.shape[axis] for axis in others)
         return cls(cells.reshape(len(index), len(columns), rest).sum(axis=2), index, columns)
+
+    @property
+    def _constructor_sliced(self) -> Any:
+        return ByLevel
 
     def unfolded(self) -> Array:
         """The array, with the dimensions of the rows first."""

@@ -40,6 +40,7 @@ class MemoryRows(RowSource):
         saturated: bool = False,
     ) -> None:
         terms = request.terms(columns.names)
+        columns.read_together(name for node in terms.variables.values() for name in names_in(node))
         evaluate = Evaluator(Namespace(columns, scope, captured), Memory(), columns.length)
         frame = training_frame(terms, request, evaluate)
         self.columns = columns

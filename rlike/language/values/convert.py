@@ -30,6 +30,7 @@ from rlike.language.values.level_names import (
     name_of,
     number_names,
     time_levels,
+    value_of,
 )
 from rlike.printing.numbers import number_label
 
@@ -315,7 +316,7 @@ def to_pandas(value: Value) -> Any:
     if not isinstance(value, Factor):
         return np.asarray(stored_array(value)).ravel()
     if value.kind == "text":
-        return value.labels()
+        return value.lookup(np.fromiter(map(value_of, value.levels), object), None)
     if is_text(value):
         dtype = pd.CategoricalDtype(level_index(value), ordered=value.kind == "ordered")
         return FactorArray.from_codes(value.codes, dtype=dtype, validate=False)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 from rlike.errors import DataError, listing, suggestion
 from rlike.language.values.convert import from_narwhals, is_dask, to_value
 from rlike.language.values.kinds import Value, stored_array
-from rlike.language.values.ownership import copied, protected, read_only
+from rlike.language.values.ownership import copied, copied_together, protected, read_only
 from rlike.language.values.row_labels import LABELLED, on_rows, unmatched
 
 _MADE_UP_NAME = re.compile(r"X(\.?\d[\d.]*)?|V\d+")
@@ -61,6 +61,13 @@ class UserTable:
         if name not in self.read:
             self.read[name] = self._value(name)
         return self.read[name]
+
+    def read_together(self, names: Iterable[str]) -> None:
+        """Read some columns of a lasting frame now, which is quicker than one by one."""
+        if self.lasting and self.length is not None:
+            new = [name for name in dict.fromkeys(names) if name in self and name not in self.read]
+            values = [to_value(self._column(name), repr(name)) for name in new]
+            self.read.update(zip(new, copied_together(values), strict=True))
 
     def _value(self, name: str) -> Value:
         column = self._column(name)
@@ -152,7 +159,8 @@ def _mostly_unnamed(names: tuple[str, ...]) -> bool:
 
 
 def _same(old: Value, new: Value) -> bool:
-    return np.array_equal(stored_array(old), stored_array(new), equal_nan=True)
+    first, second = stored_array(old), stored_array(new)
+    return np.array_equal(first, second) or np.array_equal(first, second, equal_nan=True)
 
 
 def _not_a_table(data: object, name: str) -> str:

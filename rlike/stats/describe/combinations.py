@@ -13,7 +13,7 @@ from rlike.language.values.kinds import Value
 from rlike.language.values.row_labels import in_order_of
 from rlike.results.bare import BareVector, on_rows_of
 from rlike.results.base import Statistic
-from rlike.results.tables import UnnamedVector, Vector
+from rlike.results.tables import Vector
 from rlike.stats.describe.inputs import check_same_length, vector
 
 _ROUNDS_EXACTLY = 1e9  # Below this, SciPy's error is far less than a half.
@@ -30,7 +30,7 @@ def choose(n: Any, k: Any) -> Statistic | Vector | BareVector:
         return Statistic(found.item())
     series = (one for one in (n, k) if isinstance(one, pd.Series) and len(one) == len(found))
     leader = next(series, None)
-    return on_rows_of(leader, found, kind=Vector if type(leader) is Vector else UnnamedVector)  # type: ignore[no-any-return]
+    return on_rows_of(leader, found, kind=type(leader) if isinstance(leader, Vector) else None)  # type: ignore[no-any-return]
 
 
 @r_function("choose")

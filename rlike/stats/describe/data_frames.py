@@ -78,8 +78,7 @@ def plain_column(column: Any, name: str) -> Any:
         return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
     if isinstance(value := to_value(column, repr(name)), Matrix) and len(value.columns) != 1:
         raise DataError(f"{name!r} has several columns. Pass each under its own name.")
-    is_objects = getattr(value, "stands_for", "")  # Such as periods, which would become text.
-    return np.array(column, dtype=object, ndmin=1) if is_objects else to_pandas(value)
+    return to_pandas(value)
 
 
 def as_data_frame(x: Any) -> pd.DataFrame:
