@@ -162,7 +162,7 @@ def fit_call(kind: ModelKind, caller: Caller, formula: Any, data: Any, **argumen
 
 
 def checked_contrasts(fit: Any, contrasts: Mapping[str, Any] | None) -> Any:
-    labels = fit.terms.variables
+    labels = fit.terms.variables if contrasts else {}
     if unknown := [one for one in contrasts or () if not labels.keys() & {one, f"`{one}`"}]:
         raise ArgumentError(
             f"contrasts names {listing(unknown)}, but the formula has {listing(labels)}."
