@@ -5,9 +5,10 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError
 from rlike.plots.drawing import at_drawing, by_item, canvas, marks, surround
-from rlike.plots.drawing.coordinates import added_pair, by_column, on_axis
+from rlike.plots.drawing.coordinates import PLAIN_DATA, added_pair, by_column, on_axis
 from rlike.plots.drawing.keywords import AddedLines, AddedSymbols, Style, graphical, styled
 
 
@@ -31,6 +32,7 @@ def points(
     return marks.trace(*added_pair(points, x, y, data, subset, styled(graphics, type=type)))
 
 
+@generic
 @graphical
 def lines(
     x: Any,
@@ -39,14 +41,26 @@ def lines(
     *,
     data: Any = None,
     subset: Any = None,
-    **graphics: Unpack[AddedSymbols],
+    **options: Unpack[AddedSymbols],
 ) -> Any:
-    """Join points in their order, or add a `lowess` or a `density`. Returns the axes.
+    """Join points in their order, or add a curve such as a `lowess`. Returns the axes.
 
     >>> ax = plot(cars)
     >>> lines(lowess(cars), col="red", lwd=2).lines[0].get_linewidth()
     2.0
     """
+
+
+@method(lines, object, *PLAIN_DATA)
+@graphical
+def _lines(
+    x: Any,
+    y: Any = None,
+    type: str = "l",
+    data: Any = None,
+    subset: Any = None,
+    **graphics: Unpack[AddedSymbols],
+) -> Any:
     return marks.trace(*added_pair(lines, x, y, data, subset, styled(graphics, type=type)))
 
 
