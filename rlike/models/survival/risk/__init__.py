@@ -1,0 +1,1 @@
+"""Who is at risk and when: what every survival analysis starts from."""

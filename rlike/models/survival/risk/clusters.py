@@ -1,0 +1,84 @@
+"""Which rows belong together, and when R takes errors to be robust."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.rows.source import RowSource
+from rlike.errors import ArgumentError
+from rlike.language.values.exact import distinct
+from rlike.models.survival.risk.groups import Groups
+from rlike.models.survival.risk.lifetimes import Lifetimes
+
+CLUSTER, ID = "(cluster)", "(id)"
+
+
+class ClusterSums(NamedTuple):
+    """Sums of some values by cluster. Those of partitions merge."""
+
+    clusters: np.ndarray
+    sums: np.ndarray  # [value, cluster].
+
+    @classmethod
+    def of(cls, clusters: np.ndarray, values: np.ndarray) -> Self:
+        codes, found = distinct(clusters)
+        sums = [np.bincount(codes, one, len(found)) for one in values]
+        return cls(found, np.array(sums, dtype=float).reshape(len(values), len(found)))
+
+    @classmethod
+    def merge(cls, parts: list[Self]) -> Self:
+        filled = [part for part in parts if len(part.clusters)] or parts
+        return cls.of(*(np.concatenate(one, axis=-1) for one in zip(*filled, strict=True)))
+
+
+def cluster_label(source: RowSource) -> str | None:
+    """`cluster=`, or else `id=`."""
+    return next((one for one in (CLUSTER, ID) if one in source.recipe.design.prototypes), None)
+
+
+def is_robust(source: RowSource, asked: bool | None, has_entries: bool) -> bool:
+    """By default: with clusters, weights that are not whole, or several events for one id."""
+    label = cluster_label(source)
+    if asked is False and label == CLUSTER:
+        raise ArgumentError("cluster= asks for robust errors. Leave out it or robust=False.")
+    if asked and has_entries and label is None:
+        raise ArgumentError(
+            "With start and stop times, robust errors must know which rows are one subject's. "
+            "Give id= or cluster=."
+        )
+    if asked is not None or label == CLUSTER:
+        return asked is not False
+    if "weights" in source.recipe.request.extras and any(source.collect(_has_fractions)):
+        return True
+    return label == ID and bool(source.reduce(_events_by_id, ClusterSums.merge).sums.max() > 1)
+
+
+def _has_fractions(matrix: DesignMatrix) -> bool:
+    return bool((np.asarray(matrix.frame.weights) % 1).any())
+
+
+def _events_by_id(matrix: DesignMatrix) -> ClusterSums:
+    events = Lifetimes.of(matrix.frame, Groups((), ())).event
+    return ClusterSums.of(matrix.variable(ID), events[None])
+
+
+def score_products(source: RowSource, scores: Callable[[DesignMatrix], np.ndarray]) -> np.ndarray:
+    """The filling of a sandwich: the cross-products of each cluster's summed scores."""
+    if (label := cluster_label(source)) is None:
+        return source.reduce(partial(_row_products, scores), partial(np.sum, axis=0))
+    sums = source.reduce(partial(_cluster_sums, scores, label), ClusterSums.merge).sums
+    return np.asarray(sums @ sums.T)
+
+
+def _row_products(scores: Callable[[DesignMatrix], np.ndarray], matrix: DesignMatrix) -> np.ndarray:
+    values = scores(matrix)
+    return np.asarray(values @ values.T)
+
+
+def _cluster_sums(
+    scores: Callable[[DesignMatrix], np.ndarray], label: str, matrix: DesignMatrix
+) -> ClusterSums:
+    return ClusterSums.of(matrix.variable(label), scores(matrix))
