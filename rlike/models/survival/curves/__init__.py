@@ -1,0 +1,1 @@
+"""Survival curves, their tables and plots, and the log-rank test."""
