@@ -1,0 +1,1 @@
+"""Accelerated failure time models: Weibull, log-normal and their like."""
