@@ -13,8 +13,8 @@ from rlike.fits.capabilities import WorkingFit
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula
 from rlike.plots.drawing import canvas, marks, surround
-from rlike.plots.drawing.drawn import WithAxes
 from rlike.plots.drawing.keywords import LinePlot, graphical, styled
+from rlike.plots.drawing.returned import WithAxes
 from rlike.results.base import Record, Statistic
 from rlike.results.tables import UnnamedVector
 from rlike.stats.describe.inputs import vector

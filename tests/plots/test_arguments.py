@@ -167,7 +167,7 @@ def test_a_notebook_forgets_the_grid_and_shortens_long_results(monkeypatch):
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
     first, _, later, long = nbclient.NotebookClient(notebook).execute().cells
-    assert ["image/png" in one.data for one in first.outputs if any(one.data.values())] == [True]
+    assert ["image/png" in one.data for one in first.outputs] == [True]
     assert later.outputs[0].text == "(1, 1)\n"
     for shown in long.outputs[0].data.values():
         assert "4,960 of 5,000 values omitted" in shown

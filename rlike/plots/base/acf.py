@@ -13,8 +13,8 @@ from rlike.errors import ArgumentError, DataError, choose
 from rlike.language.evaluation.caller import Caller
 from rlike.plots.base.plot import plot as plot_generic
 from rlike.plots.drawing import canvas, marks, surround
-from rlike.plots.drawing.drawn import Quiet
 from rlike.plots.drawing.keywords import LinePlot, graphical, styled
+from rlike.plots.drawing.returned import Invisible
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers, round_number
 from rlike.results.base import Record
@@ -32,7 +32,7 @@ _NAMES = {
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Autocorrelations(Quiet, Record):
+class Autocorrelations(Invisible, Record):
     """`acf` is labelled by its `lag`. The axes, if it was drawn, are in `ax`."""
 
     acf: UnnamedVector

@@ -17,8 +17,8 @@ from rlike.plots.base.legend import legend
 from rlike.plots.base.plot import plot as plot_generic
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.coordinates import variables
-from rlike.plots.drawing.drawn import Quiet
 from rlike.plots.drawing.keywords import LinePlot, Style, SymbolPlot, graphical, styled
+from rlike.plots.drawing.returned import Invisible
 from rlike.results.arrays import Array, Counts, CrossTable, positions
 from rlike.results.bare import BareVector
 from rlike.results.tables import Table, UnnamedVector
@@ -28,11 +28,11 @@ from rlike.stats.htests.observations import is_formula
 _MOSAIC_GAP = 0.02  # Of the plot's side, between tiles.
 
 
-class Midpoints(Quiet, BareVector):
+class Midpoints(Invisible, BareVector):
     """Where the bars are, and in `ax` their axes."""
 
 
-class GroupedMidpoints(Quiet, Table):
+class GroupedMidpoints(Invisible, Table):
     """The same, with a column for each group of bars."""
 
 

@@ -13,8 +13,8 @@ from rlike.language.values.kinds import Factor, Value
 from rlike.language.values.user_table import UserTable, is_table
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.coordinates import variables
-from rlike.plots.drawing.drawn import Plotted
 from rlike.plots.drawing.keywords import Style, SymbolPlot, graphical, styled
+from rlike.plots.drawing.returned import Plotted
 from rlike.results.arrays import positions
 from rlike.results.tables import Table, UnnamedVector, labels
 from rlike.stats.describe.inputs import vector

@@ -14,8 +14,8 @@ from rlike.language.values.user_table import UserTable
 from rlike.plots.base.plot import plot
 from rlike.plots.drawing import canvas, marks, surround
 from rlike.plots.drawing.coordinates import in_table
-from rlike.plots.drawing.drawn import Plotted
 from rlike.plots.drawing.keywords import SymbolPlot, graphical, styled
+from rlike.plots.drawing.returned import Plotted
 from rlike.results.tables import UnnamedVector
 from rlike.stats.describe.inputs import vector
 

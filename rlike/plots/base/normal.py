@@ -9,8 +9,8 @@ from rlike.errors import DataError
 from rlike.language.evaluation.caller import Caller
 from rlike.numerics.quantiles import quantiles
 from rlike.plots.drawing import by_item, canvas, marks, surround
-from rlike.plots.drawing.drawn import Plotted
 from rlike.plots.drawing.keywords import AddedLines, Style, SymbolPlot, graphical, styled
+from rlike.plots.drawing.returned import Plotted
 from rlike.results.bare import on_rows_of, unlabelled
 from rlike.results.base import Fields
 from rlike.stats.describe.inputs import vector

@@ -41,6 +41,9 @@ class PreviousSettings(dict[str, Any]):
     def __repr__(self) -> str:
         return ""  # R's par() is silent at the prompt.
 
+    def _ipython_display_(self) -> None:
+        """And in a notebook."""
+
 
 @graphical
 def par(

@@ -2,7 +2,6 @@
 
 import importlib
 import math
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from rlike.errors import ArgumentError, MissingExtraError
 from rlike.plots.drawing.device import device
 from rlike.plots.drawing.keywords import Style
+from rlike.plots.drawing.notebook import without_echo
 
 PLAIN_TEXT = {"parse_math": False, "usetex": False}  # So that d$x is not read as mathematics.
 MOST_PANELS = 36  # Six by six still leaves each two inches of the largest page.
@@ -33,15 +33,8 @@ def pyplot() -> Any:
 def new_figure(size: tuple[float, float] | None = None) -> Any:
     state = device()
     figure = pyplot().figure(figsize=size, layout="constrained", facecolor=state.settings.get("bg"))
-    if "inline" in pyplot().get_backend():
-        # A notebook shows a cell's value, and then every open figure. Closing avoids a repeat.
-        figure._repr_mimebundle_ = partial(_close, figure)
     state.figure, state.filled = figure, math.prod(state.grid or (1, 1))
-    return figure
-
-
-def _close(figure: Any, **_: Any) -> None:
-    pyplot().close(figure)
+    return without_echo(figure)
 
 
 def _figure_for(rows: int, columns: int) -> Any:

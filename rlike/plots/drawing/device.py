@@ -34,9 +34,13 @@ def device() -> Device:
 
 
 def is_open(figure: Any) -> bool:
-    # Not `fignum_exists`: the number of a closed figure may have gone to a new one.
-    managers = sys.modules["matplotlib._pylab_helpers"].Gcf.get_all_fig_managers()
-    return any(manager.canvas.figure is figure for manager in managers)
+    plt, manager = sys.modules["matplotlib.pyplot"], figure.canvas.manager
+    if manager is None or not plt.fignum_exists(manager.num):
+        return False
+    # The number of a closed figure may have gone to a new one, which only selecting it reveals.
+    current, numbered = plt.gcf(), plt.figure(manager.num)
+    plt.figure(current)
+    return numbered is figure
 
 
 def _notebook_cell() -> int | None:

@@ -7,10 +7,11 @@ them over the defaults.
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, wraps
 from typing import Any, TypeAlias, TypedDict, TypeVar, get_args
 
 from rlike.plots.drawing.device import device
+from rlike.plots.drawing.notebook import without_echo
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 Style: TypeAlias = dict[str, Any]  # The arguments that have a value; see `styled`.
@@ -106,13 +107,21 @@ def _keywords(group: Any) -> list[inspect.Parameter]:
 
 
 def graphical(function: _Function) -> _Function:
-    """Show the function's group as keywords. A generic, with `**options`, stays open to others."""
+    """Show the function's group as keywords, and keep notebooks from printing the axes' name.
+
+    A generic, with `**options`, stays open to other keywords.
+    """
+
+    @wraps(function)
+    def draw(*arguments: Any, **keywords: Any) -> Any:
+        return without_echo(function(*arguments, **keywords))
+
     signature = inspect.signature(function)
     *own, rest = signature.parameters.values()
     keywords = _keywords(*get_args(rest.annotation))
     tail = [rest.replace(annotation=Any)] if rest.name == "options" else []
-    function.__signature__ = signature.replace(parameters=[*own, *keywords, *tail])  # type: ignore[attr-defined]
-    return function
+    draw.__signature__ = signature.replace(parameters=[*own, *keywords, *tail])  # type: ignore[attr-defined]
+    return draw  # type: ignore[return-value]
 
 
 def styled(given: Mapping[str, Any], **defaults: Any) -> Style:

@@ -15,9 +15,9 @@ from rlike.language.evaluation.caller import Caller
 from rlike.numerics.limits import check_cells
 from rlike.plots.base.normal import plotting_shares, sample, stable_order, through_quartiles
 from rlike.plots.drawing import by_item, canvas, marks, surround
-from rlike.plots.drawing.drawn import WithAxes
 from rlike.plots.drawing.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.drawing.point_labels import label_points, largest, marked_count
+from rlike.plots.drawing.returned import WithAxes
 from rlike.plots.fits.fitted_rows import FittedRows, weighted_line
 from rlike.results.cells import row_names
 from rlike.results.tables import UnnamedVector, Vector
