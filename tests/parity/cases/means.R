@@ -1,5 +1,4 @@
 suppressMessages({library(emmeans); library(multcomp); library(lmerTest)})
-emm_options(lmer.df = "satterthwaite")
 ## weights
 m <- lm(bwt ~ factor(race)*smoke + factor(ui) + lwt, data = birthwt, weights = age)
 emmeans(m, ~ race, weights = "proportional")

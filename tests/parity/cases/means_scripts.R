@@ -1,5 +1,4 @@
 suppressMessages({library(emmeans); library(multcomp); library(lmerTest)})
-emm_options(lmer.df = "satterthwaite")
 ## nested-weights
 m <- lm(bwt ~ factor(smoke)/factor(race) + factor(ui) + factor(ht), data = birthwt)
 emmeans(m, ~ smoke, weights = "outer")
