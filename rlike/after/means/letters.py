@@ -111,8 +111,7 @@ def _letters_of_means(
         marks += [f" {word}" for word in lettered(len(rows), sets, Letters, blank=" ")]
     table = shown.viewed(adjust=adjust, level=level).table(is_summary=True)
     table[".group"] = marks
-    assert table._legend is not None
-    notes = [*dict.fromkeys([*table._legend.notes, *tests.notes()])]
+    notes = [*dict.fromkeys([*table._layout.notes, *tests.notes()])]
     notes += [f"significance level used: alpha = {alpha:g}", _WARNING]
-    table._legend = replace(table._legend, notes=tuple(notes))
+    table._legend = replace(table._layout, notes=tuple(notes))
     return MeansList(emmeans=table, comparisons=tests.table(is_summary=True)) if details else table

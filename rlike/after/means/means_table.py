@@ -89,6 +89,11 @@ class MeansTable(PrintedFrame):
                     return self[column]
         return super().__getattr__(name)
 
+    @property
+    def _layout(self) -> Legend:
+        """A table that was joined from several has an empty legend."""
+        return self._legend or Legend({}, ("estimate",), {}, (), ())
+
     def _has_labels(self) -> bool:
         """Whether its rows can still be told apart."""
         legend = self._legend

@@ -57,8 +57,7 @@ def linear_basis(fit: LinearPredictor) -> ModelBasis:
     return ModelBasis(
         fit.covariance,
         fit.contrast_df if np.ndim(fit.means_df) else fit.means_df,
-        fit.df_method,
-        scale_of(fit),
+        scale=scale_of(fit),
         caveat=fit.means_caveat,
         column_aliasing=fit.column_aliasing,
         to_columns=fit.to_columns,

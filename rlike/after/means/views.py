@@ -8,7 +8,7 @@ import pandas as pd
 from rlike.after.coefficients.wald import confint
 from rlike.after.means.joint import joint_test
 from rlike.after.means.linear_functions import UNCHANGED, Infer
-from rlike.after.means.means_table import Legend, MeansList, MeansTable
+from rlike.after.means.means_table import MeansList, MeansTable
 from rlike.after.means.shown import Shown
 from rlike.after.prediction.predict import predict
 from rlike.dispatch import method
@@ -107,10 +107,9 @@ test.__test__ = False  # type: ignore[attr-defined]  # Or pytest would run it af
 
 @method(predict, MeansTable)
 def _predict(table: MeansTable, type: str | None = None) -> UnnamedVector:
-    if type is not None or table._legend is None or table._legend.results[0] not in table:
+    if type is not None or table._layout.results[0] not in table:
         table = Shown.by(table, "predict").viewed(type=type).table()
-    assert table._legend is not None
-    return UnnamedVector(table[table._legend.results[0]].to_numpy(copy=True), table.index.copy())
+    return UnnamedVector(table[table._layout.results[0]].to_numpy(copy=True), table.index.copy())
 
 
 @method(vcov, MeansTable)
@@ -129,14 +128,15 @@ def _tidy(
 
     A table that has been edited is taken as it stands.
     """
-    legend = table._legend or Legend({}, (), {}, (), ())
+    legend = table._layout
     is_whole = table._places() is not None and set(table.columns) >= set(legend.results)
     wants_tests = is_whole and not legend.is_summary
     wants_bounds = conf_int and (is_whole or conf_level is not None or not bounds_of(table))
     if wants_tests or wants_bounds or options:
         Shown.by(table, "tidy")
         added = [name for name in table if name not in legend.as_made]
-        viewed = summary(table, **{"infer": [conf_int, True], "level": conf_level} | options)
+        options = {"infer": [conf_int, True], "level": conf_level} | options
+        viewed = summary(table, **options)
         table = viewed.assign(**{name: table[name].array for name in added if name not in viewed})
     return _in_brooms_names(table)
 

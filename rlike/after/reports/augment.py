@@ -42,7 +42,7 @@ def augment(
     if newdata is not None and (data is not None or type_residuals):
         raise ArgumentError("With newdata, augment() has no use for data or type_residuals.")
     base = _fitted_rows(x, data) if newdata is None else as_data_frame(newdata)
-    options = {} if interval == "none" else dict(interval=interval, level=conf_level)
+    options: Any = {} if interval == "none" else dict(interval=interval, level=conf_level)
     result = predict(x, newdata, se_fit=se_fit, type=type_predict, **options)
     columns = _predictions(result.fit if se_fit else result, has_bounds=bool(options))
     if se_fit:

@@ -112,7 +112,8 @@ def _interleaved(columns: Sequence[Mapping[Key, Parameter]]) -> list[Key]:
     """As in R, a new row goes before the next one of its fit that the table has already."""
     rows: list[Key] = []
     for column in columns:
-        known, new, before = set(rows) - {_CONSTANT}, [], {}
+        known, before = set(rows) - {_CONSTANT}, {}
+        new: list[Key] = []
         for key in column:
             if key in known:
                 before[key], new = new, []

@@ -98,10 +98,10 @@ def _plot_means(
     check_level("alpha", alpha)
     given = table = next(iter(x.values())) if isinstance(x, MeansList) else x
     view = dict(type=type, level=level, adjust=None if comparisons else adjust)
-    is_drawable = table._has_labels() and bounds_of(table) and table._legend.results[0] in table
+    is_drawable = table._has_labels() and bounds_of(table) and table._layout.results[0] in table
     if not is_drawable or by is not UNCHANGED or any(one is not None for one in view.values()):
         table = Shown.by(x, "plot").viewed(by=by, infer=[True, False], **view).table()
-    legend, style = table._legend, styled(graphics, pch=19)
+    legend, style = table._layout, styled(graphics, pch=19)
     heading, primary = (
         legend.results[0],
         [one for one in legend.labels.values() if one not in legend.by],

@@ -8,7 +8,7 @@ import scipy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rlike import ArgumentError, DataError, p_adjust, pairwise_t_test, tidy
+from rlike import ArgumentError, DataError, p_adjust, pairwise_t_test, pairwise_wilcox_test, tidy
 from rlike.datasets import chickwts, sleep
 
 P_VALUES = st.lists(st.floats(0, 1), min_size=1, max_size=7)
