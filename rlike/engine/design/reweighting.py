@@ -23,7 +23,6 @@ from rlike.engine.design.matrix import BLOCK_CELLS, DesignMatrix, Rows, height_o
 from rlike.engine.design.reduction import triangle_of
 from rlike.engine.design.selection import side_by_side
 from rlike.engine.least_squares.solve import Triangle
-from rlike.engine.least_squares.triangle import divided
 from rlike.numerics.threads import parallel_map, serial_blas
 
 _Result = TypeVar("_Result")
@@ -35,22 +34,14 @@ _FEWEST_ROWS = 512  # So that adding up the blocks' products costs little beside
 _SHORT_SWEEP = 12_000_000  # Products; about 2 ms, which starting threads would not shorten.
 _VECTORS = 12  # About how many the caller has in use beside a block.
 
-# From some rows and their X b: the weights, the response less X b, and a misfit to add up.
-Weigh: TypeAlias = Callable[[slice, np.ndarray], tuple[np.ndarray, np.ndarray, float]]
+# From some rows and their X b: the working weights, the working residuals, and the deviance.
+Working: TypeAlias = Callable[[slice, np.ndarray], tuple[np.ndarray, np.ndarray, float]]
 
 
-class Newton(NamedTuple):
-    """The weighted least squares fit, and how much of the squared residuals it explains."""
-
-    target: np.ndarray
-    promise: float
-
-
-class Weighed(NamedTuple):
-    triangle: Triangle | None  # Of [X response]. None if either sum is not finite.
-    misfit: float
-    squares: float  # Of the weighted residuals.
-    newton: Newton | None = None  # Where Cholesky's method held, no test of rank is needed.
+class Reweighted(NamedTuple):
+    triangle: Triangle | None  # Of X and X b + residuals. None if either sum is not finite.
+    deviance: float
+    squares: float  # The weighted sum of the squared residuals.
 
 
 class _FactorSet(NamedTuple):
@@ -208,43 +199,47 @@ class Reweighting:
 
         return self._with_space(apply)
 
-    def weighed(self, coefficients: np.ndarray, weigh: Weigh) -> Weighed:
+    def triangle(self, coefficients: np.ndarray, working: Working) -> Reweighted:
         if self.uses_products:
-            parts = self._with_space(self._products, self._multiplier(coefficients), weigh)
-            misfit, dense, *tables = reduce(lambda a, b: list(map(iadd, a, b)), parts)
-            sums = float(misfit), float(dense[-1, -1])
+            parts = self._with_space(self._products, self._multiplier(coefficients), working)
+            deviance, dense, *tables = reduce(lambda a, b: list(map(iadd, a, b)), parts)
+            sums = float(deviance), float(dense[-1, -1])
             if not math.isfinite(sum(sums)):
-                return Weighed(None, *sums)
+                return Reweighted(None, *sums)
             if found := self._factored(self._assembled(dense, *tables), coefficients):
-                return Weighed(found[0], *sums, found[1])
+                return Reweighted(found, *sums)
             self.uses_products, self.single, self.spaces = False, None, []
         weights, response = np.empty((2, len(self.matrix)))
 
         @np.errstate(all="ignore")
         def store(rows: slice, values: np.ndarray) -> tuple[float, float]:
-            weights[rows], residuals, misfit = weigh(rows, values)
+            weights[rows], residuals, deviance = working(rows, values)
             response[rows] = values + residuals
-            return misfit, float((weights[rows] * residuals) @ residuals)
+            return deviance, float((weights[rows] * residuals) @ residuals)
 
-        misfit, squares = map(sum, zip(*self.map_times(store, coefficients), strict=True))
-        if not math.isfinite(misfit + squares):
-            return Weighed(None, misfit, squares)
+        deviance, squares = map(sum, zip(*self.map_times(store, coefficients), strict=True))
+        if not math.isfinite(deviance + squares):
+            return Reweighted(None, deviance, squares)
         triangle = triangle_of(lambda _: (response[None], weights), self.matrix)
-        return Weighed(triangle, misfit, squares)
+        return Reweighted(triangle, deviance, squares)
 
     @np.errstate(all="ignore")
     def _products(
-        self, rows: slice, padded: np.ndarray, times: Callable[[_Block], np.ndarray], weigh: Weigh
+        self,
+        rows: slice,
+        padded: np.ndarray,
+        times: Callable[[_Block], np.ndarray],
+        working: Working,
     ) -> list[Any]:
-        """The misfit, the dense columns' products, and their totals by cell and pair of cells."""
+        """The deviance, the dense columns' products, and their totals by cell and pair of cells."""
         block = self.single or self._block(rows, padded)
         space = padded[: len(self.columns) + 1, : height_of(rows)]
-        weights, residuals, misfit = weigh(rows, times(block))
+        weights, residuals, deviance = working(rows, times(block))
         roots = np.sqrt(weights)
         np.multiply(block.dense, roots, out=space[:-1])
         np.multiply(residuals, roots, out=space[-1])
         # Unlike @, dot() lets other threads run however small its result is.
-        products = [misfit, padded.dot(padded.T)[: len(space), : len(space)]]
+        products = [deviance, padded.dot(padded.T)[: len(space), : len(space)]]
         if not self.groups:
             return products
         space *= roots
@@ -275,9 +270,7 @@ class Reweighting:
             put(first.columns, second.columns, first.coding @ table @ second.coding.T)
         return whole
 
-    def _factored(
-        self, products: np.ndarray, coefficients: np.ndarray
-    ) -> tuple[Triangle, Newton] | None:
+    def _factored(self, products: np.ndarray, coefficients: np.ndarray) -> Triangle | None:
         """The triangle, if Cholesky's method keeps enough of its digits."""
         width = len(coefficients)
         rows, failed_at = scipy.linalg.lapack.dpotrf(products)
@@ -287,7 +280,5 @@ class Reweighting:
             return None
         if self.shift is not None:
             rows[0][self.columns] += self.shift * rows[0, 0]
-        upper, effects = rows[:width, :width], rows[:width, width]
-        newton = Newton(coefficients + divided(upper, effects), float(effects.dot(effects)))
-        effects += upper.dot(coefficients)
-        return Triangle(rows, width), newton
+        rows[:width, width] += rows[:width, :width].dot(coefficients)  # Residuals plus X b.
+        return Triangle(rows, width)

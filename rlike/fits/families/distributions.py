@@ -21,29 +21,33 @@ class Observed(NamedTuple):
     trials: np.ndarray | None  # Unless the response has two columns, the prior weights.
     offset: np.ndarray | None
     is_binary: bool
+    eta_start: np.ndarray | None = None  # From the user's etastart or mustart.
 
     def part(self, rows: slice) -> "Observed":
-        if rows.stop - rows.start == len(self.y):
-            return self
-        return Observed(*[None if one is None else one[rows] for one in self[:4]], self.is_binary)  # type: ignore[arg-type, call-arg]
+        return Observed(*[one[rows] if isinstance(one, np.ndarray) else one for one in self])  # type: ignore[arg-type]
 
     def total(self, values: np.ndarray) -> float:
         """The weighted sum."""
         return float(np.add.reduce(values) if self.weights is None else values @ self.weights)
 
 
-class Tally(NamedTuple):
+class ResponseSums(NamedTuple):
     """Sums that depend on the response alone."""
 
     observations: float
     weight: float
-    response: float
+    response: float  # This and the next two are weighted.
+    magnitude: float  # Of the response's absolute values.
     exposure: float  # Of exp(offset).
     fractional: float  # How many counts are not whole numbers.
 
     @classmethod
-    def merge(cls, parts: Iterable["Tally"]) -> "Tally":
+    def merge(cls, parts: Iterable["ResponseSums"]) -> "ResponseSums":
         return cls(*map(sum, zip(*parts, strict=True)))
+
+    @property
+    def mean(self) -> float:
+        return self.response / self.weight
 
 
 def _log_ratio(y: np.ndarray, mu: np.ndarray) -> np.ndarray:
@@ -56,9 +60,11 @@ def _fractional(counts: np.ndarray, tolerance: float) -> int:
 
 
 class ResponseLaw(ABC):
+    """The distribution of the response, given its mean."""
+
     lowest, highest = 0.0, math.inf  # Means lie strictly between these.
     reaches_bounds = False  # Whether a response may lie on them.
-    natural_link = ""  # A link whose slope is the variance, and whose means are always valid.
+    natural_link = ""  # The canonical link, if it gives a valid mean for every linear predictor.
     scale_parameters = 1  # How many the likelihood has beside the coefficients.
     allowed = "above 0"
 
@@ -73,11 +79,16 @@ class ResponseLaw(ABC):
     def likelihood_terms(self, observed: Observed, mu: np.ndarray) -> float:
         """The sum over rows that `log_likelihood` needs beside the deviance."""
 
-    def log_likelihood(self, deviance: float, terms: float, tally: Tally) -> float:
+    def log_likelihood(self, deviance: float, terms: float, sums: ResponseSums) -> float:
         return terms - deviance / 2
 
     def deviance(self, observed: Observed, mu: np.ndarray) -> float:
         return observed.total(self.deviances(observed.y, mu))
+
+    def deviance_scale(self, sums: ResponseSums) -> float:
+        """Roughly, the deviance of a fit that misses each response by its own size."""
+        size = min(sums.magnitude / sums.weight or 1, self.highest / 2)
+        return float(sums.weight * size**2 / self.variance(np.asarray(size)))
 
     def excludes(self, y: np.ndarray) -> np.ndarray:
         return (y < self.lowest) | (y > self.highest) if self.reaches_bounds else y <= self.lowest
@@ -107,8 +118,8 @@ class Gaussian(ResponseLaw):
         weights = observed.weights
         return 0.0 if weights is None else float(np.log(weights[weights > 0]).sum())
 
-    def log_likelihood(self, deviance: float, terms: float, tally: Tally) -> float:
-        return _normal_likelihood(deviance, tally.observations) + terms / 2
+    def log_likelihood(self, deviance: float, terms: float, sums: ResponseSums) -> float:
+        return _normal_likelihood(deviance, sums.observations) + terms / 2
 
 
 class Gamma(ResponseLaw):
@@ -121,12 +132,12 @@ class Gamma(ResponseLaw):
     def likelihood_terms(self, observed: Observed, mu: np.ndarray) -> float:
         return observed.total(np.log(observed.y))
 
-    def log_likelihood(self, deviance: float, terms: float, tally: Tally) -> float:
+    def log_likelihood(self, deviance: float, terms: float, sums: ResponseSums) -> float:
         """As in R, the shape is estimated from the mean deviance."""
         if deviance <= 0:
             return math.inf
-        shape = tally.weight / deviance
-        return tally.weight * (shape * (math.log(shape) - 1) - math.lgamma(shape) - 0.5) - terms
+        shape = sums.weight / deviance
+        return sums.weight * (shape * (math.log(shape) - 1) - math.lgamma(shape) - 0.5) - terms
 
 
 class InverseGaussian(Gamma):
@@ -136,8 +147,8 @@ class InverseGaussian(Gamma):
     def deviances(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
         return np.square((y - mu) / mu) / y
 
-    def log_likelihood(self, deviance: float, terms: float, tally: Tally) -> float:
-        return _normal_likelihood(deviance, tally.weight) - 1.5 * terms
+    def log_likelihood(self, deviance: float, terms: float, sums: ResponseSums) -> float:
+        return _normal_likelihood(deviance, sums.weight) - 1.5 * terms
 
 
 class Poisson(ResponseLaw):
@@ -176,7 +187,10 @@ class NegativeBinomial(Poisson):
         return mu + np.square(mu) / self.theta
 
     def deviances(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
-        return 2 * (_log_ratio(y, mu) - (y + self.theta) * np.log1p((y - mu) / (mu + self.theta)))
+        # The textbook's two logarithms are regrouped, since for huge counts they nearly cancel.
+        theta, excess = self.theta, y - mu
+        of_counts = y * np.log1p(np.where(y > 0, theta * excess / (mu * (y + theta)), 0))
+        return 2 * (of_counts - theta * np.log1p(excess / (mu + theta)))
 
     def _saturated(self, y: np.ndarray) -> np.ndarray:
         theta = self.theta

@@ -1,7 +1,8 @@
 """Links between a mean and a linear predictor.
 
-As in R, an inverse stays one rounding error inside the range of its mean, and a slope stays
-that far above zero, so that no row's weight vanishes.
+As in R, a probability stays one rounding error away from 0 and 1, and its slope stays that far
+above 0, so that no row's weight vanishes. R does the same to the log link. But there a mean has
+units, and may well be below 2e-16, so its floor is far lower here.
 """
 
 import math
@@ -14,6 +15,7 @@ import scipy
 
 _EPSILON = sys.float_info.epsilon
 _LARGEST_LOGIT = -math.log(_EPSILON)
+_SMALLEST_MEAN = 1e-100  # Its cube, the inverse Gaussian's variance, does not underflow.
 _LARGEST_EXPONENT = 700.0  # exp() of more would overflow.
 
 
@@ -70,7 +72,7 @@ def _reciprocal(values: np.ndarray) -> np.ndarray:
 
 
 def _exp(eta: np.ndarray) -> np.ndarray:
-    return _positive(np.exp(eta))
+    return np.maximum(np.exp(eta), _SMALLEST_MEAN)
 
 
 IDENTITY = Link("identity", np.asarray, np.asarray, np.ones_like)

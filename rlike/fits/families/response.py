@@ -2,19 +2,21 @@
 
 import numpy as np
 
+from rlike.engine.design.frame import ModelFrame
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.errors import DataError, listing
-from rlike.fits.families.distributions import Binomial, Observed, Tally
+from rlike.fits.families.distributions import Binomial, Observed, ResponseSums
 from rlike.fits.families.family import Family
-from rlike.language.values.kinds import Factor, is_text
+from rlike.language.values.kinds import Factor, is_text, numbers
 
 
 def observe(family: Family, matrix: DesignMatrix) -> Observed:
     frame, distribution = matrix.frame, family.distribution
     label, weights, trials = str(frame.terms.response), frame.weights, frame.weights
-    is_binomial = isinstance(distribution, Binomial)
+    is_binomial, eta_start = isinstance(distribution, Binomial), _eta_start(family, frame)
     if is_binomial and is_text(fitted := matrix.design.prototypes[label]):
-        return Observed(_successes(family, fitted, matrix), weights, trials, frame.offset, True)  # type: ignore[arg-type]
+        y = _successes(family, fitted, matrix)  # type: ignore[arg-type]
+        return Observed(y, weights, trials, frame.offset, True, eta_start)
     columns = frame.responses()
     if len(columns) > 1 + is_binomial:
         wanted = "one, or two as in cbind(successes, failures)" if is_binomial else "one"
@@ -36,7 +38,7 @@ def observe(family: Family, matrix: DesignMatrix) -> Observed:
         fix = " For counts, write cbind(successes, failures)." if is_binomial else ""
         rule = f"must be {distribution.allowed} for {family.family}"
         frame.refuse(outside, f"The response {label!r} {rule}. See", fix)
-    return Observed(y, weights, trials, frame.offset, is_binary)
+    return Observed(y, weights, trials, frame.offset, is_binary, eta_start)
 
 
 def _successes(family: Family, fitted: Factor, matrix: DesignMatrix) -> np.ndarray:
@@ -53,12 +55,23 @@ def _successes(family: Family, fitted: Factor, matrix: DesignMatrix) -> np.ndarr
     return value.lookup([float(level == levels[1]) for level in value.levels], np.nan)
 
 
-def tally(family: Family, observed: Observed) -> Tally:
-    y, weights, _, offset, _ = observed
+def _eta_start(family: Family, frame: ModelFrame) -> np.ndarray | None:
+    for name in ("etastart", "mustart"):
+        if f"({name})" in frame.variables:
+            given = numbers(frame.value(f"({name})"), name)
+            if given.ndim > 1:
+                raise DataError(f"{name} must be one column, not a matrix.")
+            with np.errstate(all="ignore"):
+                return given if name == "etastart" else family.link_record.function(given)
+    return None
+
+
+def response_sums(family: Family, observed: Observed) -> ResponseSums:
+    y, weights, offset = observed.y, observed.weights, observed.offset
     count = len(y) if weights is None else int(np.count_nonzero(weights))
-    weight = count if weights is None else float(weights.sum())
+    weight, total = count if weights is None else float(weights.sum()), observed.total(y)
+    magnitude = observed.total(np.abs(y)) if family.distribution.lowest < 0 else total
     with np.errstate(all="ignore"):
         exposure = weight if offset is None else observed.total(np.exp(offset))
-    return Tally(
-        count, weight, observed.total(y), exposure, family.distribution.fractional(observed)
-    )
+    fractional = family.distribution.fractional(observed)
+    return ResponseSums(count, weight, total, magnitude, exposure, fractional)

@@ -91,13 +91,13 @@ def _rao(first: GeneralisedModel, second: GeneralisedModel) -> float:
     if first.rank == second.rank:
         return 0.0
     small, large = sorted((first, second), key=lambda one: one.rank)
-    residuals: Any = small.outcome.working_residuals
+    residuals: Any = small.irls.working_residuals
     if not (
         large.source.is_lazy and small.design.prototypes.keys() <= large.design.prototypes.keys()
     ):
         known = residuals(small.source.in_memory("Rao's test of models with other variables"))
         residuals = lambda _: known  # noqa: E731
-    statistic = score_statistic(large.source, residuals, large.outcome)
+    statistic = score_statistic(large.source, residuals, large.irls)
     return statistic if second is large else -statistic
 
 

@@ -5,15 +5,18 @@ the deviance, and made ever weaker (Fiacco and McCormick 1968).
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rlike.fits.families.distributions import Observed
 from rlike.fits.families.family import Family
-from rlike.models.glm.passes import Problem, means
+from rlike.models.glm.irls import irls
+from rlike.models.glm.irls_fit import IrlsFit
+from rlike.models.glm.problem import FINEST_TOLERANCE, Problem, eta_and_mu
 
-_TOUCHING = 1e-7  # Of the mean response: about where scoring stops on its way to an edge.
+_TOUCHING = 1e-7  # Of the mean response: about where IRLS stops on its way to an edge.
+_WEAKENING = 10  # Of the barrier in each round, which leaves the next fit a few steps away.
 _NUDGE = 1e-4  # Of the distance to the edge, for a derivative by differences.
 _LEAST_SHARE = 1e-3  # Of the expected information. Less would make working residuals huge.
 
@@ -28,39 +31,68 @@ def edges(family: Family) -> list[float]:
     return list(filter(math.isfinite, {*ends.tolist(), link.lowest}))
 
 
-def touches_edge(problem: Problem, point: np.ndarray) -> bool:
+def touches_edge(problem: Problem, beta: np.ndarray) -> bool:
     """Whether a mean has reached an edge. Full steps can get there without ever crossing it."""
     family = problem.family
     if not (family.distribution.reaches_bounds and edges(family)):
         return False
 
-    def least_gap(observed: Observed, values: np.ndarray) -> float:
+    def least_gap(observed: Observed, xb: np.ndarray) -> float:
         bounds = family.link_record.inverse(np.array(edges(family)))
-        gaps = means(family, observed, values)[1][:, None] - bounds
+        gaps = eta_and_mu(family, observed, xb)[1][:, None] - bounds
         return float(np.abs(gaps).min(initial=math.inf))
 
-    mean = problem.tally.response / problem.tally.weight
-    return problem.over_runs(least_gap, min, point) <= _TOUCHING * (mean or 1)
+    return problem.reduce_blocks(least_gap, min, beta) <= _TOUCHING * (problem.sums.mean or 1)
+
+
+def fit_with_barrier(problem: Problem, beta: np.ndarray, deviance: float) -> IrlsFit | None:
+    """Follow the fits under ever weaker barriers from `beta`, and end with one plain iteration.
+
+    `deviance` is about the least that can be reached.
+    """
+    weakest, rows = problem.tolerance(deviance), problem.source.census.rows
+    strength = max((deviance + problem.small_deviance) / rows / _WEAKENING, _WEAKENING * weakest)
+    precise = problem.with_control(epsilon=max(problem.control.epsilon / 100, FINEST_TOLERANCE))
+    deviances = []
+    while True:
+        barred = precise.changed(family=WithBarrier.of(problem.family, strength))
+        if not (fit := irls(barred, beta, monotone=True)):
+            return None
+        beta = fit.estimates
+        deviances.append(problem.deviance(beta))
+        if strength <= weakest:
+            break
+        strength /= _WEAKENING
+    # Each row on the edge keeps the deviance above its least by twice the strength. So the
+    # deviance fell with the last strength only if there is such a row.
+    boundary = deviances[-2] - deviances[-1] > _WEAKENING * strength
+    last = irls(problem.with_control(maxit=1), beta, monotone=True)
+    return last and replace(
+        last, deviances=deviances + last.deviances, converged=fit.converged, boundary=boundary
+    )
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Barred(Family):
+class WithBarrier(Family):
+    """Its deviance has -2 * strength * log(distance to the edge) added for each row."""
+
     strength: float
 
     @classmethod
-    def of(cls, family: Family, strength: float) -> "Barred":
+    def of(cls, family: Family, strength: float) -> "WithBarrier":
         return cls(family.family, family.link, family.distribution, False, strength)
 
-    def _rooms(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _distances(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The distance to each edge, and the slope and the negated curvature of its logarithm."""
-        if self.link == "log":  # That of the mean from 1, which gives separated rows no push.
+        if self.link == "log":
+            # The distance is 1 - mu. The distance of eta would reward means that go to 0.
             slopes = -1 / np.expm1(np.minimum(-eta, 700))[None]
             return -np.expm1(eta)[None], slopes, slopes * (slopes - 1)
         gaps = eta - np.array(edges(self))[:, None]
         return np.abs(gaps), 1 / gaps, 1 / gaps**2
 
     def deviance(self, observed: Observed, eta: np.ndarray, mu: np.ndarray) -> float:
-        barrier = np.log(self._rooms(eta)[0]).sum()
+        barrier = np.log(self._distances(eta)[0]).sum()
         return float(super().deviance(observed, eta, mu) - 2 * self.strength * barrier)
 
     def _score(self, observed: Observed, eta: np.ndarray) -> np.ndarray:
@@ -69,9 +101,9 @@ class Barred(Family):
     def working(
         self, observed: Observed, eta: np.ndarray, mu: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Newton's step. Near an edge, the expected information is far from the observed."""
-        rooms, slopes, curvatures = self._rooms(eta)
-        nudge = _NUDGE * rooms.min(axis=0)
+        """With the observed information as weights: near an edge the expected is far from it."""
+        distances, slopes, curvatures = self._distances(eta)
+        nudge = _NUDGE * distances.min(axis=0)
         fall = self._score(observed, eta - nudge) - self._score(observed, eta + nudge)
         expected, residuals = super().working(observed, eta, mu)
         weights = np.maximum(fall / (2 * nudge), _LEAST_SHARE * expected)

@@ -8,6 +8,7 @@ from rlike.after.prediction.predict import predict, predictions, residuals_by_ro
 from rlike.after.prediction.predictor import Predictor
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
+from rlike.fits.by_row import as_data_was
 from rlike.fits.covariance import TriangleCovariance
 from rlike.fits.extract import residuals
 from rlike.fits.families.extract import family, weights
@@ -32,7 +33,7 @@ def _weights(fit: GeneralisedModel, type: str = "prior") -> Any:
 @method(simulate, GeneralisedModel)
 def _simulate(fit: GeneralisedModel, nsim: int = 1, seed: float | None = None) -> Any:
     frame = fit.source.in_memory("simulate()").frame
-    return simulated_responses(
+    table = simulated_responses(
         fit.design.prototypes[str(fit.terms.response)],
         fit.family,
         fit.dispersion,
@@ -42,6 +43,7 @@ def _simulate(fit: GeneralisedModel, nsim: int = 1, seed: float | None = None) -
         nsim,
         seed,
     )
+    return as_data_was(frame, table)
 
 
 @method(residuals, GeneralisedModel)

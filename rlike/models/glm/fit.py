@@ -3,23 +3,19 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
-
 from rlike.arguments.matching import parameters_of
-from rlike.engine.design.design import Design
 from rlike.engine.design.text_checks import check_texts
 from rlike.engine.rows.source import RowSource
-from rlike.errors import ArgumentError, listing, warn
+from rlike.errors import ArgumentError, warn
 from rlike.fits.families.distributions import Binomial
 from rlike.fits.families.family import Family, as_family, gaussian
 from rlike.fits.specification import ModelKind, Specification, fit_call
+from rlike.fits.start import read_start
 from rlike.language.evaluation.caller import Caller
+from rlike.language.formulas.grammar import Grammar
 from rlike.language.formulas.terms import Formula
-from rlike.language.values.convert import to_value
-from rlike.language.values.kinds import numbers
 from rlike.models.glm.model import GeneralisedModel, control_fields
-from rlike.models.glm.passes import Point, Problem
-from rlike.models.glm.scoring import Control, Scoring
+from rlike.models.glm.problem import Control, Problem
 from rlike.models.glm.separation import infinite_coefficients
 from rlike.printing.numbers import format_number
 from rlike.results.base import Fields
@@ -34,6 +30,8 @@ def glm(
     na_action: str | Callable[..., Any] | None = None,
     start: Any = None,
     *,
+    etastart: Any = None,
+    mustart: Any = None,
     offset: Any = None,
     control: Mapping[str, Any] | None = None,
     contrasts: Mapping[str, Any] | None = None,
@@ -46,7 +44,8 @@ def glm(
 
     `family` is a function such as `binomial`, its name, or a call such as `binomial("probit")`.
     A binomial response is 0/1, logical, has two levels, is `cbind(successes, failures)`, or is
-    proportions with the trials in `weights`. `start` has one value for each coefficient.
+    proportions with the trials in `weights`. `start` has a value for each coefficient;
+    `etastart` or `mustart` has one for each row instead. Values with labels are matched by them.
     `epsilon`, `maxit` and `trace` are as in `glm_control`, and may come in `control`. The other
     arguments are as for `lm`.
 
@@ -56,6 +55,7 @@ def glm(
     """
     given = {"weights": weights, "subset": subset, "na_action": na_action, "offset": offset}
     given |= {"family": family, "start": start, "control": control, "contrasts": contrasts}
+    given |= {"etastart": etastart, "mustart": mustart}
     given |= {"epsilon": epsilon, "maxit": maxit, "trace": trace}
     if data is None:
         as_family(family)  # The data may be in its place.
@@ -84,32 +84,23 @@ def read_control(options: Mapping[str, Any]) -> Control:
     return Control(float(checked.epsilon), checked.maxit, checked.trace)
 
 
-def read_start(start: Any, design: Design) -> Point:
-    if start is None:
-        return None
-    values = numbers(to_value(start, "start"), "start")
-    if values.shape != (design.width,) or not np.isfinite(values).all():
-        raise ArgumentError(
-            f"start needs a finite number for each of the {design.width} coefficients, "
-            f"{listing(design.names)}."
-        )
-    return values.copy()
-
-
 def fit_family(
     kind: type[GeneralisedModel], family: Family, specification: Specification, source: RowSource
 ) -> Any:
     design, control = source.recipe.design, read_control(specification.options)
-    check_texts([str(design.terms.response)], design.prototypes)
-    problem = Problem(source, design, family)
-    outcome = kind.estimate(problem, control, read_start(specification.options["start"], design))
-    path, problem = outcome.path, problem.with_family(outcome.family)
-    for number, deviance in enumerate(path.deviances if control.trace else (), start=1):
+    check_texts([str(design.terms.response)], design.prototypes, source.census.levels)
+    start = read_start(specification.options["start"], design.names)
+    starts = [name for name in GRAMMAR.columns if name in specification.request.extras]
+    if len(starts) + (start is not None) > 1:
+        raise ArgumentError("Give only one of start, etastart and mustart.")
+    problem = Problem(source, design, family, control)
+    found = kind.estimate(problem, start)
+    for number, deviance in enumerate(found.deviances if control.trace else (), start=1):
         print(f"Deviance = {format_number(deviance)} Iterations - {number}")
-    places = infinite_coefficients(Scoring(problem, control), path)
+    places = infinite_coefficients(problem.changed(family=found.family), found)
     infinite = [design.names[place] for place in places]
-    fit = kind(specification, source, path.solution, path.estimates, outcome, control, infinite)
-    if outcome.tally.fractional and family.has_likelihood:
+    fit = kind(specification, source, found.solution, found.estimates, found, control, infinite)
+    if found.response_sums.fractional and family.has_likelihood:
         is_binomial = isinstance(family.distribution, Binomial)
         fix = (
             "Give the trials in weights=, or use quasibinomial"
@@ -127,13 +118,15 @@ def _fit(specification: Specification, source: RowSource) -> Any:
     return fit_family(GeneralisedModel, family, specification, source)
 
 
-SCORING_DEFAULTS = dict.fromkeys(("start", "control", *Control._fields))
+GRAMMAR = Grammar(columns=("etastart", "mustart"))
+IRLS_DEFAULTS = dict.fromkeys(("start", "control", *Control._fields))
 GLM = ModelKind(
     "glm",
     (
-        *("formula", "family", "data", "weights", "subset", "na.action", "start", "offset"),
-        *("control", "contrasts"),
+        *("formula", "family", "data", "weights", "subset", "na.action", "start", "etastart"),
+        *("mustart", "offset", "control", "contrasts"),
     ),
     _fit,
-    {"family": gaussian, **SCORING_DEFAULTS},
+    {"family": gaussian, **IRLS_DEFAULTS},
+    GRAMMAR,
 )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, ClassVar
 
@@ -24,10 +24,10 @@ from rlike.fits.fit import Fit
 from rlike.fits.submodels import Submodels, TermFits
 from rlike.language.formulas.terms import Terms
 from rlike.models.glm.barrier import touches_edge
-from rlike.models.glm.outcome import Outcome
-from rlike.models.glm.passes import Problem
-from rlike.models.glm.scoring import Control, Scoring
-from rlike.models.glm.term_fits import ScoredFits
+from rlike.models.glm.irls_fit import IrlsFit
+from rlike.models.glm.problem import Coefficients, Control, Problem
+from rlike.models.glm.restarts import best_fit
+from rlike.models.glm.term_fits import DevianceFits
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_number, format_numbers
 from rlike.results.base import Fields, Statistic
@@ -38,8 +38,8 @@ from rlike.settings import settings
 class GeneralisedModel(WorkingFit, Submodels):
     """The result of `glm`."""
 
-    outcome: Outcome
-    limits: Control
+    irls: IrlsFit
+    limits: Control  # The field `control` shows it as R's list.
     infinite: list[str]  # The coefficients that separation leaves without a finite estimate.
 
     _fields = (
@@ -52,14 +52,17 @@ class GeneralisedModel(WorkingFit, Submodels):
     R = WorkingFit.qr
 
     @classmethod
-    def estimate(cls, problem: Problem, control: Control, start: Any = None) -> Outcome:
-        path = Scoring(problem, control, in_full=True).fit(start)
-        boundary = path.boundary or touches_edge(problem, path.estimates)
-        return Outcome.of(problem, path._replace(boundary=boundary))
+    def estimate(cls, problem: Problem, start: Coefficients = None) -> IrlsFit:
+        fit = best_fit(problem, start)
+        return replace(fit, boundary=True) if touches_edge(problem, fit.estimates) else fit
+
+    def problem(self, design: Design | None = None, source: RowSource | None = None) -> Problem:
+        """This fit's problem, or that of another design or other rows."""
+        return Problem(source or self.source, design or self.design, self.family, self.limits)
 
     @property
     def family(self) -> Family:
-        return self.outcome.family
+        return self.irls.family
 
     @property
     def mean_name(self) -> str:
@@ -77,7 +80,7 @@ class GeneralisedModel(WorkingFit, Submodels):
 
     @property
     def log_likelihood(self) -> float:
-        return self.outcome.log_likelihood
+        return self.irls.log_likelihood
 
     @property
     def parameter_count(self) -> int:
@@ -99,11 +102,11 @@ class GeneralisedModel(WorkingFit, Submodels):
 
     @property
     def nobs(self) -> int:
-        return self.outcome.nobs
+        return self.irls.nobs
 
     @property
     def dispersion(self) -> float:
-        return self.outcome.dispersion
+        return self.irls.dispersion
 
     @property
     def test_df(self) -> float:
@@ -115,11 +118,11 @@ class GeneralisedModel(WorkingFit, Submodels):
 
     @property
     def deviance(self) -> Statistic:
-        return Statistic(self.outcome.deviance)
+        return Statistic(self.irls.deviance)
 
     @property
     def aic(self) -> Statistic:
-        return Statistic(self.outcome.criterion(2) + 2 * self.has_theta)
+        return Statistic(self.irls.criterion(2) + 2 * self.has_theta)
 
     @property
     def df_null(self) -> int:
@@ -129,24 +132,24 @@ class GeneralisedModel(WorkingFit, Submodels):
     def null_deviance(self) -> Statistic:
         has_offset = self.terms.offsets or "offset" in self.recipe.request.extras
         is_rate = type(self.family.distribution) is Poisson and self.family.link == "log"
-        known = self.outcome.path.closing.null_deviance
+        known = self.irls.sums.null_deviance
         if not (has_offset and self.design.intercept) or (is_rate and math.isfinite(known)):
             return Statistic(UNDEFINED if math.isnan(known) else known)
-        problem = Problem(self.source, selected(self.design, [frozenset()]), self.family)
-        control = self.limits._replace(maxit=max(self.limits.maxit, Control().maxit))
-        return Statistic(Scoring(problem, control).fit().deviance)
+        problem = self.problem(selected(self.design, [frozenset()]))
+        maxit = max(self.limits.maxit, Control().maxit)
+        return Statistic(best_fit(problem.with_control(maxit=maxit)).deviance)
 
     @property
     def iter(self) -> int:
-        return len(self.outcome.path.deviances) if self.design.width else 0
+        return len(self.irls.deviances) if self.design.width else 0
 
     @property
     def converged(self) -> bool:
-        return self.outcome.path.converged
+        return self.irls.converged
 
     @property
     def boundary(self) -> bool:
-        return self.outcome.path.boundary
+        return self.irls.boundary
 
     @property
     def linear_predictors(self) -> Any:
@@ -160,39 +163,37 @@ class GeneralisedModel(WorkingFit, Submodels):
     @property
     def weights(self) -> Any:
         """The working weights."""
-        return self.by_row(self.outcome.weights)
+        return self.by_row(self.irls.weights)
 
     @property
     def prior_weights(self) -> Any:
-        return self.by_row(self.outcome.prior_weights)
+        return self.by_row(self.irls.prior_weights)
 
     @property
     def y(self) -> Any:
-        return self.by_row(self.outcome.y)
+        return self.by_row(self.irls.y)
 
     @property
     def mean_weight(self) -> float:
         if not self.solution.aliased.size:
             return 1.0
-        weights = self.outcome.weights
+        weights = self.irls.weights
         return float(sum(self.source.collect(lambda rows: weights(rows).sum())) / self.census.rows)
 
     def working_values(self) -> Callable[[DesignMatrix], WorkingValues]:
-        return self.outcome.working_values
+        return self.irls.working_values
 
     def residuals_of_type(self, type: str) -> Callable[[DesignMatrix], np.ndarray]:
-        return partial(self.outcome.residuals, type)
+        return partial(self.irls.residuals, type)
 
-    def term_fits(self) -> ScoredFits:
+    def term_fits(self) -> DevianceFits:
         return self.fits_of(self.design, self.source, self.nobs)
 
-    def fits_of(self, design: Design, source: RowSource, nobs: int) -> ScoredFits:
-        def estimate(one: Design) -> Outcome:
-            if one is self.design:
-                return self.outcome
-            return self.estimate(Problem(source, one, self.family), self.limits)
+    def fits_of(self, design: Design, source: RowSource, nobs: int) -> DevianceFits:
+        def estimate(one: Design) -> IrlsFit:
+            return self.irls if one is self.design else self.estimate(self.problem(one, source))
 
-        return ScoredFits(design, nobs, source, self.limits, estimate, self.has_theta)
+        return DevianceFits(design, nobs, source, self.limits, estimate, self.has_theta)
 
     def candidate_fits(
         self, request: Request, scope: Mapping[str, Any]
@@ -200,7 +201,7 @@ class GeneralisedModel(WorkingFit, Submodels):
         source = self.source.reopened(request, scope, saturated=True)
         saturated, nobs = source.recipe.design, self.nobs
         if not (has_same_rows := source.census.rows == self.census.rows):
-            nobs = int(Problem(source, selected(saturated, []), self.family).counted().observations)
+            nobs = int(self.problem(selected(saturated, []), source).sums.observations)
 
         def term_fits(terms: Terms) -> TermFits:
             if has_same_rows and terms is self.terms:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlike.after.hypotheses.nested import anova, nested_test, response_lines
+from rlike.after.reports.model_report import ModelReport, model_report
 from rlike.dispatch import method
 from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, choose, warn
@@ -20,19 +21,19 @@ from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.syntax import Constant, Name
 from rlike.language.formulas.terms import Formula
 from rlike.models.glm.anova import check_same_family, deviance_table
-from rlike.models.glm.fit import SCORING_DEFAULTS, fit_family
+from rlike.models.glm.fit import GRAMMAR, IRLS_DEFAULTS, fit_family
+from rlike.models.glm.irls_fit import IrlsFit
 from rlike.models.glm.model import GeneralisedModel
-from rlike.models.glm.outcome import Outcome
-from rlike.models.glm.passes import Problem
-from rlike.models.glm.scoring import Control, Scoring
+from rlike.models.glm.problem import Coefficients, Problem
+from rlike.models.glm.restarts import best_fit
 from rlike.models.glm.summary import GeneralisedSummary
-from rlike.models.glm.theta import Likelihood
+from rlike.models.glm.theta import ThetaLikelihood
 from rlike.printing.numbers import format_number, number_label, round_number
 from rlike.results.base import Statistic
 from rlike.results.headed import HeadedFrame
 from rlike.results.tables import AnovaTable
 
-_TURNS = 4  # Times maxit. Each gains a fixed share, so ten digits of theta can take many.
+_TURNS = 4  # Times maxit. Turns converge only linearly, so ten digits of theta can take many.
 
 
 def _theta(family: Family) -> float:
@@ -47,18 +48,17 @@ class NegativeBinomialModel(GeneralisedModel):
     has_theta = True
 
     @classmethod
-    def estimate(cls, problem: Problem, control: Control, start: Any = None) -> Outcome:
+    def estimate(cls, problem: Problem, start: Coefficients = None) -> IrlsFit:
         """Fit the coefficients for a given theta, and theta for the given means, in turn."""
-        likelihood, theta = Likelihood(problem), _theta(problem.family)
-        path, has_settled = Scoring(problem, control).fit(start), False
+        likelihood, theta = ThetaLikelihood(problem), _theta(problem.family)
+        fit, control, has_settled = best_fit(problem, start), problem.control, False
         for _ in range(_TURNS * control.maxit):
-            before, theta = theta, likelihood.best(path.estimates, theta)
-            problem = problem.with_family(negative_binomial_family(theta, problem.family.link))
+            before, theta = theta, likelihood.maximum(fit.estimates, theta)
+            problem = problem.changed(family=negative_binomial_family(theta, problem.family.link))
+            fit = best_fit(problem, fit.estimates)
             if has_settled := math.isclose(theta, before, rel_tol=control.epsilon / 100):
                 break
-            path = Scoring(problem, control).fit(path.estimates)
-        path = Scoring(problem, control, in_full=True).fit(path.estimates)
-        return Outcome.of(problem, path._replace(converged=path.converged and has_settled))
+        return replace(fit, converged=fit.converged and has_settled)
 
     @property
     def theta(self) -> Statistic:
@@ -66,12 +66,12 @@ class NegativeBinomialModel(GeneralisedModel):
 
     @cached_property
     def SE_theta(self) -> Statistic:
-        likelihood = Likelihood(Problem(self.source, self.design, self.family))
+        likelihood = ThetaLikelihood(self.problem())
         return Statistic(likelihood.standard_error(self.estimates, self.theta))
 
     @property
     def twologlik(self) -> Statistic:
-        return Statistic(2 * self.outcome.log_likelihood)
+        return Statistic(2 * self.irls.log_likelihood)
 
     def cautions(self) -> list[str]:
         if math.isfinite(self.theta):
@@ -88,6 +88,8 @@ def glm_nb(
     na_action: str | Callable[..., Any] | None = None,
     start: Any = None,
     *,
+    etastart: Any = None,
+    mustart: Any = None,
     offset: Any = None,
     control: Mapping[str, Any] | None = None,
     contrasts: Mapping[str, Any] | None = None,
@@ -107,6 +109,7 @@ def glm_nb(
     [1] 9.944
     """
     given = {"weights": weights, "subset": subset, "na_action": na_action, "offset": offset}
+    given |= {"etastart": etastart, "mustart": mustart}
     given |= {"start": start, "control": control, "contrasts": contrasts, "link": link}
     given |= {"epsilon": epsilon, "maxit": maxit, "trace": trace, "init_theta": init_theta}
     return fit_call(GLM_NB, Caller(glm_nb, env), formula, data, **given)
@@ -133,11 +136,12 @@ def _fit(specification: Specification, source: RowSource) -> Any:
 GLM_NB = ModelKind(
     "glm.nb",
     (
-        *("formula", "data", "weights", "subset", "na.action", "start", "control", "contrasts"),
-        *("offset", "epsilon", "maxit", "trace"),
+        *("formula", "data", "weights", "subset", "na.action", "start", "etastart", "mustart"),
+        *("control", "contrasts", "offset", "epsilon", "maxit", "trace"),
     ),
     _fit,
-    {"link": "log", "init_theta": None, **SCORING_DEFAULTS},
+    {"link": "log", "init_theta": None, **IRLS_DEFAULTS},
+    GRAMMAR,
 )
 
 
@@ -163,6 +167,11 @@ class NegativeBinomialSummary(GeneralisedSummary):
 
 
 method(summary, NegativeBinomialModel)(NegativeBinomialSummary.of)
+
+
+@method(model_report, NegativeBinomialModel)
+def _report(fit: NegativeBinomialModel) -> ModelReport:
+    return ModelReport("glm.nb", {"Theta": fit.theta})
 
 
 @method(anova, NegativeBinomialModel)

@@ -1,9 +1,12 @@
 """Confidence limits by profile likelihood.
 
-A limit is the furthest that a coefficient can go before the deviance has risen by a quantile of
-chi-squared. Each step moves all coefficients, towards the limit of the deviance's quadratic model
-(Venzon and Moolgavkar 1988). It is also a step towards the least of the deviance less a multiple
-of the coefficient, so it is halved until that tilted deviance falls.
+A limit is the furthest that a coefficient b[j] can go before the deviance has risen by a quantile
+of chi-squared. Each step moves all coefficients, to the limit of the deviance's quadratic model
+(Venzon and Moolgavkar 1988). That point also minimises the model less 2 * tilt * b[j], where the
+tilt is a Lagrange multiplier. So the step is halved until that tilted deviance falls.
+
+`fits/profile.py` refits at trial values instead. That needs valid coefficients for each value,
+which are hard to find near the edge of the valid means, and it takes four times as many passes.
 """
 
 import math
@@ -18,11 +21,12 @@ from rlike.after.coefficients.wald import Parm, chosen_places, confint, interval
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, check_level, listing, warn
 from rlike.generics import summary, tidy
-from rlike.models.glm.barrier import Barred, edges
+from rlike.models.glm.barrier import WithBarrier, edges
+from rlike.models.glm.irls import HALVINGS
 from rlike.models.glm.model import GeneralisedModel
-from rlike.models.glm.passes import Problem, Step
 from rlike.models.glm.peaks import PeakSearch
-from rlike.models.glm.scoring import HALVINGS, Scoring
+from rlike.models.glm.problem import FINEST_TOLERANCE, Problem, WorkingProblem
+from rlike.models.glm.restarts import equal_means
 from rlike.models.glm.summary import GeneralisedSummary
 from rlike.results.tables import Table, Vector
 from rlike.stats.describe.data_frames import data_frame
@@ -30,95 +34,101 @@ from rlike.stats.describe.data_frames import data_frame
 _STEPS = 200  # A limit takes about five. Only one that cannot be followed takes all.
 _MOST_PEAKS = 10  # To go on from, for one limit.
 _MOST_PROFILES = 1000  # With an absorbed factor. Each takes about as long as a fit does.
-_PRECISION = 1e-10  # As a share of the rise, like the two that follow.
+_PINNED = 1e-7  # The Wald margin shrinks so much only against the edge of the valid means.
+# These are shares of the rise in deviance that marks a limit.
+_PRECISION = 1e-10
 _STRENGTHS = (1e-2, 1e-4, 1e-6, 1e-8)  # Of the barriers. The last moves no printed digit.
-_SPARE = 1e-6  # Another peak has room to spare if it leaves so much: far above that precision.
-_PINNED = 1e-7  # The Wald interval shrinks so much only against the edge of the valid means.
+_SPARE = 1e-6  # Another peak leads further only if it stays so far below that rise.
 
 
 @dataclass(frozen=True)
 class _Limit:
     fit: GeneralisedModel
-    scoring: Scoring
+    problem: Problem
     rise: float
     place: int
-    side: int
+    side: int  # -1 for the lower limit, and 1 for the upper.
 
-    def find(self, at_estimates: Step) -> float:
+    def find(self, at_estimates: WorkingProblem) -> float:
         """Where plain steps meet the edge of the valid means, ever weaker barriers take over."""
-        fit, plain = self.fit, self.scoring.problem
+        fit, plain, family = self.fit, self.problem, self.fit.family
         # Plain steps can stall against an edge that a response lies on, and seem to converge.
-        may_stall = edges(fit.family) and (fit.boundary or fit.family.distribution.reaches_bounds)
-        found = math.nan if may_stall else self._climb([plain], fit.estimates, at_estimates)
-        if not (math.isnan(found) and edges(fit.family)):
+        may_stall = edges(family) and (fit.boundary or family.distribution.reaches_bounds)
+        found = math.nan if may_stall else self._follow([plain], fit.estimates, at_estimates)
+        if not (math.isnan(found) and edges(family)):
             return found
-        barred = [plain.with_family(Barred.of(fit.family, one * self.rise)) for one in _STRENGTHS]
-        start = self.scoring.inside(fit.estimates)
-        return self._climb(barred, start, barred[0].step(start))
+        barred = [plain.changed(family=WithBarrier.of(family, s * self.rise)) for s in _STRENGTHS]
+        valid = (one for one in equal_means(plain) if math.isfinite(plain.deviance(one)))
+        start = next(valid, fit.estimates)
+        return self._follow(barred, start, barred[0].linearise(start))
 
     def over_peaks(self, limit: float, search: PeakSearch) -> float:
         """Go on from any other peak that lies beyond the limit, or has room to spare at it."""
-        fit, place, side, problem = self.fit, self.place, self.side, self.scoring.problem
+        fit, place, side, problem = self.fit, self.place, self.side, self.problem
         highest = fit.deviance + (1 - _SPARE) * self.rise
         for one in (search, *[search.holding(place)] * _MOST_PEAKS):
             if not math.isfinite(limit):
                 break
-            point = fit.estimates.copy()
-            point[place] = limit
-            points, deviances = one.peaks(point)
-            is_further = (deviances < highest) & (side * points[:, place] >= side * limit)
+            beta = fit.estimates.copy()
+            beta[place] = limit
+            betas, deviances = one.peaks(beta)
+            is_further = (deviances < highest) & (side * betas[:, place] >= side * limit)
             if is_further.any():
-                point = points[np.where(is_further, deviances, np.inf).argmin()]
-                limit = self._climb([problem], point, problem.step(point))
+                beta = betas[np.where(is_further, deviances, np.inf).argmin()]
+                limit = self._follow([problem], beta, problem.linearise(beta))
             elif one is not search:
                 break
         return limit
 
-    def _climb(self, problems: list[Problem], point: np.ndarray, here: Step) -> float:
-        """Solve each problem in turn, from the last one's solution. NaN if the steps fail."""
+    def _follow(self, problems: list[Problem], beta: np.ndarray, working: WorkingProblem) -> float:
+        """Find the limit of each problem in turn, from that of the last. NaN if the steps fail."""
         fit, place, side, first_margin, found = self.fit, self.place, self.side, 0.0, math.nan
-        # Rounding in a large deviance bounds the precision.
-        precision = _PRECISION * self.rise + 1e-13 * fit.deviance
-        unit, (problem, *later) = unit_rows([place], len(point)).T, problems
+        precision = _PRECISION * self.rise + FINEST_TOLERANCE * fit.deviance
+        unit, (problem, *later) = unit_rows([place], len(beta)).T, problems
         for _ in range(_STEPS):
-            if not here.triangle or (solution := self.scoring.solve(here)).rank < fit.rank:
+            if not working.triangle or (solution := problem.solve(working)).rank < fit.rank:
                 break
-            is_plain = problem is self.scoring.problem
-            deviance = here.deviance if is_plain else self.scoring.problem.deviance(point)
-            room, direction = (
-                fit.deviance + self.rise - deviance,
-                solution.times_covariance(unit)[:, 0],
-            )
-            margin = math.sqrt(self.rise * direction[place])
+            is_plain = problem is self.problem
+            deviance = working.deviance if is_plain else self.problem.deviance(beta)
+            room = fit.deviance + self.rise - deviance  # How far the deviance may still rise.
+            covariances = solution.times_covariance(unit)[:, 0]
+            margin = math.sqrt(self.rise * covariances[place])
             first_margin = first_margin or margin
-            if room > 0 and side * point[place] > self._horizon(first_margin):
+            horizon = self._horizon(first_margin)
+            if room > 0 and side * beta[place] > horizon:
                 return side * math.inf
-            target, promised = self.scoring.newton(here, solution)
-            tilt = side * math.sqrt(max(room + promised, 0) / direction[place])
-            step = target + tilt * direction - point
-            gain = promised + tilt * (step[place] + target[place] - point[place])
             if room > 0 and margin < _PINNED * first_margin and not is_plain:
-                return float(point[place])
-            if gain < precision:
+                return float(beta[place])
+
+            # The IRLS step, and from there along the covariances until the room is used up.
+            irls_step, fall = solution.estimates - beta, working.expected_fall(solution)
+            tilt = side * math.sqrt(max(room + fall, 0) / covariances[place])
+            step = irls_step + tilt * covariances
+            tilted_fall = fall + tilt * (step[place] + irls_step[place])
+            if tilted_fall < precision:
                 if len(later) < 2:  # Rounding may defeat the weakest barrier.
-                    found = float(point[place] + step[place])
+                    found = float(beta[place] + step[place])
                 if not later:
                     break
                 problem, *later = later
-                here = problem.step(point)
+                working = problem.linearise(beta)
                 continue
+            # Where the profile is flat, the step is longer than any halving could mend.
+            share = 2 * horizon / max(abs(step[place]), 2 * horizon)
+            step, tilted_fall = share * step, share * tilted_fall
             for _ in range(HALVINGS):
-                there = problem.step(point + step)
-                if here.deviance - there.deviance + 2 * tilt * step[place] > gain / 2 - precision:
+                trial = problem.linearise(beta + step)
+                gained = working.deviance - trial.deviance + 2 * tilt * step[place]
+                if gained > tilted_fall / 2 - precision:
                     break
-                if is_plain and not there.triangle and edges(fit.family):
+                if is_plain and not trial.triangle and edges(fit.family):
                     return math.nan
-                step, gain = step / 2, gain / 2
-            point, here = point + step, there
+                step, tilted_fall = step / 2, tilted_fall / 2
+            beta, working = beta + step, trial
         return found
 
     def _horizon(self, margin: float) -> float:
-        """A limit so far beyond the estimate and its Wald interval is taken to be infinite."""
+        """A limit so far beyond the estimate and its Wald margin is taken to be infinite."""
         is_infinite = self.fit.design.names[self.place] in self.fit.infinite
         return 100 * abs(self.fit.estimates[self.place]) + 1e4 * (1 if is_infinite else margin)
 
@@ -132,19 +142,19 @@ def profile_limits(
             "Choose some with confint(fit, parm=), or use confint_default() for Wald intervals."
         )
     rise = dispersion * scipy.special.ndtri((1 + level) / 2) ** 2
-    problem, limits = Problem(fit.source, fit.design, fit.family), np.full((len(places), 2), np.nan)
+    problem, limits = fit.problem(), np.full((len(places), 2), np.nan)
     if not rise > 0:  # The fit is exact, or has no residual degrees of freedom.
         return limits if rise else fit.estimates_with_na()[places, None].repeat(2, axis=1)
-    scoring, problem.aliased = Scoring(problem, fit.limits), fit.solution.aliased
+    problem.aliased, is_kept = fit.solution.aliased, np.isin(places, fit.solution.kept)
     with problem.threads():
-        at_estimates = problem.step(fit.estimates)
-        search = PeakSearch.of(problem, fit.estimates, fit.solution, rise)
-        for row in np.flatnonzero(np.isin(places, fit.solution.kept)):
+        at_estimates = problem.linearise(fit.estimates)
+        search = PeakSearch.of(problem, fit.irls, rise)
+        for row in np.flatnonzero(is_kept):
             for column, side in enumerate((-1, 1)):
-                limit = _Limit(fit, scoring, rise, places[row], side)
+                limit = _Limit(fit, problem, rise, places[row], side)
                 found = limit.find(at_estimates)
                 limits[row, column] = limit.over_peaks(found, search) if search else found
-    is_lost = np.isnan(limits).any(axis=1) & np.isin(places, fit.solution.kept)
+    is_lost = np.isnan(limits).any(axis=1) & is_kept
     if lost := [fit.design.names[places[row]] for row in np.flatnonzero(is_lost)]:
         warn(f"The profile of {listing(lost)} could not be followed to its end, so a limit is NA.")
     estimates = fit.estimates[places]  # On the boundary, rounding could leave them outside.

@@ -11,7 +11,7 @@ shrink or are themselves such a direction.
 """
 
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,39 +19,42 @@ from rlike.engine.design.reduction import merge_triangles, triangle_of
 from rlike.engine.least_squares.solve import Triangle
 from rlike.fits.families.distributions import Observed
 from rlike.fits.families.family import Family, binomial, poisson
-from rlike.models.glm.passes import Partition, means
-from rlike.models.glm.scoring import Path, Scoring
+from rlike.models.glm.irls import irls
+from rlike.models.glm.irls_fit import IrlsFit
+from rlike.models.glm.problem import Partition, Problem, eta_and_mu
+from rlike.models.glm.restarts import best_fit
 
-_MOVING = 0.01  # Under no link is the working residual of a 0 or a 1 as small.
-_STILL = _MOVING**2  # What one of Newton's steps leaves of such a move.
-_ARRIVED = 1e-12  # Where the link is this flat, a row has too little weight to steer a step.
-_MORE_STEPS = 40  # Each takes a separated row 1 further, and 28 take any to that flatness.
-# With the separated rows at these weights, the errors that depend on them differ tenfold.
+_MOVING = 0.01  # A move of eta below this is less than the working residual of any 0 or 1.
+_AT_REST = _MOVING**2  # What one of Newton's steps leaves of such a move.
+# Where the inverse link's slope is this share of the mean response, a row has too little weight to
+# affect a step.
+_FLAT = 1e-12
+_MORE_STEPS = 40  # Each moves a separated row's eta by 1, so 28 take it to that slope.
+# With the separated rows at these two weights, the errors that depend on them differ tenfold.
 _FAINT, _FAINTER = 1e-8, 1e-10
 
 
-def infinite_coefficients(scoring: Scoring, path: Path) -> np.ndarray:
+def infinite_coefficients(problem: Problem, fit: IrlsFit) -> np.ndarray:
     """Their places in X."""
-    family, none = scoring.problem.family, np.empty(0, dtype=int)
-    is_at_rest = path.closing.move < _MOVING and not path.boundary
-    if is_at_rest or not path.solution.rank or not (natural := _natural_family(family)):
+    family, none = problem.family, np.empty(0, dtype=int)
+    is_at_rest = fit.sums.largest_move < _MOVING and not fit.boundary
+    if is_at_rest or not fit.rank or not (natural := _natural_family(family)):
         return none
-    problem, last = scoring.problem, path
     if family.link != family.distribution.natural_link:
-        problem = problem.with_family(natural)
-        last = Scoring(problem, scoring.control).fit()
-    stepping = Scoring(problem, scoring.control._replace(maxit=1))
+        problem = problem.changed(family=natural)
+        fit = best_fit(problem)
     for _ in range(_MORE_STEPS):
-        if last.previous is not None:
-            ends = last.solution.estimates, last.previous
-            leaving, unsettled, moving = problem.over_runs(partial(_movements, natural), sum, *ends)
+        if fit.previous is not None:
+            rows = _Rows(natural, _FLAT * min(problem.sums.mean or 1, 1))
+            step = fit.solution.estimates, fit.previous
+            leaving, unsettled, moving = problem.reduce_blocks(rows.counts, sum, *step)
             if not moving:
                 break
             if leaving and not unsettled:
-                return _undetermined(stepping, ends)
-        if not (further := stepping.iterate(last.estimates, careful=True)):
+                return _undetermined(problem, rows, step)
+        if not (further := irls(problem.with_control(maxit=1), fit.estimates, monotone=True)):
             break
-        last = further
+        fit = further
     return none
 
 
@@ -64,38 +67,45 @@ def _natural_family(family: Family) -> Family | None:
     return binomial() if family.link in ("logit", "probit", "cauchit", "cloglog") else None
 
 
-def _sorted_rows(
-    family: Family, observed: Observed, values: np.ndarray, before: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """How far the step moved each row, and which rows are on their way out or have arrived."""
-    moves, goals = values - before, family.link_record.function(observed.y)
-    eta = means(family, observed, values)[0]
-    has_arrived = (family.link_record.slope(eta) < _ARRIVED) & ((eta > 0) == (goals > 0))
-    if observed.weights is not None:
-        moves[observed.weights == 0] = 0
-    return np.abs(moves), np.isinf(goals) & ((moves * np.sign(goals) > _MOVING) | has_arrived)
+class _Rows(NamedTuple):
+    """Classifies the rows of a block by what one step, from `before` to `xb`, did to them."""
+
+    family: Family
+    flat_slope: float
+
+    def are_separated(self, observed: Observed, xb: np.ndarray, before: np.ndarray) -> np.ndarray:
+        """Their response lies at an infinite eta, and they move towards it or are all but there."""
+        link, eta = self.family.link_record, eta_and_mu(self.family, observed, xb)[0]
+        targets = link.function(observed.y)
+        is_approaching = _moves(observed, xb, before) * np.sign(targets) > _MOVING
+        has_arrived = (link.slope(eta) < self.flat_slope) & ((eta > 0) == (targets > 0))
+        return np.isinf(targets) & (is_approaching | has_arrived)
+
+    def counts(self, observed: Observed, xb: np.ndarray, before: np.ndarray) -> np.ndarray:
+        """How many separated rows move, how many others are not at rest, and how many move."""
+        moves = np.abs(_moves(observed, xb, before))
+        separated = self.are_separated(observed, xb, before)
+        kinds = separated & (moves > _MOVING), ~separated & (moves > _AT_REST), moves > _MOVING
+        return np.count_nonzero(kinds, axis=1)
 
 
-def _movements(*run: Any) -> np.ndarray:
-    """How many rows leave, how many others have not yet come to rest, and how many move."""
-    moves, is_out = _sorted_rows(*run)
-    kinds = is_out & (moves > _MOVING), ~is_out & (moves > _STILL), moves > _MOVING
-    return np.count_nonzero(kinds, axis=1)
+def _moves(observed: Observed, xb: np.ndarray, before: np.ndarray) -> np.ndarray:
+    return xb - before if observed.weights is None else (xb - before) * (observed.weights > 0)
 
 
-def _undetermined(scoring: Scoring, ends: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-    family = scoring.problem.family
+def _undetermined(problem: Problem, rows: _Rows, step: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    """The coefficients whose errors grow as the separated rows lose their weight."""
 
     def faint_triangle(weight: float, partition: Partition) -> Triangle:
-        runs = partition.map_runs(lambda *run: _sorted_rows(family, *run)[1], *ends)
-        weights = np.where(np.concatenate(runs), weight, 1.0)
+        is_separated = np.concatenate(partition.map_blocks(rows.are_separated, *step))
+        weights = np.where(is_separated, weight, 1.0)
         if partition.observed.weights is not None:
             weights *= partition.observed.weights > 0
         return triangle_of(lambda _: (partition.observed.y[None], weights), partition.matrix)
 
     def errors(weight: float) -> np.ndarray:
-        triangle = scoring.problem.run(partial(faint_triangle, weight), merge_triangles)
-        solution = triangle.solve(scoring.tolerance)
+        triangle = problem.reduce(partial(faint_triangle, weight), merge_triangles)
+        solution = triangle.solve(problem.rank_tolerance)
         return solution.with_aliased(solution.unit_errors, np.inf)
 
     faint = errors(_FAINT)

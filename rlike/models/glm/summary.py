@@ -13,6 +13,7 @@ from rlike.after.coefficients.summary_lines import (
     dropped_lines,
 )
 from rlike.after.coefficients.wald import wald_names, wald_tests
+from rlike.after.reports.model_report import ModelReport, model_report
 from rlike.after.selection.likelihood import AIC, BIC, logLik
 from rlike.dispatch import method
 from rlike.errors import ArgumentError
@@ -118,6 +119,11 @@ def _vcov_of_summary(result: GeneralisedSummary, complete: bool | None = None) -
     kept = result.fit.solution.kept if len(table) > result.fit.rank else slice(None)
     table.iloc[kept, kept] = result.cov_scaled.to_numpy()
     return table
+
+
+@method(model_report, GeneralisedModel)
+def _report(fit: GeneralisedModel) -> ModelReport:
+    return ModelReport(f"glm ({fit.family.family})")
 
 
 @method(glance, GeneralisedModel)

@@ -1,4 +1,4 @@
-"""Fits of some of a generalised model's terms. Each is a fit of its own, by scoring."""
+"""Fits of some of a generalised model's terms. Each is a fit of its own, by IRLS."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
@@ -14,27 +14,27 @@ from rlike.engine.rows.source import RowSource
 from rlike.errors import choose, warn
 from rlike.fits.families.family import Family
 from rlike.fits.submodels import Key, Score, TermFits
-from rlike.models.glm.outcome import Outcome
-from rlike.models.glm.passes import Problem
-from rlike.models.glm.scoring import Control, Scoring
+from rlike.models.glm.irls_fit import IrlsFit
+from rlike.models.glm.problem import Control, Problem
+from rlike.models.glm.restarts import best_fit
 
 
-class Scored(Score):
-    """A score, with the fit that it came from."""
+class FittedScore(Score):
+    """A rank and a deviance, with the fit that they came from, for Rao's test."""
 
-    outcome: Outcome
+    fit: IrlsFit
 
     @classmethod
-    def of(cls, outcome: Outcome) -> "Scored":
-        score = cls(outcome.rank, outcome.deviance)
-        score.outcome = outcome
+    def of(cls, fit: IrlsFit) -> "FittedScore":
+        score = cls(fit.rank, fit.deviance)
+        score.fit = fit
         return score
 
 
-def score_statistic(source: RowSource, residuals: WorkingResponse, larger: Outcome) -> float:
+def score_statistic(source: RowSource, residuals: WorkingResponse, larger: IrlsFit) -> float:
     """Rao's statistic: what a larger design explains of a smaller fit's working residuals."""
     design = larger.design
-    solution = source.triangle_on(design, residuals).solve(larger.path.solution.tolerance)
+    solution = source.triangle_on(design, residuals).solve(larger.solution.tolerance)
     return float(solution.sums_of_squares([0, design.intercept])[1][1])
 
 
@@ -47,15 +47,15 @@ def warn_of_f_test(family: Family) -> None:
 
 
 @dataclass(frozen=True)
-class ScoredFits(TermFits):
+class DevianceFits(TermFits):
     source: RowSource
     control: Control
-    estimate: Callable[[Design], Outcome]  # Fits a design in full.
+    estimate: Callable[[Design], IrlsFit]  # Fits a design as the model was fitted, theta included.
     has_theta: bool
-    held: Family | None = None  # The family of the fits, if not that of the whole.
+    family: Family | None = None  # Of the fits, if they keep the theta of a smaller model.
 
     @cached_property
-    def whole(self) -> Outcome:
+    def whole(self) -> IrlsFit:
         return self.estimate(self.design)
 
     def refitting(self) -> TermFits:
@@ -63,22 +63,21 @@ class ScoredFits(TermFits):
         return ThetaFits(*given) if self.has_theta else self
 
     def widened(self, wider: TermFits) -> TermFits:
-        assert isinstance(wider, ScoredFits)
-        return replace(wider, held=self.whole.family)
+        assert isinstance(wider, DevianceFits)
+        return replace(wider, family=self.whole.family)
 
-    def score(self, terms: Iterable[Key]) -> Scored:
+    def score(self, terms: Iterable[Key]) -> FittedScore:
         chosen = frozenset(terms)
-        if len(chosen) == len(self.columns) and not self.held:
-            return Scored.of(self.whole)
-        return Scored.of(self._fitted(selected(self.design, chosen)))
+        if len(chosen) == len(self.columns) and not self.family:
+            return FittedScore.of(self.whole)
+        return FittedScore.of(self._fitted(selected(self.design, chosen)))
 
-    def _fitted(self, design: Design) -> Outcome:
-        problem = Problem(self.source, design, self.held or self.whole.family)
-        path = Scoring(problem, self.control).fit()
-        if not path.converged:
+    def _fitted(self, design: Design) -> IrlsFit:
+        fit = best_fit(Problem(self.source, design, self.family or self.whole.family, self.control))
+        if not fit.converged:
             labels = " + ".join(":".join(block.term) or "1" for block in design.blocks)
             warn(f"The fit of ~ {labels} did not converge, so its deviance may be too high.")
-        return Outcome.of(problem, path)
+        return fit
 
     @np.errstate(all="ignore")
     def _scaled(self, deviance: float, scale: float) -> float:
@@ -127,25 +126,25 @@ class ScoredFits(TermFits):
         return columns | {name: gained, "Pr(>Chi)": nested_test(gained, df)[1]}
 
     def rao(self, first: Score, second: Score) -> float:
-        assert isinstance(first, Scored) and isinstance(second, Scored)
+        assert isinstance(first, FittedScore) and isinstance(second, FittedScore)
         if first.rank == second.rank:
             return 0.0
-        small, large = sorted((first.outcome, second.outcome), key=lambda one: one.rank)
+        small, large = sorted((first.fit, second.fit), key=lambda one: one.rank)
         return score_statistic(self.source, small.working_residuals, large)
 
 
-class ThetaFits(ScoredFits):
+class ThetaFits(DevianceFits):
     """Negative binomial fits that each have their own theta. Only their likelihoods compare."""
 
-    def _fitted(self, design: Design) -> Outcome:
+    def _fitted(self, design: Design) -> IrlsFit:
         return self.estimate(design)
 
     def widened(self, wider: TermFits) -> TermFits:
         return wider.refitting()
 
     def criterion(self, score: Score, scale: float, k: float) -> float:
-        assert isinstance(score, Scored)
-        return score.outcome.criterion(k)
+        assert isinstance(score, FittedScore)
+        return score.fit.criterion(k)
 
     def change_columns(
         self, scores: list[Score], scale: float, k: float, test: str

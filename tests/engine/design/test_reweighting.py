@@ -38,7 +38,7 @@ def test_every_route_gives_weighted_least_squares(formula, groups, uses_products
     def weigh(rows, values):
         return matrix.frame.weights[rows], matrix.targets[0, rows] - values, len(values)
 
-    triangle, misfit, _, newton = blocks.weighed(point, weigh)
+    triangle, misfit, _ = blocks.triangle(point, weigh)
     assert (len(blocks.groups), blocks.uses_products, misfit) == (
         groups,
         uses_products,
@@ -48,5 +48,3 @@ def test_every_route_gives_weighted_least_squares(formula, groups, uses_products
     assert_allclose(solution.estimates, expected.estimates, 1e-8)
     assert_allclose(solution.unit_errors, expected.solution.unit_errors, 1e-10)
     assert_allclose(solution.rss, expected.rss, 1e-10)
-    if uses_products:
-        assert_allclose(newton.target, expected.estimates, 1e-8)

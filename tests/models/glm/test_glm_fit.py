@@ -16,7 +16,6 @@ from numpy.testing import assert_allclose
 from rlike import *
 from rlike.datasets import ToothGrowth, airquality, birthwt, iris, mtcars, warpbreaks
 from rlike.engine.rows.on_dask import DaskRows
-from rlike.language.values.convert import COPY_ON_WRITE
 
 
 @pytest.mark.parametrize("given_as", [binomial, binomial(), "binomial", binomial("logit")])
@@ -207,7 +206,7 @@ def test_memory_does_not_grow_with_the_width(width):
         pool.submit(glm, "y ~ .", poisson, data).result()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    copied = 0 if COPY_ON_WRITE else data.memory_usage().sum()  # As pandas 2 needs.
+    copied = data.memory_usage().sum()  # A fit owns its columns.
     assert peak < 100 * len(data) + 16e6 + copied
 
 
@@ -238,4 +237,4 @@ def test_a_tidy_summary_keeps_the_dispersion_that_it_was_given():
     table, estimated = tidy(given, conf_int=True), tidy(fit, conf_int=True)
     assert table["term"].tolist() == estimated["term"].tolist()[:2]
     assert_allclose(table.iloc[:, 1:5], coef(given), 1e-14)
-    assert_allclose(table.iloc[:, 5:], estimated.iloc[:2, 5:], 1e-12)
+    assert_allclose(table.iloc[:, 5:], estimated.iloc[:2, 5:].astype(float), 1e-12)

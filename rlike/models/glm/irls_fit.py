@@ -1,70 +1,80 @@
-"""What scoring found for one design: in total, and on each row."""
+"""What IRLS found for one design: in total, and on each row."""
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from rlike.engine.design.design import Design
 from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.least_squares.solve import Solution
 from rlike.fits.capabilities import WorkingValues
-from rlike.fits.families.distributions import Observed, Tally
+from rlike.fits.families.distributions import Observed, ResponseSums
 from rlike.fits.families.family import Family
 from rlike.fits.families.response import observe
-from rlike.models.glm.passes import Point, Problem, means
-from rlike.models.glm.scoring import Path
+from rlike.models.glm.problem import Coefficients, FinalSums, Problem, eta_and_mu
 from rlike.printing.numbers import UNDEFINED
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class IrlsFit:
     """It holds no rows, so that Dask can ship its functions of them."""
 
     family: Family
     design: Design
-    tally: Tally
-    path: Path
+    response_sums: ResponseSums
+    estimates: np.ndarray
+    previous: Coefficients  # Where the last iteration began.
+    solution: Solution  # Of that iteration. As in R, the covariance has its weights.
+    sums: FinalSums
+    deviances: list[float]  # After each iteration.
+    converged: bool = True
+    boundary: bool = False  # Whether the last step was halved to keep the means in range.
+    overshot: bool = False  # Whether the deviance fell by under half of what was expected of it.
 
     @classmethod
-    def of(cls, problem: Problem, path: Path) -> "Outcome":
-        return cls(problem.family, problem.design, problem.tally, path)
+    def of(cls, problem: Problem, *found: Any, **flags: bool) -> "IrlsFit":
+        return cls(problem.family, problem.design, problem.sums, *found, **flags)
 
     @property
     def nobs(self) -> int:
-        return int(self.tally.observations)
+        return int(self.response_sums.observations)
 
     @property
     def rank(self) -> int:
-        return self.path.solution.rank
+        return self.solution.rank
 
     @property
     def deviance(self) -> float:
-        return self.path.deviance
+        return self.sums.deviance
 
     @property
     def dispersion(self) -> float:
         if not self.family.estimates_dispersion:
             return 1.0
         df = self.nobs - self.rank
-        return self.path.closing.pearson / df if df else UNDEFINED
+        return self.sums.pearson / df if df else UNDEFINED
 
     @property
     def log_likelihood(self) -> float:
         if not self.family.has_likelihood:
             return math.nan
-        terms = self.path.closing.likelihood_terms
-        return self.family.distribution.log_likelihood(self.deviance, terms, self.tally)
+        terms = self.sums.likelihood_terms
+        return self.family.distribution.log_likelihood(self.deviance, terms, self.response_sums)
 
     def criterion(self, k: float) -> float:
         """AIC with `k` for each coefficient. The theta of `glm_nb` is not counted."""
         scale = self.family.distribution.scale_parameters
         return 2 * scale - 2 * self.log_likelihood + k * self.rank
 
-    def _at(self, point: Point, matrix: DesignMatrix) -> tuple[Observed, np.ndarray, np.ndarray]:
+    def _at(
+        self, beta: Coefficients, matrix: DesignMatrix
+    ) -> tuple[Observed, np.ndarray, np.ndarray]:
         matrix = matrix.with_design(self.design)
         observed = observe(self.family, matrix)
-        values = None if point is None else matrix.times(point)
-        return observed, *means(self.family, observed, values)
+        xb = None if beta is None else matrix.times(beta)
+        return observed, *eta_and_mu(self.family, observed, xb)
 
     def y(self, matrix: DesignMatrix) -> np.ndarray:
         return observe(self.family, matrix).y.copy()
@@ -74,11 +84,12 @@ class Outcome:
         return np.ones(len(matrix)) if weights is None else weights.copy()
 
     def weights(self, matrix: DesignMatrix) -> np.ndarray:
-        """The working weights of the last step."""
-        return self.family.working(*self._at(self.path.previous, matrix))[0]
+        """The working weights of the last iteration."""
+        return self.family.working(*self._at(self.previous, matrix))[0]
 
     def residuals(self, type: str, matrix: DesignMatrix) -> np.ndarray:
-        return self.family.residuals(type, *self._at(self.path.estimates, matrix)[:2])
+        observed, eta, _ = self._at(self.estimates, matrix)
+        return self.family.residuals(type, observed, eta)
 
     def working_values(self, matrix: DesignMatrix) -> WorkingValues:
         roots = np.sqrt(self.weights(matrix))
