@@ -13,6 +13,7 @@ from rlike.fits.families.distributions import Observed
 from rlike.fits.families.family import Family
 from rlike.models.glm.irls_fit import IrlsFit
 from rlike.models.glm.problem import Partition, Problem, eta_and_mu
+from rlike.numerics.threads import serial_blas
 
 _STARTS, _STEPS = 48, 30  # In tests/models/glm/test_peaks.py, these match a search of a whole grid.
 _MOST_PRODUCTS = 100_000  # Rows times squared columns. A search then takes about 0.2 s.
@@ -50,6 +51,7 @@ class PeakSearch:
         return betas[deviances.argmin()], float(deviances.min())
 
     @np.errstate(all="ignore")
+    @serial_blas()
     def peaks(self, beta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where each search ends, and its deviance. `beta` has the held coefficients."""
         family, observed, betas = self.family, self.observed, np.tile(beta, (_STARTS, 1))
