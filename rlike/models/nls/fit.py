@@ -218,7 +218,7 @@ def _not_finite(setup: Setup, start: np.ndarray | None) -> str:
 
 def _failure(outcome: Outcome, names: list[str], control: NlsControl) -> str:
     place = f"The search stopped at {_spelled(names, outcome.point.values)}."
-    if not (confounded := [names[one] for one in outcome.point.confounded()]):
+    if not (confounded := [names[one] for one in outcome.confounded]):
         return (
             f"nls() did not converge: {stop_message(outcome.stop_code, control)}. {place} "
             "Try another start, or a simpler model if a parameter is running off to infinity."

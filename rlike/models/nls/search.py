@@ -89,6 +89,13 @@ class Point:
     def deviance(self) -> float:
         return self.residual_norm * self.residual_norm
 
+    @property
+    def is_on_bound(self) -> bool:
+        if not (problem := self.problem).is_bounded:
+            return False
+        gaps = np.minimum(self.values - problem.lower, problem.upper - self.values)
+        return bool((problem.free & (gaps * self.norms <= self.rounding)).any())
+
     def meets(self, tolerance: float) -> bool:
         """The second test is for data without noise, whose offset is a ratio of two roundings."""
         return self.offset <= tolerance or self.shift <= self.rounding
@@ -134,6 +141,7 @@ class Outcome(NamedTuple):
     point: Point
     iterations: int
     stop_code: int  # R's: 0 converged, 1 singular gradient, 2 no step helps, 3 too many iterations.
+    confounded: list[int]  # The places of the parameters that make it singular.
 
     @property
     def has_converged(self) -> bool:
@@ -149,13 +157,14 @@ def search(
 ) -> Outcome:
     """The outcome of the first method that converges, or else the best of them all.
 
-    `all_ways` tries every method, for a start that is no guide to which minimum was meant.
+    `all_ways` tries every method, for a start that is no guide to which minimum was meant. So does
+    a minimum on a bound, where one long step may have left the search in a corner.
     """
     outcomes = []
     for path in _paths(start, control):
         with np.errstate(all="ignore"):
             outcomes.append(_follow(start, path, control, trace, min(aim, control.tol)))
-        if outcomes[-1].has_converged and not all_ways:
+        if outcomes[-1].has_converged and not all_ways and not outcomes[-1].point.is_on_bound:
             return outcomes[-1]
     return best_of(outcomes)
 
@@ -177,7 +186,7 @@ def _paths(start: Point, control: NlsControl) -> Iterator[Iterator[Point]]:
 def _follow(
     point: Point, path: Iterator[Point], control: NlsControl, trace: bool, aim: float
 ) -> Outcome:
-    iterations = 0
+    start, iterations = point.values, 0
     while True:
         if trace:
             values = " ".join(format_general(one, 7).strip() for one in point.values.tolist())
@@ -191,7 +200,11 @@ def _follow(
             code = 0 if has_converged or point.shift <= 1000 * point.rounding else 2
             break
         point, iterations = following, iterations + 1
-    return Outcome(point, iterations, 1 if point.is_singular or point.confounded() else code)
+    # On flat data a sigmoid's middle runs off until even doubling it changes only the rounding.
+    effects = point.norms * np.maximum(np.abs(start), np.abs(point.values))
+    is_idle = (effects < 100 * point.rounding) & (start != 0) & point.problem.free
+    confounded = point.confounded() or np.flatnonzero(is_idle).tolist()
+    return Outcome(point, iterations, 1 if confounded else code, confounded)
 
 
 def _gauss_newton(point: Point, control: NlsControl) -> Iterator[Point]:

@@ -41,6 +41,13 @@ def test_a_control_of_dose_zero_starts_itself():
     assert_allclose(coef(nls("y ~ SSfpl(log(dose), A, B, m, s)", data)), [100, 10, np.log(2), 1])
 
 
+@pytest.mark.parametrize("level", [0.0, 1.0, 100.0])
+@pytest.mark.parametrize("right", ["SSlogis(conc, A, m, s)", "SSfpl(conc, A, B, m, s)"])
+def test_flat_data_have_no_midpoint(level, right):
+    with pytest.raises(DataError, match="singular gradient"):
+        nls(f"rate ~ {right}", Puromycin.assign(rate=level))
+
+
 def test_years_serve_as_the_input():
     year = np.arange(1950, 2020, 3)
     data = dict(year=year, y=SSlogis(year, 300, 1990, 9))
