@@ -9,7 +9,7 @@ import pandas as pd
 
 from benchmarks.r_session import RSession
 from benchmarks.timing import show
-from rlike import anova, coef, lm
+from rlike import RlikeError, anova, coef, lm, nls
 
 
 def _powers(degree):
@@ -45,6 +45,48 @@ def _row(name, *digits):
     return [name, *(f"{one:.1f}" for one in digits)]
 
 
+def _nonlinear_set(path):
+    """A file's model as a formula, its data, and each parameter's two starts and true value."""
+    header, _, rest = path.read_text().rpartition("Data:")
+    data = pd.read_csv(io.StringIO(rest), sep=r"\s+", dtype=str).astype(float)
+    model = re.search(r"^ +((?:y|log\[y\]) += .*?)\+\s+e\s*$", header, re.MULTILINE | re.DOTALL)[1]
+    formula = (
+        " ".join(model.split()).translate(str.maketrans("=[]", "~()")).replace("arctan", "atan")
+    )
+    values = re.findall(r"^\s+b\d+ =\s+(\S+)\s+(\S+)\s+(\S+)", header, re.MULTILINE)
+    return formula, data, np.array(values, dtype=float).T
+
+
+def _nonlinear(folder, r):
+    """With default settings. A fit that fails has 0 digits."""
+    rows, scores = [], []
+    for path in sorted(Path(folder).rglob("*.dat")):
+        if "Nonlinear Least Squares" not in path.read_text():
+            continue
+        formula, data, (*starts, certified) = _nonlinear_set(path)
+        ours, theirs = [], []
+        for values in starts:
+            start = {f"b{place}": value for place, value in enumerate(values.tolist(), start=1)}
+            try:
+                ours.append(_digits(coef(nls(formula, data, start)).to_numpy(), certified))
+            except RlikeError:
+                ours.append(0.0)
+            if r:
+                r.load(data)
+                listed = ", ".join(f"{name} = {value}" for name, value in start.items())
+                fit = f"coef(nls({formula}, d, list({listed})))"
+                theirs.append(
+                    _digits(r.numbers(f"tryCatch({fit}, error = function(e) NaN)"), certified)
+                )
+        scores.append(np.maximum(ours + theirs, 0))
+        rows.append(_row(path.stem, *scores[-1]))
+    rows.append(["With 7 digits", *map(str, (np.array(scores) >= 7).sum(axis=0))])
+    headers = [
+        f"{tool}, start {start}" for tool in ("rlike", "R")[: 1 + bool(r)] for start in (1, 2)
+    ]
+    show("Correct digits of the worst parameter of nls", rows, ["Set", *headers])
+
+
 def run(folder):
     r = RSession.start()
     headers, scores = ["Set", "rlike", "R"][: 2 + bool(r)], {}
@@ -75,3 +117,4 @@ def run(folder):
             found += r.numbers("anova(lm(y ~ factor(group), d))$F[1]")
         rows.append(_row(name, *(_digits(one, certified) for one in found)))
     show("Correct digits of F", rows, headers)
+    _nonlinear(folder, r)
