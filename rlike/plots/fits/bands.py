@@ -73,7 +73,8 @@ def plot_bands(
     colours, intervals = _colours(len(groups.levels)), _intervals(model, len(groups.levels))
     is_crowded = len(colours) > _MOST_BANDS
     size = 0.3 if len(matrix) >= 2000 else 0.6 if is_crowded else 1
-    style = styled(graphics, col=colours, cex=size)
+    # Dashes tell neighbours in the rainbow apart.
+    style = styled(graphics, col=colours, cex=size, lty=[1, 5] if len(colours) > 10 else None)
     ax, response, curves = canvas.fresh_axes(style), _observed(model, matrix), []
     for place, look in enumerate(by_item.styles(style, len(colours))):
         rows = np.flatnonzero(groups.codes == place)
