@@ -52,7 +52,7 @@ def check_texts(
     labels: Iterable[str],
     prototypes: Mapping[str, Value],
     counts: Mapping[str, Counter[str]] | None = None,
-) -> list[str]:
+) -> None:
     """Refuse the variables that are dirty text. `counts` has each one's `level_counts`."""
     for label, column in _texts(labels, prototypes):
         levels = column.levels
@@ -75,7 +75,6 @@ def check_texts(
                 raise _refusal(label, problem, fix)
             if len(levels) <= _FEW or _mostly(_AMOUNT, levels):
                 _check_numbers(label, levels, once, are_labels)
-    return []
 
 
 def check_spellings(labels: Iterable[str], prototypes: Mapping[str, Value]) -> None:

@@ -190,7 +190,8 @@ def _names_before(code: CodeType, offset: int) -> list[str]:
     loads = ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_FAST", "LOAD_DEREF")
     steps = [one for one in dis.get_instructions(code) if one.offset <= offset]
     loaded = [one.argval for one in steps if one.opname.startswith(loads)]
-    return [name for one in loaded for name in (one if isinstance(one, tuple) else [one])][::-1]
+    names = [name for one in loaded for name in (one if isinstance(one, tuple) else [one])]
+    return list(filter(str.isidentifier, reversed(names)))  # pytest adds such as @py_assert1.
 
 
 def _by_parameter(node: ast.Call, function: Callable[..., Any]) -> dict[str | int, ast.expr]:
