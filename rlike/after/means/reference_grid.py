@@ -145,6 +145,10 @@ def _model_grid(
     constants = None if options.offset is None else stated_numbers(options.offset, "offset")
     if constants is not None and not (len(constants) == 1 and np.isfinite(constants[0])):
         raise ArgumentError("offset must be one finite number.")
+    if constants is not None and model.column_aliasing is None:
+        raise ArgumentError(
+            f"offset has no use with {fit.description}: it has no linear predictor."
+        )
     kind = ModelGrid if model.predictions is None else PredictionGrid
     template = Functions(
         Basis.of(fit, model, either_vcov(options.vcov, options.vcov_)),

@@ -10,6 +10,7 @@ from rlike.after.influence.influence import Influence
 from rlike.after.prediction.predict import predict
 from rlike.errors import ArgumentError, DataError
 from rlike.fits.capabilities import NormalErrors, WorkingFit
+from rlike.fits.curves import CurveFit
 from rlike.fits.extract import residuals
 from rlike.fits.fit import Fit, frame_as_pandas
 from rlike.language.formulas.syntax import names_in
@@ -49,7 +50,7 @@ def augment(
         columns[".se.fit"] = result.se_fit.to_numpy()
     if newdata is None:
         columns |= _residuals(x, type_residuals)
-    elif isinstance(x, NormalErrors) and _has_response(x, base):
+    elif isinstance(x, NormalErrors | CurveFit) and _has_response(x, base):
         columns[".resid"] = x.recipe.response(UserTable(newdata, "newdata")) - columns[".fitted"]
     counts_rows = isinstance(base.index, pd.RangeIndex) and base.index.step == 1
     if not counts_rows and ".rownames" not in base:

@@ -30,6 +30,7 @@ def columns_of(fit: Estimates) -> dict[str, dict[Key, Parameter]]:
     kept = {at: place for place, at in enumerate(fit.aliasing.kept.tolist())}
     columns: dict[str, dict[Key, Parameter]] = {title: {} for title in titles or [""]}
     names = fit.design.names * len(titles) or fit.names
+    has_columns = not set(names).isdisjoint(fit.design.names)
     unused: dict[str, list[Key]] = {}
     for name, key in list(zip(fit.design.names, keys, strict=True))[::-1] * len(columns):
         unused.setdefault(name, []).append(key)
@@ -38,7 +39,7 @@ def columns_of(fit: Estimates) -> dict[str, dict[Key, Parameter]]:
         key = unused[name].pop() if is_column else frozenset([(name, name)])
         if at in kept:
             column = columns[titles[at // len(keys)] if titles else ""]
-            column[key] = Parameter(kept[at], name, is_column or not keys)
+            column[key] = Parameter(kept[at], name, is_column or not has_columns)
     return columns
 
 

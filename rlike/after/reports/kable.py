@@ -53,7 +53,7 @@ def kable(
 
 def _as_table(x: Any) -> pd.DataFrame:
     if isinstance(x, FitSummary):
-        return x.coefficients
+        return x.coefficients if isinstance(x.coefficients, pd.DataFrame) else tidy(x)
     if isinstance(x, pd.Series):
         return x.to_frame("x" if x.name is None else x.name)
     if isinstance(x, pd.DataFrame):

@@ -6,6 +6,7 @@ import numpy as np
 
 from rlike.after.means.inference import Inference
 from rlike.after.means.marginal import emmeans, formula_variables
+from rlike.after.means.means_table import MeansTable
 from rlike.after.means.shown import Shown
 from rlike.errors import ArgumentError
 from rlike.language.formulas.terms import Formula, as_formula
@@ -14,6 +15,7 @@ from rlike.plots.base.legend import draw_legend
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.canvas import MOST_PANELS
 from rlike.plots.drawing.keywords import SymbolPlot, graphical, styled
+from rlike.plots.drawing.returned import AxesOrFigure
 
 _DODGE = 0.1  # The share of a step between levels over which intervals are set side by side.
 
@@ -32,7 +34,7 @@ def emmip(
     plotit: bool = True,
     mode: str | None = None,
     **graphics: Unpack[SymbolPlot],
-) -> Any:
+) -> AxesOrFigure | MeansTable:
     """Plot marginal means: "a ~ b | c" has a line for each a, across b, in a panel for each c.
 
     `CIs` adds their intervals. `plotit=False` returns the means. The rest is as in `emmeans`.
