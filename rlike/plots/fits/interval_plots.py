@@ -8,7 +8,7 @@ import scipy
 
 from rlike.after.coefficients.wald import confint
 from rlike.after.glht.glht import LinearHypotheses
-from rlike.after.glht.glht_results import SimultaneousIntervals
+from rlike.after.glht.glht_results import HypothesesSummary, SimultaneousIntervals
 from rlike.after.means.arrows import comparison_arrows
 from rlike.after.means.contrasts import contrast
 from rlike.after.means.inference import Inference
@@ -132,10 +132,10 @@ def _plot_means(
     return surround.finish_each(drawn, style)
 
 
-@method(plot, LinearHypotheses, SimultaneousIntervals)
+@method(plot, LinearHypotheses, HypothesesSummary, SimultaneousIntervals)
 @graphical
 def _plot_hypotheses(x: Any, **graphics: Unpack[SymbolPlot]) -> Any:
-    intervals = confint(x) if isinstance(x, LinearHypotheses) else x
+    intervals = x if isinstance(x, SimultaneousIntervals) else confint(x)
     style, table = styled(graphics, pch=19), intervals.confint[::-1]
     ax = canvas.fresh_axes(style)
     _draw(ax, table.index.tolist(), table.to_numpy().T, style)
