@@ -51,15 +51,6 @@ class Estimates(Fit, ABC):
         return np.full(len(contrasts), self.test_df, dtype=float)
 
     @property
-    def df_method(self) -> str | None:
-        """Its name, where `contrast_df` is an approximation."""
-        return None
-
-    def with_df_method(self, name: str | None) -> Self:
-        """The same fit by another method, with its covariance. None is the default for means."""
-        return self
-
-    @property
     def coeftest_df(self) -> Any:
         """In place of `test_df`, for a model that R's lmtest treats otherwise than its summary."""
         return self.test_df

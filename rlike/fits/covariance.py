@@ -61,7 +61,7 @@ class MatrixCovariance(Covariance):
         return self.values.copy() if places is None else self.values[np.ix_(places, places)]
 
     def root(self) -> np.ndarray:
-        errors = self.errors
+        errors = np.where(self.errors > 0, self.errors, 1)
         variances, axes = np.linalg.eigh(self.values / np.outer(errors, errors))
         return np.asarray(errors[:, None] * axes * np.sqrt(variances.clip(0)))
 

@@ -16,6 +16,7 @@ from rlike.engine.rows.source import checked_design
 from rlike.errors import inapplicable
 from rlike.fits.by_row import on_labels
 from rlike.fits.capabilities import Estimates, GroupedFit, WorkingFit
+from rlike.fits.curves import CurveFit
 from rlike.fits.fit import Fit, FitSummary, frame_as_pandas
 from rlike.generics import summary
 from rlike.language.evaluation.caller import Caller
@@ -182,6 +183,8 @@ def model_matrix(
         frame = formula_frame(request.formula, data, None, Caller(model_matrix, env).scope)
         design = checked_design(frame.terms, frame.prototypes(), request, Census.of(frame))
         matrix = DesignMatrix(design, frame)
+    elif isinstance(object, CurveFit):
+        raise inapplicable("model_matrix", object)
     elif data is None:
         matrix = object.source.in_memory("model_matrix()")
     else:
