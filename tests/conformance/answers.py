@@ -12,7 +12,8 @@ from pytest import approx
 
 import rlike
 from rlike import *
-from tests.conformance.models import MODELS, ROWS, fitted_model, table
+from rlike.fits.capabilities import Estimates
+from tests.conformance.models import MODELS, ROWS, fitted_model, table, variable_of
 
 CHECKS = {}
 
@@ -23,6 +24,10 @@ class Subject:
     def __init__(self, name):
         self.model, self.fit = MODELS[name], fitted_model(name)
         self.name, self.slope = name, self.model.slope
+
+    @property
+    def has_estimates(self):
+        return isinstance(self.fit, Estimates)
 
     @property
     def smaller(self):
@@ -43,7 +48,7 @@ class Subject:
 
     @property
     def p_value_of_z(self):
-        names = [one for one in self.fit.names if one.rpartition(":")[2] == "z"]
+        names = [one for one in self.fit.names if variable_of(one) == "z"]
         return linearHypothesis(self.fit, names, test="Chisq")["Pr(>Chisq)"].iloc[1]
 
 
@@ -112,6 +117,12 @@ def _(s, function):
     assert found == approx(((s.estimate - 0.1) / s.error) ** 2)
 
 
+@check("deltaMethod")
+def _(s, function):
+    found = function(s.fit, f"exp(`{s.slope}`)").iloc[0]
+    assert_allclose(found.iloc[:2], math.exp(s.estimate) * np.array([1, s.error]))
+
+
 @check("glht")
 def _(s, function):
     found = function(s.fit, [f"2 * {s.slope} = 0"])
@@ -144,7 +155,8 @@ def _(s, function):
 
 @check("anova")
 def _(s, function):
-    assert p_value(function(s.smaller, s.fit), 1) == approx(s.p_value_of_z, abs=0.03)
+    found = p_value(function(s.smaller, s.fit), 1)
+    assert found == approx(s.p_value_of_z, abs=0.03) if s.has_estimates else found > 0.01
 
 
 @check("Anova")
@@ -262,9 +274,9 @@ def _(s, function):
 @check("dfbeta")
 def _(s, function):
     changes = function(s.fit)[s.slope]
-    row = changes.abs().nlargest(10).index[-1]  # One step is a poor guide to the very largest.
-    without = s.model.fit(table().drop(row))
-    assert changes[row] == approx(s.estimate - coef(without)[s.slope], rel=0.5)
+    assert (changes**2).sum() ** 0.5 == approx(s.error, rel=0.3)
+    row = changes.abs().idxmax()
+    assert changes[row] * (s.estimate - coef(s.model.fit(table().drop(row)))[s.slope]) > 0
 
 
 @check("simulate")

@@ -44,6 +44,19 @@ class Model(NamedTuple):
         return self.function(self.formula(terms), data=data, **arguments)
 
 
+def _nls(terms, **arguments):
+    parts = {"x": "x_slope * x", "z": "z_slope * z", "g": "sinh(shift * (g == 'b'))"}
+    start = {"level": 0} | {
+        {"x": "x_slope", "z": "z_slope", "g": "shift"}[one]: 0.1 for one in terms.split(" + ")
+    }
+    right = " + ".join(parts[one] for one in terms.split(" + "))
+    return rlike.nls(f"y ~ level + {right}", start=start, **arguments)
+
+
+def _loess(terms, **arguments):
+    return rlike.loess(f"y ~ {terms.removesuffix(' + g')}", **arguments)
+
+
 MODELS = {
     "lm": Model(rlike.lm, "y ~ {}"),
     "aov": Model(rlike.aov, "y ~ {}"),
@@ -52,6 +65,17 @@ MODELS = {
     "lmer": Model(
         partial(rlike.lmer, REML=False), "y ~ {} + (1 | site)", weights_repeat_rows=False
     ),
+    "glmer": Model(
+        partial(rlike.glmer, family=rlike.poisson),
+        "count ~ {} + (1 | site)",
+        runs_on_dask=False,
+    ),
+    "coxph": Model(
+        partial(rlike.coxph, ties="breslow"), "Surv(time, status) ~ {}", fitted_type={"type": "lp"}
+    ),
+    "survreg": Model(rlike.survreg, "Surv(time, status) ~ {}"),
+    "nls": Model(_nls, "{}", "x_slope", fitted_type={}),
+    "loess": Model(_loess, "{}", weights_repeat_rows=False, runs_on_dask=False, fitted_type={}),
     "ivreg": Model(rlike.ivreg, "y ~ {} | instrument + z + g"),
     "toy": Model(lognormal, "positive ~ {}"),
 }
@@ -60,3 +84,7 @@ MODELS = {
 @cache
 def fitted_model(name, terms="x + z + g"):
     return MODELS[name].fit(table(), terms)
+
+
+def variable_of(coefficient):
+    return coefficient.rpartition(":")[2].removesuffix("_slope")

@@ -4,18 +4,24 @@ import re
 from functools import cache
 from pathlib import Path
 
+import rlike
 from rlike import ArgumentError
 from tests.conformance.answers import CHECKS, Subject
 from tests.conformance.models import MODELS
 
 PAGE = Path(__file__).parents[2] / "docs" / "models.md"
+_NEED_MORE = ("linearHypothesis", "deltaMethod", "add1", "emmeans", "emtrends")
 
 
 @cache
 def follows(function, model):
     """True if the answer is right, and False if the function refuses by name. Else it raises."""
+    subject = Subject(model)
     try:
-        CHECKS[function](Subject(model))
+        # A check may need other functions first, which a model without estimates also lacks.
+        if not subject.has_estimates and function not in ("plot_bands", "update", "anova"):
+            getattr(rlike, function)(subject.fit, *["z"] * (function in _NEED_MORE))
+        CHECKS[function](subject)
     except ArgumentError as error:
         if not str(error).startswith(f"{function}() "):
             raise

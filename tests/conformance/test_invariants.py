@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rlike import *
-from tests.conformance.models import MODELS, ROWS, fitted_model, table
+from tests.conformance.models import MODELS, ROWS, fitted_model, table, variable_of
 
 pytestmark = pytest.mark.parametrize("name", MODELS)
 
@@ -43,7 +43,7 @@ def test_the_units_of_a_predictor(name, times, plus):
     usual = fitted_model(name)
     assert_allclose(fitted(fit), fitted(usual), 1e-5, 1e-6)
     if hasattr(fit, "estimates"):
-        places = [n for n, one in enumerate(fit.names) if one.rpartition(":")[2] in ("x", "z")]
+        places = [n for n, one in enumerate(fit.names) if variable_of(one) in ("x", "z")]
         found, expected = ((one.estimates / one.standard_errors)[places] for one in (fit, usual))
         assert_allclose(found, expected, 1e-5)
 
