@@ -47,9 +47,6 @@ class _Labelled(WithAttributes):
     def _constructor(self) -> Any:
         return type(self)
 
-    def on_rows_of(self, given: Any) -> Self:
-        return self
-
     def _own(self) -> dict[str, Any]:
         """pandas copies and pickles only the attributes that last through its operations."""
         own = {name: one for name, one in vars(self).items() if not name.startswith("_")}

@@ -19,15 +19,11 @@ class FactorArray(pd.Categorical):
 
     __hash__ = None
 
-    def _by_name(self) -> dict[str, Any]:
-        return dict(zip(names_of(self.categories), self.categories, strict=True))
-
     def _as_levels(self, given: Any) -> list[Any]:
         """The level that each value stands for, or else the value itself."""
-        if all(one in self.categories for one in given):
-            return list(given)
-        named = self._by_name()
-        return [one if one in self.categories else named.get(name_of(one), one) for one in given]
+        levels = self.categories.tolist()
+        named, known = dict(zip(names_of(self.categories), levels, strict=True)), set(levels)
+        return [one if one in known else named.get(name_of(one), one) for one in given]
 
     def _as_level(self, given: Any) -> Any:
         """The same for one value, or for a column of them."""
@@ -69,10 +65,13 @@ class FactorArray(pd.Categorical):
         return self._compared(operator.ge, other)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        super().__setitem__(key, self._as_levels([value])[0] if np.isscalar(value) else value)
+        super().__setitem__(key, self._as_level(value) if isinstance(value, str) else value)
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(super().__contains__(self._as_levels([value])[0]))
 
     def isin(self, values: Any) -> np.ndarray:
-        return super().isin(self._as_levels(pd.unique(np.asarray(values, dtype=object))))  # type: ignore[no-any-return]
+        return super().isin(self._as_levels(pd.Series(values, dtype=object).unique()))  # type: ignore[no-any-return]
 
     def _keyed_by_level(self, mapping: Any) -> Any:
         if isinstance(mapping, pd.Series) and mapping.index.nlevels == 1:
@@ -83,11 +82,11 @@ class FactorArray(pd.Categorical):
         return mapping if keyed.keys() == mapping.keys() else keyed
 
     def map(self, mapper: Any, na_action: Any = "ignore") -> Any:
-        """Numbers come back as numbers, where pandas would make a factor of distinct ones."""
+        """A Series of numbers by level gives numbers, where pandas would make them a factor."""
         mapped = super().map(self._keyed_by_level(mapper), na_action=na_action)
         if not isinstance(mapped, pd.Categorical):
             return mapped
-        if mapped.categories.dtype.kind in "iufb":
+        if isinstance(mapper, pd.Series) and mapper.dtype.kind in "iufb":
             return np.asarray(mapped)
         return FactorArray(mapped)
 

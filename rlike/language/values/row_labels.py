@@ -21,10 +21,6 @@ def labels(names: Iterable[Any]) -> pd.Index:
     return names.view() if isinstance(names, pd.Index) else pd.Index(list(names))
 
 
-def as_list(index: pd.Index) -> list[Any]:
-    return index.tolist()  # type: ignore[no-any-return]
-
-
 def has_labels(column: Any) -> bool:
     return isinstance(column, LABELLED)
 

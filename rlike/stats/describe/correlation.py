@@ -16,6 +16,7 @@ from rlike.language.values.row_labels import in_order_of, matched_to, row_index
 from rlike.language.values.user_table import is_table
 from rlike.numerics.comoments import Comoments
 from rlike.numerics.threads import parallel_map
+from rlike.numerics.ties import tied_ranks
 from rlike.results import tables
 from rlike.results.bare import on_rows_of
 from rlike.results.base import Fields, Statistic
@@ -135,10 +136,10 @@ def _pairs(columns: list[np.ndarray], labels: list[str], use: str, method: str) 
 
 
 def _shared_rows(columns: list[np.ndarray], method: str) -> _Pairs:
+    if method != "pearson":
+        columns = list(parallel_map(ranks, columns))
     if method == "kendall" and len(columns[0]) > 1:
         return _Pairs(concordances(columns))
-    if method == "spearman":
-        columns = list(parallel_map(ranks, columns))
     return _Pairs(_comoments(columns).covariances)
 
 
@@ -155,8 +156,7 @@ def ranks(values: np.ndarray) -> np.ndarray:
     """Ranks from 1, with ties at their average; all NA if any value is."""
     if np.isnan(values).any():
         return np.full(len(values), np.nan)
-    _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(sizes) - (sizes - 1) / 2)[group])
+    return tied_ranks(values)
 
 
 def concordances(columns: list[np.ndarray]) -> np.ndarray:
