@@ -3,10 +3,14 @@
 import html
 import sys
 from collections.abc import Callable, Collection
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex
+
+import numpy as np
 
 from rlike.errors import DataError, listing, suggestion
 from rlike.language.formulas.deparse import spell_name
+from rlike.printing.layout import escape
 from rlike.printing.numbers import format_number
 from rlike.results.brief import brief
 
@@ -148,9 +152,21 @@ class Fields(Printed, dict[str, Any]):
     def _lines(self) -> list[str]:
         lines = []
         for key, value in self.items():
-            shown = f"[1] {value}" if isinstance(value, int) else repr(value)
-            lines += [f"${spell_name(key)}", shown, ""]
+            lines += [f"${spell_name(key)}", _shown(value), ""]
         return lines
+
+
+def _shown(value: Any) -> str:
+    """An entry of a list. Python's single values print as R's vectors of one."""
+    if isinstance(value, Printed):
+        return repr(value)
+    if isinstance(value, bool | np.bool_):
+        return f"[1] {str(value).upper()}"
+    if isinstance(value, Real):
+        return f"[1] {value if isinstance(value, Integral) else format_number(float(value))}"
+    if isinstance(value, str):
+        return f'[1] "{escape([value])[0]}"'
+    return "NULL" if value is None else repr(value)
 
 
 class Statistic(Printed, float):

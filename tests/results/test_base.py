@@ -10,6 +10,7 @@ import pytest
 import rlike
 from rlike import *
 from rlike.datasets import cars
+from rlike.results.base import Fields
 
 FIT = lm("dist ~ speed", cars)
 
@@ -51,3 +52,8 @@ def test_a_stored_summary_frees_the_frame(rows):
     gc.collect()
     assert [one() is None for one in alive] == [True, True]
     assert str(stored) == expected
+
+
+def test_single_values_in_a_list_print_as_in_r():
+    shown = str(Fields(a=True, b="done", c=0.75, d=100000, e=None)).splitlines()[1::3]
+    assert shown == ["[1] TRUE", '[1] "done"', "[1] 0.75", "[1] 100000", "NULL"]
