@@ -35,6 +35,8 @@ BY_ROW = [
     "head(complete_cases(d))",
     "head(na_omit(d))",
     "head(cut(y, 5))",
+    "head(ifelse(y > 0, x, 0))",
+    *("fivenum(y)", "ecdf(y)", "ftable(f, k, word)", "head(choose(id, k))"),
     "head(scale(y))",
     "head(factor(word))",
     "head(interaction(f, k))",

@@ -16,7 +16,8 @@ def _measure(formula, data):
     def fit():
         return str(summary(lm(formula, data)))
 
-    limit = f"{(64 * len(data) + 16e6) / 1e6:.0f}"
+    # A fit owns a copy of its columns. Beyond that it may take 64 bytes a row.
+    limit = f"{(data.memory_usage().sum() + 64 * len(data) + 16e6) / 1e6:.0f}"
     return [milliseconds(seconds(fit)), peak_megabytes(fit), limit]
 
 
