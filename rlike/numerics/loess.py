@@ -18,6 +18,7 @@ from rlike.errors import DataError, MissingExtraError
 # The library's own standard errors take time and memory in proportion to the square of the rows.
 _MOST_ROWS_FOR_ERRORS = 5000
 _ERRORS_AT_ONCE = 2000
+_NOISE_FITS = 100
 ADVICE = "Use a larger span or a lower degree, since too few distinct values lie near."
 _SINGULAR = re.compile("singularities|pseudoinverse|reciprocal condition|k-d tree limited|trL")
 
@@ -91,7 +92,7 @@ class LocalRegression:
                 'pip install ".[loess]".'
             ) from error
         quick = {"iterations": 1, "statistics": "approximate", "trace_hat": "approximate"}
-        options = self.smoothing._asdict() | quick | changes
+        options: dict[str, Any] = self.smoothing._asdict() | quick | changes
         options["iterations"] -= 1  # It does not count the first fit.
         options["family"] = "symmetric" if options["iterations"] else "gaussian"
         options |= {name: list(options[name]) for name in ("parametric", "drop_square")}
@@ -207,26 +208,36 @@ class LocalRegression:
     def _variances_by_cell(self, x: np.ndarray) -> np.ndarray:
         """Smoothing the indicator of a cell of rows gives the share that its mean has in a value.
 
-        This is exact where each cell holds one value of x, and near where those in it are close.
+        That is all of the variance if each cell holds one value of x. Otherwise the small rest is
+        estimated, by smoothing noise from which the cells' means were taken.
         """
-        cells, variances = self._cells(), np.zeros(x.shape[1])
+
+        def smoothed(y: np.ndarray) -> np.ndarray:
+            return _predicted(self._fit(y)[0], x, False)
+
+        (cells, are_exact), variances = self._cells(), np.zeros(x.shape[1])
         totals = np.bincount(cells, self.weights)
         for cell in np.flatnonzero(totals):
-            shares = _predicted(self._fit(1.0 * (cells == cell))[0], x, False)
-            variances += shares**2 / totals[cell]
+            variances += smoothed(1.0 * (cells == cell)) ** 2 / totals[cell]
+        random, weights = np.random.default_rng(0), np.where(self.weights, self.weights, np.inf)
+        for _ in range(0 if are_exact else _NOISE_FITS):
+            noise = random.normal(size=len(cells)) / np.sqrt(weights)
+            means = np.bincount(cells, noise * self.weights) / np.where(totals, totals, 1)
+            variances += smoothed(noise - means[cells]) ** 2 / _NOISE_FITS
         return variances
 
-    def _cells(self) -> np.ndarray:
+    def _cells(self) -> tuple[np.ndarray, bool]:
         """Each distinct row if there are few, and else cells that are both small and narrow."""
         distinct, cells = np.unique(self.x, axis=1, return_inverse=True)
-        count = 2048 if len(self.y) <= _MOST_ROWS_FOR_ERRORS else 128 if len(self.x) == 1 else 512
-        if distinct.shape[1] > 2 * count:
-            unit = (self.x.T - self.x.min(axis=1)) / np.ptp(self.x, axis=1)
-            ranks = np.argsort(scipy.spatial.KDTree(unit).indices)
-            places = np.floor(unit.T * count ** (1 / len(self.x)))
-            keys = np.vstack([ranks * count // len(ranks), places])
-            cells = np.unique(keys, axis=1, return_inverse=True)[1]
-        return np.asarray(cells.ravel())
+        count = 64 if len(self.x) == 1 else 256
+        if distinct.shape[1] <= 4 * count or len(self.y) <= _MOST_ROWS_FOR_ERRORS:
+            return np.asarray(cells.ravel()), True
+        unit = (self.x.T - self.x.min(axis=1)) / np.ptp(self.x, axis=1)
+        ranks = np.argsort(scipy.spatial.KDTree(unit).indices)
+        keys = np.vstack(
+            [ranks * count // len(ranks), np.floor(unit.T * count ** (1 / len(unit.T)))]
+        )
+        return np.unique(keys, axis=1, return_inverse=True)[1].ravel(), False
 
 
 def _by_column(x: np.ndarray) -> np.ndarray:

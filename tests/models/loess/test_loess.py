@@ -38,7 +38,7 @@ def test_errors_on_many_rows_are_near_the_exact_ones(monkeypatch):
     fit, new = loess("y ~ x", data), np.quantile(x, [0, 0.1, 0.5, 0.99, 1])
     exact = predict(fit, new, se=True).se_fit
     monkeypatch.setattr(rlike.numerics.loess, "_MOST_ROWS_FOR_ERRORS", 100)
-    assert_allclose(predict(fit, new, se=True).se_fit, exact, 5e-3)
+    assert_allclose(predict(fit, new, se=True).se_fit, exact, 3e-3)
 
 
 def test_results_join_by_label_or_by_position():
