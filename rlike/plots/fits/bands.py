@@ -27,6 +27,7 @@ from rlike.language.values.kinds import (
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.coordinates import on_axis
 from rlike.plots.drawing.keywords import Style, SymbolPlot, graphical, styled
+from rlike.plots.drawing.returned import Axes
 
 _GRID_POINTS = 200  # A corner every two or three pixels.
 _MOST_CURVES = 12  # A factor of more levels is held fixed: its legend would cover the plot.
@@ -41,7 +42,7 @@ def plot_bands(
     *,
     level: float = 0.95,
     **graphics: Unpack[SymbolPlot],
-) -> Any:
+) -> Axes:
     """Draw the data and the fit, with confidence (dark) and prediction (light) bands.
 
     The column `x` goes across, untransformed, and each level of the column `by` gets a curve. By

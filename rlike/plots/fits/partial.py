@@ -18,6 +18,7 @@ from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.coordinates import on_axis
 from rlike.plots.drawing.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.drawing.point_labels import label_points, largest, marked_count
+from rlike.plots.drawing.returned import Figure
 from rlike.plots.fits.fitted_rows import FittedRows, weighted_line
 
 
@@ -26,14 +27,14 @@ def crPlots(
     model: WorkingFit,
     terms: Any = None,
     *,
-    layout: tuple[int, int] | None = None,
+    layout: tuple[int, int] | list[int] | None = None,
     id: bool | Mapping[str, int] = False,
     line: bool = True,
     smooth: bool = True,
     col_lines: Any = ("blue", "magenta"),
     grid: bool = True,
     **graphics: Unpack[SymbolPlot],
-) -> Any:
+) -> Figure:
     """Plot each term's component plus the residuals, to see whether the term is straight.
 
     The dashed line is that of least squares, and the solid one a robust loess. `terms` is a formula
@@ -99,12 +100,12 @@ def avPlots(
     terms: Any = None,
     intercept: bool = False,
     *,
-    layout: tuple[int, int] | None = None,
+    layout: tuple[int, int] | list[int] | None = None,
     id: bool | Mapping[str, int] = True,
     col_lines: Any = "blue",
     grid: bool = True,
     **graphics: Unpack[SymbolPlot],
-) -> Any:
+) -> Figure:
     """Plot the response against each column of X, after taking the other columns out of both.
 
     In a linear model the line's slope is the coefficient. `terms` is a formula such as "~ . - x",
