@@ -210,7 +210,7 @@ class Expression:
         vars(moved).update(vars(self), places={name: places[name] for name in self.places})
         return moved
 
-    def value(self, point: np.ndarray, inputs: Sequence[Any]) -> Any:
+    def value(self, point: Any, inputs: Sequence[Any]) -> Any:
         """`inputs` are `prepared`. Call this and `gradient` under `np.errstate(all="ignore")`."""
         return self._forward(point, inputs)[self._result]
 
@@ -273,8 +273,8 @@ class Expression:
                 degrees[slot] *= 2
         return degrees[self._result]
 
-    def _forward(self, point: np.ndarray, inputs: Sequence[Any]) -> list[Any]:
-        values = [point[place] for place in self.places.values()]
+    def _forward(self, point: Any, inputs: Sequence[Any]) -> list[Any]:
+        values: list[Any] = [point[place] for place in self.places.values()]
         values += [None] * (len(self._depends) - len(values))
         for slot, value in zip(self.inputs.values(), inputs, strict=False):
             values[slot] = value
@@ -337,7 +337,7 @@ class Expression:
                 return slot
             case Index(target, (index,)) if self._is_input(index):
                 name = "[" if isinstance(target, Name) else ""
-                slots = self._slot(target, "any"), self._slot(index, "index")
+                slots = [self._slot(target, "any"), self._slot(index, "index")]
                 return self._step(name, *slots, rule=Rule(partial(_element, node), ()))
             case Call(name, arguments):
                 name = name.rpartition("::")[2]

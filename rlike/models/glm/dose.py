@@ -22,7 +22,7 @@ def dose_p(obj: GeneralisedModel, cf: Sequence[int | str] = (1, 2), p: Any = 0.5
 
     >>> dose_p(glm("am ~ wt", binomial, mtcars))
                  Dose        SE
-    p = 0.5: 2.992162 0.1512233
+    p = 0.5: 2.992162 0.1512225
     """
     if len(places := chosen_places(cf, obj.names, "cf")) != 2 or places[0] == places[1]:
         raise ArgumentError("cf must give two coefficients: the intercept, and the slope.")

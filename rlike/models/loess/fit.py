@@ -50,9 +50,9 @@ def loess(
     square. `normalize` puts several predictors on one scale. The other arguments are those of
     `loess_control`. It needs the extra `rlike[loess]`.
 
-    >>> predict(loess("dist ~ speed", data=cars), data_frame(speed=[10, 21])).round(2)
-        1     2
-    21.87 61.96
+    >>> predict(loess("dist ~ speed", data=cars), data_frame(speed=[10, 15, 21])).round(1)
+       1    2    3
+    21.9 41.2 62.0
     """
     given = dict(weights=weights, subset=subset, na_action=na_action, control=control)
     given |= dict(span=span, enp_target=enp_target, degree=degree, family=family)

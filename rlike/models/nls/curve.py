@@ -126,7 +126,7 @@ class Curve:
         inputs = [*self.expression.inputs, *(Input(one, "number") for one in further)]
         left = [] if is_new else [Input(self.response, "number")]
         values = self._values(self._columns(frame), inputs + left, is_new)
-        response = 0.0 if is_new else left[0].prepared(values.pop(), len(frame), False)
+        response: Any = 0.0 if is_new else left[0].prepared(values.pop(), len(frame), False)
         per_row = [
             self.is_per_row(one.node) and len(value) == len(frame)
             for one, value in zip(inputs, values, strict=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlike.engine.rows.dask_tasks import no_rows
 from rlike.engine.rows.opening import is_lazy
 from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, DataError, FormulaError, choose, listing, warn
@@ -84,7 +85,7 @@ def _prepare(
     if "offset" in request.extras or request.contrasts:
         raise ArgumentError("nls() takes no offset or contrasts. Write them into the formula.")
     table = (
-        data if isinstance(data, UserTable) else UserTable(data._meta if is_lazy(data) else data)
+        data if isinstance(data, UserTable) else UserTable(no_rows(data) if is_lazy(data) else data)
     )
     start = by_parameter(read_start(specification.options["start"]), request.formula.right)
     grammar = read_formula(request.formula, start, Namespace(table, scope, captured))

@@ -87,7 +87,8 @@ def read_formula(
 
 def _references(whole: Node, namespace: Namespace, started: Collection[str]) -> list[Node]:
     """Such as x and d$x, in the order in which they are written."""
-    found, waiting = {}, [whole]
+    found: dict[Node, None] = {}
+    waiting = [whole]
     while waiting:
         node = waiting.pop()
         is_element = isinstance(node, Index) and getattr(node.target, "name", None) in started

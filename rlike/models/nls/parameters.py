@@ -70,7 +70,7 @@ class Parameters:
     """`Vm[state]` is one parameter with a value for each level. They are named Vm1, Vm2, ..."""
 
     sizes: dict[str, int | None]  # None for a single number.
-    levels: dict[str, Sequence[str]]
+    levels: Mapping[str, Sequence[str]]
 
     @classmethod
     def of(
@@ -78,7 +78,7 @@ class Parameters:
         names: Sequence[str],
         start: Mapping[str, Any],
         least_sizes: Mapping[str, int],
-        levels: dict[str, Sequence[str]],
+        levels: Mapping[str, Sequence[str]],
     ) -> "Parameters":
         """`least_sizes` has the parameters that are indexed. One start serves all their values."""
         sizes: dict[str, int | None] = {}

@@ -1,7 +1,7 @@
 """The self-starting models as plain functions, in Python and in any formula."""
 
 from functools import cache, partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from rlike.results.bare import on_rows_of
 from rlike.results.base import Statistic
 from rlike.stats.describe.shared_functions import outside_site
 
-Numbers = Statistic | np.ndarray | pd.Series
+Numbers: TypeAlias = Statistic | np.ndarray | pd.Series
 
 
 @cache

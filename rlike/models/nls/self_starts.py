@@ -29,7 +29,8 @@ class Sample(NamedTuple):
 
     def best(self, *columns: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
         """The best points of a grid, and at each the coefficient of y on each of the columns."""
-        rest, bases = self.y * self.roots, []
+        rest = self.y * self.roots
+        bases: list[np.ndarray] = []
         first, *others = (one * self.roots for one in columns)
         # With at most two columns, Gram-Schmidt does the whole grid at once.
         for column in (first, *others):
