@@ -330,3 +330,10 @@ def test_proportional_weights_count_the_trials():
     fit = glm("cbind(s, f) ~ a + b", binomial, d)
     means = emmeans(fit, "~ a", weights="proportional", type="response")
     assert list(means["prob"]) == pytest.approx([0.4258560657, 0.6281097067])
+
+
+def test_a_trend_includes_the_slope_of_an_offset():
+    """R's emtrends leaves it out, so that its slope is not that of its own means."""
+    fit = lm("mpg ~ wt + offset(2 * wt)", mtcars)
+    ends = emmeans(fit, "wt", at={"wt": [2, 3]})["emmean"]
+    assert emtrends(fit, "1", "wt")["wt.trend"].item() == pytest.approx(ends.diff().iloc[1])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rlike import *
-from rlike.datasets import mtcars
+from rlike.datasets import mtcars, veteran
 
 SMALL, LARGE = lm("mpg ~ wt", mtcars), lm("mpg ~ wt + hp", mtcars)
 
@@ -98,3 +98,17 @@ def test_two_coefficients_of_one_name_have_a_row_each():
     assert all(f"{one:.3f}" in stargazer(fit, se=vcovHC) for one in coef(fit))
     with pytest.raises(ArgumentError, match="se names"):
         stargazer(fit, se=[{"Q12": 1.0}])
+
+
+def test_any_mix_of_models():
+    cox = coxph("Surv(time, status) ~ karno", veteran)
+    weibull = survreg("Surv(time, status) ~ karno", veteran)
+    curve = nls("time ~ a * exp(b * karno)", veteran, start=dict(a=20, b=0.03))
+    table = stargazer(cox, weibull, curve, type="markdown", single_row=True)
+    cells = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:-2]]
+    rows = {label: own for label, *own in cells}
+    assert list(rows)[2:7] == ["karno", "a", "b", "Constant", "Log(scale)"]
+    assert rows["Observations"] == ["137"] * 3 and rows["Events"][0] == "128"
+    assert rows["Log Likelihood"] == [f"{logLik(one):.3f}" for one in (cox, weibull, curve)]
+    assert "*" in rows["b"][2] and "*" not in rows["Log(scale)"][1]
+    assert "Observations" not in stargazer(cox, keep_stat="events")
