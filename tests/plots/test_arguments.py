@@ -100,18 +100,23 @@ def test_an_empty_plot_keeps_its_limits_and_is_not_reused():
     assert plt.gca() is not ax
 
 
-@pytest.mark.parametrize("style", [{}, {"col": [2, 3, 4]}])
-def test_a_crowd_keeps_its_points_and_looks_as_it_would_drawn_whole(monkeypatch, style):
+def test_many_marks_look_as_they_would_if_drawn_one_by_one(monkeypatch):
     x, y = np.random.default_rng(1).normal(size=(2, 3000))
     pictures = []
-    for many in (1000, 10_000):
+    for many in (100, 10_000):
         monkeypatch.setattr(marks, "MANY", many)
-        ax = plot(x, y, pch=19, **style)
+        ax = plot(x, y, pch=19, col=["red", "blue"])
+        drawn = np.vstack([one.get_offsets() for one in ax.collections])
+        assert_array_equal(np.sort(drawn[:, 0]), np.sort(x))
         segments(x[:2000], 2.5, y1=3 + y[:2000] / 10, lwd=3, ax=ax)
         ax.figure.canvas.draw()
-        assert_array_equal(ax.collections[0].get_offsets().T, [x, y])
-        pictures.append(np.asarray(ax.figure.canvas.buffer_rgba())[..., :3].min(axis=2) < 200)
-    assert (pictures[0] != pictures[1]).sum() < 0.1 * pictures[1].sum()
+        pictures.append(np.asarray(ax.figure.canvas.buffer_rgba())[..., :3] < 200)
+    assert (pictures[0].any(axis=2) != pictures[1].any(axis=2)).mean() < 0.02
+    red, blue = (
+        (pictures[0][..., 2] & ~pictures[0][..., 0]),
+        pictures[0][..., 0] & ~pictures[0][..., 2],
+    )
+    assert 0.7 < red.sum() / blue.sum() < 1.4  # Neither colour hides the other.
 
 
 def test_a_grid_fills_by_rows_or_columns_and_then_starts_a_page():

@@ -7,7 +7,7 @@ import numpy as np
 
 from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError
-from rlike.plots.drawing import at_drawing, by_item, canvas, marks, surround
+from rlike.plots.drawing import by_item, canvas, fixed_size, marks, surround
 from rlike.plots.drawing.coordinates import PLAIN_DATA, added_pair, by_column, on_axis
 from rlike.plots.drawing.keywords import AddedLines, AddedSymbols, Style, graphical, styled
 
@@ -74,16 +74,6 @@ def _ends(ax: Any, x0: Any, y0: Any, x1: Any, y1: Any, style: Style) -> np.ndarr
     return np.column_stack(by_item.recycled(*columns)).reshape(-1, 2, 2)
 
 
-def _draw_segments(ax: Any, ends: np.ndarray, style: Style) -> None:
-    for look, rows in by_item.alike(style, len(ends)):
-        if len(own := ends[rows]) > marks.MANY:
-            drawn = marks.line(ax, own[..., 0].ravel(), own[..., 1].ravel(), look)
-            drawn.draw = partial(at_drawing.draw_thinned, drawn, False)  # Not joined.
-        else:
-            collection = canvas.from_extra("matplotlib.collections").LineCollection
-            ax.add_collection(collection(own, **marks.line_style(look), **marks.clipping(look)))
-
-
 @graphical
 def segments(
     x0: Any, y0: Any, x1: Any = None, y1: Any = None, **graphics: Unpack[AddedLines]
@@ -97,7 +87,7 @@ def segments(
     """
     style = styled(graphics)
     ax = canvas.current_axes(style, "segments()")
-    _draw_segments(ax, _ends(ax, x0, y0, x1, y1, style), style)
+    marks.segments(ax, _ends(ax, x0, y0, x1, y1, style), style)
     return ax
 
 
@@ -125,11 +115,11 @@ def arrows(
     style = styled(graphics)
     ax = canvas.current_axes(style, "arrows()")
     ends = _ends(ax, x0, y0, x1, y1, style)
-    _draw_segments(ax, ends, style)
+    marks.segments(ax, ends, style)
     for look, rows in by_item.alike(style, len(ends)):
         for tip in (end for end in (0, 1) if code & (end + 1)):
             heads = marks.line(ax, ends[rows, tip, 0], ends[rows, tip, 1], look | {"lty": 1})
-            heads.draw = partial(at_drawing.draw_heads, heads, ends[rows, 1 - tip], length, angle)
+            heads.draw = partial(fixed_size.draw_heads, heads, ends[rows, 1 - tip], length, angle)
     return ax
 
 

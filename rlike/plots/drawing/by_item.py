@@ -92,14 +92,20 @@ def by_argument(looks: Sequence[Style], names: Sequence[str]) -> Style:
     return {name: [look[name] for look in looks] for name in names if name in looks[0]}
 
 
+def combinations(style: Style, names: Sequence[str], count: int) -> np.ndarray:
+    """A code for each item, which is the same where these arguments all are."""
+    codes = np.zeros(count, dtype=int)
+    for name in names:
+        values, picks = distinct(name, style.get(name))
+        codes = codes * len(values) + np.resize(picks, count)
+    return codes
+
+
 def alike(style: Style, count: int) -> Iterator[tuple[Style, np.ndarray]]:
     """Each style of line among some items, with the positions of those that have it."""
     parts = {name: distinct(name, style[name]) for name in ("col", "lty", "lwd") if name in style}
-    kinds = np.zeros(count, dtype=int)
-    for values, picks in parts.values():
-        kinds = kinds * len(values) + np.resize(picks, count)
-    for kind in pd.unique(kinds):
-        rows = np.flatnonzero(kinds == kind)
+    codes = combinations(style, list(parts), count)
+    for rows in pd.Series(codes).groupby(codes, sort=False).indices.values():
         own = {name: values[picks[rows[0] % len(picks)]] for name, (values, picks) in parts.items()}
         yield style | own, rows
 

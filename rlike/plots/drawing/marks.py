@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlike.errors import ArgumentError, choose
-from rlike.plots.drawing import at_drawing, by_item
+from rlike.plots.drawing import by_item, fixed_size
 from rlike.plots.drawing.canvas import from_extra, hold_limits
 from rlike.plots.drawing.colours import colour
 from rlike.plots.drawing.device import magnification
@@ -25,9 +25,11 @@ _LINE_TYPES |= {"dotdash": "-.", "longdash": (0, (7, 3)), "twodash": (0, (2, 2, 
 _TYPES = ("p", "l", "b", "o", "c", "h", "s", "S", "n")
 GUIDE = {"color": "0.6", "linestyle": ":", "linewidth": 1}  # Such as the line at zero.
 _CLEAR = np.zeros((1, 4))
-MANY = 20_000  # Above this, vector files get the marks as an image, and hidden marks are skipped.
+# matplotlib takes over 10 microseconds for each mark that has a look of its own. So above this
+# many, those that look alike are drawn together, and a vector file gets points as an image.
+MANY = 20_000
 _MOST_BARS = 1000  # More are thinner than a pixel, and are drawn as spikes.
-_STRIPS = 5000  # More than the pixels across any plot.
+_LAYERS, _MOST_COLOURS = 20, 20  # See `_layers`.
 
 
 def clipping(style: Style) -> Style:
@@ -78,8 +80,21 @@ def shade(patches: Sequence[Any], style: Style) -> None:
 def line(ax: Any, x: Any, y: Any, style: Style, **more: Any) -> Any:
     (drawn,) = ax.plot(x, y, **line_style(style), **clipping(style), **more)
     if len(x) > MANY:
-        drawn.draw = partial(at_drawing.draw_thinned, drawn, True)
+        drawn.draw = partial(fixed_size.draw_in_pieces, drawn)
     return drawn
+
+
+def segments(ax: Any, ends: np.ndarray, style: Style, **more: Any) -> None:
+    """`ends` is indexed by segment, by its two ends, and by x and y."""
+    for look, rows in by_item.alike(style, len(ends)):
+        if len(rows) > MANY:  # One line, which missing values break into pieces.
+            path = np.insert(ends[rows], 2, np.nan, axis=1).reshape(-1, 2)
+            line(ax, path[:, 0], path[:, 1], look, solid_capstyle="butt", **more)
+        else:
+            collection = from_extra("matplotlib.collections").LineCollection
+            drawn = collection(ends[rows], **line_style(look), **clipping(look), **more)
+            ax.add_collection(drawn, autolim="transform" not in more)
+    ax.autoscale_view()
 
 
 def straight_line(ax: Any, intercept: float, slope: float, style: Style) -> Any:
@@ -99,27 +114,17 @@ def trace(ax: Any, x: np.ndarray, y: np.ndarray, style: Style) -> Any:
     elif kind != "p":
         steps = {"s": "steps-post", "S": "steps-pre"}.get(kind, "default")
         drawn = line(ax, x, y, style, drawstyle=steps, visible=kind != "n", zorder=1)
-        if kind in "bc" and len(x) <= MANY:
-            drawn.draw = partial(at_drawing.draw_with_gaps, drawn, 5 * _sizes(style, len(x)).max())
+        if kind in "bc":
+            drawn.draw = partial(fixed_size.draw_with_gaps, drawn, 5 * _sizes(style, len(x)).max())
     if kind in "pbo":
         points(ax, x, y, style)
     return ax
 
 
-def spikes(ax: Any, x: np.ndarray, y: np.ndarray, style: Style, across: bool = False) -> Any:
+def spikes(ax: Any, x: np.ndarray, y: np.ndarray, style: Style, across: bool = False) -> None:
     """Lines from zero to each y."""
-    shown = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
-    if len(shown) > MANY:  # A narrow strip shows only its highest spike and its lowest.
-        strips, heights, kept = _strips(x[shown]), y[shown] + 0.0, np.full((2, _STRIPS + 1), -1)
-        for picked, signed in zip(kept, (heights, -heights), strict=True):
-            highest = np.full(_STRIPS + 1, -np.inf)
-            np.maximum.at(highest, strips, signed)
-            is_highest = signed == highest[strips]
-            picked[strips[is_highest]] = shown[is_highest]
-        shown = np.unique(kept[kept >= 0])
-    paint = _on(by_item.rgba("col", style.get("col", True), len(x)), shown)
-    draw = ax.hlines if across else ax.vlines
-    return draw(x[shown], 0, y[shown], **line_style(style) | {"color": paint})
+    ends = np.column_stack([x, np.zeros(len(x)), x, y]).reshape(-1, 2, 2)
+    segments(ax, ends[..., ::-1] if across else ends, style)
 
 
 def bars(ax: Any, shapes: Sequence[Any], style: Style, across: bool = False) -> None:
@@ -135,21 +140,12 @@ def bars(ax: Any, shapes: Sequence[Any], style: Style, across: bool = False) -> 
 
 def rug(ax: Any, places: np.ndarray, style: Style, side: int = 1, length: float = 0.03) -> None:
     places = np.unique(places[np.isfinite(places)])
-    if len(places) > MANY:
-        places = places[np.diff(_strips(places), prepend=-1) > 0]
-    ends = (0, length) if side < 3 else (1 - length, 1)
-    draw = ax.vlines if side % 2 else ax.hlines
+    base, tip = (0, length) if side < 3 else (1 - length, 1)
+    ends = np.stack(np.broadcast_arrays(places[:, None], [base, tip]), axis=-1)
     transform = ax.get_xaxis_transform() if side % 2 else ax.get_yaxis_transform()
     hold_limits(ax)
-    draw(places, *ends, transform=transform, clip_on=length > 0, **line_style(style))
-
-
-def _strips(x: np.ndarray) -> np.ndarray:
-    return np.asarray((x - x.min()) / (np.ptp(x) or 1) * _STRIPS, dtype=int)
-
-
-def _on(values: np.ndarray, rows: Any) -> np.ndarray:
-    return values if len(values) == 1 else values[rows]
+    (look,) = by_item.styles(style | {"xpd": length < 0}, 1)
+    segments(ax, ends if side % 2 else ends[..., ::-1], look, transform=transform)
 
 
 def _sizes(style: Style, count: int) -> np.ndarray:
@@ -213,13 +209,32 @@ def points(ax: Any, x: Any, y: Any, style: Style, scale: float = 1) -> None:
     for place, pch in enumerate(symbols):
         if pch is None:
             continue
-        rows = slice(None) if len(symbols) == 1 else np.resize(picks, count) == place
-        (marker, fill), edge = symbol(pch), _on(paints["col"], rows)
-        look: Style = {"edgecolors": edge, "facecolors": _on(paints[fill], rows)}
-        if marker in ("+", "x"):  # matplotlib gives these one colour only.
-            look = {"color": edge}
-        look |= clipping(style) | {"linewidths": _edge_width(pch, style)}
-        areas = _area(pch) * (scale * _on(sizes, rows)) ** 2
-        drawn = ax.scatter(x[rows], y[rows], areas, marker=marker, rasterized=count > MANY, **look)
-        if count > MANY:
-            drawn.draw = partial(at_drawing.draw_crowd, drawn)
+        marker, fill = symbol(pch)
+        for rows in _layers(np.flatnonzero(np.resize(picks, count) == place), style, count):
+            edge = _colours_on(paints["col"], rows)
+            look: Style = {"edgecolors": edge, "facecolors": _colours_on(paints[fill], rows)}
+            if marker in ("+", "x"):  # matplotlib gives these one colour only.
+                look = {"color": edge}
+            look |= clipping(style) | {"linewidths": _edge_width(pch, style)}
+            areas = _area(pch) * (scale * (sizes if len(sizes) == 1 else sizes[rows])) ** 2
+            ax.scatter(x[rows], y[rows], areas, marker=marker, rasterized=count > MANY, **look)
+
+
+def _colours_on(paints: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    own = paints if len(paints) == 1 else paints[rows]
+    return own[:1] if (own == own[:1]).all() else own
+
+
+def _layers(rows: np.ndarray, style: Style, count: int) -> list[np.ndarray]:
+    """Very many points in a few colours, as sets of one colour, which draw ten times as fast.
+
+    So that no colour hides the rest, the points are dealt into layers, and the top layer keeps
+    its colours mixed.
+    """
+    if len(rows) <= 10 * MANY:  # These take a second or two as they are.
+        return [rows]
+    colours = by_item.combinations(style, ("col", "bg"), count)
+    if not 1 < len(distinct := np.unique(colours[rows])) <= _MOST_COLOURS:
+        return [rows]
+    top, *lower = (rows[start::_LAYERS] for start in range(_LAYERS))
+    return [*(layer[colours[layer] == one] for layer in lower for one in distinct), top]
