@@ -1,6 +1,6 @@
 """Bar plots, and plots of tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 import numpy as np
@@ -8,24 +8,23 @@ import pandas as pd
 
 from rlike.arguments.matching import checked
 from rlike.dispatch import method
-from rlike.errors import ArgumentError, DataError
+from rlike.errors import ArgumentError, DataError, listing
 from rlike.language.evaluation.caller import Caller
 from rlike.language.values.groups import Cells, grouping
 from rlike.language.values.kinds import read_numbers
-from rlike.plots.base.colour_functions import gray
+from rlike.plots.base.colour_functions import gray_colors
 from rlike.plots.base.legend import legend
+from rlike.plots.base.mosaic import draw_mosaic
 from rlike.plots.base.plot import plot as plot_generic
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.coordinates import variables
-from rlike.plots.drawing.keywords import LinePlot, Style, SymbolPlot, graphical, styled
+from rlike.plots.drawing.keywords import LinePlot, Style, SymbolPlot, graphical, stated, styled
 from rlike.plots.drawing.returned import Invisible
-from rlike.results.arrays import Array, Counts, CrossTable, positions
+from rlike.results.arrays import Array, Counts, CrossTable, counts_of, positions, refuse_totals
 from rlike.results.bare import BareVector
 from rlike.results.tables import Table, UnnamedVector
 from rlike.stats.describe.inputs import vector
 from rlike.stats.htests.observations import is_formula
-
-_MOSAIC_GAP = 0.02  # Of the plot's side, between tiles.
 
 
 class Midpoints(Invisible, BareVector):
@@ -34,11 +33,6 @@ class Midpoints(Invisible, BareVector):
 
 class GroupedMidpoints(Invisible, Table):
     """The same, with a column for each group of bars."""
-
-
-def _greys(count: int) -> Any:
-    """With the defaults of ?gray.colors: from 0.3 to 0.9, evenly after a gamma of 2.2."""
-    return gray((np.linspace(0.3**2.2, 0.9**2.2, count) ** (1 / 2.2)).round(9))
 
 
 @graphical
@@ -81,7 +75,7 @@ def barplot(
         result = GroupedMidpoints(middles, *map(positions, middles.shape, (0, 1)))
     if not plot:
         return result
-    paint = True if density is not None else _greys(len(heights)) if is_matrix else "gray"
+    paint = True if density is not None else gray_colors(len(heights)) if is_matrix else "gray"
     style = styled(given, col=paint, border=border, density=density, angle=angle, add=add, bty="n")
     result.ax = ax = canvas.fresh_axes(style)
     bases = 0 if beside else np.nancumsum(heights, axis=0) - np.nan_to_num(heights)
@@ -121,6 +115,8 @@ def _heights(
         array = Array.of(pd.Series(height) if is_named else height, "height")
         if array.values.ndim > 2 or not array.values.size or np.isinf(array.values).any():
             raise DataError("height must be a vector or a two-way table of finite numbers.")
+        if array.values.ndim == 2:  # Totals would be stacked on what they sum.
+            refuse_totals(height, array, "height", (0, 1))
         is_bare = not (is_named or isinstance(height, pd.Series | pd.DataFrame))
         if array.values.ndim == 1 and (is_bare or isinstance(height, UnnamedVector)):
             array = array._replace(levels=[[]])
@@ -168,36 +164,29 @@ def _name_bars(ax: Any, middles: np.ndarray, names: list[str], horiz: bool) -> N
     ax.spines["left" if horiz else "bottom"].set_visible(False)
 
 
-@method(plot_generic, Counts)
+@method(plot_generic, Counts, CrossTable)
 @graphical
-def _plot_counts(x: Counts, type: str = "h", **graphics: Unpack[SymbolPlot]) -> Any:
-    """A spike at each level, which is at its own value if all are numbers."""
-    array, style = Array.of(x), styled(graphics, lwd=2, type=type)
+def _plot_table(
+    x: Counts | CrossTable,
+    type: str | None = None,
+    color: Any = None,
+    shade: bool | Sequence[float] = False,
+    **graphics: Unpack[SymbolPlot],
+) -> Any:
+    """A mosaic or, for one variable, a spike at each level: at its value, if all are numbers."""
+    array, name = Array.of(x), Caller(plot_generic).label("x", x)
     if array.values.ndim > 1:
-        raise ArgumentError("plot() takes a table of one dimension or two. Tabulate fewer columns.")
+        if unused := stated(graphics, {"type": type}).keys() & {"type", "pch", "cex", "bg"}:
+            raise ArgumentError(f"A mosaic plot has no use for {listing(unused)}.")
+        return draw_mosaic(
+            counts_of(x), name, stated(graphics, {"col": color, "border": True}), shade
+        )
+    if color is not None or shade is not False:
+        raise ArgumentError("color and shade are for a table of two variables or more.")
+    style = styled(graphics, lwd=2, type=type or "h")
     if np.isnan(places := read_numbers(array.levels[0])).any():
         places = np.arange(len(places)) + 1.0
     ax = canvas.fresh_axes(style)
     marks.trace(ax, places, array.values, style)
     surround.name_ticks(ax.xaxis, array.levels[0], places)
-    return surround.finish(ax, style, (None, array.names[0], Caller(plot_generic).label("x", x)))
-
-
-@method(plot_generic, CrossTable)
-@graphical
-def _plot_mosaic(x: CrossTable, **graphics: Unpack[LinePlot]) -> Any:
-    """A column for each row of the table, as wide as its share, and divided by its own shares."""
-    array, style = Array.of(x), styled(graphics, col="gray", frame_plot=False, border=True)
-    if not ((counts := array.values.astype(float)) >= 0).all() or not counts.any():
-        raise DataError("A mosaic plot needs counts that are not negative, and not all zero.")
-    totals, ax = counts.sum(axis=1), canvas.fresh_axes(style)
-    widths, heights = totals / totals.sum(), counts / np.where(totals, totals, 1)[:, None]
-    middles = np.cumsum(widths + _MOSAIC_GAP) - widths / 2
-    bottoms = -np.cumsum(heights + _MOSAIC_GAP, axis=1)
-    paint: Style = {"col": by_item.each("col", style["col"], counts.shape[1])}
-    marks.bars(ax, (middles, heights.T, widths, bottoms.T), style | paint)
-    surround.name_ticks(ax.xaxis, array.levels[0], middles)
-    surround.name_ticks(ax.yaxis, array.levels[1], (bottoms + heights / 2)[0])
-    ax.tick_params(length=0)
-    across, up = array.names
-    return surround.finish(ax, style, (Caller(plot_generic).label("x", x), across, up))
+    return surround.finish(ax, style, (None, array.names[0], name))

@@ -38,6 +38,11 @@ def gray(level: Any, alpha: Any = None) -> Any:
     return _codes(1, level=level, green=level, blue=level, alpha=alpha)
 
 
+def gray_colors(count: int) -> Any:
+    """With the defaults of ?gray.colors: from 0.3 to 0.9, evenly after a gamma of 2.2."""
+    return gray((np.linspace(0.3**2.2, 0.9**2.2, count) ** (1 / 2.2)).round(9))
+
+
 def rainbow(n: int, *, alpha: Any = None) -> Any:
     """Colours of evenly spaced hues, starting from red.
 

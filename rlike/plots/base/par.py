@@ -1,15 +1,17 @@
-"""`par`, which arranges plots in a grid and sets their defaults."""
+"""`par` and `layout`, which arrange plots on a page and set their defaults."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 import numpy as np
 
 from rlike.errors import ArgumentError, choose
 from rlike.plots.drawing import canvas, marks, surround
 from rlike.plots.drawing.colours import colour
-from rlike.plots.drawing.device import device
+from rlike.plots.drawing.device import Layout, device
 from rlike.plots.drawing.keywords import Surround, Symbols, graphical, stated
+from rlike.results.arrays import Array
+from rlike.stats.describe.inputs import vector
 
 _STARTING = {"mfrow": (1, 1), "mfcol": (1, 1), "cex": 1, "lwd": 1, "lty": 1, "pch": 1, "las": 1}
 _STARTING |= {"mar": (5.1, 4.1, 4.1, 2.1), "oma": (0, 0, 0, 0), "mgp": (3, 1, 0)}
@@ -18,8 +20,8 @@ _MOST_PANELS = 400  # Twenty by twenty, as for the largest `pairs`.
 
 
 class ParKeywords(Surround, Symbols, total=False):
-    mfrow: tuple[int, int]
-    mfcol: tuple[int, int]
+    mfrow: Sequence[int]
+    mfcol: Sequence[int]
     new: bool
     ask: bool
     mar: Sequence[float]
@@ -45,6 +47,15 @@ class PreviousSettings(dict[str, Any]):
         """And in a notebook."""
 
 
+@overload
+def par(settings: str) -> Any: ...
+@overload
+def par(
+    settings: Mapping[str, Any] | None = None,
+    *,
+    no_readonly: bool = False,
+    **graphics: Unpack[ParKeywords],
+) -> PreviousSettings: ...
 @graphical
 def par(
     settings: Mapping[str, Any] | str | None = None,
@@ -83,6 +94,41 @@ def par(
     return previous
 
 
+def layout(
+    mat: Any, widths: Any = None, heights: Any = None, respect: bool = False
+) -> PreviousSettings:
+    """Arrange the next plots as a matrix, given row by row, shows. Plot 1 covers the cells with 1.
+
+    A cell with 0 stays empty. `widths` and `heights` are relative, and with `respect` in one unit.
+    The layout lasts as a grid from `par` does, and each replaces the other.
+
+    >>> with layout([[1, 1], [2, 3]], heights=[2, 1]):
+    ...     wide, left, right = plot(cars), hist(cars["speed"]), hist(cars["dist"])
+    >>> wide.get_subplotspec().colspan
+    range(0, 2)
+    """
+    places = Array.of(mat, "mat").values
+    places = places[:, None] if places.ndim == 1 else places
+    used = np.unique(places[places != 0])
+    if places.ndim != 2 or not len(used) or (used != np.arange(len(used)) + 1).any():
+        raise ArgumentError("mat must number the plots 1, 2, 3 and so on, with 0 for empty cells.")
+    if places.size > _MOST_PANELS:
+        raise ArgumentError(f"mat takes up to {_MOST_PANELS} cells. Set sizes with widths=.")
+    rows, columns = places.shape
+    sizes = _relative_sizes("widths", widths, columns), _relative_sizes("heights", heights, rows)
+    previous = par(mfrow=places.shape)
+    device().settings["layout"] = Layout(places.astype(int), *sizes, respect)
+    return previous
+
+
+def _relative_sizes(name: str, given: Any, count: int) -> np.ndarray:
+    """As in R, those that are not given are 1."""
+    sizes = vector([1] if given is None else given, name)
+    if len(sizes) > count or not (np.isfinite(sizes) & (sizes > 0)).all():
+        raise ArgumentError(f"{name} takes up to {count} positive numbers for this matrix.")
+    return np.append(sizes, np.ones(count - len(sizes)))
+
+
 def _check(changes: Mapping[str, Any]) -> None:
     """A faulty setting would spoil every later plot."""
     given = stated(changes)
@@ -116,7 +162,7 @@ def _apply(changes: Mapping[str, Any]) -> None:
     state = device()
     if changes.keys() & _GRIDS:  # The next plot starts a page.
         shapes = {name: tuple(map(int, changes[name])) for name in stated(changes).keys() & _GRIDS}
-        changes, state.figure = {**changes, **dict.fromkeys(_GRIDS), **shapes}, None
+        changes, state.figure = {**changes, **dict.fromkeys([*_GRIDS, "layout"]), **shapes}, None
     elif state.grid is None:  # Closing an earlier plot must not undo these settings.
         state.figure = None
     state.settings = stated({**state.settings, **changes})

@@ -1,5 +1,6 @@
 """The public names of this folder."""
 
+import rlike.plots.base.steps  # noqa: F401
 from rlike.plots.base.acf import acf, pacf
 from rlike.plots.base.additions import arrows, lines, points, polygon, rect, rug, segments
 from rlike.plots.base.barplot import barplot
@@ -11,9 +12,10 @@ from rlike.plots.base.histogram import hist
 from rlike.plots.base.legend import legend
 from rlike.plots.base.lettering import axis, mtext, text, title
 from rlike.plots.base.lowess import lowess
+from rlike.plots.base.mosaic import mosaicplot
 from rlike.plots.base.normal import qqline, qqnorm, qqplot
 from rlike.plots.base.pairs import pairs
-from rlike.plots.base.par import par
+from rlike.plots.base.par import layout, par
 from rlike.plots.base.plot import plot
 from rlike.plots.base.series import interaction_plot, matlines, matplot
 from rlike.plots.base.straight_lines import abline, box, grid
@@ -35,11 +37,13 @@ __all__ = [
     "hist",
     "interaction_plot",
     "jitter",
+    "layout",
     "legend",
     "lines",
     "lowess",
     "matlines",
     "matplot",
+    "mosaicplot",
     "mtext",
     "pacf",
     "pairs",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlike.errors import ArgumentError, MissingExtraError
-from rlike.plots.drawing.device import device
+from rlike.plots.drawing.device import Layout, device
 from rlike.plots.drawing.keywords import Style
 from rlike.plots.drawing.notebook import without_echo
 
@@ -33,7 +33,7 @@ def pyplot() -> Any:
 def new_figure(size: tuple[float, float] | None = None) -> Any:
     state = device()
     figure = pyplot().figure(figsize=size, layout="constrained", facecolor=state.settings.get("bg"))
-    state.figure, state.filled = figure, math.prod(state.grid or (1, 1))
+    state.figure, state.places = figure, []
     return without_echo(figure)
 
 
@@ -65,17 +65,25 @@ def fresh_axes(style: Style) -> Any:
 
 def _next_axes() -> Any:
     state = device()
-    if state.grid is None:
+    if (layout := state.layout) is None:
         return new_figure().add_subplot(facecolor=state.settings.get("bg"))
-    rows, columns = state.grid
-    if state.figure is None or state.filled >= rows * columns:
-        _figure_for(rows, columns)
-        state.filled = 0
-    place, state.filled = state.filled, state.filled + 1
-    if "mfcol" in state.settings:
-        place = place % rows * columns + place // rows
+    if state.figure is None or not state.places:
+        state.places = _new_page(layout)
     figure = pyplot().figure(state.figure)
-    return figure.add_subplot(rows, columns, place + 1, facecolor=state.settings.get("bg"))
+    return figure.add_subplot(state.places.pop(0), facecolor=state.settings.get("bg"))
+
+
+def _new_page(layout: Layout) -> list[Any]:
+    """Open a figure, and return the place of each plot: the rectangle around its cells."""
+    places, widths, heights, respect = layout
+    # A matrix may repeat a number many times to set sizes, which must not enlarge the page.
+    figure = _figure_for(*(np.unique(places, axis=axis).shape[axis] for axis in (0, 1)))
+    if respect:
+        sides = np.array([np.sum(widths), np.sum(heights)])
+        figure.set_size_inches(sides * (figure.get_size_inches() / sides).min())
+    cells = figure.add_gridspec(*places.shape, width_ratios=widths, height_ratios=heights)
+    spans = (np.nonzero(places == number) for number in range(1, places.max() + 1))
+    return [cells[min(rows) : max(rows) + 1, min(cols) : max(cols) + 1] for rows, cols in spans]
 
 
 def current_axes(style: Style, function: str) -> Any:

@@ -2,14 +2,25 @@
 
 import sys
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Layout(NamedTuple):
+    """The plots of a page: `places` has in each cell the number of its plot, or 0 for none."""
+
+    places: np.ndarray
+    widths: np.ndarray | None = None
+    heights: np.ndarray | None = None
+    respect: bool = False  # Whether a unit of width is as long as a unit of height.
 
 
 @dataclass
 class Device:
     settings: dict[str, Any] = field(default_factory=dict)
     figure: Any = None  # The last that was opened under these settings.
-    filled: int = 0  # How many places of its grid are taken.
+    places: list[Any] = field(default_factory=list)  # Its places that have no plot yet.
     cell: int | None = None  # The notebook cell that made the settings.
     blocks: int = 0  # How many `with par(...)` are open.
 
@@ -17,6 +28,15 @@ class Device:
     def grid(self) -> tuple[int, int] | None:
         shape = self.settings.get("mfrow") or self.settings.get("mfcol")
         return None if shape == (1, 1) else shape
+
+    @property
+    def layout(self) -> Layout | None:
+        """That of `layout`, or else of `mfrow` or `mfcol`. None if each plot has its own page."""
+        if (shape := self.grid) is None:
+            return None
+        numbers = np.arange(shape[0] * shape[1]) + 1
+        order: Any = "F" if "mfcol" in self.settings else "C"
+        return self.settings.get("layout") or Layout(numbers.reshape(shape, order=order))
 
 
 _DEVICE = Device()
