@@ -31,7 +31,8 @@ def _named(axis: pd.Index, key: Any) -> pd.Index:
         is_same = all(new is old for new, old in zip(levels, axis.levels, strict=True))
         return axis if is_same else axis.set_levels(levels)
     names = with_values(axis)
-    if not any(name in words and value_of(name) is not name for name in names):
+    pairs = zip(names, axis, strict=True)
+    if not any(name in words and not isinstance(label, str) for name, label in pairs):
         return axis
     return pd.Index(names, dtype=object, name=axis.name)
 

@@ -44,6 +44,11 @@ def is_dask(data: object) -> bool:
     return "dask.dataframe" in sys.modules and hasattr(data, "map_partitions")
 
 
+def has_named_columns(data: object) -> bool:
+    """Whether this is one of rlike's matrices without row labels, whose columns have names."""
+    return isinstance(data, np.ndarray) and any(getattr(data, "columns", ()))
+
+
 def from_narwhals(data: object, *, column: bool = False) -> Any:
     """A table, or a column, of Polars, Arrow and their like; None for anything else."""
     if type(data).__module__.partition(".")[0] in ("builtins", "numpy", "pandas", "rlike"):
@@ -67,8 +72,9 @@ def to_value(column: Any, name: str = "the value") -> Value:
         return column
     if type(column) is float or (type(column) is int and abs(column) < WHOLE_IN_DOUBLE):
         return np.array([column])
-    if isinstance(column, pd.DataFrame):
-        return Matrix(_from_array(column.to_numpy(), name).columns, tuple(map(str, column)))  # type: ignore[union-attr]
+    if isinstance(column, pd.DataFrame) or has_named_columns(column):
+        names = tuple(map(str, column.columns))
+        return Matrix(_from_array(column.to_numpy(), name).columns, names)  # type: ignore[union-attr]
     if isinstance(column, np.ma.MaskedArray):
         column = column.tolist()
     if isinstance(column, np.ndarray | np.generic):
@@ -233,7 +239,9 @@ def _from_narwhals(column: Any, name: str) -> Value:
     if dtype in (nw.String, nw.Categorical, nw.Enum):
         strings = column.cast(nw.String)
         levels = dtype.categories if dtype == nw.Enum else strings.unique().drop_nulls().to_list()
-        codes = strings.replace_strict(levels, range(len(levels)), return_dtype=nw.Int32)
+        codes = strings.replace_strict(
+            list(levels), list(range(len(levels))), return_dtype=nw.Int32
+        )
         codes = codes.fill_null(-1).to_numpy() if levels else np.full(len(column), -1)
         if dtype == nw.Enum:
             return Factor(codes, tuple(levels))

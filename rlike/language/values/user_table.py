@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.errors import DataError, listing, suggestion
-from rlike.language.values.convert import from_narwhals, is_dask, to_value
+from rlike.language.values.convert import from_narwhals, has_named_columns, is_dask, to_value
 from rlike.language.values.kinds import Value, stored_array
 from rlike.language.values.ownership import copied, copied_together, protected, read_only
 from rlike.language.values.row_labels import LABELLED, on_rows, unmatched
@@ -19,7 +19,7 @@ _MADE_UP_NAME = re.compile(r"X(\.?\d[\d.]*)?|V\d+")
 
 def is_table(data: object) -> bool:
     if isinstance(data, np.ndarray):
-        return data.dtype.names is not None
+        return data.dtype.names is not None or has_named_columns(data)
     return isinstance(data, pd.DataFrame | Mapping) or from_narwhals(data) is not None
 
 
@@ -40,6 +40,8 @@ class UserTable:
             keys = list(data or ())
         elif isinstance(data, np.ndarray) and data.dtype.names:
             keys, self.length = list(data.dtype.names), len(data)
+        elif has_named_columns(data):
+            keys, self.length = list(data.columns), len(data)
         elif (table := from_narwhals(data)) is not None:
             self._table = table
             keys, self.length = self._table.columns, len(self._table)

@@ -8,14 +8,14 @@ import pandas as pd
 
 from rlike.errors import ArgumentError, DataError
 from rlike.language.evaluation.caller import Caller
-from rlike.language.values.convert import to_value
+from rlike.language.values.convert import has_named_columns, to_value
 from rlike.language.values.kinds import Time, is_text
 from rlike.language.values.row_labels import LABELLED
 from rlike.language.values.user_table import is_table
 from rlike.results.bare import BareMatrix, on_rows_of
 from rlike.results.tables import PrintedFrame, Table
 from rlike.stats.describe.data_frames import data_frame, plain_column
-from rlike.stats.describe.inputs import vector
+from rlike.stats.describe.inputs import is_data_frame, vector
 from rlike.stats.describe.shared_functions import every_column
 
 
@@ -63,16 +63,16 @@ def cbind(*parts: Any, **named: Any) -> Table | BareMatrix:
 
 def _is_data(part: Any, name: str) -> bool:
     if is_table(part):
-        return isinstance(part, PrintedFrame) or not isinstance(part, Table)
+        return is_data_frame(part)
     return isinstance(value := to_value(part, name), Time) or is_text(value)
 
 
 def _columns(name: str, part: Any) -> list[tuple[str, Any]]:
-    if is_table(part):
+    if is_table(part) and not isinstance(part, np.ndarray):
         return every_column(part, name)
     if not (isinstance(part, np.ndarray) and part.ndim == 2):
         return [(name, part)]
-    names = part.columns if isinstance(part, BareMatrix) else [name] * part.shape[1]
+    names = part.columns if has_named_columns(part) else [name] * part.shape[1]
     return list(zip(names, np.asarray(part).T, strict=True))
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rlike.errors import ArgumentError, DataError, listing, warn
 from rlike.language.functions.summaries import scaling
-from rlike.language.values.convert import to_value
+from rlike.language.values.convert import has_named_columns, to_value
 from rlike.language.values.kinds import Matrix, missing_rows
 from rlike.language.values.row_labels import LABELLED, in_order_of, labels, matched_to
 from rlike.language.values.user_table import is_table
@@ -81,7 +81,7 @@ def scale(
     arguments["scale"] = False if scale is None else scale
     if any(column.ndim > 1 for column in columns):
         raise DataError("Each entry of x must be one column.")
-    if isinstance(x, np.ndarray) and not isinstance(x, BareMatrix):
+    if isinstance(x, np.ndarray) and not has_named_columns(x):
         names = names and [""] * len(names)
     arguments = {key: _for_columns(x, names, one, key) for key, one in arguments.items()}
     matrix = Matrix(np.array(columns), tuple(names) if names and any(names) else None)

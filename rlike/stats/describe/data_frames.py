@@ -15,11 +15,11 @@ from rlike.language.values.kinds import Matrix
 from rlike.language.values.row_labels import by_labels_of, in_order_of
 from rlike.language.values.user_table import is_table
 from rlike.results.arrays import Array, Counts, CrossTable
-from rlike.results.bare import BareFactor, BareMatrix, BareVector, on_rows_of, unlabelled
+from rlike.results.bare import BareFactor, BareVector, on_rows_of, unlabelled
 from rlike.results.base import Printed
 from rlike.results.flat_table import FlatTable
 from rlike.results.tables import PrintedFrame, Table, UnnamedVector, Vector
-from rlike.stats.describe.inputs import check_same_length
+from rlike.stats.describe.inputs import check_same_length, is_data_frame
 from rlike.stats.describe.shared_functions import every_column
 
 
@@ -66,8 +66,6 @@ def data_frame(*tables: Any, row_names: Any = None, **columns: Any) -> pd.DataFr
 def _named_columns(table: Any) -> list[tuple[str, Any]]:
     if isinstance(table, pd.Series) and table.name is not None:
         return [(str(table.name), table)]
-    if isinstance(table, BareMatrix):
-        return list(zip(map(str, table.columns), table.to_numpy().T, strict=True))
     if not is_table(table):
         raise ArgumentError("Each column needs a name, as in data_frame(x=[1, 2]).")
     return every_column(table, "data")
@@ -95,9 +93,7 @@ def as_data_frame(x: Any) -> pd.DataFrame:
         return pd.DataFrame(x, copy=True)
     if isinstance(x, Printed) and (to_frame := getattr(type(x), "to_frame", None)):
         return to_frame(x)
-    if isinstance(x, BareMatrix):
-        return data_frame(x)
-    if isinstance(x, np.ndarray) and x.ndim == 2:
+    if isinstance(x, np.ndarray) and x.ndim == 2 and not is_table(x):
         x = {f"V{place + 1}": column for place, column in enumerate(x.T)}
     return data_frame(x if is_table(x) else {"x": x})
 
@@ -156,7 +152,7 @@ def na_omit(object: Any) -> Any:
     111
     """
     data = _as_pandas(object)
-    if data is object or is_table(object):
+    if data is object or is_data_frame(object):
         return data.dropna()
     return _printable(object)[pd.DataFrame(data).notna().all(axis=1).to_numpy()]
 

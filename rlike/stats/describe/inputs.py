@@ -9,6 +9,8 @@ from rlike.errors import DataError, listing
 from rlike.language.values.convert import to_value
 from rlike.language.values.kinds import numbers
 from rlike.language.values.user_table import UserTable, is_table
+from rlike.results.bare import BareMatrix
+from rlike.results.tables import PrintedFrame, Table
 
 
 def vector(values: Any, name: str) -> np.ndarray:
@@ -19,6 +21,12 @@ def vector(values: Any, name: str) -> np.ndarray:
     if found.ndim > 1:
         raise DataError(f"{name} must be one column, but it has {len(found)}.")
     return found
+
+
+def is_data_frame(x: Any) -> bool:
+    """Whether R would call a table a data frame, and not a matrix."""
+    is_matrix = isinstance(x, Table | BareMatrix) and not isinstance(x, PrintedFrame)
+    return is_table(x) and not is_matrix
 
 
 def check_same_length(lengths: dict[str, int]) -> None:
@@ -33,8 +41,8 @@ class NumericColumns(NamedTuple):
 
 
 def numeric_columns(data: Any, name: str) -> NumericColumns:
-    if isinstance(data, np.ndarray) and data.ndim == 2:
-        data = pd.DataFrame(np.asarray(data), columns=getattr(data, "columns", None))
+    if isinstance(data, np.ndarray) and data.ndim == 2 and not is_table(data):
+        data = pd.DataFrame(np.asarray(data))
     if isinstance(data, pd.Series) or not is_table(data):
         return NumericColumns(None, [vector(data, name)])
     table = UserTable(data, name)

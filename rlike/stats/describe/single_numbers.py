@@ -8,17 +8,16 @@ from rlike.dispatch import generic, method
 from rlike.errors import DataError
 from rlike.language.values.kinds import Time, numbers
 from rlike.language.values.row_labels import matched_to, row_index
-from rlike.language.values.user_table import is_table
 from rlike.numerics.statistics import MAD_TO_SD
 from rlike.results.base import Statistic
-from rlike.results.tables import PrintedFrame, Table
+from rlike.stats.describe.inputs import is_data_frame
 from rlike.stats.describe.shared_functions import call_outside
 
 Centre: TypeAlias = Statistic | pd.Timestamp | pd.Timedelta
 
 
 def _number(name: str, x: Any, w: Any = None, **options: Any) -> Any:
-    if is_table(x) and (isinstance(x, PrintedFrame) or not isinstance(x, Table)):
+    if is_data_frame(x):
         raise DataError(f"{name}() takes one column. For each column of a frame, use .apply().")
     result = call_outside(name, {"x": x, "w": matched_to(w, row_index(x), "w")}, **options)
     return result.to_pandas()[0] if isinstance(result, Time) else Statistic(numbers(result)[0])

@@ -147,8 +147,8 @@ def _counts(factor: Factor, most: int) -> list[tuple[str, Any]]:
 
 @method(summary, object)
 def _summarise_data(data: Any, maxsum: int | None = None) -> Any:
-    if isinstance(data, np.ndarray) and data.ndim == 2:
-        data = pd.DataFrame(np.asarray(data), columns=getattr(data, "columns", None))
+    if isinstance(data, np.ndarray) and data.ndim == 2 and not is_table(data):
+        data = pd.DataFrame(np.asarray(data))
     if is_table(data):
         return _summarise_frame(UserTable(data, "object"), maxsum or 7)
     names, values, unit = _describe(to_value(data, "object"), maxsum or 100)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from rlike import DataError, cbind, coef, complete_cases, cut, head, lm, na_omit, scale
+from rlike import *
 from rlike.datasets import cars
 
 RESULTS = {
@@ -48,3 +48,12 @@ def test_real_labels_are_still_followed():
     ]:
         found = coef(lm("dist ~ speed", data.sort_values("dist"), weights=weights))
         np.testing.assert_allclose(found, expected, rtol=1e-12)
+
+
+def test_a_matrix_without_row_labels_keeps_the_names_of_its_columns():
+    X = cbind(a=cars["speed"].to_numpy(), b=np.arange(50) % 3)
+    assert coef(lm("dist ~ X", cars)).index.tolist() == ["(Intercept)", "Xa", "Xb"]
+    assert coef(lm("a ~ b", scale(X))).index.tolist() == ["(Intercept)", "b"]
+    for table in (cor(X), prop_table(X), as_data_frame(X), np.log(X + 1)[:3], na_omit(X)):
+        assert list(table.columns) == ["a", "b"]
+    assert aggregate(X, [X["b"]], max)["b"].tolist() == [0, 1, 2]
