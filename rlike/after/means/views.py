@@ -52,11 +52,12 @@ def _summary(
 
 
 @method(confint, MeansTable, MeansList)
-def _confint(object: MeansTable | MeansList, level: float | None = None, **options: Any) -> Any:
+def _confint(object: MeansTable | MeansList, level: float = 0.95, **options: Any) -> Any:
     if "infer" in options:
         raise ArgumentError("confint() gives intervals alone. For tests too, use summary().")
     if isinstance(object, MeansTable):
-        if level is None and not options and object._places() is None and bounds_of(object):
+        is_asked_for = not options and object._functions and object._functions.view.level == level
+        if is_asked_for and object._places() is None and bounds_of(object):  # It has been edited.
             return object
         Shown.by(object, "confint")
     return summary(object, infer=[True, False], level=level, **options)
