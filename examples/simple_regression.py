@@ -10,13 +10,13 @@ def compare(claim, left, right):
 
 x, y = mtcars["wt"], mtcars["mpg"]
 model = lm("mpg ~ wt", data=mtcars)
-table, result = anova(model), summary(model)
+sums, result = anova(model), summary(model)
 print(result)
-print(table, end="\n\n")
+print(sums, end="\n\n")
 
 # The variation in y splits into what the line explains and what it leaves.
 ssy = ((y - y.mean()) ** 2).sum()
-ssr, sse = table["Sum Sq"]
+ssr, sse = sums["Sum Sq"]
 compare("SSY = SSR + SSE", ssy, ssr + sse)
 
 # The explained share, SSR / SSY, is the square of the correlation.
@@ -24,7 +24,7 @@ r = cor(x, y)
 compare("R-squared = r squared", result.r_squared, r**2)
 
 # With one predictor, the F test of the model and the t test of the slope are one test.
-compare("F = t squared", table.loc["wt", "F value"], coef(result).loc["wt", "t value"] ** 2)
+compare("F = t squared", sums.loc["wt", "F value"], coef(result).loc["wt", "t value"] ** 2)
 
 # The slope is the correlation, changed from standard units back to those of the data.
 compare("slope = r * sy / sx", coef(model)["wt"], r * sd(y) / sd(x))

@@ -190,8 +190,12 @@ def model_matrix(
     else:
         matrix = object.recipe.matrix(UserTable(data))
     design = matrix.design
-    table = on_labels(matrix.frame, matrix.whole(), matrix.frame.labels, design.names)
-    table.with_attribute("assign", UnnamedVector(design.assign))
+    # Where a baseline takes the place of the intercept, R shows no such column.
+    has_baseline = isinstance(object, Fit) and object.recipe.request.grammar.implies_intercept
+    shown = slice(int(has_baseline), None)
+    values, names = matrix.whole()[:, shown], design.names[shown]
+    table = on_labels(matrix.frame, values, matrix.frame.labels, names)
+    table.with_attribute("assign", UnnamedVector(design.assign[shown]))
     named = {
         label.strip("`"): UnnamedVector([one.given])
         for label, one in design.contrasts.items()

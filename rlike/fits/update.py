@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 import pandas as pd
@@ -29,8 +29,13 @@ class _Keep:
 
 
 _KEEP: Any = _Keep()
+_Fit = TypeVar("_Fit", bound=Fit)
 
 
+@overload
+def update(object: _Fit, formula: str | Formula | None = None, **arguments: Any) -> _Fit: ...
+@overload
+def update(object: str | Formula, formula: str | Formula | None = None) -> Formula: ...
 def update(
     object: Fit | str | Formula,
     formula: str | Formula | None = None,

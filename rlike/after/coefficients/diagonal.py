@@ -10,7 +10,7 @@ from rlike.results.bare import unlabelled
 from rlike.results.tables import Vector
 
 
-def diag(x: Any) -> Any:
+def diag(x: Any) -> Vector:
     """The diagonal of a matrix. It keeps names that rows and columns share, unlike `np.diag`.
 
     >>> diag(vcovHC(lm("dist ~ speed", data=cars))) ** 0.5

@@ -17,6 +17,16 @@ from rlike.fits.covariance import Covariance
 from rlike.fits.families.links import Link
 from rlike.results.bare import on_rows_of
 from rlike.results.base import Fields, Statistic
+from rlike.results.tables import Vector
+
+
+class Prediction(Fields):
+    """R's list, from `predict` with `se_fit=True`. Only some models have the last two."""
+
+    fit: Any
+    se_fit: Vector
+    df: float
+    residual_scale: Statistic
 
 
 class Predictor(NamedTuple):
@@ -98,7 +108,7 @@ class Predictor(NamedTuple):
         scale = {"df": self.df} if self.lists_df else {}
         if self.variance is not None:
             scale["residual.scale"] = Statistic(self.variance**0.5)
-        return Fields({"fit": results.pop("fit"), "se.fit": errors} | results | scale)
+        return Prediction({"fit": results.pop("fit"), "se.fit": errors} | results | scale)
 
     def plus_residuals(self, residuals: Callable[..., np.ndarray], matrix: DesignMatrix) -> Any:
         return self._labelled(matrix, self._by_term(matrix)[0] + residuals(matrix)[:, None])

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, overload
 
 import numpy as np
 
@@ -65,6 +65,10 @@ def _criterion(
     return PrintedFrame({"df": [one.df for one in likelihoods], name: values}, labels)
 
 
+@overload
+def AIC(object: Fit, *, k: float = 2) -> Statistic: ...
+@overload
+def AIC(object: Fit, other: Fit, /, *others: Fit, k: float = 2) -> PrintedFrame: ...
 def AIC(object: Fit, *others: Fit, k: float = 2) -> Any:
     """Akaike's criterion, with `k` per parameter. Several models give a table.
 
@@ -74,6 +78,10 @@ def AIC(object: Fit, *others: Fit, k: float = 2) -> Any:
     return _criterion("AIC", (object, *others), lambda _: k, Caller(AIC))
 
 
+@overload
+def BIC(object: Fit) -> Statistic: ...
+@overload
+def BIC(object: Fit, other: Fit, /, *others: Fit) -> PrintedFrame: ...
 def BIC(object: Fit, *others: Fit) -> Any:
     """Schwarz's criterion. Several models give a table.
 

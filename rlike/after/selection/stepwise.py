@@ -3,12 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from rlike.after.selection.single_terms import Scope, addable, additions, droppable
 from rlike.after.selection.submodels import Candidates, keeping_rows, keyed, plus, scope_terms
+from rlike.dispatch import require
 from rlike.errors import ArgumentError, choose, listing, warn
 from rlike.fits.submodels import Key, Score, Submodels, TermFits
 from rlike.language.evaluation.caller import Caller
@@ -18,6 +19,8 @@ from rlike.printing.numbers import format_number, round_number
 from rlike.results.headed import HeadedFrame
 from rlike.results.tables import AnovaTable, PrintedFrame, labels
 
+_Fit = TypeVar("_Fit", bound=Submodels)
+
 
 class _Move(NamedTuple):
     label: str
@@ -26,7 +29,7 @@ class _Move(NamedTuple):
 
 
 def step(
-    object: Submodels,
+    object: _Fit,
     scope: Scope | Mapping[str, Scope] | None = None,
     *,
     scale: float = 0,
@@ -35,7 +38,7 @@ def step(
     steps: int = 1000,
     k: float = 2,
     test: str = "none",
-) -> Submodels:
+) -> _Fit:
     """Choose terms by AIC, one at a time, and return the last fit. Its `anova` lists the steps.
 
     `scope` is the largest model, or a dict of `lower` and `upper`. `direction` is "backward"
@@ -50,7 +53,7 @@ def step(
 
 
 def stepAIC(
-    object: Submodels,
+    object: _Fit,
     scope: Scope | Mapping[str, Scope] | None = None,
     *,
     scale: float = 0,
@@ -59,7 +62,7 @@ def stepAIC(
     steps: int = 1000,
     k: float = 2,
     test: str = "none",
-) -> Submodels:
+) -> _Fit:
     """`step`, in the layout of the R package MASS. For `glm_nb`, each model gets its own theta.
 
     >>> formula(stepAIC(glm("carb ~ wt + hp", poisson, mtcars), trace=False))
@@ -79,8 +82,9 @@ class _Rules(NamedTuple):
 
 
 def _chosen(
-    fit: Submodels, scope: Any, direction: str | None, rules: _Rules, variables: Mapping[str, Any]
-) -> Submodels:
+    fit: _Fit, scope: Any, direction: str | None, rules: _Rules, variables: Mapping[str, Any]
+) -> _Fit:
+    require(fit, Submodels, "stepAIC" if rules.as_in_mass else "step")
     default = "backward" if scope is None else "both"
     direction = choose("direction", direction or default, ("both", "backward", "forward"))
     lower, upper = _bounds(fit, scope)

@@ -30,7 +30,7 @@ def aov(
     na_action: str | Callable[..., Any] | None = None,
     offset: Any = None,
     env: Mapping[str, Any] | None = None,
-) -> Any:
+) -> AovModel:
     """Fit as `lm` does, for a model that prints and summarises as an analysis of variance.
 
     A term such as `Error(subject/time)` gives one analysis in each of its strata. The response

@@ -62,7 +62,7 @@ def manova(
     na_action: str | Callable[..., Any] | None = None,
     offset: Any = None,
     env: Mapping[str, Any] | None = None,
-) -> Any:
+) -> ManovaModel:
     """Fit several responses as `aov` does, for a summary that tests them together.
 
     `summary` takes `test`: "Pillai", "Wilks", "Hotelling-Lawley" or "Roy". `summary_aov` gives

@@ -65,7 +65,7 @@ class TermTest(NamedTuple):
         return Sphericity.of(self.errors.T @ self.errors, self._gram, self.df_residual)
 
     def corrections(self) -> dict[str, float]:
-        found = {}
+        found: dict[str, float] = {}
         for name, epsilon in zip(("GG", "HF"), self.sphericity.epsilons(), strict=True):
             p_value = self.univariate(min(epsilon, 1))["Pr(>F)"]
             found |= {f"{name} eps": epsilon, f"Pr(>F[{name}])": p_value}
@@ -152,8 +152,10 @@ def Manova(
     for inner, contrasts in within.items():
         for outer, effects in between.items():
             label = ":".join(one for one in (outer, inner) if one not in ("", INTERCEPT))
-            products = (rows @ contrasts.to_numpy() for rows in (effects, solution.leftover))
-            tests[label or INTERCEPT] = TermTest(contrasts, *products, mod.df_residual)
+            explained, errors = (
+                rows @ contrasts.to_numpy() for rows in (effects, solution.leftover)
+            )
+            tests[label or INTERCEPT] = TermTest(contrasts, explained, errors, mod.df_residual)
     name = MultivariateTest(test_statistic, solution.leftover, mod.df_residual).name
     title = f"{_title(asked.kind, is_repeated)} {name} test statistic"
     title += ", with sum-to-zero contrasts" * bool(asked.recoded)
