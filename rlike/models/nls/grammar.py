@@ -187,11 +187,12 @@ def _per_row(references: list[Node], namespace: Namespace) -> tuple[Node, ...]:
         for one, column in zip(references, is_column, strict=True)
     ]
     rows = max(lengths, default=0) if columns.length is None else columns.length
-    found = tuple(
-        one
-        for one, column, length in zip(references, is_column, lengths, strict=True)
-        if length == rows > 1 or (column and (columns.length is not None or length != 1))
-    )
+    found = []
+    for one, column, length in zip(references, is_column, lengths, strict=True):
+        if length == rows > 1 or (column and (columns.length is not None or length != 1)):
+            found.append(one)
+        elif column:  # A dict may hold constants beside its columns, as R's list may.
+            namespace.captured.objects[one] = namespace.value(one)
     if not found:
         raise FormulaError("The formula has no variable with a value for each row. Pass data=.")
-    return found
+    return tuple(found)

@@ -189,6 +189,11 @@ def test_variables_outside_a_frame(kinetics):
     )
 
 
+def test_a_dict_may_hold_constants():
+    fit = nls("y ~ a * x^power", dict(x=[1, 2, 3], y=[2, 8, 18], power=2), dict(a=1))
+    assert_allclose(predict(fit, dict(x=[4])), 32)
+
+
 def test_a_summary_of_the_rows_is_kept_for_new_data():
     fit = nls("dist ~ a * exp(b * (speed - mean(speed)))", cars, dict(a=40, b=0.1))
     assert_allclose(predict(fit, cars[:2]), fitted(fit)[:2])
