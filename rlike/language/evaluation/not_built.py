@@ -20,7 +20,6 @@ _IN_FORMULAS = _by_name(
     ("rollmean rollapply", "zoo", f'{_COLUMN} d["x"].rolling(3, center=True).mean()'),
     ("s te ti t2", "mgcv", f"For a curve of fixed flexibility write ns(x, df = 4). {_GAM}"),
     ("lo", "gam", "Write ns(x, df = 4), or fit loess()"),
-    ("pspline", "survival", "For a spline without the penalty write ns(x, df = 4)"),
     ("rcs", "rms", "Write ns(x, knots = , Boundary.knots = ), with rcs's outer knots as boundary"),
     ("pol", "rms", "Write poly(x, 2, raw = TRUE)"),
     ("lsp", "rms", "Write bs(x, degree = 1, knots = )"),
