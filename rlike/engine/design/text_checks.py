@@ -49,9 +49,7 @@ def level_counts(column: Value) -> Counter[str]:
 
 
 def check_texts(
-    labels: Iterable[str],
-    prototypes: Mapping[str, Value],
-    counts: Mapping[str, Counter[str]] | None = None,
+    labels: Iterable[str], prototypes: Mapping[str, Value], counts: Mapping[str, Counter[str]]
 ) -> None:
     """Refuse the variables that are dirty text. `counts` has each one's `level_counts`."""
     for label, column in _texts(labels, prototypes):
@@ -65,7 +63,7 @@ def check_texts(
             raise _refusal(label, problem, "Read the file with strip_white=True")
         if not label.startswith(("format(", "as.character(")):  # These ask for labels.
             # What made a column text may stand on a row that is left out as incomplete.
-            seen = (counts or {}).get(label, Counter())
+            seen = counts.get(label, Counter())
             levels = tuple(dict.fromkeys([*levels, *seen]))
             once = [level for level, count in seen.items() if count == 1]
             are_labels = len(levels) <= _FEW and 2 * len(once) <= len(levels)
