@@ -19,6 +19,7 @@ from rlike.after.hypotheses.term_tests import Anova, TermTests
 from rlike.after.hypotheses.wald_terms import wald_term_tests
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
+from rlike.fits.capabilities import GroupedFit
 from rlike.fits.submodels import Score
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.summary import chosen_dispersion
@@ -77,6 +78,8 @@ def _in_sequence(
 
 
 def check_same_family(models: list[GeneralisedModel]) -> None:
+    if any(isinstance(one, GroupedFit) for one in models):
+        raise ArgumentError("Put the mixed model first, as in anova(mixed, plain).")
     check_comparable(models, "anova")
     names = [one.family.family.partition("(")[0] for one in models]
     if len(set(names)) > 1:

@@ -14,9 +14,9 @@ from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.design.request import Request
 from rlike.engine.design.selection import selected
 from rlike.engine.rows.source import RowSource
-from rlike.errors import listing
 from rlike.fits.by_row import linear_predictor
 from rlike.fits.capabilities import WorkingFit, WorkingValues
+from rlike.fits.cautions import caution_lines, separation_note
 from rlike.fits.families.distributions import Poisson
 from rlike.fits.families.family import Family
 from rlike.fits.families.links import Link
@@ -212,12 +212,7 @@ class GeneralisedModel(WorkingFit, Submodels):
 
     def cautions(self) -> list[str]:
         """What R leaves unsaid. Each is a warning at the fit, and a note in its printouts."""
-        notes = []
-        if self.infinite:
-            notes.append(
-                f"Separation: there is no finite estimate of {listing(self.infinite)}. The values "
-                "shown are only where the iterations stopped; their errors and tests mean nothing."
-            )
+        notes = [separation_note(self.infinite)] if self.infinite else []
         if not self.converged:
             advice = "" if self.infinite else " Its numbers are not final: raise maxit=."
             notes.append(
@@ -229,9 +224,6 @@ class GeneralisedModel(WorkingFit, Submodels):
                 "not reliable."
             )
         return notes
-
-    def caution_lines(self) -> list[str]:
-        return [line for note in self.cautions() for line in layout.paragraph(note, settings.width)]
 
     def _lines(self) -> list[str]:
         digits, (first, *rest) = settings.fewer_digits(3), self.call._lines()
@@ -249,7 +241,7 @@ class GeneralisedModel(WorkingFit, Submodels):
             *dropped_lines(self.census.dropped),
             f"Null Deviance:\t    {null} ",
             f"Residual Deviance: {residual} \tAIC: {aic}",
-            *self.caution_lines(),
+            *caution_lines(self.cautions()),
         ]
 
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from rlike.after.hypotheses.nested import anova, nested_test, response_lines
+from rlike.after.hypotheses.nested import anova
+from rlike.after.hypotheses.ratio_table import ratio_table
 from rlike.after.reports.model_report import ModelReport, model_report
 from rlike.dispatch import method
 from rlike.engine.rows.source import RowSource
@@ -17,7 +16,6 @@ from rlike.fits.families.family import Family, negative_binomial_family
 from rlike.fits.specification import ModelKind, Specification, fit_call
 from rlike.generics import summary
 from rlike.language.evaluation.caller import Caller
-from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.syntax import Constant, Name
 from rlike.language.formulas.terms import Formula
 from rlike.models.glm.anova import check_same_family, deviance_table
@@ -30,7 +28,6 @@ from rlike.models.glm.summary import GeneralisedSummary
 from rlike.models.glm.theta import ThetaLikelihood
 from rlike.printing.numbers import format_number, number_label, round_number
 from rlike.results.base import Statistic
-from rlike.results.headed import HeadedFrame
 from rlike.results.tables import AnovaTable
 
 _TURNS = 4  # Times maxit. Turns converge only linearly, so ten digits of theta can take many.
@@ -183,24 +180,9 @@ def _anova(
         return deviance_table(first, test=test)
     check_same_family([first, *others])
     choose("test", test, ("Chisq", "LRT"))
-    models = sorted([first, *others], key=lambda one: -one.df_residual)
-    df = np.array([one.df_residual for one in models])
-    likelihoods = np.array([one.twologlik for one in models])
-    gained_df, gained = -np.diff(df, prepend=np.nan), np.diff(likelihoods, prepend=np.nan)
     columns = {
-        "Model": [deparse(one.terms.formula.right) for one in models],
-        "theta": [float(one.theta) for one in models],
-        "Resid. df": df,
-        "   2 x log-lik.": likelihoods,
-        "Test": ["", *(f"{place} vs {place + 1}" for place in range(1, len(models)))],
-        "   df": gained_df,
-        "LR stat.": gained,
-        "Pr(Chi)": nested_test(gained, gained_df)[1],
+        "theta": lambda one: one.theta,
+        "Resid. df": lambda one: one.df_residual,
+        "   2 x log-lik.": lambda one: one.twologlik,
     }
-    table = HeadedFrame(columns, range(1, len(models) + 1))
-    table.heading = (
-        "Likelihood ratio tests of Negative Binomial Models",
-        "",
-        *response_lines(first),
-    )
-    return table
+    return ratio_table("Negative Binomial Models", [first, *others], columns, "   df")

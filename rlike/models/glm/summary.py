@@ -17,6 +17,7 @@ from rlike.after.reports.model_report import ModelReport, model_report
 from rlike.after.selection.likelihood import AIC, BIC, logLik
 from rlike.dispatch import method
 from rlike.errors import ArgumentError
+from rlike.fits.cautions import caution_lines
 from rlike.fits.extract import residuals, vcov
 from rlike.fits.fit import WorkingSummary
 from rlike.generics import glance, summary
@@ -85,7 +86,7 @@ class GeneralisedSummary(WorkingSummary):
         lines = [
             *("", "Call:", *self.call._lines(), ""),
             *coefficient_lines(fit, self.tests, wald_names(self._test_df), digits),
-            *fit.caution_lines(),
+            *caution_lines(fit.cautions()),
             "",
             f"(Dispersion parameter for {fit.family.family} family taken to be {dispersion})",
             "",
