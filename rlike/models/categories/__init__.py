@@ -1,1 +1,6 @@
-"""Models of ordered and unordered categories."""
+"""Ordered and unordered outcomes: `polr` and `multinom`.
+
+`classes.py` reads the response and `rows.py` sums a likelihood over the rows. `ordinal.py` and
+`multinomial.py` have the two likelihoods; `polr.py` and `multinom.py` give them R's interface, on
+what `model.py` has for both.
+"""

@@ -1,0 +1,118 @@
+"""Maximising a likelihood that is a sum over rows, in memory or on Dask.
+
+Newton's method works on Z = X T, whose columns are orthonormal under the weights. So neither the
+units of the predictors nor their correlation costs any digits.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from rlike.engine.design.design import Design
+from rlike.engine.design.matrix import BLOCK_CELLS, DesignMatrix, spans
+from rlike.engine.least_squares.aliasing import Aliasing
+from rlike.engine.rows.source import RowSource
+from rlike.errors import DataError
+from rlike.fits.covariance import MatrixCovariance
+from rlike.fits.newton import Derivatives, Maximum
+from rlike.models.categories.classes import Classes
+from rlike.numerics.threads import parallel_map
+
+_FEWEST_ROWS = 256  # In a block, so that adding up the blocks costs little beside making them.
+_INVOLVED = 1e-4  # Of the largest move in a step towards infinity. Less is rounding.
+
+
+class Block(NamedTuple):
+    """Some rows. They lie along the last axis of each array."""
+
+    z: np.ndarray
+    y: np.ndarray  # The codes of the classes, or else counts as [class, row].
+    weights: np.ndarray | None
+    offset: np.ndarray | None
+
+
+class Partition:
+    def __init__(self, design: Design, classes: Classes, matrix: DesignMatrix) -> None:
+        self.matrix, frame = matrix.with_design(design), matrix.frame
+        y = classes.counts(frame) if classes.are_counted else classes.codes(frame)
+        self.columns = y, frame.weights, frame.offset
+
+    def block(self, basis: np.ndarray, rows: slice) -> Block:
+        parts = [None if one is None else one[..., rows] for one in self.columns]
+        return Block(basis.T @ self.matrix.block(rows), *parts)  # type: ignore[arg-type]
+
+    def total(
+        self, function: Callable[[Block], Derivatives], basis: np.ndarray, width: int
+    ) -> Derivatives:
+        @np.errstate(all="ignore")
+        def of_rows(rows: slice) -> Derivatives:
+            return function(self.block(basis, rows))
+
+        blocks = spans(len(self.matrix), max(BLOCK_CELLS // width, _FEWEST_ROWS))
+        return reduce(lambda *two: Derivatives.merge(two), parallel_map(of_rows, blocks))
+
+
+class Rows:
+    """A design and the classes, on the rows of a source."""
+
+    def __init__(self, source: RowSource, design: Design, classes: Classes) -> None:
+        self.source, self.design, self.classes = source, design, classes
+        # The regression of the offset on X. It also shows which columns are aliased.
+        self.solution = source.triangle_on(design, partial(_offset, classes)).solve()
+        self.unit = np.sqrt(classes.totals.sum())
+        self.basis = self.solution.with_aliased(self.solution.inverse * self.unit)  # T.
+        self._partition = partial(Partition, design, classes)
+        self._in_memory = None if source.is_lazy else self._partition(source.in_memory(""))
+
+    def total(self, function: Callable[[Block], Derivatives], width: int) -> Derivatives:
+        """One pass. The function holds about `width` numbers for each row of a block."""
+        basis, partition = self.basis, self._partition
+        if self._in_memory:
+            return self._in_memory.total(function, basis, width)
+        return self.source.reduce(
+            lambda matrix: partition(matrix).total(function, basis, width), Derivatives.merge
+        )
+
+
+def _offset(classes: Classes, matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray | None]:
+    offset = matrix.frame.offset
+    return (np.zeros(len(matrix)) if offset is None else offset)[None], classes.weights(
+        matrix.frame
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Estimation:
+    """A maximum that was found on Z, as parameters for X."""
+
+    maximum: Maximum
+    to_parameters: np.ndarray  # The matrix from the parameters for Z to the kept ones for X.
+    aliasing: Aliasing
+
+    def __post_init__(self) -> None:
+        if not self.maximum.first.is_finite:
+            raise DataError("The likelihood is 0 at the start. Check start= and any offset.")
+
+    @property
+    def estimates(self) -> np.ndarray:
+        return self.aliasing.with_aliased(self.to_parameters @ self.maximum.estimates)
+
+    @property
+    def covariance(self) -> MatrixCovariance:
+        moves = self.to_parameters
+        return MatrixCovariance(self.aliasing, moves @ self.maximum.covariance @ moves.T)
+
+    @property
+    def directions(self) -> np.ndarray:
+        """For each parameter, -1 or 1 if its estimate goes to that infinity, and otherwise 0."""
+        maximum, aliasing = self.maximum, self.aliasing
+        if not maximum.infinite.any():
+            return np.zeros(len(aliasing.norms))
+        step = self.to_parameters @ (maximum.covariance @ maximum.last.score)
+        step *= aliasing.norms[aliasing.kept]  # This removes the columns' units.
+        return aliasing.with_aliased(
+            np.sign(step) * (np.abs(step) > _INVOLVED * np.abs(step).max())
+        )
