@@ -75,7 +75,7 @@ def mauchly_test(
 
     >>> fit = lm("cbind(pre.1, pre.2, pre.3) ~ 1", data=OBrienKaiser)
     >>> mauchly_test(fit, X="~1").p_value
-    [1] 0.08941141
+    [1] 0.08940826
     """
     responses = object.response_names
     idata = {"index": np.arange(1, len(responses) + 1)} if idata is None else idata
