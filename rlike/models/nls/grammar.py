@@ -113,7 +113,8 @@ def indexes_in(node: Node) -> dict[str, set[Node]]:
 
 def by_parameter(start: Mapping[str, Any], right: Node) -> dict[str, Any]:
     """Another fit's coefficients Vm1 and Vm2 as one entry, where the formula has Vm[state]."""
-    grouped = [name for name in indexes_in(right) if name not in start]
+    is_numbered = any(key[-1:].isdigit() for key in start)
+    grouped = [name for name in indexes_in(right) if name not in start] if is_numbered else []
     found: dict[str, Any] = {}
     for key, value in start.items():
         owners = [name for name in grouped if re.fullmatch(rf"{re.escape(name)}\d+", key)]

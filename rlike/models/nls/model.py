@@ -11,7 +11,6 @@ import numpy as np
 from rlike.dispatch import method
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.least_squares.aliasing import Aliasing
-from rlike.engine.least_squares.triangle import divided
 from rlike.engine.rows.source import RowSource
 from rlike.errors import choose
 from rlike.fits.by_row import by_row
@@ -76,9 +75,9 @@ class NonlinearModel(Likelihood, Scores, CurveFit):
     ) -> "NonlinearModel":
         point, code = outcome.point, outcome.stop_code
         setup.check_functions(point.values)
-        inverse = divided(point.root, np.eye(len(point.values)))
-        if code == 1 or not point.root.diagonal().all():
-            inverse = inverse * np.nan
+        # SciPy's triangular solver would wake BLAS's threads, which takes longer than a small fit.
+        is_regular = code != 1 and point.root.diagonal().all()
+        inverse = np.linalg.inv(point.root) if is_regular else point.root * np.nan
         convergence = Fields(
             isConv=outcome.has_converged,
             finIter=outcome.iterations,

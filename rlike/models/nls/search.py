@@ -55,6 +55,9 @@ class Problem:
         lower[place] = upper[place] = value
         return replace(self, lower=lower, upper=upper)
 
+    def allows(self, values: np.ndarray) -> bool:
+        return not self.is_bounded or bool(((self.lower < values) & (values < self.upper)).all())
+
     def at(self, values: np.ndarray) -> "Point | None":
         """None where the model or its derivatives are not finite."""
         if self.is_bounded:
@@ -73,8 +76,9 @@ class Point:
         self.norms = column_norms(self.root)
         self.residual_norm = math.hypot(*triangle[:, -1].tolist())
         pivots = zip(self.root.diagonal().tolist(), self.norms.tolist(), strict=True)
-        if not problem.is_bounded and all(abs(one) > _SINGULAR * norm for one, norm in pivots):
-            self.step, self.is_singular = divided(self.root, self.effects), False
+        is_regular = all(abs(one) > _SINGULAR * norm for one, norm in pivots)
+        self.step, self.is_singular = divided(self.root, self.effects), False
+        if is_regular and problem.allows(values + self.step):
             self.shift = math.hypot(*self.effects.tolist())
         else:
             self.step, self.is_singular = self.damped_step(problem.free), bool(self.confounded())
