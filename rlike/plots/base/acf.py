@@ -102,24 +102,16 @@ def _autocorrelations(
     last = min(int(10 * math.log10(size)) if lag_max is None else lag_max, size - 1)
     if last < first:
         raise ArgumentError(f"lag_max must be at least {first}.")
-    if demean:  # In two steps, since the mean of a constant is not exact.
+    if demean:  # The shift first, so that a constant series becomes exactly zero.
         values = values - values[0]
         values -= values.sum() / size
-    found = _covariances(values, last)
+    found = np.correlate(np.append(values, np.zeros(last)), values) / size
     if kind != "covariance":
         if not found[0]:
             raise DataError("x is constant, so it has no autocorrelations.")
         found = _partial(found / found[0]) if first else found / found[0]
     by_lag = UnnamedVector(found, pd.RangeIndex(first, last + 1))
     return Autocorrelations(by_lag, kind, size, caller.label("x", x))
-
-
-def _covariances(values: np.ndarray, last: int) -> np.ndarray:
-    size = len(values)
-    if last < 200:  # Up to about here the sums are quicker than the transform.
-        return np.correlate(np.concatenate([values, np.zeros(last)]), values) / size
-    padded = scipy.fft.next_fast_len(size + last)
-    return np.fft.irfft(np.abs(np.fft.rfft(values, padded)) ** 2, padded)[: last + 1] / size
 
 
 def _partial(correlations: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Rules for the bandwidth of a density estimate."""
 
 import math
-from functools import cache
 
 import numpy as np
 import scipy
@@ -37,32 +36,25 @@ def _distances(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         places = np.cumsum(np.diff(np.sort(places), prepend=0).clip(max=_FARTHEST))
     step = max(_BIN, places.max() / _MOST_BINS)
     bins = np.rint(places / step).astype(int)
-    if len(bins) ** 2 < bins.max():  # There are fewer pairs than bins.
-        found, times = np.unique(np.abs(bins[:, None] - bins), return_counts=True)
-        return found * step, times
     counts = np.bincount(bins)
     lags = np.arange(min(len(counts), int(_FARTHEST / step)))
     padded = scipy.fft.next_fast_len(len(counts) + len(lags))
     pairs = np.fft.irfft(np.abs(np.fft.rfft(counts, padded)) ** 2, padded)[: len(lags)]
     pairs[1:] *= 2
-    return lags * step, pairs
+    occurs = pairs > 0.5  # The rest are zeros, but for the transform's rounding.
+    return lags[occurs] * step, pairs[occurs]
 
 
 def _sheather_jones(values: np.ndarray, is_direct: bool) -> float:
     """Sheather and Jones (1991, JRSS B 53, 683-690), for values of scale 1, from binned pairs."""
     size = len(values)
     distances, pairs = _distances(values)
-    squares = distances**2
 
     def roughness(order: int, width: float) -> float:
         """An estimate of the integral of the square of the density's derivative of that order."""
-        scaled = squares / width**2
-        # The Hermite polynomials of degree 4 and 6, signed so that the estimate is positive.
-        if order == 2:
-            hermite = (scaled - 6) * scaled + 3
-        else:
-            hermite = ((15 - scaled) * scaled - 45) * scaled + 15
-        total = (pairs * hermite * np.exp(scaled / -2)).sum() / math.sqrt(2 * math.pi)
+        scaled = distances / width
+        hermite = (-1) ** order * scipy.special.eval_hermitenorm(2 * order, scaled)
+        total = (pairs * hermite * np.exp(scaled**2 / -2)).sum() / math.sqrt(2 * math.pi)
         return float(total / (size * (size - 1) * width ** (2 * order + 1)))
 
     def best(pilot: float) -> float:
@@ -74,7 +66,6 @@ def _sheather_jones(values: np.ndarray, is_direct: bool) -> float:
         return best((6 / math.sqrt(2 * math.pi) / (size * third)) ** (1 / 7))
     factor = 1.357 * (roughness(2, 0.920 * 1.349 * size ** (-1 / 7)) / third) ** (1 / 7)
 
-    @cache  # brentq asks again for the two ends.
     def excess(log_width: float) -> float:
         return math.log(best(factor * math.exp(5 / 7 * log_width))) - log_width
 
