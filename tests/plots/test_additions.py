@@ -167,10 +167,8 @@ def test_added_words_stay_plain_text(ax):
     "call",
     [
         lambda shuffled: plot(X, shuffled),
-        lambda shuffled: plot("dist ~ speed", cars, col=shuffled),
         lambda shuffled: lines(X, shuffled),
         lambda shuffled: segments(X, Y, X, shuffled),
-        lambda shuffled: text(X, Y, shuffled),
         lambda shuffled: matlines(X, shuffled),
         lambda shuffled: lowess(X, shuffled),
         lambda shuffled: interaction_plot(X > 9, X > 15, shuffled),
@@ -207,8 +205,12 @@ def test_errors(ax, call, message):
         lambda x, col: barplot(x, col=col),
     ],
 )
-def test_colours_in_another_order_are_refused(draw):
-    plot(mtcars["wt"])
-    draw(mtcars["wt"], mtcars["cyl"])
-    with pytest.raises(DataError, match="'cyl' has the labels of the other rows"):
-        draw(mtcars["wt"].sort_values(), mtcars["cyl"])
+def test_colours_in_another_order_follow_their_labels(draw):
+    x, pictures = mtcars["wt"].sort_values(), []
+    for col in (mtcars["cyl"], mtcars["cyl"][x.index].to_numpy()):
+        plot(x, ylim=[0, 9])
+        drawn = draw(x, col)
+        canvas = getattr(drawn, "ax", drawn).figure.canvas
+        canvas.draw()
+        pictures.append(bytes(canvas.buffer_rgba()))
+    assert pictures[0] == pictures[1]

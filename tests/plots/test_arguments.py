@@ -2,6 +2,8 @@
 
 import inspect
 import itertools
+import runpy
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import nbclient
@@ -32,6 +34,14 @@ def test_help_shows_the_keywords_and_short_names_work():
         plot
     ).parameters.keys()
     assert plot(X, Y, ty="l", lw=3).lines[0].get_linewidth() == 3
+
+
+def test_the_calls_that_type_checkers_see_also_run():
+    assert runpy.run_path(str(Path(__file__).with_name("typed_calls.py")))["ax"].get_title() == "a"
+
+
+def test_main_none_leaves_out_a_histograms_title():
+    assert (hist(Y, main=None).get_title(), hist(Y).get_title()) == ("", "Histogram of Y")
 
 
 def test_colour_names_are_rs(r):
@@ -185,7 +195,7 @@ def test_a_notebook_forgets_the_grid_and_shortens_long_results(monkeypatch):
         (lambda: plot("Sepal.Width ~ Petal.Width", iris, pch="Specis"), "Did you mean 'Species'"),
         (lambda: plot(X, Y, pch="column"), "not a symbol"),
         (lambda: plot(X, Y, col=["red", "bleu"]), "'bleu' is not a colour"),
-        (lambda: plot(X, Y, col=X[:9]), "9 values"),
+        (lambda: plot(X, Y, col=X[:9]), "col has the labels"),
         (lambda: plot(X, Y, xlim=5), "two finite limits"),
         (lambda: plot(X, Y, which=1), "no use for 'which'"),
         (lambda: hist(X, pch=1), "no argument 'pch'"),

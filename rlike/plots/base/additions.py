@@ -1,15 +1,16 @@
 """Adding points, lines and shapes to a plot."""
 
 from functools import partial
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 import numpy as np
 
 from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError
 from rlike.plots.drawing import by_item, canvas, fixed_size, marks, surround
-from rlike.plots.drawing.coordinates import PLAIN_DATA, added_pair, by_column, on_axis
-from rlike.plots.drawing.keywords import AddedLines, AddedSymbols, Style, graphical, styled
+from rlike.plots.drawing.coordinates import added_pair, by_column, on_axis
+from rlike.plots.drawing.keywords import AddedLines, AddedSymbols, graphical, styled
+from rlike.plots.drawing.returned import Axes
 
 
 @graphical
@@ -21,7 +22,7 @@ def points(
     data: Any = None,
     subset: Any = None,
     **graphics: Unpack[AddedSymbols],
-) -> Any:
+) -> Axes:
     """Add points to a plot, from anything that `plot` takes. Returns the axes.
 
     >>> ax = plot("dist ~ speed", data=cars)
@@ -32,7 +33,20 @@ def points(
     return marks.trace(*added_pair(points, x, y, data, subset, styled(graphics, type=type)))
 
 
-@generic
+# The second form tells type checkers that methods have arguments of their own.
+@overload
+def lines(
+    x: Any,
+    y: Any = None,
+    type: str = "l",
+    *,
+    data: Any = None,
+    subset: Any = None,
+    **options: Unpack[AddedSymbols],
+) -> Axes: ...
+@overload
+def lines(x: Any, y: Any = None, **options: Any) -> Axes: ...
+@generic  # type: ignore[misc]
 @graphical
 def lines(
     x: Any,
@@ -51,7 +65,7 @@ def lines(
     """
 
 
-@method(lines, object, *PLAIN_DATA)
+@method(lines, object)
 @graphical
 def _lines(
     x: Any,
@@ -64,12 +78,12 @@ def _lines(
     return marks.trace(*added_pair(lines, x, y, data, subset, styled(graphics, type=type)))
 
 
-def _ends(ax: Any, x0: Any, y0: Any, x1: Any, y1: Any, style: Style) -> np.ndarray:
+def _ends(ax: Any, x0: Any, y0: Any, x1: Any, y1: Any) -> np.ndarray:
     """An array of segments, their two ends, and x and y."""
     if x1 is None and y1 is None:
         raise ArgumentError("Give x1, y1 or both, for the far ends.")
     given = x0, y0, x0 if x1 is None else x1, y0 if y1 is None else y1
-    by_item.refuse_shuffles(*given, *style.values())
+    by_item.refuse_shuffles(*given)
     columns = map(on_axis, (ax.xaxis, ax.yaxis) * 2, map(by_column, given))
     return np.column_stack(by_item.recycled(*columns)).reshape(-1, 2, 2)
 
@@ -77,7 +91,7 @@ def _ends(ax: Any, x0: Any, y0: Any, x1: Any, y1: Any, style: Style) -> np.ndarr
 @graphical
 def segments(
     x0: Any, y0: Any, x1: Any = None, y1: Any = None, **graphics: Unpack[AddedLines]
-) -> Any:
+) -> Axes:
     """Add a line from each (x0, y0) to its (x1, y1). Returns the axes.
 
     >>> ax, model = plot(cars), lm("dist ~ speed", data=cars)
@@ -85,9 +99,9 @@ def segments(
     >>> len(ax.collections[1].get_segments())
     50
     """
-    style = styled(graphics)
+    style = by_item.matched(styled(graphics), by_item.first_labels(x0, y0, x1, y1))
     ax = canvas.current_axes(style, "segments()")
-    marks.segments(ax, _ends(ax, x0, y0, x1, y1, style), style)
+    marks.segments(ax, _ends(ax, x0, y0, x1, y1), style)
     return ax
 
 
@@ -101,7 +115,7 @@ def arrows(
     angle: float = 30,
     code: int = 2,
     **graphics: Unpack[AddedLines],
-) -> Any:
+) -> Axes:
     """Add arrows, with heads `length` inches long at the start (`code=1`), the end (2) or both (3).
 
     `angle=90, code=3` makes error bars. Returns the axes.
@@ -112,9 +126,9 @@ def arrows(
     """
     if code not in range(4) or not 0 <= length < 100 or not np.isfinite(angle):
         raise ArgumentError("code must be 0, 1, 2 or 3, length in inches, and angle in degrees.")
-    style = styled(graphics)
+    style = by_item.matched(styled(graphics), by_item.first_labels(x0, y0, x1, y1))
     ax = canvas.current_axes(style, "arrows()")
-    ends = _ends(ax, x0, y0, x1, y1, style)
+    ends = _ends(ax, x0, y0, x1, y1)
     marks.segments(ax, ends, style)
     for look, rows in by_item.alike(style, len(ends)):
         for tip in (end for end in (0, 1) if code & (end + 1)):
@@ -131,7 +145,7 @@ def polygon(
     angle: Any = 45,
     border: Any = True,
     **graphics: Unpack[AddedLines],
-) -> Any:
+) -> Axes:
     """Add a polygon, filled with `col`. `border=None` leaves out its edge. Returns the axes.
 
     A missing value starts another polygon. `col=(1, 0, 0, 0.3)` is a translucent red, and
@@ -167,30 +181,33 @@ def rect(
     *,
     border: Any = True,
     **graphics: Unpack[AddedLines],
-) -> Any:
+) -> Axes:
     """Add rectangles, filled and edged as by `polygon`. Returns the axes.
 
     >>> len(rect([5, 15], 0, [10, 20], 50, col="gray", ax=plot(cars)).patches)
     2
     """
-    ax = canvas.current_axes(style := styled(graphics), "rect()")
-    (left, bottom), (right, top) = _ends(ax, xleft, ybottom, xright, ytop, style).transpose(1, 2, 0)
+    ax = canvas.current_axes(styled(graphics), "rect()")
+    (left, bottom), (right, top) = _ends(ax, xleft, ybottom, xright, ytop).transpose(1, 2, 0)
     x = np.ravel([left, right, right, left, left * np.nan], "F")
     y = np.ravel([bottom, bottom, top, top, top], "F")
-    return polygon(x, y, density, angle, border, **graphics)
+    given = {**graphics, "density": density, "angle": angle, "border": border}
+    return polygon(
+        x, y, **by_item.matched(given, by_item.first_labels(xleft, ybottom, xright, ytop))
+    )
 
 
 @graphical
-def rug(x: Any, ticksize: float = 0.03, side: int = 1, **graphics: Unpack[AddedLines]) -> Any:
+def rug(x: Any, ticksize: float = 0.03, side: int = 1, **graphics: Unpack[AddedLines]) -> Axes:
     """Mark each value with a tick along a side: 1 below, 2 left, 3 above or 4 right.
 
     `ticksize` is a share of the plot. Returns the axes.
 
     >>> ax = hist(faithful["eruptions"])
     >>> len(rug(faithful["eruptions"]).collections[0].get_segments())
-    126
+    272
     """
-    style = styled(graphics, lwd=0.5)
+    style = by_item.matched(styled(graphics, lwd=0.5), by_item.first_labels(x))
     ax = canvas.current_axes(style, "rug()")
     is_across = surround.side_name(side) in ("bottom", "top")
     marks.rug(ax, on_axis(ax.xaxis if is_across else ax.yaxis, x), style, side, ticksize)

@@ -12,6 +12,7 @@ from rlike.errors import ArgumentError, DataError, listing
 from rlike.language.evaluation.caller import Caller
 from rlike.language.values.groups import Cells, grouping
 from rlike.language.values.kinds import read_numbers
+from rlike.language.values.row_labels import matched_to
 from rlike.plots.base.colour_functions import gray_colors
 from rlike.plots.base.legend import legend
 from rlike.plots.base.mosaic import draw_mosaic
@@ -56,7 +57,7 @@ def barplot(
     add: bool = False,
     plot: bool = True,
     **graphics: Unpack[LinePlot],
-) -> Any:
+) -> Midpoints | GroupedMidpoints:
     """Draw a bar for each value of a vector, a table, or a formula such as "count ~ group".
 
     The rows of a two-way table are stacked, or go `beside` each other; `legend_text=True` names
@@ -69,7 +70,9 @@ def barplot(
         data, width = width, 1
     array, titles, given = _heights(height, data, subset, Caller(barplot), dict(graphics))
     is_matrix, heights = array.values.ndim == 2, np.atleast_2d(array.values).astype(float)
-    middles, widths = _layout(heights.shape, width, space, beside and is_matrix)
+    series, groups = _labels(height, array)
+    width = matched_to(width, series if beside else groups, "width")
+    middles, widths = _bar_places(heights.shape, width, space, beside and is_matrix)
     result: Any = middles[0].view(Midpoints)
     if beside and is_matrix:
         result = GroupedMidpoints(middles, *map(positions, middles.shape, (0, 1)))
@@ -77,12 +80,15 @@ def barplot(
         return result
     paint = True if density is not None else gray_colors(len(heights)) if is_matrix else "gray"
     style = styled(given, col=paint, border=border, density=density, angle=angle, add=add, bty="n")
+    style = by_item.matched(style, series)
     result.ax = ax = canvas.fresh_axes(style)
     bases = 0 if beside else np.nancumsum(heights, axis=0) - np.nan_to_num(heights)
     is_stacked = is_matrix and not beside  # Then the colours start again in each column.
     paints = _fills(style, len(heights)) if is_stacked else {}
     marks.bars(ax, (middles, heights, widths, bases), style | paints, horiz)
-    names = _names(array, -1) if names_arg is None else surround.words(names_arg, "names_arg")
+    names = (
+        _names(array, -1) if names_arg is None else surround.words(names_arg, "names_arg", groups)
+    )
     if not add:
         _name_bars(ax, middles, names if axisnames else [], horiz)
     surround.finish(ax, style, (None, *(titles[::-1] if horiz else titles)))
@@ -90,8 +96,8 @@ def barplot(
         surround.style_ticks(ax.yaxis if horiz else ax.xaxis, {"cex_axis": cex_names})
     if legend_text is not None and legend_text is not False:
         given_texts = _names(array, 0) if legend_text is True else legend_text
-        texts = surround.words(given_texts, "legend_text")
-        step = 1 if beside != horiz or not is_matrix else -1  # In the order in which the bars lie.
+        texts = surround.words(given_texts, "legend_text", series)
+        step = 1 if beside != horiz or not is_matrix else -1  # The legend follows the bars.
         own = {name: one[::step] for name, one in _fills(style, len(texts)).items()}
         own |= {"fill": own.pop("col"), "border": True, "legend": texts[::step], "ax": ax}
         checked(legend)(**{"x": "topright", **own, **(args_legend or {})})
@@ -110,7 +116,6 @@ def _heights(
     if not is_formula(height):
         if data is not None or subset is not None:
             raise ArgumentError('data= and subset= need a formula, such as "count ~ group".')
-        by_item.refuse_shuffles(height, *style.values())
         is_named = isinstance(height, Mapping) and all(map(by_item.is_single, height.values()))
         array = Array.of(pd.Series(height) if is_named else height, "height")
         if array.values.ndim > 2 or not array.values.size or np.isinf(array.values).any():
@@ -135,12 +140,20 @@ def _heights(
     return array, (across[-1].name, up.name), by_item.of_cells(style, cells)
 
 
+def _labels(height: Any, array: Array) -> tuple[Any, Any]:
+    """The labels that a Series of colours must have, and those that one of names must."""
+    if isinstance(height, pd.Series | pd.DataFrame) and height.ndim == array.values.ndim:
+        return height.axes[0], height.axes[-1]
+    first, last = (pd.Index(names) if (names := _names(array, one)) else None for one in (0, -1))
+    return first, last
+
+
 def _names(array: Array, dimension: int) -> list[str]:
     names = list(array.levels[dimension])
     return [] if names[:1] in (["[1,]"], ["[,1]"]) else names
 
 
-def _layout(shape: tuple[int, ...], width: Any, space: Any, beside: bool) -> list[np.ndarray]:
+def _bar_places(shape: tuple[int, ...], width: Any, space: Any, beside: bool) -> list[np.ndarray]:
     """The midpoint and width of each bar, in one row or, side by side, in one for each series."""
     rows = shape[0] if beside else 1
     gaps = vector(([0, 1] if beside else 0.2) if space is None else space, "space")

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
+import pandas as pd
 
 from rlike.errors import ArgumentError, DataError
 from rlike.language.evaluation.caller import Caller
 from rlike.language.values.groups import Cells, grouping
 from rlike.language.values.kinds import Factor, Value
+from rlike.language.values.row_labels import matched_to
 from rlike.language.values.user_table import UserTable, is_table
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.coordinates import variables
@@ -18,10 +20,22 @@ from rlike.plots.drawing.returned import Plotted
 from rlike.results.arrays import positions
 from rlike.results.tables import Table, UnnamedVector, labels
 from rlike.stats.describe.inputs import vector
+from rlike.stats.describe.summaries import fivenum
 from rlike.stats.htests.observations import is_formula
 
 _MOST_BOXES = 1000  # More are thinner than a pixel.
 _NOTCH = 1.58  # ?boxplot.stats: notches reach so many box lengths over the root of n.
+
+
+class BoxStatistics(Plotted):
+    """R's list. `stats` and `conf` have a column for each box. `group` goes with `out`."""
+
+    stats: Table
+    n: UnnamedVector
+    conf: Table
+    out: UnnamedVector
+    group: UnnamedVector
+    names: UnnamedVector
 
 
 class Box(NamedTuple):
@@ -32,19 +46,13 @@ class Box(NamedTuple):
     @classmethod
     def of(cls, values: np.ndarray, whisker_length: float = 1.5) -> "Box":
         """R's box runs between Tukey's hinges, the medians of the two halves."""
-        ordered = np.sort(values)  # Missing values go last.
-        if not (size := int(ordered.searchsorted(np.nan))):
-            return cls([np.nan] * 5, 0, values[:0])
-        hinge, at = ((size + 1) // 2 - 1) / 2, ordered.item
-        places = hinge, (size - 1) / 2, size - 1 - hinge
-        low, median, high = (at(int(one)) / 2 + at(math.ceil(one)) / 2 for one in places)
-        margin = whisker_length * (high - low)
-        if not (whisker_length and margin < np.inf):  # Then the whiskers take in all values.
-            return cls([at(0), low, median, high, at(size - 1)], size, values[:0])
-        least, most = low - margin, high + margin
-        first, last = ordered.searchsorted(least), ordered.searchsorted(most, "right") - 1
-        outliers = values[(values < least) | (values > most)]
-        return cls([at(first), low, median, high, at(last)], size, outliers)
+        if not len(values := values[~np.isnan(values)]):
+            return cls([np.nan] * 5, 0, values)
+        _, low, median, high, _ = fivenum(values).tolist()
+        margin = whisker_length * (high - low) if whisker_length else np.inf
+        is_out = (values < low - margin) | (values > high + margin)
+        inside = values[~is_out]
+        return cls([inside.min(), low, median, high, inside.max()], len(values), values[is_out])
 
     @property
     def notch(self) -> list[float]:
@@ -72,7 +80,7 @@ class Boxes(NamedTuple):
             names = [f"{name}{'.' * bool(place)}{one}" for one in factor.levels for name in names]
         pieces = cells.split(values)
         samples = [pieces.get(place, values[:0]) for place in range(cells.size)]
-        return cls(names, samples, by_item.of_cells(style, cells))
+        return cls(names, samples, by_item.matched(by_item.of_cells(style, cells), names))
 
     def draw(self, ax: Any) -> None:
         draw_boxes(ax, self.names, list(map(Box.of, self.values)), self.style)
@@ -88,7 +96,7 @@ def draw_boxes(
         [dict(zip(keys, (*box.stats, *box.notch, []), strict=True)) for box in boxes],
         patch_artist=True,
         manage_ticks=False,
-        zorder=1,  # That of points, so that those added later show.
+        zorder=1,  # The same as points have, so that points added later lie on top.
         **shape,
     )
     is_upright = shape.get("orientation", "vertical") == "vertical"
@@ -131,7 +139,7 @@ def boxplot(
     add: bool = False,
     plot: bool = True,
     **graphics: Unpack[SymbolPlot],
-) -> Plotted:
+) -> BoxStatistics:
     """Draw a box for each group of a formula, each column of a frame, or each vector.
 
     Whiskers reach the last value within `range` box lengths, and `outline` shows those beyond.
@@ -153,7 +161,9 @@ def boxplot(
     boxes = [Box.of(sample, range) for sample in samples]
     if not any(box.size for box in boxes):
         raise DataError("There are no values to plot.")
-    names = own if names is None else surround.words(names, "names")
+    known = own if has_names(x) else None
+    names = own if names is None else surround.words(names, "names", known)
+    at = matched_to(at, None if known is None else pd.Index(known), "at")
     places = np.arange(len(boxes)) + 1.0 if at is None else vector(at, "at")
     if not len(names) == len(places) == len(boxes):
         raise ArgumentError(f"names and at need an entry for each of the {len(boxes)} boxes.")
@@ -179,6 +189,11 @@ def boxplot(
     return result.on(surround.finish(ax, style, (None, *(titles[::-1] if horizontal else titles))))
 
 
+def has_names(x: Any) -> bool:
+    """Whether the samples are groups or columns, and not vectors that are only numbered."""
+    return is_formula(x) or is_table(x)
+
+
 def read_samples(
     x: Any, others: Sequence[Any], data: Any, subset: Any, caller: Caller, style: Style
 ) -> tuple[Boxes, tuple[Any, Any]]:
@@ -196,7 +211,7 @@ def read_samples(
     if is_table(x) and not others:
         table = UserTable(x, "x")
         samples = [vector(table[name], f"The column {name!r}") for name in table.names]
-        return Boxes(table.names, samples, style), (None, None)
+        return Boxes(table.names, samples, by_item.matched(style, table.names)), (None, None)
     if isinstance(x, np.ndarray) and x.ndim == 2 and not others:
         x = list(x.T)
     is_nested = isinstance(x, list | tuple) and len(x) and not by_item.is_single(x[0])
@@ -205,9 +220,9 @@ def read_samples(
     return Boxes(names, samples, style), (None, None)
 
 
-def _as_list(names: Sequence[str], boxes: Sequence[Box]) -> Plotted:
+def _as_list(names: Sequence[str], boxes: Sequence[Box]) -> BoxStatistics:
     groups = np.arange(1, len(boxes) + 1).repeat([len(box.outliers) for box in boxes])
-    return Plotted(
+    return BoxStatistics(
         stats=_by_column([box.stats for box in boxes]),
         n=UnnamedVector(np.array([box.size for box in boxes], float)),
         conf=_by_column([box.notch for box in boxes]),

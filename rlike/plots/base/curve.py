@@ -15,7 +15,7 @@ from rlike.plots.base.plot import plot
 from rlike.plots.drawing import canvas, marks, surround
 from rlike.plots.drawing.coordinates import in_table
 from rlike.plots.drawing.keywords import SymbolPlot, graphical, styled
-from rlike.plots.drawing.returned import Plotted
+from rlike.plots.drawing.returned import Coordinates
 from rlike.results.tables import UnnamedVector
 from rlike.stats.describe.inputs import vector
 
@@ -32,7 +32,7 @@ def curve(
     type: str = "l",
     xname: str = "x",
     **graphics: Unpack[SymbolPlot],
-) -> Plotted:
+) -> Coordinates:
     """Draw R text in `x`, or a function of an array, at `n` points between `from_` and `to`.
 
     With `add=True` it spans the current plot. Returns `x` and `y`, and the axes in `ax`.
@@ -55,7 +55,7 @@ def curve(
     ax = ax or canvas.fresh_axes(style)
     marks.trace(ax, x, y, style)
     surround.finish(ax, style, (None, xname, name))
-    return Plotted(x=UnnamedVector(x), y=UnnamedVector(y)).on(ax)
+    return Coordinates(x=UnnamedVector(x), y=UnnamedVector(y)).on(ax)
 
 
 def _evaluate(expr: Any, x: np.ndarray, xname: str, caller: Caller) -> tuple[np.ndarray, str]:

@@ -3,7 +3,7 @@
 import math
 import sys
 from itertools import cycle
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from rlike.numerics.quantiles import quantiles
 from rlike.plots.base.plot import plot as plot_generic
 from rlike.plots.drawing import canvas, marks, surround
 from rlike.plots.drawing.keywords import LinePlot, graphical, styled
+from rlike.plots.drawing.returned import Axes
 from rlike.printing.layout import escape
 from rlike.results.base import Fields
 from rlike.results.tables import UnnamedVector
@@ -27,6 +28,13 @@ _MOST_BINS = 10**6  # As in ?hist.
 class Histogram(Fields):
     """R's list: breaks, counts, density, mids, xname and equidist."""
 
+    breaks: UnnamedVector
+    counts: UnnamedVector
+    density: UnnamedVector
+    mids: UnnamedVector
+    xname: str
+    equidist: bool
+
     def _lines(self) -> list[str]:
         vectors = Fields({name: one for name, one in self.items() if isinstance(one, pd.Series)})
         name = ["$xname", f'[1] "{escape([self["xname"]])[0]}"', ""]
@@ -34,14 +42,24 @@ class Histogram(Fields):
         return [*vectors._lines(), *name, *is_even, 'attr(,"class")', '[1] "histogram"']
 
 
+if TYPE_CHECKING:
+
+    class DrawnHistogram(Axes, Histogram):  # type: ignore[misc]
+        """The axes, which have the entries of the list too, or with `plot=False` only the list."""
+
+else:
+    DrawnHistogram = object
+
+
 def pretty(low: float, high: float, intervals: float) -> np.ndarray:
     """About so many intervals of 1, 2 or 5 times a power of ten, with the defaults of ?pretty."""
     size = max(abs(low), abs(high))
-    is_one_value = high - low <= 100 * math.ulp(size)  # It has no room for round numbers.
-    cell = (0.75 * size or 1) if is_one_value else (high - low) / int(intervals)  # Its shrink.sml.
+    is_one_value = high - low <= 100 * math.ulp(size)
+    # A single value gets a cell of shrink.sml times its size.
+    cell = (0.75 * size or 1) if is_one_value else (high - low) / int(intervals)
     cell = max(cell, 10 * sys.float_info.min)  # So that its power of ten is a float.
     unit = base = 10.0 ** math.floor(math.log10(cell))
-    for multiple, bias in ((2, 1.5), (5, 2.75), (10, 1.5)):  # Its high.u.bias and u5.bias.
+    for multiple, bias in ((2, 1.5), (5, 2.75), (10, 1.5)):  # high.u.bias and u5.bias.
         if multiple * base - cell < bias * (cell - unit):
             unit = multiple * base
     # 0.3 / 0.1 falls just short of 3, which must not add an interval.
@@ -110,7 +128,7 @@ def hist(
     add: bool = False,
     plot: bool = True,
     **graphics: Unpack[LinePlot],
-) -> Any:
+) -> DrawnHistogram:
     """Draw a histogram on R's breaks, and return its axes. `plot=False` returns R's list.
 
     `breaks` is "Sturges", "Scott", "FD", a rough number of bins, or the edges. Bars show counts
@@ -128,8 +146,11 @@ def hist(
     name = Caller(hist).label("x", x)
     result = _histogram(values, breaks if nclass is None else nclass, right, include_lowest, name)
     if not plot:
-        return result
+        return result  # type: ignore[return-value]
     freq = freq if probability is None else not probability
+    for title in ("main", "xlab", "ylab"):  # R's main=NULL leaves the title out.
+        if graphics.get(title, "") is None:
+            graphics[title] = ""  # type: ignore[literal-required]
     ax = _plot_histogram(result, freq, labels, border, density, angle, add, **graphics)
     vars(ax).update(result)
     return ax

@@ -6,10 +6,12 @@ from typing import Any, Unpack
 import numpy as np
 
 from rlike.errors import ArgumentError, choose
+from rlike.language.values.row_labels import matched_to, row_index
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.colours import colour
 from rlike.plots.drawing.coordinates import on_axis
 from rlike.plots.drawing.keywords import AddedSymbols, Style, graphical, stated
+from rlike.plots.drawing.returned import Legend
 
 _PLACES = {"topleft": "upper left", "top": "upper center", "topright": "upper right"}
 _PLACES |= {"left": "center left", "center": "center", "right": "center right"}
@@ -40,12 +42,12 @@ def legend(
     box_lwd: float = 1,
     ncol: int = 1,
     horiz: bool = False,
-    inset: Sequence[float] = (0,),
+    inset: float | Sequence[float] = 0,
     x_intersp: float = 1,
     y_intersp: float = 1,
     seg_len: float = 2,
     **graphics: Unpack[AddedSymbols],
-) -> Any:
+) -> Legend:
     """Add a legend at a place such as "topright", or with its top left corner at (x, y).
 
     Each entry shows a line if `lty` or `lwd` is given, a symbol if `pch` is, and a box if `fill`
@@ -58,13 +60,14 @@ def legend(
     """
     if legend is None and isinstance(x, str):
         y, legend = None, y
-    if legend is None or isinstance(x, str) == (y is not None) or ncol < 1 or not inset:
+    if legend is None or isinstance(x, str) == (y is not None) or ncol < 1 or not np.size(inset):
         raise ArgumentError('legend() takes a place, such as "topright" or x and y, and legend=.')
     texts = surround.words(legend, "legend")
-    given = stated(graphics)
+    labels = row_index(legend)
+    given = by_item.matched(stated(graphics), labels)
     ax = canvas.current_axes(given, "legend()")
     if isinstance(x, str):
-        across, up = (*inset, *inset)[:2]
+        across, up = np.resize(inset, 2)
         anchor = (across, up, 1 - 2 * across, 1 - 2 * up)
         place: Style = {"loc": _PLACES[choose("x", x, _PLACES)], "bbox_to_anchor": anchor}
     else:
@@ -79,10 +82,12 @@ def legend(
     place |= {"handletextpad": 0.8 * x_intersp, "labelspacing": y_intersp - 0.6}
     place["handlelength"] = seg_len if given.keys() & {"lty", "lwd"} else 1
     place["fontsize"] = surround.font(cex)["fontsize"]
-    key = draw_legend(ax, texts, stated(given | symbols | areas), title=title, **place)
+    key = draw_legend(
+        ax, texts, by_item.matched(stated(given | symbols | areas), labels), title=title, **place
+    )
     box = {"col": given.get("bg", ax.figure.get_facecolor()), "border": box_col}
     key.get_frame().set(**marks.area_style(box | {"lty": box_lty, "lwd": box_lwd}))
-    paints = by_item.each("col", text_col, len(texts))
+    paints = by_item.each("col", matched_to(text_col, labels, "text_col"), len(texts))
     for words, paint in zip(key.get_texts(), paints, strict=True):
         words.set(**surround.font(cex, paint, text_font))
     key.get_title().set(**surround.font(cex, title_col))

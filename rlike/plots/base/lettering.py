@@ -6,9 +6,12 @@ from typing import Any, Unpack
 import numpy as np
 
 from rlike.errors import ArgumentError, DataError
+from rlike.language.values.row_labels import row_index
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.coordinates import added_pair, by_column, on_axis
 from rlike.plots.drawing.keywords import Lettering, Stroke, Style, Target, Ticks, graphical, styled
+from rlike.plots.drawing.returned import Axes
+from rlike.stats.describe.inputs import vector
 from rlike.stats.htests.observations import is_formula
 
 _MOST_TEXTS = 5000  # Each is drawn apart, and so many leave none legible.
@@ -49,14 +52,14 @@ def text(
     y: Any = None,
     labels: Any = None,
     *,
-    adj: Sequence[float] = (0.5, 0.5),
-    pos: Sequence[int] | None = None,
+    adj: float | Sequence[float] = (0.5, 0.5),
+    pos: Any = None,
     offset: float = 0.5,
     srt: float = 0,
     data: Any = None,
     subset: Any = None,
     **graphics: Unpack[Words],
-) -> Any:
+) -> Axes:
     """Write labels at points, or below (`pos=1`), left of (2), above (3) or right of them (4).
 
     With a formula, `labels` may name a column. `srt` turns the text. Returns the axes.
@@ -65,7 +68,10 @@ def text(
     >>> text(mtcars["wt"], mtcars["mpg"], mtcars.index, pos=4, cex=0.6).texts[0].get_text()
     'Mazda RX4'
     """
-    if not adj or not set(pos or ()) <= _POSITIONS.keys():
+    alignment = vector(adj, "adj").tolist()
+    if not 0 < len(alignment) < 3 or not (
+        pos is None or np.isin(vector(pos, "pos"), (1, 2, 3, 4)).all()
+    ):
         raise ArgumentError("pos must be 1, 2, 3 or 4, and adj one number or two.")
     if y is not None and not is_formula(x):
         x, y, labels = _points_and_labels(x, y, labels)
@@ -76,7 +82,7 @@ def text(
     texts = surround.words(style.get("labels", np.arange(len(up)) + 1), "labels")
     columns = by_item.recycled(across, up, np.array(texts, dtype=object))
     for *point, words, look in zip(*columns, by_item.styles(style, len(columns[0])), strict=True):
-        *way, right, top = _POSITIONS.get(look.get("pos", 0), (0, 0, *[*adj, 0.5][:2]))
+        *way, right, top = _POSITIONS.get(look.get("pos", 0), (0, 0, *[*alignment, 0.5][:2]))
         shift = np.multiply(way, offset * canvas.pyplot().rcParams["font.size"])
         place = _aligned(right, top) | {"rotation": srt, "rotation_mode": "anchor"}
         place |= {"textcoords": "offset points", "annotation_clip": False} | marks.clipping(look)
@@ -105,7 +111,7 @@ def title(
     line: float | None = None,
     outer: bool = False,
     **graphics: Unpack[TitleLook],
-) -> Any:
+) -> Axes:
     """Set a plot's titles, or with `outer=True` those of its whole page. Returns the axes.
 
     `line` has no effect, since the margins fit their content.
@@ -133,7 +139,7 @@ def mtext(
     *,
     las: int = 0,
     **graphics: Unpack[Words],
-) -> Any:
+) -> Axes:
     """Write in a margin, so many lines out: 1 below, 2 left, 3 above or 4 right.
 
     `at` is a place on that axis, `adj` runs from 0 to 1 along it, and `outer=True` writes
@@ -142,7 +148,11 @@ def mtext(
     >>> mtext("(a)", adj=0, ax=plot(cars)).texts[0].get_text()
     '(a)'
     """
-    style, name, texts = styled(graphics), surround.side_name(side), surround.words(text, "text")
+    style, name, texts = (
+        styled(graphics),
+        surround.side_name(side),
+        surround.words(text, "text", row_index(at)),
+    )
     ax, is_across = canvas.current_axes(style, "mtext()"), name in ("bottom", "top")
     along = 0.5 if adj is None else adj
     if outer:
@@ -175,7 +185,7 @@ def axis(
     line: float = 0,
     pos: float | None = None,
     **graphics: Unpack[AxisLook],
-) -> Any:
+) -> Axes:
     """Draw an axis on a side, 1 below, 2 left, 3 above or 4 right, and return the axes.
 
     It replaces the ticks that the side had, so `xaxt="n"` is optional. `pos` moves it to a
@@ -189,7 +199,11 @@ def axis(
     ax, letter = canvas.current_axes(style, "axis()"), "x" if side % 2 else "y"
     main = getattr(ax, f"{letter}axis")
     places = None if at is None else on_axis(main, at)
-    texts = None if labels is None or isinstance(labels, bool) else surround.words(labels, "labels")
+    texts = (
+        None
+        if labels is None or isinstance(labels, bool)
+        else surround.words(labels, "labels", row_index(at))
+    )
     if texts is not None and (places is None or len(places) != len(texts)):
         raise ArgumentError("labels needs at=, with one place for each.")
     owner = getattr(ax, f"secondary_{letter}axis")(name) if side > 2 else ax

@@ -2,8 +2,6 @@
 
 import math
 import sys
-from bisect import bisect
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -14,8 +12,8 @@ from rlike.language.evaluation.caller import Caller
 from rlike.language.values.convert import to_pandas
 from rlike.language.values.kinds import Time
 from rlike.plots.drawing.coordinates import as_numbers, variables
+from rlike.plots.drawing.returned import Coordinates
 from rlike.results.bare import unlabelled
-from rlike.results.base import Fields
 from rlike.stats.htests.observations import finite
 
 # Cleveland counts a distance below a thousandth of its scale as 0, and one that near to 1 as 1.
@@ -27,7 +25,7 @@ _CHUNK = 2**16  # Weights at a time: few enough to stay in the processor's cache
 
 def lowess(
     x: Any, y: Any = None, f: float = 2 / 3, iter: int = 3, delta: float | None = None
-) -> Fields:
+) -> Coordinates:
     """Smooth y against x by robust local lines. `lines()` draws the result, `x` and `y`.
 
     Each line uses the share `f` of the points, and `iter` further passes discount outliers.
@@ -41,12 +39,12 @@ def lowess(
         raise ArgumentError("f must be positive, and iter and delta must not be negative.")
     pair = variables(x, y, None, None, Caller(lowess), {}).pair()
     across, up = (finite(as_numbers(value), name) for name, value in pair)
-    across, up = smooth(across, up, f, iter, delta, every=True)
+    across, up = smooth(across, up, f, iter, delta)
     if not len(across):
         raise DataError("lowess() needs a pair of values that are not missing.")
     if isinstance(time := pair[0].value, Time):  # So that it lands on an axis of times.
         across = to_pandas(replace(time, counts=across))
-    return Fields(x=unlabelled(across), y=unlabelled(up))
+    return Coordinates(x=unlabelled(across), y=unlabelled(up))
 
 
 @np.errstate(all="ignore")
@@ -56,11 +54,10 @@ def smooth(
     span: float = 2 / 3,
     passes: int = 3,
     delta: float | None = None,
-    every: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The complete pairs' x in order, and the smooth at each. Of very many, only its corners."""
+    """The complete pairs' x in order, and the smooth at each."""
     complete = (np.isfinite(x) & np.isfinite(y)).nonzero()[0]
-    order = complete[x[complete].argsort(kind="stable" if len(x) < _CHUNK else None)]
+    order = complete[x[complete].argsort(kind="stable")]
     x, y, size = x[order], y[order], len(order)
     if size < 2:
         return x, y
@@ -72,7 +69,7 @@ def smooth(
     first = (x[:-neighbours] + x[neighbours:]).searchsorted(2 * centres)
     radius = np.maximum(centres - x[first], x[first + (neighbours - 1)] - centres)
     radius = np.maximum(radius, sys.float_info.min)
-    sums = (_direct_sums if size * len(centres) < _CHUNK else _BlockSums)(x, y, centres, radius)
+    sums = _BlockSums(x, y, centres, radius)
     own, rounding = y[anchors], 2**-46 * np.abs(y).sum()
     for remaining in range(passes, -1, -1):
         fitted = np.interp(x, centres, _heights(sums(weights), own, extent))
@@ -86,8 +83,7 @@ def smooth(
         if scale <= max(2**-26 * sizes.sum(), rounding) / size:
             break
         weights = _taper(sizes / scale, 2)
-    kept = slice(None) if every or len(x) < _CHUNK else anchors
-    return x[kept], fitted[kept] + level
+    return x, fitted + level
 
 
 def _taper(share: np.ndarray, power: int) -> np.ndarray:
@@ -101,12 +97,10 @@ def _taper(share: np.ndarray, power: int) -> np.ndarray:
 
 def _anchors(x: np.ndarray, delta: float) -> np.ndarray:
     """Where lines are fitted: each time at the last point within delta, or else at the next."""
-    found, values = [0], x.data  # A memory view, whose entries are read quickly.
-    last, end = values[0], values[-1]
-    while last < end:
-        beyond = bisect(values, last + delta, found[-1])
-        found.append(beyond - 1 if values[beyond - 1] > last else beyond)
-        last = values[found[-1]]
+    found = [0]
+    while (last := x[found[-1]]) < x[-1]:
+        beyond = int(x.searchsorted(last + delta, "right"))
+        found.append(beyond - 1 if x[beyond - 1] > last else beyond)
     return np.array(found)
 
 
@@ -122,22 +116,14 @@ def _heights(sums: np.ndarray, own: np.ndarray, extent: float) -> np.ndarray:
     return np.where(sums[0] > 0, height - mean * (means[4] - mean * height) / variance, own)
 
 
-def _powers(offsets: np.ndarray, radius: np.ndarray, counts: Any = 1) -> list[np.ndarray]:
+def _powers(offsets: np.ndarray, radius: np.ndarray, counts: np.ndarray) -> list[np.ndarray]:
     """The tricube weights times 1, x and x^2."""
     near = _taper(np.abs(offsets) / radius, 3) * counts
     return [near, first := near * offsets, first * offsets]
 
 
-def _direct_sums(
-    x: np.ndarray, y: np.ndarray, centres: np.ndarray, radius: np.ndarray
-) -> Callable[[np.ndarray], np.ndarray]:
-    near, first, second = _powers(x - centres[:, None], radius[:, None])
-    terms = np.concatenate([near, first, second, near * y, first * y])
-    return lambda weights: terms.dot(weights).reshape(5, -1)
-
-
 class _BlockSums:
-    """The same sums, at a cost of sqrt(n) for each centre.
+    """Each line's weighted sums, at a cost of sqrt(n). Plain sums take seconds on a million rows.
 
     The sorted points are cut into blocks. Wherever the weight is one polynomial over a block, the
     block's sums equal those of twelve stand-in points that have the same moments. Only the four

@@ -98,7 +98,8 @@ def draw_mosaic(
     sides = np.resize([int(one == "h") for one in letters], counts.ndim)
     style = styled(given, col="gray", frame_plot=False, xaxs="i", yaxs="i", xpd=True, lwd=0.8)
     if shade is False:
-        fills, is_dashed = _fills(style["col"], counts.shape[-1]), counts == 0
+        color = by_item.matched(style, array.levels[-1])["col"]
+        fills, is_dashed = _fills(color, counts.shape[-1]), counts == 0
     else:
         limits = _limits(shade)
         classes = _residual_classes(counts, limits)
@@ -111,7 +112,7 @@ def draw_mosaic(
     ax.xaxis.tick_top()
     titles = []
     for side, axis in enumerate((ax.xaxis, ax.yaxis)):
-        own = np.flatnonzero(sides == side)
+        own = np.flatnonzero(sides == side).tolist()
         _name_tiles(axis, [(array.levels[one], middles[one]) for one in own])
         titles.append(" / ".join(filter(None, (array.names[one] for one in own))))
     if shade is not False:

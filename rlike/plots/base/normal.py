@@ -1,18 +1,19 @@
 """Q-Q plots, against the normal distribution or another sample."""
 
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack, overload
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from rlike.errors import DataError
 from rlike.language.evaluation.caller import Caller
+from rlike.language.values.row_labels import row_index
 from rlike.numerics.quantiles import quantiles
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.keywords import AddedLines, Style, SymbolPlot, graphical, styled
-from rlike.plots.drawing.returned import Plotted
+from rlike.plots.drawing.returned import Axes, Coordinates, Line2D
 from rlike.results.bare import on_rows_of, unlabelled
-from rlike.results.base import Fields
 from rlike.stats.describe.inputs import vector
 from rlike.stats.htests.observations import finite
 
@@ -25,32 +26,27 @@ def sample(x: Any, name: str) -> tuple[np.ndarray, np.ndarray]:
     return values[rows], rows
 
 
-def plotting_shares(size: int) -> np.ndarray:
+def style_of_sample(style: Style, x: Any, rows: np.ndarray) -> Style:
+    index = row_index(x)
+    every = pd.RangeIndex(len(vector(x, "x"))) if index is None else index
+    return by_item.on_rows(style, every, rows, has_labels=index is not None)
+
+
+def plotting_positions(size: int) -> np.ndarray:
     """The probability that goes with each rank, as in ?ppoints."""
     offset = 3 / 8 if size <= 10 else 1 / 2
     return (np.arange(1, size + 1) - offset) / (size + 1 - 2 * offset)
 
 
-def stable_order(values: np.ndarray) -> np.ndarray:
-    """The positions that sort values, with ties in their own order."""
-    if (size := len(values)) < 2000:
-        return values.argsort(kind="stable")
-    order = values.argsort()  # On long arrays this is several times quicker, but it mixes ties.
-    ordered = values[order]
-    if (is_new := ordered[1:] != ordered[:-1]).all():
-        return order
-    return np.sort(np.append(0, is_new.cumsum()) * size + order) % size
-
-
 def by_rank(values: np.ndarray, ascending: np.ndarray) -> np.ndarray:
     """For each value, the entry of `ascending` at its rank."""
     found = np.empty(len(values))
-    found[stable_order(values)] = ascending
+    found[values.argsort(kind="stable")] = ascending
     return found
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:
-    return by_rank(values, scipy.special.ndtri(plotting_shares(len(values))))
+    return by_rank(values, scipy.special.ndtri(plotting_positions(len(values))))
 
 
 def through_quartiles(values: np.ndarray, quantile: Any = None) -> tuple[float, float]:
@@ -61,6 +57,10 @@ def through_quartiles(values: np.ndarray, quantile: Any = None) -> tuple[float, 
     return low - slope * left, slope
 
 
+@overload
+def qqnorm(y: Any, *, plot_it: Literal[False]) -> Coordinates: ...
+@overload
+def qqnorm(y: Any, *, plot_it: Literal[True] = True, **graphics: Unpack[SymbolPlot]) -> Axes: ...
 @graphical
 def qqnorm(y: Any, *, plot_it: bool = True, **graphics: Unpack[SymbolPlot]) -> Any:
     """Plot values against the quantiles of the normal distribution, and return the axes.
@@ -74,8 +74,8 @@ def qqnorm(y: Any, *, plot_it: bool = True, **graphics: Unpack[SymbolPlot]) -> A
     if not plot_it:
         scores = np.full(len(given), np.nan)
         scores[rows] = normal_scores(values)
-        return Fields(x=on_rows_of(y, scores), y=on_rows_of(y, given.copy()))
-    style: Style = by_item.on_rows(styled(graphics), by_item.index_of(y), rows)
+        return Coordinates(x=on_rows_of(y, scores), y=on_rows_of(y, given.copy()))
+    style = style_of_sample(styled(graphics), y, rows)
     ax = canvas.fresh_axes(style)
     marks.points(ax, normal_scores(values), values, style)
     titles = ("Normal Q-Q Plot", "Theoretical Quantiles", "Sample Quantiles")
@@ -83,7 +83,7 @@ def qqnorm(y: Any, *, plot_it: bool = True, **graphics: Unpack[SymbolPlot]) -> A
 
 
 @graphical
-def qqline(y: Any, **graphics: Unpack[AddedLines]) -> Any:
+def qqline(y: Any, **graphics: Unpack[AddedLines]) -> Line2D:
     """Add the line through the quartiles to a Q-Q plot, and return it.
 
     >>> line = qqline(cars["dist"], col="red", ax=qqnorm(cars["dist"]))
@@ -100,7 +100,7 @@ def _thinned(ordered: np.ndarray, count: int) -> np.ndarray:
 
 
 @graphical
-def qqplot(x: Any, y: Any, plot_it: bool = True, **graphics: Unpack[SymbolPlot]) -> Plotted:
+def qqplot(x: Any, y: Any, plot_it: bool = True, **graphics: Unpack[SymbolPlot]) -> Coordinates:
     """Plot the quantiles of two samples, as many as the smaller has values. Returns `x` and `y`.
 
     >>> qqplot(range(1, 8), [3, 1, 9]).x
@@ -109,7 +109,7 @@ def qqplot(x: Any, y: Any, plot_it: bool = True, **graphics: Unpack[SymbolPlot])
     caller, ordered = Caller(qqplot), (np.sort(sample(x, "x")[0]), np.sort(sample(y, "y")[0]))
     count = min(map(len, ordered))
     across, up = (_thinned(one, count) for one in ordered)
-    result = Plotted(x=unlabelled(across), y=unlabelled(up))
+    result = Coordinates(x=unlabelled(across), y=unlabelled(up))
     if not plot_it:
         return result
     ax = canvas.fresh_axes(style := styled(graphics))

@@ -1,21 +1,37 @@
 """`pairs`: a matrix of scatter plots, unless the object has a method of its own."""
 
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 import numpy as np
 
+from rlike.after.means.means_table import MeansList, MeansTable
 from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError
 from rlike.language.evaluation.caller import Caller
 from rlike.plots.base import lowess
 from rlike.plots.drawing import canvas, marks, surround
-from rlike.plots.drawing.coordinates import PLAIN_DATA, Variables, on_axis, variables
+from rlike.plots.drawing.coordinates import Variables, on_axis, variables
 from rlike.plots.drawing.keywords import SymbolPlot, graphical, styled
+from rlike.plots.drawing.returned import Figure
 
 _MOST_COLUMNS = 20  # Each panel is then half an inch wide.
 
 
-@generic
+@overload
+def pairs(x: MeansTable | MeansList, **options: Any) -> MeansTable: ...
+@overload
+def pairs(
+    x: Any,
+    data: Any = None,
+    *,
+    subset: Any = None,
+    labels: Any = None,
+    smooth: bool = False,
+    lower_panel: bool | None = True,
+    upper_panel: bool | None = True,
+    **options: Unpack[SymbolPlot],
+) -> Figure: ...
+@generic  # type: ignore[misc]
 @graphical
 def pairs(
     x: Any,
@@ -35,7 +51,7 @@ def pairs(
     """
 
 
-@method(pairs, object, *PLAIN_DATA)
+@method(pairs, object)
 @graphical
 def _pairs(
     x: Any,
@@ -59,7 +75,8 @@ def draw_matrix(
     size, style = len(columns), found.style
     if not 2 <= size <= _MOST_COLUMNS:
         raise ArgumentError(f"pairs() takes 2 to {_MOST_COLUMNS} columns, not {size}.")
-    names = [one.name for one in columns] if labels is None else surround.words(labels, "labels")
+    own = [one.name for one in columns]
+    names = own if labels is None else surround.words(labels, "labels", own)
     if len(names) != size:
         raise ArgumentError(f"labels needs an entry for each of the {size} columns.")
     if "ax" in style:

@@ -1,7 +1,7 @@
 """`plot`, which draws what suits the object that it is given."""
 
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 import numpy as np
 
@@ -13,13 +13,30 @@ from rlike.language.values.kinds import Value, is_text
 from rlike.plots.base.boxes import Boxes
 from rlike.plots.base.pairs import draw_matrix
 from rlike.plots.drawing import by_item, canvas, marks, surround
-from rlike.plots.drawing.coordinates import PLAIN_DATA, name_levels, on_axis, variables
+from rlike.plots.drawing.coordinates import name_levels, on_axis, variables
 from rlike.plots.drawing.keywords import LinePlot, Style, SymbolPlot, graphical, styled
+from rlike.plots.drawing.returned import AxesOrFigure
 from rlike.results.intervals import TukeyIntervals
 from rlike.stats.describe.inputs import vector
 
 
-@generic
+# The second form tells type checkers that methods have arguments of their own.
+@overload
+def plot(
+    x: Any,
+    y: Any = None,
+    *,
+    data: Any = None,
+    subset: Any = None,
+    type: str | None = None,
+    which: int | Sequence[int] | None = None,
+    id_n: int = 3,
+    labels_id: Any = None,
+    **options: Unpack[SymbolPlot],
+) -> AxesOrFigure: ...
+@overload
+def plot(x: Any, y: Any = None, **options: Any) -> AxesOrFigure: ...
+@generic  # type: ignore[misc]
 @graphical
 def plot(
     x: Any,
@@ -45,7 +62,7 @@ def plot(
     """
 
 
-@method(plot, object, *PLAIN_DATA)
+@method(plot, object)
 @graphical
 def _plot(
     x: Any,

@@ -14,6 +14,7 @@ from rlike.plots.base.legend import draw_legend
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.coordinates import columns_of, on_axis
 from rlike.plots.drawing.keywords import AddedSymbols, Style, SymbolPlot, graphical, styled
+from rlike.plots.drawing.returned import Axes
 from rlike.stats.describe.inputs import check_same_length, vector
 
 # The defaults of ?matplot.
@@ -38,6 +39,10 @@ def _series(x: Any, y: Any, caller: Caller) -> list[tuple[Value, Value]]:
     return pairs
 
 
+def _column_names(x: Any, y: Any) -> Any:
+    return getattr(x if y is None else y, "columns", None)
+
+
 def _draw(ax: Any, series: Sequence[tuple[Value, Value]], style: Style) -> None:
     for (x, y), look in zip(series, by_item.styles(style, len(series)), strict=True):
         marks.trace(ax, on_axis(ax.xaxis, x), on_axis(ax.yaxis, y), look)
@@ -51,14 +56,14 @@ def matplot(
     *,
     add: bool = False,
     **graphics: Unpack[SymbolPlot],
-) -> Any:
+) -> Axes:
     """Plot each column of `y` against `x`, in the next `col`, `lty` and `pch`. Returns the axes.
 
     >>> len(matplot(trees["Girth"], trees[["Height", "Volume"]], type="l").lines)
     2
     """
     series = _series(x, y, caller := Caller(matplot))
-    style = styled(graphics, **_LOOKS, type=type, add=add)
+    style = by_item.matched(styled(graphics, **_LOOKS, type=type, add=add), _column_names(x, y))
     _draw(ax := canvas.fresh_axes(style), series, style)
     x_name = caller.label("x", x)
     titles = (None, None, x_name) if y is None else (None, x_name, caller.label("y", y))
@@ -68,7 +73,7 @@ def matplot(
 @graphical
 def matlines(
     x: Any, y: Any = None, type: str | Sequence[str] = "l", **graphics: Unpack[AddedSymbols]
-) -> Any:
+) -> Axes:
     """Add a line for each column of `y`, such as a prediction and its bounds. Returns the axes.
 
     >>> grid = data_frame(speed=range(4, 26))
@@ -76,7 +81,8 @@ def matlines(
     >>> len(matlines(grid["speed"], bands, lty=[1, 2, 2], col=1, ax=plot(cars)).lines)
     3
     """
-    style, series = styled(graphics, **_LOOKS, type=type), _series(x, y, Caller(matlines))
+    series = _series(x, y, Caller(matlines))
+    style = by_item.matched(styled(graphics, **_LOOKS, type=type), _column_names(x, y))
     _draw(ax := canvas.current_axes(style, "matlines()"), series, style)
     return ax
 
@@ -94,7 +100,7 @@ def interaction_plot(
     *,
     leg_bty: str = "n",
     **graphics: Unpack[SymbolPlot],
-) -> Any:
+) -> Axes:
     """Draw the mean response, or its `fun`, across a factor, in a line for each level of another.
 
     The legend is in the order of the lines' right ends, unless it is `fixed`. Incomplete rows
@@ -117,6 +123,7 @@ def interaction_plot(
     if across.kind != "ordered" or np.isnan(places).any():
         places = np.arange(len(places)) + 1.0
     style = styled(graphics, **_LOOKS | {"col": True, "lty": [*range(count, 0, -1)]}, type=type)
+    style = by_item.matched(style, traces.levels)
     _draw(ax := canvas.fresh_axes(style), [(places, one) for one in heights], style)
     surround.name_ticks(ax.xaxis, across.levels, places)
     x_name, trace_name, y_name = (caller.label(name, one) for name, one in given.items())

@@ -9,9 +9,11 @@ from rlike.errors import ArgumentError, warn
 from rlike.fits.capabilities import LinearPredictor
 from rlike.fits.fit import Fit
 from rlike.language.values.kinds import SECONDS_PER_DAY, Time
+from rlike.language.values.row_labels import row_index
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.coordinates import on_axis
 from rlike.plots.drawing.keywords import AddedLines, graphical, styled
+from rlike.plots.drawing.returned import Axes, Line2D
 from rlike.stats.describe.inputs import vector
 
 
@@ -25,7 +27,7 @@ def abline(
     reg: Fit | None = None,
     coef: Any = None,
     **graphics: Unpack[AddedLines],
-) -> list[Any]:
+) -> list[Line2D]:
     """Add straight lines to a plot, and return them.
 
     `a` is a fit, or an intercept with the slope `b`. `h` and `v` are heights and positions.
@@ -43,7 +45,8 @@ def abline(
     lines = [marks.straight_line(ax, *one, style) for one in line]
     for given, axis, draw in ((h, ax.yaxis, ax.axhline), (v, ax.xaxis, ax.axvline)):
         places = np.empty(0) if given is None else on_axis(axis, given)
-        for place, look in zip(places, by_item.styles(style, len(places)), strict=True):
+        looks = by_item.styles(by_item.matched(style, row_index(given)), len(places))
+        for place, look in zip(places, looks, strict=True):
             lines.append(draw(place, **marks.line_style(look), **marks.clipping(look)))
     return lines
 
@@ -65,7 +68,7 @@ def _intercept_and_slope(a: Any, b: float | None) -> tuple[float, float]:
 
 
 @graphical
-def grid(nx: bool = True, ny: bool = True, **graphics: Unpack[AddedLines]) -> Any:
+def grid(nx: bool = True, ny: bool = True, **graphics: Unpack[AddedLines]) -> Axes:
     """Add dotted lines at the ticks, and return the axes. `nx=False` leaves out the upright ones.
 
     >>> grid(ax=plot(cars)).get_xgridlines()[0].get_linestyle()
@@ -80,7 +83,7 @@ def grid(nx: bool = True, ny: bool = True, **graphics: Unpack[AddedLines]) -> An
 
 
 @graphical
-def box(*, bty: str | None = None, **graphics: Unpack[AddedLines]) -> Any:
+def box(*, bty: str | None = None, **graphics: Unpack[AddedLines]) -> Axes:
     """Draw the box around a plot, and return the axes.
 
     >>> box(lwd=2, ax=plot(cars, axes=False)).spines["top"].get_visible()

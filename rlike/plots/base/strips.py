@@ -9,9 +9,10 @@ from rlike.errors import ArgumentError, choose
 from rlike.language.evaluation.caller import Caller
 from rlike.language.evaluation.site import Site, r_function
 from rlike.language.values.kinds import Value
-from rlike.plots.base.boxes import read_samples
+from rlike.plots.base.boxes import has_names, read_samples
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.keywords import SymbolPlot, graphical, styled
+from rlike.plots.drawing.returned import Axes
 from rlike.results.bare import BareVector, on_rows_of
 from rlike.results.tables import UnnamedVector
 from rlike.stats.describe.inputs import vector
@@ -67,7 +68,7 @@ def stripchart(
     group_names: Any = None,
     add: bool = False,
     **graphics: Unpack[SymbolPlot],
-) -> Any:
+) -> Axes:
     """Draw the values of each group that `boxplot` would show in a row, and return the axes.
 
     `method` is "overplot", "jitter" or "stack", for points that coincide.
@@ -78,7 +79,8 @@ def stripchart(
     method = choose("method", method, ("overplot", "jitter", "stack"))
     style, caller = styled(graphics, pch=0, add=add), Caller(stripchart)
     (names, samples, style), (_, name) = read_samples(x, (), data, subset, caller, style)
-    names = names if group_names is None else surround.words(group_names, "group_names")
+    if group_names is not None:
+        names = surround.words(group_names, "group_names", names if has_names(x) else None)
     if len(names) != len(samples):
         raise ArgumentError(f"group_names needs an entry for each of the {len(samples)} groups.")
     ax = canvas.fresh_axes(style)

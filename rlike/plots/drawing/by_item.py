@@ -10,7 +10,7 @@ from rlike.errors import ArgumentError, DataError, RlikeError
 from rlike.language.values.convert import as_factor, to_value
 from rlike.language.values.groups import Cells
 from rlike.language.values.kinds import Factor, Matrix, Time, Value, take
-from rlike.language.values.row_labels import in_order_of
+from rlike.language.values.row_labels import in_order_of, matched_to, row_index
 from rlike.plots.drawing import colours
 from rlike.plots.drawing.canvas import from_extra
 from rlike.plots.drawing.keywords import Style
@@ -30,7 +30,7 @@ def distinct(name: str, given: Any) -> tuple[list[Any], np.ndarray]:
     """An argument's values, and which of them each entry has. Groups are numbered from 1."""
     if is_single(given):
         return [given], np.zeros(1, dtype=int)
-    if isinstance(given, list | tuple) and _is_no_column(given):
+    if isinstance(given, list | tuple) and _is_list_of_values(given):
         places: dict[Any, int] = {}
         picks = np.array([places.setdefault(one, len(places)) for one in given])
         return list(places), picks
@@ -46,12 +46,12 @@ def distinct(name: str, given: Any) -> tuple[list[Any], np.ndarray]:
     return [None if one != one else one for one in numbers.tolist()], picks
 
 
-def _is_no_column(given: Sequence[Any]) -> bool:
-    """Whether a list mixes types, as ["red", 3] does, or repeats nothing, as groups would."""
+def _is_list_of_values(given: Sequence[Any]) -> bool:
+    """Whether a list is no column of groups: it mixes types, like ["red", 3], or has no repeats."""
     kinds = set(map(type, given))
     if kinds == {str}:
         return len(set(given)) == len(given)
-    is_plain = kinds == {bool} and all(given)  # The foreground.
+    is_plain = kinds == {bool} and all(given)  # True is the foreground colour.
     return (len(kinds) > 1 or tuple in kinds or is_plain) and all(map(is_single, given))
 
 
@@ -118,13 +118,19 @@ def rgba(name: str, given: Any, count: int) -> np.ndarray:
 
 
 def on_rows(
-    style: Style, index: pd.Index, rows: Any = None, evaluate: Callable[[str], Value] | None = None
+    style: Style,
+    index: pd.Index,
+    rows: Any = None,
+    evaluate: Callable[[str], Value] | None = None,
+    *,
+    has_labels: bool,
 ) -> Style:
     """Read the arguments that are columns, or name one, and keep their entries on `rows`.
 
-    `index` labels all rows of the data, and `evaluate` works out R text inside them.
+    `index` has all rows of the data, and `evaluate` works out R text inside them. If the data
+    have labels, a Series is matched by them.
     """
-    found = dict(style)
+    found, used = dict(style), _at(np.arange(len(index)), rows)
     for name in style.keys() & _BY_ROW:
         given = style[name]
         if isinstance(given, str) and evaluate is not None:
@@ -134,12 +140,14 @@ def on_rows(
         if is_single(given) or (isinstance(given, list | tuple) and len(given) != len(index)):
             continue
         is_column = isinstance(style[name], str | pd.Series)
-        if not isinstance(given, list | tuple):
-            given = to_value(matched(given, index), name)
-        if len(given) == len(index):
-            given = _at(given, rows)
-        elif (is_column or not len(given)) and len(given) != len(_at(np.arange(len(index)), rows)):
-            raise DataError(f"{name} has {len(given)} values, but there are {len(index)} rows.")
+        if has_labels and isinstance(given, pd.Series) and not given.index.equals(index):
+            given = to_value(matched_to(given, index[used], name), name)
+        else:
+            given = given if isinstance(given, list | tuple) else to_value(given, name)
+            if len(given) == len(index):
+                given = _at(given, rows)
+            elif (is_column or not len(given)) and len(given) != len(used):
+                raise DataError(f"{name} has {len(given)} values, but there are {len(index)} rows.")
         found[name] = _grouped_if_unusable(name, given) if is_column else given
     return found
 
@@ -160,13 +168,10 @@ def of_cells(style: Style, cells: Cells) -> Style:
     return style | at(columns, first[1:], count)
 
 
-def matched(given: Any, index: pd.Index) -> Any:
-    """A Series from a larger frame gives its entries for these rows. A shuffled one is refused."""
-    if not isinstance(given, pd.Series):
-        return given
-    if len(given) > len(index) and given.index.is_unique and index.isin(given.index).all():
-        return given.reindex(index)
-    return in_order_of(pd.DataFrame(index=index), given)
+def matched(style: Style, labels: Any) -> Style:
+    """Put each argument that is a Series in the order of the items' labels, if they have any."""
+    index = None if labels is None else pd.Index(labels)
+    return style | {name: matched_to(style[name], index, name) for name in style.keys() & _BY_ITEM}
 
 
 def refuse_shuffles(*columns: Any) -> None:
@@ -208,8 +213,6 @@ def _named_column(name: str, text: str, evaluate: Callable[[str], Value]) -> Any
         raise ArgumentError(f"{name}={text!r} is not a {what}, or a column. {error}") from None
 
 
-def index_of(*columns: Any) -> pd.Index:
-    """The row labels of the first column that has any, or pandas' default ones."""
-    labelled = (one.index for one in columns if isinstance(one, pd.Series | pd.DataFrame))
-    index = next(labelled, None)
-    return pd.RangeIndex(len(to_value(columns[-1]))) if index is None else index
+def first_labels(*columns: Any) -> pd.Index | None:
+    """The row labels of the first column that has any."""
+    return next((index for index in map(row_index, columns) if index is not None), None)

@@ -79,7 +79,7 @@ def _new_page(layout: Layout) -> list[Any]:
     # A matrix may repeat a number many times to set sizes, which must not enlarge the page.
     figure = _figure_for(*(np.unique(places, axis=axis).shape[axis] for axis in (0, 1)))
     if respect:
-        sides = np.array([np.sum(widths), np.sum(heights)])
+        sides = np.array([np.asarray(one).sum() for one in (widths, heights)])
         figure.set_size_inches(sides * (figure.get_size_inches() / sides).min())
     cells = figure.add_gridspec(*places.shape, width_ratios=widths, height_ratios=heights)
     spans = (np.nonzero(places == number) for number in range(1, places.max() + 1))

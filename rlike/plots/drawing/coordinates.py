@@ -33,9 +33,6 @@ from rlike.results.base import Record
 from rlike.stats.describe.inputs import check_same_length
 from rlike.stats.htests.observations import is_formula
 
-# A method for these by name spares loading all of rlike, in search of a closer one.
-PLAIN_DATA = (str, list, tuple, range, dict, np.ndarray, pd.Series, pd.DataFrame)
-
 
 class Variable(NamedTuple):
     name: str
@@ -123,19 +120,21 @@ def variables(x: Any, y: Any, data: Any, subset: Any, caller: Caller, style: Sty
     table, rows, up = UserTable(x if data is None and is_table(x) else data), None, None
     if is_formula(x):
         model = formula_frame(as_formula(x), data, subset, caller.scope)
-        # A line breaks where a value is missing.
+        # A line keeps the rows with missing values, so that it breaks there.
         rows, index = model.rows if style.get("type", "p") == "p" else model.selected, model.index
-        used = model.terms.in_use
+        used, has_labels = model.terms.in_use, model.has_labels
         across = [Variable(one.strip("`"), take(model.variables[one], rows)) for one in used]
         if model.terms.response is not None and len(across) > 1:
             up, *across = across
     elif across := _given_columns(x, y, caller):
         check_same_length({key: len(one.value) for key, one in zip("xy", across, strict=False)})
-        index = by_item.index_of(x, y, across[0].value)
+        labels = by_item.first_labels(x, y)
+        has_labels = labels is not None
+        index = pd.RangeIndex(len(across[0].value)) if labels is None else labels
     if not across:
         raise ArgumentError("There is no variable to plot.")
     read = column_reader(partial(in_table, table), caller.scope)
-    return Variables(across, up, by_item.on_rows(style, index, rows, read))
+    return Variables(across, up, by_item.on_rows(style, index, rows, read, has_labels=has_labels))
 
 
 def added_pair(

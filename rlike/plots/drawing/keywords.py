@@ -38,7 +38,7 @@ class Ticks(TypedDict, total=False):
     cex_axis: float
     col_axis: Any
     font_axis: int
-    mgp: Sequence[float]  # It only spaces R's margins, which matplotlib fits to their content.
+    mgp: Sequence[float]  # No effect: it spaces R's margins, and these fit their content.
 
 
 class Surround(Lettering, Ticks, total=False):
@@ -57,10 +57,10 @@ class Surround(Lettering, Ticks, total=False):
 class Page(Surround, Target, total=False):
     """What every new plot takes."""
 
-    main: str
-    sub: str
-    xlab: str
-    ylab: str
+    main: str | None
+    sub: str | None
+    xlab: str | None
+    ylab: str | None
     xlim: Any
     ylim: Any
     log: str

@@ -139,12 +139,11 @@ def bars(ax: Any, shapes: Sequence[Any], style: Style, across: bool = False) -> 
 
 
 def rug(ax: Any, places: np.ndarray, style: Style, side: int = 1, length: float = 0.03) -> None:
-    places = np.unique(places[np.isfinite(places)])
     base, tip = (0, length) if side < 3 else (1 - length, 1)
     ends = np.stack(np.broadcast_arrays(places[:, None], [base, tip]), axis=-1)
     transform = ax.get_xaxis_transform() if side % 2 else ax.get_yaxis_transform()
     hold_limits(ax)
-    (look,) = by_item.styles(style | {"xpd": length < 0}, 1)
+    look = style | {"xpd": length < 0}
     segments(ax, ends if side % 2 else ends[..., ::-1], look, transform=transform)
 
 

@@ -41,7 +41,7 @@ def label_points(ax: Any, x: Any, y: Any, texts: Sequence[str], cex: float = 0.8
     ]
     arranger = from_extra("matplotlib.artist").Artist()
     arranger.draw = partial(_arrange, ax, labels)
-    ax.add_artist(arranger).set(zorder=-1, in_layout=False)  # So it has its turn before them.
+    ax.add_artist(arranger).set(zorder=-1, in_layout=False)  # It is drawn before them.
 
 
 def _arrange(ax: Any, labels: Sequence[Any], renderer: Any) -> None:

@@ -6,7 +6,9 @@ matplotlib is optional and slow to import, so only editors and type checkers see
 from typing import TYPE_CHECKING, Any, Self
 
 from rlike.plots.drawing.device import is_open
+from rlike.results.bare import BareVector
 from rlike.results.base import Fields
+from rlike.results.tables import UnnamedVector
 
 if TYPE_CHECKING:
     import matplotlib.axes
@@ -54,3 +56,10 @@ class Invisible(WithAxes):
 
 class Plotted(Invisible, Fields):
     """R's list of what a function plots, and in `ax` the axes, if it did."""
+
+
+class Coordinates(Plotted):
+    """Points, which `plot`, `lines` and `points` take."""
+
+    x: UnnamedVector | BareVector
+    y: UnnamedVector | BareVector

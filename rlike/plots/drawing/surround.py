@@ -9,6 +9,7 @@ import pandas as pd
 
 from rlike.errors import ArgumentError, choose, warn
 from rlike.language.values.convert import labelled, to_value
+from rlike.language.values.row_labels import matched_to
 from rlike.plots.drawing import canvas
 from rlike.plots.drawing.canvas import PLAIN_TEXT, from_extra, pyplot
 from rlike.plots.drawing.colours import colour
@@ -16,7 +17,7 @@ from rlike.plots.drawing.device import magnification
 from rlike.plots.drawing.keywords import Style
 
 Titles: TypeAlias = tuple[str | None, str | None, str | None]  # R's main, xlab and ylab.
-# Each letter of bty looks like its box. These are its top and right; the axes keep their lines.
+# Whether each letter of bty draws the top (t) and the right (r). The axes draw the other sides.
 _BOXES = dict(zip("ol7c[u]n", ("tr", "", "tr", "t", "t", "r", "tr", ""), strict=True))
 LETTERS = {"bty": _BOXES, "pty": "ms", "xaxs": "ri", "yaxs": "ri", "xaxt": "sltn", "yaxt": "sltn"}
 _MOST_NAMES = 60  # More than a side has room for, even when they are turned.
@@ -67,8 +68,12 @@ def set_titles(ax: Any, style: Style) -> None:
         ax.annotate(style["sub"], (0.5, 0), (0, -4), ha="center", va="top", **under, **type_face)
 
 
-def words(given: Any, name: str) -> list[str]:
-    """Labels as text. Numbers are written as R writes them, and NA is blank."""
+def words(given: Any, name: str, items: Any = None) -> list[str]:
+    """Labels as text. Numbers are written as R writes them, and NA is blank.
+
+    A Series is matched to the labels of the `items` that it names, if they have any.
+    """
+    given = matched_to(given, None if items is None else pd.Index(items), name)
     if isinstance(given, list | tuple) and all(isinstance(one, str) for one in given):
         return list(given)
     factor = labelled(to_value(given, name))

@@ -76,6 +76,7 @@ def plot_bands(
     size = 0.3 if len(matrix) >= 2000 else 0.6 if is_crowded else 1
     # Dashes tell neighbours in the rainbow apart.
     style = styled(graphics, col=colours, cex=size, lty=[1, 5] if len(colours) > 10 else None)
+    style = by_item.matched(style, groups.levels if by else None)
     ax, response, curves = canvas.fresh_axes(style), _observed(model, matrix), []
     for place, look in enumerate(by_item.styles(style, len(colours))):
         rows = np.flatnonzero(groups.codes == place)
@@ -109,8 +110,6 @@ def _colours(count: int) -> list[Any]:
 
 def _observed(fit: WorkingFit | CurveFit, matrix: DesignMatrix) -> np.ndarray:
     """The response on the scale of its mean: a proportion, for successes and failures."""
-    if isinstance(fit, NormalErrors):
-        return np.asarray(matrix.frame.responses()[0])
     if isinstance(fit, CurveFit):
         values = np.asarray(fit.fitted_values) + np.asarray(fit.residuals)
         return np.asarray(values[~np.isnan(values)])

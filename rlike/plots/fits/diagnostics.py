@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any, Unpack
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, warn
-from rlike.fits.capabilities import GroupedFit, NormalErrors
+from rlike.fits.capabilities import GroupedFit
 from rlike.fits.extract import residuals
 from rlike.fits.fit import Fit
 from rlike.language.evaluation.caller import Caller
@@ -16,9 +17,10 @@ from rlike.language.formulas.deparse import deparse_lines
 from rlike.language.formulas.syntax import Call
 from rlike.language.values.convert import to_value
 from rlike.language.values.kinds import take
+from rlike.language.values.row_labels import matched_to
 from rlike.plots.base.histogram import pretty
 from rlike.plots.base.lowess import smooth
-from rlike.plots.base.normal import by_rank, plotting_shares, through_quartiles
+from rlike.plots.base.normal import by_rank, plotting_positions, through_quartiles
 from rlike.plots.base.plot import plot
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.keywords import Style, SymbolPlot, graphical, styled
@@ -70,7 +72,8 @@ def _plot_fit(
 def _plot_residuals(x: GroupedFit, **graphics: Unpack[SymbolPlot]) -> Any:
     frame = x.source.in_memory("plot()").frame
     rows = frame.selected if frame.pads else frame.rows
-    style = by_item.on_rows(styled(graphics), frame.index, rows, reader_of(x, Caller(plot)))
+    read = reader_of(x, Caller(plot))
+    style = by_item.on_rows(styled(graphics), frame.index, rows, read, has_labels=frame.has_labels)
     ax = canvas.fresh_axes(style)
     marks.points(ax, x.fitted_values, residuals(x, "pearson"), style)
     ax.axhline(0, **marks.GUIDE)
@@ -89,12 +92,12 @@ def _name_contour(ax: Any, value: float, point: Any, shift: float) -> None:
     ax.annotate(f"{value:g}", point, (shift, 0), **look, **place)
 
 
-def _half_normal(shares: np.ndarray) -> np.ndarray:
-    return np.asarray(scipy.special.ndtri((1 + shares) / 2))
+def _half_normal(probabilities: np.ndarray) -> np.ndarray:
+    return np.asarray(scipy.special.ndtri((1 + probabilities) / 2))
 
 
 class Diagnostics(FittedRows):
-    """One method to draw each panel."""
+    """One method to draw each panel. Each returns the panel's titles."""
 
     def __init__(self, model: Any, style: Style, caller: Caller) -> None:
         super().__init__(model, "plot", style, caller)
@@ -105,7 +108,7 @@ class Diagnostics(FittedRows):
         self.standardised = rows.standardised_pearson[counted]
         self.usable = self.hat < 1
         self.own_labels = self._given_labels(style["labels_id"])
-        if isinstance(self.fit, NormalErrors):
+        if self.has_normal_errors:
             self.residuals, self.fitted_name = self.working_residuals, "Fitted values"
             self.residual_name, self.standard_name = "Residuals", "Standardized residuals"
         else:
@@ -115,8 +118,10 @@ class Diagnostics(FittedRows):
     def _given_labels(self, given: Any) -> Any:
         if given is None:
             return None
-        index = self.matrix.frame.index
-        column = self.read(given) if isinstance(given, str) else by_item.matched(given, index)
+        index = (frame := self.matrix.frame).index
+        if isinstance(given, pd.Series) and frame.has_labels and not given.index.equals(index):
+            return to_value(matched_to(given, self.labels, "labels_id"), "labels_id")
+        column = self.read(given) if isinstance(given, str) else given
         value = to_value(column, "labels_id")
         if len(value) == len(index):
             return take(value, self.positions)
@@ -125,8 +130,12 @@ class Diagnostics(FittedRows):
         raise DataError(f"labels_id has {len(value)} values, but there are {len(index)} rows.")
 
     def draw(self, numbers: list[int], captions: Sequence[str] | None) -> list[tuple[Any, Titles]]:
-        panels = [self.against_fitted, self.normal, self.scale]
-        panels += [self.distances, self.leverage, self.both]
+        panels = [self.residuals_against_fitted, self.normal_quantiles, self.scale_location]
+        panels += [
+            self.cooks_distances,
+            self.residuals_against_leverage,
+            self.cooks_against_leverage,
+        ]
         if not self.usable.all() and numbers != [1]:
             exact = ", ".join(self.names(np.flatnonzero(~self.usable)[:10]))
             warn(f"Rows of leverage 1 have no standardized residual, and are not plotted: {exact}.")
@@ -143,7 +152,8 @@ class Diagnostics(FittedRows):
         marks.points(ax, x[shown], y[shown], by_item.at(self.style, shown, len(x)))
         if smoothed and self.style["add_smooth"]:
             look = {"lwd": 1.3} | self.style | {"col": 2}
-            marks.line(ax, *smooth(x, y, passes=self.robust_passes), look)
+            # ?plot.lm: a smoother must not take a glm's skewed residuals for outliers.
+            marks.line(ax, *smooth(x, y, passes=3 if self.has_normal_errors else 0), look)
         ax.margins(y=0.1)
         ax.locator_params("x", nbins=6)  # Long numbers would overlap.
         self._mark(ax, x, y, extremeness)
@@ -156,35 +166,35 @@ class Diagnostics(FittedRows):
             names = surround.words(take(self.own_labels, rows), "labels_id")
         label_points(ax, x[rows], y[rows], names, self.style["cex_id"])
 
-    def against_fitted(self, ax: Any) -> Titles:
+    def residuals_against_fitted(self, ax: Any) -> Titles:
         self._scatter(ax, self.linear, self.residuals, self.residuals)
         ax.axhline(0, **marks.GUIDE)
         return "Residuals vs Fitted", self.fitted_name, self.residual_name
 
-    def normal(self, ax: Any) -> Titles:
+    def normal_quantiles(self, ax: Any) -> Titles:
         values, name, quantile = self.standardised, self.standard_name, scipy.special.ndtri
-        if not isinstance(self.fit, NormalErrors):
+        if not self.has_normal_errors:
             values = np.abs(self.influence.standardised[self.counted])
             name, quantile = "|Std. Deviance resid.|", _half_normal
         scores, usable = np.full(len(values), np.nan), values[self.usable]
-        scores[self.usable] = by_rank(usable, quantile(plotting_shares(len(usable))))
+        scores[self.usable] = by_rank(usable, quantile(plotting_positions(len(usable))))
         self._scatter(ax, scores, values, values, smoothed=False)
         guide = {"col": "gray50", "lty": "dotted"}
         marks.straight_line(ax, *through_quartiles(usable, quantile), guide)
         return "Q-Q Residuals", "Theoretical Quantiles", name
 
-    def scale(self, ax: Any) -> Titles:
+    def scale_location(self, ax: Any) -> Titles:
         self._scatter(ax, self.linear, np.sqrt(np.abs(self.standardised)), self.standardised)
         ax.set_ylim(bottom=0)
         return "Scale-Location", self.fitted_name, f"√|{self.standard_name}|"
 
-    def distances(self, ax: Any) -> Titles:
+    def cooks_distances(self, ax: Any) -> Titles:
         numbers = np.arange(len(self.cooks)) + 1.0
         marks.spikes(ax, numbers, self.cooks, {"lwd": 0.8} | self.style)
         self._mark(ax, numbers, self.cooks, self.cooks)
         return _COOKS, "Obs. number", _COOKS
 
-    def leverage(self, ax: Any) -> Titles:
+    def residuals_against_leverage(self, ax: Any) -> Titles:
         if np.ptp(self.hat) <= _EQUAL_LEVERAGES * self.hat.mean() and self.fit.design.factors:
             return self._by_level(ax)
         self._scatter(ax, self.hat, self.standardised, self.cooks)
@@ -220,7 +230,7 @@ class Diagnostics(FittedRows):
         heading = "Constant Leverage:\n Residuals vs Factor Levels"
         return heading, f"Factor Level Combinations ({name})", self.standard_name
 
-    def both(self, ax: Any) -> Titles:
+    def cooks_against_leverage(self, ax: Any) -> Titles:
         odds = self.hat / np.where(self.usable, 1 - self.hat, np.nan)
         self._scatter(ax, odds, self.cooks, self.cooks)
         right, top = (1 + _MARGIN) * np.nanmax(odds), (1 + 2 * _MARGIN) * np.nanmax(self.cooks)

@@ -9,16 +9,17 @@ import pandas as pd
 import scipy
 
 from rlike.errors import ArgumentError, check_level, choose, inapplicable
-from rlike.fits.capabilities import NormalErrors
 from rlike.fits.fit import Fit
 from rlike.language.evaluation.caller import Caller
+from rlike.language.values.row_labels import row_index
 from rlike.numerics.limits import check_cells
-from rlike.plots.base.normal import plotting_shares, sample, stable_order, through_quartiles
+from rlike.plots.base.normal import plotting_positions, sample, style_of_sample, through_quartiles
 from rlike.plots.drawing import by_item, canvas, marks, surround
 from rlike.plots.drawing.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.drawing.point_labels import label_points, largest, marked_count
 from rlike.plots.drawing.returned import WithAxes
 from rlike.plots.fits.fitted_rows import FittedRows, weighted_line
+from rlike.results.bare import as_printed
 from rlike.results.cells import row_names
 from rlike.results.tables import UnnamedVector, Vector
 from rlike.stats.distributions.by_name import continuous_function
@@ -27,7 +28,6 @@ from rlike.stats.random.draws import rnorm
 _DISTRIBUTIONS = ("norm", "t", "chisq", "exp", "unif", "lnorm", "logis")
 _MOST_SIMULATED = 10_000  # Beyond this many rows, residuals are as good as independent.
 _HUBER = 1.345  # The default of MASS's rlm, which keeps 95% efficiency for normal errors.
-_KNOTS = 2000  # A long envelope is drawn through about so many of its points.
 
 
 class _MarkedLabels(WithAxes, UnnamedVector):
@@ -52,7 +52,7 @@ def qqPlot(
     col_lines: Any = "blue",
     grid: bool = True,
     **graphics: Unpack[SymbolPlot],
-) -> Vector:
+) -> _MarkedLabels | _MarkedPositions:
     """Plot values, or a linear model's studentized residuals, against a distribution's quantiles.
 
     `envelope` is the level of the band, by default 0.95; for a fit it comes from `reps` simulated
@@ -67,7 +67,7 @@ def qqPlot(
     check_level("envelope", level)
     if isinstance(x, Fit):
         rows = FittedRows(x, "qqPlot", style, caller)
-        if not isinstance(rows.fit, NormalErrors) or rows.fit.df_residual < 2:
+        if not rows.has_normal_errors or rows.fit.df_residual < 2:
             raise inapplicable("qqPlot", x)
         values, kept = sample(rows.influence.studentised[rows.counted], "The fit")
         labels, style = rows.labels[kept], by_item.at(rows.style, kept, len(rows.labels))
@@ -75,8 +75,11 @@ def qqPlot(
         df = rows.fit.df_residual - 1 if df is None and name == "t" else df
         titles = (None, f"{name} Quantiles", f"Studentized Residuals({caller.label('x', x)})")
     else:
-        (values, kept), index = sample(x, "x"), by_item.index_of(x)
-        labels, style = index[kept], by_item.on_rows(style, index, kept)
+        values, kept = sample(x, "x")
+        # An array from a fit is marked with the row numbers that it prints, as the fit's plots are.
+        index = row_index(as_printed(x))
+        labels = pd.Index(kept) if index is None else index[kept]
+        style = style_of_sample(style, x, kept)
         name = choose("distribution", distribution or "norm", _DISTRIBUTIONS)
         titles = (None, f"{name} quantiles", caller.label("x", x))
     if (df is None) == (name in ("t", "chisq")) or reps < 2:
@@ -86,8 +89,8 @@ def qqPlot(
     line = line or ("robust" if rows else "quartiles")
     line = choose("line", line, ("quartiles", "robust", "none"))
     quantile, density = (partial(_evaluate, letter + name, df) for letter in "qd")
-    order, shares = stable_order(values), plotting_shares(len(values))
-    scores, ordered = quantile(shares), values[order]
+    order, p = values.argsort(kind="stable"), plotting_positions(len(values))
+    scores, ordered = quantile(p), values[order]
     fitted = _robust(scores, ordered) if line == "robust" else through_quartiles(values, quantile)
     intercept, slope = fitted
     ax = canvas.fresh_axes(style)
@@ -98,10 +101,9 @@ def qqPlot(
     if envelope and rows is not None and simulate and len(values) <= _MOST_SIMULATED:
         _draw_band(ax, scores, _simulated(rows, kept, reps, level), look)
     elif envelope and line != "none":  # From the errors of order statistics (Fox 2016, 3.1.3).
-        at = _knots(len(shares))
-        errors = slope / density(scores[at]) * np.sqrt(shares[at] * (1 - shares[at]) / len(shares))
+        errors = slope / density(scores) * np.sqrt(p * (1 - p) / len(p))
         margins = scipy.special.ndtri((1 + level) / 2) * errors * np.array([[-1], [1]])
-        _draw_band(ax, scores[at], intercept + slope * scores[at] + margins, look)
+        _draw_band(ax, scores, intercept + slope * scores + margins, look)
     if line != "none":
         marks.straight_line(ax, intercept, slope, look)
     marked = largest(values - values.mean(), marked_count(id))
@@ -118,17 +120,9 @@ def _evaluate(function: str, df: float | None, at: np.ndarray) -> np.ndarray:
     return np.asarray(continuous_function(function)(at, *([] if df is None else [df])))
 
 
-def _knots(size: int) -> np.ndarray:
-    """All ranks in the tails, and ever fewer towards the middle."""
-    if size <= _KNOTS:
-        return np.arange(size)
-    lower = np.geomspace(1, size / 2, _KNOTS // 2).astype(int) - 1
-    return np.unique([lower, size - 1 - lower])
-
-
 def _robust(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     """Huber's line, by reweighting, with the scale from the median residual."""
-    if len(x) > _MOST_SIMULATED:  # The points are in order, so evenly spaced ones stand for all.
+    if len(x) > _MOST_SIMULATED:  # The points are sorted, so an even sample gives the same line.
         step = len(x) // _MOST_SIMULATED
         x, y = x[step // 2 :: step], y[step // 2 :: step]
     weights = None

@@ -45,8 +45,12 @@ class FittedRows:
         in_use = np.arange(len(rows.frame.index))[rows.matrix.positions(slice(None))]
         self.positions = in_use[self.counted]
         self.labels = rows.frame.labels[self.counted]
+        self.has_normal_errors = isinstance(self.fit, NormalErrors)
         self.read = reader_of(self.fit, caller)
-        self.style = by_item.on_rows(style, rows.frame.index, self.positions, self.read)
+        frame = rows.frame
+        self.style = by_item.on_rows(
+            style, frame.index, self.positions, self.read, has_labels=frame.has_labels
+        )
 
     @cached_property
     def linear(self) -> np.ndarray:
@@ -56,11 +60,6 @@ class FittedRows:
     def working_residuals(self) -> np.ndarray:
         """On the scale of the linear predictor, and not weighted."""
         return self.influence.residuals_of_type("working")[self.counted]
-
-    @property
-    def robust_passes(self) -> int:
-        """?plot.lm: a smoother must not take a glm's skewed residuals for outliers."""
-        return 3 if isinstance(self.fit, NormalErrors) else 0
 
     def variable(self, label: str) -> Value:
         return take(self.matrix.frame.variables[label], self.positions)
@@ -82,8 +81,8 @@ class FittedRows:
             raise ArgumentError(f"{name} takes some of the terms {listing(labels)}, not {terms!r}.")
         return [numbered[one] for one in given]
 
-    def shares(self, labels: list[str], se: bool = False) -> np.ndarray:
-        """For each term: its centred part of the linear predictor and, with `se`, its error."""
+    def components(self, labels: list[str], se: bool = False) -> np.ndarray:
+        """Each term's centred component of the linear predictor and, with `se`, its error."""
         found = predict(self.fit, type="terms", terms=labels, se_fit=se)
         tables, frame = [found["fit"], found["se.fit"]] if se else [found], self.matrix.frame
         present = frame.complete if frame.pads and frame.complete is not None else slice(None)

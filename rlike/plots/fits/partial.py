@@ -8,7 +8,7 @@ import pandas as pd
 
 from rlike.after.influence.influence import Influence
 from rlike.errors import ArgumentError, DataError, warn
-from rlike.fits.capabilities import NormalErrors, WorkingFit
+from rlike.fits.capabilities import WorkingFit
 from rlike.fits.update import update
 from rlike.language.evaluation.caller import Caller
 from rlike.language.values.kinds import Factor, Matrix
@@ -48,13 +48,15 @@ def crPlots(
         raise ArgumentError("crPlots() does not apply to a model with interactions. Try avPlots().")
     labels, drawn, style = rows.chosen_terms(terms), [], rows.style
     straight, curved = by_item.styles(_line_style(style, col_lines), 2)
-    shares, axes = rows.shares(labels), rows.term_panels(len(labels), layout)
-    for ax, label, (share,) in zip(axes, labels, shares, strict=True):
-        x, partial = rows.variable(label), share + rows.working_residuals
+    components, axes = rows.components(labels), rows.term_panels(len(labels), layout)
+    for ax, label, (component,) in zip(axes, labels, components, strict=True):
+        x, partial = rows.variable(label), component + rows.working_residuals
         if isinstance(x, Factor):
             Boxes.by_levels(partial, [x.without_unused_levels()], {}).draw(ax)
-        else:  # A term of several columns goes across as its own share.
-            across = share if isinstance(x, Matrix) and len(x.columns) > 1 else on_axis(ax.xaxis, x)
+        else:  # A term of several columns goes across as its own component.
+            across = (
+                component if isinstance(x, Matrix) and len(x.columns) > 1 else on_axis(ax.xaxis, x)
+            )
             _scatter(ax, rows, across, partial, id, grid)
             if line:
                 marks.straight_line(ax, *weighted_line(across, partial), straight | {"lty": 2})
@@ -138,7 +140,7 @@ def _given_the_others(rows: FittedRows, column: int) -> tuple[np.ndarray, np.nda
     unit[column] = 1
     combination = fit.solution.times_covariance(unit[:, None]).ravel()
     x = rows.matrix.times(combination / combination[column])[rows.counted]
-    if isinstance(fit, NormalErrors):
+    if rows.has_normal_errors:
         return x, rows.working_residuals + fit.estimates[column] * x
     # Wang (1985, Technometrics 27, 273-276) takes Pearson's residuals of the smaller fit.
     others = np.full((len(rows.matrix.frame.index), fit.rank - 1), np.nan)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import cycle, repeat
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -17,14 +17,25 @@ from rlike.plots.base.lowess import smooth as smoothed
 from rlike.plots.drawing import marks, surround
 from rlike.plots.drawing.coordinates import name_levels, on_axis
 from rlike.plots.drawing.keywords import Page, Style, graphical, styled
+from rlike.plots.drawing.returned import Figure
 from rlike.plots.fits.fitted_rows import FittedRows
 from rlike.results.base import Fields
 from rlike.results.tables import PrintedFrame
 
 _LEVEL_WIDTH = 0.4  # Of a factor's line, to each side.
 
+if TYPE_CHECKING:
 
-def _carrier(rows: FittedRows, label: str) -> tuple[str, Value]:
+    class FigureOrTerms(Figure):
+        """The figure or, with `plot=False`, a frame under the name of each term."""
+
+        def __getitem__(self, term: str) -> PrintedFrame: ...
+
+else:
+    FigureOrTerms = object
+
+
+def _underlying_variable(rows: FittedRows, label: str) -> tuple[str, Value]:
     """What a term is a function of: x in log(x), and the factor itself in factor(x)."""
     node, value = rows.fit.terms.variables[label], rows.variable(label)
     names = [name for name in dict.fromkeys(names_in(node)) if name in rows.fit.recipe.columns()]
@@ -62,7 +73,7 @@ def termplot(
     span_smth: float = 2 / 3,
     plot: bool = True,
     **graphics: Unpack[Page],
-) -> Any:
+) -> FigureOrTerms:
     """Plot each main effect against its variable, on the linear predictor's scale.
 
     `se` adds two standard errors to each side, `partial_resid` the residuals, and `smooth` their
@@ -85,16 +96,19 @@ def termplot(
         warn(
             "termplot() leaves out interactions, so these are not whole effects. Try plot_bands()."
         )
-    shares, carriers = rows.shares(labels, se), [_carrier(rows, label) for label in labels]
-    names = [name for name, _ in carriers]
+    components = rows.components(labels, se)
+    variables = [_underlying_variable(rows, label) for label in labels]
+    names = [name for name, _ in variables]
     if not plot:  # Where two terms have one variable, their labels tell them apart.
         keys = names if len(set(names)) == len(names) else labels
-        frames = (_as_frame(*_curve(one, x)) for one, (_, x) in zip(shares, carriers, strict=True))
-        return Fields(zip(keys, frames, strict=True))
+        frames = (
+            _as_frame(*_curve(one, x)) for one, (_, x) in zip(components, variables, strict=True)
+        )
+        return Fields(zip(keys, frames, strict=True))  # type: ignore[return-value]
     style, axes = rows.style, rows.term_panels(len(labels))
-    for ax, share, (_, x) in zip(axes, shares, carriers, strict=True):
-        across, partial = on_axis(ax.xaxis, x), share[0] + rows.working_residuals
-        at, (heights, *errors) = _curve(share, x)
+    for ax, component, (_, x) in zip(axes, components, variables, strict=True):
+        across, partial = on_axis(ax.xaxis, x), component[0] + rows.working_residuals
+        at, (heights, *errors) = _curve(component, x)
         _draw_curve(ax, at, heights, {"col": col_term, "lwd": lwd_term})
         for bound in (heights + times * error for error in errors for times in (2, -2)):
             _draw_curve(ax, at, bound, {"col": col_se, "lty": lty_se, "lwd": lwd_se})
@@ -120,14 +134,14 @@ def _with_limits(style: Style, axes: Sequence[Any]) -> Style:
     return style | {"ylim": (ends.min(), ends.max()) if is_common else None}
 
 
-def _curve(share: np.ndarray, x: Value) -> tuple[Value, np.ndarray]:
-    """A share at each distinct value of its variable, in order."""
+def _curve(component: np.ndarray, x: Value) -> tuple[Value, np.ndarray]:
+    """A component at each distinct value of its variable, in order."""
     first = np.unique(stored_array(x).ravel(), return_index=True)[1]
-    return take(x, first), share[:, first]
+    return take(x, first), component[:, first]
 
 
-def _as_frame(x: Value, share: np.ndarray) -> PrintedFrame:
-    columns = {"x": to_pandas(x), **dict(zip(("y", "se"), share, strict=False))}
+def _as_frame(x: Value, component: np.ndarray) -> PrintedFrame:
+    columns = {"x": to_pandas(x), **dict(zip(("y", "se"), component, strict=False))}
     return PrintedFrame(columns, pd.RangeIndex(1, len(x) + 1))
 
 
