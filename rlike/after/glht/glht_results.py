@@ -56,9 +56,8 @@ class HypothesesSummary(Record):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class GlobalTest(Record):
-    hypotheses: LinearHypotheses
-    test: Fields
+class GlobalTest(HypothesesSummary):
+    """One test of all the hypotheses, in place of a test for each."""
 
     def _lines(self) -> list[str]:
         test = self.test
@@ -97,7 +96,7 @@ class SimultaneousIntervals(Record):
 
 
 @method(summary, LinearHypotheses)
-def _summary(own: LinearHypotheses, test: Procedure = _SINGLE_STEP) -> Any:
+def _summary(own: LinearHypotheses, test: Procedure = _SINGLE_STEP) -> HypothesesSummary:
     if test.type in ("F", "Chisq"):
         return _global_test(own, test.type if own.df else "Chisq")
     statistics = (own.estimates - own.rhs) / own.errors
@@ -149,6 +148,8 @@ def _letters(object: Any, level: float | None = None, decreasing: bool = False) 
         differs = (object.confint["lwr"] > 0) | (object.confint["upr"] < 0)
     else:
         check_level("level", level := 0.05 if level is None else level)
+        if isinstance(object, GlobalTest):
+            raise ArgumentError("cld() needs a test for each pair, not a global test.")
         differs = (_summary(own) if object is own else object).test.pvalues < level
     levels = level_index(own.model.design.factors[own.focus[0]]).rename(own.focus[0])
     pairs = zip(combinations(range(len(levels)), 2), differs.tolist(), strict=True)

@@ -61,7 +61,7 @@ def contrast(
     delta: float | None = None,
     df: float | None = None,
     cross_adjust: str | None = None,
-) -> MeansTable | MeansList:
+) -> MeansTable:
     """Compare the rows of `emmeans` within each group of `by` (None for one group of all).
 
     `method` is "pairwise", "revpairwise", "trt.vs.ctrl" (against `ref`), "trt.vs.ctrlk", "consec",
@@ -100,9 +100,8 @@ def contrast(
     if by is not UNCHANGED:
         raise ArgumentError("simple is the complement of by. Give one of them.")
     if isinstance(simple, str) and simple == "each" and simple not in means.levels:
-        return MeansList(
-            (f"simple contrasts for {one}", within_the_rest(one)) for one in means.levels
-        )
+        each = {f"simple contrasts for {one}": within_the_rest(one) for one in means.levels}
+        return MeansList(each)  # type: ignore[return-value]  # Editors are told the usual type.
     return within_the_rest(simple)
 
 

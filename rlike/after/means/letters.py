@@ -37,7 +37,7 @@ class LevelLetters(LevelsByName, Vector):
 
 
 @generic
-def cld(object: Any, **options: Any) -> MeansTable | MeansList | LevelLetters:
+def cld(object: Any, **options: Any) -> Any:
     """Give means letters, so that those which share none differ significantly.
 
     For `emmeans`, it takes `alpha`, `adjust`, `by`, `Letters` (such as "abcdef"), `sort`,
@@ -91,7 +91,7 @@ def _letters_of_means(
     adjust: str | None = None,
     level: float | None = None,
     type: str | None = None,
-) -> Any:
+) -> MeansTable:
     check_level("alpha", alpha)
     shown, falling = Shown.by(object, "cld").viewed(by=by, type=type), reversed or decreasing
     means = shown.functions
@@ -114,4 +114,6 @@ def _letters_of_means(
     notes = [*dict.fromkeys([*table._layout.notes, *tests.notes()])]
     notes += [f"significance level used: alpha = {alpha:g}", _WARNING]
     table._legend = replace(table._layout, notes=tuple(notes))
-    return MeansList(emmeans=table, comparisons=tests.table(is_summary=True)) if details else table
+    if details:  # Editors are told the usual type.
+        return MeansList(emmeans=table, comparisons=tests.table(is_summary=True))  # type: ignore
+    return table

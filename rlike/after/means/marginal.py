@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from rlike.after.means.contrasts import Levels, contrasted
 from rlike.after.means.grid_levels import Kept
 from rlike.after.means.inference import tabulate
 from rlike.after.means.linear_functions import Functions, Infer, variable_names
-from rlike.after.means.means_table import MeansList, MeansTable
+from rlike.after.means.means_table import MeansList, MeansTable, TableOrList
 from rlike.after.means.nesting import Nests
 from rlike.after.means.reference_grid import (
     MOST_ROWS,
@@ -87,7 +87,7 @@ def emmeans(
     regrid: str | None = None,
     rg_limit: int = MOST_ROWS,
     **options: Any,
-) -> MeansTable | MeansList:
+) -> TableOrList:
     """The fit's predictions for some variables, averaged over the levels of the others.
 
     `specs` is names, or a formula: "~ a * b", "~ a | b" for a table at each level of b, or
@@ -108,7 +108,10 @@ def emmeans(
     reference = ReferenceGrid.of(object, emmeans, grid, rg_limit, regrid)
     view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)
     compare = contr, {"ref": ref, "reverse": reverse}
-    return _tables(reference, "emmeans", specs, by, weights, compare, view | {"adjust": adjust})
+    return cast(
+        TableOrList,
+        _tables(reference, "emmeans", specs, by, weights, compare, view | {"adjust": adjust}),
+    )
 
 
 def emtrends(
@@ -139,7 +142,7 @@ def emtrends(
     regrid: str | None = None,
     rg_limit: int = MOST_ROWS,
     **options: Any,
-) -> MeansTable | MeansList:
+) -> TableOrList:
     """Slopes of the linear predictor in `var`, which may be a function such as "log(dose)".
 
     A slope is the change over a step of `delta_var`: by default, a thousandth of the variable's
@@ -157,7 +160,10 @@ def emtrends(
     view = dict(type=type, infer=infer, level=level, null=null, side=side, delta=delta, df=df)
     specs = list(trends.grid.levels) if specs is None else specs
     compare = contr, {"ref": ref, "reverse": reverse}
-    return _tables(trends, "emtrends", specs, by, weights, compare, view | {"adjust": adjust})
+    return cast(
+        TableOrList,
+        _tables(trends, "emtrends", specs, by, weights, compare, view | {"adjust": adjust}),
+    )
 
 
 def regrid(object: Any, transform: str = "response") -> MeansTable:

@@ -169,6 +169,19 @@ class MeansList(Fields):
         return list(self.values())[key]  # type: ignore[no-any-return]
 
 
+if TYPE_CHECKING:
+
+    class TableOrList(MeansTable):
+        """One table, or a `MeansList`. The text of a formula decides, so editors offer both."""
+
+        emmeans: MeansTable
+        emtrends: MeansTable
+        contrasts: MeansTable
+
+else:
+    TableOrList = MeansTable | MeansList
+
+
 def _plain(column: pd.Series) -> Any:
     return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
 

@@ -1,6 +1,6 @@
 """Other views of means and contrasts: summaries, intervals, tests and plain tables."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -25,9 +25,9 @@ _TIDY_NAMES |= dict.fromkeys(("lower.CL", "asymp.LCL"), "conf.low")
 _TIDY_NAMES |= dict.fromkeys(("upper.CL", "asymp.UCL"), "conf.high")
 
 
-@method(summary, MeansTable, MeansList)
+@method(summary, MeansTable)
 def _summary(
-    object: MeansTable | MeansList,
+    object: MeansTable,
     *,
     by: Any = UNCHANGED,
     infer: Infer = None,
@@ -39,28 +39,35 @@ def _summary(
     null: Any = None,
     side: Any = None,
     delta: float | None = None,
-) -> Any:
+) -> MeansTable:
     view: dict[str, Any] = dict(
         infer=infer, level=level, adjust=adjust, cross_adjust=cross_adjust,
         type=type, df=df, null=null, side=side, delta=delta,
     )  # fmt: skip
-    if isinstance(object, MeansList):
-        return MeansList((name, _summary(one, by=by, **view)) for name, one in object.items())
     if by is UNCHANGED and all(one is None for one in view.values()):
         return object if object._has_labels() else summary(pd.DataFrame(object))
     return Shown.by(object, "summary").viewed(by=by, **view).table(is_summary=True)
 
 
-@method(confint, MeansTable, MeansList)
-def _confint(object: MeansTable | MeansList, level: float = 0.95, **options: Any) -> Any:
+@method(summary, MeansList)
+def _summaries(object: MeansList, **options: Any) -> MeansList:
+    return MeansList((name, summary(one, **options)) for name, one in object.items())
+
+
+@method(confint, MeansTable)
+def _confint(object: MeansTable, level: float = 0.95, **options: Any) -> MeansTable:
     if "infer" in options:
         raise ArgumentError("confint() gives intervals alone. For tests too, use summary().")
-    if isinstance(object, MeansTable):
-        is_asked_for = not options and object._functions and object._functions.view.level == level
-        if is_asked_for and object._places() is None and bounds_of(object):  # It has been edited.
-            return object
-        Shown.by(object, "confint")
-    return summary(object, infer=[True, False], level=level, **options)
+    is_asked_for = not options and object._functions and object._functions.view.level == level
+    if is_asked_for and object._places() is None and bounds_of(object):  # It has been edited.
+        return object
+    Shown.by(object, "confint")
+    return cast(MeansTable, summary(object, infer=[True, False], level=level, **options))
+
+
+@method(confint, MeansList)
+def _confints(object: MeansList, level: float = 0.95, **options: Any) -> MeansList:
+    return MeansList((name, _confint(one, level, **options)) for name, one in object.items())
 
 
 def bounds_of(table: MeansTable) -> list[str]:
@@ -81,7 +88,7 @@ def test(
     side: Any = None,
     delta: float | None = None,
     df: float | None = None,
-) -> MeansTable | MeansList:
+) -> MeansTable:
     """Test means or contrasts against `null`, on the linear predictor's scale; or all at once.
 
     Each group of `by` is a family for `adjust`: "tukey", "sidak", "scheffe", "dunnettx", "mvt" or
@@ -94,9 +101,13 @@ def test(
     [1] 0.436 0.952 0.006
     """
     shown = Shown.by(object, "test")
-    view = dict(adjust=adjust, cross_adjust=cross_adjust, type=type, side=side, delta=delta)
+    view: dict[str, Any] = dict(
+        adjust=adjust, cross_adjust=cross_adjust, type=type, side=side, delta=delta
+    )
     if not joint:
-        return _summary(object, infer=[False, True], by=by, null=null, df=df, **view)
+        return cast(
+            MeansTable, summary(object, infer=[False, True], by=by, null=null, df=df, **view)
+        )
     for name, value in view.items():
         if value is not None:
             raise ArgumentError(f"A joint test has no use for {name}.")

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from rlike.errors import ArgumentError, DataError, choose
-from rlike.results.bare import BareVector, on_rows_of
+from rlike.results.bare import on_rows_of
 from rlike.results.tables import UnnamedVector, Vector
 from rlike.stats.describe.inputs import vector
 
 P_METHODS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none")
 
 
-def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Vector | BareVector:
+def p_adjust(p: Any, method: str = "holm", n: int | None = None) -> Vector:
     """Adjust p-values for `n` tests: by default, for as many as are not missing.
 
     `method` is "holm", "hochberg", "hommel" or "bonferroni", which control the chance of any

@@ -49,7 +49,6 @@ def emmip(
     options = {"at": at, "type": type, "weights": weights, "cov_reduce": cov_reduce}
     options |= {} if mode is None else {"mode": mode}
     table = emmeans(object, [*traces, *across], by, level=level, **options)
-    assert isinstance(table, MeansTable)
     if not plotit:
         return table
     means = Shown.by(table, "emmip").functions

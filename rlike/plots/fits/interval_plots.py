@@ -24,18 +24,20 @@ from rlike.plots.base.pairs import pairs
 from rlike.plots.base.plot import plot
 from rlike.plots.drawing import canvas, marks, surround
 from rlike.plots.drawing.keywords import Style, SymbolPlot, graphical, styled
+from rlike.plots.drawing.returned import Axes, AxesOrFigure
 from rlike.results.random_effects import RandomEffects
 
 _MOST_NAMES = 20  # Of groups, that a panel has room for.
 
 
 @method(pairs, MeansTable, MeansList)
-def _pairs(x: MeansTable | MeansList, reverse: bool = False, **options: Any) -> Any:
+def _pairs(x: MeansTable | MeansList, reverse: bool = False, **options: Any) -> MeansTable:
     """In R the generic of the scatterplot matrix also gives all differences between means."""
     if "method" in options:
         raise ArgumentError("pairs() has no method but its own. Use contrast().")
     Shown.by(x, "pairs")
-    return checked(contrast)(x, "revpairwise" if reverse else "pairwise", **options)
+    table: MeansTable = checked(contrast)(x, "revpairwise" if reverse else "pairwise", **options)
+    return table
 
 
 def _draw(
@@ -90,7 +92,7 @@ def _plot_means(
     alpha: float = 0.05,
     horizontal: bool = True,
     **graphics: Unpack[SymbolPlot],
-) -> Any:
+) -> AxesOrFigure:
     """A panel for each group. The letters of a table from `cld` stand beside its points.
 
     With `comparisons`, `adjust` is for the arrows, and otherwise for the intervals.
@@ -134,7 +136,7 @@ def _plot_means(
 
 @method(plot, LinearHypotheses, HypothesesSummary, SimultaneousIntervals)
 @graphical
-def _plot_hypotheses(x: Any, **graphics: Unpack[SymbolPlot]) -> Any:
+def _plot_hypotheses(x: Any, **graphics: Unpack[SymbolPlot]) -> Axes:
     intervals = x if isinstance(x, SimultaneousIntervals) else confint(x)
     style, table = styled(graphics, pch=19), intervals.confint[::-1]
     ax = canvas.fresh_axes(style)
@@ -146,7 +148,9 @@ def _plot_hypotheses(x: Any, **graphics: Unpack[SymbolPlot]) -> Any:
 
 @method(plot, RandomEffects)
 @graphical
-def _plot_effects(x: RandomEffects, level: float = 0.95, **graphics: Unpack[SymbolPlot]) -> Any:
+def _plot_effects(
+    x: RandomEffects, level: float = 0.95, **graphics: Unpack[SymbolPlot]
+) -> AxesOrFigure:
     """A panel for each effect, with the groups sorted by their first effect."""
     check_level("level", level)
     style, drawn = styled(graphics, pch=19), []
