@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from rlike.after.means.basis import cancelled
 from rlike.after.means.combinations import Combinations
 from rlike.after.means.grid_levels import GridLevels, with_numbers
 from rlike.engine.design.frame import OFFSET, evaluated, with_complete_rows
@@ -164,7 +165,8 @@ class PredictionGrid(ModelGrid):
             outcome = stored_array(self.levels[name])[cells.codes[name]]
         values, gradients = (one[groups.of_row, outcome] for one in model.predictions(matrix))
         gradients, kept = gradients[:, fit.aliasing.kept], fit.estimates[fit.aliasing.kept]
-        tangents = np.column_stack([gradients, values - gradients @ kept])
+        sizes = np.abs(values) + np.abs(gradients) @ np.abs(kept)
+        tangents = np.column_stack([gradients, cancelled(values - gradients @ kept, sizes)])
         if model.column_aliasing and model.column_aliasing.aliased.size:
             x = matrix.block(slice(0, len(matrix))).T
             tangents[~model.column_aliasing.estimable_combinations(x)[groups.of_row]] = np.nan

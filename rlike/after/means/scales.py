@@ -1,6 +1,7 @@
 """The way back from the linear predictor to the response: a link, then a transformation."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -83,9 +84,9 @@ class Scale:
         return values, slopes
 
     def of_differences(self) -> "Scale | None":
-        if self.ratio == "odds.ratio":
-            name = self.name.replace("logit", "log odds ratio")
-            return Scale(name, _UNDO["log"], self.ratio, self.ratio)
+        if self.ratio == "odds.ratio" or self.name == "clr":  # The centred log ratio.
+            name = re.sub("logit|clr", "log odds ratio", self.name)
+            return Scale(name, _UNDO["log"], "odds.ratio", "odds.ratio")
         return replace(self, label=self.ratio) if self.ratio else None
 
 

@@ -20,6 +20,7 @@ from rlike.settings import settings
 from rlike.stats.describe.data_frames import as_data_frame
 
 _SIDES = {"l": "left", "c": "center", "r": "right"}
+_ERRORS = {"Std. Error", "se(coef)"}
 _P_VALUE = re.compile(r"^Pr\(|^p$|(^|[\W_])p[\W_]?(val|adj)", re.IGNORECASE)
 
 
@@ -53,7 +54,9 @@ def kable(
 
 def _as_table(x: Any) -> pd.DataFrame:
     if isinstance(x, FitSummary):
-        return x.coefficients if isinstance(x.coefficients, pd.DataFrame) else tidy(x)
+        table = x.coefficients  # In some of R's summaries, these are just the estimates.
+        has_errors = isinstance(table, pd.DataFrame) and _ERRORS.intersection(table.columns)
+        return table if has_errors else tidy(x)
     if isinstance(x, pd.Series):
         return x.to_frame("x" if x.name is None else x.name)
     if isinstance(x, pd.DataFrame):

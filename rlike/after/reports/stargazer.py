@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -154,12 +155,12 @@ def _response(fit: Estimates) -> str:
 
 
 def _glance(fit: Estimates) -> dict[str, Any]:
-    """A model without a `glance` is judged by its likelihood, if it has one."""
-    try:
+    """What `glance` lacks is taken from the likelihood, if the model has one."""
+    found: dict[str, Any] = {}
+    with suppress(ArgumentError):
         found = dict(glance(fit).iloc[0])
-    except ArgumentError:
-        is_known = isinstance(fit, Likelihood)
-        return {"logLik": logLik(fit), "AIC": AIC(fit), "BIC": BIC(fit)} if is_known else {}
+    if isinstance(fit, Likelihood):
+        found |= {one.__name__: one(fit) for one in (logLik, AIC, BIC) if one.__name__ not in found}
     return found if isinstance(fit, NormalErrors) else found | {"statistic": math.nan}  # No F.
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rlike import *
-from rlike.datasets import mtcars, veteran
+from rlike.datasets import housing, mtcars, veteran
 
 SMALL, LARGE = lm("mpg ~ wt", mtcars), lm("mpg ~ wt + hp", mtcars)
 
@@ -112,3 +112,18 @@ def test_any_mix_of_models():
     assert rows["Log Likelihood"] == [f"{logLik(one):.3f}" for one in (cox, weibull, curve)]
     assert "*" in rows["b"][2] and "*" not in rows["Log(scale)"][1]
     assert "Observations" not in stargazer(cox, keep_stat="events")
+
+
+def test_classes_get_columns_and_thresholds_get_no_stars():
+    ordinal, plain = (one("Sat ~ Cont", housing, weights="Freq") for one in (polr, multinom))
+    table = stargazer(ordinal, plain, type="text", single_row=True, keep_stat="ll", digits=2)
+    assert [" ".join(line.split()) for line in table.splitlines()[2:-2]] == [
+        "Dependent variable Sat Sat Sat",
+        "Medium High",
+        "Model polr multinom",
+        "ContHigh 0.17* (0.09) 0.26** (0.13) 0.22* (0.12)",
+        "Constant -0.39*** (0.10) 0.04 (0.09)",
+        "Low|Medium -0.58 (0.07)",
+        "Medium|High 0.51 (0.07)",
+        "Log Likelihood -1,822.80 -1,821.88",
+    ]

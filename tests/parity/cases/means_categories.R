@@ -1,0 +1,17 @@
+suppressMessages({library(emmeans); library(multcomp); library(MASS); library(nnet)})
+## ~ordinal
+m <- polr(Sat ~ Infl * Cont + Type, data = housing, weights = Freq, Hess = TRUE)
+emmeans(m, ~ Infl | Cont, weights = "proportional")
+emmeans(m, ~ cut | Cont, mode = "linear.predictor", type = "response")
+emmeans(m, ~ cut, mode = "cum.prob")
+emmeans(m, ~ Cont, mode = "exc.prob", at = list(cut = "Low|Medium"))
+emmeans(m, pairwise ~ Type, mode = "mean.class", weights = "cells")
+pairs(emmeans(m, ~ Cont | Sat, mode = "prob"))
+joint_tests(m)
+summary(glht(m, mcp(Type = "Dunnett")), test = adjusted("holm"))
+## ~multinomial
+m <- multinom(Sat ~ Infl + Cont, data = housing, weights = Freq, trace = FALSE)
+emmeans(m, ~ Sat | Cont, weights = "proportional")
+emmeans(m, pairwise ~ Sat, mode = "latent")
+contrast(emmeans(m, ~ Sat * Cont), interaction = "consec")
+joint_tests(m, mode = "latent")
