@@ -77,6 +77,11 @@ class Estimates(Fit, ABC):
         return Vector(self.estimates_with_na(), labels(self.names), copy=False)
 
     @property
+    def coefficient_count(self) -> int:
+        """How many parameters `coeftest` and `confint_default` show. Thresholds come after them."""
+        return len(self.names)
+
+    @property
     def standard_errors(self) -> np.ndarray:
         return self.covariance.errors
 

@@ -65,7 +65,9 @@ def coeftest(
        5.656150    0.406902
     """
     covariance = chosen_covariance(x, either_vcov(vcov, vcov_), arguments)
-    return coefficient_tests(covariance, x.coeftest_df if df is None else df)
+    tests = coefficient_tests(covariance, x.coeftest_df if df is None else df)
+    is_shown = covariance.columns < x.coefficient_count
+    return tests if is_shown.all() else tests[is_shown]
 
 
 def _tested(covariance: ChosenCovariance, df: Any) -> tuple[list[str], np.ndarray, Any]:
@@ -111,6 +113,8 @@ def coefci(
     """
     covariance = chosen_covariance(x, either_vcov(vcov, vcov_), arguments)
     names, estimates, df = _tested(covariance, x.coeftest_df if df is None else df)
+    if parm is None:
+        parm = (np.flatnonzero(covariance.columns < x.coefficient_count) + 1).tolist()
     return _chosen_intervals(
         partial(wald_interval, estimates, covariance.errors, df), names, parm, level
     )

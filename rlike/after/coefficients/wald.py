@@ -97,7 +97,8 @@ def confint_default(object: Estimates, parm: Parm = None, level: float = 0.95) -
            2.5 %    97.5 %
     wt -6.839293 -1.208647
     """
-    return _intervals(object, chosen_places(parm, object.names), math.inf, level)
+    names = object.names if parm is not None else object.names[: object.coefficient_count]
+    return _intervals(object, chosen_places(parm, names), math.inf, level)
 
 
 def _intervals(fit: Estimates, places: list[int], df: Any, level: float) -> Table:

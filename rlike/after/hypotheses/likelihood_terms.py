@@ -22,10 +22,10 @@ def likelihood_anova(
     test_statistic: str = "LR",
     vcov_: Any = None,
 ) -> AnovaTable:
-    fit = require(mod, LinearPredictor, "Anova")
-    tests = TermTests.of(fit, type, singular_ok)
+    tests = TermTests.of(mod, type, singular_ok)
     heading = tests.heading("Analysis of Deviance Table")
     if choose("test_statistic", test_statistic, ("LR", "Wald")) == "Wald":
+        fit = require(mod, LinearPredictor, "Anova")
         return AnovaTable.of(heading, *wald_term_tests(fit, tests.kind, vcov_))
     if vcov_ is not None:
         raise ArgumentError('Anova() uses vcov_ only with test_statistic="Wald".')

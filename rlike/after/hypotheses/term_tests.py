@@ -11,7 +11,7 @@ from rlike.after.selection.submodels import keyed
 from rlike.dispatch import generic
 from rlike.engine.design.design import INTERCEPT, Design
 from rlike.errors import choose
-from rlike.fits.capabilities import LinearPredictor
+from rlike.fits.capabilities import Estimates
 from rlike.fits.fit import Fit
 from rlike.fits.submodels import Submodels, TermFits
 
@@ -36,12 +36,12 @@ def Anova(
 class TermTests:
     """Which tests were asked of a fit."""
 
-    fit: LinearPredictor
+    fit: Estimates
     kind: str
     recoded: list[str]  # The factors that are tested with other contrasts than the fit's.
 
     @classmethod
-    def of(cls, fit: LinearPredictor, type: str | int, singular_ok: bool | None) -> "TermTests":
+    def of(cls, fit: Estimates, type: str | int, singular_ok: bool | None) -> "TermTests":
         kind = {"2": "II", "3": "III"}.get(str(type)) or choose("type", type, ("II", "III"))
         kind = kind if fit.terms.terms else "III"
         if not (kind == "II" if singular_ok is None else singular_ok):
