@@ -15,7 +15,7 @@ import pandas as pd
 from rlike.errors import DataError
 from rlike.language.values.convert import level_index, to_pandas, to_value
 from rlike.language.values.kinds import Factor, Value, numbers, stored_array
-from rlike.language.values.level_names import Level, level_values, with_values
+from rlike.language.values.level_names import LevelNames, level_values, with_values
 from rlike.language.values.user_table import UserTable, is_table
 from rlike.printing import layout
 from rlike.results.by_name import LevelsByName
@@ -81,7 +81,7 @@ class Array(NamedTuple):
         """R's `as.data.frame` of a table: one row for each cell, with its count in Freq."""
         codes = np.unravel_index(np.arange(self.values.size), self.shape, order="F")
         columns = [
-            *map(to_pandas, map(Factor, codes, map(tuple, self.levels))),
+            *map(to_pandas, map(Factor, codes, (tuple(with_values(one)) for one in self.levels))),
             self.values.ravel("F"),
         ]
         names = [name or f"Var{place}" for place, name in enumerate(self.names, start=1)]
@@ -124,7 +124,7 @@ def _ends_in_sums(values: np.ndarray) -> bool:
 
 def dimension(factor: Factor) -> list[str]:
     """A factor's levels as those of an array, in which they keep their values."""
-    return list(map(Level.of, factor.levels, level_index(factor).array))
+    return LevelNames(level_index(factor), factor.levels)
 
 
 def positions(size: int, axis: int, dimensions: int = 2) -> list[str]:
@@ -140,7 +140,7 @@ def _counts(value: Value, name: str) -> np.ndarray:
 
 def _dimensions(axes: Sequence[pd.Index]) -> tuple[list[list[str]], list[str | None]]:
     names = [None if axis.name is None else str(axis.name) for axis in axes]
-    return [(row_names if one.nlevels > 1 else with_values)(one) for one in axes], names
+    return [(row_names if one.nlevels > 1 else LevelNames)(one) for one in axes], names
 
 
 def _cells_of(series: pd.Series) -> Array | None:

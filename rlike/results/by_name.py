@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rlike.language.values.level_names import level_of, value_of, with_values
+from rlike.language.values.level_names import LevelNames, level_of, value_of, with_values
 
 
 def _words(key: Any) -> Iterator[str]:
@@ -30,11 +30,11 @@ def _named(axis: pd.Index, key: Any) -> pd.Index:
         levels = list(map(_named, axis.levels, keys))
         is_same = all(new is old for new, old in zip(levels, axis.levels, strict=True))
         return axis if is_same else axis.set_levels(levels)
-    names = with_values(axis)
+    names = LevelNames(axis)
     pairs = zip(names, axis, strict=True)
     if not any(name in words and not isinstance(label, str) for name, label in pairs):
         return axis
-    return pd.Index(names, dtype=object, name=axis.name)
+    return pd.Index(with_values(names), dtype=object, name=axis.name)
 
 
 def _valued(axis: pd.Index) -> pd.Index:

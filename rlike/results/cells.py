@@ -32,6 +32,8 @@ def in_own_unit(duration: Time) -> tuple[np.ndarray, str]:
 
 def format_column(column: Any, first: int | None = None, *, quote: bool = False) -> list[str]:
     """The first cells of a column. Numbers take the layout that suits the whole of it."""
+    if isinstance(column.dtype, pd.CategoricalDtype):  # Naming every level may take long.
+        column = pd.Categorical(column).remove_unused_categories()
     try:
         value = to_value(column)
     except DataError:  # Printing shows whatever the user has put there.

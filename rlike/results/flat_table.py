@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.errors import DataError
-from rlike.language.values.level_names import level_values, names_of, with_values
+from rlike.language.values.level_names import LevelNames, level_values, names_of
 from rlike.printing import layout
 from rlike.results.arrays import Array, ByLevel
 from rlike.results.by_name import LevelsByName
@@ -40,7 +40,7 @@ class FlatTable(LevelsByName, Table):
             found = [part.unique() for part in _dimensions(axis)]
             if len(found) > 1 and not axis.equals(pd.MultiIndex.from_product(found)):
                 raise DataError("This flat table lacks some combinations of its labels.")
-            levels += map(with_values, found)
+            levels += map(LevelNames, found)
             names += [one.name for one in found]
         return Array(Array.of(self).values.reshape(list(map(len, levels))), levels, names)
 

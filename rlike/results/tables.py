@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.language.formulas.deparse import spell_name
+from rlike.language.values.level_names import names_of
 from rlike.language.values.row_labels import labels as labels
 from rlike.printing import layout
 from rlike.printing.coefficients import Role, coefficient_table, usual_role
@@ -130,7 +131,9 @@ def _empty(dtype: Any) -> str:
 
 
 def _levels_line(dtype: pd.CategoricalDtype) -> str:
-    levels = layout.escape(row_names(dtype.categories))
+    count = len(dtype.categories)
+    may_show = dtype.categories.delete(slice(settings.width, count - 1))
+    levels = layout.escape(names_of(may_show))
     separator = " < " if dtype.ordered else " "
     ends = list(accumulate(layout.text_width(level + separator) for level in levels))
     room = settings.width - 15
@@ -138,7 +141,7 @@ def _levels_line(dtype: pd.CategoricalDtype) -> str:
         return "Levels: " + separator.join(levels)
     fitting = max(1, bisect(ends, room))
     shown = [*levels[: max(1, fitting - 1)], "...", *levels[-1:][: fitting - 1]]
-    return f"{len(levels)} Levels: {separator.join(shown)}"
+    return f"{count} Levels: {separator.join(shown)}"
 
 
 class Table(_Labelled, pd.DataFrame):

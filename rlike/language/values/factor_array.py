@@ -22,7 +22,9 @@ class FactorArray(pd.Categorical):
     def _as_levels(self, given: Any) -> list[Any]:
         """The level that each value stands for, or else the value itself."""
         levels = self.categories.tolist()
-        named, known = dict(zip(names_of(self.categories), levels, strict=True)), set(levels)
+        if (known := set(levels)).issuperset(given := list(given)):
+            return given  # type: ignore[no-any-return]
+        named = dict(zip(names_of(self.categories), levels, strict=True))
         return [one if one in known else named.get(name_of(one), one) for one in given]
 
     def _as_level(self, given: Any) -> Any:

@@ -12,7 +12,7 @@ import pandas as pd
 from rlike.errors import DataError
 from rlike.language.values.convert import as_factor, level_index
 from rlike.language.values.kinds import Factor, Value
-from rlike.language.values.level_names import Level
+from rlike.language.values.level_names import LevelNames, with_values
 
 MAX_CELLS = 10**8  # 800 MB of doubles.
 
@@ -29,7 +29,7 @@ def with_missing_level(factor: Factor, label: str) -> Factor:
     if label in factor.levels:
         raise DataError(f"There is a level {label!r} already, so NA cannot be one. Rename it.")
     codes = np.where(factor.codes < 0, np.int32(len(factor.levels)), factor.codes)
-    valued = map(Level.of, factor.levels, level_index(factor).array)
+    valued = with_values(LevelNames(level_index(factor), factor.levels))
     return replace(factor, codes=codes, levels=(*valued, label), numbered=False)
 
 

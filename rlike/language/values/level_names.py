@@ -20,6 +20,7 @@ _WHOLE = re.compile(r"-?[0-9]+")
 class Level(str):
     """A level's name, with the value that the name does not spell: 1/3, True or a date."""
 
+    __slots__ = ("value",)
     value: Any
 
     @classmethod
@@ -67,32 +68,48 @@ def names_of(index: pd.Index) -> list[str]:
     return list(map(name_of, index.tolist()))
 
 
-def with_values(index: pd.Index) -> list[str]:
-    """The names of some labels, each of which remembers its label."""
-    pairs = zip(names_of(index), index.array, strict=True)
+class LevelNames(list[str]):
+    """The names of some labels, which stay at hand as `labels`."""
+
+    def __init__(self, labels: pd.Index, names: Sequence[str] | None = None) -> None:
+        super().__init__(names_of(labels) if names is None else names)
+        self.labels = labels.rename(None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LevelNames, (self.labels, list(self))
+
+
+def with_values(levels: Sequence[str]) -> list[str]:
+    """Names that each remember their own label, so that they can be mixed with others."""
+    if not isinstance(levels, LevelNames):
+        return list(levels)
+    pairs = zip(levels, levels.labels.array, strict=True)
     return [name if isinstance(value, str) else Level.of(name, value) for name, value in pairs]
 
 
 def level_values(levels: Sequence[str], *, numbered: bool = False) -> pd.Index:
     """What levels stand for. `numbered` ones stay text unless each is the name of a number."""
+    if isinstance(levels, LevelNames):
+        return levels.labels.view()
     if numbered and (found := _as_numbers(levels)) is not None:
         return found
     return pd.Index(list(map(value_of, levels)), dtype=None if len(levels) else object)
 
 
 def _as_numbers(levels: Sequence[str]) -> pd.Index | None:
+    spelled = [level for level in levels if not isinstance(level, Level)]
     try:
-        found = pd.Index(list(map(_as_number, levels)))
+        is_whole = all(map(_WHOLE.fullmatch, spelled))
+        numbers = list(map(int if is_whole else float, spelled))
     except ValueError:
         return None
-    is_same = found.is_unique and not found.hasnans and names_of(found) == list(levels)
-    return found if is_same else None
-
-
-def _as_number(level: str) -> Any:
-    if isinstance(level, Level):
-        return level.value
-    return int(level) if _WHOLE.fullmatch(level) else float(level)
+    if names_of(pd.Index(numbers)) != spelled:  # Such as 007 or 1.50, which are codes.
+        return None
+    if len(spelled) < len(levels):
+        rest = iter(numbers)
+        numbers = [level.value if isinstance(level, Level) else next(rest) for level in levels]
+    found = pd.Index(numbers)
+    return found if found.is_unique else None
 
 
 def level_of(axis: pd.Index, key: Any) -> Any:

@@ -14,6 +14,7 @@ from rlike.errors import ArgumentError, listing
 from rlike.generics import summary
 from rlike.language.values.convert import to_value
 from rlike.language.values.kinds import Factor, is_text, numbers
+from rlike.language.values.level_names import with_values
 from rlike.printing.numbers import format_number, nan_as_undefined, zap_small
 from rlike.results.arrays import (
     Array,
@@ -101,7 +102,7 @@ def addmargins(A: Any, margin: Any = None, FUN: Any = None) -> NamedArray | Name
             refuse_totals(A, array, "A", [axis])
         added = [_along(function, axis, values) for function in functions.values()]
         values = np.concatenate([values, *added], axis)
-        levels[axis] = [*levels[axis], *map(str, functions)]
+        levels[axis] = [*with_values(levels[axis]), *map(str, functions)]
     return _like(A, Array(values, levels, array.names))
 
 
