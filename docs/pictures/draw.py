@@ -2,7 +2,9 @@
 
 import re
 import sys
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import matplotlib.pyplot as plt
 from PIL import Image
@@ -16,7 +18,8 @@ page = "".join((HERE.parent / name).read_text("utf-8") for name in ("plots.md", 
 set_seed(1)
 scope = {}
 for code, name in re.findall(r"(?s)```python\n(.*?)```(?:\s+!\[[^]]*\]\(pictures/(\S+)\))?", page):
-    exec(code, scope)
+    with TemporaryDirectory() as scratch, chdir(scratch):  # Some examples save files.
+        exec(code, scope)
     if name:
         plt.savefig(folder / name, dpi=65)
         Image.open(folder / name).convert("RGB").quantize(128).save(folder / name, optimize=True)
