@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from rlike import RlikeError, emmeans, lm
@@ -26,3 +27,11 @@ def test_intervals_are_drawn_on_request():
 def test_a_formula_with_nothing_to_plot_across_is_refused():
     with pytest.raises(RlikeError, match="lines ~ across"):
         emmip(FIT, "am ~ 1")
+
+
+def test_colours_with_labels_go_to_their_lines():
+    fit = lm("breaks ~ wool * tension", warpbreaks)
+    by_label = emmip(fit, "wool ~ tension", col=pd.Series({"B": "blue", "A": "red"}))
+    colours = [line.get_color() for line in by_label.lines]
+    in_order = emmip(fit, "wool ~ tension", col=["red", "blue"])
+    assert colours == [line.get_color() for line in in_order.lines]

@@ -6,7 +6,6 @@ import numpy as np
 
 from rlike.after.means.inference import Inference
 from rlike.after.means.marginal import emmeans, formula_variables
-from rlike.after.means.means_table import MeansTable
 from rlike.after.means.shown import Shown
 from rlike.errors import ArgumentError
 from rlike.language.formulas.terms import Formula, as_formula
@@ -34,7 +33,7 @@ def emmip(
     plotit: bool = True,
     mode: str | None = None,
     **graphics: Unpack[SymbolPlot],
-) -> AxesOrFigure | MeansTable:
+) -> AxesOrFigure:
     """Plot marginal means: "a ~ b | c" has a line for each a, across b, in a panel for each c.
 
     `CIs` adds their intervals. `plotit=False` returns the means. The rest is as in `emmeans`.
@@ -50,7 +49,7 @@ def emmip(
     options |= {} if mode is None else {"mode": mode}
     table = emmeans(object, [*traces, *across], by, level=level, **options)
     if not plotit:
-        return table
+        return table  # type: ignore[return-value]  # Editors are told the usual type.
     means = Shown.by(table, "emmip").functions
     inference, lines = Inference(means), means.cells.groups(traces)
     if max(len(inference.groups), count := len(lines.first)) > MOST_PANELS:
@@ -63,7 +62,9 @@ def emmip(
     x = numbers(means.column(across[0])) if is_numeric else steps.of_row + 1.0
     if CIs:
         x = x + _DODGE * np.ptp(x) / len(steps.first) * (lines.of_row - (count - 1) / 2)
+    names = means.take(lines.first).row_labels(traces)
     style = styled(graphics, col=list(range(1, count + 1)), pch=19, lty=1, type="o")
+    style = by_item.matched(style, names)
     looks, drawn = by_item.styles(style, count), []
     axes = canvas.panels_on_one_scale(len(inference.groups), style, "y")
     for rows, ax in zip(inference.groups, axes, strict=True):
@@ -79,6 +80,5 @@ def emmip(
         drawn.append((ax, (title, ":".join(across), heading)))
     if traces:
         entries = by_item.by_argument(looks, ("col", "lty", "pch"))
-        names = means.take(lines.first).row_labels(traces)
         draw_legend(axes[-1], names, entries, title=":".join(traces), loc="best")
     return surround.finish_each(drawn, style)
