@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from rlike import RlikeError, emmeans, lm
-from rlike.datasets import mtcars
+from rlike.datasets import mtcars, warpbreaks
 from rlike.plots.fits.emmip import emmip
 
 FIT = lm("log(mpg) ~ factor(cyl) * wt + factor(am)", mtcars)
