@@ -51,7 +51,7 @@ from rlike.checks.levene import leveneTest as leveneTest, LeveneTable as _Levene
 from rlike.checks.outliers import outlierTest as outlierTest
 from rlike.checks.reset import resettest as resettest
 from rlike.errors import ArgumentError as ArgumentError, DataError as DataError, FormulaError as FormulaError, MissingExtraError as MissingExtraError, RlikeError as RlikeError, RlikeWarning as RlikeWarning
-from rlike.fits.capabilities import Estimates as _Estimates, WorkingFit as _WorkingFit, NormalErrors as _NormalErrors, Likelihood as _Likelihood, GroupedFit as _GroupedFit, LinearPredictor as _LinearPredictor
+from rlike.fits.capabilities import Estimates as _Estimates, WorkingFit as _WorkingFit, NormalErrors as _NormalErrors, Likelihood as _Likelihood, LinearPredictor as _LinearPredictor, GroupedFit as _GroupedFit
 from rlike.fits.extract import df_residual as df_residual, formula as formula, model_frame as model_frame, model_matrix as model_matrix, nobs as nobs
 from rlike.fits.families.extract import family as family
 from rlike.fits.families.family import Gamma as Gamma, binomial as binomial, gaussian as gaussian, inverse_gaussian as inverse_gaussian, negative_binomial as negative_binomial, poisson as poisson, quasibinomial as quasibinomial, quasipoisson as quasipoisson, Family as _Family
@@ -67,6 +67,9 @@ from rlike.models.aov.model_tables import model_tables as model_tables
 from rlike.models.aov.strata import StrataModel as _StrataModel, StratumResults as _StratumResults
 from rlike.models.aov.stratum import Stratum as _Stratum, AovSummary as _AovSummary, ResponseTables as _ResponseTables
 from rlike.models.aov.tukey import TukeyHSD as TukeyHSD
+from rlike.models.categories.model import CategoricalFit as _CategoricalFit
+from rlike.models.categories.multinom import multinom as multinom, MultinomialModel as _MultinomialModel, MultinomialSummary as _MultinomialSummary
+from rlike.models.categories.polr import polr as polr, OrdinalModel as _OrdinalModel, OrdinalSummary as _OrdinalSummary
 from rlike.models.glm.dose import dose_p as dose_p
 from rlike.models.glm.fit import glm as glm, glm_control as glm_control
 from rlike.models.glm.model import GeneralisedModel as _GeneralisedModel
@@ -111,19 +114,21 @@ from rlike.models.survival.parametric.model import ParametricModel as _Parametri
 from rlike.models.survival.parametric.summary import ParametricSummary as _ParametricSummary
 from rlike.models.survival.surv import Surv as Surv
 from rlike.models.survival.survfit import survfit as survfit
-from rlike.plots.base.acf import acf as acf, pacf as pacf, Autocorrelations as _Autocorrelations
+from rlike.plots.base.acf import acf as acf, pacf as pacf
 from rlike.plots.base.additions import arrows as arrows, lines as lines, points as points, polygon as polygon, rect as rect, rug as rug, segments as segments
 from rlike.plots.base.barplot import barplot as barplot
 from rlike.plots.base.boxes import boxplot as boxplot
 from rlike.plots.base.colour_functions import adjustcolor as adjustcolor, gray as gray, rainbow as rainbow, rgb as rgb
 from rlike.plots.base.curve import curve as curve
-from rlike.plots.base.density import density as density, Density as _Density
-from rlike.plots.base.histogram import hist as hist, Histogram as _Histogram
+from rlike.plots.base.density import density as density
+from rlike.plots.base.histogram import hist as hist
 from rlike.plots.base.legend import legend as legend
 from rlike.plots.base.lettering import axis as axis, mtext as mtext, text as text, title as title
 from rlike.plots.base.lowess import lowess as lowess
+from rlike.plots.base.mosaic import mosaicplot as mosaicplot
 from rlike.plots.base.normal import qqline as qqline, qqnorm as qqnorm, qqplot as qqplot
-from rlike.plots.base.par import par as par
+from rlike.plots.base.pairs import pairs as pairs
+from rlike.plots.base.par import layout as layout, par as par
 from rlike.plots.base.plot import plot as plot
 from rlike.plots.base.series import interaction_plot as interaction_plot, matlines as matlines, matplot as matplot
 from rlike.plots.base.straight_lines import abline as abline, box as box, grid as grid
@@ -138,7 +143,7 @@ from rlike.results.bare import BareVector as _BareVector
 from rlike.results.base import Statistic as _Statistic, Fields as _Fields
 from rlike.results.hypothesis import HypothesisTest as _HypothesisTest
 from rlike.results.intervals import TukeyIntervals as _TukeyIntervals
-from rlike.results.random_effects import GroupCoefficients as _GroupCoefficients, RandomEffects as _RandomEffects
+from rlike.results.random_effects import GroupCoefficients as _GroupCoefficients
 from rlike.results.tables import AnovaTable as _AnovaTable, Vector as _Vector, Table as _Table, UnnamedVector as _UnnamedVector
 from rlike.settings import options as options
 from rlike.stats.describe.binding import cbind as cbind
@@ -202,28 +207,29 @@ __all__ = [
 "glm_control", "glm_nb", "glmer", "glmerControl", "glmer_nb", "gray", "grid", "hatvalues", "hccm",
 "head", "hist", "ifelse", "influence", "influence_measures", "interaction", "interaction_plot",
 "inverse_gaussian", "isSingular", "ivreg", "jitter", "joint_tests", "kable", "kruskal_test",
-"ks_test", "legend", "levels", "leveneTest", "linearHypothesis", "lines", "lm", "lm_influence",
-"lmer", "lmerControl", "loess", "loess_control", "logLik", "lowess", "lrtest", "mad", "manova",
-"mantelhaen_test", "matchCoefs", "matlines", "matplot", "mauchly_test", "mcnemar_test", "mcp",
-"mean", "median", "model_frame", "model_matrix", "model_tables", "mtext", "mvrnorm", "na_exclude",
-"na_fail", "na_omit", "ncvTest", "negative_binomial", "ngrps", "nls", "nls_control", "nobs",
-"oneway_test", "options", "ordered", "outlierTest", "p_adjust", "pacf", "pairs", "pairwise_t_test",
-"pairwise_wilcox_test", "par", "pbeta", "pbinom", "pchisq", "pexp", "pf", "pgamma", "pgeom",
-"phyper", "plnorm", "plogis", "plot", "plot_bands", "pnbinom", "pnorm", "points", "poisson",
-"poisson_test", "polygon", "power_prop_test", "power_t_test", "ppois", "predict", "print_",
-"prop_table", "prop_test", "prop_trend_test", "pt", "ptukey", "punif", "pweibull", "qbeta",
-"qbinom", "qchisq", "qexp", "qf", "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis", "qnbinom",
-"qnorm", "qpois", "qqPlot", "qqline", "qqnorm", "qqplot", "qt", "qtukey", "quantile",
-"quasibinomial", "quasipoisson", "qunif", "qweibull", "rainbow", "ranef", "ranova", "rbeta",
-"rbinom", "rchisq", "rePCA", "read_csv", "read_csv2", "read_delim", "read_table", "rect",
-"ref_grid", "refit", "reformulate", "regrid", "relevel", "resettest", "resid", "residuals", "rexp",
-"rf", "rgamma", "rgb", "rgeom", "rhyper", "rlnorm", "rlogis", "rnbinom", "rnorm", "rpois",
-"rstandard", "rstudent", "rt", "rug", "runif", "rweibull", "sample", "sample_int", "sandwich",
-"scale", "sd", "segments", "seq", "set_seed", "shapiro_test", "sigma", "simulate", "stargazer",
-"step", "stepAIC", "str_", "stripchart", "summary", "summary_aov", "summary_lm", "summary_manova",
-"survdiff", "survfit", "survreg", "t_test", "table", "tail", "tapply", "termplot", "terms", "test",
-"text", "tidy", "title", "univariate", "univariate_calpha", "update", "var", "var_test", "vcov",
-"vcovCL", "vcovHC", "vif", "waldtest", "weighted_mean", "weights", "wilcox_test", "xtabs",
+"ks_test", "layout", "legend", "levels", "leveneTest", "linearHypothesis", "lines", "lm",
+"lm_influence", "lmer", "lmerControl", "loess", "loess_control", "logLik", "lowess", "lrtest",
+"mad", "manova", "mantelhaen_test", "matchCoefs", "matlines", "matplot", "mauchly_test",
+"mcnemar_test", "mcp", "mean", "median", "model_frame", "model_matrix", "model_tables",
+"mosaicplot", "mtext", "multinom", "mvrnorm", "na_exclude", "na_fail", "na_omit", "ncvTest",
+"negative_binomial", "ngrps", "nls", "nls_control", "nobs", "oneway_test", "options", "ordered",
+"outlierTest", "p_adjust", "pacf", "pairs", "pairwise_t_test", "pairwise_wilcox_test", "par",
+"pbeta", "pbinom", "pchisq", "pexp", "pf", "pgamma", "pgeom", "phyper", "plnorm", "plogis", "plot",
+"plot_bands", "pnbinom", "pnorm", "points", "poisson", "poisson_test", "polr", "polygon",
+"power_prop_test", "power_t_test", "ppois", "predict", "print_", "prop_table", "prop_test",
+"prop_trend_test", "pt", "ptukey", "punif", "pweibull", "qbeta", "qbinom", "qchisq", "qexp", "qf",
+"qgamma", "qgeom", "qhyper", "qlnorm", "qlogis", "qnbinom", "qnorm", "qpois", "qqPlot", "qqline",
+"qqnorm", "qqplot", "qt", "qtukey", "quantile", "quasibinomial", "quasipoisson", "qunif",
+"qweibull", "rainbow", "ranef", "ranova", "rbeta", "rbinom", "rchisq", "rePCA", "read_csv",
+"read_csv2", "read_delim", "read_table", "rect", "ref_grid", "refit", "reformulate", "regrid",
+"relevel", "resettest", "resid", "residuals", "rexp", "rf", "rgamma", "rgb", "rgeom", "rhyper",
+"rlnorm", "rlogis", "rnbinom", "rnorm", "rpois", "rstandard", "rstudent", "rt", "rug", "runif",
+"rweibull", "sample", "sample_int", "sandwich", "scale", "sd", "segments", "seq", "set_seed",
+"shapiro_test", "sigma", "simulate", "stargazer", "step", "stepAIC", "str_", "stripchart",
+"summary", "summary_aov", "summary_lm", "summary_manova", "survdiff", "survfit", "survreg",
+"t_test", "table", "tail", "tapply", "termplot", "terms", "test", "text", "tidy", "title",
+"univariate", "univariate_calpha", "update", "var", "var_test", "vcov", "vcovCL", "vcovHC", "vif",
+"waldtest", "weighted_mean", "weights", "wilcox_test", "xtabs",
 ]
 
 @overload
@@ -272,6 +278,8 @@ def anova(object: _LinearMixedModel, *others: Any, type: Any = ..., ddf: Any = .
 @overload
 def anova(object: _ParametricModel, *others: Any, test: Any = ..., **options: Any) -> _AnovaTable: ...
 @overload
+def anova(object: _CategoricalFit, *others: Any, test: Any = ..., **options: Any) -> _AnovaTable: ...
+@overload
 def anova(object: _GeneralisedMixedModel, *others: Any, test: Any = ..., **options: Any) -> _AnovaTable: ...
 @overload
 def anova(object: _InstrumentalModel, *others: Any, test: Any = ..., vcov: Any = ..., **options: Any) -> _AnovaTable: ...
@@ -293,7 +301,7 @@ def cld(object: _MeansTable, *, details: Any = ..., sort: Any = ..., by: Any = .
     their summary or intervals, it takes `level` and `decreasing`.
     """
 @overload
-def cld(object: _MeansList, *, details: Any = ..., sort: Any = ..., by: Any = ..., alpha: Any = ..., Letters: Any = ..., reversed: Any = ..., decreasing: Any = ..., adjust: Any = ..., level: Any = ..., type: Any = ..., **options: Any) -> _MeansList: ...
+def cld(object: _MeansList, *, details: Any = ..., sort: Any = ..., by: Any = ..., alpha: Any = ..., Letters: Any = ..., reversed: Any = ..., decreasing: Any = ..., adjust: Any = ..., level: Any = ..., type: Any = ..., **options: Any) -> _MeansTable: ...
 @overload
 def cld(object: _HypothesesSummary, *, level: Any = ..., decreasing: Any = ..., **options: Any) -> _LevelLetters: ...
 @overload
@@ -301,7 +309,7 @@ def cld(object: _LinearHypotheses, *, level: Any = ..., decreasing: Any = ..., *
 @overload
 def cld(object: _SimultaneousIntervals, *, level: Any = ..., decreasing: Any = ..., **options: Any) -> _LevelLetters: ...
 @overload
-def cld(object: Any, **options: Any) -> _MeansTable | _MeansList | _LevelLetters: ...
+def cld(object: Any, **options: Any) -> Any: ...
 
 @overload
 def coef(object: _InstrumentalModel, *, component: Any = ..., **options: Any) -> _Vector:
@@ -333,7 +341,11 @@ def confint(object: _MeansTable, parm: Any = ..., level: Any = ..., **options: A
 @overload
 def confint(object: _CoefficientTests, parm: Any = ..., level: Any = ..., **options: Any) -> _Table: ...
 @overload
+def confint(object: _OrdinalModel, parm: Any = ..., level: Any = ..., **options: Any) -> _Table | _Vector: ...
+@overload
 def confint(object: _GeneralisedModel, parm: Any = ..., level: Any = ..., **options: Any) -> _Table | _Vector: ...
+@overload
+def confint(object: _MultinomialModel, parm: Any = ..., level: Any = ..., **options: Any) -> Any: ...
 @overload
 def confint(object: _ParametricModel, parm: Any = ..., level: Any = ..., **options: Any) -> _Table: ...
 @overload
@@ -357,6 +369,8 @@ def confint(object: Any, parm: Any = ..., level: Any = ..., **options: Any) -> A
 def deviance(object: _LinearMixedModel, *, REML: Any = ..., **options: Any) -> _Statistic:
     """The deviance: for `lm`, the residual sum of squares, weighted if the fit is.
     """
+@overload
+def deviance(object: _CategoricalFit, **options: Any) -> _Statistic: ...
 @overload
 def deviance(object: _GeneralisedMixedModel, **options: Any) -> _Statistic: ...
 @overload
@@ -400,6 +414,8 @@ def logLik(object: _LinearModel, REML: Any = ..., **options: Any) -> _LogLik:
 @overload
 def logLik(object: _LinearMixedModel, REML: Any = ..., **options: Any) -> _LogLik: ...
 @overload
+def logLik(object: _CategoricalFit, REML: Any = ..., **options: Any) -> _LogLik: ...
+@overload
 def logLik(object: _Likelihood, REML: Any = ..., **options: Any) -> _LogLik: ...
 @overload
 def logLik(object: Any, REML: Any = ..., **options: Any) -> Any: ...
@@ -410,18 +426,6 @@ def median(x: _SurvivalCurves, na_rm: Any = ..., *, scale: Any = ..., **options:
     """
 @overload
 def median(x: Any, na_rm: Any = ..., **options: Any) -> _Statistic | Any | Any: ...
-
-@overload
-def pairs(x: _MeansTable, data: Any = ..., *, reverse: Any = ..., **options: Any) -> _MeansTable:
-    """Plot each column of a frame, or of a formula, against each other, and return the figure.
-
-    `smooth=True` adds a `lowess` line, and `lower_panel=False` or `upper_panel=False` leaves a
-    half empty. For marginal means, compare each with each other instead.
-    """
-@overload
-def pairs(x: _MeansList, data: Any = ..., *, reverse: Any = ..., **options: Any) -> _MeansList: ...
-@overload
-def pairs(x: Any, data: Any = ..., *, subset: Any = ..., labels: Any = ..., bg: Any = ..., cex: Any = ..., pch: Any = ..., lwd: Any = ..., lty: Any = ..., col: Any = ..., asp: Any = ..., frame_plot: Any = ..., axes: Any = ..., log: Any = ..., ylim: Any = ..., xlim: Any = ..., ylab: Any = ..., xlab: Any = ..., sub: Any = ..., main: Any = ..., ax: Any = ..., xpd: Any = ..., pty: Any = ..., yaxs: Any = ..., xaxs: Any = ..., yaxt: Any = ..., xaxt: Any = ..., bty: Any = ..., ann: Any = ..., mgp: Any = ..., font_axis: Any = ..., col_axis: Any = ..., cex_axis: Any = ..., las: Any = ..., font_lab: Any = ..., font_sub: Any = ..., font_main: Any = ..., col_lab: Any = ..., col_sub: Any = ..., col_main: Any = ..., cex_lab: Any = ..., cex_sub: Any = ..., cex_main: Any = ..., **options: Any) -> Any: ...
 
 @overload
 def predict(object: _Fit, *others: Any, se_fit: Literal[True], **options: Any) -> _Prediction:
@@ -448,6 +452,8 @@ def predict(object: _CoxModel, newdata: Any = ..., *, type: Any = ..., se_fit: A
 def predict(object: _GeneralisedModel, newdata: Any = ..., *, se_fit: Any = ..., interval: Any = ..., level: Any = ..., type: Any = ..., terms: Any = ..., weights: Any = ..., dispersion: Any = ..., **options: Any) -> _Vector: ...
 @overload
 def predict(object: _ParametricModel, newdata: Any = ..., *, type: Any = ..., se_fit: Any = ..., terms: Any = ..., p: Any = ..., **options: Any) -> _Vector: ...
+@overload
+def predict(object: _CategoricalFit, newdata: Any = ..., *, type: Any = ..., **options: Any) -> _Vector: ...
 @overload
 def predict(object: _InstrumentalModel, newdata: Any = ..., *, se_fit: Any = ..., interval: Any = ..., level: Any = ..., type: Any = ..., terms: Any = ..., weights: Any = ..., df: Any = ..., **options: Any) -> _Vector: ...
 @overload
@@ -489,6 +495,8 @@ def residuals(object: _CoxModel, type: Any = ..., *, collapse: Any = ..., weight
 def residuals(object: _GeneralisedModel, type: Any = ..., **options: Any) -> _Vector: ...
 @overload
 def residuals(object: _LinearMixedModel, type: Any = ..., *, scaled: Any = ..., **options: Any) -> _Vector: ...
+@overload
+def residuals(object: _MultinomialModel, type: Any = ..., **options: Any) -> _Vector: ...
 @overload
 def residuals(object: _ParametricModel, type: Any = ..., *, collapse: Any = ..., weighted: Any = ..., **options: Any) -> _Vector: ...
 @overload
@@ -560,11 +568,15 @@ def summary(object: _LinearModel, *, correlation: Any = ..., **options: Any) -> 
 @overload
 def summary(object: _NegativeBinomialModel, *, dispersion: Any = ..., correlation: Any = ..., **options: Any) -> Any: ...
 @overload
+def summary(object: _OrdinalModel, *, digits: Any = ..., correlation: Any = ..., **options: Any) -> _OrdinalSummary: ...
+@overload
 def summary(object: _CoxModel, *, conf_int: Any = ..., scale: Any = ..., **options: Any) -> Any: ...
 @overload
 def summary(object: _GeneralisedModel, *, dispersion: Any = ..., correlation: Any = ..., **options: Any) -> Any: ...
 @overload
 def summary(object: _LinearMixedModel, *, ddf: Any = ..., correlation: Any = ..., **options: Any) -> _LinearMixedSummary: ...
+@overload
+def summary(object: _MultinomialModel, *, correlation: Any = ..., digits: Any = ..., Wald_ratios: Any = ..., **options: Any) -> _MultinomialSummary: ...
 @overload
 def summary(object: _ParametricModel, **options: Any) -> _ParametricSummary: ...
 @overload
@@ -584,7 +596,7 @@ def summary(object: _MultipleAov, *, intercept: Any = ..., split: Any = ..., exp
 @overload
 def summary(object: _FactorComponents, **options: Any) -> _Fields: ...
 @overload
-def summary(object: _MeansList, *, by: Any = ..., infer: Any = ..., level: Any = ..., adjust: Any = ..., cross_adjust: Any = ..., type: Any = ..., df: Any = ..., null: Any = ..., side: Any = ..., delta: Any = ..., **options: Any) -> _MeansList: ...
+def summary(object: _MeansList, **options: Any) -> _MeansList: ...
 @overload
 def summary(object: _MultipleModel, *, correlation: Any = ..., **options: Any) -> _NamedResults: ...
 @overload
@@ -598,7 +610,7 @@ def summary(object: _Fit, **options: Any) -> Any: ...
 @overload
 def summary(object: _InfluenceMeasures, *, digits: Any = ..., **options: Any) -> _InfluentialRows: ...
 @overload
-def summary(object: _LinearHypotheses, *, test: Any = ..., **options: Any) -> Any: ...
+def summary(object: _LinearHypotheses, *, test: Any = ..., **options: Any) -> _HypothesesSummary: ...
 @overload
 def summary(object: _Stratum, *, intercept: Any = ..., split: Any = ..., expand_split: Any = ..., **options: Any) -> _AovSummary | _ResponseTables: ...
 @overload

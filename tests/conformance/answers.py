@@ -200,8 +200,11 @@ def fitted_values(fit):
 @check("predict")
 def _(s, function):
     new = table().iloc[::-7]
-    found, own = function(s.fit, new), function(s.fit).loc[new.index]
-    assert found.index.equals(new.index)
+    assert_same_rows(function(s.fit, new), function(s.fit).loc[new.index])
+
+
+def assert_same_rows(found, own):
+    assert found.index.equals(own.index)
     assert list(found) == (approx(list(own)) if found.dtype.kind == "f" else list(own))
 
 
@@ -289,7 +292,7 @@ def _(s, function):
 @check("tidy")
 def _(s, function):
     found = function(s.fit)
-    assert len(found) > 2 and "p.value" in found
+    assert len(found) > 2 and "statistic" in found
     if "estimate" in found:
         found = function(s.fit, conf_int=True)
         row = found[np.isclose(found["estimate"].to_numpy(float), s.estimate)].iloc[0]
@@ -304,7 +307,7 @@ def _(s, function):
 
 @check("augment")
 def _(s, function):
-    assert_allclose(function(s.fit)[".fitted"], predict(s.fit))
+    assert_same_rows(function(s.fit)[".fitted"], predict(s.fit))
 
 
 @check("stargazer")

@@ -74,6 +74,14 @@ MODELS = {
         partial(rlike.coxph, ties="breslow"), "Surv(time, status) ~ {}", fitted_type={"type": "lp"}
     ),
     "survreg": Model(rlike.survreg, "Surv(time, status) ~ {}"),
+    "polr": Model(rlike.polr, "grade ~ {}", fitted_type={"type": "probs"}),
+    "multinom": Model(
+        rlike.multinom,
+        "grade ~ {}",
+        "high:x",
+        fitted_type={"type": "probs"},
+        means_options={"mode": "latent"},
+    ),
     "nls": Model(_nls, "{}", "x_slope", fitted_type={}),
     "loess": Model(_loess, "{}", weights_repeat_rows=False, runs_on_dask=False, fitted_type={}),
     "ivreg": Model(rlike.ivreg, "y ~ {} | instrument + z + g"),

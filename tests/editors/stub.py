@@ -7,7 +7,7 @@ import inspect
 import textwrap
 from collections import defaultdict
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, get_args, get_overloads
 
 import pandas as pd
 
@@ -112,6 +112,10 @@ def _overloads(name, generic, imports):
     return [f"{lines[0]}\n{docstring}", *(f"{one} ..." for one in lines[1:])]
 
 
+def _needs_overloads(function):
+    return hasattr(function, "methods") and not get_overloads(inspect.unwrap(function))
+
+
 def stub():
     imports, homes, overloads, aliases = Imports(), defaultdict(list), [], []
     names = sorted([*rlike.__all__, "df", "dt"])
@@ -120,7 +124,7 @@ def stub():
         own = inspect.unwrap(value).__name__
         if own != name and own in names:
             aliases.append(f"{name} = {own}")
-        elif hasattr(value, "methods") and (found := _overloads(name, value, imports)):
+        elif _needs_overloads(value) and (found := _overloads(name, value, imports)):
             overloads += ["", *found]
         else:
             homes[inspect.unwrap(value).__module__].append(f"{name} as {name}")
