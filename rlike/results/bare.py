@@ -77,7 +77,7 @@ class BareVector(OneAsNumber, WithAttributes, np.ndarray):
         return plain.copy() if copy else plain
 
     @property
-    def iloc(self) -> Self:
+    def iloc(self) -> Any:
         return self
 
     def __getitem__(self, key: Any) -> Any:
@@ -85,7 +85,7 @@ class BareVector(OneAsNumber, WithAttributes, np.ndarray):
         if self._layout is None or not isinstance(part, BareVector):
             return part
         kind, rows, columns = self._layout
-        keys = [*(key if isinstance(key, tuple) else [key]), slice(None), slice(None)]
+        keys: list[Any] = [*(key if isinstance(key, tuple) else [key]), slice(None), slice(None)]
         if any(isinstance(one, _NEW_AXES) or np.ndim(one) > 1 for one in keys):
             return part
         rows = rows[keys[0]]
@@ -122,7 +122,7 @@ class BareVector(OneAsNumber, WithAttributes, np.ndarray):
         super().sort(*arguments, **options)
 
     def copy(self, order: Any = "C") -> Self:
-        return _rebuilt(type(self), self.to_numpy().copy(order), vars(self))  # type: ignore[no-any-return]
+        return _rebuilt(type(self), self.to_numpy().copy(order), vars(self))
 
     def __copy__(self) -> Self:
         return self.copy("K")

@@ -35,7 +35,8 @@ class FlatTable(LevelsByName, Table):
 
     def unfolded(self) -> Array:
         """The array, with the dimensions of the rows first."""
-        levels, names = [], []
+        levels: list[list[str]] = []
+        names = []
         for axis in self.axes:
             found = [part.unique() for part in _dimensions(axis)]
             if len(found) > 1 and not axis.equals(pd.MultiIndex.from_product(found)):

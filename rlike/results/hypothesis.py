@@ -1,7 +1,7 @@
 """The result of any classical test, and its one printer."""
 
 from dataclasses import dataclass, field
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, cast
 
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers, format_p_values
@@ -39,8 +39,8 @@ class NamedNumber(Statistic):
     __iter__ = None  # Without this, Python would iterate through __getitem__(0).
 
 
-def named_numbers(values: dict[str, float]) -> NamedNumber | Vector | None:
-    """One number is a float, and several are a Series."""
+def named_numbers(values: dict[str, float]) -> Any:
+    """One number is a float, several are a Series, and none is None."""
     if len(values) == 1:
         return NamedNumber.of(*next(iter(values.items())))
     return Vector(list(values.values()), labels(values), dtype=float) if values else None
@@ -52,7 +52,9 @@ def _named_lines(values: dict[str, float]) -> list[str]:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class HypothesisTest(Record):
-    """R's `htest`. A field that a test does not have is None."""
+    """R's `htest`. A field that a test does not have is None, and one of several numbers is a
+    Series. The annotations give the usual type, so that checkers accept ordinary code.
+    """
 
     method: str
     data_name: str
@@ -67,11 +69,11 @@ class HypothesisTest(Record):
     stderr: Statistic | None = None
 
     @property
-    def statistic(self) -> NamedNumber | Vector | None:
+    def statistic(self) -> NamedNumber:
         return named_numbers(self._statistic)
 
     @property
-    def parameter(self) -> NamedNumber | Vector | None:
+    def parameter(self) -> NamedNumber:
         return named_numbers(self._parameter)
 
     @property
@@ -79,17 +81,17 @@ class HypothesisTest(Record):
         return Statistic(self._p_value)
 
     @property
-    def null_value(self) -> NamedNumber | Vector | None:
+    def null_value(self) -> NamedNumber:
         return named_numbers(self._null_value)
 
     @property
-    def estimate(self) -> NamedNumber | Vector | None:
+    def estimate(self) -> NamedNumber:
         return named_numbers(self._estimate)
 
     @property
-    def conf_int(self) -> UnnamedVector | None:
+    def conf_int(self) -> UnnamedVector:
         if self._interval is None:
-            return None
+            return cast(UnnamedVector, None)
         return UnnamedVector(self._interval).with_attribute(
             "conf.level", Statistic(self.conf_level or 0)
         )

@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterable, Mapping
 from itertools import accumulate
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -43,6 +43,14 @@ class WithAttributes(Printed):
 
 class _Labelled(WithAttributes):
     """What the subclasses of Series and DataFrame share."""
+
+    if TYPE_CHECKING:  # From pandas' source, editors would infer a union that nothing suits.
+
+        def __getitem__(self, key: Any) -> Any: ...
+        @property
+        def loc(self) -> Any: ...
+        @property
+        def iloc(self) -> Any: ...
 
     @property
     def _constructor(self) -> Any:

@@ -34,7 +34,6 @@ from rlike.language.values.level_names import (
 )
 from rlike.printing.numbers import number_label
 
-COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 _PANDAS_COLUMNS = (pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal"}
 _NOT_CATEGORIES = {pd.Period: "periods", datetime.time: "times of day"}

@@ -17,13 +17,11 @@ from rlike.language.values.level_names import name_of, names_of
 class FactorArray(pd.Categorical):
     """A Categorical that finds its levels by value or by name, and whose gaps compare as NA."""
 
-    __hash__ = None
-
     def _as_levels(self, given: Any) -> list[Any]:
         """The level that each value stands for, or else the value itself."""
         levels = self.categories.tolist()
         if (known := set(levels)).issuperset(given := list(given)):
-            return given  # type: ignore[no-any-return]
+            return given
         named = dict(zip(names_of(self.categories), levels, strict=True))
         return [one if one in known else named.get(name_of(one), one) for one in given]
 
@@ -73,7 +71,7 @@ class FactorArray(pd.Categorical):
         return bool(super().__contains__(self._as_levels([value])[0]))
 
     def isin(self, values: Any) -> np.ndarray:
-        return super().isin(self._as_levels(pd.Series(values, dtype=object).unique()))  # type: ignore[no-any-return]
+        return super().isin(self._as_levels(pd.Series(values, dtype=object).unique()))
 
     def _keyed_by_level(self, mapping: Any) -> Any:
         if isinstance(mapping, pd.Series) and mapping.index.nlevels == 1:

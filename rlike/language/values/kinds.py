@@ -154,7 +154,7 @@ def with_array(value: _Value, array: np.ndarray) -> _Value:
     """A value of the same kind, on another array."""
     if isinstance(value, np.ndarray):
         return array  # type: ignore[return-value]
-    _, *others = map(vars(value).get, value.__match_args__)  # type: ignore[attr-defined]
+    _, *others = map(vars(value).get, value.__match_args__)
     return type(value)(array, *others)  # type: ignore
 
 

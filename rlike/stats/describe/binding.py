@@ -8,18 +8,18 @@ import pandas as pd
 
 from rlike.errors import ArgumentError, DataError
 from rlike.language.evaluation.caller import Caller
-from rlike.language.values.convert import has_named_columns, to_value
+from rlike.language.values.convert import to_value
 from rlike.language.values.kinds import Time, is_text
 from rlike.language.values.row_labels import LABELLED
 from rlike.language.values.user_table import is_table
-from rlike.results.bare import BareMatrix, on_rows_of
+from rlike.results.bare import on_rows_of
 from rlike.results.tables import PrintedFrame, Table
 from rlike.stats.describe.data_frames import data_frame, plain_column
 from rlike.stats.describe.inputs import is_data_frame, vector
 from rlike.stats.describe.shared_functions import every_column
 
 
-def cbind(*parts: Any, **named: Any) -> Table | BareMatrix:
+def cbind(*parts: Any, **named: Any) -> Table:
     """Vectors and tables side by side. Their row labels must agree.
 
     The result is a matrix, or a data frame if a part is one or holds anything but numbers.
@@ -55,7 +55,7 @@ def cbind(*parts: Any, **named: Any) -> Table | BareMatrix:
         raise DataError(f"The columns of cbind() differ in length: {sorted(lengths)}.")
     leader = _leader([part for _, part in given], length := next(iter(lengths), 1))
     if not is_frame:
-        return on_rows_of(leader, np.array(np.broadcast_arrays(*columns)).T, names)  # type: ignore[no-any-return]
+        return on_rows_of(leader, np.array(np.broadcast_arrays(*columns)).T, names)
     index = pd.RangeIndex(1, length + 1) if leader is None else leader.index
     frame = data_frame({str(place): one for place, one in enumerate(columns)}, row_names=index)
     return PrintedFrame(frame.set_axis(names, axis=1))
@@ -72,7 +72,7 @@ def _columns(name: str, part: Any) -> list[tuple[str, Any]]:
         return every_column(part, name)
     if not (isinstance(part, np.ndarray) and part.ndim == 2):
         return [(name, part)]
-    names = part.columns if has_named_columns(part) else [name] * part.shape[1]
+    names = getattr(part, "columns", [name] * part.shape[1])
     return list(zip(names, np.asarray(part).T, strict=True))
 
 

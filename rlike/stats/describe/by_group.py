@@ -32,7 +32,7 @@ from rlike.stats.describe.shared_functions import named_columns, same_rows, whol
 from rlike.stats.describe.single_numbers import mean, median
 
 # Python's own `max` and `min` would give an answer that depends on where a gap is.
-_KNOWN = {"mean": mean, "median": median, "sd": sd, "var": var}
+_KNOWN: dict[str, Any] = {"mean": mean, "median": median, "sd": sd, "var": var}
 _KNOWN |= {"sum": sum, "min": min, "max": max, "length": len}
 
 

@@ -10,12 +10,12 @@ from rlike.language.values.convert import as_factor, to_pandas, to_value
 from rlike.language.values.gaps import nullable
 from rlike.language.values.kinds import Matrix, Time, Value, is_text, missing_rows, numbers
 from rlike.language.values.row_labels import in_order_of
-from rlike.results.bare import BareVector, on_rows_of
+from rlike.results.bare import on_rows_of
 from rlike.results.tables import UnnamedVector
 from rlike.stats.describe.inputs import check_same_length
 
 
-def ifelse(test: Any, yes: Any, no: Any) -> UnnamedVector | BareVector:
+def ifelse(test: Any, yes: Any, no: Any) -> UnnamedVector:
     """`yes` on the rows where `test` is true, `no` where it is false, and NA where it is NA.
 
     A factor gives its labels, where R would give its codes.
@@ -39,7 +39,7 @@ def ifelse(test: Any, yes: Any, no: Any) -> UnnamedVector | BareVector:
     found = pd.concat(choices).array.take(places, allow_fill=True)
     is_labelled = leader is not None and len(leader) == length
     column = _settled(found, keeps_type=is_labelled)
-    return on_rows_of(leader if is_labelled else None, column)  # type: ignore[no-any-return]
+    return on_rows_of(leader if is_labelled else None, column)
 
 
 def _alike(*values: Value) -> list[pd.Series]:

@@ -15,13 +15,13 @@ from rlike.language.values.kinds import Matrix, missing_rows
 from rlike.language.values.row_labels import LABELLED, in_order_of, labels, matched_to
 from rlike.language.values.user_table import is_table
 from rlike.results.arrays import Array, positions
-from rlike.results.bare import BareMatrix, BareVector, on_rows_of, unlabelled
+from rlike.results.bare import on_rows_of, unlabelled
 from rlike.results.tables import Table, UnnamedVector, Vector
 from rlike.stats.describe.inputs import check_same_length, numeric_columns
 from rlike.stats.describe.shared_functions import every_column, outside_site
 
 
-def complete_cases(*x: Any) -> UnnamedVector | BareVector:
+def complete_cases(*x: Any) -> UnnamedVector:
     """Whether each row has no missing value, in some frames or columns.
 
     >>> sum(complete_cases(airquality))
@@ -37,7 +37,7 @@ def complete_cases(*x: Any) -> UnnamedVector | BareVector:
     leader = next((one for _, one in given if isinstance(one, LABELLED)), None)
     gaps = [_gaps(in_order_of(leader, one), name) for name, one in given]
     check_same_length({name: len(one) for (name, _), one in zip(given, gaps, strict=True)})
-    return on_rows_of(leader, ~reduce(np.logical_or, gaps))  # type: ignore[no-any-return]
+    return on_rows_of(leader, ~reduce(np.logical_or, gaps))
 
 
 def _gaps(column: Any, name: str) -> np.ndarray:
@@ -60,9 +60,7 @@ class _Column(Vector):
         )._lines()
 
 
-def scale(
-    x: Any, center: Any = True, scale: Any = True
-) -> Vector | Table | BareVector | BareMatrix:
+def scale(x: Any, center: Any = True, scale: Any = True) -> Vector | Table:
     """Subtract each column's mean, and divide by its standard deviation.
 
     `center` and `scale` may be False, or the numbers to use, which are matched to the columns by
@@ -102,7 +100,7 @@ def scale(
             shown = Vector(numbers, labels(names)) if names and any(names) else unlabelled(numbers)
             result.with_attribute(f"scaled:{key}", shown)
             result.attrs[f"scaled:{key}"] = numbers.tolist() if names else numbers.item()
-    return result  # type: ignore[no-any-return]
+    return result
 
 
 def _for_columns(x: Any, names: list[str] | None, given: Any, name: str) -> Any:

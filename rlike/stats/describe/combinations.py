@@ -11,7 +11,7 @@ from rlike.errors import DataError
 from rlike.language.evaluation.site import Site, r_function
 from rlike.language.values.kinds import Value
 from rlike.language.values.row_labels import in_order_of
-from rlike.results.bare import BareVector, on_rows_of
+from rlike.results.bare import on_rows_of
 from rlike.results.base import Statistic
 from rlike.results.tables import Vector
 from rlike.stats.describe.inputs import check_same_length, vector
@@ -19,7 +19,7 @@ from rlike.stats.describe.inputs import check_same_length, vector
 _ROUNDS_EXACTLY = 1e9  # Below this, SciPy's error is far less than a half.
 
 
-def choose(n: Any, k: Any) -> Statistic | Vector | BareVector:
+def choose(n: Any, k: Any) -> Statistic:
     """The number of ways to choose `k` of `n`. As in R, `n` may be negative or a fraction.
 
     >>> choose(5, [0, 1, 2])
@@ -30,7 +30,7 @@ def choose(n: Any, k: Any) -> Statistic | Vector | BareVector:
         return Statistic(found.item())
     series = (one for one in (n, k) if isinstance(one, pd.Series) and len(one) == len(found))
     leader = next(series, None)
-    return on_rows_of(leader, found, kind=type(leader) if isinstance(leader, Vector) else None)  # type: ignore[no-any-return]
+    return on_rows_of(leader, found, kind=type(leader) if isinstance(leader, Vector) else None)
 
 
 @r_function("choose")

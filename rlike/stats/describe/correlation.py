@@ -2,7 +2,7 @@
 
 from functools import partial
 from itertools import combinations_with_replacement, compress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,10 @@ class _Pairs(NamedTuple):
     variances: np.ndarray | None = None
 
 
+@overload
+def cor(x: Any, y: None = None, use: str = ..., method: str = ...) -> Table: ...
+@overload
+def cor(x: Any, y: Any, use: str = ..., method: str = ...) -> Statistic: ...
 def cor(
     x: Any, y: Any = None, use: str = "everything", method: str = "pearson"
 ) -> Statistic | Table:
@@ -47,6 +51,10 @@ def cor(
     return _associate(x, y, use, method, scaled=True)
 
 
+@overload
+def cov(x: Any, y: None = None, use: str = ..., method: str = ...) -> Table: ...
+@overload
+def cov(x: Any, y: Any, use: str = ..., method: str = ...) -> Statistic: ...
 def cov(
     x: Any, y: Any = None, use: str = "everything", method: str = "pearson"
 ) -> Statistic | Table:
@@ -58,7 +66,7 @@ def cov(
     return _associate(x, y, use, method, scaled=False)
 
 
-def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> Statistic | Table:
+def var(x: Any, y: Any = None, na_rm: bool = False, use: str | None = None) -> Statistic:
     """The variance of a vector, with divisor n - 1. For a frame, the covariance matrix.
 
     >>> var(cars["dist"])

@@ -15,7 +15,7 @@ from rlike.language.values.kinds import Matrix
 from rlike.language.values.row_labels import by_labels_of, in_order_of
 from rlike.language.values.user_table import is_table
 from rlike.results.arrays import Array, Counts, CrossTable
-from rlike.results.bare import BareFactor, BareVector, on_rows_of, unlabelled
+from rlike.results.bare import BareVector, on_rows_of, unlabelled
 from rlike.results.base import Printed
 from rlike.results.flat_table import FlatTable
 from rlike.results.tables import PrintedFrame, Table, UnnamedVector, Vector
@@ -110,7 +110,7 @@ def _printable(x: Any) -> Any:
     return unlabelled(plain_column(x, "x"))
 
 
-def head(x: Any, n: int = 6) -> Vector | Table | BareVector | BareFactor:
+def head(x: Any, n: int = 6) -> Vector | Table:
     """The first `n` rows or values, in R's layout. A negative `n` leaves out the last ones.
 
     >>> head(cars, 2)
@@ -121,7 +121,7 @@ def head(x: Any, n: int = 6) -> Vector | Table | BareVector | BareFactor:
     return _some_rows(at_one_end(x, n, last=False) if is_dask(x) else x, slice(n))
 
 
-def tail(x: Any, n: int = 6) -> Vector | Table | BareVector | BareFactor:
+def tail(x: Any, n: int = 6) -> Vector | Table:
     """The last `n` rows or values, in R's layout. A negative `n` leaves out the first ones.
 
     >>> tail(cars["dist"], 3)

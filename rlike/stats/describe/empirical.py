@@ -13,7 +13,7 @@ from rlike.numerics.statistics import present
 from rlike.printing.numbers import format_general
 from rlike.results.bare import BareVector, on_rows_of
 from rlike.results.base import Record, Statistic
-from rlike.results.tables import UnnamedVector, Vector
+from rlike.results.tables import Vector
 from rlike.settings import settings
 from rlike.stats.describe.inputs import vector
 
@@ -27,8 +27,8 @@ class EmpiricalCdf(Record):
     nobs: int
     call: str
 
-    def __call__(self, q: Any) -> Statistic | UnnamedVector | BareVector:
-        """The share of the sample that is no larger than each `q`."""
+    def __call__(self, q: Any) -> Any:
+        """The share of the sample that is no larger than `q`, or than each of several."""
         points = vector(q, "q")
         shares = np.concatenate([[0], self.y])[np.searchsorted(self.x, points, "right")]
         shares[np.isnan(points)] = np.nan
@@ -67,4 +67,4 @@ def ecdf(x: Any) -> EmpiricalCdf:
 def _summarise(function: EmpiricalCdf) -> Vector:
     result = summary(function.x)
     result.heading = f"Empirical CDF:\t  {len(function.x)} unique values with summary"
-    return result  # type: ignore[no-any-return]
+    return result

@@ -1,7 +1,7 @@
 """Factors and contrast matrices, for use outside formulas."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -15,12 +15,10 @@ from rlike.language.values.kinds import Factor, Value, kind_of
 from rlike.language.values.levels import make_factor, with_first_level
 from rlike.printing import layout
 from rlike.results.arrays import positions
-from rlike.results.bare import BareFactor, BareVector, on_rows_of
+from rlike.results.bare import on_rows_of
 from rlike.results.tables import Table, UnnamedVector
 from rlike.settings import settings
 from rlike.stats.describe.shared_functions import call_outside, outside_site, same_rows
-
-FactorColumn: TypeAlias = UnnamedVector | BareFactor
 
 
 def like(original: Any, result: Value) -> Any:
@@ -33,7 +31,7 @@ def like(original: Any, result: Value) -> Any:
 
 def factor(
     x: Any, levels: Any = None, labels: Any = None, exclude: Any = None, ordered: bool | None = None
-) -> FactorColumn:
+) -> UnnamedVector:
     """Make a factor. Its levels are sorted as R sorts them, unless they are given.
 
     It is a categorical Series if `x` is a Series, and otherwise a Categorical. Levels keep their
@@ -52,7 +50,7 @@ def factor(
     return like(x, make_factor(found, chosen, names, left_out, is_ordered, "x"))
 
 
-def as_factor(x: Any) -> FactorColumn:
+def as_factor(x: Any) -> UnnamedVector:
     """Like `factor`, but a factor keeps its unused levels.
 
     >>> as_factor([8, 4, 8])
@@ -62,7 +60,7 @@ def as_factor(x: Any) -> FactorColumn:
     return like(x, convert.as_factor(to_value(x, "x")))
 
 
-def ordered(x: Any, levels: Any = None, labels: Any = None) -> FactorColumn:
+def ordered(x: Any, levels: Any = None, labels: Any = None) -> UnnamedVector:
     """Make an ordered factor, which `lm` codes with polynomial contrasts.
 
     >>> ordered(["low", "high"], levels=["low", "high"])
@@ -72,7 +70,7 @@ def ordered(x: Any, levels: Any = None, labels: Any = None) -> FactorColumn:
     return factor(x, levels, labels, ordered=True)
 
 
-def relevel(x: Any, ref: str | int) -> FactorColumn:
+def relevel(x: Any, ref: str | int) -> UnnamedVector:
     """Make `ref` the first level, and so the baseline. A number is a position, from 1.
 
     >>> levels(relevel(iris["Species"], ref="virginica"))
@@ -81,7 +79,7 @@ def relevel(x: Any, ref: str | int) -> FactorColumn:
     return like(x, with_first_level(convert.as_factor(to_value(x, "x")), ref, "x"))
 
 
-def interaction(*x: Any, drop: bool = False, sep: str = ".") -> FactorColumn:
+def interaction(*x: Any, drop: bool = False, sep: str = ".") -> UnnamedVector:
     """One factor with a level for each combination of several, or with `drop`, for those in use.
 
     >>> interaction(["a", "b"], [1, 2])
@@ -127,7 +125,7 @@ def cut(
     right: bool = True,
     dig_lab: int = 3,
     ordered_result: bool = False,
-) -> FactorColumn | BareVector:
+) -> UnnamedVector:
     """Make a factor of the intervals that numbers fall in. Unlike `pd.cut`'s, it is not ordered.
 
     `breaks` is the ends of the intervals, or how many of equal width. `labels=False` numbers them.

@@ -25,7 +25,7 @@ from rlike.results.arrays import (
     counts_of,
     refuse_totals,
 )
-from rlike.results.bare import BareVector, unlabelled
+from rlike.results.bare import unlabelled
 from rlike.results.base import Record, Statistic
 from rlike.results.flat_table import FlatTable
 from rlike.results.tables import Table, Vector
@@ -56,7 +56,7 @@ def _like(x: Any, array: Array) -> Any:
     return array.as_table() if isinstance(x, Counts | CrossTable) else array.as_matrix()
 
 
-def prop_table(x: Any, margin: Any = None) -> Vector | Table | BareVector:
+def prop_table(x: Any, margin: Any = None) -> Vector | Table:
     """Each cell as a share of the whole table, of its row (`margin=1`) or of its column (2).
 
     >>> prop_table(table(mtcars["am"]))

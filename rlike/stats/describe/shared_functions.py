@@ -42,7 +42,7 @@ def call_outside(name: str, columns: dict[str, Any], **options: Any) -> Value:
     """`options` are single numbers and flags, which the function takes as they are."""
     site, values = outside_site(name, columns)
     with np.errstate(all="ignore"):
-        return known_function(name)(site, **values, **options)  # type: ignore[no-any-return]
+        return known_function(name)(site, **values, **options)
 
 
 def same_rows(columns: Sequence[tuple[str, Any]]) -> list[Value]:

@@ -1,8 +1,6 @@
 """One number for a column: its centre, or its spread."""
 
-from typing import Any, TypeAlias
-
-import pandas as pd
+from typing import Any
 
 from rlike.dispatch import generic, method
 from rlike.errors import DataError
@@ -13,8 +11,6 @@ from rlike.results.base import Statistic
 from rlike.stats.describe.inputs import is_data_frame
 from rlike.stats.describe.shared_functions import call_outside
 
-Centre: TypeAlias = Statistic | pd.Timestamp | pd.Timedelta
-
 
 def _number(name: str, x: Any, w: Any = None, **options: Any) -> Any:
     if is_data_frame(x):
@@ -23,7 +19,7 @@ def _number(name: str, x: Any, w: Any = None, **options: Any) -> Any:
     return result.to_pandas()[0] if isinstance(result, Time) else Statistic(numbers(result)[0])
 
 
-def mean(x: Any, trim: float = 0, na_rm: bool = False) -> Centre:
+def mean(x: Any, trim: float = 0, na_rm: bool = False) -> Statistic:
     """The mean, without the share `trim` of the values at each end. NA if a value is missing.
 
     >>> mean(airquality["Ozone"], na_rm=True)
@@ -33,7 +29,7 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> Centre:
 
 
 @generic
-def median(x: Any, na_rm: bool = False, **options: Any) -> Centre:
+def median(x: Any, na_rm: bool = False, **options: Any) -> Statistic:
     """The middle value. NA if a value is missing.
 
     >>> median(cars["dist"])
@@ -42,7 +38,7 @@ def median(x: Any, na_rm: bool = False, **options: Any) -> Centre:
 
 
 @method(median, object)
-def _median(x: Any, na_rm: bool = False) -> Centre:
+def _median(x: Any, na_rm: bool = False) -> Statistic:
     return _number("median", x, na_rm=na_rm)
 
 
@@ -66,7 +62,7 @@ def mad(
     return _number("mad", x, center=center, constant=constant, na_rm=na_rm)
 
 
-def weighted_mean(x: Any, w: Any = None, *, na_rm: bool = False) -> Centre:
+def weighted_mean(x: Any, w: Any = None, *, na_rm: bool = False) -> Statistic:
     """The mean with weights `w`. `na_rm` leaves out the rows on which `x` is missing.
 
     >>> weighted_mean([1, 2], [3, 1])

@@ -20,7 +20,7 @@ from rlike.numerics.quantiles import QUARTILES, quantiles
 from rlike.numerics.statistics import has_gaps, present, sample_quantiles
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers, number_label, zap_small
-from rlike.results.bare import BareVector
+from rlike.results.bare import BareVector, unlabelled
 from rlike.results.cells import in_own_unit, row_names
 from rlike.results.tables import Table, Vector
 from rlike.settings import settings
@@ -39,7 +39,7 @@ def quantile(
     names: bool = True,
     type: int = 7,
     **options: Any,
-) -> Vector | BareVector:
+) -> Vector:
     """Sample quantiles, by any of R's nine `type`s.
 
     >>> quantile(cars["dist"], [0.1, 0.9])
@@ -51,14 +51,14 @@ def quantile(
 @method(quantile, object)
 def _quantile(
     x: Any, probs: Any = QUARTILES, na_rm: bool = False, names: bool = True, type: int = 7
-) -> Vector | BareVector:
+) -> Vector:
     x = x.sample() if isinstance(x, EmpiricalCdf) else x
     values, shares = vector(x, "x"), vector(probs, "probs")
     if not na_rm and has_gaps(values):
         raise DataError(f"x has {np.isnan(values).sum()} missing values. Pass na_rm=True.")
     found = sample_quantiles(present(values), shares, type)
     index = row_labels.labels(f"{100 * share:.7g}%" for share in shares.tolist())
-    return Vector(found, index, copy=False) if names else found.view(BareVector)
+    return Vector(found, index, copy=False) if names else unlabelled(found)
 
 
 def fivenum(x: Any, na_rm: bool = True) -> BareVector:
@@ -75,7 +75,7 @@ def fivenum(x: Any, na_rm: bool = True) -> BareVector:
     places = np.array([0, hinge, (size - 1) / 2, size - 1 - hinge, size - 1])
     below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
     with np.errstate(invalid="ignore"):
-        return (below / 2 + above / 2).view(BareVector)  # type: ignore[no-any-return]
+        return (below / 2 + above / 2).view(BareVector)
 
 
 class ColumnSummary(Vector):

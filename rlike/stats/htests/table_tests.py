@@ -10,6 +10,7 @@ from rlike.engine.design.text_checks import check_groups
 from rlike.errors import ArgumentError, DataError, listing, warn
 from rlike.language.evaluation.caller import Caller
 from rlike.language.values.groups import grouping
+from rlike.language.values.level_names import with_values
 from rlike.language.values.user_table import is_table
 from rlike.results import arrays
 from rlike.results.arrays import Array, Counts, CrossTable
@@ -58,7 +59,8 @@ def cross_table(
     table = tabulated(factors, [one * (len(one) <= _LONGEST_NAME) for one in labels])
     if used_only:
         used = [np.unique(places) for places in table.values.nonzero()]
-        levels = [[one[k] for k in kept] for one, kept in zip(table.levels, used, strict=True)]
+        pairs = zip(map(with_values, table.levels), used, strict=True)
+        levels = [[one[k] for k in kept] for one, kept in pairs]
         table = Array(table.values[np.ix_(*used)], levels, table.names)
     return table, " and ".join(labels)
 
