@@ -17,7 +17,7 @@ from rlike.language.formulas.terms import Terms
 Key = frozenset[str]  # A term, whatever the order of its variables. The intercept is empty.
 
 
-class Score(NamedTuple):
+class RankDeviance(NamedTuple):
     """How many coefficients a model has, and how badly it fits."""
 
     rank: int
@@ -36,15 +36,15 @@ class TermFits(ABC):
         return {frozenset(one.term): one.columns for one in self.design.blocks}
 
     @abstractmethod
-    def score(self, terms: Iterable[Key]) -> Score: ...
+    def fit(self, terms: Iterable[Key]) -> RankDeviance: ...
 
     @abstractmethod
-    def criterion(self, score: Score, scale: float, k: float) -> float:
+    def criterion(self, model: RankDeviance, scale: float, k: float) -> float:
         """AIC, up to a constant."""
 
     @abstractmethod
     def change_columns(
-        self, scores: list[Score], scale: float, k: float, test: str
+        self, models: list[RankDeviance], scale: float, k: float, test: str
     ) -> dict[str, np.ndarray]:
         """The table of `drop1`, `add1` and `step`, whose first row is the unchanged model."""
 
@@ -56,16 +56,16 @@ class TermFits(ABC):
         """The fits of a design with more terms, keeping what these hold fixed beside the terms."""
         return wider
 
-    def deletions(self, terms: Iterable[Key]) -> list[Score]:
-        return [self.score(kept for kept in self.columns if kept != term) for term in terms]
+    def deletions(self, terms: Iterable[Key]) -> list[RankDeviance]:
+        return [self.fit(kept for kept in self.columns if kept != term) for term in terms]
 
-    def additions(self, base: list[Key], terms: Iterable[Key]) -> list[Score]:
-        return [self.score([*base, term]) for term in terms]
+    def additions(self, base: list[Key], terms: Iterable[Key]) -> list[RankDeviance]:
+        return [self.fit([*base, term]) for term in terms]
 
-    def gain(self, before: list[Key], term: Key) -> Score:
+    def gain(self, before: list[Key], term: Key) -> RankDeviance:
         """The rank that a term adds to some others, and the deviance that it explains."""
-        small, large = self.score(before), self.score([*before, term])
-        return Score(large.rank - small.rank, small.deviance - large.deviance)
+        small, large = self.fit(before), self.fit([*before, term])
+        return RankDeviance(large.rank - small.rank, small.deviance - large.deviance)
 
 
 class Submodels(Likelihood):

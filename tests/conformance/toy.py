@@ -16,7 +16,7 @@ from rlike.fits.families.links import LINKS
 from rlike.fits.newton import Derivatives, Maximum, maximise
 from rlike.fits.responses import OneColumn
 from rlike.fits.specification import ModelKind, fit_call
-from rlike.fits.submodels import Score
+from rlike.fits.submodels import RankDeviance
 from rlike.language.evaluation.caller import Caller
 
 
@@ -71,7 +71,7 @@ class LognormalModel(LinearPredictor, Refitted, Scores):
 
     def refit(self, source, design):
         maximum = _maximum(source, design)[1]
-        return Score(len(maximum.estimates), -2 * maximum.last.value)
+        return RankDeviance(len(maximum.estimates), -2 * maximum.last.value)
 
     def _lines(self):
         return [str(self.coefficients)]

@@ -98,5 +98,5 @@ def extractAIC(fit: Submodels, scale: float = 0, k: float = 2) -> UnnamedVector:
     [1]   2.000 275.263
     """
     fits = fit.term_fits()
-    score = fits.score(fits.columns)
-    return UnnamedVector(np.array([score.rank, fits.criterion(score, scale, k)]), copy=False)
+    model = fits.fit(fits.columns)
+    return UnnamedVector(np.array([model.rank, fits.criterion(model, scale, k)]), copy=False)

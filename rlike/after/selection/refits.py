@@ -14,33 +14,33 @@ from rlike.engine.design.request import Request
 from rlike.engine.design.selection import selected
 from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, choose
-from rlike.fits.submodels import Key, Score, Submodels, TermFits
+from rlike.fits.submodels import Key, RankDeviance, Submodels, TermFits
 from rlike.language.formulas.terms import Terms
 
 
 @dataclass(frozen=True)
 class LikelihoodFits(TermFits):
-    """Each score is a number of parameters, and minus twice the log-likelihood."""
+    """The rank counts all parameters, and the deviance is minus twice the log-likelihood."""
 
-    refit: Callable[[Design], Score]
+    refit: Callable[[Design], RankDeviance]
 
-    def score(self, terms: Iterable[Key]) -> Score:
+    def fit(self, terms: Iterable[Key]) -> RankDeviance:
         chosen = frozenset(terms)
         is_whole = len(chosen) == len(self.columns)
         return self.refit(self.design if is_whole else selected(self.design, chosen))
 
-    def criterion(self, score: Score, scale: float, k: float) -> float:
+    def criterion(self, model: RankDeviance, scale: float, k: float) -> float:
         if scale:
             raise ArgumentError("scale= is a known variance, which this model does not have.")
-        return score.deviance + k * score.rank
+        return model.deviance + k * model.rank
 
     def change_columns(
-        self, scores: list[Score], scale: float, k: float, test: str
+        self, models: list[RankDeviance], scale: float, k: float, test: str
     ) -> dict[str, np.ndarray]:
-        ranks, deviances = np.array(scores, dtype=float).T
+        ranks, deviances = np.array(models, dtype=float).T
         df = np.abs(ranks - ranks[0])
         df[0] = np.nan
-        columns = {"Df": df, "AIC": np.array([self.criterion(one, scale, k) for one in scores])}
+        columns = {"Df": df, "AIC": np.array([self.criterion(one, scale, k) for one in models])}
         if choose("test", test, ("none", "Chisq", "LRT")) == "none":
             return columns
         ratios = np.where(df == 0, 0, np.abs(deviances - deviances[0]))
@@ -52,23 +52,23 @@ class Refitted(Submodels):
     """A model gives `refit`, and gets `drop1`, `add1`, `step`, `extractAIC` and `Anova`."""
 
     @abstractmethod
-    def refit(self, source: RowSource, design: Design) -> Score:
+    def refit(self, source: RowSource, design: Design) -> RankDeviance:
         """The maximum for another design, whose rows are `matrix.with_design(design)`."""
 
     def observations(self, source: RowSource) -> int:
         """What `nobs` would be on other rows."""
         return source.census.observations
 
-    def _score(self, source: RowSource, design: Design) -> Score:
+    def _rank_deviance(self, source: RowSource, design: Design) -> RankDeviance:
         if design is self.design:
-            return Score(self.parameter_count, -2 * self.log_likelihood)
+            return RankDeviance(self.parameter_count, -2 * self.log_likelihood)
         return self.refit(source, design)
 
     def term_fits(self) -> TermFits:
         return self.fits_of(self.design)
 
     def fits_of(self, design: Design) -> TermFits:
-        return LikelihoodFits(design, self.nobs, partial(self._score, self.source))
+        return LikelihoodFits(design, self.nobs, partial(self._rank_deviance, self.source))
 
     def candidate_fits(
         self, request: Request, scope: Mapping[str, Any]

@@ -7,7 +7,7 @@ from rlike.after.selection.submodels import Candidates, keyed, plus, scope_terms
 from rlike.dispatch import generic, method
 from rlike.errors import ArgumentError, listing
 from rlike.fits.fit import Fit
-from rlike.fits.submodels import Key, Score, Submodels, TermFits
+from rlike.fits.submodels import Key, RankDeviance, Submodels, TermFits
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula, Terms, expand
 from rlike.printing.numbers import format_number
@@ -30,8 +30,8 @@ def addable(terms: Collection[Key], upper: Iterable[Key]) -> list[Key]:
 
 def additions(
     candidates: Candidates, fits: TermFits, upper: Terms, terms: list[Key]
-) -> list[Score]:
-    """The scores of the design of `fits` with each term added."""
+) -> list[RankDeviance]:
+    """The rank and deviance with each term added to the design of `fits`."""
     extended = fits.widened(candidates.term_fits(expand(plus(fits.design.terms, upper, terms))))
     return extended.additions([term for term in extended.columns if term in fits.columns], terms)
 
@@ -80,8 +80,8 @@ def _drop1(
 ) -> AnovaTable:
     labels, fits = keyed(fit.terms), fit.term_fits()
     chosen = chosen_terms(fit, scope)
-    scores = [fits.score(fits.columns), *fits.deletions(chosen)]
-    columns = fits.change_columns(scores, scale, k, test)
+    models = [fits.fit(fits.columns), *fits.deletions(chosen)]
+    columns = fits.change_columns(models, scale, k, test)
     return _table("deletions", fit, [labels[term] for term in chosen], scale, columns)
 
 
@@ -101,6 +101,6 @@ def add1(
     added = expand(upper.written(term for term in upper.terms if frozenset(term) in chosen))
     candidates = Candidates(object, added, Caller(add1).scope)
     fits = candidates.term_fits(object.terms)
-    scores = [fits.score(fits.columns), *additions(candidates, fits, upper, chosen)]
-    columns = fits.change_columns(scores, scale, k, test)
+    models = [fits.fit(fits.columns), *additions(candidates, fits, upper, chosen)]
+    columns = fits.change_columns(models, scale, k, test)
     return _table("additions", object, [labels[term] for term in chosen], scale, columns)

@@ -11,7 +11,7 @@ from rlike.after.selection.single_terms import Scope, addable, additions, droppa
 from rlike.after.selection.submodels import Candidates, keeping_rows, keyed, plus, scope_terms
 from rlike.dispatch import require
 from rlike.errors import ArgumentError, choose, listing, warn
-from rlike.fits.submodels import Key, Score, Submodels, TermFits
+from rlike.fits.submodels import Key, RankDeviance, Submodels, TermFits
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula, Terms, expand
 from rlike.numerics.threads import blas_for
@@ -25,7 +25,7 @@ _Fit = TypeVar("_Fit", bound=Submodels)
 class _Move(NamedTuple):
     label: str
     term: Key | None
-    score: Score
+    model: RankDeviance
 
 
 def step(
@@ -124,8 +124,8 @@ class _Search:
         self.path: list[tuple[str, int, float, float]] = []  # Step, residual df, deviance, AIC.
         self.fits: TermFits
 
-    def criterion(self, score: Score) -> float:
-        return self.fits.criterion(score, self.rules.scale, self.rules.k)
+    def criterion(self, model: RankDeviance) -> float:
+        return self.fits.criterion(model, self.rules.scale, self.rules.k)
 
     def run(self, terms: Terms) -> Terms:
         label, before = "", math.inf
@@ -133,8 +133,8 @@ class _Search:
             self.fits = self.candidates.term_fits(terms)
             if self.rules.as_in_mass:
                 self.fits = self.fits.refitting()
-            score = self.fits.score(self.fits.columns)
-            now = self.criterion(score)
+            model = self.fits.fit(self.fits.columns)
+            now = self.criterion(model)
             if not math.isfinite(now):
                 raise ArgumentError(
                     "The model fits every row exactly, so it has no AIC. Start smaller."
@@ -144,12 +144,12 @@ class _Search:
             if self.rules.trace:
                 value = format_number(round_number(now, 2))
                 print("\nStep: " if self.path else "Start: ", f"AIC={value}\n{terms}\n")
-            self.path.append((label, self.fits.nobs - score.rank, score.deviance, now))
+            self.path.append((label, self.fits.nobs - model.rank, model.deviance, now))
             # A recoding can undo what a move promised. Only a rise beyond rounding shows that.
             worse = now > before and not math.isclose(now, before, abs_tol=1e-9)
             if worse or len(self.path) > self.rules.steps:
                 return terms
-            if (move := self.best_move(terms, score)).term is None:
+            if (move := self.best_move(terms, model)).term is None:
                 return terms
             label, before = move.label, now
             if move.term in self.fits.columns:
@@ -159,21 +159,21 @@ class _Search:
                 formula = grown.written(grown.terms)
             terms = expand(formula)
 
-    def best_move(self, terms: Terms, score: Score) -> _Move:
-        labels, moves = keyed(terms), [_Move("<none>", None, score)]
+    def best_move(self, terms: Terms, model: RankDeviance) -> _Move:
+        labels, moves = keyed(terms), [_Move("<none>", None, model)]
         if self.direction != "forward":
             chosen = [term for term in droppable(labels) if term not in self.lower]
             dropped = zip(chosen, self.fits.deletions(chosen), strict=True)
             moves += [_Move(f"- {labels[term]}", term, one) for term, one in dropped]
-            if redundant := [move for move in moves[1:] if move.score.rank == score.rank]:
+            if redundant := [move for move in moves[1:] if move.model.rank == model.rank]:
                 return redundant[-1]
         if self.direction != "backward" and (chosen := addable(labels, names := keyed(self.upper))):
-            scores = additions(self.candidates, self.fits, self.upper, chosen)
-            added = map(_Move, (f"+ {names[term]}" for term in chosen), chosen, scores)
-            moves += [move for move in added if move.score.rank != score.rank]
-        order = np.argsort([self.criterion(move.score) for move in moves], kind="stable")
+            models = additions(self.candidates, self.fits, self.upper, chosen)
+            added = map(_Move, (f"+ {names[term]}" for term in chosen), chosen, models)
+            moves += [move for move in added if move.model.rank != model.rank]
+        order = np.argsort([self.criterion(move.model) for move in moves], kind="stable")
         if self.rules.trace and len(moves) > 1:
-            columns = self.fits.change_columns([move.score for move in moves], *self.rules[:3])
+            columns = self.fits.change_columns([move.model for move in moves], *self.rules[:3])
             if self.rules.as_in_mass:
                 columns = _mass_columns(columns)
             ranked = {name: column[order] for name, column in columns.items()}

@@ -28,7 +28,7 @@ from rlike.fits.cautions import caution_lines, separation_note
 from rlike.fits.covariance import MatrixCovariance
 from rlike.fits.extract import deviance
 from rlike.fits.fit import FitSummary
-from rlike.fits.submodels import Score
+from rlike.fits.submodels import RankDeviance
 from rlike.language.values.user_table import UserTable
 from rlike.models.categories.classes import Classes
 from rlike.models.categories.multinomial import MultinomialRule
@@ -156,10 +156,10 @@ def whole_if_it_is(total: float) -> Any:
     return int(total) if total == int(total) else float(total)
 
 
-def refit_score(found: Estimation, is_separated: bool) -> Score:
+def refit_score(found: Estimation, is_separated: bool) -> RankDeviance:
     if not (found.maximum.converged or is_separated):
         warn("A model with other terms did not converge, so its deviance may be too high.")
-    return Score(found.aliasing.rank, -2 * found.maximum.last.value)
+    return RankDeviance(found.aliasing.rank, -2 * found.maximum.last.value)
 
 
 def _weighted_scores(

@@ -21,7 +21,7 @@ from rlike.fits.by_row import by_row
 from rlike.fits.cautions import caution_lines
 from rlike.fits.extract import residuals
 from rlike.fits.specification import ModelKind, Specification, fit_call
-from rlike.fits.submodels import Score
+from rlike.fits.submodels import RankDeviance
 from rlike.generics import glance, summary, tidy
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula
@@ -101,7 +101,7 @@ class MultinomialModel(CategoricalFit):
         columns = ["[,1]"] if self.is_binomial else self.classes.levels  # R's matrix has no name.
         return self.source.map_rows(partial(_last_columns, function, columns))
 
-    def refit(self, source: RowSource, design: Design) -> Score:
+    def refit(self, source: RowSource, design: Design) -> RankDeviance:
         classes = self.classes if source is self.source else Classes.of(source, "multinom")
         found = fit_multinomial(_checked_rows(source, design, classes))
         return refit_score(found, found.directions.any())

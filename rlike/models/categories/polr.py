@@ -22,7 +22,7 @@ from rlike.fits.families.links import IDENTITY, Link
 from rlike.fits.responses import Response
 from rlike.fits.specification import ModelKind, Specification, fit_call
 from rlike.fits.start import read_start
-from rlike.fits.submodels import Score
+from rlike.fits.submodels import RankDeviance
 from rlike.generics import glance, summary
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.grammar import Grammar
@@ -128,7 +128,7 @@ class OrdinalModel(CategoricalFit, LinearPredictor):
     def observations(self, source: RowSource) -> int:
         return whole_if_it_is(Classes.of(source, "polr").totals.sum())  # type: ignore[no-any-return]
 
-    def refit(self, source: RowSource, design: Design) -> Score:
+    def refit(self, source: RowSource, design: Design) -> RankDeviance:
         classes = self.classes if source is self.source else Classes.of(source, "polr")
         found, directions = fit_ordinal(_checked_rows(source, design, classes), self.latent)
         return refit_score(found, directions.any())

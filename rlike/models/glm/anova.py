@@ -20,7 +20,7 @@ from rlike.after.hypotheses.wald_terms import wald_term_tests
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
 from rlike.fits.capabilities import GroupedFit
-from rlike.fits.submodels import Score
+from rlike.fits.submodels import RankDeviance
 from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.summary import chosen_dispersion
 from rlike.models.glm.term_fits import score_statistic, warn_of_f_test
@@ -73,8 +73,8 @@ def _in_sequence(
     """The scores as one term after another is added, and Rao's test of any two."""
     fits, start = fit.term_fits(), int(fit.design.intercept)
     terms = list(fits.columns)
-    null = fits.score(terms[:start]) if refits_null else Score(start, fit.null_deviance)
-    return [null, *(fits.score(terms[: end + 1]) for end in range(start, len(terms)))], fits.rao
+    null = fits.fit(terms[:start]) if refits_null else RankDeviance(start, fit.null_deviance)
+    return [null, *(fits.fit(terms[: end + 1]) for end in range(start, len(terms)))], fits.rao
 
 
 def check_same_family(models: list[GeneralisedModel]) -> None:

@@ -13,19 +13,19 @@ from rlike.engine.design.selection import selected
 from rlike.engine.rows.source import RowSource
 from rlike.errors import choose, warn
 from rlike.fits.families.family import Family
-from rlike.fits.submodels import Key, Score, TermFits
+from rlike.fits.submodels import Key, RankDeviance, TermFits
 from rlike.models.glm.irls_fit import IrlsFit
 from rlike.models.glm.problem import Control, Problem
 from rlike.models.glm.restarts import best_fit
 
 
-class FittedScore(Score):
+class FittedRankDeviance(RankDeviance):
     """A rank and a deviance, with the fit that they came from, for Rao's test."""
 
     fit: IrlsFit
 
     @classmethod
-    def of(cls, fit: IrlsFit) -> "FittedScore":
+    def of(cls, fit: IrlsFit) -> "FittedRankDeviance":
         score = cls(fit.rank, fit.deviance)
         score.fit = fit
         return score
@@ -66,11 +66,11 @@ class DevianceFits(TermFits):
         assert isinstance(wider, DevianceFits)
         return replace(wider, family=self.whole.family)
 
-    def score(self, terms: Iterable[Key]) -> FittedScore:
+    def fit(self, terms: Iterable[Key]) -> FittedRankDeviance:
         chosen = frozenset(terms)
         if len(chosen) == len(self.columns) and not self.family:
-            return FittedScore.of(self.whole)
-        return FittedScore.of(self._fitted(selected(self.design, chosen)))
+            return FittedRankDeviance.of(self.whole)
+        return FittedRankDeviance.of(self._fitted(selected(self.design, chosen)))
 
     def _fitted(self, design: Design) -> IrlsFit:
         fit = best_fit(Problem(self.source, design, self.family or self.whole.family, self.control))
@@ -86,7 +86,7 @@ class DevianceFits(TermFits):
             return float(np.divide(deviance, scale or self.whole.dispersion))
         return float(self.nobs * np.log(deviance))
 
-    def criterion(self, score: Score, scale: float, k: float) -> float:
+    def criterion(self, score: RankDeviance, scale: float, k: float) -> float:
         """As in R, the whole's own AIC, changed as its dispersion says that it would change."""
         whole = self.whole
         if score.deviance == whole.deviance and score.rank == whole.rank:
@@ -96,7 +96,7 @@ class DevianceFits(TermFits):
 
     @np.errstate(all="ignore")
     def change_columns(
-        self, scores: list[Score], scale: float, k: float, test: str
+        self, scores: list[RankDeviance], scale: float, k: float, test: str
     ) -> dict[str, np.ndarray]:
         test, family = choose("test", test, ("none", "Rao", "LRT", "Chisq", "F")), self.whole.family
         ranks, deviances = np.array(scores, dtype=float).T
@@ -125,8 +125,8 @@ class DevianceFits(TermFits):
             gained = np.maximum(signs * (scaled - scaled[0]), 0) + 0.0
         return columns | {name: gained, "Pr(>Chi)": nested_test(gained, df)[1]}
 
-    def rao(self, first: Score, second: Score) -> float:
-        assert isinstance(first, FittedScore) and isinstance(second, FittedScore)
+    def rao(self, first: RankDeviance, second: RankDeviance) -> float:
+        assert isinstance(first, FittedRankDeviance) and isinstance(second, FittedRankDeviance)
         if first.rank == second.rank:
             return 0.0
         small, large = sorted((first.fit, second.fit), key=lambda one: one.rank)
@@ -142,12 +142,12 @@ class ThetaFits(DevianceFits):
     def widened(self, wider: TermFits) -> TermFits:
         return wider.refitting()
 
-    def criterion(self, score: Score, scale: float, k: float) -> float:
-        assert isinstance(score, FittedScore)
+    def criterion(self, score: RankDeviance, scale: float, k: float) -> float:
+        assert isinstance(score, FittedRankDeviance)
         return score.fit.criterion(k)
 
     def change_columns(
-        self, scores: list[Score], scale: float, k: float, test: str
+        self, scores: list[RankDeviance], scale: float, k: float, test: str
     ) -> dict[str, np.ndarray]:
         df = np.array([np.nan, *(abs(one.rank - scores[0].rank) for one in scores[1:])])
         columns = {"Df": df, "AIC": np.array([self.criterion(one, scale, k) for one in scores])}

@@ -44,7 +44,7 @@ def _anova(object: CoxModel, *others: CoxModel, test: str | bool | None = "Chisq
             ["NULL", *object.terms.term_labels],
             list((nested := object.term_fits()).columns),
         )
-        scores = [nested.score(keys[:count]) for count in range(1, len(keys) + 1)]
+        scores = [nested.fit(keys[:count]) for count in range(1, len(keys) + 1)]
     ranks, deviances = np.array(scores, dtype=float).T
     df, gained = np.diff(ranks, prepend=np.nan), -np.diff(deviances, prepend=np.nan)
     columns = {"loglik": -deviances / 2, "Chisq": np.abs(gained), "Df": np.abs(df)}

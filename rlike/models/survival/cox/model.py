@@ -22,7 +22,7 @@ from rlike.fits.covariance import Covariance, MatrixCovariance
 from rlike.fits.families.links import LINKS, Link
 from rlike.fits.newton import inverse_information
 from rlike.fits.specification import ModelCall
-from rlike.fits.submodels import Score
+from rlike.fits.submodels import RankDeviance
 from rlike.models.survival.columns import Means, columns_of, convergence_note, note_lines
 from rlike.models.survival.cox.hazard import Hazard
 from rlike.models.survival.cox.likelihood import PartialLikelihood, RiskLayout, Search
@@ -147,10 +147,10 @@ class CoxModel(Refitted, LinearPredictor, Scores):
         strata = Groups.on_rows(source, strata_labels(self.terms))
         return strata, LifeTable.on_rows(source, strata, self.specification.options["timefix"])
 
-    def refit(self, source: RowSource, design: Design) -> Score:
+    def refit(self, source: RowSource, design: Design) -> RankDeviance:
         likelihood = PartialLikelihood.of(source, design, *self._risk_sets_of(source), self.method)
         search = likelihood.search(np.zeros(design.width - design.intercept), MOST_STEPS)
-        return Score(search.aliasing.rank - 1, -2 * search.maximum.last.value)
+        return RankDeviance(search.aliasing.rank - 1, -2 * search.maximum.last.value)
 
     def in_full(self, matrix: np.ndarray) -> np.ndarray:
         """A matrix of the kept coefficients, with zeros for the aliased ones."""

@@ -19,7 +19,7 @@ from rlike.fits.capabilities import LinearPredictor, Scores
 from rlike.fits.covariance import Covariance, MatrixCovariance
 from rlike.fits.families.links import LINKS, Link
 from rlike.fits.newton import inverse_information
-from rlike.fits.submodels import Score
+from rlike.fits.submodels import RankDeviance
 from rlike.models.survival.columns import convergence_note, note_lines
 from rlike.models.survival.parametric.likelihood import Lifetime, Search, search
 from rlike.models.survival.risk.clusters import score_products
@@ -134,12 +134,12 @@ class ParametricModel(Refitted, LinearPredictor, Scores):
     def log_likelihood(self) -> float:
         return self.search.log_likelihood
 
-    def refit(self, source: RowSource, design: Design) -> Score:
+    def refit(self, source: RowSource, design: Design) -> RankDeviance:
         own = self.lifetime
         strata = own.strata if source is self.source else Groups.on_rows(source, own.strata.names)
         model = Lifetime.of(source, design, strata, own.distribution, own.fixed_scale)
         found = search(source, model, None, MOST_STEPS)
-        return Score(found.parameter_count, -2 * found.log_likelihood)
+        return RankDeviance(found.parameter_count, -2 * found.log_likelihood)
 
     def _in_full(self, matrix: np.ndarray) -> Table:
         full = self.aliasing.with_aliased(self.aliasing.with_aliased(matrix).T)

@@ -144,7 +144,7 @@ def _anova(
     else:
         keys = list((nested := object.term_fits()).columns)
         scores = [
-            nested.score(keys[:count]) for count in range(object.design.intercept, len(keys) + 1)
+            nested.fit(keys[:count]) for count in range(object.design.intercept, len(keys) + 1)
         ]
     ranks, deviances = np.array(scores, dtype=float).T
     changes = {
