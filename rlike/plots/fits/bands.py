@@ -11,6 +11,7 @@ from rlike.errors import ArgumentError, listing
 from rlike.fits.by_row import linear_predictor
 from rlike.fits.capabilities import NormalErrors, WorkingFit
 from rlike.fits.curves import CurveFit
+from rlike.fits.fit import Fit
 from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.syntax import ZERO, Index, Name, names_in, parts_of
 from rlike.language.values.convert import as_factor
@@ -57,7 +58,7 @@ def plot_bands(
     """
     canvas.pyplot()
     matrix = model.source.in_memory("plot_bands()")
-    columns, grouping = _predictor_columns(model, matrix.frame.rows)
+    columns, grouping = predictor_columns(model, matrix.frame.rows)
     x = x or next((name for name in columns if name not in grouping), None)
     few = (name for name, one in grouping.items() if len(one.levels) <= _MOST_CURVES)
     by = by or next(few, None)
@@ -70,8 +71,8 @@ def plot_bands(
     groups = as_factor(columns[by]) if by else Factor(np.zeros(len(matrix), dtype=int), ("",))
     groups = groups.without_unused_levels()
     others = [name for name in columns if name not in (x, by)]
-    held = {name: _typical(columns[name], grouping.get(name)) for name in others}
-    colours, intervals = _colours(len(groups.levels)), _intervals(model, len(groups.levels))
+    held = {name: typical_value(columns[name], grouping.get(name)) for name in others}
+    colours, intervals = curve_colours(len(groups.levels)), _intervals(model, len(groups.levels))
     is_crowded = len(colours) > _MOST_BANDS
     size = 0.3 if len(matrix) >= 2000 else 0.6 if is_crowded else 1
     # Dashes tell neighbours in the rainbow apart.
@@ -83,7 +84,7 @@ def plot_bands(
         across = take(columns[x], rows)
         marks.points(ax, on_axis(ax.xaxis, across), response[rows], look | {"lwd": 1})
         constants = held | ({by: take(columns[by], rows[:1])} if by else {})
-        newdata = _grid(x, across, constants, "x" in (style.get("log") or ""))
+        newdata = grid_along(x, across, constants, "x" in (style.get("log") or ""))
         curves.append(_draw_curve(ax, model, x, newdata, level, intervals, {"lwd": 1.8} | look))
     if by:
         where: dict[str, Any] = {"loc": "best" if len(matrix) < marks.MANY else "upper left"}
@@ -92,7 +93,7 @@ def plot_bands(
             where["ncols"] = math.ceil(len(curves) / 16)
         legend = ax.legend(curves, groups.levels, title=by, **where)
         canvas.pyplot().setp([legend.get_title(), *legend.get_texts()], **canvas.PLAIN_TEXT)
-    settings = ", ".join(f"{name} = {_shown(value)}" for name, value in held.items())
+    settings = ", ".join(f"{name} = {shown_value(value)}" for name, value in held.items())
     bands = "confidence and prediction bands" if len(intervals) > 1 else "confidence band"
     title = f"{100 * level:g}% {bands}" + (f"\nat {settings}" if held else "")
     return surround.finish(
@@ -100,7 +101,7 @@ def plot_bands(
     )
 
 
-def _colours(count: int) -> list[Any]:
+def curve_colours(count: int) -> list[Any]:
     """The theme's own, or where those would repeat, colours spread evenly along a rainbow."""
     if count <= len(canvas.pyplot().rcParams["axes.prop_cycle"]):
         return [f"C{place}" for place in range(count)]
@@ -125,9 +126,7 @@ def _intervals(fit: WorkingFit | CurveFit, curves: int) -> dict[str, float]:
     return {"prediction": 0.12, "confidence": 0.3} if has_range else {"confidence": 0.3}
 
 
-def _predictor_columns(
-    fit: WorkingFit | CurveFit, rows: Any
-) -> tuple[dict[str, Value], dict[str, Factor]]:
+def predictor_columns(fit: Fit, rows: Any) -> tuple[dict[str, Value], dict[str, Factor]]:
     """The columns behind the predictors, and those of them that stand for groups."""
     recipe, terms = fit.recipe, fit.terms
     labels = fit.predictors if isinstance(fit, CurveFit) else (*terms.predictors, *terms.offsets)
@@ -149,19 +148,21 @@ def _predictor_columns(
     return columns, grouping
 
 
-def _typical(value: Value, groups: Factor | None) -> Value:
+def typical_value(value: Value, groups: Factor | None) -> Value:
     if groups is not None:
         return take(value, np.flatnonzero(groups.codes == groups.counts().argmax())[:1])
     return with_array(value, np.nanmean(np.asarray(stored_array(value), float), -1, keepdims=True))
 
 
-def _shown(value: Value) -> str:
+def shown_value(value: Value) -> str:
     if isinstance(value, Factor | Time):
         return str(as_factor(value).labels()[0])
     return ", ".join(f"{number:.4g}" for number in numbers(value).ravel())
 
 
-def _grid(x: str, across: Value, constants: dict[str, Value], is_log: bool) -> dict[str, Value]:
+def grid_along(
+    x: str, across: Value, constants: dict[str, Value], is_log: bool
+) -> dict[str, Value]:
     """New data in which x runs over its range, and the other columns are constant."""
     values, first = numbers(across), np.zeros(_GRID_POINTS, dtype=int)
     spaced = np.linspace
