@@ -16,7 +16,7 @@ from rlike.dispatch import method
 from rlike.engine.design.design import Design
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.rows.source import RowSource
-from rlike.errors import DataError, listing
+from rlike.errors import ArgumentError, DataError, listing
 from rlike.fits.by_row import by_row
 from rlike.fits.cautions import caution_lines
 from rlike.fits.extract import residuals
@@ -173,9 +173,11 @@ def _checked_rows(source: RowSource, design: Design, classes: Classes) -> Rows:
 
 
 def _fit(specification: Specification, source: RowSource) -> MultinomialModel:
+    if (maxit := specification.options["maxit"]) < 1:
+        raise ArgumentError(f"maxit must be above 0, not {maxit}.")
     classes = Classes.of(source, "multinom")
     rows = _checked_rows(source, source.recipe.design, classes)
-    found = fit_multinomial(rows, specification.options["maxit"])
+    found = fit_multinomial(rows, maxit)
     fit = MultinomialModel(specification, source, classes, found, rows.solution, found.directions)
     return fit.warned()
 

@@ -101,6 +101,8 @@ class OrdinalModel(CategoricalFit, LinearPredictor):
         """As in lmtest, the tests are t."""
         return self.df_residual
 
+    error_df = coeftest_df
+
     @property
     def link(self) -> Link:
         return IDENTITY

@@ -16,7 +16,7 @@ from rlike.after.coefficients.wald import (
     wald_tests,
 )
 from rlike.dispatch import method
-from rlike.errors import check_level, listing, warn
+from rlike.errors import DataError, check_level, listing, warn
 from rlike.fits.newton import Derivatives
 from rlike.fits.profile import newton_rise, profile_interval
 from rlike.generics import tidy
@@ -59,6 +59,11 @@ def _limits(fit: OrdinalModel, rows: Rows, place: int, cutoff: float) -> np.ndar
 
 def profile_limits(fit: OrdinalModel, places: Iterable[int], level: float) -> np.ndarray:
     """NA for an aliased coefficient and, as in R, for a threshold."""
+    if fit.infinite and fit.method == "cauchit":
+        raise DataError(
+            f"With no finite estimate of {listing(fit.infinite)}, a cauchit likelihood levels off "
+            "too slowly to be profiled. Use another method, or merge sparse classes or levels."
+        )
     rows, cutoff = Rows(fit.source, fit.design, fit.classes), scipy.special.ndtri((1 + level) / 2)
     limits, lost = [], []
     for place in places:
