@@ -16,7 +16,16 @@ from rlike.language.functions.rows import kept_rows
 from rlike.language.values.collation import collate
 from rlike.language.values.convert import labelled, to_value
 from rlike.language.values.exact import integers_of, is_long, long_integers, with_gaps
-from rlike.language.values.kinds import Factor, Matrix, Time, Value, is_text, logical, missing_rows
+from rlike.language.values.kinds import (
+    Factor,
+    Matrix,
+    Time,
+    Value,
+    is_text,
+    kind_of,
+    logical,
+    missing_rows,
+)
 from rlike.language.values.levels import spelled_as
 
 _MAX_SEQUENCE = 10**8  # 800 MB of doubles.
@@ -96,6 +105,8 @@ def _arithmetic(site: Site, operator: str, left: Value, right: Value) -> Value:
     result = elementwise(site, _ARITHMETIC[operator], left, right)
     if isinstance(left, Time) and operator in "+-" and isinstance(right, np.ndarray):
         return replace(left, counts=np.asarray(result))
+    if operator == "-" and {kind_of(left), kind_of(right)} in ({"timestamp"}, {"duration"}):
+        return Time(np.asarray(result), "duration")  # Seconds, but Surv() can tell them from days.
     return result
 
 

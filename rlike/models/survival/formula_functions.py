@@ -26,6 +26,7 @@ from rlike.models.survival.risk.lifetimes import RIGHT_CENSORED, START_STOP
 from rlike.printing.numbers import number_label
 
 _NO_COMPETING_RISKS = "Competing risks and multi-state models are not supported."
+_SAME_TIME = 1e-11  # A start and a stop that are relatively so close differ only by rounding.
 _MOST_CODES = 6  # Enough for a message.
 
 
@@ -49,7 +50,8 @@ def survival_times(
     columns[-1] = 1 if event is None else _status(site, event)
     if time2 is None:
         return Matrix(columns, RIGHT_CENSORED)
-    if (empty := columns[0] == columns[1]).any() and not site.new_rows:
+    empty = np.isclose(columns[0], columns[1], rtol=_SAME_TIME, atol=0)
+    if empty.any() and not site.new_rows:
         warn(
             f"{site.written(time2)!r} equals {site.written(time)!r} on some rows. They are never "
             "at risk, so they count as missing, and so do their events."

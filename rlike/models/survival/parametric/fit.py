@@ -26,6 +26,7 @@ from rlike.models.survival.parametric.likelihood import Lifetime, search
 from rlike.models.survival.parametric.model import MOST_STEPS, ParametricModel
 from rlike.models.survival.risk.clusters import is_robust
 from rlike.models.survival.risk.groups import Groups
+from rlike.models.survival.risk.lifetimes import check_units
 
 
 def survreg(
@@ -69,6 +70,7 @@ def _fit(specification: Specification, source: RowSource) -> ParametricModel:
     if scale and by:
         raise ArgumentError(f"{by[0]} asks for a scale for each group, but the scale is fixed.")
     check_weights(source)
+    check_units(source.recipe)
     strata = Groups.on_rows(source, by)
     model, start = Lifetime.of(source, design, strata, distribution, scale), None
     if (init := options["init"]) is not None:

@@ -12,11 +12,12 @@ from rlike.errors import DataError
 from rlike.language.formulas.terms import Terms
 from rlike.language.values.exact import distinct
 from rlike.models.survival.risk.groups import Groups
-from rlike.models.survival.risk.lifetimes import Lifetimes, no_events
+from rlike.models.survival.risk.lifetimes import Lifetimes, check_units, no_events
 from rlike.models.survival.risk.runs import Runs
 
 # R's tolerance for equal times, as the help page of aeqSurv gives it.
 ROUNDING = float(np.finfo(float).eps) ** 0.5
+_FEW_TIMES = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +28,12 @@ class LifeTable:
     times: np.ndarray
     counts: np.ndarray  # The rows that are censored, that have an event, and that enter.
     weights: np.ndarray  # The same three, as sums of weights.
-    has_entries: bool
+    shortest: float | None  # Of the rows' times at risk, if they have a start.
     tolerance: float = 0.0  # Times that were no further apart have been tied.
 
     @classmethod
     def on_rows(cls, source: RowSource, strata: Groups, timefix: bool = True) -> Self:
+        check_units(source.recipe)
         table = source.reduce(partial(cls._in, strata), cls.merge)
         table = table.with_events(source.recipe.design.terms)
         return table.with_ties() if timefix else table
@@ -56,7 +58,8 @@ class LifeTable:
         cells = cells + kinds * len(times)
         counts = np.bincount(cells, None, 3 * len(times)).astype(float).reshape(3, -1)
         sums = counts if weights is None else np.bincount(cells, weights, counts.size) + 0.0
-        return cls(strata, times, counts, sums.reshape(3, -1), rows.start is not None)
+        shortest = None if rows.start is None else (rows.stop - rows.start).min(initial=np.inf)
+        return cls(strata, times, counts, sums.reshape(3, -1), shortest)
 
     @classmethod
     def merge(cls, parts: list[Self]) -> Self:
@@ -64,7 +67,12 @@ class LifeTable:
             np.concatenate([getattr(part, name) for part in parts], axis=-1)
             for name in ("strata", "times", "counts", "weights")
         )
-        return cls(strata, times, counts, weights, parts[0].has_entries).regrouped(strata, times)
+        shortest = min((one.shortest for one in parts if one.shortest is not None), default=None)
+        return cls(strata, times, counts, weights, shortest).regrouped(strata, times)
+
+    @property
+    def has_entries(self) -> bool:
+        return self.shortest is not None
 
     def regrouped(self, strata: np.ndarray, times: np.ndarray) -> Self:
         """Give the entries other strata or times, and add up those that then coincide."""
@@ -82,8 +90,8 @@ class LifeTable:
         """Times that differ only by rounding all become the smallest of them."""
         is_one = self.strata[0] == self.strata[-1]
         times = self.times if is_one else np.unique(self.times)
-        tolerance = _tolerance(times)
-        is_new = np.append(True, times[1:] - times[:-1] > tolerance)
+        tolerance = min(_tolerance(times), (self.shortest or np.inf) / 100)  # No row may vanish.
+        is_new = np.concatenate([[True], times[1:] - times[:-1] > tolerance])
         table = replace(self, tolerance=tolerance)
         if is_new.all():
             return table
@@ -157,7 +165,9 @@ def last_not_after(
     entries: tuple[np.ndarray, np.ndarray], strata: np.ndarray, times: np.ndarray, tolerance: float
 ) -> np.ndarray:
     """For each stratum and time, the last of some sorted `entries` that does not come after it."""
-    cells, strata, times = _cells(strata, times)  # Searching is quick only for sorted values.
+    cells: np.ndarray | slice = slice(None)
+    if len(times) > _FEW_TIMES:  # Searching for many values is quick only if they are sorted.
+        cells, strata, times = _cells(strata, times)
     times = times + tolerance / 2
     if not (entries[0].any() or strata.any()):
         return np.asarray((entries[1].searchsorted(times, "right") - 1)[cells])

@@ -1,13 +1,15 @@
 """The times, events and weights of the rows in use."""
 
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from rlike.engine.design.frame import ModelFrame
+from rlike.engine.design.recipe import Recipe
 from rlike.errors import DataError, FormulaError
 from rlike.language.formulas.deparse import deparse
-from rlike.language.formulas.syntax import Call
+from rlike.language.formulas.syntax import Call, Chain, Node, children_of
 from rlike.language.formulas.terms import Terms
 from rlike.language.values.kinds import Matrix, Value
 from rlike.models.survival.risk.groups import Groups
@@ -70,3 +72,30 @@ def no_events(terms: Terms) -> DataError:
         "The status must be 1 or TRUE for an event and 0 or FALSE otherwise (or 2 and 1). Check "
         "its coding, and the subset."
     )
+
+
+def check_units(recipe: Recipe) -> None:
+    """Arithmetic on pandas' times counts seconds, where R's on dates counts days."""
+    terms = recipe.design.terms
+    node = terms.variables[str(terms.response)]
+    if not isinstance(node, Call):
+        return
+    pairs = [pair for pair in zip(node.keywords, node.arguments, strict=True) if pair[0] != "type"]
+    times = [one for key, one in pairs if key != "event"]
+    for time in times[:-1] if len(times) == len(pairs) > 1 else times:
+        names = list(_in_seconds(time, recipe.per_row))
+        is_difference = isinstance(time, Chain) and time.operators == ("-",)
+        if names and tuple(names) != (time.operands if is_difference else (time,)):  # type: ignore[union-attr]
+            raise DataError(
+                f"{deparse(time)} would count seconds, where R counts days. For dates, write "
+                "as.Date(exit) - as.Date(entry). Turn a duration into days first, with .dt.days."
+            )
+
+
+def _in_seconds(node: Node, kinds: Mapping[Node, str]) -> Iterator[Node]:
+    if kinds.get(node) in ("timestamp", "duration"):
+        yield node
+    elif not (isinstance(node, Call) and node.function == "as.Date"):
+        is_choice = isinstance(node, Call) and node.function == "ifelse"
+        for child in children_of(node)[is_choice:]:
+            yield from _in_seconds(child, kinds)
