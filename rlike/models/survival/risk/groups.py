@@ -76,7 +76,7 @@ class Combinations:
 
     def labels(self, prefixes: Sequence[str], separator: str = ", ") -> list[str]:
         """As R's `strata` writes them: after the first variable, each is padded to one width."""
-        columns = []
+        columns: list[list[str]] = []
         for prefix, factor in zip(prefixes, self.factors, strict=True):
             texts = [prefix + factor.levels[code] for code in factor.codes.tolist()]
             columns.append(pad(texts, right=False) if prefix and columns and texts else texts)

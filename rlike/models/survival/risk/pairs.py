@@ -18,7 +18,9 @@ from rlike.models.survival.risk.runs import Runs
 
 KINDS = ("concordant", "discordant", "tied.x", "tied.y", "tied.xy")
 _SAME_SCORE = 1e-13  # Equal rows can get scores that differ by rounding.
+_FEW_ROWS = 300  # Up to here, looking at every pair is quickest.
 _CACHED_ROWS = 32_000
+_FEW_BLOCKS = 4  # Each costs a pass over all stages, of which there may be as many as rows.
 
 
 class Pairs(NamedTuple):
@@ -38,7 +40,7 @@ def count_pairs(rows: RiskRows, score: np.ndarray) -> Pairs:
     """A pair is concordant if the row with the event has the higher score."""
     slots, strata_count = rows.slots, len(rows.slots.runs.starts)
     order, stages, weights, score_runs = _by_score(rows, score)
-    events = np.where(stages & 1, 0.0, weights)
+    events = weights * ((stages & 1) == 0)
     strata = slots.strata[stages >> 1] if strata_count > 1 else np.zeros(len(order), np.intp)
 
     def by_stratum(values: np.ndarray) -> np.ndarray:
@@ -75,12 +77,13 @@ def _by_score(
     if has_strata := len(slots.runs.starts) > 1:
         order = order[np.argsort(lifetimes.strata[order] * len(order) + np.arange(len(order)))]
     ranked = score[order]
-    is_new = np.append(True, ranked[1:] - ranked[:-1] > _SAME_SCORE * np.abs(ranked).max())
+    is_new = np.concatenate([[True], ranked[1:] - ranked[:-1] > _SAME_SCORE * np.abs(ranked).max()])
     if has_strata:
         is_new |= Runs(lifetimes.strata[order]).is_first
     runs = None if is_new.all() else is_new.cumsum()
     stages = (2 * rows.leave + ~lifetimes.event)[order]
-    weights = np.ones(len(order)) if lifetimes.weights is None else lifetimes.weights[order]
+    # Running sums of integers are several times as quick.
+    weights = np.ones(len(order), int) if lifetimes.weights is None else lifetimes.weights[order]
     if rows.enter is not None:
         enter = rows.enter[order]
         is_late = slots.events[enter] > 0
@@ -112,7 +115,11 @@ def _concordant(
 
     Blocks that fit the processor's cache count their own pairs. Totals by stage give the rest.
     """
-    blocks = spans(len(stages), max(_CACHED_ROWS, 2 * size))
+    if len(stages) <= _FEW_ROWS:
+        places = np.arange(len(stages), dtype=np.int16)
+        is_pair = ((stages > stages[:, None]) & (places < places[:, None])).astype(float)
+        return np.asarray(events * is_pair.dot(weights) + weights * events.dot(is_pair))
+    blocks = spans(len(stages), max(_CACHED_ROWS, min(2 * size, len(stages) // _FEW_BLOCKS + 1)))
     if len(blocks) == 1:
         return _inversions(stages, weights, events, size)
     found = rows.spread(lambda at: _inversions(stages[at], weights[at], events[at], size), blocks)
@@ -133,23 +140,28 @@ def _inversions(
     Each bit splits every group of rows into an early and a late half, and keeps their order. The
     pairs that it separates are then running sums over the other half.
     """
+    if size > 2 * len(stages):
+        ranks = (np.bincount(stages) > 0).cumsum() - 1
+        stages, size = ranks[stages], int(ranks[-1]) + 1
     bits = max(1, (size - 1).bit_length())
     reversed_bits = np.zeros(1, dtype=np.int64)
     for _ in range(bits):
         reversed_bits = np.concatenate([2 * reversed_bits, 2 * reversed_bits + 1])
     groups = reversed_bits[stages]
     found = _from_other_groups(groups, weights, events, bits)
-    places, running = np.arange(len(stages)), np.zeros(len(stages) + 1)
+    carried = np.array([weights, events, found], dtype=weights.dtype)
+    places, running = np.arange(len(stages)), np.zeros(len(stages) + 1, weights.dtype)
     keys = groups + (places << bits)  # Each carries its row along.
     for bit in range(bits):
         is_late = (keys & (1 << bit)) != 0
         early, late = (~is_late).nonzero()[0], is_late.nonzero()[0]
         order, split = np.concatenate([early, late]), len(early)
-        keys, weights, events, found = keys[order], weights[order], events[order], found[order]
+        keys, carried = keys.take(order, mode="clip"), carried.take(order, axis=1, mode="clip")
+        weights, events, found = carried
         weights[split:].cumsum(out=running[1 : len(late) + 1])
-        found[:split] += events[:split] * running[early - places[:split]]
+        found[:split] += events[:split] * running.take(early - places[:split], mode="clip")
         events[:split].cumsum(out=running[1 : split + 1])
-        found[split:] -= weights[split:] * running[late - places[: len(late)]]
+        found[split:] -= weights[split:] * running.take(late - places[: len(late)], mode="clip")
     result = np.empty(len(found))
     result[keys >> bits] = found
     return result

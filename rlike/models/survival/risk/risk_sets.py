@@ -4,7 +4,7 @@ A slot is an event time of one stratum. Each stratum begins with a slot that has
 comes before all times. A row is at risk in the slots after its `enter`, up to its `leave`.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self, TypeVar
@@ -101,31 +101,49 @@ class RiskRows:
 
     def sums(self, risk: np.ndarray) -> np.ndarray:
         """Sums of the risk, and of it times each column: by risk set, then over tied events."""
-        if self.enter is None or (parts := list(_bands(risk)))[0] is None:
+        if self.enter is None or not (parts := _bands(risk)):
             return self._sums(risk)
         total = np.zeros((len(self.x) + 1, len(self.slots) + len(self.slots.tied)))
         for part in parts:
-            total += self._sums(risk * part) * (self._by_slot(part + 0.0) > 0)
+            total += self._sums(risk * part) * (self._by_slot(part[None] + 0.0, 0 * total[:1]) > 0)
         return total
 
     def _sums(self, risk: np.ndarray) -> np.ndarray:
         found = np.empty((len(self.x) + 1, len(self.slots) + len(self.slots.tied)))
 
-        def fill(place: int) -> None:
-            found[place] = self._by_slot(risk * self.x[place - 1] if place else risk)
+        def fill(first: int) -> None:
+            values = risk * self.x[max(first - 1, 0) : first - 1 + self._columns_at_once]
+            values = values if first else np.concatenate([risk[None], values])
+            self._by_slot(values, found[first : first + len(values)])
 
-        self.spread(fill, range(len(found)))
+        self.spread(fill, range(0, len(found), self._columns_at_once))
         return found
 
-    def _by_slot(self, values: np.ndarray) -> np.ndarray:
+    @cached_property
+    def _columns_at_once(self) -> int:
+        """As many as fit the processor's cache."""
+        return max(1, min(_CACHED_CELLS // (len(self.leave) + len(self.slots)), len(self.x) + 1))
+
+    @cached_property
+    def _cells(self) -> list[np.ndarray]:
+        """The bins and the slots of entry, numbered on through that many columns."""
+        own = [self.bins] if self.enter is None else [self.bins, self.enter]
+        if self._columns_at_once == 1:
+            return own
+        starts = np.arange(self._columns_at_once) * (len(self.slots) + len(self.slots.tied))
+        return [np.add.outer(starts, one).ravel() for one in own]
+
+    def _by_slot(self, values: np.ndarray, out: np.ndarray) -> np.ndarray:
         slots, size = self.slots, len(self.slots)
-        sums = np.bincount(self.bins, values, size + len(slots.tied)).astype(float, copy=False)
-        leaving = sums[:size]
-        leaving[slots.tied] += sums[size:]
-        if self.enter is not None:
-            leaving -= np.bincount(self.enter, values, size)
-        sums[:size] = slots.runs.sums_to_end(leaving)
-        return sums
+        sums, *entering = (
+            np.bincount(cells[: values.size], values.ravel(), out.size).reshape(out.shape)
+            for cells in self._cells
+        )
+        leaving = sums[:, :size] - entering[0][:, :size] if entering else sums[:, :size]
+        for column, tied in zip(leaving, sums[:, size:], strict=True):
+            column[slots.tied] += tied
+        out[:, :size], out[:, size:] = slots.runs.sums_to_end(leaving), sums[:, size:]
+        return out
 
     def while_at_risk(self, steps: np.ndarray, spared: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """Each row's sum of `steps` over its slots, less what a tied event is `spared` of its last.
@@ -133,9 +151,9 @@ class RiskRows:
         `sizes` has the order of magnitude of the steps.
         """
         runs, tied = self.slots.runs, self.slots.tied
-        parts = [None] if self.enter is None else _bands(sizes)
+        parts = [] if self.enter is None else _bands(sizes)
         total = None
-        for part in parts:
+        for part in parts or [None]:  # type: ignore[list-item]
             running = runs.sums(steps if part is None else steps * part)
             last = running[tied] - (spared if part is None else spared * part[tied])
             found: np.ndarray = np.concatenate([running, last]).take(self.bins)
@@ -146,8 +164,8 @@ class RiskRows:
         return total
 
 
-def _bands(sizes: np.ndarray) -> Iterator[np.ndarray | None]:
-    """Masks of the values that are alike in size, or only None if all are.
+def _bands(sizes: np.ndarray) -> list[np.ndarray]:
+    """Masks of the values that are alike in size, or none if all are.
 
     With late entry a sum is a difference of running sums, in which a huge value that is added and
     taken away again would wipe out the small ones. So those are summed apart.
@@ -155,10 +173,9 @@ def _bands(sizes: np.ndarray) -> Iterator[np.ndarray | None]:
     high = sizes.max(initial=0)
     low = sizes.min(initial=high, where=sizes > 0)
     if not (np.isfinite(high) and high > _SAFE_SPREAD * low):
-        yield None
-        return
+        return []
     bands = np.log(np.maximum(sizes, low)) // np.log(_BAND)
-    yield from (bands == band for band in np.unique(bands))
+    return [bands == band for band in np.unique(bands)]
 
 
 def cross_products(x: np.ndarray, weights: np.ndarray) -> np.ndarray:
