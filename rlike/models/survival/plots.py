@@ -46,7 +46,8 @@ def _plot_curves(
     **graphics: Unpack[SymbolPlot],
 ) -> Any:
     fun = _chosen_scale(fun, cumhaz)
-    style = styled(graphics)
+    is_plain = legend and not styled(graphics).keys() & {"col", "lty"}
+    style = styled(graphics, col=list(range(1, len(x.names() or [0]) + 1)) if is_plain else None)
     axes = style["log"] = style.get("log", "") + _LOG_AXES.get(fun, "")  # type: ignore[arg-type]
     if not (0 < xscale < np.inf and 0 < yscale < np.inf):
         raise ArgumentError("xscale and yscale must be positive numbers, such as 365.25 and 100.")
@@ -147,7 +148,7 @@ def _draw(
         elif not ("pch" in style if mark_time is None else mark_time):
             marked = marked[:0]
         if xmax is not None and xmax < times[-1]:
-            count = max(1, times.searchsorted(xmax, "right"))
+            count = max(1, int(times.searchsorted(xmax, "right")))
             times, values = np.append(times[:count], xmax), values[:, np.r_[:count, count - 1]]
         if "x" in style["log"]:
             times, values = times[times > 0], values[:, times > 0]

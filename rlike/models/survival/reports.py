@@ -23,4 +23,4 @@ def _cox_report(fit: CoxModel) -> ModelReport:
 
 @method(model_report, ParametricModel)
 def _parametric_report(fit: ParametricModel) -> ModelReport:
-    return ModelReport(f"survreg ({fit.dist})")
+    return ModelReport(f"survreg ({fit.dist})", {"Events": fit.search.events})

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rlike.fits.by_row import by_row
+from rlike.fits.fit import Fit
 from rlike.language.evaluation.caller import Caller
 from rlike.language.evaluation.evaluate import Evaluator
 from rlike.language.evaluation.namespace import Captured
@@ -15,6 +17,7 @@ from rlike.models.survival.risk.lifetimes import RIGHT_CENSORED, START_STOP
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers
 from rlike.results import brief
+from rlike.results.bare import BareMatrix, as_rows
 from rlike.results.tables import Table
 from rlike.settings import settings
 
@@ -35,7 +38,9 @@ class SurvivalTimes(Table):
         return layout.indexed_vector([cell.rstrip() for cell in cells], right=False)
 
 
-def Surv(time: Any, time2: Any = None, event: Any = None, type: str | None = None) -> SurvivalTimes:
+def Surv(
+    time: Any, time2: Any = None, event: Any = None, type: str | None = None
+) -> SurvivalTimes | BareMatrix:
     """Times with their status: `Surv(time, status)` or `Surv(start, stop, status)`.
 
     The status is 0 and 1, 1 and 2, or False and True, and the second of each is an event. It is
@@ -56,4 +61,11 @@ def Surv(time: Any, time2: Any = None, event: Any = None, type: str | None = Non
     call = Call("Surv", tuple(nodes.values()), tuple(nodes))
     found = Evaluator.on(table, {}, captured).by_label(call)
     assert isinstance(found, Matrix) and found.names
-    return SurvivalTimes(found.columns.T, index, list(found.names))
+    return as_rows(found.columns.T, index, list(found.names), SurvivalTimes)  # type: ignore[no-any-return]
+
+
+def response_of(fit: Fit) -> Any:
+    frame = fit.source.in_memory("The response").frame
+    found = frame.value(str(fit.terms.response))
+    assert isinstance(found, Matrix) and found.names
+    return by_row(frame, found.columns.T.copy(), list(found.names), SurvivalTimes)

@@ -62,4 +62,5 @@ def _term_tests(
     test_statistic: str | None = None,
     vcov_: Any = None,
 ) -> AnovaTable:
-    return term_tests(mod, mod.is_robust, type, singular_ok, test_statistic, vcov_)
+    table = term_tests(mod, mod.is_robust, type, singular_ok, test_statistic, vcov_)
+    return _anova(mod) if len(table) == 1 and "LR Chisq" in table else table  # As R does.

@@ -22,6 +22,8 @@ from rlike.models.survival.risk.lifetimes import Lifetimes
 from rlike.models.survival.risk.risk_sets import RiskRows, Slots, cross_products
 from rlike.numerics.threads import blas_for
 
+_SETTLED = 1e-9  # `eps` on the help page of R's coxph.control.
+
 
 @dataclass(frozen=True, eq=False)
 class RiskLayout:
@@ -148,7 +150,11 @@ class PartialLikelihood:
                 return latest[0]
 
             maximum = maximise(
-                lambda point: evaluation(point).derivatives, start, held=held, most_steps=most_steps
+                lambda point: evaluation(point).derivatives,
+                start,
+                held=held,
+                most_steps=most_steps,
+                settled=_SETTLED,
             )
             return Search(maximum, aliasing, first.hazard, evaluation(maximum.estimates).hazard)
 

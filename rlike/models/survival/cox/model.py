@@ -33,6 +33,7 @@ from rlike.models.survival.risk.groups import Groups
 from rlike.models.survival.risk.life_table import LifeTable
 from rlike.models.survival.risk.pairs import KINDS, Pairs, count_pairs
 from rlike.models.survival.risk.risk_sets import RiskRows
+from rlike.models.survival.surv import response_of
 from rlike.models.survival.tables import numbered_matrix
 from rlike.printing.coefficients import Role, coefficient_table
 from rlike.printing.numbers import format_number, format_p_values, round_number
@@ -60,7 +61,7 @@ class CoxModel(Refitted, LinearPredictor, Scores):
         *("coefficients", "var", "naive_var", "loglik", "score", "rscore", "wald_test", "iter"),
         *("linear_predictors", "residuals", "means", "method", "n", "nevent", "concordance"),
         *("weights", "offset", "call", "terms", "model", "xlevels", "contrasts", "na_action"),
-        "anova",
+        *("y", "anova"),
     )
 
     @property
@@ -218,6 +219,10 @@ class CoxModel(Refitted, LinearPredictor, Scores):
         return self.source.map_rows(partial(_linear_predictors, self.reference, self.estimates))
 
     @property
+    def y(self) -> Any:
+        return response_of(self)
+
+    @property
     def fitted_values(self) -> Any:
         return self.linear_predictors
 
@@ -234,7 +239,8 @@ class CoxModel(Refitted, LinearPredictor, Scores):
         """The pairs behind the concordance, and its variance."""
         rows = self.likelihood.in_memory("The concordance")
         pairs, label = count_pairs(rows, rows.log_risk(self.estimates)), cluster_label(self.source)
-        clusters = label and self.source.in_memory("The concordance").variable(label)
+        matrix = self.source.in_memory("The concordance")
+        clusters = matrix.variable(label) if label and self.is_robust else None
         return pairs._replace(influence=np.zeros(0)), pairs.variance(clusters)
 
     @property

@@ -12,13 +12,13 @@ from rlike.dispatch import method
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.least_squares.aliasing import Aliasing
 from rlike.errors import ArgumentError, choose
-from rlike.fits.by_row import by_row
 from rlike.models.survival.cox.baseline import Baseline, aliasing_to_check, covariates
 from rlike.models.survival.cox.model import CoxModel
 from rlike.models.survival.cox.row_scores import expected_events
+from rlike.models.survival.prediction import Prediction
 from rlike.models.survival.risk.groups import Groups
 from rlike.models.survival.risk.lifetimes import Lifetimes
-from rlike.results.tables import UnnamedVector
+from rlike.results.tables import Vector
 
 _TYPES = ("lp", "risk", "expected", "terms", "survival")
 
@@ -31,7 +31,7 @@ def _predict(
     se_fit: bool = False,
     terms: str | list[str] | None = None,
     reference: str | None = None,
-) -> Any:
+) -> Vector:
     fit, kind = object, choose("type", type, _TYPES)
     predictor = Predictor.of(fit, se_fit, "none", 0.95).of_terms(fit, terms, kind == "terms")
     strata, aliasing = fit.layout.strata, aliasing_to_check(fit)
@@ -41,7 +41,7 @@ def _predict(
         own = fit.on_rows(expected_events) if newdata is None else None
         mean: Any = partial(_expected, Baseline.of(fit), aliasing, own, kind == "survival")
         further = (str(fit.terms.response), *strata.names)
-        return predictions(fit, predictor._replace(mean=mean, further=further), newdata, None)
+        return Prediction(mean, se_fit, further, newdata is None).for_fit(fit, newdata)
     usual = "sample" if kind == "terms" else "strata"
     reference = choose("reference", reference or usual, ("strata", "sample", "zero"))
     if reference != "strata" or not strata.names:
@@ -54,18 +54,13 @@ def _predict(
         return predictions(fit, predictor._replace(centres=np.append(1, centres)), newdata, None)
     covariance = fit.in_full(fit.covariance.matrix()) if se_fit else None
     mean = partial(_relative, fit.estimates, covariance, aliasing, strata, centres, kind == "risk")
-    if newdata is None and not (se_fit or strata.names):  # R prints these without their labels.
-        return fit.source.map_rows(partial(_unnamed, mean))
-    return predictions(fit, predictor._replace(mean=mean, further=strata.names), newdata, None)
+    is_named = newdata is not None or se_fit or bool(strata.names)
+    return Prediction(mean, se_fit, strata.names, is_named).for_fit(fit, newdata)
 
 
 def term_predictor(fit: CoxModel) -> Predictor:
     predictor = Predictor.of(fit, False, "none", 0.95)
     return predictor._replace(terms=fit.terms.term_labels, centres=np.append(1, fit.reference))
-
-
-def _unnamed(mean: Any, matrix: DesignMatrix) -> Any:
-    return by_row(matrix.frame, mean(matrix, False)[0], kind=UnnamedVector)
 
 
 def _relative(

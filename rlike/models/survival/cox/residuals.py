@@ -31,7 +31,7 @@ _TYPES = (
 @method(residuals, CoxModel)
 def _residuals(
     object: CoxModel, type: str = "martingale", collapse: Any = False, weighted: bool | None = None
-) -> Any:
+) -> Vector:
     fit, kind = object, choose("type", type, _TYPES)
     weighted = kind.startswith("dfbeta") if weighted is None else weighted
     martingale = fit.on_rows(martingale_residuals)

@@ -123,6 +123,8 @@ class CoxSummary(FitSummary):
         return f"{shown}  {middle}p={p_value}"
 
     def _lines(self) -> list[str]:
+        if not self.fit.names:
+            return [str(self.fit)]
         fit, digits = self.fit, settings.fewer_digits(3)
         lines = ["Call:", str(fit.call), "", f"  n= {fit.n}, number of events= {fit.nevent} "]
         lines += [*dropped_lines(fit.census.dropped, "   ({})"), ""]
@@ -155,12 +157,12 @@ class CoxSummary(FitSummary):
 
 
 @method(summary, CoxModel)
-def _summary(object: CoxModel, conf_int: float | bool = 0.95, scale: float = 1) -> Any:
+def _summary(object: CoxModel, conf_int: float | bool = 0.95, scale: float = 1) -> CoxSummary:
     if conf_int is not False:
         check_level("conf_int", conf_int := 0.95 if conf_int is True else conf_int)
     if not (scale and math.isfinite(scale)):
         raise ArgumentError(f"scale must be a number other than zero, not {scale!r}.")
-    return CoxSummary(object, conf_int, scale) if object.names else object
+    return CoxSummary(object, conf_int, scale)
 
 
 @method(tidy, CoxModel)

@@ -26,6 +26,6 @@ def limits(
         else:
             found = surv * (1 + margin)
     found = np.where(log_errors == 0, surv, found.clip(0, 1))
-    found[:, np.isinf(log_errors) | ((surv == 0) & (conf_type not in ("log", "plain")))] = np.nan
+    found[:, np.isinf(log_errors)] = np.nan
     lower, upper = np.where(np.isnan(found), UNDEFINED if conf_type == "plain" else np.nan, found)
     return lower, upper

@@ -15,6 +15,7 @@ from rlike.fits.specification import ModelCall, ModelKind, Specification, fit_ca
 from rlike.generics import glance, tidy
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula
+from rlike.language.values.convert import to_pandas
 from rlike.language.values.exact import distinct
 from rlike.models.survival.grammar import SPECIALS, ByGroup, CensoredTimes, strata_labels
 from rlike.models.survival.risk.groups import Groups
@@ -126,7 +127,8 @@ def _log_rank(specification: Specification, source: RowSource) -> LogRankTest:
         specification.call,
         groups,
         Vector(np.bincount(group, sizes).astype(int), labels(groups.titles())),
-        *(numbered_matrix(one) if by else unlabelled(one[:, 0]) for one in (observed, expected)),
+        numbered_matrix(observed) if by else unlabelled(observed[:, 0]),
+        numbered_matrix(expected) if by else unlabelled(expected[:, 0]),
         numbered_matrix(variance),
         Statistic(chisq),
         df,
@@ -186,7 +188,7 @@ _SURVDIFF = ModelKind(
 @method(tidy, LogRankTest)
 def _tidy(x: LogRankTest) -> pd.DataFrame:
     levels = {
-        name.strip("`"): one.labels()
+        name.strip("`"): to_pandas(one)
         for name, one in zip(x.groups.names, x.groups.factors, strict=True)
     }
     return data_frame(

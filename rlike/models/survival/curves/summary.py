@@ -132,7 +132,7 @@ def _summary(
     rmean: float | str = "common",
     data_frame: bool = False,
     dosum: bool | None = None,
-) -> Any:
+) -> CurvesSummary:
     object.overview(rmean, scale)  # A faulty argument is refused now, and not by `.table`.
     if times is None:
         if extend or dosum is not None:
@@ -155,7 +155,7 @@ def _summary(
     shared = object.conf_type, object.conf_int, object.has_errors, object.groups, object.columns
     steps = replace(steps, time=steps.time / scale)
     found = CurvesSummary(object.call, steps, *shared, object, rmean, scale)
-    return found.as_frame() if data_frame else found
+    return found.as_frame() if data_frame else found  # type: ignore[return-value]
 
 
 @method(quantile, SurvivalCurves)

@@ -14,8 +14,10 @@ from rlike.errors import ArgumentError, choose
 from rlike.fits.extract import residuals
 from rlike.models.survival.parametric.likelihood import Lifetime
 from rlike.models.survival.parametric.model import ParametricModel
+from rlike.models.survival.prediction import Prediction
 from rlike.models.survival.residual_sums import residual_table
 from rlike.results.arrays import positions
+from rlike.results.tables import Vector
 from rlike.stats.describe.inputs import vector
 
 _PREDICTIONS = ("response", "link", "lp", "linear", "terms", "quantile", "uquantile")
@@ -42,7 +44,7 @@ def _predict(
     se_fit: bool = False,
     terms: str | list[str] | None = None,
     p: Any = None,
-) -> Any:
+) -> Vector:
     fit, kind, model = object, choose("type", type, _PREDICTIONS), object.lifetime
     predictor = Predictor.of(fit, se_fit, "none", 0.95).of_terms(fit, terms, kind == "terms")
     if p is not None and not kind.endswith("quantile"):
@@ -56,15 +58,14 @@ def _predict(
             raise ArgumentError("p must lie between 0 and 1, as 0.5 does for the median.")
         with np.errstate(divide="ignore"):
             errors = model.distribution.quantile(shares)
-        columns = positions(len(shares), 1) if len(shares) > 1 else None
-        predictor = predictor._replace(terms=columns, further=model.strata.names)
     covariance, as_time = (
         fit.centred_covariance if se_fit else None,
         kind in ("response", "quantile"),
     )
     point = fit.search.maximum.estimates
     mean = partial(_predicted, model, point, covariance, fit.column_aliasing, errors, as_time)
-    return predictions(fit, predictor._replace(mean=mean), newdata, None)
+    further = () if errors is None else model.strata.names
+    return Prediction(mean, se_fit, further, newdata is not None or se_fit).for_fit(fit, newdata)
 
 
 def _predicted(
@@ -104,7 +105,7 @@ def _predicted(
 @method(residuals, ParametricModel)
 def _residuals(
     object: ParametricModel, type: str = "response", collapse: Any = False, weighted: bool = False
-) -> Any:
+) -> Vector:
     fit, kind = object, choose("type", type, _RESIDUALS)
     columns = ["g", "dg", "ddg", "ds", "dds", "dsg"] if kind == "matrix" else None
     matrix = fit.centred_bread

@@ -134,6 +134,7 @@ class Search(NamedTuple):
     model: Lifetime
     maximum: Maximum
     aliasing: Aliasing  # Of the columns.
+    events: int
     log_jacobian: float  # What takes the likelihood of log T to that of T.
 
     @property
@@ -172,14 +173,14 @@ def search(source: RowSource, model: Lifetime, start: np.ndarray | None, most_st
     maximum = maximise(derivatives, point, held=aliasing.aliased.tolist(), most_steps=most_steps)
     if not maximum.first.is_finite:
         raise DataError("The likelihood overflows at the start. Check init, scale and the offset.")
-    return Search(model, maximum, aliasing, -log_times)
+    return Search(model, maximum, aliasing, int(events), -log_times)
 
 
 def _moments(rows: Rows) -> np.ndarray:
-    """The cross-products of [X y], over rows with the total weight, that of events, and their y."""
+    """The cross-products of [X y], then rows with the total weight, the events, and their y."""
     both = np.vstack([rows.x, rows.log_time - rows.offset])
     observed = rows.weights * rows.event
-    sums = np.array([rows.weights.sum(), observed.sum(), observed @ rows.log_time])
+    sums = np.array([rows.weights.sum(), rows.event.sum(), observed @ rows.log_time])
     return np.vstack([(both * rows.weights) @ both.T, sums[:, None].repeat(len(both), axis=1)])
 
 

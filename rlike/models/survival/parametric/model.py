@@ -17,6 +17,7 @@ from rlike.engine.rows.source import RowSource
 from rlike.fits.by_row import by_row, linear_predictor
 from rlike.fits.capabilities import LinearPredictor, Scores
 from rlike.fits.covariance import Covariance, MatrixCovariance
+from rlike.fits.extract import residuals
 from rlike.fits.families.links import LINKS, Link
 from rlike.fits.newton import inverse_information
 from rlike.fits.submodels import RankDeviance
@@ -24,6 +25,7 @@ from rlike.models.survival.columns import convergence_note, note_lines
 from rlike.models.survival.parametric.likelihood import Lifetime, Search, search
 from rlike.models.survival.risk.clusters import score_products
 from rlike.models.survival.risk.groups import Groups
+from rlike.models.survival.surv import response_of
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers, format_p_values, round_number
 from rlike.results.bare import unlabelled
@@ -47,7 +49,7 @@ class ParametricModel(Refitted, LinearPredictor, Scores):
     _fields = (
         *("coefficients", "icoef", "var", "naive_var", "loglik", "iter", "linear_predictors"),
         *("df", "idf", "df_residual", "scale", "dist", "weights", "offset", "call", "terms"),
-        *("model", "xlevels", "contrasts", "na_action", "anova"),
+        *("model", "xlevels", "contrasts", "na_action", "y", "anova"),
     )
 
     @property
@@ -187,6 +189,18 @@ class ParametricModel(Refitted, LinearPredictor, Scores):
         return self.source.map_rows(
             partial(_linear_predictors, self.estimates[: self.design.width])
         )
+
+    @property
+    def fitted_values(self) -> Any:
+        return np.exp(self.linear_predictors)
+
+    @property
+    def residuals(self) -> Any:
+        return residuals(self)
+
+    @property
+    def y(self) -> Any:
+        return response_of(self)
 
     @property
     def chi(self) -> Statistic:

@@ -135,7 +135,7 @@ def _term_tests(
 @method(anova, ParametricModel)
 def _anova(
     object: ParametricModel, *others: ParametricModel, test: str | bool | None = "Chisq"
-) -> Any:
+) -> PrintedFrame:
     fits = (object, *others)
     check_comparable(fits, "anova")
     refuse_robust(any(fit.is_robust for fit in fits))
