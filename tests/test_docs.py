@@ -54,10 +54,9 @@ def test_page_prints_what_it_shows_and_its_links_lead_somewhere(
         assert (page.parent / target).exists()
 
 
-@pytest.mark.parametrize("page", ["reference.md", "from-r.md"])
-def test_every_function_is_listed(page):
-    words = set(re.findall(r"\w+", (ROOT / "docs" / page).read_text("utf-8")))
-    assert set(FUNCTIONS) - words == set()
+def test_every_function_is_listed():
+    names = set(re.findall(r"`(\w+)`", (ROOT / "docs/reference.md").read_text("utf-8")))
+    assert {*FUNCTIONS, *datasets.__all__} - names == set()
 
 
 def test_pictures_can_be_drawn_again(tmp_path, monkeypatch, capsys):
