@@ -104,6 +104,14 @@ def test_values_that_a_logarithmic_axis_drops_are_reported():
         assert plot(X, Y - 2, log="y").get_yscale() == "log"
 
 
+def test_spikes_show_on_a_logarithmic_axis():
+    spikes = plot([2, 10], type="h", log="y").collections[0].get_segments()
+    assert [one[:, 1].tolist() for one in spikes] == [[1, 2], [1, 10]]
+    ax = plot([2, 10], type="h", log="y", ylim=[0.1, 10])
+    points([5], type="h")
+    assert [one.get_segments()[0][0, 1] for one in ax.collections] == [0.1, 0.1]
+
+
 def test_an_empty_plot_keeps_its_limits_and_is_not_reused():
     ax = plot(X, Y, type="n")
     assert ax.axis() == plot(X, Y).axis()

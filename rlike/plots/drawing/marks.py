@@ -122,8 +122,14 @@ def trace(ax: Any, x: np.ndarray, y: np.ndarray, style: Style) -> Any:
 
 
 def spikes(ax: Any, x: np.ndarray, y: np.ndarray, style: Style, across: bool = False) -> None:
-    """Lines from zero to each y."""
-    ends = np.column_stack([x, np.zeros(len(x)), x, y]).reshape(-1, 2, 2)
+    """Lines from zero to each y. A logarithmic axis has no zero, so there they start below all."""
+    base, name = 0.0, "x" if across else "y"
+    if getattr(ax, f"get_{name}scale")() == "log":
+        base = min(getattr(ax, f"get_{name}lim")())
+    elif name in style.get("log", "") and (y > 0).any():
+        limits = np.array(style.get(f"{name}lim", ()), dtype=float)
+        base = np.nanmin(np.append(limits, y[y > 0].min() / 2))
+    ends = np.column_stack([x, np.full(len(x), base), x, y]).reshape(-1, 2, 2)
     segments(ax, ends[..., ::-1] if across else ends, style)
 
 
