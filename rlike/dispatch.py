@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache, singledispatch, wraps
 from typing import Any, TypeVar
 
-from rlike.arguments.matching import Parameters, full_name, parameters_of
+from rlike.arguments.matching import Parameters, full_name, no_such_argument, parameters_of
 from rlike.errors import ArgumentError, inapplicable, listing, with_short_traceback
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -65,6 +65,9 @@ def _in_full(keywords: dict[str, Any], own: Parameters, both: Parameters) -> dic
         key if key in both.named else full_name(key, names, both.function) or key: value
         for key, value in keywords.items()
     }
+    for key in () if own.open or both.open else full:
+        if full_name(key, both.named, both.function) is None:  # The method's names are the advice.
+            raise no_such_argument(both.function, key, names)
     return full if len(full) == len(keywords) else keywords
 
 
