@@ -32,7 +32,7 @@ compare("slope = r * sy / sx", coef(model)["wt"], r * sd(y) / sd(x))
 # A two-group ANOVA is a regression on a 0/1 variable, whose slope is the difference in means.
 groups = lm("mpg ~ factor(am)", data=mtcars)
 print(f"\n{anova(groups)}\n")
-means = mtcars.groupby("am")["mpg"].mean()
+means = tapply(y, mtcars["am"], mean)
 compare("slope = difference in means", coef(groups)["factor(am)1"], means[1] - means[0])
 t = t_test("mpg ~ am", data=mtcars, var_equal=True).statistic["t"]
 compare("F = the two-sample t squared", anova(groups).loc["factor(am)", "F value"], t**2)
