@@ -157,6 +157,36 @@ def test_the_results_of_every_example_land_on_their_rows(name):
                 check(call, size, [make(size) for make in LABELS.values()])
 
 
+AFTER_A_FIT = {
+    "fitted": lambda fit, data: fitted(fit),
+    "resid": lambda fit, data: resid(fit),
+    "predict": lambda fit, data: predict(fit),
+    "predict new": lambda fit, data: predict(fit, data),
+    "simulate": lambda fit, data: simulate(fit, 2),
+    "hatvalues": lambda fit, data: hatvalues(fit),
+    "model_matrix": lambda fit, data: model_matrix(fit),
+}
+MODELS = [name for name, one in PUBLIC.items() if "formula" in inspect.signature(one).parameters]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_so_do_those_that_follow_every_model(name):
+    warnings.simplefilter("ignore")
+    for *_, model in example_calls(name)[:1]:
+        if isinstance(model, Fit) and (size := height(model)):
+
+            def call(index, model=model, size=size):
+                data, results = on_labels(model.data, size, index), {}
+                fit = update(model, data=data)
+                for field, use in AFTER_A_FIT.items():
+                    with contextlib.suppress(RlikeError):  # It does not apply to this model.
+                        results[field] = use(fit, data)
+                return results
+
+            assert not made_up_labels(call(pd.Index(map(str, range(size)))), size)
+            check(call, size, [LABELS["shuffled"](size)])
+
+
 SIZE = 14
 COLUMNS = {
     "x": np.sin(np.arange(SIZE)) + 2,
