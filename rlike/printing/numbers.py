@@ -16,7 +16,9 @@ from rlike.settings import settings
 _UNDEFINED_BITS = b"\x7f\xf8\x00\x00\x00\x00\x07\xa3"
 UNDEFINED: float = struct.unpack(">d", _UNDEFINED_BITS)[0]
 EPSILON = sys.float_info.epsilon
-FEW_NUMBERS = 200  # Up to here, Python's lists are quicker than NumPy's arrays.
+# Up to here lists are used: arrays would add a sixth to a small fit and its summary. Beyond, lists
+# would make users wait on a long column.
+_FEW_NUMBERS = 200
 
 
 def is_missing(value: float) -> bool:
@@ -43,7 +45,7 @@ def format_numbers(
     """
     if not (size := len(values)):
         return []
-    if size > FEW_NUMBERS:
+    if size > _FEW_NUMBERS:
         array = np.asarray(values)
         finite = array[np.isfinite(array)]
         sizes, lowest = np.sort(np.abs(finite)), finite.min(initial=0)

@@ -56,15 +56,15 @@ def names_of(index: pd.Index) -> list[str]:
     """The name of each label."""
     if index.dtype.kind in "iuf" and not index.hasnans:
         return number_names(index.to_numpy())
-    if index.dtype.kind in "Mm" and not index.hasnans:
+    if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex) and not index.hasnans:
         kind: Any = "duration" if index.dtype.kind == "m" else "timestamp"
-        index = pd.Index(index.to_numpy()) if isinstance(index.dtype, pd.ArrowDtype) else index
-        if index.dtype.kind == "O":
-            return list(map(name_of, index))
-        zone, counts = getattr(index, "tz", None), index.as_unit("us").asi8
-        if np.abs(counts).max(initial=0) < 2**63 // 1000:
-            return time_names(Time(index.as_unit("ns").asi8, kind, zone))
-        return time_names(Time(counts / 1e6, kind, zone))
+        zone = getattr(index, "tz", None)
+        times = (index.tz_convert(None) if zone else index).to_numpy()
+        if times.dtype.name.endswith("[ns]"):
+            return time_names(Time(times.view(np.int64), kind, zone))
+        return time_names(
+            Time((times - times.dtype.type(0, "s")) / np.timedelta64(1, "s"), kind, zone)
+        )
     return list(map(name_of, index.tolist()))
 
 

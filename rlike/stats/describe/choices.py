@@ -1,5 +1,6 @@
 """`ifelse`: a value for each row, from one of two columns."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -44,20 +45,19 @@ def ifelse(test: Any, yes: Any, no: Any) -> UnnamedVector:
 
 def _alike(*values: Value) -> list[pd.Series]:
     """The two choices in one type, as R would join them: text before numbers before logicals."""
-    known = [one for one in values if not missing_rows(one).all()] or list(values)
+    is_known = [not missing_rows(one).all() for one in values]  # A bare NA suits any type.
+    is_known = is_known if any(is_known) else [True] * len(values)
+    known = list(compress(values, is_known))
     if any(map(is_text, known)):
         return [pd.Series(_as_text(one), dtype=object) for one in values]
     if len({isinstance(one, Time) for one in known}) > 1:
         raise DataError("One of yes and no holds times, and the other numbers.")
     columns = [pd.Series(to_pandas(one)) for one in values]
-    types = [
-        column.dtype for column, one in zip(columns, values, strict=True) if _among(one, known)
-    ]
+    types = [column.dtype for column in compress(columns, is_known)]
     if isinstance(known[0], Time):
-        pairs = zip(columns, values, strict=True)
         return [
-            one if _among(value, known) else pd.Series([None] * len(one), dtype=types[0])
-            for one, value in pairs
+            column if has_times else pd.Series([None] * len(column), dtype=types[0])
+            for column, has_times in zip(columns, is_known, strict=True)
         ]
     kinds = {dtype.kind for dtype in types}
     dtype = "boolean" if kinds == {"b"} else "Int64" if kinds <= {*"biu"} else "Float64"
@@ -67,10 +67,6 @@ def _alike(*values: Value) -> list[pd.Series]:
 def _as_text(value: Value) -> np.ndarray:
     factor = as_factor(value)
     return factor.lookup(np.array(list(map(str, factor.levels)), dtype=object), None)
-
-
-def _among(value: Value, values: list[Value]) -> bool:
-    return any(one is value for one in values)
 
 
 def _settled(column: Any, *, keeps_type: bool) -> Any:
