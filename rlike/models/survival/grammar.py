@@ -10,7 +10,15 @@ from rlike.fits.specification import Specification
 from rlike.language.evaluation.namespace import Captured
 from rlike.language.formulas.grammar import Grammar, with_variables
 from rlike.language.formulas.syntax import ONE, Call, Chain, Node
-from rlike.language.formulas.terms import Formula, SpecialKind, Terms, declare, expand, special_kind
+from rlike.language.formulas.terms import (
+    Formula,
+    Special,
+    SpecialKind,
+    Terms,
+    declare,
+    expand,
+    special_kind,
+)
 from rlike.language.values.kinds import Value
 from rlike.models.survival import formula_functions  # noqa: F401  # It defines Surv and strata.
 from rlike.models.survival.risk.lifetimes import response_columns
@@ -35,6 +43,18 @@ SPECIALS = frozenset([SURV, STRATA])
 class CensoredTimes(Response):
     def check(self, function: str, label: str, prototype: Value) -> None:
         response_columns(prototype, label)
+
+
+@dataclass(frozen=True)
+class Stratified(Grammar):
+    """`x:strata(g)` stratifies by g, and the strata must stay when `step` drops that term."""
+
+    def terms(self, formula: Formula, columns: tuple[str, ...]) -> Terms:
+        terms = super().terms(formula, columns)
+        if crossed := [label for label in strata_labels(terms) if label not in terms.specials]:
+            added = {label: Special(STRATA, terms.variables[label], ()) for label in crossed}
+            return replace(terms, specials=terms.specials | added)
+        return terms
 
 
 @dataclass(frozen=True)

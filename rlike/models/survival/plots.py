@@ -52,7 +52,7 @@ def _plot_curves(
     if not (0 < xscale < np.inf and 0 < yscale < np.inf):
         raise ArgumentError("xscale and yscale must be positive numbers, such as 365.25 and 100.")
     ax, names = canvas.fresh_axes(style), x.names()
-    has_bands = not names and bool(x.bands) if conf_int is None else conf_int
+    has_bands = _bands_wanted(x, conf_int, conf_type)
     looks = _draw(ax, x, style, has_bands, conf_type, mark_time, fun, xmax)
     if fun in ("S", "surv", "identity", "event", "F", "pct", "cumhaz") and "y" not in axes:
         ax.update_datalim([(x.t0, 0)], updatex=False)
@@ -82,9 +82,18 @@ def _add_curves(
 ) -> Any:
     ax = canvas.current_axes(style := styled(graphics), "lines()")
     style["log"] = "".join(name for name in "xy" if getattr(ax, f"get_{name}scale")() == "log")
-    has_bands = not x.names() and bool(x.bands) if conf_int is None else conf_int
+    has_bands = _bands_wanted(x, conf_int, conf_type)
     _draw(ax, x, style, has_bands, conf_type, mark_time, _chosen_scale(fun, cumhaz), xmax)
     return ax
+
+
+def _bands_wanted(
+    curves: SurvivalCurves, conf_int: bool | float | None, conf_type: str | None
+) -> bool | float:
+    """By default only for a single curve."""
+    if conf_int is not None:
+        return conf_int
+    return conf_type != "none" if conf_type else bool(curves.bands) and not curves.names()
 
 
 def _chosen_scale(fun: Any, cumhaz: bool) -> Any:

@@ -17,6 +17,7 @@ from rlike import (
     lm,
     predict,
     resid,
+    step,
     summary,
     survdiff,
     survfit,
@@ -88,6 +89,7 @@ def cox(terms="age + sex", **arguments):
         (lambda: survfit("Surv(time, status) ~ sex", D, start_time=1000), "last time for sex=2"),
         (lambda: summary(survfit("Surv(time, status) ~ 1", D), times=2000), "extend=True"),
         (lambda: survfit(cox(), D, weights="age"), "no use for 'weights'"),
+        (lambda: survfit("Surv(time, status) ~ ifelse(age > 60, 'Male', 'male')", D), "'Male'"),
         (lambda: survdiff("Surv(time, status) ~ strata(sex)", D), "no groups"),
         (lambda: survdiff("Surv(time, status) ~ sex + strata(sex)", D), "cannot be compared"),
         (lambda: cox(weights="sex - 1"), "138 weights are zero"),
@@ -144,3 +146,8 @@ def test_the_error_of_a_risk_is_that_of_the_delta_method():
 def test_an_offset_is_in_every_model_of_an_anova():
     table = anova(cox("age + sex + offset(age/10)"))
     assert_allclose(table["loglik"].iloc[:2], cox("age + offset(age/10)").loglik)
+
+
+def test_step_keeps_the_strata_of_an_interaction_that_it_drops():
+    chosen = step(cox("age:strata(sex)"), k=10, trace=0)
+    assert str(chosen.terms) == "Surv(time, status) ~ strata(sex)"

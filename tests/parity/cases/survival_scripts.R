@@ -230,3 +230,38 @@ survreg(Surv(time, status) ~ 1, data = lung)
 survreg(Surv(time, status) ~ age - 1, data = lung, scale = 2)
 summary(survreg(Surv(time, status) ~ karno + celltype, data = veteran))$table
 summary(survreg(Surv(time, status) ~ karno, data = veteran))
+
+## cox-curve-options
+m <- coxph(Surv(time, status) ~ age + strata(sex), data = lung, ties = "breslow")
+one <- data.frame(age = 70, sex = 1)
+summary(survfit(m, one, start.time = 180), times = c(200, 400))
+survfit(m, one, start.time = 180)
+head(basehaz(m, centered = FALSE))
+m <- coxph(Surv(start, stop, event) ~ age + surgery, data = heart, cluster = id)
+summary(survfit(m, data.frame(age = 0, surgery = 1)), times = c(50, 500))
+survfit(m)
+
+## weights-of-zero
+k <- survfit(Surv(time, status) ~ x, data = aml, weights = time %% 3)
+k
+summary(k)
+
+## robust-parametric-influence
+m <- survreg(Surv(time, status) ~ karno, data = veteran, cluster = celltype)
+round(head(resid(m, type = "dfbeta")), 5)
+round(head(resid(m, type = "dfbetas")), 5)
+round(head(resid(m, type = "ldcase")), 5)
+
+## collapsed-residuals
+m <- coxph(Surv(start, stop, event) ~ age + surgery, data = heart, id = id)
+head(resid(m, type = "deviance", collapse = heart$id))
+head(resid(m, type = "score", collapse = TRUE))
+m <- coxph(Surv(time, status) ~ age + sex, data = lung, weights = sex)
+head(resid(m, weighted = TRUE))
+head(resid(m, type = "deviance", weighted = TRUE))
+head(resid(m, type = "schoenfeld", weighted = TRUE))
+
+## one-group-left
+k <- survfit(Surv(time, status) ~ sex, data = lung, subset = sex == 1)
+k
+summary(k, times = c(100, 200))

@@ -51,7 +51,7 @@ def predicted_curves(
         names, shown, own, values = _new_rows(fit, newdata)
     columns = names if len(names) > 1 else None
     if own is not None:
-        steps, of_group, groups, columns = steps.of_groups(own), own, columns, None
+        steps, of_group, groups, columns = steps.of_groups(own), own, names, None
     check_cells(len(steps.time), 4 * len(columns or [""]), "The table of these curves")
     entries = of_group[steps.group]
     leave, baseline = slots.at(entries, steps.time), Baseline.of(fit)

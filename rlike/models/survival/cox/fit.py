@@ -10,7 +10,6 @@ from rlike.fits.specification import ModelCall, ModelKind, Specification, fit_ca
 from rlike.language.evaluation.caller import Caller
 from rlike.language.evaluation.namespace import Captured
 from rlike.language.formulas.deparse import deparse
-from rlike.language.formulas.grammar import Grammar
 from rlike.language.formulas.parse import parse
 from rlike.language.formulas.syntax import Call, Group, Name
 from rlike.language.formulas.terms import Formula, special_kind
@@ -21,6 +20,7 @@ from rlike.models.survival.grammar import (
     SPECIALS,
     SURV,
     CensoredTimes,
+    Stratified,
     strata_labels,
     with_cluster_argument,
 )
@@ -172,7 +172,7 @@ _COXPH = ModelKind(
     ),
     _fit_cox,
     _DEFAULTS,
-    Grammar(SPECIALS, ("id", "cluster"), implies_intercept=True),
+    Stratified(SPECIALS, ("id", "cluster"), implies_intercept=True),
     response=CensoredTimes(),
     prepare=with_cluster_argument,
 )
@@ -181,7 +181,7 @@ _CLOGIT = ModelKind(
     ("formula",),
     _fit_matched,
     {"method": "exact", "iter_max": MOST_STEPS},
-    Grammar(SPECIALS, ("cluster",), implies_intercept=True),
+    Stratified(SPECIALS, ("cluster",), implies_intercept=True),
     response=CensoredTimes(),
     prepare=_as_cox_model,
 )

@@ -139,7 +139,7 @@ class SurvivalCurves(CurveFields):
         """Of all the curves, with the groups varying fastest."""
         if self.groups and self.columns:
             return [f"{group}, {column}" for column in self.columns for group in self.groups]
-        return self.groups or self.columns
+        return self.groups if self.groups and len(self.groups) > 1 else self.columns
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, str) and key not in (self.names() or ()):

@@ -56,7 +56,7 @@ def kaplan_meier(specification: Specification, source: RowSource) -> SurvivalCur
         specification.call,
         steps.take(leaving.nonzero()[0]) if table.has_entries else steps,
         *interval_options(options["conf_type"], options["conf_int"], options["se_fit"]),
-        groups.titles() if groups.names else None,
+        groups.titles() if len(groups) > 1 else None,
         None,
         records,
         table,

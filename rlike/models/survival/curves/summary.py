@@ -174,6 +174,8 @@ def _quantile(
             return Array(
                 found.swapaxes(0, 1), [x.groups, x.columns, titles], [None] * 3
             ).as_matrix()
+        if x.groups and not x.names():  # One row of newdata, in its own stratum.
+            return Table(found[0], labels(x.groups), labels(titles))
         return _by_curve(x, found.reshape(-1, len(shares)), titles)
 
     if not (conf_int and x.bands):

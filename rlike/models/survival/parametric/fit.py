@@ -11,13 +11,13 @@ from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError
 from rlike.fits.specification import ModelKind, Specification, fit_call
 from rlike.language.evaluation.caller import Caller
-from rlike.language.formulas.grammar import Grammar
 from rlike.language.formulas.syntax import ONE
 from rlike.language.formulas.terms import Formula, expand
 from rlike.models.survival.columns import check_weights, starting_values, warn_of
 from rlike.models.survival.grammar import (
     SPECIALS,
     CensoredTimes,
+    Stratified,
     strata_labels,
     with_cluster_argument,
 )
@@ -106,7 +106,7 @@ _SURVREG = ModelKind(
     ),
     _fit,
     {"dist": "weibull", "init": None, "scale": 0, "robust": None, "maxiter": MOST_STEPS},
-    Grammar(SPECIALS, ("cluster",)),
+    Stratified(SPECIALS, ("cluster",)),
     response=CensoredTimes(),
     prepare=with_cluster_argument,
 )
