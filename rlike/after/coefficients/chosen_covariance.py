@@ -110,8 +110,7 @@ def either_vcov(vcov: Any, vcov_: Any) -> Any:
 def numeric_matrix(given: Any, argument: str) -> np.ndarray:
     """Numbers with two dimensions. A flat list is one row."""
     try:
-        values = given.values if isinstance(given, pd.DataFrame) else given  # Much quicker.
-        matrix = np.atleast_2d(np.asarray(values, dtype=float))
+        matrix = np.atleast_2d(np.asarray(given, dtype=float))
     except (TypeError, ValueError):
         raise ArgumentError(f"{argument} must be numbers, in rows of equal length.") from None
     if matrix.ndim > 2:

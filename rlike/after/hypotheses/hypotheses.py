@@ -13,7 +13,7 @@ from rlike.after.coefficients.chosen_covariance import numeric_matrix
 from rlike.after.coefficients.wald import refuse_shared_names
 from rlike.after.hypotheses.equations import EquationReader, spelled_equation
 from rlike.engine.least_squares.solve import solve
-from rlike.engine.least_squares.triangle import triangle
+from rlike.engine.least_squares.triangle import divided, triangle
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.fits.capabilities import Estimates
 
@@ -142,14 +142,13 @@ def standardised(departures: np.ndarray, covariance: np.ndarray) -> np.ndarray:
         )
     if not len(departures):
         return departures
-    root, failed = scipy.linalg.lapack.dpotrf(covariance, lower=True)
+    root, failed = scipy.linalg.lapack.dpotrf(covariance.T)
     if failed or (root.diagonal() ** 2 < _LEAST_VARIANCE * covariance.diagonal()).any():
         raise DataError(
             f"The covariance of the {len(departures)} tested quantities is not positive definite, "
             "so they cannot be tested jointly. Are there too few clusters, or no residuals?"
         )
-    # LAPACK's dtrtrs would wake BLAS's threads for the smallest of these.
-    return np.reshape(scipy.linalg.blas.dtrsm(1.0, root, departures, lower=True), departures.shape)
+    return divided(root, departures, transposed=True)
 
 
 def wald_statistic(departures: np.ndarray, covariance: np.ndarray) -> float:

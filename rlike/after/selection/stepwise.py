@@ -17,7 +17,7 @@ from rlike.language.formulas.terms import Formula, Terms, expand
 from rlike.numerics.threads import blas_for
 from rlike.printing.numbers import format_number, round_number
 from rlike.results.headed import HeadedFrame
-from rlike.results.tables import AnovaTable, PrintedFrame, labels
+from rlike.results.tables import AnovaTable, PrintedFrame
 
 _Fit = TypeVar("_Fit", bound=Submodels)
 
@@ -192,9 +192,7 @@ class _Search:
             "Resid. Dev": deviances,
             "Cp" if self.rules.scale else "AIC": criteria,
         }
-        table = PrintedFrame(dict(enumerate(columns.values())), range(1, len(df) + 1), copy=False)
-        table.columns = labels(columns)  # Quicker than pandas makes them.
-        return table
+        return PrintedFrame(columns, range(1, len(df) + 1))
 
 
 def _mass_columns(columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

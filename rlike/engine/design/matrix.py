@@ -1,5 +1,6 @@
-"""The one builder of X. Unless X is tiny, it makes a block of rows at a time."""
+"""The one builder of X. It makes a block of rows at a time."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
@@ -21,7 +22,6 @@ from rlike.numerics.threads import parallel_map
 Rows: TypeAlias = slice | np.ndarray  # Counted among the rows in use.
 _Result = TypeVar("_Result")
 BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
-_FEW_CELLS = 12_000  # Up to here, keeping X costs less than planning how to do without it.
 
 
 def spans(length: int, most: int) -> list[slice]:
@@ -98,11 +98,6 @@ class DesignMatrix:
         responses, offset = self.frame.responses(), self.frame.offset
         return responses if offset is None else responses - offset
 
-    @cached_property
-    def _small(self) -> np.ndarray | None:
-        is_small = self._length * self.design.width <= _FEW_CELLS
-        return self.block(slice(0, self._length)) if is_small else None
-
     def positions(self, rows: Rows) -> Rows:
         """Where some of the rows in use lie in the full columns."""
         return rows if self.frame.rows is None else self.frame.rows[rows]
@@ -140,8 +135,6 @@ class DesignMatrix:
 
     def map_blocks(self, function: Callable[[np.ndarray, slice], _Result]) -> Iterator[_Result]:
         """Apply a function to each block of X and its rows."""
-        if self._small is not None:
-            return map(function, [self._small.copy()], [slice(0, self._length)])
         return parallel_map(lambda rows: function(self.block(rows), rows), self.runs())
 
     def map_compact(self, function: Callable[[Any, slice], _Result]) -> Iterator[_Result]:
@@ -190,8 +183,6 @@ class DesignMatrix:
 
     def times(self, coefficients: np.ndarray) -> np.ndarray:
         """X b. A term's factors become one table of values, so its dummies are never made."""
-        if self._small is not None:
-            return coefficients.dot(self._small)
         plans = [_tabulated(parts, coefficients[span]) for _, parts, span in self.design.blocks]
         result = np.zeros(len(self))
 
@@ -236,18 +227,20 @@ def _every_entry(columns: np.ndarray) -> Any:
 def _tabulated(
     parts: Sequence[Part], coefficients: np.ndarray
 ) -> tuple[list[Part], list[str], np.ndarray]:
-    """A term's numeric parts, its factors, and the former's coefficients in each cell."""
+    """A term's numeric parts, its factors, and a table of the former's coefficients by cell."""
     numeric = [part for part in parts if part.coding is None]
     if len(numeric) == len(parts):
         return numeric, [], coefficients[:, None]
-    table = coefficients.reshape([len(part.names) for part in reversed(parts)])
-    axes, factors = list(reversed(parts)), []
-    for part in parts:
-        if part.coding is not None:
-            if isinstance(part.coding, LevelColumns):
-                table = part.coding.per_level(np.moveaxis(table, axes.index(part), -1))
-            else:
-                table = np.tensordot(table, part.coding, (axes.index(part), 0))
-            axes.remove(part)
-            factors.append(part.label)
-    return numeric, factors, table.reshape(int(np.prod(table.shape[: len(numeric)])), -1)
+    table, shape = coefficients, list[int]()
+    for part in parts:  # Each step takes the fastest axis, and leaves it as the slowest.
+        table = table.reshape(-1, len(part.names))
+        if isinstance(part.coding, LevelColumns):
+            table = part.coding.per_level(table)
+        elif part.coding is not None:
+            table = table @ part.coding
+        table, shape = table.T, [table.shape[1], *shape]
+    axes = parts[::-1]
+    numeric_first = sorted(range(len(axes)), key=lambda axis: axes[axis].coding is not None)
+    height = math.prod(len(part.names) for part in numeric)
+    factors = [part.label for part in axes if part.coding is not None]
+    return numeric, factors, table.reshape(shape).transpose(numeric_first).reshape(height, -1)

@@ -19,11 +19,11 @@ from rlike.engine.design.design import Design, Part, TermColumns, cross_columns
 from rlike.engine.design.matrix import DesignMatrix, Rows, block_height, height_of, pick_into, spans
 from rlike.engine.least_squares.solve import Triangle
 from rlike.engine.least_squares.triangle import merge, sweep_groups, triangle
-from rlike.numerics.threads import SMALL, blas_for, parallel_map
+from rlike.numerics.threads import blas_for, parallel_map
 
 _MOST_CELLS = 2**16 - 1  # Cell numbers of 16 bits sort in linear time.
 _SORTED_AT_ONCE = 2**20  # Their order then takes 8 MB.
-_TOO_SMALL_FOR_CELLS = 10_000  # Entries of X. Below this, planning costs more than the QR.
+_SETUP = 100_000  # Nanoseconds that cells cost before the first row.
 
 
 # From some rows to what is fitted on them: one row for each response, and the weights.
@@ -49,9 +49,9 @@ def reduce_rows(
     working: WorkingResponse, matrix: DesignMatrix, factors: Sequence[str] | None = None
 ) -> Triangle:
     """The triangle of the weighted [X Y]. `factors` make the cells; by default, the best do."""
-    design, size = matrix.design, len(matrix) * matrix.design.width
+    design = matrix.design
     if factors is None:
-        factors = _best_factors(design, len(matrix)) if size > _TOO_SMALL_FOR_CELLS else ()
+        factors = _best_factors(design, len(matrix))
     reducer = _Reducer(matrix, _Plan(design, factors), *working(matrix))
     with blas_for(design.width, len(matrix)):
         result = merge(reducer.pieces(), triangular=not factors)
@@ -100,9 +100,11 @@ def _best_factors(design: Design, rows: int) -> Sequence[str]:
     def dense(width: int) -> float:
         return width * (1.5 + 0.045 * width)
 
+    best, lowest = 0, rows * dense(design.width) - _SETUP
+    if lowest < 0:
+        return ()
     levels = {label: len(factor.levels) for label, factor in design.factors.items()}
     ranked = sorted(levels, key=levels.__getitem__, reverse=True)
-    best, lowest = 0, rows * dense(design.width)
     for count in range(1, len(ranked) + 1):
         plan = _Plan(design, ranked[:count])
         if plan.cells > _MOST_CELLS:
@@ -129,9 +131,6 @@ class _Reducer:
         self.targets = np.concatenate([plan.plain, np.arange(matrix.design.width, self.width)])
         self.shift = np.zeros(len(self.targets))
         self.height = block_height(plan.leading + len(self.targets))
-        is_small = not plan.factors and len(matrix) <= min(self.height, 2000)
-        # A small matrix is built once, for both the centres and the triangle.
-        self.single = self.columns(slice(0, len(matrix))) if is_small else None
         if matrix.design.intercept and len(matrix):
             self.shift = self.centres()
 
@@ -146,12 +145,10 @@ class _Reducer:
 
     def centres(self) -> np.ndarray:
         """Rough means. Subtracting them first saves the digits that a large mean would cost."""
-        rows: Rows = slice(None)
-        if (sample := self.single) is None:
-            rows = np.arange(0, len(self.matrix), max(1, len(self.matrix) // 64))
-            if self.weights is not None:
-                rows[0] = self.weights.argmax()
-            sample = self.columns(rows)
+        rows = np.arange(0, len(self.matrix), max(1, len(self.matrix) // 64))
+        if self.weights is not None:
+            rows[0] = self.weights.argmax()  # The heaviest row may decide the means.
+        sample = self.columns(rows)
         weights = np.ones(sample.shape[1]) if self.weights is None else self.weights[rows]
         centres = sample[self.plan.leading :] @ (weights / (weights.sum() or 1))
         if not self.plan.factors:
@@ -159,7 +156,7 @@ class _Reducer:
         return np.asarray(centres)
 
     def weighted(self, rows: Rows) -> tuple[np.ndarray, np.ndarray | None]:
-        block = self.columns(rows) if self.single is None else self.single
+        block = self.columns(rows)
         block[self.plan.leading :] -= self.shift[:, None]
         if self.weights is None:
             return block, None
@@ -183,8 +180,7 @@ class _Reducer:
             yield from ((order[run], cells[run]) for run in spans(len(order), self.height))
 
     def plain_piece(self, rows: slice) -> np.ndarray:
-        block = self.weighted(rows)[0]
-        return triangle(block.T, overwrite=True, by_numpy=block.size <= SMALL)
+        return triangle(self.weighted(rows)[0].T, overwrite=True)
 
     def cell_pieces(self) -> Iterator[np.ndarray]:
         """The cells' own rows, and last the triangle of what varies within cells."""
@@ -201,7 +197,7 @@ class _Reducer:
         block, roots = self.weighted(rows)
         starts = np.flatnonzero(np.concatenate([[True], cells[1:] != cells[:-1]]))
         codes = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(cells)))
-        # Powers of two bring each leading column near 1, exactly, so that its squares stay in range.
+        # Dividing by a power of two is exact, and keeps the squares from overflowing.
         units = np.ldexp(1.0, np.frexp(np.abs(block[:leading]).max(axis=1, initial=0))[1])[:, None]
         block[:leading] /= units
         sums = partial(np.add.reduceat, indices=starts)

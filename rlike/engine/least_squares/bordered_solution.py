@@ -190,7 +190,3 @@ class BorderedSolution(Solution):
         """The sum of squares that the dummies add to all the other columns."""
         without = solve(self.whole.dense(self.others), len(self.others), 0)
         return max(float(without.rss[0] - self.rss[0]), 0)
-
-    def explained(self, count: int) -> tuple[float, float]:
-        first, rest = self.sums_of_squares([0, count])[1].tolist()
-        return first, rest

@@ -12,12 +12,10 @@ from rlike.engine.least_squares.aliasing import TOLERANCE, Aliasing
 from rlike.engine.least_squares.triangle import column_norms, divided, merge, product, triangle
 from rlike.numerics.threads import blas_for
 
-_FEW_COLUMNS = 16  # NumPy then serves as well as SciPy, which is slow to import.
-
 
 @dataclass(frozen=True, eq=False)
 class Solution(Aliasing):
-    """Q'[X Y] after the aliased columns have moved behind the kept ones."""
+    """A least squares fit: Q'[X Y], with the aliased columns moved behind the kept ones."""
 
     upper: np.ndarray  # The first `rank` rows: [R, R of the aliased columns, effects].
     leftover: np.ndarray  # The other rows of Q'Y, whose squares sum to the RSS.
@@ -73,19 +71,18 @@ class Solution(Aliasing):
 
     def explained(self, count: int) -> tuple[float, float]:
         """The sums of squares of the first `count` columns, which are kept, and of the rest."""
-        squares = np.square(self.effects[:, 0]).tolist()
-        return sum(squares[:count]), sum(squares[count:])
+        first, rest = self.sums_of_squares([0, count])[1].tolist()
+        return first, rest
 
     def divide(self, right: np.ndarray, *, transposed: bool = False) -> np.ndarray:
-        if self.rank <= _FEW_COLUMNS and not transposed:
-            return np.linalg.solve(self.factor, right)  # On a triangle, this is back substitution.
+        """Solve R b = right, or R' b = right."""
         return divided(self.factor, right, transposed=transposed)
 
     @cached_property
     def inverse(self) -> np.ndarray:
         """The inverse of R. Times its transpose, it is the inverse of X'X."""
-        if self.rank <= _FEW_COLUMNS:
-            return np.linalg.inv(self.factor)
+        if not self.rank:
+            return np.zeros((0, 0))
         with blas_for(self.rank, 2 * self.rank):
             return np.asarray(scipy.linalg.lapack.dtrtri(self.factor)[0])
 
@@ -134,6 +131,7 @@ class Triangle:
 def sums_by_run(
     starts: Sequence[int], columns: np.ndarray, squares: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
+    """How many of the columns lie in each run, and the sum of their squares."""
     runs = np.searchsorted(starts, columns, "right") - 1
     return np.bincount(runs, None, len(starts)), np.bincount(runs, squares, len(starts))
 

@@ -1,7 +1,6 @@
 """The triangle R of a QR. It has the cross-products of its rows, so it can stand in for them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -40,7 +39,9 @@ def divided(upper: np.ndarray, right: np.ndarray, *, transposed: bool = False) -
     """Solve R b = right, or R' b = right."""
     if not right.size:
         return right.copy()
-    return np.asarray(scipy.linalg.lapack.dtrtrs(upper, right, trans=transposed)[0])
+    # LAPACK's dtrtrs would wake BLAS's threads however small the system.
+    solved = scipy.linalg.blas.dtrsm(1.0, upper, right.reshape(len(right), -1), trans_a=transposed)
+    return np.asarray(solved).reshape(right.shape)
 
 
 def extended(square: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -52,33 +53,20 @@ def extended(square: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return result
 
 
-def triangle(rows: np.ndarray, *, overwrite: bool = False, by_numpy: bool = False) -> np.ndarray:
-    """R of the QR of `rows`. With fewer rows than columns, it is a trapezoid.
-
-    `by_numpy` spares the import of SciPy's LAPACK, for a few microseconds more at each call.
-    """
+def triangle(rows: np.ndarray, *, overwrite: bool = False) -> np.ndarray:
+    """R of the QR of `rows`. With fewer rows than columns, it is a trapezoid."""
     height, width = rows.shape
     if not height or not width:
         return np.zeros((0, width))
     if height * width * min(height, width) > FLOPS_AT_ONCE:
         return _by_panels(np.array(rows, order="F"))
-    if by_numpy:
-        factored = np.linalg.qr(rows, "raw")[0].T
-    else:
-        factored = scipy.linalg.lapack.dgeqrf(rows, lwork=64 * width, overwrite_a=overwrite)[0]
-    if width <= min(height, 64):
-        return np.where(_upper_mask(width), factored[:width], 0.0)
-    return np.triu(factored[:width])
-
-
-@cache
-def _upper_mask(width: int) -> np.ndarray:
-    """Making it takes longer than a small QR does."""
-    return ~np.tri(width, k=-1, dtype=bool)
+    factored = scipy.linalg.lapack.dgeqrf(rows, lwork=64 * width, overwrite_a=overwrite)[0]
+    places = np.arange(width)  # np.triu takes longer than a small QR, of which some fits make many.
+    return np.where(places[:height, None] <= places, factored[:width], 0.0)
 
 
 def _by_panels(rows: np.ndarray) -> np.ndarray:
-    """Householder's QR, a few columns at a time."""
+    """Householder's QR, a few columns at a time, so that it can be interrupted."""
     height, width = rows.shape
     if height > 2 * width:
         return extended(triangle(rows[:width]), rows[width:])
@@ -117,13 +105,12 @@ def merge(pieces: Iterable[np.ndarray], *, triangular: bool = False) -> np.ndarr
 
 def column_norms(matrix: np.ndarray) -> np.ndarray:
     """Euclidean norms that do not overflow."""
-    if matrix.size > 1000:
-        squares = np.einsum("ij,ij->j", matrix, matrix)
-        unsafe = ~((squares > 1e-280) & (squares < 1e280))
-        norms = np.sqrt(squares)
-        norms[unsafe] = np.hypot.reduce(matrix[:, unsafe], axis=0, initial=0)
-        return np.asarray(norms)
-    return np.asarray(np.hypot.reduce(matrix, axis=0, initial=0))
+    if matrix.size <= 1000:  # One call is slow per entry, but small iterative fits need it often.
+        return np.asarray(np.hypot.reduce(matrix, axis=0, initial=0))
+    norms = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
+    is_unsafe = ~((norms > 1e-140) & (norms < 1e140))
+    norms[is_unsafe] = np.hypot.reduce(matrix[:, is_unsafe], axis=0, initial=0)
+    return np.asarray(norms)
 
 
 def sweep_groups(

@@ -1,7 +1,6 @@
 """Winning back the digits that an ill-conditioned fit loses."""
 
 from functools import partial
-from operator import mul, truediv
 
 import numpy as np
 
@@ -19,7 +18,7 @@ def estimates(source: RowSource, solution: Solution) -> np.ndarray:
         return solution.estimates  # A step would need the factor's dummies.
     kept = solution.divide(solution.effects[:, 0])
     size = source.census.rows * solution.rank
-    # A step costs several fits. So the larger the data, the more must be at stake.
+    # A step costs several fits, so larger data must have lost more digits to get one.
     if size and _error_growth(source, solution, kept) > min(max(300, size**1.5), 1e9):
         for _ in range(_STEPS):
             parts = source.collect(partial(_gradient, solution.with_aliased(kept)))
@@ -33,19 +32,21 @@ def estimates(source: RowSource, solution: Solution) -> np.ndarray:
     return solution.with_aliased(kept)
 
 
+@np.errstate(all="ignore")
 def _error_growth(source: RowSource, solution: Solution, kept: np.ndarray) -> float:
     """How many rounding errors the worst coefficient may be off, by first-order bounds."""
-    norms, errors = solution.norms[solution.kept].tolist(), solution.unit_errors.tolist()
-    sizes, misfit = np.abs(kept).tolist(), float(solution.rss[0]) ** 0.5
-    condition = max(map(mul, norms, errors))
+    norms, errors = solution.norms[solution.kept], solution.unit_errors
+    sizes, misfit = np.abs(kept), float(solution.rss[0]) ** 0.5
+    condition = (norms * errors).max()
     if not condition <= 1e14:
         return 0.0  # Refinement would not converge.
     # A coefficient far inside its standard error needs no digits of its own.
-    least = max(min(map(truediv, sizes, errors)), misfit / source.census.observations**0.5, 1e-300)
-    return float(sum(map(mul, sizes, norms)) + condition * misfit) / least
+    least = max((sizes / errors).min(), misfit / source.census.observations**0.5, 1e-300)
+    return float((sizes @ norms + condition * misfit) / least)
 
 
 def _gradient(coefficients: np.ndarray, matrix: DesignMatrix) -> np.ndarray:
+    """X'W(y - X b), in twice double precision."""
     target, weights = matrix.targets[0], matrix.frame.weights
 
     def of_block(columns: np.ndarray, rows: slice) -> np.ndarray:
