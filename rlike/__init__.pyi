@@ -21,7 +21,7 @@ from rlike.after.hypotheses.delta_method import deltaMethod as deltaMethod
 from rlike.after.hypotheses.linear_hypothesis import linearHypothesis as linearHypothesis, matchCoefs as matchCoefs, JointTest as _JointTest
 from rlike.after.hypotheses.model_tests import lrtest as lrtest, waldtest as waldtest
 from rlike.after.influence.influence import cooks_distance as cooks_distance, covratio as covratio, dfbeta as dfbeta, dfbetas as dfbetas, dffits as dffits, hatvalues as hatvalues, influence as influence, lm_influence as lm_influence, rstandard as rstandard, rstudent as rstudent
-from rlike.after.influence.influence_table import influence_measures as influence_measures, InfluenceMeasures as _InfluenceMeasures
+from rlike.after.influence.influence_table import influence_measures as influence_measures, InfluentialRows as _InfluentialRows, InfluenceMeasures as _InfluenceMeasures
 from rlike.after.means.contrasts import contrast as contrast, eff_size as eff_size
 from rlike.after.means.joint import joint_tests as joint_tests
 from rlike.after.means.letters import LevelLetters as _LevelLetters
@@ -46,7 +46,6 @@ from rlike.checks.boxcox import boxcox as boxcox
 from rlike.checks.breusch_godfrey import bgtest as bgtest
 from rlike.checks.breusch_pagan import bptest as bptest, ncvTest as ncvTest
 from rlike.checks.durbin_watson import dwtest as dwtest
-from rlike.checks.influential_rows import InfluentialRows as _InfluentialRows
 from rlike.checks.levene import leveneTest as leveneTest, LeveneTable as _LeveneTable
 from rlike.checks.outliers import outlierTest as outlierTest
 from rlike.checks.reset import resettest as resettest
@@ -139,7 +138,6 @@ from rlike.plots.fits.envelope import qqPlot as qqPlot
 from rlike.plots.fits.partial import avPlots as avPlots, crPlots as crPlots
 from rlike.plots.fits.termplot import termplot as termplot
 from rlike.results.arrays import Counts as _Counts, CrossTable as _CrossTable
-from rlike.results.bare import BareVector as _BareVector
 from rlike.results.base import Statistic as _Statistic, Fields as _Fields
 from rlike.results.hypothesis import HypothesisTest as _HypothesisTest
 from rlike.results.intervals import TukeyIntervals as _TukeyIntervals
@@ -425,7 +423,7 @@ def median(x: _SurvivalCurves, na_rm: Any = ..., *, scale: Any = ..., **options:
     """The middle value. NA if a value is missing.
     """
 @overload
-def median(x: Any, na_rm: Any = ..., **options: Any) -> _Statistic | Any | Any: ...
+def median(x: Any, na_rm: Any = ..., **options: Any) -> _Statistic: ...
 
 @overload
 def predict(object: _Fit, *others: Any, se_fit: Literal[True], **options: Any) -> _Prediction:
@@ -478,7 +476,7 @@ def quantile(x: _SurvivalCurves, probs: Any = ..., na_rm: Any = ..., names: Any 
     """Sample quantiles, by any of R's nine `type`s.
     """
 @overload
-def quantile(x: Any, probs: Any = ..., na_rm: Any = ..., names: Any = ..., type: Any = ..., **options: Any) -> _Vector | _BareVector: ...
+def quantile(x: Any, probs: Any = ..., na_rm: Any = ..., names: Any = ..., type: Any = ..., **options: Any) -> _Vector: ...
 
 @overload
 def residuals(object: _Fit, *others: Any, type: Literal["partial", "dfbeta", "dfbetas", "schoenfeld", "score"], **options: Any) -> _Table:

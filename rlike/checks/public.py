@@ -1,6 +1,5 @@
 """The public names of this folder."""
 
-import rlike.checks.influential_rows  # noqa: F401
 from rlike.checks.boxcox import boxcox
 from rlike.checks.breusch_godfrey import bgtest
 from rlike.checks.breusch_pagan import bptest, ncvTest

@@ -12,8 +12,7 @@ import scipy
 from rlike.engine.design.request import Request
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.language.formulas.algebra import check_size
-from rlike.language.formulas.marginality import without_margin
-from rlike.language.formulas.terms import Term, Terms
+from rlike.language.formulas.terms import Term, Terms, without_margin
 from rlike.language.values.codings import Coding, Contrast, dummies
 from rlike.language.values.collation import collate
 from rlike.language.values.kinds import Factor, Matrix, Value

@@ -309,3 +309,18 @@ def _exponent(node: Node) -> int:
         f"^{deparse(node)}: a power of terms must be a whole number, 1 or more. "
         "For arithmetic, write I(x^0.5)."
     )
+
+
+def without_margin(terms: Iterable[Term]) -> set[tuple[Term, str]]:
+    """Each term and variable for which the rest of the term is within no earlier term.
+
+    In `a + a:b`, `b` gets contrasts, since `a` came before. `a` does not, since `b` did not.
+    """
+    found, earlier = set(), {frozenset[str]()}
+    for term in terms:
+        for label in term:
+            rest = frozenset(term) - {label}
+            if rest not in earlier and not any(map(rest.issubset, earlier)):
+                found.add((term, label))
+        earlier.add(frozenset(term))
+    return found

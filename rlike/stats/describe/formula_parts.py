@@ -8,10 +8,9 @@ import numpy as np
 
 from rlike.errors import ArgumentError, FormulaError, inapplicable
 from rlike.language.formulas.deparse import deparse_lines
-from rlike.language.formulas.marginality import without_margin
 from rlike.language.formulas.parse import parse
 from rlike.language.formulas.syntax import call
-from rlike.language.formulas.terms import Formula, Terms, as_formula, expand
+from rlike.language.formulas.terms import Formula, Terms, as_formula, expand, without_margin
 from rlike.language.values import row_labels
 from rlike.language.values.user_table import UserTable
 from rlike.results.bare import BareVector
