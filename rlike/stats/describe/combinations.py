@@ -51,7 +51,7 @@ def _binomials(n: np.ndarray, k: np.ndarray) -> np.ndarray:
     is_whole = (top % 1 == 0) & (k > 0)
     found[is_whole] = np.where(k > top, 0, np.rint(found))[is_whole]
     large = is_whole & (found > _ROUNDS_EXACTLY) & (found < 1e308)
-    pairs, places = np.unique(top[large] + 1j * k[large], return_inverse=True)
+    places, pairs = pd.factorize(top[large] + 1j * k[large])
     exact = [float(math.comb(int(pair.real), int(pair.imag))) for pair in pairs.tolist()]
     found[large] = np.array(exact)[places]
     return np.where(np.isnan(n + k), np.nan, sign * found + 0.0)
