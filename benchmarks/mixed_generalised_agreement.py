@@ -41,7 +41,7 @@ def random_case(seed, peer="lme4"):
     random = np.random.default_rng(seed)
     family, terms = str(random.choice(FAMILIES[peer])), str(random.choice(RANDOM))
     groups = int(random.choice([5, 8, 12, 25, 60]))
-    size = int(groups * random.uniform(3, 8)) + 60
+    size = int(groups * random.uniform(3, 8)) + random.choice([5, 60])
     g = random.choice(groups, size, p=random.dirichlet(np.full(groups, random.choice([1, 20]))))
     codes = {"g": g, "top": g % max(3, groups // 4), "row": np.arange(size)}
     codes |= {"h": random.integers(random.choice([4, 9, 20]), size=size)}
@@ -52,8 +52,8 @@ def random_case(seed, peer="lme4"):
         shared = random.normal(size=codes[name].max() + 1)
         for column in (1, x / 2, z / 2, codes["b"]) if name == "g" else (1,) * (name in terms):
             own = shared if random.random() < 0.2 else random.normal(size=len(shared))
-            eta += random.choice([0, 0, 0.1, 0.4, 1, 1.5]) * own[codes[name]] * column
-    trials, centre = np.ones(size, dtype=int), random.choice([-3, -2, 0, 0, 1])
+            eta += random.choice([0, 0, 0.1, 0.4, 1, 2]) * own[codes[name]] * column
+    trials, centre = np.ones(size, dtype=int), random.choice([-4.5, -3.5, -2.5, 0, 1])
     if family.startswith("binomial"):
         if "row" in terms or random.random() < 0.3:
             trials = random.integers(1, 15, size)
@@ -98,7 +98,12 @@ def peer_results(r, peer, data, formula, family, nodes):
 
 
 def compare(seed, peer, theirs):
-    fit = fit_case(*(case := random_case(seed, peer)))
+    try:
+        fit = fit_case(*(case := random_case(seed, peer)))
+    except rlike.DataError:
+        if theirs:
+            raise
+        return None  # Both refuse it, as when there is no event at all.
     found = {"seed": seed, "formula": case[1], "family": case[2], "nAGQ": case[3]}
     found |= {"singular": isSingular(fit), "converged": fit.converged}
     found |= {"separated": "Separation" in str(fit), "below": np.nan}
@@ -116,9 +121,8 @@ def run(count=100, first=0, peer="lme4"):
         return
     seeds = range(int(first), int(first) + int(count))
     with warnings.catch_warnings(action="ignore"):
-        table = pd.DataFrame(
-            [compare(seed, peer, peer_results(r, peer, *random_case(seed, peer))) for seed in seeds]
-        )
+        found = (compare(one, peer, peer_results(r, peer, *random_case(one, peer))) for one in seeds)
+        table = pd.DataFrame(filter(None, found))
     same = table[(table["below"].abs() < 1e-6) & ~table["separated"] & ~table["singular"]]
     rows = [
         ["Singular fits", table["singular"].sum()],

@@ -8,14 +8,14 @@ from rlike.printing import layout
 from rlike.settings import settings
 
 _TITLES = {"formula": "Formula", "data": "Data", "weights": "Weights"}
-_TITLES |= {"offset": "Offset", "subset": "Subset"}
+_TITLES |= {"offset": "Offset", "control": "Control", "subset": "Subset"}
 
 
 def call_lines(written: Mapping[str, Node], with_control: bool = False) -> list[str]:
-    lines, titles = [], _TITLES | ({"control": "Control"} if with_control else {})
-    for argument in (argument for argument in titles if argument in written):
+    lines = []
+    for argument in (one for one in _TITLES if one in written and (with_control or one != "control")):
         first, *rest = deparse_lines(written[argument])
-        lines += filled([f"{titles[argument]:>7}:", first, *rest])
+        lines += filled([f"{_TITLES[argument]:>7}:", first, *rest])
     return lines
 
 

@@ -51,4 +51,6 @@ def _simulate(
     prior = observe(own, matrix).weights
     weights, index = frame.padded(np.ones(len(frame)) if prior is None else prior)
     table = simulated_responses(response, own, fit.dispersion, means, weights, index, nsim, seed)
+    # lme4 calls the unnamed columns of a cbind() V1 and V2.
+    table.columns = table.columns.str.replace(r"^(sim_\d+\.)([12])$", r"\1V\2", regex=True)
     return as_data_was(frame, table)

@@ -21,6 +21,7 @@ _SIDESTEP = 0.1  # Off a saddle, where the slope does not say how far to go.
 _ZERO = 1e-4  # A standard deviation below this share of its unit is on the boundary.
 _ACCEPTABLE = 1e-7  # What may be left to gain, if rounding stops the search.
 _WELL_DETERMINED = 9  # The curvature at which a standard deviation's error is a third of its unit.
+_MANY_GROUPS = 8  # Of equal weight, or as many as count for that.
 EXACT = 1e-20  # A tolerance for modes that leaves only rounding errors.
 
 
@@ -192,7 +193,7 @@ def _better(best: LocalQuadratic | None, other: LocalQuadratic | None) -> LocalQ
 
 def _other_starts(best: LocalQuadratic) -> list[Parameters]:
     """A few unequal groups, or many without events, can give several minima."""
-    if best.is_well_determined:
+    if best.is_well_determined or (best.has_converged and _has_one_minimum(best.point)):
         return []
     parameters, is_small = best.point.parameters, best.sizes < best.units / 2
     scales = [0.05 * best.units, 5 * best.units]
@@ -202,6 +203,17 @@ def _other_starts(best: LocalQuadratic) -> list[Parameters]:
     return [
         parameters._replace(root=best.axes * one, effects=0 * parameters.effects) for one in scales
     ]
+
+
+def _has_one_minimum(point: Laplace) -> bool:
+    """For one effect in each group: whether many groups count, and most have varied responses."""
+    columns, response = point.problem.columns, point.problem.response
+    information = point.observed.products
+    if columns.width > 1 or information.sum() ** 2 < _MANY_GROUPS * (information @ information):
+        return False
+    y, distribution = response.observed.y, response.family.distribution
+    inside = np.array([y > distribution.lowest, y < distribution.highest], dtype=float)
+    return bool(columns.by_group.sums(inside).all(axis=0).mean() > 0.5)
 
 
 def _on_boundary(best: LocalQuadratic) -> LocalQuadratic:
