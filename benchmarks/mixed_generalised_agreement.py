@@ -93,6 +93,8 @@ def peer_results(r, peer, data, formula, family, nodes):
         else "dpois(d$y, d$y, TRUE)"
     )
     likelihood = f"logLik(m) + sum({saturated})" if nodes > 1 else "logLik(m)"
+    if peer == "glmmTMB":  # Its logLik is NA wherever it doubts the Hessian.
+        likelihood = "-m$fit$objective"
     code = f"{{m <- {call}; c({likelihood}, {table}[, 1:2])}}"
     return r.numbers(f"tryCatch(suppressMessages({code}), error = function(e) NULL)")
 
@@ -121,7 +123,9 @@ def run(count=100, first=0, peer="lme4"):
         return
     seeds = range(int(first), int(first) + int(count))
     with warnings.catch_warnings(action="ignore"):
-        found = (compare(one, peer, peer_results(r, peer, *random_case(one, peer))) for one in seeds)
+        found = (
+            compare(one, peer, peer_results(r, peer, *random_case(one, peer))) for one in seeds
+        )
         table = pd.DataFrame(filter(None, found))
     same = table[(table["below"].abs() < 1e-6) & ~table["separated"] & ~table["singular"]]
     rows = [

@@ -17,10 +17,12 @@ from rlike import (
     linearHypothesis,
     lmer,
     logLik,
+    model_matrix,
     plot,
     predict,
     ranef,
     resid,
+    sigma,
     simulate,
     summary,
     tidy,
@@ -180,3 +182,46 @@ def test_a_tidy_summary_keeps_its_degrees_of_freedom():
         "conf.high",
     ]
     np.testing.assert_allclose(table.iloc[:, -2:], confint(fit, "beta_", method="Wald"), 1e-14)
+
+
+def dense_kenward_roger(fit, data, effects):
+    """The adjusted covariance and each coefficient's df, from the paper's formulas on all of V."""
+    x, weights = model_matrix(fit).to_numpy(), data["w"].to_numpy()
+    parts, v = [np.diag(1 / weights)], np.diag(sigma(fit) ** 2 / weights)
+    for group, names in effects.items():
+        z = np.column_stack([np.ones(len(data)), *(data[name] for name in names)])
+        same = data[group].to_numpy()[:, None] == data[group].to_numpy()
+        v += same * (z @ VarCorr(fit)[group].to_numpy() @ z.T)
+        for a, b in zip(*np.triu_indices(z.shape[1]), strict=True):
+            parts.append(same * (np.outer(z[:, a], z[:, b]) + np.outer(z[:, b], z[:, a])))
+    whitened = np.linalg.solve(v, x)
+    phi = np.linalg.inv(x.T @ whitened)
+    projected = (np.linalg.inv(v) - whitened @ phi @ whitened.T) @ parts
+    w = np.linalg.inv(np.einsum("aij,bji->ab", projected, projected) / 2)
+    bias = np.einsum("ab,aij,bjk->ik", w, whitened.T @ parts, projected @ whitened)
+    slopes = (phi @ whitened.T @ parts @ whitened @ phi).diagonal(0, 1, 2) / phi.diagonal()
+    return phi + 2 * phi @ bias @ phi, 2 / np.einsum("aj,ab,bj->j", slopes, w, slopes)
+
+
+@pytest.mark.parametrize(
+    ("random", "effects"),
+    [
+        ("(Days | Subject)", {"Subject": ["Days"]}),
+        ("(Days | Subject) + (1 | batch)", {"Subject": ["Days"], "batch": []}),
+    ],
+)
+def test_kenward_roger_with_weights_against_dense_algebra(random, effects):
+    data = sleepstudy.sample(120, random_state=1).assign(batch=np.arange(120) % 7)
+    data["w"] = 1 + data["batch"] % 3
+    fit = lmer(f"Reaction ~ Days + {random}", data, weights="w")
+    covariance, df = dense_kenward_roger(fit, data, effects)
+    found = summary(fit, ddf="Kenward-Roger")
+    np.testing.assert_allclose(found.vcov, covariance, 1e-7)
+    np.testing.assert_allclose(found.coefficients["df"], df, 1e-7)
+
+
+def test_means_use_kenward_roger_up_to_a_size_and_its_tests_need_reml(fit):
+    assert "method: kenward-roger" in str(emmeans(fit, "Days"))
+    assert "method: satterthwaite" in str(emmeans(fit, "Days", pbkrtest_limit=179))
+    with pytest.raises(RlikeError, match="need a fit by REML"):
+        anova(lmer("Y ~ N + (1 | B)", oats, REML=False), ddf="Kenward-Roger")

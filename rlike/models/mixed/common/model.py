@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable
+from typing import ClassVar
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class MixedModel(GroupedFit, Likelihood):
     """A fit from `lmer` or `glmer`."""
 
     shows_aliased = False
-    _fields = (
+    _fields: ClassVar[tuple[str, ...]] = (
         *("coefficients", "residuals", "fitted_values", "rank", "df_residual", "weights", "offset"),
         *("call", "terms", "model", "xlevels", "contrasts", "na_action", "converged"),
     )

@@ -13,7 +13,9 @@ _TITLES |= {"offset": "Offset", "control": "Control", "subset": "Subset"}
 
 def call_lines(written: Mapping[str, Node], with_control: bool = False) -> list[str]:
     lines = []
-    for argument in (one for one in _TITLES if one in written and (with_control or one != "control")):
+    for argument in (
+        one for one in _TITLES if one in written and (with_control or one != "control")
+    ):
         first, *rest = deparse_lines(written[argument])
         lines += filled([f"{_TITLES[argument]:>7}:", first, *rest])
     return lines

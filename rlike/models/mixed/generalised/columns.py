@@ -102,7 +102,7 @@ class RandomColumns:
             self.blocks[f, f].flat(self.identity)[:: width + 1] = 1
         self.by_group = RunSums(factors[0].codes)
         self.z: RunSums | SparseSums = self.by_group
-        self.products = self.z
+        self.products: RunSums | SparseSums = self.by_group
         if self.width > 1 or (factors[0].values != 1).any():
             self._make_sparse(factors)
 

@@ -34,8 +34,8 @@ from rlike.models.mixed.generalised.modes import Parameters, Problem
 from rlike.models.mixed.generalised.problem import Coordinates, arrange
 from rlike.models.mixed.generalised.response import LINK_BENDS, Response
 from rlike.models.mixed.generalised.search import LocalQuadratic, maximise_likelihood
-from rlike.models.mixed.generalised.separation import infinite_places
-from rlike.models.mixed.generalised.start import first_guess
+from rlike.models.mixed.generalised.separation import infinite_places, separating_factors
+from rlike.models.mixed.generalised.start import first_guess, fits_exactly
 from rlike.numerics.threads import serial_blas
 
 _MOST_NODES = 100  # As in lme4.
@@ -71,7 +71,7 @@ def glmer(
     """
     given = {"family": family, "control": control, "start": start, "nAGQ": nAGQ}
     given |= {"subset": subset, "weights": weights, "na_action": na_action, "offset": offset}
-    if isinstance(data, Family) or (callable(data) and not hasattr(data, "columns")):
+    if isinstance(data, Family | str) or (callable(data) and not hasattr(data, "columns")):
         raise ArgumentError(
             'The data come before the family: glmer("y ~ (1 | g)", data, binomial).'
         )
@@ -99,7 +99,7 @@ def glmer_nb(
     """`glmer` for counts whose variance is mu + mu^2 / theta, with theta estimated too.
 
     >>> round(glmer_nb("TICKS ~ YEAR + (1 | BROOD)", data=grouseticks).theta, 2)
-    [1] 3.29
+    [1] 3.31
     """
     given = {"control": control, "start": start, "nAGQ": nAGQ, "contrasts": contrasts}
     given |= {"subset": subset, "weights": weights, "na_action": na_action, "offset": offset}
@@ -137,6 +137,11 @@ def _fit(
     source: RowSource,
 ) -> GeneralisedMixedModel:
     options, design = specification.options, source.recipe.design
+    if source.is_lazy:
+        raise DataError(
+            "glmer() needs all rows in memory, but data is a Dask frame. Pass the columns that it "
+            "uses, as in data[columns].compute()."
+        )
     matrix, nodes, control = source.in_memory("glmer()"), options["nAGQ"], Control.of(options)
     check_width(source, "glmer")
     check_texts([str(design.terms.response)], design.prototypes, source.census.levels)
@@ -148,6 +153,11 @@ def _fit(
     check_rank(coordinates.least_squares, source, control)
     with problem.threads(), np.errstate(all="ignore"):  # A step too far gives NaN.
         starts = _starts(problem, coordinates, options["start"], design.names)
+        if starts and fits_exactly(problem, starts[0]):
+            raise DataError(
+                f"The fixed and random effects fit {design.terms.response} exactly, so there is "
+                "no dispersion. Does it vary within the groups?"
+            )
         if not (found := maximise_likelihood(problem, starts)):
             raise DataError(
                 f"With the {family.link} link, some group's most likely mean is at the edge of "
@@ -185,15 +195,17 @@ def _check_response(response: Response, label: str) -> None:
         )
     if not distribution.fractional(observed):
         return
-    if isinstance(distribution, distributions.Binomial):
+    if not isinstance(distribution, distributions.Binomial):
         raise DataError(
-            f"The response {label!r} does not give whole numbers of successes, so it has no "
-            "binomial likelihood. Give the trials in weights=, or write cbind(successes, failures)."
+            f"The response {label!r} is not whole counts, so it has no likelihood as counts. For "
+            "a rate, model the count, with offset(log(exposure))."
         )
-    raise DataError(
-        f"The response {label!r} is not whole counts, so it has no likelihood as counts. For a "
-        "rate, model the count, with offset(log(exposure))."
-    )
+    problem = f"The response {label!r} does not give whole numbers of successes."
+    if observed.weights is None:
+        raise DataError(
+            f"{problem} Give the trials in weights=, or write cbind(successes, failures)."
+        )
+    warn(f"{problem} The fit takes the weights for numbers of trials.")
 
 
 def _starts(
@@ -228,10 +240,11 @@ def _optimum(
         last.sizes * unit,
         last.units,
         eta,
-        -point.value - problem.response.constant_loss(rows.mu),
+        -point.value - problem.response.constant_loss(),
         last.has_converged,
         last.is_unique,
         infinite_places(point, covariance, coordinates.least_squares.inverse),
+        [coordinates.factors[place].groups.name for place in separating_factors(point)],
     )
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import scipy
@@ -44,6 +44,7 @@ class Optimum:
     converged: bool
     is_unique: bool
     infinite: np.ndarray  # Places among the kept coefficients.
+    separating: list[str]  # The grouping factors whose variance has no finite estimate.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -58,7 +59,12 @@ class GeneralisedMixedModel(MixedModel):
     test_df = math.inf
     residual_deviation = None
     estimates_theta = False
-    _fields = (*MixedModel._fields, "family", "nAGQ", "linear_predictors")
+    _fields: ClassVar[tuple[str, ...]] = (
+        *MixedModel._fields,
+        "family",
+        "nAGQ",
+        "linear_predictors",
+    )
 
     @property
     def names(self) -> list[str]:
@@ -184,12 +190,17 @@ class GeneralisedMixedModel(MixedModel):
 
     def cautions(self) -> list[str]:
         """What the printout ends with, beside the notes that `lmer` has too."""
-        if not (infinite := [self.kept_names()[place] for place in self.optimum.infinite]):
-            return []
-        return [
-            f"Separation: the estimates of {', '.join(infinite)} are infinite. Those shown only "
-            "mark where the search stopped, and their errors and tests mean nothing."
+        found = [
+            f"Separation: no group of {name} has both outcomes, so its variance has no finite "
+            "estimate. The one shown comes from the approximation, not from the data."
+            for name in self.optimum.separating
         ]
+        if infinite := [self.kept_names()[place] for place in self.optimum.infinite]:
+            found.append(
+                f"Separation: the estimates of {', '.join(infinite)} are infinite. Those shown "
+                "only mark where the search stopped, and their errors and tests mean nothing."
+            )
+        return found
 
     def note_lines(self) -> list[str]:
         return [*super().note_lines(), *printout.paragraphs(self.cautions())]

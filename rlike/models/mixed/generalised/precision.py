@@ -135,13 +135,10 @@ class Plan:
         blocks = {
             pair: block for pair, block in columns.blocks.items() if pair[0] < min(nested, pair[1])
         }
-        self.by_first, self.by_second = (
-            {
-                pair: SparseSums.by_code(block[side], columns.shapes[pair[side]][1])
-                for pair, block in blocks.items()
-            }
-            for side in (0, 1)
-        )
+        self.by_first, self.by_second = {}, {}
+        for (f, g), block in blocks.items():
+            self.by_first[f, g] = SparseSums.by_code(block.first, columns.shapes[f][1])
+            self.by_second[f, g] = SparseSums.by_code(block.second, columns.shapes[g][1])
         # For f within g, the cell of (g, h) that holds each cell of (f, h).
         self.holders: dict[tuple[int, int, int], np.ndarray] = {}
         self.by_holder = {}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.least_squares.solve import Solution, solve
 from rlike.engine.least_squares.triangle import triangle
 from rlike.errors import DataError, listing
-from rlike.fits.families.distributions import Observed
 from rlike.fits.families.family import Family
 from rlike.fits.families.response import observe
 from rlike.models.mixed.common.random_design import GroupingFactor, RandomDesign
@@ -65,8 +65,11 @@ def arrange(
             for place, factor in zip(places, factors, strict=True)
         ]
     )
-    parts = observe(family, matrix)
-    observed = Observed(*(one.take(order) if isinstance(one, np.ndarray) else one for one in parts))
+    observed = observe(family, matrix)
+    by_row: dict[str, Any] = {
+        name: one.take(order) for name, one in observed._asdict().items() if np.ndim(one)
+    }
+    observed = observed._replace(**by_row)
     fixed, least_squares = _standardised(matrix.block(order), observed.weights)
     terms = [
         slice(span.start + factor.within(term).start, span.start + factor.within(term).stop)

@@ -129,12 +129,27 @@ class Response:
         counts, codes = np.unique(self.observed.y, return_inverse=True)
         return counts, np.bincount(codes, self.observed.weights)
 
-    def constant_loss(self, mu: np.ndarray) -> float:
+    @cached_property
+    def mean(self) -> float:
+        y, weights = self.observed[:2]
+        return float(y.mean() if weights is None else y @ weights / weights.sum())
+
+    @cached_property
+    def null_spread(self) -> float:
+        """Where the search starts: for a dispersion, its value about the mean of all rows."""
+        if not self.has_dispersion:
+            return 0.0
+        means = np.full(len(self.observed.y), self.mean)
+        return float(np.log(self.family.distribution.deviance(self.observed, means) / self.size))
+
+    def constant_loss(self) -> float:
         """The part of the loss that depends on no parameter."""
         distribution = self.family.distribution
         if self.estimates_theta:
             distribution = distributions.Poisson()
-        terms = distribution.likelihood_terms(self.observed, mu)
+        terms = distribution.likelihood_terms(
+            self.observed, self.observed.y.clip(1e-300, 1 - 1e-16)
+        )
         if not self.has_dispersion:
             return -terms
         shares = {distributions.Gaussian: -0.5, distributions.InverseGaussian: 1.5}

@@ -7,6 +7,7 @@ a false one is a saddle that the Hessian reveals.
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,8 @@ _SIDESTEP = 0.1  # Off a saddle, where the slope does not say how far to go.
 _ZERO = 1e-4  # A standard deviation below this share of its unit is on the boundary.
 _ACCEPTABLE = 1e-7  # What may be left to gain, if rounding stops the search.
 _WELL_DETERMINED = 9  # The curvature at which a standard deviation's error is a third of its unit.
-_MANY_GROUPS = 8  # Of equal weight, or as many as count for that.
+_MANY_GROUPS = 8  # Of equal weight. With so many, random trials found no second minimum.
+_SMALL, _LARGE = 0.05, 5  # Standard deviations to start again from, in their units.
 EXACT = 1e-20  # A tolerance for modes that leaves only rounding errors.
 
 
@@ -72,6 +74,10 @@ class LocalQuadratic:
             self.gradient = self.gradient @ self.carried
             self.hessian = self.carried.T @ self.hessian @ self.carried
 
+    @property
+    def is_finite(self) -> bool:
+        return math.isfinite(self.hessian.sum() + self.gradient.sum())
+
     @cached_property
     def curvatures(self) -> tuple[np.ndarray, np.ndarray]:
         """The eigenvalues and eigenvectors of the Hessian, in which units do not matter."""
@@ -86,8 +92,6 @@ class LocalQuadratic:
     @cached_property
     def newton(self) -> tuple[np.ndarray, float]:
         """A step downhill, and the gain that it promises."""
-        if not np.isfinite(self.hessian).all():
-            return 0 * self.gradient, math.inf
         (values, vectors), count = self.curvatures, len(self._groups)
         slopes = self.gradient @ vectors
         step = -slopes / np.maximum(np.abs(values), 1e-15)
@@ -116,7 +120,7 @@ class LocalQuadratic:
         """A lower point, at Newton's step or a part of it."""
         step, gain = self.newton
         # The modes need only be so exact that the value's error is a small part of the gain.
-        tolerance = min(max(gain**2 / self.problem.columns.size / 100, EXACT), 1e-4)
+        tolerance = min(max(gain * gain / self.problem.columns.size / 100, EXACT), 1e-4)
         # The last gains are lost in the value's rounding, though not in the gradient's.
         rounding = _ACCEPTABLE + 1e-13 * abs(self.value)
         limit = self.value + (rounding if gain < rounding else 0)
@@ -131,6 +135,14 @@ class LocalQuadratic:
     @property
     def has_converged(self) -> bool:
         return self.newton[1] < _ACCEPTABLE
+
+    def is_beside(self, other: Laplace) -> bool:
+        """Whether this is a minimum, and another point is near it and a little higher."""
+        root = (self.axes / self.units).T @ other.parameters.root
+        distance = np.abs(root @ root.T - np.diag((self.sizes / self.units) ** 2)).max()
+        return (
+            self.has_converged and distance < _SIDESTEP / 2 and 0 <= other.value - self.value < 0.1
+        )
 
     @cached_property
     def covariance(self) -> np.ndarray:
@@ -148,10 +160,15 @@ class LocalQuadratic:
         return bool((variances * self._groups).max() * _FLAT < 0.01)
 
 
-def descend(problem: Problem, start: Parameters) -> LocalQuadratic | None:
+def descend(
+    problem: Problem, start: Parameters, known: LocalQuadratic | None = None
+) -> LocalQuadratic | None:
+    """Newton's method. It gives up where it could only end at a `known` minimum."""
     if not (point := evaluate(problem, on_axes(problem, start), 1e-4)):
         return None
     here, previous, is_exact = LocalQuadratic(point), math.inf, False
+    if not here.is_finite:
+        return None
     # The last step is taken without a new Hessian, which would differ in its sixth digit.
     enough = min(1e-12 * max(problem.columns.size, problem.fixed.shape[1] / 10), 1e-8)
     for steps in range(_MAX_STEPS):
@@ -163,7 +180,11 @@ def descend(problem: Problem, start: Parameters) -> LocalQuadratic | None:
             lower, gain, is_exact = evaluate(problem, here.point.parameters, EXACT), math.inf, True
         if not lower:
             break
-        here, previous = LocalQuadratic(lower), gain
+        if known and known.is_beside(lower):
+            return None
+        if not (there := LocalQuadratic(lower)).is_finite:
+            break
+        here, previous = there, gain
     return here
 
 
@@ -177,7 +198,7 @@ def maximise_likelihood(
     if not best:
         return None
     for start in _other_starts(best):
-        best = _better(best, descend(problem, start)) or best
+        best = _better(best, descend(problem, start, best)) or best
     best = _on_boundary(best)
     last = best.moved(best.newton[0] * best.has_converged)
     last = last._replace(root=last.root * (best.sizes > 0))
@@ -192,28 +213,42 @@ def _better(best: LocalQuadratic | None, other: LocalQuadratic | None) -> LocalQ
 
 
 def _other_starts(best: LocalQuadratic) -> list[Parameters]:
-    """A few unequal groups, or many without events, can give several minima."""
-    if best.is_well_determined or (best.has_converged and _has_one_minimum(best.point)):
+    """The doubtful variances all small, all large, and each alone sent to the other end."""
+    if best.is_well_determined:
         return []
-    parameters, is_small = best.point.parameters, best.sizes < best.units / 2
-    scales = [0.05 * best.units, 5 * best.units]
-    if len(is_small) > 1:
-        opposites = np.where(is_small, 5, 0.05) * best.units
-        scales += list(np.where(np.eye(len(is_small)), opposites, best.sizes))
+    doubtful = _may_have_other_minima(best.point) | (not best.has_converged)
+    opposites = np.where(best.sizes < best.units / 2, _LARGE, _SMALL)
+    changes: list[tuple[np.ndarray, Any]] = (
+        [(doubtful, _SMALL), (doubtful, _LARGE)] if doubtful.any() else []
+    )
+    if doubtful.sum() > 1:
+        changes += [(one, opposites) for one in np.eye(len(doubtful), dtype=bool)[doubtful]]
+    parameters, columns = best.point.parameters, best.problem.columns
     return [
-        parameters._replace(root=best.axes * one, effects=0 * parameters.effects) for one in scales
+        parameters._replace(
+            root=np.where(changed, best.axes * best.units * scale, parameters.root),
+            effects=columns.times(np.diag(1.0 - changed), parameters.effects),
+        )
+        for changed, scale in changes
     ]
 
 
-def _has_one_minimum(point: Laplace) -> bool:
-    """For one effect in each group: whether many groups count, and most have varied responses."""
+def _may_have_other_minima(point: Laplace) -> np.ndarray:
+    """For each column of Λ: whether its groups are few, or most have no event or only events."""
     columns, response = point.problem.columns, point.problem.response
-    information = point.observed.products
-    if columns.width > 1 or information.sum() ** 2 < _MANY_GROUPS * (information @ information):
-        return False
     y, distribution = response.observed.y, response.family.distribution
-    inside = np.array([y > distribution.lowest, y < distribution.highest], dtype=float)
-    return bool(columns.by_group.sums(inside).all(axis=0).mean() > 0.5)
+    result = np.empty(columns.width, dtype=bool)
+    for place, (span, (width, _)) in enumerate(zip(columns.spans, columns.shapes, strict=True)):
+        block = columns.blocks[place, place]
+        information = block.of(point.observed.products).trace()
+        needed = _MANY_GROUPS if columns.width == 1 else 2 * _MANY_GROUPS * width
+        is_few = information.sum() ** 2 < needed * (information @ information)
+        above, below = (
+            np.bincount(block.cells, one)
+            for one in (y > distribution.lowest, y < distribution.highest)
+        )
+        result[span] = is_few or np.count_nonzero(above * below) <= len(above) / 2
+    return result
 
 
 def _on_boundary(best: LocalQuadratic) -> LocalQuadratic:

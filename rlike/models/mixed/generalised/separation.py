@@ -1,4 +1,4 @@
-"""Finding the fixed effects whose estimates are infinite.
+"""Finding the parameters whose estimates are infinite.
 
 If some direction of β takes rows ever closer to their responses, a 0 or a 1, and harms no others,
 the search follows it until nothing is left to gain. Those rows then have next to no weight, and
@@ -32,3 +32,21 @@ def infinite_places(point: Laplace, covariance: np.ndarray, to_user: np.ndarray)
     _, sizes, directions = np.linalg.svd(upper)
     moves = to_user @ directions[sizes < _UNDETERMINED * len(y) ** 0.5].T
     return np.flatnonzero(np.linalg.norm(moves, axis=1) > 1e-6 * np.linalg.norm(to_user, axis=1))
+
+
+def separating_factors(point: Laplace) -> list[int]:
+    """Those with some variance, though none of their groups has both successes and failures.
+
+    The true likelihood then rises, or stays level, as that variance grows without end.
+    """
+    columns, response = point.problem.columns, point.problem.response
+    y, weights = response.observed[:2]
+    if response.family.distribution.highest != 1:
+        return []
+    found, counted = [], 1 if weights is None else weights
+    for place, span in enumerate(columns.spans):
+        groups = columns.blocks[place, place].cells
+        successes, failures = (np.bincount(groups, one * counted) for one in (y, 1 - y))
+        if point.parameters.root[span].any() and not (successes * failures).any():
+            found.append(place)
+    return found

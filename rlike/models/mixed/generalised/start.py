@@ -8,11 +8,13 @@ import math
 
 import numpy as np
 
-from rlike.models.mixed.generalised.modes import Guess, Parameters, Problem, Step, Weighted
+from rlike.models.mixed.generalised.modes import Guess, Parameters, Problem, Weighted
 from rlike.models.mixed.generalised.response import RowLosses
 
 _MAX_ROUNDS = 12
 _SETTLED = 0.15  # A change in the log of each standard deviation.
+_EXACT = 1e-13  # A dispersion this much below the one about the mean is made of rounding errors.
+_UNITLESS = ("logit", "probit", "cloglog", "cauchit", "log")  # Their η is of size 1.
 _SMALLEST = 0.5  # Of the error of one group's effect. At 0 the search would have no slope.
 
 
@@ -37,7 +39,7 @@ def first_guess(problem: Problem) -> Parameters | None:
         change = 0.0
         if response.has_dispersion:
             left = max(response.size - df.sum() - len(fixed), response.size / 10)
-            change = math.log(2 * guess.rows.total / left + 1e-8)
+            change = math.log(max(2 * guess.rows.total / left, 1e-8))
         moved = columns.times(np.diag(1 / ratios), effects)
         guess = guess.rescaled(Parameters(root * ratios, spread + change, fixed, moved))
         if np.abs(np.log(ratios)).max() + abs(change) < _SETTLED and step.decrement < columns.size:
@@ -45,20 +47,18 @@ def first_guess(problem: Problem) -> Parameters | None:
     return guess.parameters
 
 
+def fits_exactly(problem: Problem, guess: Parameters) -> bool:
+    return guess.spread < problem.response.null_spread + math.log(_EXACT)
+
+
 def _from_responses(problem: Problem) -> Guess | None:
     """As in `glm`, the first step is from means beside the responses; failing that, their mean."""
     response, columns = problem.response, problem.columns
     family, observed = response.family, response.observed
-    means = family.distribution.start(observed)
-    weights = observed.weights
-    centre = np.full(
-        len(means), means.mean() if weights is None else means @ weights / weights.sum()
-    )
-    spread = 0.0
-    if response.has_dispersion:
-        spread = math.log(family.distribution.deviance(observed, centre) / response.size)
+    means, spread = family.distribution.start(observed), response.null_spread
     offset = 0 if observed.offset is None else observed.offset
-    for mu, size in ((means, 1), (centre, 0)):
+    for size in (1, 0):  # Of the random effects.
+        mu = means if size else np.full(len(means), response.mean)
         rows = RowLosses(response, family.link_record.function(mu), spread)
         if not rows.is_valid:
             continue
@@ -66,11 +66,8 @@ def _from_responses(problem: Problem) -> Guess | None:
         root = np.eye(columns.width) * deviation
         slopes = rows.expected * (offset - rows.eta) + size * rows.slopes
         gradient = columns.times(size * root, columns.z.sums(slopes))
-        step: Step = Weighted(problem, size * root, rows.expected).step(gradient, slopes)
+        step = Weighted(problem, size * root, rows.expected).step(gradient, slopes)
         guess = Guess(problem, Parameters(root, spread, np.asarray(step.fixed), step.effects))
         if guess.rows.is_valid and np.isfinite(guess.gradient).all():
             return guess
     return None
-
-
-_UNITLESS = ("logit", "probit", "cloglog", "cauchit", "log")  # Their η is of size 1.

@@ -85,4 +85,4 @@ def _derivatives(
             np.delete(gradient, count),
             np.delete(np.delete(hessian, count, 0), count, 1),
         )
-    return Derivatives(fit.log_likelihood - rise / 2, -gradient / 2, hessian / 2)
+    return Derivatives(fit.log_likelihood - float(rise) / 2, -gradient / 2, hessian / 2)
