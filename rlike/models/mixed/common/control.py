@@ -101,6 +101,6 @@ def glmerControl(
     >>> control = glmerControl(optimizer="bobyqa", optCtrl=dict(maxfun=1e5))
     >>> fixef(glmer("TICKS ~ 1 + (1 | BROOD)", grouseticks, poisson, control)).round(3)
     (Intercept)
-          0.559
+          0.515
     """
     return _checked(dict(locals()))

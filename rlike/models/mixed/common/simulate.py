@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import cast
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from rlike.fits.families.simulation import simulated_responses
 from rlike.models.mixed.common.model import MixedModel
 from rlike.models.mixed.common.predict import ALL, ReForm, conditioned_on
 from rlike.models.mixed.common.variances import triangular_root
+from rlike.results.tables import PrintedFrame
 from rlike.stats.random.draws import rnorm
 from rlike.stats.random.simulation import simulate
 
@@ -26,7 +27,7 @@ def _simulate(
     seed: float | None = None,
     re_form: ReForm = math.nan,
     use_u: bool = False,
-) -> Any:
+) -> PrintedFrame:
     """The terms in `re_form`, or all with `use_u`, keep their fitted effects."""
     matrix, mean = fit.source.in_memory("simulate()"), conditioned_on(fit, re_form)
     if use_u and mean.effects:
@@ -53,4 +54,4 @@ def _simulate(
     table = simulated_responses(response, own, fit.dispersion, means, weights, index, nsim, seed)
     # lme4 calls the unnamed columns of a cbind() V1 and V2.
     table.columns = table.columns.str.replace(r"^(sim_\d+\.)([12])$", r"\1V\2", regex=True)
-    return as_data_was(frame, table)
+    return cast(PrintedFrame, as_data_was(frame, table))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import scipy
@@ -26,7 +26,7 @@ from rlike.models.mixed.common.random_design import GroupingFactor, RandomDesign
 from rlike.models.mixed.generalised.modes import Parameters, Problem
 from rlike.models.mixed.generalised.problem import Coordinates, arrange
 from rlike.results.base import Statistic
-from rlike.results.tables import UnnamedVector
+from rlike.results.tables import UnnamedVector, Vector
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,9 +223,9 @@ class NegativeBinomialMixedModel(GeneralisedMixedModel):
 
 
 @method(residuals, GeneralisedMixedModel)
-def _residuals(fit: GeneralisedMixedModel, type: str = "deviance", scaled: bool = False) -> Any:
+def _residuals(fit: GeneralisedMixedModel, type: str = "deviance", scaled: bool = False) -> Vector:
     kind = choose("type", type, ("deviance", "pearson", "working", "response"))
-    return fit.by_row(partial(fit.residuals_of_type, kind, scaled))
+    return cast(Vector, fit.by_row(partial(fit.residuals_of_type, kind, scaled)))
 
 
 @method(deviance, GeneralisedMixedModel)

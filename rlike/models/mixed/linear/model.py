@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import scipy
@@ -31,6 +31,7 @@ from rlike.models.mixed.linear.objective import Objective
 from rlike.models.mixed.linear.optimise import LocalQuadratic, optimise
 from rlike.models.mixed.linear.satterthwaite import Satterthwaite, principal_contrasts
 from rlike.results.base import Statistic
+from rlike.results.tables import Vector
 
 _EXACT = 1e12  # Residuals this much smaller than a random effect are rounding errors.
 
@@ -244,11 +245,10 @@ def _family(fit: LinearMixedModel) -> Family:
 
 
 @method(residuals, LinearMixedModel)
-def _residuals(fit: LinearMixedModel, type: str = "response", scaled: bool = False) -> Any:
+def _residuals(fit: LinearMixedModel, type: str = "response", scaled: bool = False) -> Vector:
     kind = choose("type", type, ("working", "response", "deviance", "pearson"))
-    return fit.by_row(
-        fit.residual_function(weighted=kind in ("deviance", "pearson"), scaled=scaled)
-    )
+    function = fit.residual_function(weighted=kind in ("deviance", "pearson"), scaled=scaled)
+    return cast(Vector, fit.by_row(function))
 
 
 @method(logLik, LinearMixedModel)
