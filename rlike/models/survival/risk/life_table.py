@@ -152,7 +152,12 @@ def _tolerance(times: np.ndarray) -> float:
 
 def _cells(strata: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Number the pairs that occur, in order. Also gives the stratum and the time of each."""
-    codes, known = distinct(times)
+    if len(times) > _FEW_TIMES:
+        codes, known = distinct(times)
+    else:  # Sorting so few is quicker than hashing them.
+        known = np.sort(times)
+        known = known[Runs(known).is_first]
+        codes = known.searchsorted(times)
     known = known.astype(float, copy=False)
     if not strata.any():
         return codes, np.zeros(len(known), dtype=np.intp), known

@@ -140,8 +140,7 @@ class RiskRows:
             for cells in self._cells
         )
         leaving = sums[:, :size] - entering[0][:, :size] if entering else sums[:, :size]
-        for column, tied in zip(leaving, sums[:, size:], strict=True):
-            column[slots.tied] += tied
+        leaving[:, slots.tied] += sums[:, size:]
         out[:, :size], out[:, size:] = slots.runs.sums_to_end(leaving), sums[:, size:]
         return out
 
