@@ -37,14 +37,14 @@ def block_derivatives(beta: np.ndarray, block: Block) -> Derivatives:
         counts = counts * block.weights
     cases = counts.sum(axis=0)
     probabilities, logs = _softmax(beta @ z if block.offset is None else beta @ z + block.offset)
-    score = (counts[1:] - cases * probabilities[1:]) @ z.T
+    score = (counts[1:] - cases * probabilities[1:]).dot(z.T)
     # The information of classes j and k is Z' diag(cases * (p[j] * (j == k) - p[j] * p[k])) Z.
     weighted = z * np.sqrt(cases)
     products = (probabilities[1:, None] * weighted).reshape(beta.size, len(cases))
-    information = -(products @ products.T)
+    information = -products.dot(products.T)
     own = np.arange(others)
     by_class = information.reshape(others, width, others, width)
-    by_class[own, :, own] += (products @ weighted.T).reshape(others, width, width)
+    by_class[own, :, own] += products.dot(weighted.T).reshape(others, width, width)
     return Derivatives(float(np.vdot(counts, logs)), score.ravel(), information)
 
 

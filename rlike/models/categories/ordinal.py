@@ -34,9 +34,10 @@ def _by_threshold(
     count: int, codes: np.ndarray, lower: np.ndarray, upper: np.ndarray
 ) -> np.ndarray:
     """[threshold, row]: each row's two values, at the thresholds below and above its class."""
-    spread, places = np.zeros((count + 2, len(codes))), np.arange(len(codes))
-    spread[codes, places], spread[codes + 1, places] = lower, upper
-    return spread[1:-1]
+    spread = np.zeros((len(codes), count + 2))
+    places = np.arange(0, spread.size, count + 2) + codes
+    spread.ravel()[places], spread.ravel()[places + 1] = lower, upper
+    return spread.T[1:-1]
 
 
 def block_derivatives(latent: Latent, parameters: np.ndarray, block: Block) -> Derivatives:
@@ -53,11 +54,11 @@ def block_derivatives(latent: Latent, parameters: np.ndarray, block: Block) -> D
     # A threshold is the upper bound of one class and the lower bound of the next. A rise in eta
     # lowers both bounds of a row.
     by_zeta = by_class(rows.by_upper)[:-1] + by_class(rows.by_lower)[1:]
-    score = np.concatenate([-(z @ (rows.by_lower + rows.by_upper)), by_zeta])
+    score = np.concatenate([-z.dot(rows.by_lower + rows.by_upper), by_zeta])
     lower_eta, upper_eta = rows.lower_lower + rows.lower_upper, rows.upper_upper + rows.lower_upper
     information, width = np.zeros((len(score), len(score))), len(z)
-    information[:width, :width] = (z * (lower_eta + upper_eta)) @ z.T
-    information[width:, :width] = -(_by_threshold(len(zeta), codes, lower_eta, upper_eta) @ z.T)
+    information[:width, :width] = (z * (lower_eta + upper_eta)).dot(z.T)
+    information[width:, :width] = -_by_threshold(len(zeta), codes, lower_eta, upper_eta).dot(z.T)
     information[:width, width:] = information[width:, :width].T
     at = np.arange(width, len(score))
     information[at, at] = by_class(rows.upper_upper)[:-1] + by_class(rows.lower_lower)[1:]

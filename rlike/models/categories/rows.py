@@ -22,11 +22,15 @@ from rlike.models.categories.classes import Classes
 from rlike.numerics.threads import parallel_map
 
 _FEWEST_ROWS = 256  # In a block, so that adding up the blocks costs little beside making them.
+_MOST_KEPT = 5_000_000  # Cells of Z, or 40 MB. Making them afresh would add a quarter to a pass.
 _INVOLVED = 1e-4  # Of the largest move in a step towards infinity. Less is rounding.
 
 
 class Block(NamedTuple):
-    """Some rows. They lie along the last axis of each array."""
+    """Some rows. They lie along the last axis of each array.
+
+    Products of blocks use dot(), which unlike @ lets other threads run however small its result.
+    """
 
     z: np.ndarray
     y: np.ndarray  # The codes of the classes, or else counts as [class, row].
@@ -35,21 +39,29 @@ class Block(NamedTuple):
 
 
 class Partition:
-    def __init__(self, design: Design, classes: Classes, matrix: DesignMatrix) -> None:
-        self.matrix, frame = matrix.with_design(design), matrix.frame
+    """Rows that are in memory together. The first blocks are kept for later passes."""
+
+    def __init__(
+        self, design: Design, classes: Classes, basis: np.ndarray, matrix: DesignMatrix
+    ) -> None:
+        self.matrix, self.basis, frame = matrix.with_design(design), basis, matrix.frame
         y = classes.counts(frame) if classes.are_counted else classes.codes(frame)
         self.columns = y, frame.weights, frame.offset
+        self.kept: dict[tuple[int, int], Block] = {}
 
-    def block(self, basis: np.ndarray, rows: slice) -> Block:
+    def block(self, rows: slice) -> Block:
+        if block := self.kept.get((rows.start, rows.stop)):
+            return block
         parts = [None if one is None else one[..., rows] for one in self.columns]
-        return Block(basis.T @ self.matrix.block(rows), *parts)  # type: ignore[arg-type]
+        block = Block(self.basis.T.dot(self.matrix.block(rows)), *parts)  # type: ignore[arg-type]
+        if rows.stop * len(block.z) <= _MOST_KEPT:
+            self.kept[rows.start, rows.stop] = block
+        return block
 
-    def total(
-        self, function: Callable[[Block], Derivatives], basis: np.ndarray, width: int
-    ) -> Derivatives:
+    def total(self, function: Callable[[Block], Derivatives], width: int) -> Derivatives:
         @np.errstate(all="ignore")
         def of_rows(rows: slice) -> Derivatives:
-            return function(self.block(basis, rows))
+            return function(self.block(rows))
 
         blocks = spans(len(self.matrix), max(BLOCK_CELLS // width, _FEWEST_ROWS))
         return reduce(lambda *two: Derivatives.merge(two), parallel_map(of_rows, blocks))
@@ -64,16 +76,16 @@ class Rows:
         self.solution = source.triangle_on(design, partial(_offset, classes)).solve()
         self.unit = np.sqrt(classes.totals.sum())
         self.basis = self.solution.with_aliased(self.solution.inverse * self.unit)  # T.
-        self._partition = partial(Partition, design, classes)
+        self._partition = partial(Partition, design, classes, self.basis)
         self._in_memory = None if source.is_lazy else self._partition(source.in_memory(""))
 
     def total(self, function: Callable[[Block], Derivatives], width: int) -> Derivatives:
         """One pass. The function holds about `width` numbers for each row of a block."""
-        basis, partition = self.basis, self._partition
         if self._in_memory:
-            return self._in_memory.total(function, basis, width)
+            return self._in_memory.total(function, width)
+        partition = self._partition
         return self.source.reduce(
-            lambda matrix: partition(matrix).total(function, basis, width), Derivatives.merge
+            lambda matrix: partition(matrix).total(function, width), Derivatives.merge
         )
 
 
