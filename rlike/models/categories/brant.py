@@ -87,8 +87,8 @@ def _split_fit(rows: Rows, place: int) -> Estimation:
         lambda gamma: rows.total(partial(_split_derivatives, place, gamma), 3 * len(gamma) + 10),
         -solution.effects[:, 0] / rows.unit,
     )
-    found = Estimation(maximum, rows.basis[solution.kept], solution)
-    if infinite := [rows.design.names[at] for at in np.flatnonzero(found.directions)]:
+    found = Estimation(maximum, rows.basis[solution.kept], solution, rows.cases)
+    if infinite := [rows.design.names[at] for at in np.flatnonzero(found.is_infinite)]:
         raise DataError(
             f"poTest() needs a logistic regression at each threshold, but above "
             f"{rows.classes.levels[place]!r} there is no finite estimate of {listing(infinite)}. "

@@ -23,6 +23,11 @@ class Interval(NamedTuple):
     upper_upper: np.ndarray
     lower_upper: np.ndarray
 
+    def mirrored(self) -> "Interval":
+        """For minus the latent variable."""
+        value, by_lower, by_upper, lower_lower, upper_upper, lower_upper = self
+        return Interval(value, -by_upper, -by_lower, upper_upper, lower_lower, lower_upper)
+
 
 class Latent(NamedTuple):
     """It works in logarithms, so that a row far out in a tail keeps its digits."""
@@ -54,6 +59,10 @@ class Latent(NamedTuple):
         if self.name == "logistic":
             return _logistic_interval(cuts, codes, eta)
         bounds = np.array([cuts[:-1].take(codes), cuts[1:].take(codes)]) - eta
+        if self.name == "cloglog":
+            return _gumbel_interval(*bounds)
+        if self.name == "loglog":
+            return _gumbel_interval(*-bounds[::-1]).mirrored()
         log_probability, is_finite = self.log_probability(*bounds), np.isfinite(bounds)
         bounds[~is_finite] = 0
         low, high = np.where(is_finite, np.exp(self.log_density(bounds) - log_probability), 0)
@@ -79,6 +88,18 @@ def _logistic_interval(cuts: np.ndarray, codes: np.ndarray, eta: np.ndarray) -> 
     shared = slopes * (1 + slopes)
     curvatures = lower_cdf * lower_tail + shared, upper_cdf * upper_tail + shared, -shared
     return Interval(log_probability, -lower_cdf - slopes, upper_tail + slopes, *curvatures)
+
+
+def _gumbel_interval(lower: np.ndarray, upper: np.ndarray) -> Interval:
+    """Here P = exp(-a) (1 - exp(a - b)), with a = exp(lower) and b = exp(upper).
+
+    Its upper tail is so thin that the general formulas would lose all their digits there.
+    """
+    a, b = np.exp(lower), _exp(upper)
+    odds = 1 / np.expm1(b - a)
+    low, high = a * (1 + odds), b * odds
+    curvatures = low * (1 + a * odds), high * (b + high - 1), -low * high
+    return Interval(np.log(-np.expm1(a - b)) - a, -low, high, *curvatures)
 
 
 def _exp(z: np.ndarray) -> np.ndarray:

@@ -48,7 +48,7 @@ class CategoricalFit(Refitted, Scores):
     classes: Classes
     estimation: Estimation
     aliased_columns: Aliasing  # Of X.
-    directions: np.ndarray  # As `Estimation.directions`.
+    is_infinite: np.ndarray  # For each parameter.
 
     title: ClassVar[str]  # Of the table that compares fits.
     _decimals: ClassVar[int] = 0  # The fewest that the deviance and the AIC are printed with.
@@ -116,7 +116,7 @@ class CategoricalFit(Refitted, Scores):
     @property
     def infinite(self) -> list[str]:
         """The parameters that separation leaves without a finite estimate."""
-        return [self.names[place] for place in np.flatnonzero(self.directions)]
+        return [self.names[place] for place in np.flatnonzero(self.is_infinite)]
 
     @property
     def Hessian(self) -> Table:

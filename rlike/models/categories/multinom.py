@@ -48,7 +48,7 @@ class MultinomialModel(CategoricalFit):
     title = "Multinomial Models"
     _fields: ClassVar[tuple[str, ...]] = (
         *("coefficients", "fitted_values", "residuals", "lev", "lab", "call", "terms", "weights"),
-        *("deviance", "AIC", "edf", "coefnames", "convergence", "Hessian", "model", "contrasts"),
+        *("deviance", "AIC", "edf", "convergence", "Hessian", "model", "contrasts"),
         *("xlevels", "na_action", "anova", "infinite"),
     )
     lab = CategoricalFit.lev
@@ -104,7 +104,7 @@ class MultinomialModel(CategoricalFit):
     def refit(self, source: RowSource, design: Design) -> RankDeviance:
         classes = self.classes if source is self.source else Classes.of(source, "multinom")
         found = fit_multinomial(_checked_rows(source, design, classes))
-        return refit_score(found, found.directions.any())
+        return refit_score(found, found.is_infinite.any())
 
     def _lines(self) -> list[str]:
         return [
@@ -136,6 +136,7 @@ def multinom(
     contrasts: Mapping[str, Any] | None = None,
     Hess: bool | None = None,
     *,
+    model: bool | None = None,
     trace: bool | None = None,
     maxit: int = 100,
     env: Mapping[str, Any] | None = None,
@@ -144,8 +145,9 @@ def multinom(
 
     The response is a factor, text, or a matrix of counts such as `cbind(a, b, c)`. Each class is
     compared with the first; `relevel` chooses another. `weights` count cases. `maxit` limits
-    Newton's steps, of which a fit takes about six. The fit always has its exact Hessian and prints
-    no trace, whatever `Hess` and `trace` say. The other arguments are as for `lm`.
+    Newton's steps, of which a fit takes about six. The fit always has its exact Hessian and its
+    model frame, and prints no trace, whatever `Hess`, `model` and `trace` say. The other arguments
+    are as for `lm`.
 
     >>> coef(multinom("Species ~ Sepal.Length", iris)).round(2)
                (Intercept) Sepal.Length
@@ -153,7 +155,7 @@ def multinom(
     virginica       -38.76         6.85
     """
     given = {"weights": weights, "subset": subset, "na_action": na_action, "contrasts": contrasts}
-    given |= {"Hess": Hess, "trace": trace, "maxit": maxit}
+    given |= {"Hess": Hess, "model": model, "trace": trace, "maxit": maxit}
     return fit_call(MULTINOM, Caller(multinom, env), formula, data, **given)
 
 
@@ -178,15 +180,15 @@ def _fit(specification: Specification, source: RowSource) -> MultinomialModel:
     classes = Classes.of(source, "multinom")
     rows = _checked_rows(source, source.recipe.design, classes)
     found = fit_multinomial(rows, maxit)
-    fit = MultinomialModel(specification, source, classes, found, rows.solution, found.directions)
+    fit = MultinomialModel(specification, source, classes, found, rows.solution, found.is_infinite)
     return fit.warned()
 
 
 MULTINOM = ModelKind(
     "multinom",
-    ("formula", "data", "weights", "subset", "na.action", "contrasts", "Hess"),
+    ("formula", "data", "weights", "subset", "na.action", "contrasts", "Hess", "model"),
     _fit,
-    {"Hess": None, "trace": None, "maxit": 100},
+    {"Hess": None, "model": None, "trace": None, "maxit": 100},
 )
 
 

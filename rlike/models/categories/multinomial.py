@@ -62,7 +62,7 @@ def fit_multinomial(rows: Rows, most_steps: int = 100) -> Estimation:
         start[:, 0] += np.log(totals[1:] / totals[0]) / basis[0, 0]
     aliasing = reduce(Aliasing.then, [solution] * others)
     maximum = maximise(derivatives, start.ravel(), most_steps=most_steps)
-    return Estimation(maximum, np.kron(np.eye(others), basis), aliasing)
+    return Estimation(maximum, np.kron(np.eye(others), basis), aliasing, rows.cases)
 
 
 class MultinomialRule(NamedTuple):

@@ -93,7 +93,7 @@ def first_guess(rows: Rows, latent: Latent, shares: np.ndarray) -> np.ndarray:
 def fit_ordinal(
     rows: Rows, latent: Latent, start: np.ndarray | None = None
 ) -> tuple[Estimation, np.ndarray]:
-    """The fit, and the `Estimation.directions` in which its estimates are infinite."""
+    """The fit, and which of its estimates are infinite."""
     totals, count = rows.classes.totals, len(rows.classes) - 1
     moves = to_parameters(rows, count)
     aliasing = rows.solution.without_first().then(Aliasing.none(np.full(count, rows.unit)))
@@ -106,13 +106,13 @@ def fit_ordinal(
         for one in starts:
             if (maximum := maximise(likelihood, one)).converged:
                 break
-        found = Estimation(maximum, moves, aliasing)
-        return found, found.directions
+        found = Estimation(maximum, moves, aliasing, rows.cases)
+        return found, found.is_infinite
     # Whether estimates are infinite does not depend on F, and Cauchy's tails are too slow to tell.
-    logistic, directions = fit_ordinal(rows, LATENTS["logistic"])
+    logistic, is_infinite = fit_ordinal(rows, LATENTS["logistic"])
     starts += [stretch * logistic.maximum.estimates for stretch in _STRETCHES]
     peaks = [maximise(likelihood, one) for one in (starts if start is None else starts[:1])]
-    return replace(logistic, maximum=max(peaks, key=lambda one: one.last.value)), directions
+    return replace(logistic, maximum=max(peaks, key=lambda one: one.last.value)), is_infinite
 
 
 class OrdinalRule(NamedTuple):

@@ -1,5 +1,6 @@
 """`polr`: an ordered response, as in the R package MASS."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -98,8 +99,8 @@ class OrdinalModel(CategoricalFit, LinearPredictor):
 
     @property
     def coeftest_df(self) -> float:
-        """As in lmtest, the tests are t."""
-        return self.df_residual
+        """As in lmtest, the tests are t, unless the weights are too small to count cases."""
+        return self.df_residual if self.df_residual > 0 else math.inf
 
     error_df = coeftest_df
 
@@ -132,8 +133,8 @@ class OrdinalModel(CategoricalFit, LinearPredictor):
 
     def refit(self, source: RowSource, design: Design) -> RankDeviance:
         classes = self.classes if source is self.source else Classes.of(source, "polr")
-        found, directions = fit_ordinal(_checked_rows(source, design, classes), self.latent)
-        return refit_score(found, directions.any())
+        found, is_infinite = fit_ordinal(_checked_rows(source, design, classes), self.latent)
+        return refit_score(found, is_infinite.any())
 
     def closing_lines(self) -> list[str]:
         return [*super().closing_lines(), *dropped_lines(self.census.dropped, "({})")]
@@ -160,6 +161,7 @@ def polr(
     contrasts: Mapping[str, Any] | None = None,
     offset: Any = None,
     Hess: bool | None = None,
+    model: bool | None = None,
     method: str = "logistic",
     env: Mapping[str, Any] | None = None,
 ) -> OrdinalModel:
@@ -168,15 +170,16 @@ def polr(
     The response is a factor of three or more levels, from the lowest. The model is
     P(y <= k) = F(zeta[k] - x'beta), and `method` chooses F: "logistic", "probit", "loglog",
     "cloglog" or "cauchit". `weights` count cases. `start` has the coefficients and then the
-    thresholds. The fit always has its exact Hessian, whatever `Hess` says. The other arguments
-    are as for `lm`.
+    thresholds. The fit always has its exact Hessian and its model frame, whatever `Hess` and
+    `model` say. The other arguments are as for `lm`.
 
     >>> polr("Sat ~ Cont", housing, weights="Freq").zeta.round(3)
      Low|Medium Medium|High
          -0.584       0.509
     """
     given = {"weights": weights, "start": start, "subset": subset, "na_action": na_action}
-    given |= {"contrasts": contrasts, "offset": offset, "Hess": Hess, "method": method}
+    given |= {"contrasts": contrasts, "offset": offset, "Hess": Hess, "model": model}
+    given |= {"method": method}
     return fit_call(POLR, Caller(polr, env), formula, data, **given)
 
 
@@ -226,8 +229,8 @@ def _fit(specification: Specification, source: RowSource) -> OrdinalModel:
     start = read_start(options["start"], _parameter_names(design, classes))
     if start is not None and (np.diff(start[design.width - 1 :]) <= 0).any():
         raise ArgumentError("start must end in the thresholds, and these must increase.")
-    found, directions = fit_ordinal(rows, latent, start)
-    fit = OrdinalModel(specification, source, classes, found, rows.solution, directions, latent)
+    found, is_infinite = fit_ordinal(rows, latent, start)
+    fit = OrdinalModel(specification, source, classes, found, rows.solution, is_infinite, latent)
     return fit.warned()
 
 
@@ -235,10 +238,10 @@ POLR = ModelKind(
     "polr",
     (
         *("formula", "data", "weights", "start", "offset", "subset", "na.action", "contrasts"),
-        *("Hess", "method"),
+        *("Hess", "model", "method"),
     ),
     _fit,
-    {"start": None, "Hess": None, "method": "logistic"},
+    {"start": None, "Hess": None, "model": None, "method": "logistic"},
     Grammar(implies_intercept=True),
     response=_Ordered(),
 )

@@ -26,8 +26,6 @@ from rlike.models.categories.rows import Rows
 from rlike.results.tables import Table, Vector
 from rlike.stats.describe.data_frames import data_frame
 
-_HORIZON = 100  # Under separation, a limit this many first steps away is taken to be infinite.
-
 
 def _turned(axes: np.ndarray, at: Derivatives) -> Derivatives:
     return Derivatives(at.value, axes.T @ at.score, axes.T @ at.information @ axes)
@@ -46,15 +44,20 @@ def _limits(fit: OrdinalModel, rows: Rows, place: int, cutoff: float) -> np.ndar
         lambda one: _turned(axes, derivatives(rows, fit.latent, axes @ one)), turned, 0
     )
     unit, estimate = weights @ axes[:, 0], turned.estimates[0]
-    error, direction = fit.standard_errors[kept] / unit, fit.directions[place]
-    if not direction:
+    if not fit.is_infinite[place]:
+        error = fit.standard_errors[kept] / unit
         return unit * np.array(profile_interval(rise, estimate, error, cutoff))
-    # The error of an infinite estimate is far too large for a first step.
-    error = max(abs(estimate) / 4, 1)
-    far = estimate - direction * _HORIZON * error
-    bounds = min(estimate, far), max(estimate, far)
-    limits = np.array(profile_interval(rise, estimate, error, cutoff, bounds))
-    return np.where(np.isclose(limits, bounds), [-math.inf, math.inf], unit * limits)
+    if fit.estimation.flat_axes.shape[1] > 1:  # Either limit, or both, may then be infinite.
+        return np.full(2, np.nan)
+    # One limit is infinite, on the side of the next step. The standard error is far too large to
+    # set the first trial of the other.
+    is_rising = weights @ maximum.covariance @ maximum.last.score > 0
+    bounds = (-math.inf, estimate) if is_rising else (estimate, math.inf)
+    limits = unit * np.array(
+        profile_interval(rise, estimate, abs(estimate) / 8 + 1, cutoff, bounds)
+    )
+    limits[int(is_rising)] = math.inf if is_rising else -math.inf
+    return np.asarray(limits)
 
 
 def profile_limits(fit: OrdinalModel, places: Iterable[int], level: float) -> np.ndarray:

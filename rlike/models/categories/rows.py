@@ -23,7 +23,10 @@ from rlike.numerics.threads import parallel_map
 
 _FEWEST_ROWS = 256  # In a block, so that adding up the blocks costs little beside making them.
 _MOST_KEPT = 5_000_000  # Cells of Z, or 40 MB. Making them afresh would add a quarter to a pass.
-_INVOLVED = 1e-4  # Of the largest move in a step towards infinity. Less is rounding.
+# The curvature for each case is about p (1 - p). Where Newton's method stops under separation, p is
+# below 1e-8 on the separated rows.
+_FLAT = 1e-7
+_INVOLVED = 1e-4  # A parameter that has a smaller share in the flat directions has only rounding.
 
 
 class Block(NamedTuple):
@@ -74,7 +77,8 @@ class Rows:
         self.source, self.design, self.classes = source, design, classes
         # The regression of the offset on X. It also shows which columns are aliased.
         self.solution = source.triangle_on(design, partial(_offset, classes)).solve()
-        self.unit = np.sqrt(classes.totals.sum())
+        self.cases = float(classes.totals.sum())
+        self.unit = self.cases**0.5  # Times this, a column of unit length has entries near 1.
         self.basis = self.solution.with_aliased(self.solution.inverse * self.unit)  # T.
         self._partition = partial(Partition, design, classes, self.basis)
         self._in_memory = None if source.is_lazy else self._partition(source.in_memory(""))
@@ -103,6 +107,7 @@ class Estimation:
     maximum: Maximum
     to_parameters: np.ndarray  # The matrix from the parameters for Z to the kept ones for X.
     aliasing: Aliasing
+    cases: float  # The sum of the weights.
 
     def __post_init__(self) -> None:
         if not self.maximum.first.is_finite:
@@ -118,13 +123,17 @@ class Estimation:
         return MatrixCovariance(self.aliasing, moves @ self.maximum.covariance @ moves.T)
 
     @property
-    def directions(self) -> np.ndarray:
-        """For each parameter, -1 or 1 if its estimate goes to that infinity, and otherwise 0."""
-        maximum, aliasing = self.maximum, self.aliasing
+    def flat_axes(self) -> np.ndarray:
+        """Under separation, the directions in Z's parameters along which the likelihood is flat."""
+        maximum = self.maximum
         if not maximum.infinite.any():
-            return np.zeros(len(aliasing.norms))
-        step = self.to_parameters @ (maximum.covariance @ maximum.last.score)
-        step *= aliasing.norms[aliasing.kept]  # This removes the columns' units.
-        return aliasing.with_aliased(
-            np.sign(step) * (np.abs(step) > _INVOLVED * np.abs(step).max())
-        )
+            return np.zeros((len(maximum.estimates), 0))
+        curvatures, axes = np.linalg.eigh(maximum.last.information)
+        return np.asarray(axes[:, : max(np.count_nonzero(curvatures < _FLAT * self.cases), 1)])
+
+    @property
+    def is_infinite(self) -> np.ndarray:
+        """For each parameter, whether it moves along those, so that it has no finite estimate."""
+        moves = np.linalg.norm(self.to_parameters @ self.flat_axes, axis=1)
+        shares = moves / np.linalg.norm(self.to_parameters, axis=1)
+        return self.aliasing.with_aliased(shares) > _INVOLVED

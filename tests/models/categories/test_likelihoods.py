@@ -150,7 +150,22 @@ def test_a_level_that_is_all_in_the_top_class_has_no_finite_estimate(survey, met
 def test_complete_separation_of_ratings():
     fit = _separated(polr, "factor(y) ~ x", data_frame(x=range(1, 10), y=np.repeat([1, 2, 3], 3)))
     assert fit.infinite == ["x", "1|2", "2|3"]
-    assert 0 < confint(fit).iloc[0] < confint(fit).iloc[1] == np.inf
+    with pytest.warns(RlikeWarning, match="a limit is NA"):
+        assert confint(fit).isna().all()
+
+
+def test_a_coefficient_that_separation_leaves_free_has_no_estimate():
+    """By symmetry it stays at 0, but any other value fits as well."""
+    data = data_frame(y=[1, 1, 2, 2, 3, 3], g=list("aabbcc"), x=[-1, 1] * 3)
+    assert "x" in _separated(polr, "factor(y) ~ g + x", data).infinite
+
+
+def test_a_factor_of_many_levels():
+    random = np.random.default_rng(0)
+    data = data_frame(g=factor(np.arange(3150) % 350), x=random.normal(5, 1, 3150))
+    fit = polr("factor(y) ~ x + g", data.assign(y=np.arange(3150) // 350 % 3), method="probit")
+    scores = fit.row_scores()(fit.source.in_memory("")).sum(axis=1)
+    assert fit.design.absorbed and np.abs(scores * fit.standard_errors).max() < 1e-7
 
 
 def test_an_empty_cell_separates_one_coefficient(survey):
