@@ -67,7 +67,7 @@ def poTest(model: OrdinalModel) -> ProportionalOddsTest:
         f"b[>{level}]": (basis @ gamma)[1:]
         for level, gamma in zip(fit.classes.levels, gammas, strict=False)
     }
-    columns = {name: [np.nan, *one] for name, one in slopes.items()}
+    columns = {name: np.array([np.nan, *one]) for name, one in slopes.items()}
     columns |= {"Chisquare": statistics, "df": df, "Pr(>Chisq)": chi_squared_upper(statistics, df)}
     roles = dict.fromkeys(slopes, Role.ESTIMATE) | {"Chisquare": Role.STATISTIC}
     heading = ["", "Tests for Proportional Odds", *fit.call._lines(), ""]

@@ -40,9 +40,9 @@ def _mean_class(rule: OrdinalRule, matrix: DesignMatrix) -> _Values:
     return 1 + above.sum(axis=1, keepdims=True), gradients.sum(axis=1, keepdims=True)
 
 
-def _rescaled(rule: OrdinalRule, shift: float, factor: float, matrix: DesignMatrix) -> _Values:
+def _rescaled(rule: OrdinalRule, rescale: Sequence[float], matrix: DesignMatrix) -> _Values:
     latent, gradients = (-one.mean(axis=1, keepdims=True) for one in rule.bounds(matrix))
-    return shift + factor * latent, factor * gradients
+    return rescale[0] + rescale[1] * latent, rescale[1] * gradients
 
 
 @method(model_basis, OrdinalModel)
@@ -58,7 +58,7 @@ def _ordinal_basis(
         case "latent" if rescale is None:
             return replace(linear_basis(fit), scale=None)
         case "latent":
-            return replace(basis, predictions=partial(_rescaled, rule, *rescale or ()))
+            return replace(basis, predictions=partial(_rescaled, rule, tuple(rescale or ())))
         case "prob":
             outcomes = _response_factor(fit, comes_first=True)
             return replace(basis, predictions=rule.with_gradients, outcomes=outcomes, heading=mode)

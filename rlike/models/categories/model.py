@@ -156,8 +156,8 @@ def whole_if_it_is(total: float) -> Any:
     return int(total) if total == int(total) else float(total)
 
 
-def refit_score(found: Estimation, is_separated: bool) -> RankDeviance:
-    if not (found.maximum.converged or is_separated):
+def refit_score(found: Estimation, is_infinite: np.ndarray) -> RankDeviance:
+    if not (found.maximum.converged or is_infinite.any()):
         warn("A model with other terms did not converge, so its deviance may be too high.")
     return RankDeviance(found.aliasing.rank, -2 * found.maximum.last.value)
 

@@ -25,6 +25,7 @@ from rlike.fits.submodels import RankDeviance
 from rlike.generics import glance, summary, tidy
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.terms import Formula
+from rlike.language.values.convert import level_index
 from rlike.models.categories.classes import Classes, check_size
 from rlike.models.categories.model import (
     CategoricalFit,
@@ -35,7 +36,7 @@ from rlike.models.categories.model import (
 )
 from rlike.models.categories.multinomial import MultinomialRule, fit_multinomial
 from rlike.models.categories.rows import Rows
-from rlike.results.arrays import Array, dimension
+from rlike.results.arrays import Array, NamedMatrix, dimension
 from rlike.results.tables import Table, Vector, labels
 from rlike.settings import settings
 from rlike.stats.describe.data_frames import data_frame
@@ -75,9 +76,9 @@ class MultinomialModel(CategoricalFit):
         """A value for each parameter, with a row for each class after the first."""
         if self.is_binomial:
             return Vector(values, labels(self.names))
-        levels = dimension(self.classes.factor)[1:]
+        levels = level_index(self.classes.factor)[1:]
         cells = values.reshape(len(levels), self.design.width)
-        return Array(cells, [levels, self.design.names], [None, None]).as_matrix()
+        return NamedMatrix(cells, levels, labels(self.design.names))
 
     @property
     def coefficients(self) -> Any:
@@ -89,22 +90,22 @@ class MultinomialModel(CategoricalFit):
         return self.nobs * (len(self.classes) - 1) - self.rank
 
     @property
-    def fitted_values(self) -> Any:
+    def fitted_values(self) -> Table:
         return self._by_row_and_class(self.rule.probabilities)
 
     @property
-    def residuals(self) -> Any:
+    def residuals(self) -> Table:
         """The observed shares less the probabilities."""
         return self._by_row_and_class(partial(_residuals, self.rule, self.classes))
 
-    def _by_row_and_class(self, function: Callable[[DesignMatrix], np.ndarray]) -> Any:
+    def _by_row_and_class(self, function: Callable[[DesignMatrix], np.ndarray]) -> Table:
         columns = ["[,1]"] if self.is_binomial else self.classes.levels  # R's matrix has no name.
-        return self.source.map_rows(partial(_last_columns, function, columns))
+        return self.source.map_rows(partial(_last_columns, function, columns))  # type: ignore[no-any-return]
 
     def refit(self, source: RowSource, design: Design) -> RankDeviance:
         classes = self.classes if source is self.source else Classes.of(source, "multinom")
         found = fit_multinomial(_checked_rows(source, design, classes))
-        return refit_score(found, found.is_infinite.any())
+        return refit_score(found, found.is_infinite)
 
     def _lines(self) -> list[str]:
         return [
@@ -239,7 +240,7 @@ def _summary(
 
 
 @method(residuals, MultinomialModel)
-def _residuals_of_fit(fit: MultinomialModel) -> Any:
+def _residuals_of_fit(fit: MultinomialModel) -> Table:
     return fit.residuals
 
 

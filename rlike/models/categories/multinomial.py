@@ -60,7 +60,7 @@ def fit_multinomial(rows: Rows, most_steps: int = 100) -> Estimation:
     start = np.tile(-solution.effects[:, 0] / rows.unit, (others, 1))
     if rows.design.intercept:
         start[:, 0] += np.log(totals[1:] / totals[0]) / basis[0, 0]
-    aliasing = reduce(Aliasing.then, [solution] * others)
+    aliasing = reduce(Aliasing.then, list[Aliasing]([solution] * others))
     maximum = maximise(derivatives, start.ravel(), most_steps=most_steps)
     return Estimation(maximum, np.kron(np.eye(others), basis), aliasing, rows.cases)
 

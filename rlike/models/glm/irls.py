@@ -8,6 +8,8 @@ until the deviance stops changing. From R's start these are R's steps, so the di
 number of iterations are R's too.
 """
 
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +30,7 @@ def irls(problem: Problem, start: Coefficients = None, *, monotone: bool = False
     beta, working, deviances = start, problem.linearise(start), list[float]()
     if not working.triangle:
         return None
+    result = partial(IrlsFit, problem.family, problem.design, problem.sums)
     while True:
         solution = problem.solve(working)
         if problem.aliased is None and (start is None or monotone):  # A user's start may be wild.
@@ -39,7 +42,7 @@ def irls(problem: Problem, start: Coefficients = None, *, monotone: bool = False
             sums = problem.final_sums(proposal, beta)
             if _has_converged(problem, working.deviance, sums.deviance):
                 deviances.append(sums.deviance)
-                return IrlsFit.of(problem, proposal, beta, solution, sums, deviances)
+                return result(proposal, beta, solution, sums, deviances)
 
         step = _halved(problem, beta, working, proposal, expected_fall if monotone else None)
         if step is None:
@@ -53,12 +56,9 @@ def irls(problem: Problem, start: Coefficients = None, *, monotone: bool = False
     # The deviance also stops changing where steps fail, as when all means are stuck at 0 or 1.
     overshot = beta is not None and working.deviance - deviances[-1] < expected_fall / 2
     stalled = overshot and expected_fall > SIZEABLE * problem.tolerance(deviances[-1])
-    sums = problem.final_sums(step.beta, beta)
-    return IrlsFit.of(
-        *(problem, step.beta, beta, solution, sums, deviances),
-        converged=converged and not stalled,
-        boundary=step.left_range,
-        overshot=overshot,
+    fit = result(step.beta, beta, solution, problem.final_sums(step.beta, beta), deviances)
+    return replace(
+        fit, converged=converged and not stalled, boundary=step.left_range, overshot=overshot
     )
 
 

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from rlike.fits.capabilities import WorkingValues
 from rlike.fits.families.distributions import Observed, ResponseSums
 from rlike.fits.families.family import Family
 from rlike.fits.families.response import observe
-from rlike.models.glm.problem import Coefficients, FinalSums, Problem, eta_and_mu
+from rlike.models.glm.problem import Coefficients, FinalSums, eta_and_mu
 from rlike.printing.numbers import UNDEFINED
 
 
@@ -32,10 +31,6 @@ class IrlsFit:
     converged: bool = True
     boundary: bool = False  # Whether the last step was halved to keep the means in range.
     overshot: bool = False  # Whether the deviance fell by under half of what was expected of it.
-
-    @classmethod
-    def of(cls, problem: Problem, *found: Any, **flags: bool) -> "IrlsFit":
-        return cls(problem.family, problem.design, problem.sums, *found, **flags)
 
     @property
     def nobs(self) -> int:
