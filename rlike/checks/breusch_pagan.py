@@ -45,11 +45,11 @@ def bptest(
     caller = Caller(bptest)
     rows, name = tested_rows(formula, data, caller, "bptest")
     squares, mean = _centred_squares(rows)
-    design = rows.fit.design
-    if varformula is None and rows.roots is None and design.intercept and not design.absorbed:
-        products = sum(rows.matrix.map_blocks(lambda block, span: block @ squares[span]))
-        effects = rows.fit.solution.whiten(products)
-        df, explained = rows.fit.rank - 1, float(effects @ effects)
+    if varformula is None and rows.roots is None and rows.fit.design.intercept:
+        # The regressors are the fit's own, so its solution saves a second QR.
+        products = sum(rows.matrix.map_compact(lambda block, span: block @ squares[span]))
+        df = rows.fit.rank - 1
+        explained = rows.fit.solution.unit_variances(np.reshape(products, (-1, 1)))[0]
     else:
         df, explained = _variance_regression(rows, squares, varformula, data, caller.scope)
     _check_testable(df, "bptest")
@@ -63,7 +63,7 @@ def bptest(
 
 
 def _centred_squares(rows: WorkingRows) -> tuple[np.ndarray, float]:
-    """The squared residuals less their mean, and that mean. They take the residuals' place."""
+    """The squared residuals less their mean, and that mean. It overwrites the residuals."""
     squares = np.square(rows.residuals, out=rows.residuals)
     mean = squares[rows.counted].mean()
     squares -= mean

@@ -74,9 +74,11 @@ def _squared_length(values: np.ndarray) -> Any:
 def _normal_tails(fit: WorkingFit, matrix: DesignMatrix, statistic: float) -> Any:
     """From the exact mean and variance of the statistic (Durbin and Watson, 1971)."""
     size, df = len(matrix), fit.df_residual
-    products, bending = (_sparse_sums if fit.design.absorbed else _dense_sums)(fit.solution, matrix)
+    products, second_squares = (_sparse_sums if fit.design.absorbed else _dense_sums)(
+        fit.solution, matrix
+    )
     first = 2 * (size - 1) - np.trace(products)
-    second = 2 * (3 * size - 4) - 2 * bending + np.square(products).sum()
+    second = 2 * (3 * size - 4) - 2 * second_squares + np.square(products).sum()
     z = (statistic - first / df) / math.sqrt(2 * (second - first**2 / df) / (df * (df + 2)))
     return scipy.special.ndtr([z, -z])
 
@@ -106,13 +108,13 @@ def _dense_sums(solution: Solution, matrix: DesignMatrix) -> tuple[np.ndarray, f
 def _sparse_sums(solution: Solution, matrix: DesignMatrix) -> tuple[np.ndarray, float]:
     """The same from the differences of X, which are sparse, and only then whitened."""
     size, inverse = len(matrix), solution.with_aliased(solution.inverse)
-    products, bending = np.zeros((len(inverse),) * 2), 0.0
+    products, second_squares = np.zeros((len(inverse),) * 2), 0.0
     for span in spans(size, _ROWS_AT_ONCE):
         rows = matrix.sparse_block(_with_neighbours(span, size)).T
         steps = rows[1:] - rows[:-1]
         products += (steps[1:].T @ steps[1:]).toarray()
-        bending += solution.unit_variances((steps[1:] - steps[:-1]).T).sum()
-    return inverse.T @ products @ inverse, bending
+        second_squares += solution.unit_variances((steps[1:] - steps[:-1]).T).sum()
+    return inverse.T @ products @ inverse, second_squares
 
 
 def _exact_tails(fit: WorkingFit, matrix: DesignMatrix, statistic: float) -> tuple[float, float]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rlike.after.influence.influence import Influence
 from rlike.errors import ArgumentError
-from rlike.fits.capabilities import NormalErrors, WorkingFit
+from rlike.fits.capabilities import WorkingFit
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers, round_significant
 from rlike.results.base import Record
@@ -67,7 +67,7 @@ def outlierTest(
     sizes = np.fmax(np.abs(values), -1)  # NaN becomes -1.
     if not (count := int(np.count_nonzero(sizes >= 0))):
         raise ArgumentError("outlierTest() needs two residual degrees of freedom or more.")
-    df = model.df_residual - 1 if isinstance(model, NormalErrors) else np.inf
+    df = model.df_residual - 1 if model.has_exact_tests else np.inf
     # Only the rows near or past the cutoff need their p-values. 0.99 allows for rounding.
     least = -0.99 * t_quantile(min(cutoff / count, 1) / 2, df)
     rows = np.flatnonzero(sizes >= least)

@@ -54,7 +54,7 @@ class Addition(NamedTuple):
 def added_columns(
     matrix: DesignMatrix, columns: np.ndarray, weights: np.ndarray | None, function: str
 ) -> Addition:
-    """`columns[-1]` is the target. As further responses, the others take the fit's quick path."""
+    """`columns[-1]` is the target. The others are fitted as responses, so X stays as it is."""
     solution = triangle_of(lambda _: (columns, weights), matrix).solve()
     added = columns[:-1]
     norms = np.sqrt(np.einsum("ij,ij->i", added, added if weights is None else added * weights))

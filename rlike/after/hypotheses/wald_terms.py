@@ -64,8 +64,8 @@ def wald_effects(
         if fit.column_aliasing.aliased.size:
             given, tested = _estimable_parts(fit.column_aliasing, given, tested)
         both = np.vstack([given, tested]) if len(tested) else tested
-        scores = standardised(both @ estimates, covariance(both))
-        effects[":".join(block.term) or INTERCEPT] = scores[len(given) :]
+        statistics = standardised(both @ estimates, covariance(both))
+        effects[":".join(block.term) or INTERCEPT] = statistics[len(given) :]
     return effects
 
 

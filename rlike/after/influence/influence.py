@@ -31,11 +31,9 @@ class Influence(WorkingRows):
         return self.residuals_of_type("pearson")
 
     @cached_property
-    def _slack(self) -> np.ndarray:
-        """1 - leverage, and NaN where a row cannot be left out."""
-        slack = 1 - self.hat
-        slack[slack == 0] = np.nan
-        return slack
+    def _one_minus_hat(self) -> np.ndarray:
+        """NaN where the leverage is 1, since such a row cannot be left out."""
+        return np.where(self.hat == 1, np.nan, 1 - self.hat)
 
     @property
     def mean_deviance(self) -> float:
@@ -44,41 +42,41 @@ class Influence(WorkingRows):
     @cached_property
     def sigma(self) -> np.ndarray:
         """The residual standard error without each row."""
-        remaining = self.fit.deviance - np.fmax(self.deviances**2 / self._slack, 0)
+        remaining = self.fit.deviance - np.fmax(self.deviances**2 / self._one_minus_hat, 0)
         return np.sqrt(np.maximum(remaining, 0) / or_nan(self.fit.df_residual - 1))
 
     @property
     def predictive(self) -> np.ndarray:
-        return nan_as_undefined(self.residuals / self._slack)
+        return nan_as_undefined(self.residuals / self._one_minus_hat)
 
     @cached_property
     def standardised(self) -> np.ndarray:
-        return _quotient(self.deviances, np.sqrt(self._slack * self.fit.dispersion))
+        return _quotient(self.deviances, np.sqrt(self._one_minus_hat * self.fit.dispersion))
 
     @cached_property
     def standardised_pearson(self) -> np.ndarray:
-        return _quotient(self.pearson, np.sqrt(self._slack * self.fit.dispersion))
+        return _quotient(self.pearson, np.sqrt(self._one_minus_hat * self.fit.dispersion))
 
     @cached_property
     def studentised(self) -> np.ndarray:
         # The fall in deviance without the row, after one step (Williams 1987).
-        fall = self.deviances**2 + self.hat * self.pearson**2 / self._slack
+        fall = self.deviances**2 + self.hat * self.pearson**2 / self._one_minus_hat
         scale = 1 if self.fit.has_unit_scale else self.sigma
         return _quotient(np.sign(self.deviances) * np.sqrt(fall), scale)
 
     @property
     def cooks(self) -> np.ndarray:
         scale = self.fit.dispersion * self.fit.rank
-        return _quotient((self.pearson / self._slack) ** 2 * self.hat, scale)
+        return _quotient((self.pearson / self._one_minus_hat) ** 2 * self.hat, scale)
 
     @property
     def dffits(self) -> np.ndarray:
-        return _quotient(self.deviances * np.sqrt(self.hat), self._slack * self.sigma)
+        return _quotient(self.deviances * np.sqrt(self.hat), self._one_minus_hat * self.sigma)
 
     @property
     def covratio(self) -> np.ndarray:
         ratio = _quotient(self.sigma**2, self.mean_deviance)
-        return _quotient(ratio**self.fit.rank, self._slack)
+        return _quotient(ratio**self.fit.rank, self._one_minus_hat)
 
     def changes(self, *, scaled: bool, spare: int = 0) -> np.ndarray:
         """One row per coefficient, and `spare` more: its change when each row is left out."""
@@ -110,8 +108,8 @@ class Influence(WorkingRows):
     def vector(self, values: np.ndarray, fill: float = np.nan) -> Vector:
         return on_labels(self.frame, *self.by_row(values, fill))
 
-    def blank_labelled(self, values: np.ndarray, is_weighted: bool) -> Vector:
-        kind = _BlankLabelled if is_weighted else Vector
+    def blank_labelled(self, values: np.ndarray, is_blank: bool) -> Vector:
+        kind = _BlankLabelled if is_blank else Vector
         return on_labels(self.frame, *self.by_row(values), kind=kind)
 
 
@@ -126,7 +124,7 @@ def _quotient(numerator: Any, denominator: Any) -> np.ndarray:
 
 
 class _BlankLabelled(Vector):
-    """For weighted fits, R prints <NA> for the label of an excluded row. The index is true."""
+    """For some fits, R prints <NA> as the label of an excluded row. The index keeps the label."""
 
     def _names(self, shown: Vector) -> list[str]:
         pairs = zip(super()._names(shown), shown.tolist(), strict=True)
@@ -255,6 +253,7 @@ def lm_influence(model: WorkingFit, do_coef: bool = True) -> Fields:
     return _listed(Influence(model, "lm_influence"), do_coef, {"wt.res": "deviance"})
 
 
+@generic
 def influence(model: WorkingFit, do_coef: bool = True) -> Fields:
     """As `lm_influence`, but a `glm` has `dev_res` and `pear_res` in place of `wt_res`.
 
@@ -262,11 +261,17 @@ def influence(model: WorkingFit, do_coef: bool = True) -> Fields:
     Mazda RX4
     0.4729412
     """
-    rows = Influence(model, "influence")
-    of_glm = {"dev.res": "deviance", "pear.res": "pearson"}
-    return _listed(
-        rows, do_coef, {"wt.res": "deviance"} if isinstance(model, NormalErrors) else of_glm
-    )
+
+
+@method(influence, WorkingFit)
+def _influence(model: WorkingFit, do_coef: bool = True) -> Fields:
+    kinds = {"dev.res": "deviance", "pear.res": "pearson"}
+    return _listed(Influence(model, "influence"), do_coef, kinds)
+
+
+@method(influence, NormalErrors)
+def _influence_of_errors(model: NormalErrors, do_coef: bool = True) -> Fields:
+    return _listed(Influence(model, "influence"), do_coef, {"wt.res": "deviance"})
 
 
 def _listed(rows: Influence, do_coef: bool, kinds: dict[str, str]) -> Fields:

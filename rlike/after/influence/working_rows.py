@@ -20,23 +20,16 @@ class WorkingRows:
         self.fit = require(model, WorkingFit, function)
         self.matrix = self.fit.source.in_memory(f"{function}()")
         self.frame = self.matrix.frame
-        weights = self.frame.weights
-        self.roots = None if weights is None else np.sqrt(weights)
-        if not isinstance(self.fit, NormalErrors):
-            self.roots, self.residuals = self.fit.working_values()(self.matrix)
+        # The roots of the weights, and the working residuals times those.
+        self.roots, self.residuals = self.fit.working_values()(self.matrix)
         self.counted: slice | np.ndarray = slice(None)
         if self.roots is not None and self.fit.nobs < len(self.matrix):
             self.counted = self.roots > 0
 
-    @cached_property
-    def residuals(self) -> np.ndarray:
-        """Times the roots of the weights. Leverages alone do not need them."""
-        return self.fit.working_values()(self.matrix).residuals
-
     def residuals_of_type(self, type: str) -> np.ndarray:
         """Any of "deviance", "pearson", "working" and "response". The last two are unweighted."""
         if isinstance(self.fit, NormalErrors) and type in ("deviance", "pearson"):
-            return self.residuals
+            return self.residuals  # They are the same, which saves a pass.
         return self.fit.residuals_of_type(type)(self.matrix)
 
     def map_basis(self, function: Callable[[np.ndarray, slice], _Result]) -> Iterator[_Result]:

@@ -148,10 +148,10 @@ class Predictor(NamedTuple):
         centres = np.zeros((len(self.centres), 1))
         centres[span, 0] = self.centres[span]
         if own.design.absorbed:  # Its columns are sparse only until they are centred.
-            pulls = self.covariance.times(centres)[span, 0]
+            with_centres = self.covariance.times(centres)[span, 0]
             lift = scipy.sparse.eye_array(len(centres), own.design.width, k=-span.start).tocsr()
             uncentred = own.by_row(lambda block: self.covariance.variances(lift @ block))
-            return uncentred - 2 * own.times(pulls) + centres[span, 0] @ pulls
+            return uncentred - 2 * own.times(with_centres) + centres[span, 0] @ with_centres
         kept = self.covariance.aliasing.kept
         places = np.flatnonzero((kept >= span.start) & (kept < span.stop))
         covariance = self.covariance.matrix(places)
@@ -179,11 +179,11 @@ def blank_inestimable(
 
 
 def _on_response_scale(link: Link, fit: np.ndarray, **bounds: np.ndarray) -> dict[str, np.ndarray]:
-    """The bounds are cut at 0 where the inverse of the link turns or breaks there."""
+    """If the inverse of the link has a minimum or a pole at 0, no bound may cross 0."""
     means = {"fit": link.inverse(fit)}
     if bounds:
         ends = np.array(list(bounds.values()))
-        if link.lowest == 0 or link.name == "inverse":
+        if link.lowest == 0 or np.isinf(link.inverse(np.zeros(1))).any():
             ends = np.where(ends * fit < 0, 0 * fit, ends)
         means |= zip(bounds, np.sort(link.inverse(ends), axis=0), strict=True)
     return means

@@ -97,7 +97,7 @@ def _sums(scoring: RowScores, matrix: DesignMatrix, codes: np.ndarray) -> np.nda
     check_cells(count, len(scoring.columns), "The table of the clusters' scores")
     if not count:
         return np.zeros((0, len(scoring.columns)))
-    codes = codes.clip(0) if scoring.has_idle_rows else codes  # Such a row adds nothing anywhere.
+    codes = codes.clip(0) if scoring.has_zero_weights else codes  # Their scores are zero.
     if isinstance(scoring, StatedScores):
         return _totals(codes, scoring.scores(matrix), count).T
     assert isinstance(scoring, WorkingScores)
@@ -108,11 +108,8 @@ def _working_sums(
     scoring: WorkingScores, matrix: DesignMatrix, codes: np.ndarray, count: int
 ) -> np.ndarray:
     """These scores are linear in X, so X is summed first, a term at a time."""
-    design, to_scores, (roots, residuals) = (
-        matrix.design,
-        scoring.to_scores,
-        scoring.working(matrix),
-    )
+    design, to_scores = matrix.design, scoring.to_scores
+    roots, residuals = scoring.working(matrix)
     weights = residuals if roots is None else residuals * roots
 
     def by_columns(term: TermColumns) -> np.ndarray:
@@ -124,6 +121,7 @@ def _working_sums(
         return reduce(iadd, map(of_rows, spans(len(matrix), height)))
 
     def by_cells(term: TermColumns) -> np.ndarray:
+        """A term of factors needs only a table of the clusters by its cells."""
         labels, coding = design.cell_coding(term.parts)
         cells, size = matrix.cells(labels, matrix.positions(slice(None))), coding.shape[0]
         if count * size <= len(matrix):
@@ -132,16 +130,11 @@ def _working_sums(
             table = scipy.sparse.csr_array((weights, (codes, cells)), (count, size))
         return np.asarray(table @ (coding @ to_scores[term.span]))
 
-    each: Any = parallel_map if len(matrix) > block_height(design.width) else map
-    plain = [term for term in design.blocks if not _is_tabled(term)]
-    totals = np.concatenate([np.zeros((0, count)), *each(by_columns, plain)])
-    sums = totals.T @ np.concatenate([to_scores[:0], *(to_scores[one.span] for one in plain)])
-    return reduce(iadd, each(by_cells, filter(_is_tabled, design.blocks)), sums)
-
-
-def _is_tabled(term: TermColumns) -> bool:
-    """A table of clusters by cells costs about as much as summing three columns."""
-    return len(term.columns) > 3 and all(p.coding is not None for p in term.parts)
+    of_factors = [one for one in design.term_blocks if design.factors.keys() >= set(one.term)]
+    others = [one for one in design.blocks if one not in of_factors]
+    totals = np.concatenate([np.zeros((0, count)), *parallel_map(by_columns, others)])
+    sums = totals.T @ np.concatenate([to_scores[:0], *(to_scores[one.span] for one in others)])
+    return reduce(iadd, parallel_map(by_cells, of_factors), sums)
 
 
 def _partition_sums(
@@ -201,7 +194,7 @@ def _partition_stacks(
 
 
 def _corrected(stack: np.ndarray, rank: int, power: float) -> np.ndarray:
-    """Bell and McCaffrey's (2002) scores. What the fit passes through exactly adds nothing."""
+    """Bell and McCaffrey's (2002) scores. A direction of leverage 1 adds nothing to them."""
     basis, left, right = stack[..., :rank], stack[..., -1 - rank : -1], stack[..., -1:]
     hat, vectors = np.linalg.eigh(basis @ basis.swapaxes(1, 2))
     factors = np.where(hat < FULL_LEVERAGE, 1 - hat, np.inf)[..., None] ** power

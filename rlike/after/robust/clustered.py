@@ -57,22 +57,22 @@ def vcovCL(
     check_type(x, kind, isinstance(x, WorkingFit))
     if cluster is None:
         scoring = RowScores.of(x, complete)
-        filling = row_products(x, scoring, kind) * _scale(x, kind, counted_rows(x), cadjust)
-        return scoring.covariance(x, filling)
+        meat = row_products(x, scoring, kind) * _scale(x, kind, counted_rows(x), cadjust)
+        return scoring.covariance(x, meat)
     scoring = RowScores.of(x, complete, in_q=kind in ("HC2", "HC3"))
     source, ways = _clusterings(x, cluster, Caller(vcovCL).scope)
-    filling = np.zeros((len(scoring.columns),) * 2)
+    meat = np.zeros((len(scoring.columns),) * 2)
     # Inclusion and exclusion, so that rows that share several clusters count once.
     for size in range(1, len(ways) + 1):
         for chosen in combinations(ways, size):
             if multi0 and size == len(ways) > 1:
                 part = row_products(x, scoring, "HC0")
             else:
-                with blas_for(len(filling)):
+                with blas_for(len(meat)):
                     part, count = cluster_products(x, scoring, source, chosen, kind)
                 part *= _scale(x, kind, count, cadjust)
-            filling -= (-1) ** size * part
-    covariance = scoring.covariance(x, filling)
+            meat -= (-1) ** size * part
+    covariance = scoring.covariance(x, meat)
     return _without_negatives(covariance) if fix else covariance
 
 

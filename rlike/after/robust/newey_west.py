@@ -55,10 +55,10 @@ def NeweyWest(
         scores, recolouring = _prewhitened(scores, int(prewhite))
         if lag is None:
             lag = math.floor(_bandwidth(x, scoring, scores, prewhite))
-        filling = recolouring @ _bartlett_products(scores, lag) @ recolouring.T
+        meat = recolouring @ _bartlett_products(scores, lag) @ recolouring.T
     if verbose:
         print(f"\nLag truncation parameter chosen: {lag:g} ")
-    return scoring.covariance(x, filling * (per_residual_df(x, counted_rows(x)) if adjust else 1))
+    return scoring.covariance(x, meat * (per_residual_df(x, counted_rows(x)) if adjust else 1))
 
 
 def bwNeweyWest(

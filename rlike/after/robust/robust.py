@@ -102,20 +102,20 @@ def row_products(fit: Robust, scoring: RowScores, kind: str) -> np.ndarray:
         highest = max(source.collect(lambda matrix: scoring.leverages(matrix).max(initial=0)))
         power = partial(_hc5_power, max(4, 0.7 * highest / mean))
     inflation = power and partial(_inflation, power, mean)
-    if isinstance(scoring, WorkingScores) and scoring.moves is not None:
+    if isinstance(scoring, WorkingScores) and scoring.bread is not None:
         # Weighted by the squared residuals, X has a triangle that stands in for all its scores.
         weighted = source.triangle(partial(_squared_residuals, scoring, inflation))
         with blas_for(len(scoring.columns)):
-            filling = cross_products(weighted.times(scoring.moves))
+            meat = cross_products(weighted.times(scoring.bread))
     else:
-        filling = source.reduce(partial(_products, scoring, inflation), partial(reduce, np.add))
-    if power and np.isnan(filling).any():
+        meat = source.reduce(partial(_products, scoring, inflation), partial(reduce, np.add))
+    if power and np.isnan(meat).any():
         exact = source.collect(
             lambda matrix: matrix.frame.labels[scoring.leverages(matrix) > FULL_LEVERAGE].tolist()
         )
         labels = listing(chain(*exact), 5)
         warn(f'{kind} is undefined, since the rows {labels} have leverage 1. Try type="HC1".')
-    return filling
+    return meat
 
 
 def _hc5_power(cap: float, ratios: np.ndarray) -> np.ndarray:

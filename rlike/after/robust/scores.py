@@ -40,18 +40,18 @@ def covered_columns(fit: Robust, complete: bool) -> np.ndarray:
 
 
 class RowScores(ABC):
-    """It holds no rows, so that Dask can ship it."""
+    """How to make the scores on any rows. It holds none, so that Dask can ship it."""
 
     columns: np.ndarray  # The places of the coefficients for which the covariance is made.
-    has_idle_rows: bool  # Of weight zero.
+    has_zero_weights: bool
 
     @staticmethod
     def of(fit: Robust, complete: bool, *, in_q: bool = False) -> "RowScores":
         if isinstance(fit, WorkingFit):
             return WorkingScores.of_working(fit, complete, in_q)
-        has_idle_rows = fit.census.observations < fit.census.rows
+        has_zero_weights = fit.census.observations < fit.census.rows
         return StatedScores(
-            fit.row_scores(), fit.row_leverages(), fit.bread, fit.aliasing.kept, has_idle_rows
+            fit.row_scores(), fit.row_leverages(), fit.bread, fit.aliasing.kept, has_zero_weights
         )
 
     @abstractmethod
@@ -67,16 +67,17 @@ class RowScores(ABC):
     def leverages(self, matrix: DesignMatrix) -> np.ndarray: ...
 
     @abstractmethod
-    def sandwiched(self, filling: np.ndarray) -> np.ndarray: ...
+    def sandwiched(self, meat: np.ndarray) -> np.ndarray:
+        """The meat, which is the cross-products of the scores, with the bread on both sides."""
 
     @abstractmethod
     def in_own_basis(self, weights: np.ndarray) -> np.ndarray:
         """Weights on the scores of the coefficients, as weights on the scores that `map` gives."""
 
-    def covariance(self, fit: Robust, filling: np.ndarray) -> Table:
+    def covariance(self, fit: Robust, meat: np.ndarray) -> Table:
         """Of the coefficients, from the cross-products of the scores."""
         names = labels(map(fit.names.__getitem__, self.columns.tolist()))
-        return Table(nan_as_undefined(self.sandwiched(filling)), names, names.copy(), copy=False)
+        return Table(nan_as_undefined(self.sandwiched(meat)), names, names.copy(), copy=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +88,10 @@ class StatedScores(RowScores):
     hat: Callable[[DesignMatrix], np.ndarray] | None
     bread: np.ndarray
     columns: np.ndarray
-    has_idle_rows: bool
+    has_zero_weights: bool
 
     def counted(self, matrix: DesignMatrix) -> np.ndarray | None:
-        return np.asarray(matrix.frame.weights) > 0 if self.has_idle_rows else None
+        return np.asarray(matrix.frame.weights) > 0 if self.has_zero_weights else None
 
     def map(
         self, function: Callable[[ScoreBlock], _Result], matrix: DesignMatrix
@@ -101,8 +102,8 @@ class StatedScores(RowScores):
         assert self.hat is not None
         return self.hat(matrix)
 
-    def sandwiched(self, filling: np.ndarray) -> np.ndarray:
-        return np.asarray(self.bread @ filling @ self.bread.T)
+    def sandwiched(self, meat: np.ndarray) -> np.ndarray:
+        return np.asarray(self.bread @ meat @ self.bread.T)
 
     def in_own_basis(self, weights: np.ndarray) -> np.ndarray:
         return weights
@@ -113,45 +114,45 @@ class WorkingScores(RowScores):
     """A row's score is its X times its working residual, so X need never be whole.
 
     Scores are in Q, the orthonormal basis of the weighted X, which keeps the digits that the
-    cross-products of X would lose. With an absorbed factor Q is too large. A row's score is then
-    how far it moves some of the coefficients, and needs no bread.
+    cross-products of X would lose. With an absorbed factor Q is too large. The scores are then
+    multiplied by the bread at once, for only the coefficients in `columns`.
     """
 
     solution: Solution
     working: Callable[[DesignMatrix], WorkingValues]
     columns: np.ndarray
-    has_idle_rows: bool
-    moves: np.ndarray | None = None  # Those columns of the inverse of X'WX; None for the basis Q.
+    has_zero_weights: bool
+    bread: np.ndarray | None = None  # Those columns of the inverse of X'WX; None for the basis Q.
 
     @classmethod
     def of_working(cls, fit: WorkingFit, complete: bool, in_q: bool) -> "WorkingScores":
-        columns, moves = fit.solution.kept, None
+        columns, bread = fit.solution.kept, None
         if in_q or not fit.design.absorbed:
             fit.solution.inverse  # noqa: B018  # If it is too large, this says so before any work.
         else:
             columns, width = covered_columns(fit, complete), fit.design.width
             check_cells(width, len(columns), "The covariance of all coefficients")
-            moves = np.ascontiguousarray(fit.solution.times_covariance(unit_rows(columns, width).T))
-        return cls(fit.solution, fit.working_values(), columns, fit.nobs < fit.census.rows, moves)
+            bread = np.ascontiguousarray(fit.solution.times_covariance(unit_rows(columns, width).T))
+        return cls(fit.solution, fit.working_values(), columns, fit.nobs < fit.census.rows, bread)
 
     @property
     def to_scores(self) -> np.ndarray:
-        """It takes a row of X, times its weight and its residual, to that row's score."""
+        """A row of X, times its weight, its residual and this matrix, is that row's score."""
         return (
-            self.solution.with_aliased(self.solution.inverse) if self.moves is None else self.moves
+            self.solution.with_aliased(self.solution.inverse) if self.bread is None else self.bread
         )
 
     def counted(self, matrix: DesignMatrix) -> np.ndarray | None:
-        return np.asarray(self.working(matrix).roots) > 0 if self.has_idle_rows else None
+        return np.asarray(self.working(matrix).roots) > 0 if self.has_zero_weights else None
 
     def blocks(self, matrix: DesignMatrix) -> Callable[[Rows], ScoreBlock]:
         roots, residuals = self.working(matrix)
 
         def block(rows: Any) -> ScoreBlock:
-            if self.moves is None:
+            if self.bread is None:
                 basis = self.solution.whiten(matrix.block(rows))
             else:
-                basis = (matrix.sparse_block(rows).T @ self.moves).T
+                basis = (matrix.sparse_block(rows).T @ self.bread).T
             if roots is not None:
                 basis *= roots[rows]
             return ScoreBlock(basis, residuals[rows], None if roots is None else roots[rows], rows)
@@ -162,7 +163,7 @@ class WorkingScores(RowScores):
         self, function: Callable[[ScoreBlock], _Result], matrix: DesignMatrix
     ) -> Iterator[_Result]:
         block = self.blocks(matrix)
-        is_dense = self.moves is None
+        is_dense = self.bread is None
         runs = matrix.runs() if is_dense else spans(len(matrix), block_height(len(self.columns)))
         return parallel_map(lambda rows: function(block(rows)), runs)
 
@@ -170,15 +171,15 @@ class WorkingScores(RowScores):
         hat, roots = matrix.by_row(self.solution.unit_variances), self.working(matrix).roots
         return hat if roots is None else hat * roots**2
 
-    def sandwiched(self, filling: np.ndarray) -> np.ndarray:
-        if self.moves is not None:
-            return filling
-        return np.asarray(self.solution.inverse @ filling @ self.solution.inverse.T)
+    def sandwiched(self, meat: np.ndarray) -> np.ndarray:
+        if self.bread is not None:
+            return meat
+        return np.asarray(self.solution.inverse @ meat @ self.solution.inverse.T)
 
     def in_own_basis(self, weights: np.ndarray) -> np.ndarray:
-        if self.moves is None:
+        if self.bread is None:
             return np.asarray(self.solution.factor @ weights)
-        return np.linalg.solve(self.moves[self.columns], weights)
+        return np.linalg.solve(self.bread[self.columns], weights)
 
 
 def counted_rows(fit: Robust) -> int:

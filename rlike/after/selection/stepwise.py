@@ -145,7 +145,7 @@ class _Search:
                 value = format_number(round_number(now, 2))
                 print("\nStep: " if self.path else "Start: ", f"AIC={value}\n{terms}\n")
             self.path.append((label, self.fits.nobs - model.rank, model.deviance, now))
-            # A recoding can undo what a move promised. Only a rise beyond rounding shows that.
+            # A move can change how other terms are coded, and so raise the AIC after all.
             worse = now > before and not math.isclose(now, before, abs_tol=1e-9)
             if worse or len(self.path) > self.rules.steps:
                 return terms

@@ -19,12 +19,12 @@ from rlike.numerics.limits import MAX_BORDER
 from rlike.numerics.threads import blas_for, parallel_map
 
 _FEWEST_COUNTED = 4  # A term with fewer columns costs less as numbers than as tables of counts.
-# What rounding can leave of a column's sum of squares; a real pivot is at least 1 / (2 rows) of it.
+# A smaller share of a column's sum of squares is rounding. A real pivot has 1 / (2 rows) or more.
 _LEAST_PIVOT = 1e-11
 
 
 class _Counted(NamedTuple):
-    """A term of factors: each row's cell, and each cell's row of X."""
+    """A term of factors, known by its counts: each row's cell, and each cell's row of X."""
 
     cells: np.ndarray
     coding: Any
@@ -121,6 +121,7 @@ class _Absorber:
         return spans(len(self.codes), max(block_height(self.width), fewest))
 
     def gram(self) -> np.ndarray:
+        """The weighted cross-products of the counted terms' columns."""
         gram = np.empty((self.factor_width,) * 2)
         for place, term in enumerate(self.counted):
             cell_count = term.coding.shape[0]

@@ -49,6 +49,7 @@ class Totals(NamedTuple):
 
 
 def _hash(values: np.ndarray) -> int:
+    """A sum of each value's scrambled bits, so that the hashes of partitions add up."""
     mixed = values.view(np.uint64) >> np.uint64(32)
     mixed ^= values.view(np.uint64)
     mixed *= np.uint64(0x9E3779B97F4A7C15)
@@ -58,6 +59,8 @@ def _hash(values: np.ndarray) -> int:
 
 
 class Census(NamedTuple):
+    """How many rows a fit has, how many it dropped, and what its checks must know of them."""
+
     rows: int  # In use, those of weight zero included.
     observations: int  # With a weight above zero.
     dropped: int

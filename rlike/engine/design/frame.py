@@ -43,7 +43,7 @@ class ModelFrame:
     complete: np.ndarray | None  # Which of those have no NA; None for all.
     missing: dict[str, int]  # For each variable with NAs, how many.
     pads: bool = True  # Whether results get NA back on the incomplete rows.
-    has_labels: bool = True  # Or else `index` only counts the rows of bare arrays.
+    has_labels: bool = True  # False for bare arrays, whose rows `index` only counts.
 
     @cached_property
     def rows(self) -> np.ndarray | None:
@@ -152,21 +152,20 @@ def training_frame(terms: Terms, request: Request, evaluate: Evaluator) -> Model
             conditions = {"subset": picked}
             picked = logical(picked.codes != 0)
         selected = selection(subset, picked, index)
-    # Most columns are all finite, which one sum shows.
     with np.errstate(all="ignore"):
-        suspects = {label: value for label, value in variables.items() if _may_have_gaps(value)}
+        to_check = {label: value for label, value in variables.items() if _may_have_gaps(value)}
     pads, has_labels = (
         request.na_action == "na.exclude",
         evaluate.namespace.columns.index is not None,
     )
     frame = with_complete_rows(
-        terms, variables, index, selected, suspects | conditions, pads=pads, has_labels=has_labels
+        terms, variables, index, selected, to_check | conditions, pads=pads, has_labels=has_labels
     )
     if frame.missing and request.na_action == "na.fail":
         raise DataError(
             f"There are missing values in {listing(frame.missing)}, and na_action is na_fail."
         )
-    for label in suspects:
+    for label in to_check:
         if label in frame.used and not isinstance(variables[label], Factor):
             infinite = np.atleast_2d(np.isinf(stored_array(frame.value(label)))).any(axis=0)
             fix = " Correct them, or leave them out with subset=."
@@ -213,11 +212,12 @@ def with_complete_rows(
     variables: dict[str, Value],
     index: pd.Index,
     selected: np.ndarray | None,
-    suspects: Mapping[str, Value],
+    to_check: Mapping[str, Value],
     **traits: bool,
 ) -> ModelFrame:
+    """The frame without the rows on which a variable in `to_check` is missing."""
     complete, missing = None, {}
-    for label, value in suspects.items():
+    for label, value in to_check.items():
         gaps = take(missing_rows(value), selected)
         if gaps.any():
             missing[label] = int(gaps.sum())
@@ -226,6 +226,7 @@ def with_complete_rows(
 
 
 def _may_have_gaps(value: Value) -> bool:
+    """Most columns are all finite, which one sum shows."""
     array = stored_array(value)
     if isinstance(value, Factor):
         return bool(array.min(initial=0) < 0)

@@ -42,8 +42,8 @@ class Recipe:
             needed[OFFSET] = self.request.extras["offset"]
         optional = {label: terms.variables[label] for label in with_gaps}
         variables, index = self.evaluated(needed | optional, newdata)
-        suspects, has_labels = {one: variables[one] for one in needed}, newdata.index is not None
-        frame = with_complete_rows(terms, variables, index, None, suspects, has_labels=has_labels)
+        to_check, has_labels = {one: variables[one] for one in needed}, newdata.index is not None
+        frame = with_complete_rows(terms, variables, index, None, to_check, has_labels=has_labels)
         return DesignMatrix(self.design, frame)
 
     def response(self, newdata: UserTable) -> np.ndarray:

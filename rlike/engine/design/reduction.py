@@ -63,7 +63,8 @@ def reduce_rows(
 class _Plan:
     """The columns that are factored row by row, once the cells' factors are taken out of X.
 
-    The `leading` ones interact with those factors. The others are plain columns of X.
+    A term's remainder is its parts without those factors: `x` for `x:g`, and nothing for `g`.
+    The `leading` columns are the remainders of interactions. The others are plain columns of X.
     """
 
     def __init__(self, design: Design, factors: Sequence[str]) -> None:
@@ -73,29 +74,33 @@ class _Plan:
         if not factors:
             return
         self.cells = math.prod(len(design.factors[label].levels) for label in factors)
-        # Rows that are sorted together: few, to stay in cache, but many for each cell's own rows.
+        # How many rows are sorted at once. Fewer stay in cache, but each batch adds rows by cell.
         self.slab = min(_SORTED_AT_ONCE, 4 * self.cells * design.width)
-        self.carriers = [
+        self.remainders = [
             tuple(part for part in block.parts if part.label not in factors)
             for block in design.blocks
         ]
-        pairs = list(zip(self.carriers, design.blocks, strict=True))
-        mixed = {carrier: None for carrier, block in pairs if 0 < len(carrier) < len(block.parts)}
+        pairs = list(zip(self.remainders, design.blocks, strict=True))
+        mixed = {
+            remainder: None for remainder, block in pairs if 0 < len(remainder) < len(block.parts)
+        }
         plain = {
-            carrier: block.span for carrier, block in pairs if carrier and carrier not in mixed
+            remainder: block.span
+            for remainder, block in pairs
+            if remainder and remainder not in mixed
         }
         self.layout, width = [], 0
-        for carrier in (*mixed, *plain):
-            start, width = width, width + math.prod(len(part.names) for part in carrier)
-            self.layout.append(TermColumns((), carrier, slice(start, width)))
-            self.leading = width if carrier in mixed else self.leading
+        for remainder in (*mixed, *plain):
+            start, width = width, width + math.prod(len(part.names) for part in remainder)
+            self.layout.append(TermColumns((), remainder, slice(start, width)))
+            self.leading = width if remainder in mixed else self.leading
         self.plain = np.concatenate(
             [self.plain[:0], *(self.plain[span] for span in plain.values())]
         )
 
 
 def _best_factors(design: Design, rows: int) -> Sequence[str]:
-    """The largest factors, as many as pay. Costs are rough nanoseconds, fitted to timings."""
+    """The largest factors, as many as make it quickest. Costs are rough timings in nanoseconds."""
 
     def dense(width: int) -> float:
         return width * (1.5 + 0.045 * width)
@@ -122,8 +127,7 @@ class _Reducer:
         self, matrix: DesignMatrix, plan: _Plan, responses: np.ndarray, weights: np.ndarray | None
     ) -> None:
         self.matrix, self.plan = matrix, plan
-        # One block for each thread. Dask's workers get every new array afresh from the system,
-        # which costs more than the QR does.
+        # Each thread reuses one block, since on Dask's workers new memory costs more than the QR.
         self.scratch = threading.local()
         self.responses, self.weights = responses, weights
         self.width = matrix.design.width + len(self.responses)
@@ -193,6 +197,7 @@ class _Reducer:
         yield widened
 
     def sweep(self, run: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """For rows sorted by cell: the cells' own rows, and the triangle of what is left."""
         (rows, cells), leading = run, self.plan.leading
         block, roots = self.weighted(rows)
         starts = np.flatnonzero(np.concatenate([[True], cells[1:] != cells[:-1]]))
@@ -210,19 +215,19 @@ class _Reducer:
     def expand(self, cell_rows: np.ndarray, examples: np.ndarray) -> np.ndarray:
         """The cells' rows in the columns of [X Y]. `examples` has a row of each cell."""
         positions, out = self.matrix.positions(examples), np.empty((self.width, len(examples)))
-        carried = {parts: cell_rows[1:][span] for _, parts, span in self.plan.layout} | {
+        of_remainder = {parts: cell_rows[1:][span] for _, parts, span in self.plan.layout} | {
             (): cell_rows[:1]
         }
-        for (_, parts, span), carrier in zip(
-            self.matrix.design.blocks, self.plan.carriers, strict=True
+        for (_, parts, span), remainder in zip(
+            self.matrix.design.blocks, self.plan.remainders, strict=True
         ):
-            coded: list[Part] = [part for part in parts if part not in carrier]
-            columns = carried[carrier]
+            coded: list[Part] = [part for part in parts if part not in remainder]
+            columns = of_remainder[remainder]
             if coded:
                 columns = cross_columns(
                     [columns, np.asarray(self.matrix.product(coded, positions))]
                 )
-            slowest_first = [*reversed(coded), *reversed(carrier)]
+            slowest_first = [*reversed(coded), *reversed(remainder)]
             columns = columns.reshape(*[len(part.names) for part in slowest_first], -1)
             in_order = [*(slowest_first.index(part) for part in reversed(parts)), len(parts)]
             out[span] = columns.transpose(in_order).reshape(-1, len(examples))

@@ -264,10 +264,10 @@ class BorderedSolution(Solution):
         """With sum contrasts, (u, v) such that coefficients b become b + u (v'b)."""
         if self.whole.layout.negated is None:
             return None
-        moves = -np.sign(self._scales)
-        shares = -moves / len(self.whole.roots)
-        moves[self.positions[0]] = 1
-        return moves, shares
+        signs = -np.sign(self._scales)
+        shares = -signs / len(self.whole.roots)
+        signs[self.positions[0]] = 1
+        return signs, shares
 
     def _completed(self, of_others: np.ndarray, targets: np.ndarray | None = None) -> np.ndarray:
         """All coefficients, from the others', for targets at some places in the border."""
@@ -317,9 +317,9 @@ class BorderedSolution(Solution):
         """(u, c) such that recentring adds u c' + c u' to the covariance."""
         if not self._recentring:
             return np.zeros(len(self.columns)), np.zeros(len(self.columns))
-        moves, shares = self._recentring
+        signs, shares = self._recentring
         scaled = self._scales**2 * shares
-        return moves, scaled + moves * (scaled @ shares) / 2
+        return signs, scaled + signs * (scaled @ shares) / 2
 
     @cached_property
     def unit_errors(self) -> np.ndarray:  # type: ignore[override]
@@ -330,8 +330,8 @@ class BorderedSolution(Solution):
     def covariance(self, places: np.ndarray | None = None) -> np.ndarray:
         chosen = self.kept if places is None else self.kept[places]
         check_cells(len(chosen), len(chosen), "The covariance of all coefficients")
-        tail, (moves, cross) = self._tail[chosen], (one[chosen] for one in self._cross)
-        left, right = (np.column_stack([tail, *pair]) for pair in ((moves, cross), (cross, moves)))
+        tail, (signs, cross) = self._tail[chosen], (one[chosen] for one in self._cross)
+        left, right = (np.column_stack([tail, *pair]) for pair in ((signs, cross), (cross, signs)))
         result = product(left, right.T)
         result.flat[:: len(chosen) + 1] += self._scales[chosen] ** 2
         return result
@@ -355,19 +355,19 @@ class BorderedSolution(Solution):
     def sums_of_squares(self, starts: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """The factor must lie within one run, which gets what the other runs leave."""
         begins, rest = self.positions[self.dummies].min(), np.sort(self.positions[self.others])
-        home = int(np.searchsorted(starts, begins, "right")) - 1
-        early = rest[rest < starts[home]]
+        own_run = int(np.searchsorted(starts, begins, "right")) - 1
+        early = rest[rest < starts[own_run]]
         before = solve(self.whole.dense(self.columns[early]), len(early), 0)
-        late = rest[rest >= starts[home + 1]] if home + 1 < len(starts) else rest[:0]
+        late = rest[rest >= starts[own_run + 1]] if own_run + 1 < len(starts) else rest[:0]
         after = np.zeros(0)
         if len(late):
             rows = self.whole.without_dummies(self.dummies, self.columns[rest])
             after = rows[len(rest) - len(late) : len(rest), len(rest)]
         squares = np.concatenate([before.effects[:, 0], after]) ** 2
         ranks, sums = sums_by_run(starts, np.concatenate([early, late]), squares)
-        ranks[home] = self.rank - ranks.sum()
+        ranks[own_run] = self.rank - ranks.sum()
         sums = sums.astype(float)
-        sums[home] = max(before.rss[0] - after @ after - self.rss[0], 0)
+        sums[own_run] = max(before.rss[0] - after @ after - self.rss[0], 0)
         return ranks, sums
 
     def sum_added_last(self, columns: range) -> float | None:

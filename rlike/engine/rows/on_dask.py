@@ -78,8 +78,8 @@ class DaskRows(RowSource):
         evaluate = Evaluator(Namespace(UserTable(no_rows(data)), scope, captured), memory, 0)
         nodes = [*terms.variables.values(), *request.extras.values()]
         while pending := [node for node in nodes if unsettled_parts(evaluate, [node])]:
-            survey = partial(worker.survey, pending)
-            learned = map_and_merge(survey, _reading(data, pending), merge_parts)
+            learn = partial(worker.learn, pending)
+            learned = map_and_merge(learn, _reading(data, pending), merge_parts)
             memory.facts.update({key: fact for key, (fact, _) in learned.items()})
         if outside := [label for label, node in terms.variables.items() if len(evaluate(node)) > 1]:
             raise DataError(f"With Dask data, {outside[0]!r} must come from the frame's columns.")

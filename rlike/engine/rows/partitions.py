@@ -27,7 +27,7 @@ from rlike.language.formulas.terms import Terms
 from rlike.language.values.kinds import Factor, Value, kind_of
 from rlike.language.values.user_table import UserTable
 
-_LEVELS_ON_TRUST = 256  # Beyond this a saturated design is costly, so levels are counted first.
+_MOST_LEVELS_IN_ONE_PASS = 256  # With more, a saturated design costs more than a second pass.
 
 
 def unsettled_parts(evaluate: Evaluator, nodes: list[Node]) -> Parts:
@@ -48,6 +48,8 @@ def merge_parts(partitions: list[Parts]) -> Parts:
 
 @dataclass(frozen=True)
 class Piece:
+    """What the first pass finds in one partition, or in several that have been merged."""
+
     census: Census
     totals: Totals
     prototypes: dict[str, Value]  # Empty when no row is in use.
@@ -97,7 +99,8 @@ class Worker:
         }
         return partition.astype(changed) if changed else partition
 
-    def survey(self, nodes: list[Node], partition: pd.DataFrame) -> Parts:
+    def learn(self, nodes: list[Node], partition: pd.DataFrame) -> Parts:
+        """This partition's share of the means, knots and levels that the nodes still need."""
         return unsettled_parts(self._evaluator(partition), nodes)
 
     def frame(self, partition: pd.DataFrame) -> ModelFrame:
@@ -132,7 +135,7 @@ class Worker:
 
     def _design(self, prototypes: dict[str, Value]) -> Design | None:
         levels = (getattr(prototypes[label], "levels", ()) for label in self.terms.predictors)
-        if sum(map(len, levels)) > _LEVELS_ON_TRUST or not self.working:
+        if sum(map(len, levels)) > _MOST_LEVELS_IN_ONE_PASS or not self.working:
             return None
         return Design(self.terms, prototypes, self.request, saturated=True)
 

@@ -75,12 +75,12 @@ class _Trial:
         return self._changed(lambda value: take(value, rows))
 
     def is_by_row(self, whole: Value) -> bool:
-        """Whether every row keeps its value in other company."""
+        """Whether each row keeps its value when the function is given only some of the rows."""
         columns = list(compress(self.arguments, self.site.per_row))
         if any(len(column) != len(whole) for column in columns):
             return False
         try:
-            for rows in _other_companies(columns, whole):
+            for rows in _trial_rows(columns, whole):
                 if not _agree(self.on(rows).run(), take(whole, rows)):
                     return False
         except RlikeError:
@@ -112,7 +112,7 @@ def _for_python(value: Value | None, per_row: bool) -> Any:
     return column if per_row or len(value) > 1 else column.tolist()[0]
 
 
-def _other_companies(columns: list[Value], result: Value) -> Iterator[np.ndarray]:
+def _trial_rows(columns: list[Value], result: Value) -> Iterator[np.ndarray]:
     """The low rows and the high rows, backwards; then each unusual row alone."""
     arrays = [np.atleast_2d(stored_array(one))[0] for one in (*columns, result)]
     finite = [np.nan_to_num(one.astype(float), posinf=0, neginf=0) for one in arrays]

@@ -28,7 +28,7 @@ STATISTICS: dict[str, tuple[Callable[[np.ndarray], float], str]] = {
     "max": (lambda values: values.max(initial=-np.inf), "max"),
     "length": (len, "size"),
 }
-_MANY_GROUPS = 300  # Beyond this, a call for each group costs more than pandas' one pass.
+_MANY_GROUPS = 300  # Up to here each gets R's own digits; for more, only pandas is quick enough.
 
 
 def by_group(name: str, values: np.ndarray, cells: Cells, na_rm: bool = False) -> np.ndarray:

@@ -22,8 +22,8 @@ from rlike.models.aov.strata import StrataModel, solve_strata
 
 
 @dataclass(frozen=True, eq=False)
-class _RootedSolution(Solution):
-    """It is aliased as least squares is, but has a covariance of its own."""
+class _CombinedSolution(Solution):
+    """The aliasing of least squares, with a covariance that is `root` times its transpose."""
 
     root: np.ndarray
 
@@ -35,7 +35,7 @@ class _RootedSolution(Solution):
 class _Combined(NamedTuple):
     solution: Solution
     estimates: np.ndarray
-    homes: np.ndarray  # For each column of the covariance's root, the number of its stratum.
+    stratum_of: np.ndarray  # For each column of the covariance's root, the number of its stratum.
     df: np.ndarray  # Of each stratum's residuals.
 
 
@@ -59,16 +59,16 @@ class SingleStrata(StrataModel, TriangleEstimates):
         averaging = np.vstack([averaged_term(self.design, block) for block in self.design.blocks])
         recoding = np.linalg.pinv(averaging)
         recoding[np.abs(recoding) < 1e-12] = 0  # Rounding must not move a column between strata.
-        estimates, root, homes, df = self._by_last_stratum(recoding)
+        estimates, root, stratum_of, df = self._by_last_stratum(recoding)
         # The aliased columns hand their share to the kept ones.
         ordinary, both = self.ordinary, recoding @ np.column_stack([estimates, root])
         both = both[ordinary.kept] + ordinary.dependencies @ both[ordinary.aliased]
         shared = {one.name: getattr(ordinary, one.name) for one in fields(ordinary)}
-        solution = _RootedSolution(**shared, root=both[:, 1:])
-        return _Combined(solution, ordinary.with_aliased(both[:, 0]), homes, df)
+        solution = _CombinedSolution(**shared, root=both[:, 1:])
+        return _Combined(solution, ordinary.with_aliased(both[:, 0]), stratum_of, df)
 
     def _by_last_stratum(self, recoding: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The recoded estimates and the root of their covariance, with `homes` and `df`."""
+        """The recoded estimates and the root of their covariance, with `stratum_of` and `df`."""
         width, design = self.design.width, self.design
         triangles = {
             name: np.hstack([rows[:, :width] @ recoding, rows[:, width:]])
@@ -94,8 +94,8 @@ class SingleStrata(StrataModel, TriangleEstimates):
         centres = np.where(np.array(is_factorial)[design.assign], 0, means[:width])
         estimates[0] = means[width] - centres @ estimates
         root[0] -= centres[centres != 0] @ root[centres != 0]
-        homes = np.repeat(np.arange(len(roots)), [one.shape[1] for one in roots])
-        return estimates, root, homes, np.array([one.df_residual for one in reversed(strata)])
+        stratum_of = np.repeat(np.arange(len(roots)), [one.shape[1] for one in roots])
+        return estimates, root, stratum_of, np.array([one.df_residual for one in reversed(strata)])
 
     @property
     def solution(self) -> Solution:  # type: ignore[override]
@@ -110,8 +110,8 @@ class SingleStrata(StrataModel, TriangleEstimates):
         return self.contrast_df(np.eye(self.rank))
 
     def contrast_df(self, contrasts: np.ndarray) -> np.ndarray:
-        solution, _, homes, df = self._combined
-        shares = np.square(contrasts @ solution.inverse) @ np.eye(len(df))[homes]
+        solution, _, stratum_of, df = self._combined
+        shares = np.square(contrasts @ solution.inverse) @ np.eye(len(df))[stratum_of]
         with np.errstate(all="ignore"):
             shares /= shares.sum(axis=1, keepdims=True)
             return np.asarray(1 / (shares[:, df > 0] ** 2 / df[df > 0]).sum(axis=1))

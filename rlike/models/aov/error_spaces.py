@@ -43,9 +43,9 @@ class Grouping(NamedTuple):
         return sums
 
     def lies_within(self, other: "Grouping") -> bool:
-        homes = np.empty(len(self.sizes), dtype=other.codes.dtype)
-        homes[self.codes] = other.codes
-        return np.array_equal(homes.take(self.codes), other.codes)
+        parents = np.empty(len(self.sizes), dtype=other.codes.dtype)
+        parents[self.codes] = other.codes
+        return np.array_equal(parents.take(self.codes), other.codes)
 
 
 def stratum_triangles(
@@ -53,7 +53,7 @@ def stratum_triangles(
 ) -> Iterator[tuple[str, int, np.ndarray]]:
     """Each stratum's name, its degrees of freedom, and the triangle of what lies in it.
 
-    With `has_mean`, the columns are centred already. They are used up.
+    With `has_mean`, the columns are centred already. They are overwritten.
     """
     finest: list[Grouping] = []
     rank = int(has_mean)

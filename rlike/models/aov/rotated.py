@@ -1,6 +1,6 @@
 """The rows of a stratum, which only its residuals and fitted values need.
 
-Householder's QR of the error model turns the rows so that each lies in one stratum. They are no
+Householder's QR of the error model rotates the rows so that each lies in one stratum. They are no
 longer observations, but they are uncorrelated, and so suit a check of normality.
 """
 

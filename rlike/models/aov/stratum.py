@@ -39,7 +39,7 @@ class Stratum(Record):
     df_residual: int
     responses: tuple[str, ...] = ()  # If there are several. One without a name has "".
     dropped: int = 0
-    # With `Error()`: the fit's rows, and how many of them are turned into earlier strata.
+    # With `Error()`: the fit's rows, and how many rotated rows belong to earlier strata.
     source: RowSource | None = None
     start: int = 0
 
@@ -117,7 +117,7 @@ class Stratum(Record):
 
     def _is_balanced(self) -> bool:
         if self.design.absorbed and self.rank > _MOST_FOR_BALANCE:
-            # Its dummies are orthogonal to each other, but never to anything that they sum to.
+            # Dummies are orthogonal to each other, but not to an intercept.
             return not self.design.intercept and len(self.design.blocks) == 1
         # Orthogonal columns have a diagonal triangle, to within half a double's digits.
         sizes = np.abs(self.solution.factor)
