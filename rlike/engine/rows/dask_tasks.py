@@ -11,7 +11,7 @@ import cloudpickle
 import numpy as np
 import pandas as pd
 
-from rlike.errors import DataError, RlikeError
+from rlike.errors import DataError, RlikeError, listing
 from rlike.language.values.row_labels import on_rows, unmatched
 from rlike.numerics.threads import serial_blas
 
@@ -93,22 +93,49 @@ def at_one_end(data: Any, count: int, *, last: bool) -> Any:
     return pd.concat(found[:: -1 if last else 1])
 
 
-def pickles_as_rows(data: Any, rows: int) -> bool:
+class _Inspector(cloudpickle.Pickler):
+    """Finds what a pickle of some tasks would hold: tables and arrays, and the keys of joins."""
+
+    def __init__(self) -> None:
+        super().__init__(io.BytesIO())
+        self.tables: list[Any] = []
+        self.keys: set[str] = set()
+
+    def persistent_id(self, value: Any) -> int | None:
+        if isinstance(value, dict):  # Dask passes these arguments on to pandas' merge().
+            for given in map(value.get, ("left_on", "right_on")):
+                self.keys.update(map(str, given if isinstance(given, list) else [given]))
+        is_table = isinstance(value, pd.DataFrame | pd.Series | np.ndarray) and value.ndim
+        if is_table and len(value):
+            self.tables.append(value)
+        return 1 if is_table or isinstance(value, pd.Index) else None
+
+
+def pickles_as_rows(data: Any, rows: int, used: Collection[str]) -> bool:
     """Whether a pickle must hold the data's values, since its tasks may hold unused ones.
 
-    Tasks that only read files hold none. Very large files joined to a small table keep their
-    tasks too, since their values would not fit in memory.
+    Tasks that only read files hold none. The values of very large files joined to a small table
+    would not fit in memory, so their tasks must do. If those have unused columns, it is refused.
     """
-    lengths = []
+    found = _Inspector()
+    found.dump(data.to_delayed())
+    held = sum(map(len, found.tables))
+    if held and (rows <= _MOST_PICKLED_ROWS or 10 * held >= rows):
+        return True
+    names = dict.fromkeys(name for table in found.tables for name in _column_names(table))
+    if unused := [name for name in names if name not in used and name not in found.keys]:
+        raise DataError(
+            f"A pickle of this fit would hold {listing(unused)} of a table in memory, which the "
+            "model does not use. Write the Dask frame to files with .to_parquet(), and fit the "
+            "model to dd.read_parquet() of those."
+        )
+    return False
 
-    class RowCounter(cloudpickle.Pickler):
-        def persistent_id(self, value: Any) -> int | None:
-            if is_rows := isinstance(value, pd.DataFrame | pd.Series | np.ndarray) and value.ndim:
-                lengths.append(len(value))
-            return 1 if is_rows or isinstance(value, pd.Index) else None
 
-    RowCounter(io.BytesIO()).dump(data.to_delayed())
-    return any(lengths) and (rows <= _MOST_PICKLED_ROWS or 10 * sum(lengths) >= rows)
+def _column_names(table: Any) -> list[str]:
+    if isinstance(table, np.ndarray):  # A plain vector is an argument, as of isin().
+        return list(table.dtype.names or ["the columns"] * (table.ndim > 1))
+    return list(map(str, table.columns if table.ndim > 1 else [table.name]))
 
 
 def computed(
@@ -129,7 +156,7 @@ def computed(
 class FileTasks:
     """Pickles as a Dask frame of the tasks that read the data's files.
 
-    Dask has optimised those tasks, so a table joined to the files keeps only the columns in use.
+    Dask has optimised those tasks, so a table joined to the files keeps only the columns they read.
     """
 
     def __init__(self, data: Any) -> None:

@@ -101,8 +101,6 @@ class DaskRows(RowSource):
     def __getstate__(self) -> dict[str, Any]:
         """A pickle gets no row outside the subset, and of an unused column only its gaps."""
         state = vars(self) | {"_sample": ()}
-        if not pickles_as_rows(self._data, self.census.rows):
-            return state | dict.fromkeys(("_data", "_live", "_all_columns"), FileTasks(self._data))
         terms = self._worker.terms
         unused = terms.variables.keys() - {*terms.in_use, *terms.offsets}
         blanked = {terms.variables[label] for label in unused}
@@ -110,6 +108,8 @@ class DaskRows(RowSource):
         used = {name for node in nodes if node not in blanked for name in names_in(node)}
         used |= {name for node in blanked if not isinstance(node, Name) for name in names_in(node)}
         used |= {name for node in self._worker.request.extras.values() for name in names_in(node)}
+        if not pickles_as_rows(self._data, self.census.rows, used):
+            return state | dict.fromkeys(("_data", "_live", "_all_columns"), FileTasks(self._data))
         names = [name for name in self._data.columns if str(name) not in used]
         whole = data = computed(self._data, self._worker.in_subset, names)
         if "subset" in self._worker.request.extras:
@@ -125,8 +125,8 @@ class DaskRows(RowSource):
 
     def in_memory(self, purpose: str) -> NoReturn:
         raise ArgumentError(
-            f"{purpose} needs all rows in memory, but this model was fitted to Dask data. Fit it "
-            "again to a smaller part: update(model, data=data.sample(frac=0.01).compute())."
+            f"{purpose} needs all rows in memory, but the model's are Dask data. Fit the model to "
+            "a part of them, as with data=data.sample(frac=0.01).compute()."
         )
 
     def _on_partition(

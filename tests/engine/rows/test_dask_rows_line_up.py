@@ -39,7 +39,8 @@ def test_a_column_of_another_collection_is_matched_exactly_or_refused(tmp_path):
     with pytest.raises(DataError, match="does not match"):
         lm("y ~ x", data, weights=dd.from_pandas(WHOLE.w.drop(9), 3))
     data = stored(WHOLE[["x", "y"]], tmp_path / "a")
-    for other in (stored(WHOLE[["w"]][5:], tmp_path / "b"), data.assign(w=1).shuffle("y"), other):
+    others = stored(WHOLE[["w"]][5:], tmp_path / "b"), data.assign(w=1).shuffle("y"), other
+    for other in others:
         with pytest.raises(DataError, match="another Dask collection"):
             lm("y ~ x", data, weights=other.w)
         with pytest.raises(DataError, match="another Dask collection"):
@@ -122,6 +123,29 @@ def test_a_pickle_holds_no_unused_column_of_a_joined_table(tmp_path, monkeypatch
     assert (WHOLE.y[7].tobytes() in pickle.dumps(fit)) != is_large
     assert b"CONFIDENTIAL" not in (pickled := pickle.dumps(fit))
     assert str(summary(update(pickle.loads(pickled)))) == str(summary(fit))
+
+
+@pytest.mark.parametrize(
+    ("join", "formula"),
+    [
+        (lambda d, t: d.merge(t, on="a").map_partitions(lambda part: part), "y ~ I(x * size)"),
+        (lambda d, t: d.map_partitions(lambda part: part.merge(t, on="a")), "y ~ I(x * size)"),
+        (lambda d, t: d.merge(t, on="a").query("owner != ''"), "y ~ I(x * size)"),
+        (lambda d, t: d.merge(t, on="a"), "y ~ I(x * size) - owner"),
+    ],
+)
+def test_a_large_fit_whose_tasks_hold_an_unused_column_is_not_pickled(
+    tmp_path, monkeypatch, join, formula
+):
+    monkeypatch.setattr(dask_tasks, "_MOST_PICKLED_ROWS", 10)
+    table = pd.DataFrame({"a": [1.0], "size": [2.0], "owner": ["CONFIDENTIAL"]})
+    joined = join(stored(WHOLE, tmp_path / "files"), table)
+    with pytest.raises(RlikeError, match=r"'owner'.*to_parquet"):
+        pickle.dumps(fit := lm(formula, joined))
+    joined.to_parquet(tmp_path / "joined")
+    pickled = pickle.dumps(lm(formula, dd.read_parquet(tmp_path / "joined")))
+    assert b"CONFIDENTIAL" not in pickled
+    assert_allclose(coef(pickle.loads(pickled)), coef(fit))
 
 
 @pytest.mark.parametrize(
