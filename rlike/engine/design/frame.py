@@ -10,6 +10,7 @@ import pandas as pd
 
 from rlike.engine.design.request import Request
 from rlike.engine.design.subset import selection
+from rlike.engine.design.text_checks import advice_for_response
 from rlike.errors import DataError, listing
 from rlike.language.evaluation.evaluate import Evaluator
 from rlike.language.evaluation.namespace import NewData
@@ -93,7 +94,7 @@ class ModelFrame:
         try:
             return np.atleast_2d(numbers(self.value(label), f"The response {label!r}"))
         except DataError as error:
-            fix = 'Convert it with pd.to_numeric(), or compare it with a level: y == "yes" ~ x.'
+            fix = advice_for_response(label, self.value(label))
             raise DataError(f"{error} {fix}") from None
 
     @cached_property

@@ -6,10 +6,11 @@ A few values that each repeat are labels, whatever they look like. `factor(x)` t
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 
 from rlike.errors import DataError, listing
+from rlike.language.formulas.deparse import quote
 from rlike.language.values.kinds import Factor, Value
 
 _FEW = 20  # More levels than a scale of ratings or a set of treatments has.
@@ -20,6 +21,11 @@ _AMOUNT = re.compile(
     r"\s*[-+−(]?[$€£¥₹]?\s?-?(?P<digits>\d+(?:[.,'\s]\d{2,3})*(?:[.,]\d*)?|[.,]\d+)"
     r"(?:[eE][-+]?\d+)?\)?(?P<unit>\s*(?:[%‰$€£¥₹]|[^\W\d_][^\s_]*|°\s?\w?))?\s*"
 )
+_UNIT = re.compile(r"[^\d\s.,'()+-]")
+_SEPARATOR = re.compile(r",\d|\d['\s]\d|\..*\.\d")
+# What shows which mark is the decimal one. 1,874 could have either.
+_DECIMAL_COMMA = re.compile(r",(?:\d\d?|\d{4,})\D*$|[.'\s]\d{3},|\.\d{3}\.|(?<!\d)0,")
+_DECIMAL_POINT = re.compile(r",\d+[.,]")
 # A step of a scale: <1 or 3+ or 3-5 or 3 or more.
 _STEP = re.compile(r"\s*(?:[<>≤≥]=?\s?\d+|\d+\s?(?:\+|or \w+|(?:[-–]|to)\s?\d+))\s*")
 _MARK_FOR_NA = re.compile(
@@ -146,27 +152,53 @@ def _check_numbers(label: str, levels: Sequence[str], once: list[str], are_label
         _refuse_twins(label, numbers, list(map(Decimal, numbers)), "spelling", "pd.to_numeric()")
     if _are_codes(levels) or (are_labels and not marks and not (numbers and strays)):
         return
-    if not (odd := [*marks, *sorted(words)] or sorted(amounts)):
-        raise _refusal(
-            label,
-            f"holds numbers as text, such as {levels[0]!r}",
-            "Convert it with pd.to_numeric()",
-        )
-    if odd[0] in amounts and re.search(r"[^\d\s.,'()+-]", odd[0]):
+    odd = [*marks, *sorted(words)] or sorted(amounts)
+    problem = f"holds numbers as text, such as {levels[0]!r}"
+    if odd and odd[0] in amounts and _UNIT.search(odd[0]):
         problem = f"holds numbers with units: {listing(odd, 4)}"
-        raise _refusal(label, problem, "Remove the units and convert it with pd.to_numeric()")
-    problem = f"is text that mostly holds numbers, but {odd[0]!r} is not a number"
-    problem += f" (likewise {listing(odd[1:], 4)})" * bool(odd[1:])
-    fix = (
-        "Correct it, or drop its row if that is a heading. If it means NA, add it to the reader's "
-        'na_strings= or use pd.to_numeric(errors="coerce")'
-    )
+    elif odd:
+        problem = f"is text that mostly holds numbers, but {odd[0]!r} is not a number"
+        problem += f" (likewise {listing(odd[1:], 4)})" * bool(odd[1:])
+    raise _refusal(label, problem, _how_to_convert(odd, amounts))
+
+
+def advice_for_response(label: str, column: Value) -> str:
+    """How to make numbers of a response that is text or a factor."""
+    levels = column.used_levels() if isinstance(column, Factor) else ()
+    amounts = _amounts(levels)
+    words = sorted({*levels} - {*_like(_NUMBER, levels), *amounts})
+    if 2 * (len(words) - len(_like(_MARK_FOR_NA, words))) > len(levels):
+        return f"To model one category, compare with it: {label} == {quote(levels[-1])} ~ x."
+    found = f"{words[0]!r} is not a number. " if words else ""
+    return f"{found}{_how_to_convert(words or sorted(amounts), amounts)}."
+
+
+def _how_to_convert(odd: Sequence[str], amounts: Collection[str]) -> str:
+    """`odd` are the values that are no plain numbers, and `amounts` have separators or units."""
+    if not odd:
+        return "Convert it with pd.to_numeric()"
+    steps = ["remove the units"] * any(map(_UNIT.search, amounts))
+    marked = [one for one in amounts if _SEPARATOR.search(one)]
+    for_point = """apply .str.replace(r"[,'\\s]", "", regex=True)"""
+    for_comma = """apply .str.replace(r"[.'\\s]", "", regex=True).str.replace(",", ".")"""
+    if any(map(_DECIMAL_COMMA.search, marked)):
+        steps.append(f"{for_comma} for the decimal commas")
+    elif any(map(_DECIMAL_POINT.search, marked)) or (marked and "," not in "".join(marked)):
+        steps.append(f"{for_point} for the marks between thousands")
+    elif marked:
+        steps.append(f"{for_point} if commas mark thousands, or {for_comma} if they are decimal")
+    converting = ", then ".join([*steps, "convert it with pd.to_numeric()"])
     if odd[0] in amounts:
-        fix = (
-            'For decimal commas, read the file with dec=",". Remove marks between thousands, as '
-            'with .str.replace(",", ""), and convert it with pd.to_numeric()'
+        return converting[0].upper() + converting[1:]
+    return (
+        "Correct it, or drop its row if that is a heading. If it means NA, add it to the reader's "
+        # Coercing would make NA of the amounts too.
+        + (
+            f"na_strings=. Then {converting}"
+            if steps
+            else 'na_strings= or use pd.to_numeric(errors="coerce")'
         )
-    raise _refusal(label, problem, fix)
+    )
 
 
 def _mostly(pattern: re.Pattern[str], levels: Sequence[str]) -> bool:

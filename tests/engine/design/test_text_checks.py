@@ -1,4 +1,5 @@
 import datetime
+import re
 from decimal import Decimal
 
 import dask.dataframe as dd
@@ -203,3 +204,30 @@ def test_what_made_numbers_text_is_found_on_an_incomplete_row():
     data = {"t": ["n/a", *"123" * 4], "y": [np.nan, *range(12)]}
     with pytest.raises(DataError, match="'n/a' is not a number"):
         lm("y ~ t", data)
+
+
+@pytest.mark.parametrize("formula", ["t ~ y", "y ~ t"])
+@pytest.mark.parametrize("marks", [",.", ".,", " ,", "'.", ("", ","), ("", ".")])
+def test_the_advice_for_numbers_as_text_gives_the_numbers(formula, marks):
+    values = 874.5 + 100.25 * np.arange(90)
+    spelling = str.maketrans({",": marks[0], ".": marks[1]})
+    frame = frame_of([f"{one:,}".translate(spelling) for one in values])
+    with pytest.raises(DataError, match="to_numeric") as refusal:
+        lm(formula, frame)
+    steps = "".join(re.findall(r"[Aa]pply (\.str.*?) for", str(refusal.value)))
+    assert pd.to_numeric(eval(f"frame.t{steps}")).tolist() == values.tolist()
+
+
+@pytest.mark.parametrize(
+    ("values", "advice"),
+    [
+        (["no", "yes"], 't == "yes" ~ x'),
+        (["1,874", "2,100"], "if commas mark thousands"),
+        (["$1,874.5", "$20"], "Remove the units, then apply"),
+        (["1.5", "2", "?"], r"'\?' is not a number.*coerce"),
+        (["1,874.5", "2", "?"], "na_strings=. Then apply"),
+    ],
+)
+def test_a_response_of_text_gets_the_advice_that_suits_it(values, advice):
+    with pytest.raises(DataError, match=advice):
+        lm("t ~ y", frame_of(values))
