@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from rlike.errors import FormulaError
 
+_LOOP = "LOAD_FAST_AND_CLEAR"  # It starts a comprehension that has no frame of its own.
 _NOT_RUNNING = "which has returned or runs in another thread"
 
 
@@ -81,8 +82,10 @@ def _variable(
     From Python 3.12, a comprehension has no frame of its own. While it runs, its loop variable
     takes the place of the function's variable of the same name.
     """
-    steps = list(dis.get_instructions(code)) if name in _names(code) else []
-    loops = [one for one in steps if one.opname == "LOAD_FAST_AND_CLEAR" and one.argval == name]
+    # Disassembling takes as long as the caller's function is, so look for the opcode first.
+    has_loops = _LOOP in dis.opmap and dis.opmap[_LOOP] in code.co_code[::2]
+    steps = list(dis.get_instructions(code)) if has_loops and name in _names(code) else []
+    loops = [one for one in steps if one.opname == _LOOP and one.argval == name]
     running = []
     if loops and isinstance(owner, FrameType):
         now = next(one for one in reversed(steps) if one.offset <= owner.f_lasti)
