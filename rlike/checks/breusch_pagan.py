@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlike.after.influence.working_rows import WorkingRows
+from rlike.after.robust.row_codes import on_fitted_rows
 from rlike.checks.tested_rows import least_squares_rows, tested_rows
 from rlike.engine.design.reduction import triangle_of
 from rlike.engine.design.request import Request
@@ -44,7 +45,7 @@ def bptest(
     """
     caller = Caller(bptest)
     rows, name = tested_rows(formula, data, caller, "bptest")
-    squares, mean = _centred_squares(rows)
+    squares = _centred_squares(rows)
     if varformula is None and rows.roots is None and rows.fit.design.intercept:
         # The regressors are the fit's own, so its solution saves a second QR.
         products = sum(rows.matrix.map_compact(lambda block, span: block @ squares[span]))
@@ -54,7 +55,7 @@ def bptest(
         df, explained = _variance_regression(rows, squares, varformula, data, caller.scope)
     _check_testable(df, "bptest")
     counted = squares[rows.counted]
-    variance = np.einsum("i,i", counted, counted) / len(counted) if studentize else 2 * mean**2
+    variance = np.einsum("i,i", counted, counted) / len(counted) if studentize else 2
     statistic = float(explained / variance)
     title = "studentized " * studentize + "Breusch-Pagan test"
     return HypothesisTest(
@@ -62,12 +63,11 @@ def bptest(
     )
 
 
-def _centred_squares(rows: WorkingRows) -> tuple[np.ndarray, float]:
-    """The squared residuals less their mean, and that mean. It overwrites the residuals."""
-    squares = np.square(rows.residuals, out=rows.residuals)
-    mean = squares[rows.counted].mean()
-    squares -= mean
-    return squares, mean
+def _centred_squares(rows: WorkingRows) -> np.ndarray:
+    """The squared residuals over their mean, less 1. They have no units."""
+    squares = np.square(rows.residuals)
+    squares /= squares[rows.counted].mean()
+    return np.subtract(squares, 1, out=squares)
 
 
 def _variance_regression(
@@ -84,7 +84,10 @@ def _variance_regression(
             other = rows.fit.source.reopened(request, scope)
         else:
             other = MemoryRows(request, UserTable(data), scope, Captured())
-        matrix = other.in_memory("A variance formula").on_rows_of(rows.frame)
+        matrix = other.in_memory("A variance formula")
+        index, places = matrix.frame.index, np.arange(len(matrix.frame.index))
+        labels = index if matrix.frame.has_labels else None
+        matrix = matrix.on_rows(on_fitted_rows(places, labels, "data", rows.frame))
     counted = None if isinstance(rows.counted, slice) else np.asarray(rows.counted, dtype=float)
     intercept = matrix.design.intercept
     responses = target[None] if intercept else np.array([np.ones_like(target), target])
@@ -132,7 +135,7 @@ def ncvTest(
     [1] 0.03104933
     """
     rows = least_squares_rows(model, "ncvTest")
-    squares, mean = _centred_squares(rows)
+    squares = _centred_squares(rows)
     if var_formula is not None:
         formula = Formula(None, as_formula(var_formula).right)
         df, explained = _variance_regression(rows, squares, formula, data, Caller(ncvTest).scope)
@@ -145,7 +148,7 @@ def ncvTest(
         df = int(np.abs(fitted).max() > 1e-13 * abs(level))  # Less is rounding.
         explained = np.sum(fitted * squares[rows.counted]) ** 2 / np.sum(fitted**2) if df else 0
     _check_testable(df, "ncvTest")
-    statistic = explained / (2 * mean**2)
+    statistic = explained / 2
     return VarianceScoreTest(
         formula, Statistic(statistic), df, Statistic(chi_squared_upper(statistic, df))
     )

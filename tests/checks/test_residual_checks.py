@@ -72,7 +72,7 @@ def test_results_pickle(check):
     [
         (lambda d: bgtest(lm("y ~ x", d), order=0), "order from 1"),
         (lambda d: bgtest(lm("y ~ x", d), order_by="~ x + z"), "one variable"),
-        (lambda d: dwtest(lm("y ~ x", d), order_by=[1, 2]), "has 2 labels"),
+        (lambda d: dwtest(lm("y ~ x", d), order_by=[1, 2]), "has 2 rows"),
         (lambda d: resettest(lm("y ~ g", d)), "does not span"),
         (lambda d: resettest(lm("y ~ x", d), power=1), "from 2"),
         (lambda d: ncvTest(lm("y ~ 1", d)), "a predictor"),

@@ -87,7 +87,8 @@ def _in_order(rhs: Any, given: Any, texts: list[str]) -> Any:
     rows = texts or (list(given.index) if isinstance(given, pd.DataFrame) else [])
     if sides.index.is_unique and len(sides) == len(rows) and set(sides.index) == set(rows):
         return sides.loc[rows]
-    if len(sides) == 1 or not any(isinstance(label, str) for label in sides.index):
+    is_counted = sides.index.dtype.kind in "iu" and sides.index.is_monotonic_increasing
+    if len(sides) == 1 or is_counted:
         return sides
     raise ArgumentError(
         f"rhs is labelled {listing(sides.index)}, but the hypotheses are "
@@ -104,6 +105,7 @@ def equation_texts(given: Any) -> list[str]:
 
 def _weights(fit: Estimates, given: Any) -> np.ndarray:
     """A matrix for all coefficients, or for the kept ones, or labelled with some of them."""
+    given = pd.Series(given) if isinstance(given, Mapping) else given
     names, matrix = fit.names, numeric_matrix(given, "A hypothesis that is not text")
     if not matrix.size or not np.isfinite(matrix).all():
         raise ArgumentError("Give one hypothesis or more, with no missing or infinite weights.")

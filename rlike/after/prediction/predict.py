@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rlike.after.prediction.predictor import Predictor
 from rlike.dispatch import generic, method
@@ -20,6 +21,7 @@ from rlike.language.evaluation.namespace import Captured
 from rlike.language.formulas.parse import parse
 from rlike.language.formulas.syntax import names_in
 from rlike.language.values.kinds import numbers, take
+from rlike.language.values.row_labels import matched_to
 from rlike.language.values.user_table import UserTable
 
 
@@ -125,9 +127,16 @@ def _row_weights(
     captured = Captured()
     node = as_expression("weights", given, captured)
     weights = numbers(Evaluator.on(columns, scope, captured).by_label(node), "weights")
-    if len(weights) not in (1, len(matrix.frame.index)) or (weights < 0).any():
+    frame = matrix.frame
+    if len(weights) == len(frame) < len(frame.index):  # Only for the rows in use.
+        if isinstance(given, pd.Series) and frame.has_labels:
+            labelled = pd.Series(weights, given.index)
+            weights = matched_to(labelled, frame.labels, "weights").to_numpy()
+    elif len(weights) == len(frame.index):
+        weights = take(weights, frame.rows)
+    if len(weights) not in (1, len(frame)) or (weights < 0).any():
         raise DataError("weights must be one number, or one for each row, and not negative.")
-    return weights if len(weights) == 1 else take(weights, matrix.frame.rows)
+    return weights
 
 
 def residuals_by_row(fit: WorkingFit, type: str) -> Any:

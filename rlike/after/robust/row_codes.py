@@ -1,6 +1,7 @@
 """Variables that group or order a fit's rows, though they are not in its formula."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -59,7 +60,7 @@ def row_codes(
         raise ArgumentError(f"{argument} has no columns.")
     variables = []
     for label, (value, index) in found.items():
-        variables.append(codes := _on_fitted_rows(_codes(value, label, sort), index, label, frame))
+        variables.append(codes := on_fitted_rows(_codes(value, label, sort), index, label, frame))
         if isinstance(value, Factor) and not sort:
             check_groups(label, replace(value, codes=codes))
     return variables
@@ -76,6 +77,8 @@ def row_order(source: RowSource, order_by: Any, scope: Mapping[str, Any], data: 
 
 def _codes(value: Value, label: str, sort: bool) -> np.ndarray:
     if isinstance(value, Factor):
+        if sort and value.kind == "text":
+            _check_sortable(label, value.used_levels())
         return (value.in_order() if sort else value).codes.astype(np.intp)
     if isinstance(value, Matrix) and len(value.columns) > 1:
         raise DataError(f"{label!r} has several columns. Give them as a data frame.")
@@ -83,17 +86,29 @@ def _codes(value: Value, label: str, sort: bool) -> np.ndarray:
     return distinct(stored_array(value))[0].astype(np.intp)
 
 
-def _on_fitted_rows(
+def _check_sortable(label: str, texts: Sequence[str]) -> None:
+    """In the alphabet's order, 10 comes before 9, Feb before Jan, and 01/02 before 02/01."""
+    patterns = {re.sub(r"\d", "0", one) for one in texts}
+    if len(patterns) > 1 or any(re.match(r"00?\D.*0000|00?[-/.]00?", one) for one in patterns):
+        raise DataError(
+            f"{label!r} is text, such as {listing(texts, 3)}, whose alphabetical order may not be "
+            "that of time. Convert it with pd.to_datetime(format=) or pd.to_numeric(), or make it "
+            "a factor with its levels in order."
+        )
+
+
+def on_fitted_rows(
     codes: np.ndarray, index: pd.Index | None, label: str, frame: ModelFrame
 ) -> np.ndarray:
-    if index is not None and len(index) == len(codes) and index is not frame.index:
+    """Codes for the rows of the data or of the fit, on the latter. By label, if both have any."""
+    if frame.has_labels and index is not None and len(index) == len(codes):
         fitted = UserTable(None)
         fitted.index = frame.index
         matched = fitted.aligned(pd.Series(codes, index), label, partial=True)
         codes = matched.to_numpy(np.intp, na_value=-1)
     if len(codes) not in (len(frame.index), len(frame)):
         raise DataError(
-            f"{label!r} has {len(codes)} labels, but the data have {len(frame.index)} rows "
+            f"{label!r} has {len(codes)} rows, but the fit's data have {len(frame.index)} "
             f"and the fit uses {len(frame)}."
         )
     kept = take(codes, frame.rows) if len(codes) == len(frame.index) else codes

@@ -168,13 +168,10 @@ class DesignMatrix:
         """Another design, on the same variables and rows."""
         return self if design is self.design else DesignMatrix(design, self.frame)
 
-    def on_rows_of(self, other: ModelFrame) -> "DesignMatrix":
-        """This design on the rows that another frame of the same data uses."""
-        if not self.frame.index.equals(other.index):
-            raise DataError("The data must have the same rows as those that were fitted.")
-        frame = with_complete_rows(
-            self.frame.terms, self.frame.variables, other.index, other.rows, self.frame.variables
-        )
+    def on_rows(self, positions: np.ndarray) -> "DesignMatrix":
+        """This design on some rows of its data, which a fit used and so must be complete."""
+        own = self.frame
+        frame = with_complete_rows(own.terms, own.variables, own.index, positions, own.variables)
         if frame.missing:
             raise DataError(
                 f"Values are missing in {listing(frame.missing)} on rows that were fitted."

@@ -14,7 +14,7 @@ from rlike.models.aov.model import as_stratum
 from rlike.models.lm.model import LinearModel
 from rlike.printing import layout
 from rlike.printing.numbers import format_numbers, zap_small
-from rlike.results.arrays import Array, text_lines
+from rlike.results.arrays import Array, dimension, text_lines
 from rlike.results.base import Fields, Record, Statistic
 from rlike.results.tables import Vector
 
@@ -105,7 +105,7 @@ def model_tables(
     terms = factor_terms(x.design, variances, cterms, "model_tables")
     tables = {}
     for label, term in terms.items():
-        levels = [x.design.factors[factor].levels for factor in term]
+        levels = [dimension(x.design.factors[factor]) for factor in term]
         means, _, counts = cell_means(solution, matrix, term, with_margins=kind == "means")
         means, counts = (one.reshape(list(map(len, levels)), order="F") for one in (means, counts))
         tables[label] = _TermTable(Array(means, levels, term), counts)

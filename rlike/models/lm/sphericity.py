@@ -119,7 +119,8 @@ def mauchly_test(
 def _by_response(given: Any, argument: str, idata: Any, responses: list[str]) -> np.ndarray:
     """A matrix with a row for each response."""
     if isinstance(given, str | Formula):
-        given = np.asarray(model_matrix(given, as_data_frame(idata), env={}))
+        table = as_data_frame(in_order_of_responses(idata, "idata", responses))
+        given = np.asarray(model_matrix(given, table, env={}))
     given = in_order_of_responses(given, argument, responses)
     matrix = numeric_matrix(given, argument)
     matrix = matrix.T if np.ndim(given) == 1 else matrix

@@ -31,7 +31,7 @@ def test_cluster_labels_follow_the_rows_that_were_kept(frame):
 @pytest.mark.parametrize(
     ("cluster", "message"),
     [
-        ([1, 2], "has 2 labels"),
+        ([1, 2], "has 2 rows"),
         ([1] * 60, "only one value"),
         ([None, 1, 2] * 20, "missing on the fitted rows 0, 3"),
     ],
