@@ -1,10 +1,12 @@
 """`Surv`, `strata` and the other functions that survival models take in a formula."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
 
+from rlike.engine.design.text_checks import check_groups
 from rlike.errors import DataError, FormulaError, listing, warn
 from rlike.language.evaluation.site import FUNCTIONS, Site, r_function
 from rlike.language.formulas.deparse import deparse
@@ -18,6 +20,7 @@ from rlike.language.values.kinds import (
     Time,
     Value,
     is_text,
+    kind_of,
     missing_rows,
     numbers,
 )
@@ -143,6 +146,9 @@ def _strata(
             with_missing_level(one, "NA") if missing_rows(one).any() else one for one in factors
         ]
     found = site.learn("levels", lambda: Combinations.of(names, factors), Combinations.merge)
+    for name, given, own in zip(names, x, found.factors, strict=True):
+        if kind_of(given) == "text":
+            check_groups(name, replace(own, kind="text"))
     prefixes = ["" if is_short else f"{name}=" for name in names]
     labels = site.learn("labels", lambda: tuple(found.labels(prefixes, site.word(sep))), _first)
     if len(set(labels)) < len(labels):

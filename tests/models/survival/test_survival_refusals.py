@@ -92,6 +92,8 @@ def cox(terms="age + sex", **arguments):
         (lambda: survfit("Surv(time, status) ~ ifelse(age > 60, 'Male', 'male')", D), "'Male'"),
         (lambda: survdiff("Surv(time, status) ~ strata(sex)", D), "no groups"),
         (lambda: survdiff("Surv(time, status) ~ sex + strata(sex)", D), "cannot be compared"),
+        (lambda: cox("age + strata(ifelse(age > 60, 'a', ''))"), "blank cells"),
+        (lambda: cox(cluster="ifelse(age > 60, 'Leeds', 'leeds ')"), "differ only in case"),
         (lambda: cox(weights="sex - 1"), "138 weights are zero"),
         (lambda: cox(cluster="inst", robust=False), "asks for robust errors"),
         (lambda: cox("age + I(2 * age)", singular_ok=False), r"'I\(2 \* age\)' adds nothing"),

@@ -7,8 +7,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.design.text_checks import check_spellings
 from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError
+from rlike.language.formulas.deparse import deparse
 from rlike.language.values.exact import distinct
 from rlike.models.survival.risk.groups import Groups
 from rlike.models.survival.risk.lifetimes import Lifetimes
@@ -41,7 +43,9 @@ def cluster_label(source: RowSource) -> str | None:
 
 def is_robust(source: RowSource, asked: bool | None, has_entries: bool) -> bool:
     """By default: with clusters, weights that are not whole, or several events for one id."""
-    label = cluster_label(source)
+    if (label := cluster_label(source)) is not None:
+        name = deparse(source.recipe.request.extras[label.strip("()")])
+        check_spellings([name], {name: source.recipe.design.prototypes[label]})
     if asked is False and label == CLUSTER:
         raise ArgumentError("cluster= asks for robust errors. Leave out it or robust=False.")
     if asked and has_entries and label is None:

@@ -1,7 +1,6 @@
 """The groups that some variables make together: strata, or the curves of a plot."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,14 +10,14 @@ import numpy as np
 
 from rlike.engine.design.frame import ModelFrame
 from rlike.engine.design.matrix import DesignMatrix
-from rlike.engine.design.text_checks import check_texts, level_counts
+from rlike.engine.design.text_checks import check_spellings
 from rlike.engine.rows.source import RowSource
 from rlike.errors import DataError, listing
 from rlike.language.evaluation.memory import merge_levels
 from rlike.language.values.collation import collate
 from rlike.language.values.convert import as_factor
 from rlike.language.values.exact import distinct
-from rlike.language.values.kinds import Factor, kind_of
+from rlike.language.values.kinds import Factor
 from rlike.language.values.levels import on_levels
 from rlike.printing.layout import pad
 
@@ -93,20 +92,12 @@ def _keys(factors: Sequence[Factor]) -> np.ndarray:
     return keys
 
 
-def _level_counts(names: list[str], matrix: DesignMatrix) -> dict[str, Counter[str]]:
-    return {name: level_counts(matrix.frame.value(name)) for name in names}
-
-
 class Groups(Combinations):
     """The combinations of some variables of a model, on the rows in use. None make one group."""
 
     @classmethod
     def on_rows(cls, source: RowSource, names: Sequence[str]) -> Self:
-        prototypes = source.recipe.design.prototypes
-        if texts := [name for name in names if kind_of(prototypes[name]) == "text"]:
-            parts = source.collect(partial(_level_counts, texts))
-            counts = {name: sum((one[name] for one in parts), Counter[str]()) for name in texts}
-            check_texts(texts, prototypes, counts)
+        check_spellings(names, source.recipe.design.prototypes)
         return source.reduce(partial(cls._in, names), cls.merge) if names else cls((), ())
 
     @classmethod
