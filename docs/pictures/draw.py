@@ -11,16 +11,19 @@ from PIL import Image
 
 from rlike import set_seed
 
-HERE = Path(__file__).parent
-folder = Path(sys.argv[1]) if len(sys.argv) > 1 else HERE
-page = "".join((HERE.parent / name).read_text("utf-8") for name in ("plots.md", "comparisons.md"))
+HERE = Path(__file__).resolve().parent
+folder = Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else HERE
+PAGES = "plots.md", "comparisons.md", "survival.md"
+BLOCK = re.compile(r"(?s)```python\n(.*?)```(?:\s+!\[[^]]*\]\(pictures/(\S+)\))?")
 
 set_seed(1)
-scope = {}
-for code, name in re.findall(r"(?s)```python\n(.*?)```(?:\s+!\[[^]]*\]\(pictures/(\S+)\))?", page):
-    with TemporaryDirectory() as scratch, chdir(scratch):  # Some examples save files.
-        exec(code, scope)
-    if name:
-        plt.savefig(folder / name, dpi=65)
-        Image.open(folder / name).convert("RGB").quantize(128).save(folder / name, optimize=True)
-    plt.close("all")
+with TemporaryDirectory() as scratch, chdir(scratch):  # Some examples write and read files.
+    for page in PAGES:
+        scope = {}
+        for code, name in BLOCK.findall((HERE.parent / page).read_text("utf-8")):
+            exec(code, scope)
+            if name:
+                plt.savefig(folder / name, dpi=65)
+                picture = Image.open(folder / name).convert("RGB").quantize(128)
+                picture.save(folder / name, optimize=True)
+            plt.close("all")
