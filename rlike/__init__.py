@@ -47,7 +47,7 @@ from rlike.stats.htests.public import *
 from rlike.stats.random.public import *
 from rlike.stats.reading.public import *
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 _public = {
     name: one
