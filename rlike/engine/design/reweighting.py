@@ -1,6 +1,6 @@
 """Triangles of one X under many sets of weights, as an iterative fit needs them.
 
-One sweep over a block gives X b, the weights that follow from it, and the weighted
+One pass over a block gives X b, the weights that follow from it, and the weighted
 cross-products. Their Cholesky factor is the triangle, at half the cost of a QR. But it squares
 the condition number, so wherever its pivots show a loss of digits, the QR takes over.
 
@@ -23,16 +23,16 @@ from rlike.engine.design.matrix import BLOCK_CELLS, DesignMatrix, Rows, height_o
 from rlike.engine.design.reduction import triangle_of
 from rlike.engine.design.selection import side_by_side
 from rlike.engine.least_squares.solve import Triangle
-from rlike.numerics.threads import parallel_map, serial_blas
+from rlike.numerics.threads import parallel_map
 
 _Result = TypeVar("_Result")
-_SMALLEST_PIVOT = 1e-4  # As a share of its column's sum of squares: four digits of sixteen go.
+_SMALLEST_PIVOT = 1e-4  # Of its column's sum of squares. Such a pivot costs four digits.
 _CELLS_IN_GROUP = 256  # So that the table of two groups stays in the processor's cache.
-_LARGEST_TABLES = 2**19  # Entries of all tables: 4 MB, for each block that is under way.
+_LARGEST_TABLES = 2**19  # Entries of all tables together: 4 MB for each thread.
 _TOO_SMALL_FOR_GROUPS = 20_000  # Cells of X, whose products cost less than making the groups.
 _FEWEST_ROWS = 512  # So that adding up the blocks' products costs little beside making them.
-_SHORT_SWEEP = 12_000_000  # Products; about 2 ms, which starting threads would not shorten.
-_VECTORS = 12  # About how many the caller has in use beside a block.
+_SHORT_PASS = 12_000_000  # Products; about 2 ms, which starting threads would lengthen.
+_VECTORS = 12  # About how many arrays of a block's length the caller needs.
 
 # From some rows and their X b: the working weights, the working residuals, and the deviance.
 Working: TypeAlias = Callable[[slice, np.ndarray], tuple[np.ndarray, np.ndarray, float]]
@@ -44,7 +44,7 @@ class Reweighted(NamedTuple):
     squares: float  # The weighted sum of the squared residuals.
 
 
-class _FactorSet(NamedTuple):
+class _FactorGroup(NamedTuple):
     factors: list[str]
     columns: np.ndarray  # Their places in X.
     coding: np.ndarray  # `coding[j][cell]` is the value of the group's column j.
@@ -81,19 +81,19 @@ def _grouped(design: Design, terms: list[TermColumns]) -> list[tuple[list[str], 
     return groups
 
 
-def _group(design: Design, factors: list[str], terms: list[TermColumns]) -> _FactorSet:
+def _group(design: Design, factors: list[str], terms: list[TermColumns]) -> _FactorGroup:
     sizes = [len(design.factors[label].levels) for label in factors]
     codes = dict(zip(factors, np.indices(sizes).reshape(len(sizes), -1), strict=True))
     coding = [
         cross_columns([part.coding.take(codes[part.label], axis=1) for part in term.parts])
         for term in terms
     ]
-    return _FactorSet(factors, _places(terms), np.vstack(coding))
+    return _FactorGroup(factors, _places(terms), np.vstack(coding))
 
 
 class Reweighting:
     def __init__(self, matrix: DesignMatrix) -> None:
-        self.matrix, self.groups = matrix, list[_FactorSet]()
+        self.matrix, self.groups = matrix, list[_FactorGroup]()
         design, dense = matrix.design, matrix.design.blocks
         self.uses_products = design.absorbed is None and design.width * len(matrix) > 0
         if self.uses_products and len(matrix) * design.width > _TOO_SMALL_FOR_GROUPS:
@@ -103,67 +103,64 @@ class Reweighting:
         if not self.uses_products:
             return
         self.columns, self.layout = _places(dense), side_by_side(dense)
-        self.spaces: list[np.ndarray] = []
+        self.buffers: list[np.ndarray] = []
         self.shift: np.ndarray | None = None
-        # Keeping more blocks would gain nothing: fresh memory costs what filling them does.
-        self.single = self._block(self.runs[0]) if len(self.runs) == 1 else None
+        # Many blocks are filled afresh in each pass, since keeping them would be no quicker.
+        self.only_block = self._block(self.runs[0]) if len(self.runs) == 1 else None
         if design.intercept:
             self._centre()
 
     def _make_groups(self) -> list[TermColumns]:
         """Group the terms of factors alone, if that pays, and return the other terms."""
         design = self.matrix.design
-        coded = [one for one in design.term_blocks if design.factors.keys() >= set(one.term)]
-        dense = [one for one in design.blocks if not any(one is other for other in coded)]
-        grouped = _grouped(design, coded)
+        of_factors = [one for one in design.term_blocks if design.factors.keys() >= set(one.term)]
+        dense = [one for one in design.blocks if not any(one is other for other in of_factors)]
+        grouped = _grouped(design, of_factors)
         counts = [_cell_count(design, factors) for factors, _ in grouped]
         slopes = _width([one for one in dense if design.factors.keys() & one.term])
         tables = sum(map(math.prod, combinations(counts, 2))) + sum(counts) * _width(dense)
-        # The QR by cells is quicker for these.
+        # With large tables or many slopes by level, the QR by cells is quicker.
         self.uses_products = tables < _LARGEST_TABLES and slopes < 60
         # A total by cell costs about as much as one more dense column does.
-        if not self.uses_products or _width(coded) <= len(grouped) * (_width(dense) + 1):
+        if not self.uses_products or _width(of_factors) <= len(grouped) * (_width(dense) + 1):
             return design.blocks
         self.groups = [_group(design, *one) for one in grouped]
         return dense
 
     def _centre(self) -> None:
-        """Take rough means out of the columns, unless that costs time and gains nothing."""
+        """Take rough means out of the columns. If it must be done in each pass, only large ones."""
         spaced = np.arange(0, len(self.matrix), len(self.matrix) // 128 + 1)
-        sample = (self.single or self._block(spaced)).dense
+        sample = (self.only_block or self._block(spaced)).dense
         shift = np.add.reduce(sample, axis=1) / sample.shape[1]
         shift[0] = 0
-        if self.single or (np.abs(shift) > 3 * sample.std(axis=1)).any():
+        if self.only_block or (np.abs(shift) > 3 * sample.std(axis=1)).any():
             sample -= shift[:, None]
             self.shift = shift
 
-    def _with_space(self, function: Callable[..., _Result], *given: Any) -> Iterator[_Result]:
-        """Apply a function to each run, with room that later runs and sweeps use again.
+    def _map_runs(self, function: Callable[..., _Result], *given: Any) -> Iterator[_Result]:
+        """Apply a function to each run of rows and a buffer, which later runs use again.
 
-        It is for the dense columns, one more, and zeros: BLAS is quickest on multiples of four.
+        The buffer holds the dense columns and the residuals. It is padded with zeros to a multiple
+        of four columns, on which BLAS is quickest.
         """
         height = -(-len(self.matrix) // len(self.runs))
 
         def apply(rows: slice) -> _Result:
             try:
-                space = self.spaces.pop()
+                buffer = self.buffers.pop()
             except IndexError:
-                space = np.zeros((len(self.columns) // 4 * 4 + 4, height))
-            space[:, height_of(rows) :] = 0
-            result = function(rows, space, *given)
-            self.spaces.append(space)
+                buffer = np.zeros((len(self.columns) // 4 * 4 + 4, height))
+            buffer[:, height_of(rows) :] = 0
+            result = function(rows, buffer, *given)
+            self.buffers.append(buffer)
             return result
 
-        if self.single:
-            return iter([apply(self.runs[0])])
-        if len(self.matrix) * self.matrix.design.width**2 < _SHORT_SWEEP:
-            with serial_blas():
-                return iter(list(map(apply, self.runs)))
-        return parallel_map(apply, self.runs)
+        is_short = len(self.matrix) * self.matrix.design.width**2 < _SHORT_PASS
+        return (map if is_short else parallel_map)(apply, self.runs)
 
-    def _block(self, rows: Rows, space: np.ndarray | None = None) -> _Block:
+    def _block(self, rows: Rows, buffer: np.ndarray | None = None) -> _Block:
         shape = len(self.columns), height_of(rows)
-        dense = np.empty(shape) if space is None else space[: shape[0], : shape[1]]
+        dense = np.empty(shape) if buffer is None else buffer[: shape[0], : shape[1]]
         self.matrix.fill(dense, rows, self.layout)
         if self.shift is not None:
             dense -= self.shift[:, None]
@@ -193,22 +190,22 @@ class Reweighting:
             return parallel_map(lambda at: function(at, *(one[at] for one in whole)), self.runs)
         multipliers = list(map(self._multiplier, vectors))
 
-        def apply(rows: slice, space: np.ndarray) -> _Result:
-            block = self.single or self._block(rows, space)
+        def apply(rows: slice, buffer: np.ndarray) -> _Result:
+            block = self.only_block or self._block(rows, buffer)
             return function(rows, *[times(block) for times in multipliers])
 
-        return self._with_space(apply)
+        return self._map_runs(apply)
 
     def triangle(self, coefficients: np.ndarray, working: Working) -> Reweighted:
         if self.uses_products:
-            parts = self._with_space(self._products, self._multiplier(coefficients), working)
+            parts = self._map_runs(self._products, self._multiplier(coefficients), working)
             deviance, dense, *tables = reduce(lambda a, b: list(map(iadd, a, b)), parts)
             sums = float(deviance), float(dense[-1, -1])
             if not math.isfinite(sum(sums)):
                 return Reweighted(None, *sums)
-            if found := self._factored(self._assembled(dense, *tables), coefficients):
+            if found := self._cholesky(self._assembled(dense, *tables), coefficients):
                 return Reweighted(found, *sums)
-            self.uses_products, self.single, self.spaces = False, None, []
+            self.uses_products, self.only_block, self.buffers = False, None, []
         weights, response = np.empty((2, len(self.matrix)))
 
         @np.errstate(all="ignore")
@@ -232,20 +229,22 @@ class Reweighting:
         working: Working,
     ) -> list[Any]:
         """The deviance, the dense columns' products, and their totals by cell and pair of cells."""
-        block = self.single or self._block(rows, padded)
-        space = padded[: len(self.columns) + 1, : height_of(rows)]
+        block = self.only_block or self._block(rows, padded)
+        buffer = padded[: len(self.columns) + 1, : height_of(rows)]
         weights, residuals, deviance = working(rows, times(block))
         roots = np.sqrt(weights)
-        np.multiply(block.dense, roots, out=space[:-1])
-        np.multiply(residuals, roots, out=space[-1])
+        np.multiply(block.dense, roots, out=buffer[:-1])
+        np.multiply(residuals, roots, out=buffer[-1])
         # Unlike @, dot() lets other threads run however small its result is.
-        products = [deviance, padded.dot(padded.T)[: len(space), : len(space)]]
+        products = [deviance, padded.dot(padded.T)[: len(buffer), : len(buffer)]]
         if not self.groups:
             return products
-        space *= roots
+        buffer *= roots
         counted = list(zip(block.cells, [one.coding.shape[1] for one in self.groups], strict=True))
         for cells, count in counted:
-            products.append(np.array([np.bincount(cells, one, count) for one in (*space, weights)]))
+            products.append(
+                np.array([np.bincount(cells, one, count) for one in (*buffer, weights)])
+            )
         for (first, height), (second, width) in combinations(counted, 2):
             pairs = np.bincount(first * width + second, weights, height * width)
             products.append(pairs.reshape(height, width))
@@ -270,7 +269,7 @@ class Reweighting:
             put(first.columns, second.columns, first.coding @ table @ second.coding.T)
         return whole
 
-    def _factored(self, products: np.ndarray, coefficients: np.ndarray) -> Triangle | None:
+    def _cholesky(self, products: np.ndarray, coefficients: np.ndarray) -> Triangle | None:
         """The triangle, if Cholesky's method keeps enough of its digits."""
         width = len(coefficients)
         rows, failed_at = scipy.linalg.lapack.dpotrf(products)

@@ -24,6 +24,8 @@ class Observed(NamedTuple):
     eta_start: np.ndarray | None = None  # From the user's etastart or mustart.
 
     def part(self, rows: slice) -> "Observed":
+        if rows.stop - rows.start == len(self.y):
+            return self
         return Observed(*[one[rows] if isinstance(one, np.ndarray) else one for one in self])  # type: ignore[arg-type]
 
     def total(self, values: np.ndarray) -> float:
