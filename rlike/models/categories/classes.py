@@ -12,12 +12,19 @@ from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.design.text_checks import check_texts
 from rlike.engine.rows.source import RowSource
 from rlike.errors import DataError
-from rlike.language.values.convert import as_factor, to_pandas
+from rlike.fits.by_row import by_row
+from rlike.language.values.convert import as_factor, level_index, to_pandas
 from rlike.language.values.kinds import Factor, Matrix, Value, stored_array, with_array
+from rlike.results.by_name import LevelsByName
+from rlike.results.tables import Table
 
 # Their information matrix then takes 32 MB, and a few seconds to invert in each iteration.
 MOST_PARAMETERS = 2000
 _FEW_CLASSES = 20  # So few are no identifier, even if each has one row.
+
+
+class ByClass(LevelsByName, Table):
+    """A DataFrame with a column for each class."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +83,11 @@ class Classes:
         if not self.are_counted:
             return frame.weights
         return np.asarray(frame.responses().sum(axis=0) * _prior_weights(frame))
+
+    def by_row(self, frame: ModelFrame, values: np.ndarray, kind: type = ByClass) -> Any:
+        """A table with a column for each class, which 4 and "4" both pick. An array takes "4"."""
+        columns = list(level_index(self.factor)) if frame.has_labels else self.levels
+        return by_row(frame, values, columns, kind)
 
     def as_column(self, codes: np.ndarray) -> Any:
         return to_pandas(replace(self.factor, codes=codes))

@@ -30,7 +30,7 @@ from rlike.fits.extract import deviance
 from rlike.fits.fit import FitSummary
 from rlike.fits.submodels import RankDeviance
 from rlike.language.values.user_table import UserTable
-from rlike.models.categories.classes import Classes
+from rlike.models.categories.classes import ByClass, Classes
 from rlike.models.categories.multinomial import MultinomialRule
 from rlike.models.categories.ordinal import OrdinalRule
 from rlike.models.categories.rows import Estimation
@@ -212,7 +212,7 @@ def matrix_lines(table: Any, digits: int | None = None) -> list[str]:
     return layout.matrix(row_names(table.index), row_names(table.columns), columns)
 
 
-class _OneRow(Table):
+class _OneRow(ByClass):
     """R drops the probabilities of a single row to a vector. This only prints as one."""
 
     def _lines(self) -> list[str]:
@@ -240,8 +240,8 @@ class Prediction(NamedTuple):
             return on_labels(frame, column, index, kind=UnnamedVector)
         if self.is_binomial:
             return by_row(frame, probabilities[:, 1])
-        kind = _OneRow if self.aliasing and len(frame.index) == 1 else Table
-        return by_row(frame, probabilities, self.classes.levels, kind)
+        kind = _OneRow if self.aliasing and len(frame.index) == 1 else ByClass
+        return self.classes.by_row(frame, probabilities, kind)
 
     def on_new_data(self, recipe: Recipe, newdata: Any) -> Any:
         return self(recipe.matrix(UserTable(newdata, "newdata")))

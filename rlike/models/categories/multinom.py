@@ -99,8 +99,8 @@ class MultinomialModel(CategoricalFit):
         return self._by_row_and_class(partial(_residuals, self.rule, self.classes))
 
     def _by_row_and_class(self, function: Callable[[DesignMatrix], np.ndarray]) -> Table:
-        columns = ["[,1]"] if self.is_binomial else self.classes.levels  # R's matrix has no name.
-        return self.source.map_rows(partial(_last_columns, function, columns))  # type: ignore[no-any-return]
+        labelled = partial(_by_row_and_class, function, self.classes, self.is_binomial)
+        return self.source.map_rows(labelled)  # type: ignore[no-any-return]
 
     def refit(self, source: RowSource, design: Design) -> RankDeviance:
         classes = self.classes if source is self.source else Classes.of(source, "multinom")
@@ -122,10 +122,15 @@ def _residuals(rule: MultinomialRule, classes: Classes, matrix: DesignMatrix) ->
     return np.asarray((counts / counts.sum(axis=0)).T - rule.probabilities(matrix))
 
 
-def _last_columns(
-    function: Callable[[DesignMatrix], np.ndarray], columns: list[str], matrix: DesignMatrix
+def _by_row_and_class(
+    function: Callable[[DesignMatrix], np.ndarray],
+    classes: Classes,
+    is_binomial: bool,
+    matrix: DesignMatrix,
 ) -> Any:
-    return by_row(matrix.frame, function(matrix)[:, -len(columns) :], columns)
+    if is_binomial:  # R gives a matrix of one column, which has no name.
+        return by_row(matrix.frame, function(matrix)[:, 1:], ["[,1]"])
+    return classes.by_row(matrix.frame, function(matrix))
 
 
 def multinom(
@@ -265,9 +270,9 @@ def _tidy(
 ) -> pd.DataFrame:
     tests = coefficient_tests(chosen_covariance(fit), fit.test_df)
     table = tidy(tests, conf_int, conf_level, exponentiate)
-    levels = fit.classes.levels[1:]
-    table.insert(0, "y.level", np.repeat(levels, fit.design.width).tolist())
-    return table.assign(term=fit.design.names * len(levels))
+    codes = np.arange(1, len(fit.classes))
+    table.insert(0, "y.level", fit.classes.as_column(codes.repeat(fit.design.width)))
+    return table.assign(term=fit.design.names * len(codes))
 
 
 @method(glance, MultinomialModel)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, ClassVar
@@ -27,6 +27,8 @@ from rlike.fits.submodels import RankDeviance
 from rlike.generics import glance, summary
 from rlike.language.evaluation.caller import Caller
 from rlike.language.formulas.grammar import Grammar
+from rlike.language.formulas.parse import parse
+from rlike.language.formulas.syntax import Call, Node
 from rlike.language.formulas.terms import Formula
 from rlike.language.values.collation import collate
 from rlike.language.values.kinds import Factor, Value, kind_of
@@ -195,16 +197,36 @@ class _Ordered(Response):
         levels = prototype.in_order().levels
         if len(levels) < 3:
             return
-        # Words in the order of the alphabet were most likely sorted, as "high, low, mid" are.
-        are_words = all(re.fullmatch(r"[^\W\d_]{2}\D*", one) for one in levels)
-        is_sorted = list(levels) in (list(collate(levels)), sorted(levels))
-        if kind == "text" or (kind == "factor" and are_words and is_sorted):
-            state = "is text, which has no order" if kind == "text" else "is in alphabetical order"
-            raise DataError(
-                f"The response {label!r} {state}: {listing(levels)}. Give its order, from the "
-                'lowest, as in d["y"] = factor(d["y"], levels=["low", "mid", "high"], '
-                "ordered=True)."
-            )
+        if kind == "text":
+            state = "is text, which has no order"
+        elif (kind == "factor" or _sorts_levels(parse(label))) and _looks_sorted(levels):
+            state = "is in alphabetical order"
+        else:
+            return
+        raise DataError(
+            f"The response {label!r} {state}: {listing(levels)}. Give its order, from the lowest, "
+            'as in d["y"] = factor(d["y"], levels=["low", "mid", "high"], ordered=True), and then '
+            'write "y ~ ...".'
+        )
+
+
+def _sorts_levels(response: Node) -> bool:
+    """Whether the formula makes the factor, and gives it no levels."""
+    match response:
+        case Call("factor" | "ordered" | "as.ordered", _, keywords):
+            return set(keywords[1:]) <= {"ordered"}
+    return False
+
+
+def _looks_sorted(levels: Sequence[str]) -> bool:
+    """As "high, low, mid" and "1, 10, 2" do. Codes such as "a, b, c" are meant to be in order."""
+    if list(levels) not in (list(collate(levels)), sorted(levels)):
+        return False
+    numbers = [re.search(r"-?\d+(\.\d+)?", one) for one in levels]
+    if all(numbers):
+        values = [float(one[0]) for one in numbers if one]
+        return values != sorted(values)
+    return all(re.match(r"[^\W\d_]{2}", one) for one in levels)
 
 
 def _parameter_names(design: Design, classes: Classes) -> list[str]:

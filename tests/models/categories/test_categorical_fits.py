@@ -21,6 +21,9 @@ both = pytest.mark.parametrize("model", [polr, multinom])
     [
         ("as.character(y) ~ x", "is text, which has no order.*ordered=True"),
         ("factor(as.character(y)) ~ x", "alphabetical order: 'high', 'low', 'mid', 'none'"),
+        ("ordered(as.character(y)) ~ x", "alphabetical order"),
+        ("factor(as.character(y), ordered = TRUE) ~ x", "alphabetical order"),
+        ("factor(as.character(5 * w)) ~ x", "alphabetical order: '0', '10', '15', '5'"),
         ("w ~ x", r'write "factor\(w\) ~'),
         ("cbind(w, w) ~ x", "needs a factor"),
         ("x > 0 ~ z", "use glm"),
@@ -42,6 +45,8 @@ def test_polr_takes_any_factor_whose_order_was_chosen(survey):
     ]:
         y = pd.Categorical.from_codes(survey["y"].cat.codes, levels, ordered)
         assert deviance(polr("y ~ x", survey.assign(y=y))) == pytest.approx(expected)
+    inline = 'ordered(as.character(y), c("none", "low", "mid", "high")) ~ x'
+    assert deviance(polr(inline, survey)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -122,6 +127,9 @@ def test_classes_keep_their_values():
     for fit in (multinom("gear ~ qsec", mtcars), polr("factor(gear) ~ qsec", mtcars)):
         assert ((predict(fit) == mtcars["gear"]) == (predict(fit).astype(int) == mtcars.gear)).all()
         assert (predict(fit) == 3).sum() == (predict(fit) == "3").sum() > 0
+        assert (fitted(fit).idxmax(axis=1) == predict(fit)).all()
+        assert fitted(fit)[3].equals(predict(fit, type="probs")["3"])
+    assert (tidy(multinom("gear ~ qsec", mtcars))["y.level"] == 4).sum() == 2
     table = coef(multinom("gear ~ qsec", mtcars))
     assert table.loc[4, "qsec"] == table.loc["4", "qsec"]
     logical = multinom("am == 1 ~ wt", mtcars)
