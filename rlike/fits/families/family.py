@@ -13,6 +13,7 @@ from rlike.errors import ArgumentError, choose, listing
 from rlike.fits.families import distributions
 from rlike.fits.families.distributions import Observed, ResponseLaw
 from rlike.fits.families.links import LINKS, Link
+from rlike.language.values.row_labels import matched_to, row_index
 from rlike.language.values.user_table import is_table
 from rlike.printing.numbers import number_label, round_number
 from rlike.results.base import Record
@@ -59,7 +60,8 @@ class Family(Record):
         return _elementwise(self.distribution.variance, mu)
 
     def dev_resids(self, y: Any, mu: Any, wt: Any = 1) -> Any:
-        means, weights = np.asarray(mu, float), np.asarray(wt, float)
+        means = np.asarray(matched_to(mu, row_index(y), "mu"), float)
+        weights = np.asarray(matched_to(wt, row_index(y), "wt"), float)
         return _elementwise(lambda one: weights * self.distribution.deviances(one, means), y)
 
     def deviance(self, observed: Observed, eta: np.ndarray, mu: np.ndarray) -> float:

@@ -238,3 +238,13 @@ def test_a_tidy_summary_keeps_the_dispersion_that_it_was_given():
     assert table["term"].tolist() == estimated["term"].tolist()[:2]
     assert_allclose(table.iloc[:, 1:5], coef(given), 1e-14)
     assert_allclose(table.iloc[:, 5:], estimated.iloc[:2, 5:].astype(float), 1e-12)
+
+
+def test_a_family_s_functions_keep_labels_and_follow_them():
+    fit = glm("carb ~ wt", poisson, mtcars)
+    kind = family(fit)
+    assert kind.linkinv(predict(fit)).equals(fitted(fit))
+    assert_allclose(kind.dev_resids(fit.y, fitted(fit)[::-1]), residuals(fit) ** 2)
+    unlabelled = predict(glm("carb ~ wt", poisson, mtcars.to_dict("list")))
+    assert_allclose(mtcars.assign(mu=kind.linkinv(unlabelled))["mu"], fitted(fit))
+    assert np.isnan(kind.variance(airquality["Ozone"])).sum() == 37
