@@ -70,3 +70,8 @@ def test_idata_follows_the_names_of_the_responses():
     named = pd.DataFrame({"h": list("abca")}, ["pre.2", "pre.1", "pre.3", "pre.4"])
     found = [mauchly_test(fit, M="~h", X="~1", idata=one) for one in (named, {"h": list("baca")})]
     assert_allclose(found[0].p_value, found[1].p_value)
+
+
+def test_a_square_table_is_no_covariance():
+    with pytest.raises(ArgumentError, match="not symmetric"):
+        coeftest(FIT, np.asarray(coeftest(FIT)))

@@ -77,11 +77,21 @@ def chosen_covariance(
             f"vcov must be a covariance, with the same labels on its rows and on its columns, but "
             f"its columns are {listing(given.columns)}."
         )
+    check_symmetric(matrix, "vcov")
     if has_labelled_columns and not is_labelled:
         return _by_label(fit, given.set_axis(given.columns), matrix)
     if not is_labelled or rows == (fit.names if len(matrix) == width else fit.kept_names()):
         return ChosenCovariance(fit, usual, matrix)
     return _by_label(fit, given, matrix)
+
+
+def check_symmetric(matrix: np.ndarray, argument: str) -> None:
+    sizes = np.sqrt(np.abs(matrix.diagonal()))
+    with np.errstate(invalid="ignore"):
+        # A variance that should be zero is all rounding, so no size counts as far below the rest.
+        sizes = np.maximum(sizes, 1e-6 * np.nanmax(sizes, initial=0))
+        if (np.abs(matrix - matrix.T) > 1e-3 * np.outer(sizes, sizes)).any():
+            raise ArgumentError(f"{argument} must be a covariance, but it is not symmetric.")
 
 
 def _by_label(fit: Estimates, given: pd.DataFrame, matrix: np.ndarray) -> ChosenCovariance:

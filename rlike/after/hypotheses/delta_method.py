@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rlike.after.coefficients.chosen_covariance import (
+    check_symmetric,
     chosen_covariance,
     either_vcov,
     numeric_matrix,
@@ -126,6 +127,7 @@ def _estimates(object: Any, vcov: Any) -> tuple[list[str], np.ndarray, Any]:
         vcov = vcov.loc[names, names]
     if (matrix := numeric_matrix(vcov, "vcov_")).shape != (size, size):
         raise ArgumentError(f"vcov_ must be {size} by {size}, not of shape {matrix.shape}.")
+    check_symmetric(matrix, "vcov_")
 
     def covariance_of(rows: np.ndarray) -> np.ndarray:
         used = rows.any(axis=0)

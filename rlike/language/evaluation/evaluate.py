@@ -26,7 +26,7 @@ from rlike.language.formulas.syntax import (
 from rlike.language.functions import groups as group_functions
 from rlike.language.functions import operators
 from rlike.language.values.convert import in_zone, to_value
-from rlike.language.values.kinds import Time, Value, kind_of
+from rlike.language.values.kinds import Time, Value, is_text, kind_of
 from rlike.language.values.user_table import UserTable
 from rlike.settings import CONTRAST_NAMES
 
@@ -142,6 +142,9 @@ class Evaluator:
         ):
             raise site.error("NULL cannot be used here")
         if isinstance(node, Index):
+            if len(values) == 2 and is_text(values[1]) and site.is_constant(values[0]):
+                given = self.namespace.captured.objects.get(node.target)
+                return operators.by_level(site, *values, given)
             return operators.index(site, *values)
         if isinstance(node, Prefix):
             return operators.prefix(site, node.operator, values[0])

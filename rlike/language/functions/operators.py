@@ -251,3 +251,19 @@ def index(site: Site, target: Value, *selectors: Value | None) -> Value:
                 raise site.needs_all_rows()
             return kept_rows(site, target, positions(rows, len(target), site.written(rows)))
     raise site.error("only x[i], and m[, j] of a matrix, can be used in a formula")
+
+
+def by_level(site: Site, target: Value, groups: Any, given: Any) -> Value:
+    """`v[g]`, with an entry of v for each level of g: by its label, or else in their order."""
+    groups = site.settled(site.factor(groups), drop=groups.kind == "text")
+    name = site.written(target)
+    is_series = isinstance(given, pd.Series)  # Its labels are levels here, and not rows.
+    values = site.numbers(to_value(given) if is_series else target)
+    if is_series and not given.index.equals(pd.RangeIndex(len(given))):
+        places = pd.Index(labelled(to_value(given.index)).labels())
+        if not places.is_unique or not set(groups.levels) <= set(places):
+            raise site.error(f"{name} needs one entry labelled as each of {listing(groups.levels)}")
+        values = values[places.get_indexer(groups.levels)]
+    if values.shape != (len(groups.levels),):
+        raise site.error(f"{name} needs one number for each of {listing(groups.levels)}")
+    return groups.lookup(values, np.nan)

@@ -16,6 +16,7 @@ from rlike.language.evaluation.memory import Memory
 from rlike.language.evaluation.site import FUNCTIONS, Site, known_function, r_function
 from rlike.language.formulas.syntax import Node, children_of
 from rlike.language.values.kinds import Factor, Matrix, Value, missing_rows, take
+from rlike.numerics.ties import tied_ranks
 
 _KEPT = "rows kept"
 _TIES = {"average": "average", "first": "ordinal", "min": "min", "max": "max"}
@@ -103,13 +104,13 @@ FUNCTIONS.update({name: partial(_running, one.accumulate) for name, one in _RUNN
 
 @r_function("rank")
 def _rank(site: Site, x: Value, na_last: Any = "keep", ties_method: Any = "average") -> Value:
-    """Missing values stay missing, unless `na.last` puts them at one end."""
+    """Values that differ only by rounding are tied. NA stays, unless `na.last` gives it an end."""
     _in_row_order(site)
     ties = _TIES[choose("ties.method", site.word(ties_method), _TIES)]
     values = x.in_order().codes if isinstance(x, Factor) else site.numbers(x).ravel()
     missing = missing_rows(values if isinstance(x, Matrix) else x)
     ranks = np.full(len(values), np.nan)
-    ranks[~missing] = scipy.stats.rankdata(values[~missing], ties)
+    ranks[~missing] = scipy.stats.rankdata(tied_ranks(values[~missing].astype(float)), ties)
     if isinstance(na_last, str) or getattr(na_last, "kind", "") == "text":
         choose("na.last", site.word(na_last), ["keep"])
         return ranks
