@@ -21,7 +21,9 @@ from rlike.numerics.statistics import has_gaps, present, sample_quantiles
 from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers, number_label, zap_small
 from rlike.results.bare import BareVector, unlabelled
+from rlike.results.base import Statistic
 from rlike.results.cells import in_own_unit, row_names
+from rlike.results.hypothesis import NamedNumber
 from rlike.results.tables import Table, Vector
 from rlike.settings import settings
 from rlike.stats.describe.empirical import EmpiricalCdf
@@ -40,7 +42,7 @@ def quantile(
     type: int = 7,
     **options: Any,
 ) -> Vector:
-    """Sample quantiles, by any of R's nine `type`s.
+    """Sample quantiles, by any of R's nine `type`s. For one number in `probs`, it is one number.
 
     >>> quantile(cars["dist"], [0.1, 0.9])
      10%  90%
@@ -51,13 +53,15 @@ def quantile(
 @method(quantile, object)
 def _quantile(
     x: Any, probs: Any = QUARTILES, na_rm: bool = False, names: bool = True, type: int = 7
-) -> Vector:
+) -> Any:
     x = x.sample() if isinstance(x, EmpiricalCdf) else x
     values, shares = vector(x, "x"), vector(probs, "probs")
     if not na_rm and has_gaps(values):
         raise DataError(f"x has {np.isnan(values).sum()} missing values. Pass na_rm=True.")
     found = sample_quantiles(present(values), shares, type)
     index = row_labels.labels(f"{100 * share:.7g}%" for share in shares.tolist())
+    if not np.ndim(probs):  # A Series of one value would be matched to a column by its label.
+        return NamedNumber.of(index[0], found[0]) if names else Statistic(found[0])
     return Vector(found, index, copy=False) if names else unlabelled(found)
 
 

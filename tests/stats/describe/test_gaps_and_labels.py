@@ -143,3 +143,12 @@ def test_a_flat_table_of_a_crosstab_and_its_refusals():
         ftable(crossed, row_vars="gear")
     with pytest.raises(ArgumentError, match="both"):
         ftable(crossed, row_vars="vs", col_vars="vs")
+
+
+def test_one_quantile_is_one_number():
+    top = quantile(mtcars["mpg"], 0.9)
+    assert repr(top) == "  90% \n30.09 "
+    assert (mtcars["mpg"] > top).sum() == 4
+    assert (mtcars["mpg"] - top).max() == approx(3.81)
+    assert repr(quantile(mtcars["mpg"], 0.9, names=False)) == "[1] 30.09"
+    assert list(quantile(mtcars["mpg"], [0.9]).index) == ["90%"]
