@@ -12,7 +12,7 @@ from rlike.dispatch import generic, method
 from rlike.errors import DataError
 from rlike.generics import summary
 from rlike.language.values import row_labels
-from rlike.language.values.convert import time_labels, to_value
+from rlike.language.values.convert import level_index, time_labels, to_value
 from rlike.language.values.kinds import Factor, Time, Value, kind_of, numbers
 from rlike.language.values.user_table import UserTable, is_table
 from rlike.numerics import precise
@@ -22,6 +22,7 @@ from rlike.printing import layout
 from rlike.printing.numbers import UNDEFINED, format_numbers, number_label, zap_small
 from rlike.results.bare import BareVector, unlabelled
 from rlike.results.base import Statistic
+from rlike.results.by_name import LevelsByName
 from rlike.results.cells import in_own_unit, row_names
 from rlike.results.hypothesis import NamedNumber
 from rlike.results.tables import Table, Vector
@@ -100,6 +101,10 @@ class ColumnSummary(Vector):
         return [*filter(None, [self.heading]), *title, *layout.named_vector(names, cells)]
 
 
+class LevelCounts(LevelsByName, ColumnSummary):
+    """The summary of a factor, whose labels are the values of its levels."""
+
+
 def _cells(names: Sequence[str], values: list[Any]) -> list[str]:
     missing = values[-1:] if names[-1] == _MISSING else []
     statistics = values[: len(values) - len(missing)]
@@ -155,7 +160,11 @@ def _summarise_data(data: Any, maxsum: int | None = None) -> Any:
         data = pd.DataFrame(np.asarray(data))
     if is_table(data):
         return _summarise_frame(UserTable(data, "object"), maxsum or 7)
-    names, values, unit = _describe(to_value(data, "object"), maxsum or 100)
+    value = to_value(data, "object")
+    names, values, unit = _describe(value, maxsum or 100)
+    if isinstance(value, Factor) and value.kind in ("factor", "ordered"):
+        levels = dict(zip(value.levels, level_index(value), strict=True))
+        return LevelCounts(values, row_labels.labels(map(levels.get, names, names)))
     result = ColumnSummary(values, row_labels.labels(names))
     result.unit = unit
     return result

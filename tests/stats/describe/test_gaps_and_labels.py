@@ -152,3 +152,9 @@ def test_one_quantile_is_one_number():
     assert (mtcars["mpg"] - top).max() == approx(3.81)
     assert repr(quantile(mtcars["mpg"], 0.9, names=False)) == "[1] 30.09"
     assert list(quantile(mtcars["mpg"], [0.9]).index) == ["90%"]
+
+
+def test_the_summary_of_a_factor_maps_back_onto_its_values():
+    counts = summary(factor(mtcars["cyl"].mask(mtcars["mpg"] > 33)))
+    assert repr(counts) == "   4    6    8 NA's \n  10    7   14    1 "
+    assert [counts["6"], counts["NA's"], mtcars["cyl"].map(counts).iloc[0]] == [7, 1, 7]
