@@ -181,7 +181,7 @@ def aggregate(
     *values: Any,
     data: Any = None,
     subset: Any = None,
-    na_action: Any = None,
+    na_action: Any = "na.omit",
     env: Mapping[str, Any] | None = None,
     **arguments: Any,
 ) -> pd.DataFrame:
@@ -201,11 +201,18 @@ def aggregate(
         if by is not None and data is not None:
             raise ArgumentError("With a formula, give the data once, and the function as FUN=.")
         scope = Caller(aggregate, env).scope
-        action = getattr(na_action, "__name__", str(na_action or "na.omit")).replace("_", ".")
+        if na_action is None:
+            raise ArgumentError(
+                "na_action=None could be R's NULL, which keeps incomplete rows. For that, pass "
+                'na_action="na.pass". To drop them, leave it out.'
+            )
+        action = getattr(na_action, "__name__", str(na_action)).replace("_", ".")
         keep_gaps = choose("na_action", action, ("na.omit", "na.exclude", "na.pass")) == "na.pass"
         data = by if data is None else data
         responses, keys = _from_formula(as_formula(x), data, subset, scope, keep_gaps)
-    elif by is None or any(one is not None for one in (data, subset, na_action, env)):
+    elif (
+        by is None or na_action != "na.omit" or any(one is not None for one in (data, subset, env))
+    ):
         raise ArgumentError("aggregate() takes a formula with data and subset, or x with by.")
     else:
         responses, keys = _from_columns(x, by)

@@ -19,6 +19,7 @@ from rlike.results.bare import on_rows_of
 from rlike.results.tables import Table, UnnamedVector
 from rlike.settings import settings
 from rlike.stats.describe.shared_functions import call_outside, outside_site, same_rows
+from rlike.stats.labelled import as_column
 
 
 def like(original: Any, result: Value) -> Any:
@@ -30,12 +31,13 @@ def like(original: Any, result: Value) -> Any:
 
 
 def factor(
-    x: Any, levels: Any = None, labels: Any = None, exclude: Any = None, ordered: bool | None = None
+    x: Any, levels: Any = None, labels: Any = None, exclude: Any = (), ordered: bool | None = None
 ) -> UnnamedVector:
     """Make a factor. Its levels are sorted as R sorts them, unless they are given.
 
     It is a categorical Series if `x` is a Series, and otherwise a Categorical. Levels keep their
-    values, and answer to their names too: the level 4 equals both 4 and "4".
+    values, and answer to their names too: the level 4 equals both 4 and "4". `labels` may be a dict
+    by level.
 
     >>> factor([1, 0, 1], levels=[0, 1], labels=["auto", "manual"])
     [1] manual auto   manual
@@ -43,11 +45,28 @@ def factor(
     """
     found = convert.as_factor(value := to_value(x, "x"))
     is_ordered = found.kind == "ordered" if ordered is None else ordered
-    chosen, names, left_out = (
-        one if one is None else to_value(one) for one in (levels, labels, exclude)
-    )
+    if exclude is None and (found.codes < 0).any():
+        raise ArgumentError(
+            "exclude=None could be R's NULL, which makes NA a level, and pandas has no such level. "
+            'Name the gaps first, as in ifelse(x.isna(), "missing", x), or leave exclude out.'
+        )
     found = found if kind_of(value) == "text" else found.without_unused_levels()
+    chosen, left_out = (one if one is None else to_value(one) for one in (levels, exclude))
+    names = None if labels is None else to_value(_by_level(labels, found, chosen, left_out))
     return like(x, make_factor(found, chosen, names, left_out, is_ordered, "x"))
+
+
+def _by_level(labels: Any, found: Factor, chosen: Value | None, left_out: Value | None) -> Any:
+    """Labels in the order of the levels, if they say which level each is for."""
+    # A column of a code book, as in levels=book["code"], labels=book["name"], has row numbers.
+    if isinstance(labels, pd.Series) and (
+        labels.index.dtype.kind in "iu" and labels.index.name is None
+    ):
+        return labels
+    if not isinstance(labels := as_column(labels), pd.Series):
+        return labels
+    index = convert.level_index(make_factor(found, chosen, None, left_out, False, "x"))
+    return row_labels.matched_to(labels, index, "labels")
 
 
 def as_factor(x: Any) -> UnnamedVector:

@@ -158,3 +158,23 @@ def test_the_summary_of_a_factor_maps_back_onto_its_values():
     counts = summary(factor(mtcars["cyl"].mask(mtcars["mpg"] > 33)))
     assert repr(counts) == "   4    6    8 NA's \n  10    7   14    1 "
     assert [counts["6"], counts["NA's"], mtcars["cyl"].map(counts).iloc[0]] == [7, 1, 7]
+
+
+def test_none_is_refused_where_it_may_be_r_s_null():
+    with pytest.raises(ArgumentError, match=r"na\.pass"):
+        aggregate("cbind(Ozone, Temp) ~ Month", airquality, mean, na_action=None)
+    x = pd.Series([1, None, 2])
+    with pytest.raises(ArgumentError, match="makes NA a level"):
+        factor(x, exclude=None)
+    assert levels(factor(ifelse(x.isna(), "missing", x))) == ["1", "2", "missing"]
+    assert levels(factor([1, 2], exclude=None)) == ["1", "2"]
+
+
+def test_the_labels_of_a_factor_follow_their_own_labels():
+    assert list(factor([0, 1], labels={1: "yes", 0: "no"})) == ["no", "yes"]
+    assert list(factor(["a", "b"], labels=pd.Series({"b": "B", "a": "A"}))) == ["A", "B"]
+    book = data_frame(code=[2, 1], name=["two", "one"])
+    assert list(factor([1, 2], book["code"], book["name"])) == ["one", "two"]
+    assert list(factor([1, 2], labels=book.set_index("code")["name"])) == ["one", "two"]
+    with pytest.raises(DataError, match="labels"):
+        factor(["a", "b"], labels={"a": "A", "c": "C"})
