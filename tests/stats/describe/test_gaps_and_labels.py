@@ -178,3 +178,10 @@ def test_the_labels_of_a_factor_follow_their_own_labels():
     assert list(factor([1, 2], labels=book.set_index("code")["name"])) == ["one", "two"]
     with pytest.raises(DataError, match="labels"):
         factor(["a", "b"], labels={"a": "A", "c": "C"})
+
+
+def test_a_baseline_that_may_be_a_level_or_a_position_is_refused():
+    g = factor(mtcars["gear"])
+    with pytest.raises(ArgumentError, match='position, which is the level "5"'):
+        relevel(g, g.mode()[0])
+    assert levels(relevel(g, 2)) == levels(relevel(g, "4")) == ["4", "3", "5"]
