@@ -11,6 +11,7 @@ from rlike.errors import ArgumentError, choose
 from rlike.language.values.convert import to_value
 from rlike.language.values.kinds import Matrix, numbers
 from rlike.language.values.level_columns import MANY_LEVELS, LevelColumns
+from rlike.language.values.row_labels import matched_to
 from rlike.settings import CONTRAST_NAMES
 
 
@@ -103,10 +104,18 @@ class Contrast(NamedTuple):
         return Coding(full.columns[: self.width], full.suffixes[: self.width])
 
 
+def _names_levels(matrix: pd.DataFrame) -> bool:
+    """Whether its row labels do more than count, as those of `contr_sum(3)` do."""
+    if isinstance(matrix.index, pd.RangeIndex):
+        return False
+    numbering = [str(row) for row in range(1, len(matrix) + 1)]
+    return not (getattr(matrix, "coding", "") and list(matrix.index) == numbering)
+
+
 def _read_matrix(matrix: Any, levels: Sequence[str], name: str) -> Matrix:
     if isinstance(matrix, pd.DataFrame):
-        if set(matrix.index) == set(levels):
-            matrix = matrix.loc[list(levels)]
+        if _names_levels(matrix):
+            matrix = matched_to(matrix, pd.Index(levels), name)
         if not all(isinstance(column, str) for column in matrix.columns):
             matrix = matrix.to_numpy()
     value = to_value(matrix, name)

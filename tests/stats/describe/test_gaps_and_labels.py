@@ -185,3 +185,16 @@ def test_a_baseline_that_may_be_a_level_or_a_position_is_refused():
     with pytest.raises(ArgumentError, match='position, which is the level "5"'):
         relevel(g, g.mode()[0])
     assert levels(relevel(g, 2)) == levels(relevel(g, "4")) == ["4", "3", "5"]
+
+
+def test_a_matrix_of_contrasts_follows_its_labels():
+    d = mtcars.assign(cyl=factor(mtcars["cyl"]), g=factor(mtcars["gear"] - 2, levels=[3, 1, 2]))
+
+    def fitted_with(name, matrix):
+        return list(coef(lm(f"mpg ~ {name}", d, contrasts={name: matrix})))
+
+    matrix = pd.DataFrame({"a": [1, -1, 0], "b": [1, 1, -2]}, index=[8, 6, 4])
+    assert fitted_with("cyl", matrix) == approx(fitted_with("cyl", matrix.to_numpy()[::-1]))
+    assert fitted_with("g", contr_sum(3)) == approx(fitted_with("g", "contr.sum"))
+    with pytest.raises(DataError, match="labels"):
+        fitted_with("cyl", matrix.set_axis([8, 6, 5]))
