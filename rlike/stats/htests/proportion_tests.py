@@ -12,6 +12,8 @@ import scipy
 from rlike.errors import ArgumentError, DataError, check_level
 from rlike.language.evaluation.caller import Caller
 from rlike.printing.numbers import format_number
+from rlike.results.arrays import Array, refuse_totals
+from rlike.results.cells import row_names
 from rlike.results.hypothesis import HypothesisTest
 from rlike.stats.describe.inputs import check_same_length, vector
 from rlike.stats.distributions.discrete import dbinom, pbinom
@@ -35,6 +37,9 @@ def _outcomes(x: Any, n: Any, joint: str, caller: Caller) -> tuple[np.ndarray, n
         successes, trials = vector(as_column(x), "x"), vector(matched(names_of(x), n, "n"), "n")
         name = f"{caller.label('x', x)} {joint} {caller.label('n', n)}"
         check_same_length({"x": len(successes), "n": len(trials)})
+        if (groups := _group_names(x, n)) is not None:
+            both = Array(np.c_[successes, trials], [row_names(groups), ["x", "n"]], [None, None])
+            refuse_totals(None, both, name, [0])
     if ((successes < 0) | (successes > trials) | (trials <= 0) | (trials == np.inf)).any():
         raise DataError(f"In {name}, there must be trials, and from 0 to that many successes.")
     return successes, trials, name

@@ -153,3 +153,10 @@ def test_totals_are_not_counts(test):
 def test_counts_that_add_up_by_chance_are_taken():
     assert chisq_test([[1, 1, 2], [1, 1, 2], [2, 2, 4]]).p_value == 1
     assert chisq_test({"none": 4, "some": 6, "all": 5}).parameter == 2
+
+
+@pytest.mark.parametrize("function", [prop_test, prop_trend_test])
+def test_the_totals_of_a_table_are_no_group(function):
+    counts = pd.crosstab(mtcars["cyl"], mtcars["am"], margins=True)
+    with pytest.raises(DataError, match="has totals, under 'All'"):
+        function(counts[1], counts["All"])
