@@ -153,8 +153,20 @@ def na_omit(object: Any) -> Any:
     """
     data = _as_pandas(object)
     if data is object or is_data_frame(object):
-        return data.dropna()
-    return _printable(object)[pd.DataFrame(data).notna().all(axis=1).to_numpy()]
+        return (
+            data.dropna() if is_dask(data) else data.loc[~_gaps(data).any(axis=1).to_numpy()].copy()
+        )
+    return _printable(object)[~_gaps(data).any(axis=1).to_numpy()]
+
+
+def _gaps(data: Any) -> Any:
+    """Before pandas 3, a nullable column can also hold NaN, as from 0 / 0, which `isna` misses."""
+    frame = data.to_frame() if data.ndim == 1 else data
+    gaps = frame.isna()
+    for place, dtype in enumerate(frame.dtypes):
+        if isinstance(dtype, pd.Float64Dtype | pd.Float32Dtype) and not is_dask(frame):
+            gaps.iloc[:, place] = np.isnan(frame.iloc[:, place].to_numpy(float, na_value=np.nan))
+    return gaps
 
 
 def na_exclude(object: Any) -> Any:
@@ -172,8 +184,7 @@ def na_fail(object: Any) -> Any:
     >>> na_fail(cars) is cars
     True
     """
-    data = _as_pandas(object)
-    gaps = (data.to_frame() if data.ndim == 1 else data).isna().any()
+    gaps = _gaps(_as_pandas(object)).any()
     gaps = gaps.compute() if is_dask(gaps) else gaps
     if gaps.any():
         raise DataError(f"There are missing values in {listing(gaps.index[gaps])}.")

@@ -198,3 +198,11 @@ def test_a_matrix_of_contrasts_follows_its_labels():
     assert fitted_with("g", contr_sum(3)) == approx(fitted_with("g", "contr.sum"))
     with pytest.raises(DataError, match="labels"):
         fitted_with("cyl", matrix.set_axis([8, 6, 5]))
+
+
+def test_nan_in_a_nullable_column_is_a_gap_too():
+    d = read_csv(text="x,y\n0,1\nNA,2\n3,3")
+    d["ratio"] = d["x"] / d["x"]
+    assert list(na_omit(d).index) == list(na_omit(d["ratio"]).index) == [3]
+    with pytest.raises(DataError, match="ratio"):
+        na_fail(d.drop(2))
