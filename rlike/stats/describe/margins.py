@@ -59,6 +59,8 @@ def _like(x: Any, array: Array) -> Any:
 def prop_table(x: Any, margin: Any = None) -> Vector | Table:
     """Each cell as a share of the whole table, of its row (`margin=1`) or of its column (2).
 
+    `proportions` is the same.
+
     >>> prop_table(table(mtcars["am"]))
     <BLANKLINE>
           0       1
@@ -156,3 +158,6 @@ def _summarise_table(x: Any) -> TableSummary:
     p_value = Statistic(scipy.special.chdtrc(df, statistic) if df else 1)
     is_large = bool((expected >= 5).all())
     return TableSummary(counts.ndim, total, Statistic(statistic), df, p_value, is_large)
+
+
+proportions = prop_table

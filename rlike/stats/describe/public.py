@@ -34,7 +34,7 @@ from rlike.stats.describe.factors import (
 )
 from rlike.stats.describe.flat_tables import ftable
 from rlike.stats.describe.formula_parts import reformulate, terms
-from rlike.stats.describe.margins import addmargins, prop_table
+from rlike.stats.describe.margins import addmargins, prop_table, proportions
 from rlike.stats.describe.sequences import expand_grid, seq
 from rlike.stats.describe.single_numbers import IQR, mad, mean, median, weighted_mean
 from rlike.stats.describe.structure import str_
@@ -78,6 +78,7 @@ __all__ = [
     "na_omit",
     "ordered",
     "prop_table",
+    "proportions",
     "quantile",
     "reformulate",
     "relevel",

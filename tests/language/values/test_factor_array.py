@@ -137,9 +137,8 @@ def test_results_by_group_map_and_merge_back(keys, form):
     assert d["g"].map(tapply(d["y"], d["g"], sum)).tolist() == sizes
     assert d["g"].map(table(d["g"])).tolist() == sizes
     by_group = aggregate(d[["y"]], dict(g=d["g"]), sum), as_data_frame(table(g=d["g"]))
-    is_time = isinstance(
-        keys[0], pd.Timestamp | pd.Timedelta | pd.Period
-    )  # pandas merges no factor with those.
+    # pandas merges no factor with times.
+    is_time = isinstance(keys[0], pd.Timestamp | pd.Timedelta | pd.Period)
     for result in by_group[: 2 - is_time]:
         assert d[["g"]].merge(result, how="left").iloc[:, 1].tolist() == sizes
 
