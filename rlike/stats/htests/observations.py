@@ -98,7 +98,8 @@ def measured(columns: dict[str, Any], by_ranks: bool) -> tuple[list[np.ndarray],
 def unspaced(name: str, what: str) -> DataError:
     return DataError(
         f"{name} is an ordered factor, but {what} needs distances between its values. "
-        "If the levels are evenly spaced, convert it with as_numeric()."
+        "If the levels are evenly spaced, write as.numeric(x) in a formula, or pass "
+        "x.cat.codes.where(x.notna()) + 1."
     )
 
 

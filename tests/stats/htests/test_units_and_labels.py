@@ -93,7 +93,7 @@ def test_rank_tests_take_ordered_responses():
         lambda: wilcox_test(y[:6], y[6:], paired=True),
         lambda: wilcox_test("y ~ half", ordered, conf_int=True),
     ):
-        with pytest.raises(DataError, match="as_numeric"):
+        with pytest.raises(DataError, match="evenly spaced"):
             call()
     with pytest.raises(DataError, match="same ordered levels"):
         wilcox_test(y, y.reorder_categories(["hi", "mid", "lo"]))
