@@ -66,8 +66,10 @@ from rlike.models.aov.model_tables import model_tables as model_tables
 from rlike.models.aov.strata import StrataModel as _StrataModel, StratumResults as _StratumResults
 from rlike.models.aov.stratum import Stratum as _Stratum, AovSummary as _AovSummary, ResponseTables as _ResponseTables
 from rlike.models.aov.tukey import TukeyHSD as TukeyHSD
+from rlike.models.categories.brant import poTest as poTest
 from rlike.models.categories.model import CategoricalFit as _CategoricalFit
 from rlike.models.categories.multinom import multinom as multinom, MultinomialModel as _MultinomialModel, MultinomialSummary as _MultinomialSummary
+from rlike.models.categories.plot import plot_probabilities as plot_probabilities
 from rlike.models.categories.polr import polr as polr, OrdinalModel as _OrdinalModel, OrdinalSummary as _OrdinalSummary
 from rlike.models.glm.dose import dose_p as dose_p
 from rlike.models.glm.fit import glm as glm, glm_control as glm_control
@@ -105,9 +107,11 @@ from rlike.models.survival.concordance import concordance as concordance
 from rlike.models.survival.cox.curves import basehaz as basehaz
 from rlike.models.survival.cox.fit import clogit as clogit, coxph as coxph
 from rlike.models.survival.cox.model import CoxModel as _CoxModel
+from rlike.models.survival.cox.summary import CoxSummary as _CoxSummary
 from rlike.models.survival.cox.zph import cox_zph as cox_zph, ProportionalHazardsTest as _ProportionalHazardsTest
 from rlike.models.survival.curves.curves import SurvivalCurves as _SurvivalCurves
 from rlike.models.survival.curves.log_rank import survdiff as survdiff, LogRankTest as _LogRankTest
+from rlike.models.survival.curves.summary import CurvesSummary as _CurvesSummary
 from rlike.models.survival.parametric.fit import survreg as survreg
 from rlike.models.survival.parametric.model import ParametricModel as _ParametricModel
 from rlike.models.survival.parametric.summary import ParametricSummary as _ParametricSummary
@@ -142,7 +146,7 @@ from rlike.results.base import Statistic as _Statistic, Fields as _Fields
 from rlike.results.hypothesis import HypothesisTest as _HypothesisTest
 from rlike.results.intervals import TukeyIntervals as _TukeyIntervals
 from rlike.results.random_effects import GroupCoefficients as _GroupCoefficients
-from rlike.results.tables import AnovaTable as _AnovaTable, Vector as _Vector, Table as _Table, UnnamedVector as _UnnamedVector
+from rlike.results.tables import AnovaTable as _AnovaTable, PrintedFrame as _PrintedFrame, Vector as _Vector, Table as _Table, UnnamedVector as _UnnamedVector
 from rlike.settings import options as options
 from rlike.stats.describe.binding import cbind as cbind
 from rlike.stats.describe.by_group import aggregate as aggregate, tapply as tapply
@@ -213,21 +217,21 @@ __all__ = [
 "negative_binomial", "ngrps", "nls", "nls_control", "nobs", "oneway_test", "options", "ordered",
 "outlierTest", "p_adjust", "pacf", "pairs", "pairwise_t_test", "pairwise_wilcox_test", "par",
 "pbeta", "pbinom", "pchisq", "pexp", "pf", "pgamma", "pgeom", "phyper", "plnorm", "plogis", "plot",
-"plot_bands", "pnbinom", "pnorm", "points", "poisson", "poisson_test", "polr", "polygon",
-"power_prop_test", "power_t_test", "ppois", "predict", "print_", "prop_table", "prop_test",
-"prop_trend_test", "pt", "ptukey", "punif", "pweibull", "qbeta", "qbinom", "qchisq", "qexp", "qf",
-"qgamma", "qgeom", "qhyper", "qlnorm", "qlogis", "qnbinom", "qnorm", "qpois", "qqPlot", "qqline",
-"qqnorm", "qqplot", "qt", "qtukey", "quantile", "quasibinomial", "quasipoisson", "qunif",
-"qweibull", "rainbow", "ranef", "ranova", "rbeta", "rbinom", "rchisq", "rePCA", "read_csv",
-"read_csv2", "read_delim", "read_table", "rect", "ref_grid", "refit", "reformulate", "regrid",
-"relevel", "resettest", "resid", "residuals", "rexp", "rf", "rgamma", "rgb", "rgeom", "rhyper",
-"rlnorm", "rlogis", "rnbinom", "rnorm", "rpois", "rstandard", "rstudent", "rt", "rug", "runif",
-"rweibull", "sample", "sample_int", "sandwich", "scale", "sd", "segments", "seq", "set_seed",
-"shapiro_test", "sigma", "simulate", "stargazer", "step", "stepAIC", "str_", "stripchart",
-"summary", "summary_aov", "summary_lm", "summary_manova", "survdiff", "survfit", "survreg",
-"t_test", "table", "tail", "tapply", "termplot", "terms", "test", "text", "tidy", "title",
-"univariate", "univariate_calpha", "update", "var", "var_test", "vcov", "vcovCL", "vcovHC", "vif",
-"waldtest", "weighted_mean", "weights", "wilcox_test", "xtabs",
+"plot_bands", "plot_probabilities", "pnbinom", "pnorm", "poTest", "points", "poisson",
+"poisson_test", "polr", "polygon", "power_prop_test", "power_t_test", "ppois", "predict", "print_",
+"prop_table", "prop_test", "prop_trend_test", "proportions", "pt", "ptukey", "punif", "pweibull",
+"qbeta", "qbinom", "qchisq", "qexp", "qf", "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis",
+"qnbinom", "qnorm", "qpois", "qqPlot", "qqline", "qqnorm", "qqplot", "qt", "qtukey", "quantile",
+"quasibinomial", "quasipoisson", "qunif", "qweibull", "rainbow", "ranef", "ranova", "rbeta",
+"rbinom", "rchisq", "rePCA", "read_csv", "read_csv2", "read_delim", "read_table", "rect",
+"ref_grid", "refit", "reformulate", "regrid", "relevel", "resettest", "resid", "residuals", "rexp",
+"rf", "rgamma", "rgb", "rgeom", "rhyper", "rlnorm", "rlogis", "rnbinom", "rnorm", "rpois",
+"rstandard", "rstudent", "rt", "rug", "runif", "rweibull", "sample", "sample_int", "sandwich",
+"scale", "sd", "segments", "seq", "set_seed", "shapiro_test", "sigma", "simulate", "stargazer",
+"step", "stepAIC", "str_", "stripchart", "summary", "summary_aov", "summary_lm", "summary_manova",
+"survdiff", "survfit", "survreg", "t_test", "table", "tail", "tapply", "termplot", "terms", "test",
+"text", "tidy", "title", "univariate", "univariate_calpha", "update", "var", "var_test", "vcov",
+"vcovCL", "vcovHC", "vif", "waldtest", "weighted_mean", "weights", "wilcox_test", "xtabs",
 ]
 
 @overload
@@ -274,7 +278,7 @@ def anova(object: _GeneralisedModel, *others: Any, test: Any = ..., dispersion: 
 @overload
 def anova(object: _LinearMixedModel, *others: Any, type: Any = ..., ddf: Any = ..., refit: Any = ..., test: Any = ..., **options: Any) -> _AnovaTable: ...
 @overload
-def anova(object: _ParametricModel, *others: Any, test: Any = ..., **options: Any) -> _AnovaTable: ...
+def anova(object: _ParametricModel, *others: Any, test: Any = ..., **options: Any) -> _PrintedFrame: ...
 @overload
 def anova(object: _CategoricalFit, *others: Any, test: Any = ..., **options: Any) -> _AnovaTable: ...
 @overload
@@ -473,7 +477,7 @@ def predict(object: Any, newdata: Any = ..., *, se_fit: Any = ..., interval: Any
 
 @overload
 def quantile(x: _SurvivalCurves, probs: Any = ..., na_rm: Any = ..., names: Any = ..., type: Any = ..., *, conf_int: Any = ..., scale: Any = ..., **options: Any) -> Any:
-    """Sample quantiles, by any of R's nine `type`s.
+    """Sample quantiles, by any of R's nine `type`s. For one number in `probs`, it is one number.
     """
 @overload
 def quantile(x: Any, probs: Any = ..., na_rm: Any = ..., names: Any = ..., type: Any = ..., **options: Any) -> _Vector: ...
@@ -494,7 +498,7 @@ def residuals(object: _GeneralisedModel, type: Any = ..., **options: Any) -> _Ve
 @overload
 def residuals(object: _LinearMixedModel, type: Any = ..., *, scaled: Any = ..., **options: Any) -> _Vector: ...
 @overload
-def residuals(object: _MultinomialModel, type: Any = ..., **options: Any) -> _Vector: ...
+def residuals(object: _MultinomialModel, type: Any = ..., **options: Any) -> _Table: ...
 @overload
 def residuals(object: _ParametricModel, type: Any = ..., *, collapse: Any = ..., weighted: Any = ..., **options: Any) -> _Vector: ...
 @overload
@@ -538,7 +542,7 @@ def simulate(object: _GeneralisedModel, nsim: Any = ..., seed: Any = ..., **opti
     A `seed` serves for this call only; without one, the stream of `set_seed` goes on.
     """
 @overload
-def simulate(object: _MixedModel, nsim: Any = ..., seed: Any = ..., *, re_form: Any = ..., use_u: Any = ..., **options: Any) -> pd.DataFrame: ...
+def simulate(object: _MixedModel, nsim: Any = ..., seed: Any = ..., *, re_form: Any = ..., use_u: Any = ..., **options: Any) -> _PrintedFrame: ...
 @overload
 def simulate(object: _NormalErrors, nsim: Any = ..., seed: Any = ..., **options: Any) -> pd.DataFrame: ...
 @overload
@@ -568,7 +572,7 @@ def summary(object: _NegativeBinomialModel, *, dispersion: Any = ..., correlatio
 @overload
 def summary(object: _OrdinalModel, *, digits: Any = ..., correlation: Any = ..., **options: Any) -> _OrdinalSummary: ...
 @overload
-def summary(object: _CoxModel, *, conf_int: Any = ..., scale: Any = ..., **options: Any) -> Any: ...
+def summary(object: _CoxModel, *, conf_int: Any = ..., scale: Any = ..., **options: Any) -> _CoxSummary: ...
 @overload
 def summary(object: _GeneralisedModel, *, dispersion: Any = ..., correlation: Any = ..., **options: Any) -> Any: ...
 @overload
@@ -600,7 +604,7 @@ def summary(object: _MultipleModel, *, correlation: Any = ..., **options: Any) -
 @overload
 def summary(object: _StrataModel, *, split: Any = ..., expand_split: Any = ..., **options: Any) -> _StratumResults: ...
 @overload
-def summary(object: _SurvivalCurves, *, times: Any = ..., censored: Any = ..., scale: Any = ..., extend: Any = ..., rmean: Any = ..., data_frame: Any = ..., dosum: Any = ..., **options: Any) -> Any: ...
+def summary(object: _SurvivalCurves, *, times: Any = ..., censored: Any = ..., scale: Any = ..., extend: Any = ..., rmean: Any = ..., data_frame: Any = ..., dosum: Any = ..., **options: Any) -> _CurvesSummary: ...
 @overload
 def summary(object: _EmpiricalCdf, **options: Any) -> _Vector: ...
 @overload
@@ -646,4 +650,5 @@ def weights(object: Any, type: Any = ..., **options: Any) -> Any: ...
 
 coefficients = coef
 fitted_values = fitted
+proportions = prop_table
 resid = residuals
