@@ -144,7 +144,7 @@ class Evaluator:
         if isinstance(node, Index):
             if len(values) == 2 and is_text(values[1]) and site.is_constant(values[0]):
                 given = self.namespace.captured.objects.get(node.target)
-                return operators.by_level(site, *values, given)
+                return operators.by_level(site, values[0], values[1], given)
             return operators.index(site, *values)
         if isinstance(node, Prefix):
             return operators.prefix(site, node.operator, values[0])

@@ -15,11 +15,11 @@ from rlike.after.hypotheses.nested import (
 from rlike.after.hypotheses.term_tests import Anova, TermTests
 from rlike.after.hypotheses.wald_terms import wald_term_tests
 from rlike.after.robust.robust import white_covariance
-from rlike.dispatch import method
+from rlike.dispatch import method, require
 from rlike.engine.design.design import Design
 from rlike.engine.design.reduction import less_offset
 from rlike.errors import ArgumentError, choose
-from rlike.fits.capabilities import GroupedFit
+from rlike.fits.capabilities import GroupedFit, LinearPredictor
 from rlike.models.lm.model import LinearModel
 from rlike.models.lm.term_fits import TriangleFits
 from rlike.results.tables import AnovaTable
@@ -108,9 +108,10 @@ def _term_tests(
 
 
 def wald_f_tests(tests: TermTests, covariance: Any) -> AnovaTable:
-    labels, wald = wald_term_tests(tests.fit, tests.kind, covariance)
+    fit = require(tests.fit, LinearPredictor, "Anova")
+    labels, wald = wald_term_tests(fit, tests.kind, covariance)
     df, squares = wald["Df"], wald["Chisq"]
-    statistics, p_values = nested_test([*squares, 0], [*df, 0], 1, tests.fit.df_residual)
-    columns = {"Df": [*df, tests.fit.df_residual], "F": statistics, "Pr(>F)": p_values}
+    statistics, p_values = nested_test([*squares, 0], [*df, 0], 1, fit.df_residual)
+    columns = {"Df": [*df, fit.df_residual], "F": statistics, "Pr(>F)": p_values}
     heading = tests.heading("Analysis of Deviance Table")
     return AnovaTable.of(heading, [*labels, "Residuals"], columns)

@@ -142,7 +142,7 @@ def Manova(
     if is_repeated:
         within = _within_terms(idata, idesign, icontrasts, responses)
     between = wald_effects(
-        asked.fit,
+        mod.fits[0],
         asked.kind,
         np.column_stack([fit.estimates for fit in mod.fits]),
         lambda rows: rows @ solution.times_covariance(rows.T),
