@@ -53,10 +53,9 @@ def formula_of(data):
 def _statsmodels(data):
     import statsmodels.api as sm
 
-    coded = data.assign(y=data["y"].cat.codes)
-    return seconds(
-        lambda: str(sm.MNLogit.from_formula(formula_of(data), coded).fit(disp=False).summary())
-    )
+    # Its quickest way: arrays, and the errors without the summary, which fits a null model too.
+    y, x = data["y"].cat.codes.to_numpy(), sm.add_constant(data.drop(columns="y").to_numpy())
+    return seconds(lambda: sm.MNLogit(y, x).fit(disp=False).bse)
 
 
 def _fit_row(r, name):

@@ -282,4 +282,5 @@ def _glance(fit: MultinomialModel) -> pd.DataFrame:
 
 @method(model_report, MultinomialModel)
 def _report(fit: MultinomialModel) -> ModelReport:
-    return ModelReport("multinom", equations=() if fit.is_binomial else fit.classes.levels[1:])
+    equations = () if fit.is_binomial else fit.classes.levels[1:]
+    return ModelReport("multinom", {"Observations": fit.cases}, equations)

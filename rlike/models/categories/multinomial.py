@@ -15,7 +15,7 @@ from rlike.engine.least_squares.aliasing import Aliasing
 from rlike.fits.by_row import linear_predictor
 from rlike.fits.newton import Derivatives, maximise
 from rlike.models.categories.classes import Classes
-from rlike.models.categories.rows import Block, Estimation, Rows
+from rlike.models.categories.rows import SETTLED, Block, Estimation, Rows
 
 
 def _softmax(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -61,7 +61,7 @@ def fit_multinomial(rows: Rows, most_steps: int = 100) -> Estimation:
     if rows.design.intercept:
         start[:, 0] += np.log(totals[1:] / totals[0]) / basis[0, 0]
     aliasing = reduce(Aliasing.then, list[Aliasing]([solution] * others))
-    maximum = maximise(derivatives, start.ravel(), most_steps=most_steps)
+    maximum = maximise(derivatives, start.ravel(), most_steps=most_steps, settled=SETTLED)
     return Estimation(maximum, np.kron(np.eye(others), basis), aliasing, rows.cases)
 
 

@@ -20,7 +20,7 @@ from rlike.fits.by_row import linear_predictor
 from rlike.fits.newton import Derivatives, maximise
 from rlike.models.categories.classes import Classes
 from rlike.models.categories.latent import LATENTS, Interval, Latent
-from rlike.models.categories.rows import Block, Estimation, Rows
+from rlike.models.categories.rows import SETTLED, Block, Estimation, Rows
 
 _VECTORS = 16  # About how many a block needs beside its columns.
 _STRETCHES = (1, 3, 10)  # Of the logistic fit, as starts for Cauchy's several peaks.
@@ -104,7 +104,7 @@ def fit_ordinal(
     if latent.name != "cauchit":
         # There is one peak, so a start that leads nowhere can give way to the usual one.
         for one in starts:
-            if (maximum := maximise(likelihood, one)).converged:
+            if (maximum := maximise(likelihood, one, settled=SETTLED)).converged:
                 break
         found = Estimation(maximum, moves, aliasing, rows.cases)
         return found, found.is_infinite

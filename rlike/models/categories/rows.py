@@ -21,6 +21,9 @@ from rlike.fits.newton import Derivatives, Maximum
 from rlike.models.categories.classes import Classes
 from rlike.numerics.threads import parallel_map
 
+# After a step that changes the likelihood by less than this share, `maximise` may skip a last step
+# of under a millionth of a standard error. That saves a pass.
+SETTLED = 1e-6
 _FEWEST_ROWS = 256  # In a block, so that adding up the blocks costs little beside making them.
 _MOST_KEPT = 5_000_000  # Cells of Z, or 40 MB. Making them afresh would add a quarter to a pass.
 # The curvature for each case is about p (1 - p). Where Newton's method stops under separation, p is
