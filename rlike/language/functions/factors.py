@@ -18,6 +18,7 @@ from rlike.language.values.levels import make_factor, with_first_level
 from rlike.settings import CONTRAST_NAMES
 
 _FEW_BREAKS = 64  # Up to here, a pass for each break is up to four times as quick as a search.
+_ONLY_NA = object()  # The default of `exclude`, since None is NULL.
 
 
 @r_function("factor")
@@ -26,11 +27,15 @@ def _factor(
     x: Value,
     levels: Value | None = None,
     labels: Value | None = None,
-    exclude: Value | None = None,
+    exclude: Any = _ONLY_NA,
     ordered: Any = None,
 ) -> Factor:
     factor = site.settled(site.factor(x), drop=True) if levels is None else labelled(x)
     is_ordered = factor.kind == "ordered" if ordered is None else bool(site.number(ordered))
+    if exclude is _ONLY_NA:
+        exclude = None
+    elif levels is None and (exclude is None or not missing_rows(exclude).any()):
+        factor = _with_gaps_as_level(site, factor)  # As in R, NA is a level unless it is excluded.
     return make_factor(factor, levels, labels, exclude, is_ordered, site.written(x))
 
 
@@ -60,9 +65,14 @@ def _relevel(site: Site, x: Value, ref: Value) -> Factor:
 @r_function("addNA")
 def _add_na(site: Site, x: Value, ifany: Any = False) -> Factor:
     factor = site.settled(site.factor(x), drop=not is_text(x))
-    if site.number(ifany) and not site.learn("gaps", lambda: missing_rows(factor).any(), any):
-        return factor
+    if site.number(ifany):
+        return _with_gaps_as_level(site, factor)
     return with_missing_level(factor, "NA")
+
+
+def _with_gaps_as_level(site: Site, factor: Factor) -> Factor:
+    has_gaps = site.learn("gaps", lambda: missing_rows(factor).any(), any)
+    return with_missing_level(factor, "NA") if has_gaps else factor
 
 
 @r_function("interaction")

@@ -36,3 +36,14 @@ def test_ranks_do_not_depend_on_the_units():
     data = DATA.assign(a=[54, 50, 13, 77, 31, 96, 22, 45], b=[51, 47, 10, 70, 24, 95, 21, 40])
     fits = [lm(f"y ~ rank(a / {unit} - b / {unit})", data) for unit in (1, 10)]
     assert_allclose(*map(coef, fits))
+
+
+@pytest.mark.parametrize(
+    ("exclude", "levels"),
+    [("NULL", ["4", "6", "8", "NA"]), ("8", ["4", "6", "NA"]), ("c(8, NA)", ["4", "6"])],
+)
+def test_na_is_a_level_unless_it_is_excluded(exclude, levels):
+    data = DATA.assign(k=DATA.k.mask(DATA.index == 2))
+    for rows in (data, dd.from_pandas(data, 2)):
+        (found,) = lm(f"y ~ factor(k, exclude = {exclude})", rows).xlevels.values()
+        assert found == levels
