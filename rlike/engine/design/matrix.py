@@ -22,6 +22,7 @@ from rlike.numerics.threads import parallel_map
 Rows: TypeAlias = slice | np.ndarray  # Counted among the rows in use.
 _Result = TypeVar("_Result")
 BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
+_FEW_ENTRIES = 12_000  # For so small an X, the tables of `times` take a twentieth of a whole fit.
 
 
 def spans(length: int, most: int) -> list[slice]:
@@ -180,6 +181,8 @@ class DesignMatrix:
 
     def times(self, coefficients: np.ndarray) -> np.ndarray:
         """X b. A term's factors become one table of values, so its dummies are never made."""
+        if len(self) * self.design.width <= _FEW_ENTRIES:
+            return np.asarray(coefficients @ self.block(slice(0, len(self))))
         plans = [_tabulated(parts, coefficients[span]) for _, parts, span in self.design.blocks]
         result = np.zeros(len(self))
 

@@ -24,6 +24,8 @@ from rlike.numerics.threads import parallel_map
 
 # Of a cell's size. Rounding leaves about 1e-16 of it, and a real eigenvalue is far above this.
 _LEAST_SHARE = 1e-10
+# Entries of the dummies. With fewer, sparse matrices would make the fit slower than R's.
+_MOST_DENSE = 30_000
 
 
 class Grouping(NamedTuple):
@@ -97,20 +99,27 @@ def _cell_effects(
     if not others:
         return len(largest.sizes), [means]
     ends = np.cumsum([len(one.sizes) for one in others])
-    absorbed, dummies = _dummies([largest]), _dummies(others)
+    is_dense = (len(largest.sizes) + ends[-1]) * len(largest.codes) <= _MOST_DENSE
+    absorbed, dummies = _dummies([largest], is_dense), _dummies(others, is_dense)
     counts = absorbed.T @ dummies
     shares = counts / largest.sizes[:, None]
     gram = dummies.T @ dummies - counts.T @ shares
     targets = np.vstack([one.sums(columns).T for one in others])
     targets -= counts.T @ means.T
     floor = _LEAST_SHARE * max(one.sizes.max() for one in others)
-    rank, found = _solved(gram.tocoo(), targets, floor)
+    if is_dense:
+        (rank,), (inverse,) = _pseudo_inverses(gram[None], floor)
+        found = inverse @ targets
+    else:
+        rank, found = _solved(gram.tocoo(), targets, floor)
     means -= (shares @ found).T
     own = map(np.ascontiguousarray, np.split(found.T, ends[:-1], axis=1))
-    return len(largest.sizes) + rank, [means, *own]
+    return len(largest.sizes) + int(rank), [means, *own]
 
 
-def _dummies(groupings: list[Grouping]) -> Any:
+def _dummies(groupings: list[Grouping], is_dense: bool) -> Any:
+    if is_dense:
+        return np.hstack([np.eye(len(one.sizes))[one.codes] for one in groupings])
     starts = np.cumsum([0, *(len(one.sizes) for one in groupings)])
     places = np.column_stack([one.codes for one in groupings]) + starts[:-1]
     rows = np.arange(0, places.size + 1, len(groupings))
