@@ -48,13 +48,15 @@ class NegativeBinomialModel(GeneralisedModel):
     def estimate(cls, problem: Problem, start: Coefficients = None) -> IrlsFit:
         """Fit the coefficients for a given theta, and theta for the given means, in turn."""
         likelihood, theta = ThetaLikelihood(problem), _theta(problem.family)
-        fit, control, has_settled = best_fit(problem, start), problem.control, False
+        problem, control = problem.changed(only_deviance=True), problem.control
+        fit, has_settled = best_fit(problem, start), False
         for _ in range(_TURNS * control.maxit):
             before, theta = theta, likelihood.maximum(fit.estimates, theta)
             problem = problem.changed(family=negative_binomial_family(theta, problem.family.link))
-            fit = best_fit(problem, fit.estimates)
             if has_settled := math.isclose(theta, before, rel_tol=control.epsilon / 100):
                 break
+            fit = best_fit(problem, fit.estimates)
+        fit = best_fit(problem.changed(only_deviance=False), fit.estimates)
         return replace(fit, converged=fit.converged and has_settled)
 
     @property

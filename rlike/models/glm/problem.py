@@ -122,6 +122,7 @@ class Problem:
     """A family and a design on the rows of a source, and when to stop iterating."""
 
     aliased: np.ndarray | None = None  # The columns that the first iteration set aside.
+    only_deviance = False  # Whether the other final sums, which cost as much again, are skipped.
 
     def __init__(self, source: RowSource, design: Design, family: Family, control: Control) -> None:
         self.source, self.design, self.family, self.control = source, design, family, control
@@ -129,7 +130,7 @@ class Problem:
         self._in_memory = None if source.is_lazy else self._partition(source.in_memory("glm()"))
 
     def changed(self, **attributes: Any) -> "Problem":
-        """The same rows and response, with another family or control."""
+        """The same rows and response, with other attributes, such as the family."""
         other = copy.copy(self)
         vars(other).update(attributes)
         return other
@@ -171,6 +172,8 @@ class Problem:
         return self.reduce_blocks(partial(_deviance, self.family), sum, beta)
 
     def final_sums(self, beta: np.ndarray, previous: Coefficients) -> FinalSums:
+        if self.only_deviance:
+            return FinalSums(self.deviance(beta), *[math.nan] * 4)
         size = self.sums.exposure if self.family.link == "log" else self.sums.weight
         with np.errstate(all="ignore"):
             null = self.family.link_record.function(np.divide(self.sums.response, size))

@@ -73,7 +73,8 @@ class DevianceFits(TermFits):
         return FittedRankDeviance.of(self._fitted(selected(self.design, chosen)))
 
     def _fitted(self, design: Design) -> IrlsFit:
-        fit = best_fit(Problem(self.source, design, self.family or self.whole.family, self.control))
+        problem = Problem(self.source, design, self.family or self.whole.family, self.control)
+        fit = best_fit(problem.changed(only_deviance=True))
         if not fit.converged:
             labels = " + ".join(":".join(block.term) or "1" for block in design.blocks)
             warn(f"The fit of ~ {labels} did not converge, so its deviance may be too high.")
