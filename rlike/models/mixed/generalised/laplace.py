@@ -29,12 +29,18 @@ class Laplace:
         spread_loss = self.problem.response.spread_loss(self.parameters.spread)
         return self.guess.loss + spread_loss + self.determinant.precision.log_determinant / 2
 
-    def derivatives(self, movement: "Movement") -> tuple[np.ndarray, np.ndarray]:
+    def derivatives(
+        self, movement: "Movement", is_rough: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
         precision = self.determinant.precision
         halves = precision.slopes / 2
         gradient = movement.loss_gradient + movement.entries @ halves
         hessian = movement.loss_hessian + movement.curvature(halves)
-        return gradient, hessian - precision.traces(movement.entries) / 2
+        count = len(gradient) - is_rough * len(self.problem.fixed)
+        traces = precision.traces(movement.entries, count) / 2
+        hessian[:count] -= traces
+        hessian[count:, :count] -= traces[:, count:].T
+        return gradient, hessian
 
 
 def _with_spread_loss(rows: RowLosses) -> float:

@@ -50,11 +50,10 @@ class BlockDiagonal:
         parts = right.reshape(right.shape[:-1] + self._block.shape[1:])
         return np.asarray(np.einsum("abj,...bj->...aj", self._inverses, parts).reshape(right.shape))
 
-    def traces(self, changes: np.ndarray) -> np.ndarray:
+    def traces(self, changes: np.ndarray, count: int) -> np.ndarray:
         shares = np.einsum("abj,pbcj->pacj", self._inverses, self._block.of(changes))
-        return np.asarray(
-            shares.reshape(changes.shape) @ shares.swapaxes(1, 2).reshape(changes.shape).T
-        )
+        transposed = shares.swapaxes(1, 2).reshape(changes.shape)
+        return np.asarray(shares.reshape(changes.shape)[:count] @ transposed.T)
 
 
 class Border:
@@ -283,10 +282,10 @@ class Eliminated:
     def _paths(self, factor: int) -> Iterator[tuple[int, int]]:
         return ((g, h) for f, g, h in self.plan.holders if f == factor)
 
-    def traces(self, changes: np.ndarray) -> np.ndarray:
+    def traces(self, changes: np.ndarray, count: int) -> np.ndarray:
         """A complex step gives the change of the inverse, without a difference's cancellation."""
-        result, inverse = np.empty((len(changes),) * 2), self._corner_inverse
-        for row, change in zip(result, changes, strict=True):
+        result, inverse = np.empty((count, len(changes))), self._corner_inverse
+        for row, change in zip(result, changes, strict=False):
             steps, corner, _ = self._eliminate(self._entries + 1j * _COMPLEX_STEP * change)
             moved = inverse - 1j * (inverse @ corner.imag.copy() @ inverse)
             row[:] = changes @ self._slopes(steps, moved).imag / -_COMPLEX_STEP
@@ -294,5 +293,5 @@ class Eliminated:
 
 
 # Each has `log_determinant`, its `slopes` by the entries, `solve`, and `traces`, which is
-# tr(H⁻¹ A H⁻¹ B) for each pair A and B of some changes to the entries.
+# tr(H⁻¹ A H⁻¹ B) for each B of some changes to the entries, and each A of their first `count`.
 Precision = BlockDiagonal | Eliminated

@@ -53,7 +53,9 @@ class Quadrature(Laplace):
         half_log = self.determinant.precision.log_determinant / 2
         return float(spread_loss + half_log - self._integrals[0].sum())
 
-    def derivatives(self, movement: Movement) -> tuple[np.ndarray, np.ndarray]:
+    def derivatives(
+        self, movement: Movement, is_rough: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The Hessian of -log Σ exp(-h) is the mean Hessian of h less its gradient's covariance."""
         problem, columns = self.problem, self.problem.columns
         by_group, count = columns.by_group, len(movement.directions)

@@ -7,7 +7,6 @@ a false one is a saddle that the Hessian reveals.
 
 import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -21,9 +20,12 @@ _FLAT = 1e-8  # Curvature of Λ below this, for each group, is rounding or an al
 _SIDESTEP = 0.1  # Off a saddle, where the slope does not say how far to go.
 _ZERO = 1e-4  # A standard deviation below this share of its unit is on the boundary.
 _ACCEPTABLE = 1e-7  # What may be left to gain, if rounding stops the search.
+_QUICK = 5  # Rough steps continue while each divides the remaining gain by at least this.
+_NEARLY_THERE = 1e-4  # After a step that gains less, the next quadratic is often the last.
 _WELL_DETERMINED = 9  # The curvature at which a standard deviation's error is a third of its unit.
 _MANY_GROUPS = 8  # Of equal weight. With so many, random trials found no second minimum.
 _SMALL, _LARGE = 0.05, 5  # Standard deviations to start again from, in their units.
+_SPREAD_SHIFT = 3  # Large variances start with a small spread, whose place they may take.
 EXACT = 1e-20  # A tolerance for modes that leaves only rounding errors.
 
 
@@ -44,10 +46,13 @@ def on_axes(problem: Problem, parameters: Parameters) -> Parameters:
 
 
 class LocalQuadratic:
-    """Minus the log-likelihood near a point whose Λ is `on_axes`."""
+    """Minus the log-likelihood near a point whose Λ is `on_axes`.
 
-    def __init__(self, point: Laplace) -> None:
-        self.point, self.problem = point, point.problem
+    A rough one lacks a small part of β's curvature, which with several factors costs the most.
+    """
+
+    def __init__(self, point: Laplace, is_rough: bool = False) -> None:
+        self.point, self.problem, self.is_rough = point, point.problem, is_rough
         problem, root = point.problem, point.parameters.root
         self.axes, self.sizes = np.eye(len(root)), np.sqrt((root * root).sum(axis=0))
         for term in problem.terms:
@@ -61,7 +66,7 @@ class LocalQuadratic:
         frame = (self.axes * self.units).T
         self.directions = frame[rows, :, None] * np.eye(len(root))[columns, None]
         movement = Movement(point, self.directions)
-        self.gradient, self.hessian = point.derivatives(movement)
+        self.gradient, self.hessian = point.derivatives(movement, is_rough)
         self.value = point.value - movement.mode_error
         self.effects, self.count = movement.effects, len(rows) + problem.response.has_spread
         self.carried = np.eye(len(self.gradient))  # What a step in each free parameter moves.
@@ -92,12 +97,12 @@ class LocalQuadratic:
     @cached_property
     def newton(self) -> tuple[np.ndarray, float]:
         """A step downhill, and the gain that it promises."""
-        (values, vectors), count = self.curvatures, len(self._groups)
+        values, vectors = self.curvatures
         slopes = self.gradient @ vectors
         step = -slopes / np.maximum(np.abs(values), 1e-15)
         gain = -float(slopes @ step) / 2
         if values[0] < -100 * _FLAT:
-            sidestep = min(_SIDESTEP / np.abs(vectors[:count, 0]).max(), (-values[0]) ** -0.5)
+            sidestep = min(_SIDESTEP / np.abs(vectors[: self.count, 0]).max(), (-values[0]) ** -0.5)
             if abs(step[0]) < sidestep:
                 step[0] = -math.copysign(sidestep, slopes[0])
                 gain -= float(values[0]) * sidestep**2 / 2
@@ -166,7 +171,7 @@ def descend(
     """Newton's method. It gives up where it could only end at a `known` minimum."""
     if not (point := evaluate(problem, on_axes(problem, start), 1e-4)):
         return None
-    here, previous, is_exact = LocalQuadratic(point), math.inf, False
+    here, previous, is_exact = LocalQuadratic(point, bool(problem.plan)), math.inf, False
     if not here.is_finite:
         return None
     # The last step is taken without a new Hessian, which would differ in its sixth digit.
@@ -182,7 +187,8 @@ def descend(
             break
         if known and known.is_beside(lower):
             return None
-        if not (there := LocalQuadratic(lower)).is_finite:
+        is_rough = here.is_rough and (gain > 1 or _NEARLY_THERE < gain < previous / _QUICK)
+        if not (there := LocalQuadratic(lower, is_rough)).is_finite:
             break
         here, previous = there, gain
     return here
@@ -197,9 +203,10 @@ def maximise_likelihood(
         best = _better(best, descend(problem, start))
     if not best:
         return None
-    for start in _other_starts(best):
+    for start in _other_starts(best, starts[0].spread):
         best = _better(best, descend(problem, start, best)) or best
     best = _on_boundary(best)
+    best = LocalQuadratic(best.point) if best.is_rough else best
     last = best.moved(best.newton[0] * best.has_converged)
     last = last._replace(root=last.root * (best.sizes > 0))
     return best, evaluate(problem, last, EXACT) or best.point
@@ -212,29 +219,32 @@ def _better(best: LocalQuadratic | None, other: LocalQuadratic | None) -> LocalQ
     return other if other.value < best.value - margin else best
 
 
-def _other_starts(best: LocalQuadratic) -> list[Parameters]:
+def _other_starts(best: LocalQuadratic, spread: float) -> list[Parameters]:
     """The doubtful variances all small, all large, and each alone sent to the other end."""
     if best.is_well_determined:
         return []
     doubtful = _may_have_other_minima(best.point) | (not best.has_converged)
     opposites = np.where(best.sizes < best.units / 2, _LARGE, _SMALL)
-    changes: list[tuple[np.ndarray, Any]] = (
-        [(doubtful, _SMALL), (doubtful, _LARGE)] if doubtful.any() else []
-    )
-    if doubtful.sum() > 1:
-        changes += [(one, opposites) for one in np.eye(len(doubtful), dtype=bool)[doubtful]]
     parameters, columns = best.point.parameters, best.problem.columns
-    return [
-        parameters._replace(
-            root=np.where(changed, best.axes * best.units * scale, parameters.root),
-            effects=columns.times(np.diag(1.0 - changed), parameters.effects),
-        )
-        for changed, scale in changes
-    ]
+
+    def start(changed: np.ndarray, scales: np.ndarray | float, spread: float) -> Parameters:
+        root = np.where(changed, best.axes * best.units * scales, parameters.root)
+        effects = columns.times(np.diag(1.0 - changed), parameters.effects)
+        return Parameters(root, spread, parameters.fixed, effects)
+
+    if not doubtful.any():
+        return []
+    smaller = spread - _SPREAD_SHIFT * best.problem.response.has_spread
+    each = np.eye(len(doubtful), dtype=bool)[doubtful] if doubtful.sum() > 1 else []
+    together = [start(doubtful, _SMALL, spread), start(doubtful, _LARGE, smaller)]
+    return together + [start(one, opposites, spread) for one in each]
 
 
 def _may_have_other_minima(point: Laplace) -> np.ndarray:
-    """For each column of Λ: whether its groups are few, or most have no event or only events."""
+    """For each column of Λ: whether its groups are few, or most have no event or only events.
+
+    Groups of about one row count too, if there is a spread that they could stand in for.
+    """
     columns, response = point.problem.columns, point.problem.response
     y, distribution = response.observed.y, response.family.distribution
     result = np.empty(columns.width, dtype=bool)
@@ -247,7 +257,8 @@ def _may_have_other_minima(point: Laplace) -> np.ndarray:
             np.bincount(block.cells, one)
             for one in (y > distribution.lowest, y < distribution.highest)
         )
-        result[span] = is_few or np.count_nonzero(above * below) <= len(above) / 2
+        rivals_spread = response.has_spread and 2 * len(above) > len(y)
+        result[span] = is_few or rivals_spread or np.count_nonzero(above * below) <= len(above) / 2
     return result
 
 
