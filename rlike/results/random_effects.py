@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from rlike.language.values.level_names import names_of
 from rlike.results.base import Fields
 from rlike.results.by_name import LevelsByName
 from rlike.results.tables import PrintedFrame
@@ -29,11 +30,12 @@ class RandomEffects(Fields):
         return np.asarray(np.sqrt(np.maximum(self.postVar[factor].diagonal(), 0)))
 
     def to_frame(self) -> pd.DataFrame:
-        """One row for each effect of each group."""
-        parts = []
+        """One row for each effect of each group. Groups of several types are given by name."""
+        parts, is_one_type = [], len({table.index.dtype for table in self.values()}) == 1
         for name, table in self.items():
             part = {"grpvar": name, "term": table.columns.repeat(len(table))}
-            part["grp"] = np.tile(table.index, table.shape[1])
+            groups = table.index if is_one_type else pd.Index(names_of(table.index))
+            part["grp"] = groups.take(np.tile(np.arange(len(table)), table.shape[1]))
             part["condval"] = table.to_numpy().T.ravel()
             if self.postVar:
                 part["condsd"] = self.errors(name).T.ravel()

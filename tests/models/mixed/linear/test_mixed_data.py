@@ -193,3 +193,10 @@ def test_no_random_effects_has_several_spellings_but_none_is_ambiguous(nothing):
     for function in (predict, simulate):
         with pytest.raises(RlikeError, match="could be R's NULL or R's NA"):
             function(fit, re_form=None)
+
+
+def test_effects_of_groups_of_several_types_can_be_saved(tmp_path):
+    data = sleepstudy.assign(week=np.where(sleepstudy["Days"] < 5, "first", "second"))
+    table = as_data_frame(ranef(lmer("Reaction ~ (1 | Subject) + (1 | week)", data)))
+    table.to_parquet(tmp_path / "effects.parquet")
+    assert table["grp"].iloc[[0, -1]].tolist() == ["308", "second"]
