@@ -32,8 +32,9 @@ from rlike.models.mixed.generalised.model import (
 )
 from rlike.models.mixed.generalised.modes import Parameters, Problem
 from rlike.models.mixed.generalised.problem import Coordinates, arrange
+from rlike.models.mixed.generalised.quadratic import LocalQuadratic
 from rlike.models.mixed.generalised.response import LINK_BENDS, Response
-from rlike.models.mixed.generalised.search import LocalQuadratic, maximise_likelihood
+from rlike.models.mixed.generalised.search import maximise_likelihood
 from rlike.models.mixed.generalised.separation import infinite_places, separating_factors
 from rlike.models.mixed.generalised.start import first_guess, fits_exactly
 from rlike.numerics.threads import serial_blas

@@ -11,7 +11,7 @@ from rlike.models.mixed.common.intervals import Surface, surfaces
 from rlike.models.mixed.generalised.laplace import Movement
 from rlike.models.mixed.generalised.model import GeneralisedMixedModel
 from rlike.models.mixed.generalised.modes import Parameters
-from rlike.models.mixed.generalised.search import EXACT, evaluate
+from rlike.models.mixed.generalised.quadratic import EXACT, evaluate
 
 
 @method(surfaces, GeneralisedMixedModel)

@@ -9,8 +9,8 @@ from rlike.models.mixed.generalised import precision
 from rlike.models.mixed.generalised.columns import FactorRows, RandomColumns
 from rlike.models.mixed.generalised.laplace import Movement
 from rlike.models.mixed.generalised.modes import Parameters, Problem
+from rlike.models.mixed.generalised.quadratic import EXACT, evaluate
 from rlike.models.mixed.generalised.response import Response
-from rlike.models.mixed.generalised.search import EXACT, evaluate
 
 ROWS = 600
 FAMILIES = {
