@@ -19,7 +19,7 @@ from rlike.models.mixed.generalised.precision import Plan, elimination_order
 from rlike.models.mixed.generalised.response import Response
 from rlike.numerics.limits import check_cells
 
-MAX_CROSSED = 3000  # Effects in the dense corner. At this size a fit takes minutes and 1 GB.
+MAX_CROSSED = 3000  # Effects in the dense corner. At this size a fit takes a minute and 1.3 GB.
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,6 +20,7 @@ _QUICK = 5  # Rough steps continue while each divides the remaining gain by at l
 _NEARLY_THERE = 1e-4  # After a step that gains less, the next quadratic is often the last.
 _MANY_GROUPS = 8  # Of equal weight. With so many, random trials found no second minimum.
 _SMALL, _LARGE = 0.05, 5  # Standard deviations to start again from, in their units.
+_SEPARATING = 6  # With this standard deviation of η, most groups' chances are nearly 0 or 1.
 _SPREAD_SHIFT = 3  # Large variances can stand in for the spread, so it then starts lower.
 
 
@@ -63,6 +64,8 @@ def maximise_likelihood(
         return None
     for start in _other_starts(best, starts[0].spread):
         best = _better(best, descend(problem, start, best)) or best
+    for start in _starts_near_separation(best):
+        best = _better(best, descend(problem, start, best)) or best
     best = _on_boundary(best)
     best = LocalQuadratic(best.point) if best.is_rough else best
     last = best.moved(best.newton[0] * best.has_converged)
@@ -96,6 +99,18 @@ def _other_starts(best: LocalQuadratic, spread: float) -> list[Parameters]:
     each = np.eye(len(doubtful), dtype=bool)[doubtful] if doubtful.sum() > 1 else []
     together = [start(doubtful, _SMALL, spread), start(doubtful, _LARGE, smaller)]
     return together + [start(one, opposites, spread) for one in each]
+
+
+def _starts_near_separation(best: LocalQuadratic) -> list[Parameters]:
+    """Where the effects nearly separate the outcomes, the approximation has minima along β too.
+
+    These starts lie some standard errors out, on each side of the flattest directions.
+    """
+    if best.problem.response.family.distribution.highest != 1 or best.sizes.max() < _SEPARATING:
+        return []
+    values, vectors = best.curvatures
+    errors = (vectors / np.sqrt(np.abs(values))).T[values > 1e-6][:4]
+    return [best.moved(size * one) for one in errors for size in (-5, -2.5, 2.5, 5)]
 
 
 def _may_have_other_minima(point: Laplace) -> np.ndarray:
