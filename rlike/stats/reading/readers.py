@@ -12,6 +12,7 @@ import pandas as pd
 
 from rlike.errors import ArgumentError, DataError, choose, listing
 from rlike.language.values.kinds import read_numbers
+from rlike.language.values.level_names import name_of
 from rlike.stats.reading.fields import Layout, has_labels, is_text, read_fields
 from rlike.stats.reading.file_columns import CLASSES, as_class, make_names, plain, typed
 
@@ -40,7 +41,7 @@ def _reader(
         *,
         row_names: Any = None,
         col_names: Sequence[str] | None = None,
-        na_strings: Sequence[str] = ("NA",),
+        na_strings: Sequence[str | float | None] | str | float = ("NA",),
         colClasses: Any = None,
         nrows: int = -1,
         skip: int = 0,
@@ -61,9 +62,10 @@ def _reader(
                 "sep, dec and comment_char take one character, and skip is 0 or more."
             )
         encoding = (fileEncoding or encoding).upper().removesuffix("-BOM")
+        marks = _marks(na_strings)
         # pandas would take 0 and 0.0 for the mark "00", so such marks are sought in the text.
-        is_number = ~np.isnan(read_numbers([mark.replace(dec, ".") for mark in na_strings]))
-        words = [mark for mark in compress(na_strings, ~is_number) if mark.strip()]
+        is_number = ~np.isnan(read_numbers([mark.replace(dec, ".") for mark in marks]))
+        words = [mark for mark in compress(marks, ~is_number) if mark.strip()]
         frame = read_fields(
             io.StringIO(text) if file is None else file,
             Layout(header, sep, quote, skip, fill, strip_white, comment_char, encoding),
@@ -78,12 +80,12 @@ def _reader(
         for place, ((_, column), kind) in enumerate(zip(frame.items(), classes, strict=True)):
             if is_text(column):
                 column = column.str.strip() if strip_white else column
-                column = column.mask(column.isin(na_strings))
+                column = column.mask(column.isin(marks))
             if kind is None and is_text(column):
-                column = typed(column, dec, na_strings)
+                column = typed(column, dec, marks)
                 kind = "factor" if as_factors and is_text(column) else None
             if kind is not None and kind != "NULL":
-                column = as_class(column, names[place], kind, dec, na_strings)
+                column = as_class(column, names[place], kind, dec, marks)
             if kind != "NULL":
                 columns[place] = plain(column)
         result = pd.DataFrame(columns, frame.index, copy=False)
@@ -102,6 +104,12 @@ read_csv = _reader("read_csv", "separated by commas", sep=",")
 read_csv2 = _reader("read_csv2", "separated by semicolons, with decimal commas", sep=";", dec=",")
 read_delim = _reader("read_delim", "separated by tabs", sep="\t")
 read_table = _reader("read_table", "separated by spaces, with no header", sep="", is_table=True)
+
+
+def _marks(given: Any) -> list[str]:
+    """As in R, the number -99 stands for its text, and NA for "NA"."""
+    marks = given if pd.api.types.is_list_like(given) else [given]
+    return ["NA" if pd.isna(mark) else name_of(mark) for mark in marks]
 
 
 def _names(found: pd.Index, given: Sequence[str] | None, check: bool) -> list[str]:

@@ -191,3 +191,8 @@ def test_a_comparison_with_a_gap_is_a_gap():
         assert values(compared) == [True, None]
     assert d.whole.dtype == float
     assert values(read_csv(text="g\n4\nNA", colClasses="factor").g == 4) == [True, None]
+
+
+@pytest.mark.parametrize("marks", [-99, [-99, -9], ["", -99.0, None], "-99"])
+def test_a_mark_for_na_may_be_a_number(marks):
+    assert values(read_csv(text="x,y\n-99,1\n3,4", na_strings=marks)["x"]) == [None, 3]
