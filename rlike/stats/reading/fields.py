@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 from typing import Any
 
 import numpy as np
@@ -100,7 +101,7 @@ def _parse(file: Any, encoding: str, **options: Any) -> pd.DataFrame:
 
 
 def _text(file: Any, layout: Layout) -> str:
-    """The lines after `skip`, without those that are only a comment.
+    """The lines after `skip` and any empty rows there, without those that are only a comment.
 
     R skips lines, where pandas skips rows, which a quote may stretch over several lines.
     """
@@ -111,7 +112,7 @@ def _text(file: Any, layout: Layout) -> str:
     kept = lines.fillna("").tolist()[layout.skip :]
     if mark := layout.comment_char:
         kept = [line for line in kept if not line.lstrip().startswith(mark)]
-    return "\n".join(kept)
+    return "\n".join(dropwhile(lambda line: not line.strip(layout.sep + " "), kept))
 
 
 def _quote_in_use(text: str, layout: Layout) -> str:
@@ -198,12 +199,21 @@ def _check_long_rows(frame: pd.DataFrame, quote: str) -> None:
     # pandas splits `Roe "a, b"` in two, each half with one quote.
     halves = [(one.str.count(re.escape(quote)) % 2).any() for one in _texts(frame) if quote]
     is_label = frame.index.nlevels == 1 and frame.index.is_unique
-    if sum(halves) > 1 or not is_label or _is_blank(frame.iloc[:, -1]).any():
+    if sum(halves) > 1 or not is_label or _is_blank(frame.iloc[:, -1]).any() or _is_titled(frame):
         raise DataError(
             f"The file's lines have more fields than the {frame.shape[1]} names, "
             f"{listing(frame.columns, 5)}. Is there a title above the header, or do the lines end "
             f"in a separator? {_CHECK}"
         )
+
+
+def _is_titled(frame: pd.DataFrame) -> bool:
+    """Whether the only name is a title: the first row is words, and a field below it is numbers."""
+    if frame.shape[1] > 1 or len(frame) < 3 or pd.isna(frame.iloc[0, 0]):
+        return False
+    fields = pd.DataFrame({"label": frame.index, "value": frame.iloc[:, 0].array}).astype(str)
+    is_number = fields.apply(pd.to_numeric, errors="coerce").notna()
+    return bool(not is_number.iloc[0].any() and is_number.iloc[1:].all().any())
 
 
 def _check_short_rows(frame: pd.DataFrame, text: str, layout: Layout) -> None:

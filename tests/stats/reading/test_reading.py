@@ -196,3 +196,10 @@ def test_a_comparison_with_a_gap_is_a_gap():
 @pytest.mark.parametrize("marks", [-99, [-99, -9], ["", -99.0, None], "-99"])
 def test_a_mark_for_na_may_be_a_number(marks):
     assert values(read_csv(text="x,y\n-99,1\n3,4", na_strings=marks)["x"]) == [None, 3]
+
+
+def test_a_title_above_the_header_is_skipped_or_named():
+    assert list(read_csv(text="Study 1,\n,\nx,y\n1,2\n3,4", skip=1)) == ["x", "y"]
+    with pytest.raises(DataError, match="title above the header"):
+        read_csv(text="Study 1\nx,y\n1,2\n3,4")
+    assert values(read_csv(text="y\na,NA\nb,2\nc,4")["y"]) == [None, 2, 4]
