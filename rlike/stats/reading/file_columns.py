@@ -66,8 +66,13 @@ def _converted(fields: pd.Series, kind: str, decimal: str) -> pd.Series:
 def typed(column: pd.Series, decimal: str, na_strings: Sequence[str]) -> pd.Series:
     """Text as logicals or numbers, if all of it that is not blank reads as such."""
     patterns = _patterns(decimal)
-    first = _fields(column.iloc[:_FIRST_ROWS], na_strings)
-    if not (possible := [kind for kind, pattern in patterns.items() if _matches(first, pattern)]):
+    first = {one.strip() for one in column.array[:_FIRST_ROWS].dropna()} - {"", *na_strings}
+    possible = [
+        kind
+        for kind, pattern in patterns.items()
+        if all(re.fullmatch(pattern, one) for one in first)
+    ]
+    if not possible:
         return column
     fields = _fields(column, na_strings)
     kind = next((kind for kind in possible if _matches(fields, patterns[kind])), None)
