@@ -100,9 +100,4 @@ def with_first_level(factor: Factor, first: str | int, name: str) -> Factor:
             f"ref={first!r} is not a level of {name}, which has {listing(factor.levels)}. "
             "Give the level as text, or its position from 1."
         )
-    if factor.numbered and level != str(first) and str(first) in factor.levels:
-        raise ArgumentError(
-            f'ref={first} could be the level "{first}" of {name} or, as R reads it, a position, '
-            f'which is the level "{level}". Give the level as text.'
-        )
     return factor.recoded([level, *(other for other in factor.levels if other != level)])

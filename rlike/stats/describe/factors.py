@@ -95,7 +95,14 @@ def relevel(x: Any, ref: str | int) -> UnnamedVector:
     >>> levels(relevel(iris["Species"], ref="virginica"))
     ['virginica', 'setosa', 'versicolor']
     """
-    return like(x, with_first_level(convert.as_factor(to_value(x, "x")), ref, "x"))
+    found = convert.as_factor(to_value(x, "x"))
+    moved = with_first_level(found, ref, "x")
+    if found.numbered and str(ref) in moved.levels[1:]:  # Such as a value taken from the column.
+        raise ArgumentError(
+            f'ref={ref} could be the level "{ref}" or, as R reads it, a position, which is the '
+            f'level "{moved.levels[0]}". Give the level as text.'
+        )
+    return like(x, moved)
 
 
 def interaction(*x: Any, drop: bool = False, sep: str = ".") -> UnnamedVector:

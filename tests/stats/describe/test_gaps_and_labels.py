@@ -185,6 +185,7 @@ def test_a_baseline_that_may_be_a_level_or_a_position_is_refused():
     with pytest.raises(ArgumentError, match='position, which is the level "5"'):
         relevel(g, g.mode()[0])
     assert levels(relevel(g, 2)) == levels(relevel(g, "4")) == ["4", "3", "5"]
+    assert coef(lm("mpg ~ relevel(g, 3)", mtcars)).index[-1].endswith("4")  # In quotes it is R.
 
 
 def test_a_matrix_of_contrasts_follows_its_labels():
