@@ -8,7 +8,7 @@ from rlike.after.hypotheses.nested import nested_test
 from rlike.after.hypotheses.term_tests import Anova, TermTests
 from rlike.after.hypotheses.wald_terms import wald_term_tests
 from rlike.after.selection.refits import Refitted
-from rlike.dispatch import method, require
+from rlike.dispatch import method
 from rlike.errors import ArgumentError, choose
 from rlike.fits.capabilities import LinearPredictor
 from rlike.results.tables import AnovaTable
@@ -25,7 +25,8 @@ def likelihood_anova(
     tests = TermTests.of(mod, type, singular_ok)
     heading = tests.heading("Analysis of Deviance Table")
     if choose("test_statistic", test_statistic, ("LR", "Wald")) == "Wald":
-        fit = require(mod, LinearPredictor, "Anova")
+        if not isinstance(fit := mod, LinearPredictor):
+            raise ArgumentError(f'Anova() of {mod.description} needs test_statistic="LR".')
         return AnovaTable.of(heading, *wald_term_tests(fit, tests.kind, vcov_))
     if vcov_ is not None:
         raise ArgumentError('Anova() uses vcov_ only with test_statistic="Wald".')
