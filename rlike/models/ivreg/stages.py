@@ -66,7 +66,7 @@ class Stages:
             one for one in design.blocks if _coding(design, one.term, one.span) not in shared
         ]
         others = _dense(selected(design, [frozenset(one.term) for one in lacking]))
-        places, following = [], instruments.width
+        places, following = list[int](), instruments.width
         for block in design.blocks:
             if twin := shared.get(_coding(design, block.term, block.span)):
                 places += twin.columns
