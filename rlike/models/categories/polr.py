@@ -16,7 +16,7 @@ from rlike.dispatch import method
 from rlike.engine.design.design import Design
 from rlike.engine.least_squares.aliasing import Aliasing
 from rlike.engine.rows.source import RowSource
-from rlike.errors import ArgumentError, DataError, choose, listing
+from rlike.errors import ArgumentError, DataError, choose, listing, warn
 from rlike.fits.capabilities import LinearPredictor
 from rlike.fits.cautions import caution_lines
 from rlike.fits.families.links import IDENTITY, Link
@@ -199,9 +199,17 @@ class _Ordered(Response):
             return
         if kind == "text":
             state = "is text, which has no order"
-        elif (kind == "factor" or _sorts_levels(parse(label))) and _looks_sorted(levels):
+        elif not (
+            (is_made := _sorts_levels(parse(label))) or kind == "factor"
+        ) or not _looks_sorted(levels):
+            return
+        elif is_made or _is_out_of_order(levels):
             state = "is in alphabetical order"
-        else:
+        else:  # Such as "mild, moderate, severe". The user made this factor, and R takes it.
+            warn(
+                f"The response {label!r} is an unordered factor, so its levels are taken in "
+                f"alphabetical order: {listing(levels)}. Make it ordered to say that this is meant."
+            )
             return
         raise DataError(
             f"The response {label!r} {state}: {listing(levels)}. Give its order, from the lowest, "
@@ -222,11 +230,37 @@ def _looks_sorted(levels: Sequence[str]) -> bool:
     """As "high, low, mid" and "1, 10, 2" do. Codes such as "a, b, c" are meant to be in order."""
     if list(levels) not in (list(collate(levels)), sorted(levels)):
         return False
+    if all(re.search(r"\d", one) for one in levels):
+        return _is_out_of_order(levels)
+    return all(re.match(r"[^\W\d_]{2}", one) for one in levels)
+
+
+# The words of common rating scales, from one end to the other.
+_SCALES = (
+    "none|no|absent, low|lo|little|less|small|short|mild|slight|weak|young, "
+    "mid|middle|med|medium|moderate|average|normal|some|right, "
+    "high|hi|much|more|large|big|long|severe|strong|old",
+    "bad|poor|worse, fair|average|ok|same, good|better, excellent|great",
+    "disagree|dissatisfied|unsatisfied|unlikely|unhappy|negative|oppose|no, "
+    "neutral|neither|undecided|unsure|maybe|somewhat, "
+    "agree|satisfied|likely|happy|positive|support|yes",
+    "never, rarely|seldom, sometimes|occasionally, often|frequently|usually, always",
+)
+
+
+def _is_out_of_order(levels: Sequence[str]) -> bool:
+    """Whether their numbers do not rise, or their words go both up and down a common scale."""
     numbers = [re.search(r"-?\d+(\.\d+)?", one) for one in levels]
     if all(numbers):
         values = [float(one[0]) for one in numbers if one]
         return values != sorted(values)
-    return all(re.match(r"[^\W\d_]{2}", one) for one in levels)
+    for scale in _SCALES:
+        steps = [re.compile(rf"\b({step})\b", re.IGNORECASE) for step in scale.split(", ")]
+        found = ([rank for rank, step in enumerate(steps) if step.search(one)] for one in levels)
+        ranks = [own[0] for own in found if own]
+        if ranks not in (sorted(ranks), sorted(ranks, reverse=True)):
+            return True
+    return False
 
 
 def _parameter_names(design: Design, classes: Classes) -> list[str]:

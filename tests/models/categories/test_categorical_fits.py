@@ -212,3 +212,25 @@ def test_the_plot_draws_the_predicted_probabilities(survey, model):
 def test_the_plot_takes_a_number_that_is_used_as_a_factor():
     ax = plot_probabilities(polr("factor(pmin(ftv, 2)) ~ factor(race) + lwt", birthwt))
     assert [one.get_text() for one in ax.get_xticklabels()] == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["low", "mid", "high"],
+        ["Disagree", "Neutral", "Agree"],
+        ["poor", "fair", "good"],
+        ["5", "10", "15"],
+    ],
+)
+def test_a_stored_factor_whose_sorting_scrambled_its_scale_is_refused(labels):
+    data = dict(y=pd.Categorical(labels * 5), x=np.sin(np.arange(15)))
+    with pytest.raises(DataError, match="alphabetical order"):
+        polr("y ~ x", data)
+
+
+def test_a_stored_factor_whose_order_happens_to_be_alphabetical_is_taken():
+    y, x = pd.Categorical(["mild", "moderate", "severe"] * 5), np.sin(np.arange(15))
+    with pytest.warns(RlikeWarning, match="'mild', 'moderate', 'severe'"):
+        fit = polr("y ~ x", dict(y=y, x=x))
+    assert coef(fit).equals(coef(polr("y ~ x", dict(y=y.as_ordered(), x=x))))
