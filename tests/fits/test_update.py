@@ -95,3 +95,9 @@ def test_reassigned_weights_are_refused():
 def test_another_functions_variable_of_the_same_name_is_no_change():
     fit, d = (lambda d: lm("dist ~ speed", d))(cars), warpbreaks  # noqa: F841
     assert nobs(update(fit)) == 50
+
+
+def test_a_comprehensions_variable_is_not_the_one_that_the_fit_read():
+    k = 2
+    fit = lm("dist ~ poly(speed, k)", cars)
+    assert [update(fit).rank for k in (3, 4)] == [k + 1] * 2

@@ -23,6 +23,7 @@ class _Variable(NamedTuple):
     owner: FrameType | CodeType  # The code, if it is not running.
     value: Any = None
     obstacle: str = ""  # Why the value cannot be read.
+    loop: int | None = None  # The place in the code of the comprehension that it belongs to.
 
 
 class Scope(Mapping[str, Any]):
@@ -53,13 +54,13 @@ class Scope(Mapping[str, Any]):
     def origin(self, name: str) -> Hashable:
         """What tells this variable from others of its name. It keeps nothing alive."""
         module = self._frame.f_globals
-        for owner, value, _ in self._variables(name):
+        for owner, value, _, loop in self._variables(name):
             if isinstance(owner, CodeType):
                 return None
-            if not _is_function(owner.f_code) and value is module.get(name):
+            if loop is None and not _is_function(owner.f_code) and value is module.get(name):
                 break
-            if name not in owner.f_code.co_freevars:
-                return id(owner), owner.f_code.co_qualname, owner.f_code.co_firstlineno
+            if loop is not None or name not in owner.f_code.co_freevars:
+                return id(owner), owner.f_code.co_qualname, owner.f_code.co_firstlineno, loop
         return id(module), module.get("__name__")
 
     def _variables(self, name: str) -> Iterator[_Variable]:
@@ -100,7 +101,7 @@ def _variable(
         if name in _names(code):
             yield _Variable(owner, obstacle=_NOT_RUNNING)
     elif name in owner.f_locals:
-        yield _Variable(owner, owner.f_locals[name])
+        yield _Variable(owner, owner.f_locals[name], loop=running[-1].offset if running else None)
 
 
 def _hidden(
