@@ -15,8 +15,8 @@ from rlike.language.formulas.terms import Formula
 from rlike.plots.drawing import canvas, marks, surround
 from rlike.plots.drawing.keywords import LinePlot, graphical, styled
 from rlike.plots.drawing.returned import WithAxes
+from rlike.results.bare import BareVector, unlabelled
 from rlike.results.base import Record, Statistic
-from rlike.results.tables import UnnamedVector
 from rlike.stats.describe.inputs import vector
 
 
@@ -24,10 +24,10 @@ from rlike.stats.describe.inputs import vector
 class BoxCox(WithAxes, Record):
     """The log-likelihood `y` at each power `x`, the best power, and the axes if it was drawn."""
 
-    x: UnnamedVector
-    y: UnnamedVector
+    x: BareVector
+    y: BareVector
     lambda_: Statistic
-    conf_int: UnnamedVector
+    conf_int: BareVector
 
     def _lines(self) -> list[str]:
         low, high = self.conf_int
@@ -76,7 +76,7 @@ def boxcox(
         powers = np.linspace(powers[0], powers[-1], 100)
         likelihoods = curve(powers)
     result = BoxCox(
-        UnnamedVector(powers), UnnamedVector(likelihoods), Statistic(best), UnnamedVector(bounds)
+        unlabelled(powers), unlabelled(likelihoods), Statistic(best), unlabelled(np.array(bounds))
     )
     if not plotit:
         return result

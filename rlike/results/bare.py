@@ -20,7 +20,7 @@ from rlike.results.base import OneAsNumber, Printed
 from rlike.results.tables import Table, UnnamedVector, Vector, WithAttributes
 
 _NEW_AXES = (NoneType, EllipsisType, bool, np.bool_)  # Keys that pick no rows or columns.
-_OF_PANDAS = ("index", "loc", "values", "isna", "dropna", "fillna", "head", "sort_values")
+_OF_PANDAS = ("index", "loc", "values", "isna", "dropna", "fillna", "head", "sort_values", "idxmax")
 
 
 class _Layout(NamedTuple):

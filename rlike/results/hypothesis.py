@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any, SupportsIndex, cast
 
+import numpy as np
+
 from rlike.printing import layout
 from rlike.printing.numbers import format_number, format_numbers, format_p_values
+from rlike.results.bare import BareVector, unlabelled
 from rlike.results.base import Record, Statistic
-from rlike.results.tables import UnnamedVector, Vector, labels
+from rlike.results.tables import Vector, labels
 from rlike.settings import settings
 
 ALTERNATIVES = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
@@ -89,10 +92,10 @@ class HypothesisTest(Record):
         return named_numbers(self._estimate)
 
     @property
-    def conf_int(self) -> UnnamedVector:
+    def conf_int(self) -> BareVector:
         if self._interval is None:
-            return cast(UnnamedVector, None)
-        return UnnamedVector(self._interval).with_attribute(
+            return cast(BareVector, None)
+        return unlabelled(np.array(self._interval, dtype=float)).with_attribute(
             "conf.level", Statistic(self.conf_level or 0)
         )
 

@@ -77,7 +77,7 @@ def test_boxcox_profile_is_that_of_mass(r):
     fit = lm("Volume ~ log(Height) + log(Girth)", trees)
     np.testing.assert_allclose(boxcox(fit, plotit=False).y, r["boxcox"]["y"], atol=1e-9)
     result, fine = boxcox(fit), boxcox(fit, np.linspace(-0.1, 0, 1001), plotit=False)
-    assert result.lambda_ == pytest.approx(fine.x[fine.y.idxmax()], abs=1e-3)
+    assert result.lambda_ == pytest.approx(fine.x[fine.y.argmax()], abs=1e-3)
     np.testing.assert_array_equal(result.ax.lines[0].get_ydata(), result.y)
     assert boxcox(fit, data=trees, plotit=False).lambda_ == result.lambda_
     with pytest.raises(ArgumentError, match="not the fit's own"):

@@ -232,3 +232,15 @@ def test_any_labels_and_any_container(use, labels, container):
         return use(container(COLUMNS) if index is None else pd.DataFrame(COLUMNS, index))
 
     assert check(call, SIZE, [pd.Index(labels)])
+
+
+def test_fields_without_labels_join_by_position():
+    x = np.array([1.0, 2, 2, 3, 5, 8, 30])
+    bins, test = rlike.hist(x, plot=False), rlike.t_test(x)
+    curve, boxes = rlike.density(x, n=8), rlike.boxplot(x, x, plot=False)
+    for field in (bins.counts, bins.mids, curve.x, curve.y, boxes.n, boxes.names, test.conf_int):
+        frame = pd.DataFrame(index=range(1, len(field) + 1)).assign(field=field)
+        assert list(frame["field"]) == list(field)
+    results = pd.DataFrame({"low": [0.0], "high": [0.0]})
+    results.loc[0] = test.conf_int
+    assert list(results.loc[0]) == list(test.conf_int)

@@ -18,7 +18,8 @@ from rlike.plots.drawing.coordinates import variables
 from rlike.plots.drawing.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.drawing.returned import Plotted
 from rlike.results.arrays import positions
-from rlike.results.tables import Table, UnnamedVector, labels
+from rlike.results.bare import BareVector, unlabelled
+from rlike.results.tables import Table, labels
 from rlike.stats.describe.inputs import vector
 from rlike.stats.describe.summaries import fivenum
 from rlike.stats.htests.observations import is_formula
@@ -31,11 +32,11 @@ class BoxStatistics(Plotted):
     """R's list. `stats` and `conf` have a column for each box. `group` goes with `out`."""
 
     stats: Table
-    n: UnnamedVector
+    n: BareVector
     conf: Table
-    out: UnnamedVector
-    group: UnnamedVector
-    names: UnnamedVector
+    out: BareVector
+    group: BareVector
+    names: BareVector
 
 
 class Box(NamedTuple):
@@ -224,11 +225,11 @@ def _as_list(names: Sequence[str], boxes: Sequence[Box]) -> BoxStatistics:
     groups = np.arange(1, len(boxes) + 1).repeat([len(box.outliers) for box in boxes])
     return BoxStatistics(
         stats=_by_column([box.stats for box in boxes]),
-        n=UnnamedVector(np.array([box.size for box in boxes], float)),
+        n=unlabelled(np.array([box.size for box in boxes], float)),
         conf=_by_column([box.notch for box in boxes]),
-        out=UnnamedVector(np.concatenate([box.outliers for box in boxes])),
-        group=UnnamedVector(groups),
-        names=UnnamedVector(labels(names)),
+        out=unlabelled(np.concatenate([box.outliers for box in boxes])),
+        group=unlabelled(groups),
+        names=unlabelled(np.array(names, dtype=object)),
     )
 
 

@@ -16,7 +16,7 @@ from rlike.plots.drawing import canvas, marks, surround
 from rlike.plots.drawing.coordinates import in_table
 from rlike.plots.drawing.keywords import SymbolPlot, graphical, styled
 from rlike.plots.drawing.returned import Coordinates
-from rlike.results.tables import UnnamedVector
+from rlike.results.bare import unlabelled
 from rlike.stats.describe.inputs import vector
 
 _MOST_POINTS = 10**7  # 80 MB for each array of the calculation.
@@ -55,7 +55,7 @@ def curve(
     ax = ax or canvas.fresh_axes(style)
     marks.trace(ax, x, y, style)
     surround.finish(ax, style, (None, xname, name))
-    return Coordinates(x=UnnamedVector(x), y=UnnamedVector(y)).on(ax)
+    return Coordinates(x=unlabelled(x), y=unlabelled(y)).on(ax)
 
 
 def _evaluate(expr: Any, x: np.ndarray, xname: str, caller: Caller) -> tuple[np.ndarray, str]:

@@ -20,8 +20,9 @@ from rlike.plots.base.plot import plot
 from rlike.plots.drawing import canvas, marks, surround
 from rlike.plots.drawing.keywords import SymbolPlot, graphical, styled
 from rlike.printing.numbers import format_general
+from rlike.results.bare import BareVector, unlabelled
 from rlike.results.base import Record, Statistic
-from rlike.results.tables import UnnamedVector, labels
+from rlike.results.tables import labels
 from rlike.stats.describe.inputs import check_same_length, vector
 
 # Each kernel on (-1, 1), and its variance there.
@@ -41,8 +42,8 @@ _MOST_POINTS = 2**22  # 64 MB for each array of the transform, which is twice as
 class Density(Record):
     """The density `y` at the points `x`, from `n` values with the bandwidth `bw`."""
 
-    x: UnnamedVector
-    y: UnnamedVector
+    x: BareVector
+    y: BareVector
     bw: Statistic
     n: int
     call: str
@@ -102,8 +103,8 @@ def density(
     given = {"x": x, "bw": bw, "adjust": adjust, "kernel": kernel, "weights": weights}
     given |= {"n": n, "from_": from_, "to": to, "cut": cut, "na_rm": na_rm}
     return Density(
-        UnnamedVector(points),
-        UnnamedVector(np.interp(points, grid, heights)),
+        unlabelled(points),
+        unlabelled(np.interp(points, grid, heights)),
         Statistic(width),
         size,
         _call(caller, given),

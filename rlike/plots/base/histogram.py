@@ -17,8 +17,8 @@ from rlike.plots.drawing import canvas, marks, surround
 from rlike.plots.drawing.keywords import LinePlot, graphical, styled
 from rlike.plots.drawing.returned import Axes
 from rlike.printing.layout import escape
+from rlike.results.bare import BareVector, unlabelled
 from rlike.results.base import Fields
-from rlike.results.tables import UnnamedVector
 from rlike.stats.describe.inputs import vector
 
 _FUZZ = 1e-7  # ?hist: so much of a bin is taken for rounding error.
@@ -28,10 +28,10 @@ _MOST_BINS = 10**6  # As in ?hist.
 class Histogram(Fields):
     """R's list: breaks, counts, density, mids, xname and equidist."""
 
-    breaks: UnnamedVector
-    counts: UnnamedVector
-    density: UnnamedVector
-    mids: UnnamedVector
+    breaks: BareVector
+    counts: BareVector
+    density: BareVector
+    mids: BareVector
     xname: str
     equidist: bool
 
@@ -102,10 +102,10 @@ def _histogram(values: np.ndarray, breaks: Any, right: bool, lowest: bool, name:
         raise ArgumentError(f"breaks must span the data, which run from {low:g} to {high:g}.")
     counts = np.histogram(values, fuzzy)[0]
     return Histogram(
-        breaks=UnnamedVector(edges),
-        counts=UnnamedVector(counts),
-        density=UnnamedVector(counts / (len(values) * widths)),
-        mids=UnnamedVector((edges[:-1] + edges[1:]) / 2),
+        breaks=unlabelled(edges),
+        counts=unlabelled(counts),
+        density=unlabelled(counts / (len(values) * widths)),
+        mids=unlabelled((edges[:-1] + edges[1:]) / 2),
         xname=name,
         equidist=bool(ordered[-1] - ordered[0] < _FUZZ * (edges[-1] - edges[0])),
     )
