@@ -9,7 +9,7 @@ import pandas as pd
 
 from rlike.engine.rows.dask_tasks import at_one_end
 from rlike.errors import ArgumentError, DataError, listing
-from rlike.language.values.convert import is_dask, to_pandas, to_value
+from rlike.language.values.convert import is_dask, to_pandas
 from rlike.language.values.gaps import nullable
 from rlike.language.values.kinds import Matrix
 from rlike.language.values.row_labels import by_labels_of, in_order_of
@@ -19,6 +19,7 @@ from rlike.results.bare import BareVector, on_rows_of, unlabelled
 from rlike.results.base import Printed
 from rlike.results.flat_table import FlatTable
 from rlike.results.tables import PrintedFrame, Table, UnnamedVector, Vector
+from rlike.stats.describe.factors import as_column_value
 from rlike.stats.describe.inputs import check_same_length, is_data_frame
 from rlike.stats.describe.shared_functions import every_column
 
@@ -74,7 +75,7 @@ def _named_columns(table: Any) -> list[tuple[str, Any]]:
 def plain_column(column: Any, name: str) -> Any:
     if isinstance(column, pd.Series | pd.Index):
         return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
-    if isinstance(value := to_value(column, repr(name)), Matrix) and len(value.columns) != 1:
+    if isinstance(value := as_column_value(column, repr(name)), Matrix) and len(value.columns) != 1:
         raise DataError(f"{name!r} has several columns. Pass each under its own name.")
     return to_pandas(value)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+import numpy as np
 import pandas as pd
 
 from rlike.errors import ArgumentError, DataError
@@ -129,11 +130,15 @@ def levels(x: Any) -> list[str]:
     value = to_value(x, "x")
     if not isinstance(value, Factor):
         raise ArgumentError("x holds numbers, so it has no levels. Make it a factor() first.")
-    return Levels(value.in_order().levels)
+    found = Levels(value.in_order().levels)
+    found.numbered = value.numbered
+    return found
 
 
 class Levels(list[str]):
     """A list that `print` shows as R shows text."""
+
+    numbered = False
 
     def __str__(self) -> str:
         cells = [f'"{label}"' for label in layout.escape(self[: settings.max_print])]
@@ -141,6 +146,13 @@ class Levels(list[str]):
         if left_out := len(self) - len(cells):
             lines.append(layout.omitted(f"{left_out} entries"))
         return "\n".join(lines)
+
+
+def as_column_value(column: Any, name: str) -> Value:
+    """The `levels` of a factor of numbers are such a factor again, since text would not merge."""
+    if not (isinstance(column, Levels) and column.numbered and len(set(column)) == len(column)):
+        return to_value(column, name)
+    return Factor(np.arange(len(column)), tuple(column), kind="factor", numbered=True)
 
 
 def cut(

@@ -16,6 +16,7 @@ from rlike.language.values.groups import MAX_CELLS
 from rlike.language.values.kinds import Factor, Matrix, Time, Value, numbers, take
 from rlike.language.values.user_table import is_table
 from rlike.results.bare import BareVector
+from rlike.stats.describe.factors import as_column_value
 from rlike.stats.describe.shared_functions import call_outside, named_columns
 
 
@@ -89,7 +90,7 @@ def expand_grid(*columns: Any, stringsAsFactors: bool = True, **named: Any) -> p
 
 
 def _axis(column: Any, name: str, as_factor: bool) -> Value:
-    value = to_value(column, repr(name))
+    value = as_column_value(column, repr(name))
     if isinstance(value, Matrix):
         raise DataError(f"{name!r} has several columns. Pass each under its own name.")
     if as_factor and isinstance(value, Factor) and value.kind == "text":

@@ -207,3 +207,10 @@ def test_nan_in_a_nullable_column_is_a_gap_too():
     assert list(na_omit(d).index) == list(na_omit(d["ratio"]).index) == [3]
     with pytest.raises(DataError, match="ratio"):
         na_fail(d.drop(2))
+
+
+@pytest.mark.parametrize("make", [data_frame, expand_grid])
+@pytest.mark.parametrize("values", [[8, 4, 8], [0.5, 1 / 3, 2], ["b", "a", "b"], ["1", "01", "1"]])
+def test_a_frame_of_levels_merges_onto_their_factor(make, values):
+    d = data_frame(g=factor(values))
+    assert len(d.merge(make(g=levels(d["g"])), on="g")) == 3
