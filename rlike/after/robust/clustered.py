@@ -106,6 +106,7 @@ def _clusterings(
     factors = [call("factor", node) for node in variables.values()]
     nodes = [*variables.values(), *factors]
     request = replace(fit.recipe.request, formula=keeping_rows(fit.terms.formula, nodes))
+    request = replace(request, grammar=request.grammar.also_reading(nodes))
     source = fit.source.reopened(replace(request, na_action="na.omit"), scope)
     if lost := fit.census.rows - source.census.rows:
         raise DataError(f"{listing(variables)} is missing on {lost:,} of the fitted rows.")

@@ -32,6 +32,10 @@ class Grammar:
         """The expressions that are evaluated."""
         return list(expand(formula).variables.values())
 
+    def also_reading(self, variables: list[Node]) -> "Grammar":
+        """The reading of a formula that subtracts these, so as to have them in its frame."""
+        return self
+
     def updated(self, formula: Formula, change: Formula) -> Formula:
         """What `update` makes of a formula."""
         return formula.updated(change)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rlike.errors import ArgumentError, FormulaError, listing, warn
@@ -48,6 +48,9 @@ class CurveGrammar(Grammar):
 
     def variables(self, formula: Formula) -> list[Node]:
         return [formula.node]
+
+    def also_reading(self, variables: list[Node]) -> Grammar:
+        return replace(self, per_row=tuple(dict.fromkeys([*self.per_row, *variables])))
 
     def updated(self, formula: Formula, change: Formula) -> Formula:
         left, right = formula.left or ZERO, formula.right

@@ -248,3 +248,13 @@ def test_dask_starts_itself_and_refuses_what_needs_all_rows():
     assert_allclose(confint(nls(model, lazy)), confint(nls(model, DNase)), 1e-7)
     with pytest.raises(DataError, match="depends on the other rows"):
         nls("density ~ f(conc, a)", lazy, dict(a=1), env=dict(f=lambda x, a: a * x / x.sum()))
+
+
+def test_clustered_errors_on_dask():
+    d = Puromycin.assign(batch=np.arange(len(Puromycin)) % 5)
+    here, lazy = (
+        nls("rate ~ Vm[state] * conc / (K + conc)", data, start=dict(Vm=[200, 160], K=0.05))
+        for data in (d, dd.from_pandas(d, npartitions=3))
+    )
+    for cluster in ("~ batch", "~ batch + conc"):
+        np.testing.assert_allclose(vcovCL(lazy, cluster), vcovCL(here, cluster), rtol=1e-6)
