@@ -35,7 +35,11 @@ class Laplace:
         precision = self.determinant.precision
         halves = precision.slopes / 2
         gradient = movement.loss_gradient + movement.entries @ halves
-        hessian = movement.loss_hessian + movement.curvature(halves)
+        # With nAGQ=0, β is a mode too, and so has second derivatives by the other parameters.
+        on_fixed = (
+            None if self.problem.nodes else gradient[len(gradient) - len(self.problem.fixed) :]
+        )
+        hessian = movement.loss_hessian + movement.curvature(halves, on_fixed=on_fixed)
         count = len(gradient) - is_rough * len(self.problem.fixed)
         traces = precision.traces(movement.entries, count) / 2
         hessian[:count] -= traces
@@ -91,7 +95,12 @@ class Movement:
         between = self.point.problem.columns.between
         return np.asarray(between(left, entries, right) + between(right, entries, left))
 
-    def curvature(self, on_entries: np.ndarray, on_effects: np.ndarray | float = 0) -> np.ndarray:
+    def curvature(
+        self,
+        on_entries: np.ndarray,
+        on_effects: np.ndarray | float = 0,
+        on_fixed: np.ndarray | None = None,
+    ) -> np.ndarray:
         """The Hessian of a weighted sum of H's entries and of the modes.
 
         The modes' second derivatives solve equations in H, one for each pair of parameters.
@@ -103,8 +112,16 @@ class Movement:
         on_eta = on_weights * self.curvatures.weight_slopes
         adjoint = columns.times(root.T, columns.z.sums(on_eta)) + on_effects
         adjoint = point.observed.precision.solve(adjoint)
-        self.mode_error = float(adjoint @ point.guess.gradient)  # Of the sum, from inexact modes.
-        on_slopes = columns.z.on_rows(columns.times(root, adjoint))
+        self.mode_error = 0.0  # Of the sum, from inexact modes.
+        on_slopes: np.ndarray | float = 0.0
+        if on_fixed is not None:
+            last = slice(len(self.eta) - len(on_fixed), None)
+            of_fixed = np.linalg.lstsq(self.loss_hessian[last, last], on_fixed, 1e-14)[0]
+            adjoint += of_fixed @ self.effects[last]
+            on_slopes = of_fixed @ point.problem.fixed
+            self.mode_error = float(on_slopes @ rows.slopes)
+        self.mode_error += float(adjoint @ point.guess.gradient)
+        on_slopes = on_slopes + columns.z.on_rows(columns.times(root, adjoint))
         on_eta -= on_slopes * rows.observed
 
         bends = on_weights * self.curvatures.weight_bends - on_slopes * self.curvatures.third

@@ -9,7 +9,7 @@ from rlike.models.mixed.generalised import precision
 from rlike.models.mixed.generalised.columns import FactorRows, RandomColumns
 from rlike.models.mixed.generalised.laplace import Movement
 from rlike.models.mixed.generalised.modes import Parameters, Problem
-from rlike.models.mixed.generalised.quadratic import EXACT, evaluate
+from rlike.models.mixed.generalised.quadratic import EXACT, LocalQuadratic, evaluate, on_axes
 from rlike.models.mixed.generalised.response import Response
 
 ROWS = 600
@@ -120,3 +120,12 @@ def test_several_factors(structure, limit, value, monkeypatch):
     found = problem.precision(parameters.root, columns.products.sums(weights))
     assert found.log_determinant == pytest.approx(np.linalg.slogdet(dense)[1], rel=1e-12)
     np.testing.assert_allclose(found.solve(dense[:3]), np.eye(3, columns.size), atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["poisson", "probit", "gamma"])
+def test_the_hessian_follows_the_fixed_effects_where_they_are_modes(name):
+    problem, parameters, _ = example(name, "crossed", nodes=0)
+    here = LocalQuadratic(evaluate(problem, on_axes(problem, parameters), EXACT))
+    step = 1e-3 * np.random.default_rng(2).normal(size=here.count)
+    above, below = (evaluate(problem, here.moved(one), EXACT).value for one in (step, -step))
+    assert step @ here.hessian @ step == pytest.approx(above + below - 2 * here.value, rel=1e-4)
