@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from rlike.dispatch import require
 from rlike.engine.design.frame import ModelFrame
 from rlike.engine.design.request import passed_as_array
 from rlike.errors import DataError
@@ -29,6 +30,7 @@ def refit(object: _Fit, newresp: Any = None) -> _Fit:
     (Intercept)        Days
          0.2514      0.0105
     """
+    require(object, MixedModel, "refit")
     specification, source = object.specification, object.source
     if newresp is not None:
         name, frame = passed_as_array("newresp"), source.in_memory("refit()").frame
