@@ -214,3 +214,9 @@ def test_nan_in_a_nullable_column_is_a_gap_too():
 def test_a_frame_of_levels_merges_onto_their_factor(make, values):
     d = data_frame(g=factor(values))
     assert len(d.merge(make(g=levels(d["g"])), on="g")) == 3
+
+
+def test_the_median_of_one_survival_curve_is_one_number():
+    middle = median(survfit("Surv(time, status) ~ 1", datasets.lung))
+    assert repr(middle) == " 50 \n310 "
+    assert (datasets.lung["time"] - middle).iloc[0] == -4

@@ -17,6 +17,7 @@ from rlike.printing.numbers import format_number, format_numbers
 from rlike.results.arrays import Array
 from rlike.results.bare import unlabelled
 from rlike.results.base import Fields
+from rlike.results.hypothesis import NamedNumber
 from rlike.results.tables import Table, Vector, labels
 from rlike.settings import settings
 from rlike.stats.describe.inputs import vector
@@ -186,7 +187,8 @@ def _quantile(
 
 @method(median, SurvivalCurves)
 def _median(x: SurvivalCurves, scale: float = 1) -> Any:
-    return _quantile(x, 0.5, False, scale)
+    found = _quantile(x, 0.5, False, scale)
+    return NamedNumber.of("50", found.item()) if found.shape == (1,) else found
 
 
 @method(tidy, SurvivalCurves)
