@@ -51,9 +51,7 @@ class Density(Record):
 
     def _lines(self) -> list[str]:
         heading = f"Data: {self.data_name} ({self.n} obs.);\tBandwidth 'bw' = {self._bandwidth()}"
-        table = summary(
-            pd.DataFrame(np.array([self.x.values, self.y.values]).T, None, labels("xy"))
-        )
+        table = summary(pd.DataFrame(np.array([self.x, self.y]).T, None, labels("xy")))
         return ["", "Call:", f"\t{self.call}", "", heading, "", str(table)]
 
     def _bandwidth(self) -> str:

@@ -6,7 +6,6 @@ from itertools import cycle
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
-import pandas as pd
 
 from rlike.dispatch import method
 from rlike.errors import ArgumentError, DataError, call_given, choose
@@ -36,7 +35,7 @@ class Histogram(Fields):
     equidist: bool
 
     def _lines(self) -> list[str]:
-        vectors = Fields({name: one for name, one in self.items() if isinstance(one, pd.Series)})
+        vectors = Fields({name: one for name, one in self.items() if isinstance(one, BareVector)})
         name = ["$xname", f'[1] "{escape([self["xname"]])[0]}"', ""]
         is_even = ["$equidist", f"[1] {str(self['equidist']).upper()}", ""]
         return [*vectors._lines(), *name, *is_even, 'attr(,"class")', '[1] "histogram"']
