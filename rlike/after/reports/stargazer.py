@@ -243,12 +243,12 @@ class _CellFormat(NamedTuple):
 
     def statistic(self, column: str, fit: dict[str, Any], is_asked_for: bool) -> str:
         """By default, least squares is judged by R-squared, and any other fit by its likelihood."""
-        is_least_squares = "adj.r.squared" in fit
-        is_usual = is_least_squares != (column in ("logLik", "AIC", "BIC"))
+        has_r_squared = "adj.r.squared" in fit
+        is_usual = has_r_squared != (column in ("logLik", "AIC", "BIC"))
         if pd.isna(value := fit.get(column, math.nan)) or not (is_usual or is_asked_for):
             return ""
         if column == "statistic":
             df = f"{fit['df']:.0f}; {fit['df.residual']:.0f}"
             return f"{self.starred(value, fit['p.value'])} (df = {df})"
-        has_df = column == "sigma" and is_least_squares
+        has_df = column == "sigma" and has_r_squared
         return self.number(value) + (f" (df = {fit['df.residual']:.0f})" if has_df else "")
