@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import getitem
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ from rlike.language.values.groups import Cells, grouping
 from rlike.language.values.kinds import Factor, Matrix, Time, Value, numbers, take
 from rlike.language.values.user_table import UserTable, is_table
 from rlike.printing.numbers import format_numbers, is_missing
-from rlike.results.arrays import Array, NamedArray, NamedMatrix, dimension
+from rlike.results.arrays import Array, NamedArray, dimension
 from rlike.results.base import Fields, Printed
 from rlike.results.cells import row_names
 from rlike.results.tables import PrintedFrame, UnnamedVector, Vector
@@ -108,7 +108,7 @@ def _groupings(groups: Any, name: str) -> list[tuple[str | None, Any]]:
 
 def tapply(
     X: Any, INDEX: Any, FUN: Any, *values: Any, default: float | None = None, **arguments: Any
-) -> NamedArray | NamedMatrix | Fields:
+) -> NamedArray:
     """Apply a function to the values in each group. `INDEX` is a column, or a list or dict of them.
 
     `FUN` gets an array, nullable if `X` has gaps, and the other `values` and `arguments`. A group
@@ -132,7 +132,7 @@ def tapply(
     if isinstance(found, list):
         codes = np.transpose(np.unravel_index(used, array.shape, order="F"))
         names = [".".join(map(getitem, array.levels, one)) for one in codes]
-        return Fields(zip(names, map(_as_vector, found), strict=True))
+        return cast(NamedArray, Fields(zip(names, map(_as_vector, found), strict=True)))
     found = _with_empty_cells(found, used, cells.size, default)
     result = array._replace(values=found.reshape(array.shape, order="F")).as_matrix()
     dtype = _with_gaps(found).dtype
