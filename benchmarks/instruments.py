@@ -1,4 +1,4 @@
-"""`ivreg` with its printed summary, beside fixest and R's ivreg."""
+"""`ivreg` with its printed summary, beside R's ivreg, and fixest for its errors alone."""
 
 import math
 import os
@@ -33,7 +33,7 @@ def _measure(r, rows, count):
     time = seconds(ours)
     if r:
         r.load(data)
-        peers[0] = r.seconds(f'print(summary(m <<- feols({left} | p ~ z1 + z2, d, vcov = "iid")))')
+        peers[0] = r.seconds(f'se(m <<- feols({left} | p ~ z1 + z2, d, vcov = "iid"))')
         if not math.isclose(r.numbers("coef(m)")[1], coef(ivreg(formula, data))["p"]):
             raise SystemExit(f"fixest and rlike disagree on {formula}.")
         peers[1] = r.seconds(f"print(summary(ivreg({formula}, data = d)))")
