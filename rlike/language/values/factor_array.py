@@ -100,14 +100,6 @@ class FactorArray(pd.Categorical):
     def reorder_categories(self, new_categories: Any, ordered: Any = None) -> Any:
         return super().reorder_categories(self._as_known(new_categories), ordered)
 
-    def _replace(self, *, to_replace: Any, value: Any, inplace: bool = False) -> Any:
-        """pandas 2 calls this for `replace`, and would pass over a name without a word."""
-        old, new = (
-            self._as_levels(one) if isinstance(one, list | tuple) else self._as_level(one)
-            for one in (to_replace, value)
-        )
-        return super()._replace(to_replace=old, value=new, inplace=inplace)
-
     def _as_known(self, given: Any) -> Any:
         """An index keeps its type if it needs no change."""
         levels = self._as_levels(given)
