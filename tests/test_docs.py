@@ -50,8 +50,14 @@ def test_page_prints_what_it_shows_and_its_links_lead_somewhere(
     assert list(filter(None, trimmed(run_script(script, capsys)))) == list(
         filter(None, trimmed(shown))
     )
-    for target in re.findall(r"\]\(([\w./]+)(?:#[\w-]+)?\)", text):
-        assert (page.parent / target).exists()
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [
+                re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings
+            ]
 
 
 def test_every_function_is_listed():
