@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from rlike.errors import FormulaError, users_frame
 from rlike.language.evaluation.scope import Scope
 from rlike.language.formulas.deparse import deparse
-from rlike.language.formulas.syntax import Name, Node
+from rlike.language.formulas.syntax import Field, Name, Node
 from rlike.language.values.convert import is_dask
 
 # A name that is no field, no function, no keyword and not within quotes.
@@ -39,15 +39,19 @@ def _owner(name: str) -> Hashable:
     """The call or the module whose variable it is. Reading the locals would keep them all alive."""
     frame = users_frame()[0]
     code = frame.f_code
-    if name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
+    if name.partition(".")[0] in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
         return id(frame), code.co_qualname, code.co_firstlineno
     return id(frame.f_globals)
 
 
 def users_variable(name: str) -> Any:
-    """Its value at the user's line, or None."""
+    """Its value at the user's line, or None. "a.b" is an entry or an attribute of a."""
+    name, _, field = name.partition(".")
     with suppress(KeyError, FormulaError):
-        return Scope(users_frame()[0])[name]
+        value = Scope(users_frame()[0])[name]
+        if field:  # What a property gives, or a frame's column, is new each time and tells nothing.
+            return (value if isinstance(value, dict) else getattr(value, "__dict__", {}))[field]
+        return value
 
 
 class Passed(dict[str, dict[str, _Binding]]):
@@ -57,7 +61,9 @@ class Passed(dict[str, dict[str, _Binding]]):
         if isinstance(written, Name):
             values = {written.name: value}
         else:
-            names = filter(None, _VARIABLE.findall(deparse(written)))
+            names = list(filter(None, _VARIABLE.findall(deparse(written))))
+            if isinstance(written, Field) and isinstance(written.target, Name):
+                names.append(f"{written.target.name}.{written.name}")
             values = {name: users_variable(name) for name in names}
         self[argument] = {name: one for name in values if (one := _Binding.of(name, values[name]))}
 

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -101,3 +103,13 @@ def test_a_comprehensions_variable_is_not_the_one_that_the_fit_read():
     k = 2
     fit = lm("dist ~ poly(speed, k)", cars)
     assert [update(fit).rank for k in (3, 4)] == [k + 1] * 2
+
+
+def test_a_reassigned_entry_or_attribute_is_refused():
+    frames, study = {"a": cars}, SimpleNamespace(d=cars)
+    fits = lm("dist ~ speed", frames["a"]), lm("dist ~ speed", study.d, weights=cars.speed)
+    assert [nobs(update(fit)) for fit in fits] == [50, 50]
+    frames["a"] = study.d = cars.head(9)
+    for fit in fits:
+        with pytest.raises(ArgumentError, match="has changed since the fit"):
+            update(fit)
