@@ -47,7 +47,12 @@ class Maximum(NamedTuple):
 
 
 def inverse_information(information: np.ndarray) -> np.ndarray:
-    """The inverse, whatever the parameters' units.
+    root = covariance_root(information)
+    return np.asarray(root.dot(root.T))
+
+
+def covariance_root(information: np.ndarray) -> np.ndarray:
+    """Times its transpose, the inverse of the information, whatever the parameters' units.
 
     Away from a maximum a curvature may have the wrong sign. Its size is then used, so that a step
     still leads uphill.
@@ -55,15 +60,13 @@ def inverse_information(information: np.ndarray) -> np.ndarray:
     if information.size:  # Nearly always Cholesky's factor serves, at a tenth of the cost.
         factor, failed = scipy.linalg.lapack.dpotrf(information)
         if not failed and (factor.diagonal() ** 2 > _CLEAR * information.diagonal()).all():
-            root = scipy.linalg.lapack.dtrtri(factor)[0]
-            return np.asarray(root.dot(root.T))
+            return np.asarray(scipy.linalg.lapack.dtrtri(factor)[0])
     units = np.sqrt(np.abs(information.diagonal()))
     units[units == 0] = 1
     curvatures, axes = np.linalg.eigh(information / np.outer(units, units))
     curvatures = np.abs(curvatures)
     root = axes / np.sqrt(np.maximum(curvatures, _FLAT * curvatures.max(initial=1)))
-    root /= units[:, None]
-    return np.asarray(root @ root.T)
+    return np.asarray(root / units[:, None])
 
 
 def maximise(

@@ -17,7 +17,7 @@ from rlike.engine.least_squares.aliasing import Aliasing
 from rlike.engine.rows.source import RowSource
 from rlike.errors import DataError
 from rlike.fits.covariance import MatrixCovariance
-from rlike.fits.newton import Derivatives, Maximum
+from rlike.fits.newton import Derivatives, Maximum, covariance_root
 from rlike.models.categories.classes import Classes
 from rlike.numerics.threads import parallel_map
 
@@ -122,8 +122,9 @@ class Estimation:
 
     @property
     def covariance(self) -> MatrixCovariance:
-        moves = self.to_parameters
-        return MatrixCovariance(self.aliasing, moves @ self.maximum.covariance @ moves.T)
+        # Under separation the matrix itself has huge entries, whose rounding would spoil the rest.
+        root = self.to_parameters @ covariance_root(self.maximum.last.information)
+        return MatrixCovariance(self.aliasing, root @ root.T)
 
     @property
     def flat_axes(self) -> np.ndarray:
