@@ -83,6 +83,7 @@ def test_counts_are_weights():
     wide = housing.pivot(index=["Infl", "Type", "Cont"], columns="Sat", values="Freq")
     wide = wide.rename(columns=str).reset_index().assign(Never=0)
     wide.loc[24] = ["Low", "Tower", "Low", 0, 0, 0, 0]
+    wide["Cont"] = wide["Cont"].astype(housing["Cont"].dtype)  # pandas 2 has made it text.
     fit = multinom("cbind(Low, Never, Medium, High) ~ Cont", wide)
     long = multinom("Sat ~ Cont", housing, "Freq")
     assert list(fit.lev) == ["Low", "Medium", "High"] and BIC(fit) == pytest.approx(BIC(long))
