@@ -14,6 +14,7 @@ from rlike.errors import ArgumentError, check_level, choose, listing, warn
 from rlike.fits.by_row import by_row, linear_predictor
 from rlike.fits.capabilities import LinearPredictor
 from rlike.fits.covariance import Covariance
+from rlike.fits.curves import Mean
 from rlike.fits.families.links import Link
 from rlike.results.bare import on_rows_of
 from rlike.results.base import Fields, Statistic
@@ -44,8 +45,7 @@ class Predictor(NamedTuple):
     link: Link | None = None  # Through which to go to the scale of the response.
     variance: float | None = None  # Of an observation of weight 1, if the model has a dispersion.
     lists_df: bool = False  # As R's list does for `lm`, which also leaves its errors unlabelled.
-    # For a mean that is not X b: its values and their variances, given whether the rows are new.
-    mean: Callable[[DesignMatrix, bool], tuple[np.ndarray, np.ndarray]] | None = None
+    mean: Mean | None = None  # For a mean that is not X b.
     further: tuple[str, ...] = ()  # The variables that it reads, beside those of X.
 
     @classmethod
