@@ -88,7 +88,7 @@ def mauchly_test(
             lines = ["Contrasts spanned by", *_shown(M), ""]
         if X is not None:
             outside = scipy.linalg.orth(_by_response(X, "X", idata, responses))
-            # The rows of both are orthonormal, so a cosine below this is a right angle.
+            # The columns of both are orthonormal, so a cosine below this is a right angle.
             _, cosines, axes = np.linalg.svd(outside.T @ basis)
             basis = basis @ axes[np.count_nonzero(cosines > 1e-8) :].T
             lines = ["Contrasts orthogonal to", *_shown(X), "", *lines]
