@@ -161,6 +161,15 @@ class FitSummary(Record):
         return self.fit.terms
 
 
+class SummaryWithFitFields(FitSummary):
+    """A summary that, as in R, takes from its fit each listed field that it lacks."""
+
+    def __getattr__(self, name: str) -> Any:
+        field = self._field(name) or name
+        is_own = hasattr(type(self), field) or field in vars(self) or field not in self._fields
+        return object.__getattribute__(self, field) if is_own else getattr(self.fit, field)
+
+
 class WorkingSummary(FitSummary):
     """R's fields of the summary of a fit that is, or ended in, weighted least squares."""
 

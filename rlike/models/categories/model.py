@@ -27,7 +27,7 @@ from rlike.fits.capabilities import Scores
 from rlike.fits.cautions import caution_lines, separation_note
 from rlike.fits.covariance import MatrixCovariance
 from rlike.fits.extract import deviance
-from rlike.fits.fit import FitSummary
+from rlike.fits.fit import SummaryWithFitFields
 from rlike.fits.submodels import RankDeviance
 from rlike.language.values.user_table import UserTable
 from rlike.models.categories.classes import ByClass, Classes
@@ -170,15 +170,9 @@ def _weighted_scores(
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CategoricalSummary(FitSummary):
+class CategoricalSummary(SummaryWithFitFields):
     digits: int
     _shows_correlation: bool
-
-    def __getattr__(self, name: str) -> Any:
-        """As in R, a summary has the fields of its fit too."""
-        field = self._field(name) or name
-        is_own = hasattr(type(self), field) or field in vars(self) or field not in self._fields
-        return object.__getattribute__(self, field) if is_own else getattr(self.fit, field)
 
     @property
     def correlation(self) -> Table:

@@ -19,7 +19,7 @@ from rlike.dispatch import method
 from rlike.errors import ArgumentError
 from rlike.fits.cautions import caution_lines
 from rlike.fits.extract import residuals, vcov
-from rlike.fits.fit import WorkingSummary
+from rlike.fits.fit import SummaryWithFitFields, WorkingSummary
 from rlike.generics import glance, summary
 from rlike.models.glm.model import GeneralisedModel
 from rlike.printing import layout
@@ -31,7 +31,7 @@ from rlike.stats.describe.data_frames import data_frame
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class GeneralisedSummary(WorkingSummary):
+class GeneralisedSummary(WorkingSummary, SummaryWithFitFields):
     """The result of `summary` of a fit from `glm`."""
 
     fit: GeneralisedModel
@@ -51,12 +51,6 @@ class GeneralisedSummary(WorkingSummary):
     ) -> "GeneralisedSummary":
         dispersion, df = chosen_dispersion(fit, dispersion)
         return cls(fit, Statistic(dispersion), df, correlation)
-
-    def __getattr__(self, name: str) -> Any:
-        """The fields that it lacks are the fit's."""
-        field = self._field(name) or name
-        is_own = hasattr(type(self), field) or field in vars(self) or field not in self._fields
-        return object.__getattribute__(self, field) if is_own else getattr(self.fit, field)
 
     @property
     def deviance_resid(self) -> Any:
