@@ -63,10 +63,7 @@ class ModelGrid(Grid):
         self.variables, self.levels, self.offset = variables, variables.levels, offset
         design = variables.fit.design
         self.offsets = design.terms.offsets if offset is None else ()
-        spans = [
-            (term, span, bool(term) and design.factors.keys() >= set(term))
-            for term, _, span in design.blocks
-        ]
+        spans = [(one.term, one.span, one.is_of_factors) for one in design.blocks]
         spans.append((self.offsets, slice(design.width, design.width + 1), False))
         self.pieces = [
             GridPiece(
@@ -129,8 +126,7 @@ class ModelGrid(Grid):
             if place == len(design.blocks):
                 values = 0.0 if offsets is None else offsets[start + rows]
             elif self.pieces[place].is_sparse:
-                labels, coding = design.cell_coding(design.blocks[place].parts)
-                return coding[matrix.cells(labels, start + rows)]
+                return matrix.sparse_term(design.blocks[place], start + rows)
             else:
                 values = matrix.product(design.blocks[place].parts, start + rows)
             return np.atleast_2d(values * np.ones(len(rows))).T

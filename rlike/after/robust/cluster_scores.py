@@ -24,6 +24,7 @@ from rlike.engine.rows.source import RowSource
 from rlike.language.values.groups import RowGroups
 from rlike.numerics.limits import check_cells
 from rlike.numerics.threads import parallel_map
+from rlike.numerics.totals import pair_totals, totals
 
 Clustering = Callable[[DesignMatrix], np.ndarray]  # A number for each row's cluster.
 _POWERS = {"HC2": -0.5, "HC3": -1.0}
@@ -85,12 +86,6 @@ def _clusters(scoring: RowScores, ways: Sequence[Clustering], matrix: DesignMatr
     return labels[:, first], codes
 
 
-def _totals(codes: np.ndarray, columns: Iterable[np.ndarray], count: int) -> np.ndarray:
-    """For each column, its sum on the rows of each code."""
-    sums = [np.bincount(codes, column, count) for column in columns]
-    return np.array(sums).reshape(len(sums), count)
-
-
 def _sums(scoring: RowScores, matrix: DesignMatrix, codes: np.ndarray) -> np.ndarray:
     """The clusters' scores."""
     count = int(codes.max(initial=-1)) + 1
@@ -99,7 +94,7 @@ def _sums(scoring: RowScores, matrix: DesignMatrix, codes: np.ndarray) -> np.nda
         return np.zeros((0, len(scoring.columns)))
     codes = codes.clip(0) if scoring.has_zero_weights else codes  # Their scores are zero.
     if isinstance(scoring, StatedScores):
-        return _totals(codes, scoring.scores(matrix), count).T
+        return totals(codes, count, scoring.scores(matrix)).T
     assert isinstance(scoring, WorkingScores)
     return _working_sums(scoring, matrix, codes, count)
 
@@ -115,25 +110,25 @@ def _working_sums(
     def by_columns(term: TermColumns) -> np.ndarray:
         def of_rows(rows: slice) -> np.ndarray:
             columns = np.atleast_2d(matrix.product(term.parts, matrix.positions(rows)))
-            return _totals(codes[rows], columns * weights[rows], count)
+            return totals(codes[rows], count, columns * weights[rows])
 
         height = max(count, block_height(len(term.columns)) // 4)
         return reduce(iadd, map(of_rows, spans(len(matrix), height)))
 
     def by_cells(term: TermColumns) -> np.ndarray:
         """A term of factors needs only a table of the clusters by its cells."""
-        labels, coding = design.cell_coding(term.parts)
-        cells, size = matrix.cells(labels, matrix.positions(slice(None))), coding.shape[0]
+        columns = matrix.by_cell[term.term]
+        cells, size = matrix.cells(columns.factors, matrix.positions(slice(None))), columns.count
         if count * size <= len(matrix):
-            table = np.bincount(codes * size + cells, weights, count * size).reshape(count, size)
+            table = pair_totals(codes, cells, (count, size), weights)
         else:
             table = scipy.sparse.csr_array((weights, (codes, cells)), (count, size))
-        return np.asarray(table @ (coding @ to_scores[term.span]))
+        return np.asarray(table @ (columns.coding @ to_scores[term.span]))
 
-    of_factors = [one for one in design.term_blocks if design.factors.keys() >= set(one.term)]
-    others = [one for one in design.blocks if one not in of_factors]
-    totals = np.concatenate([np.zeros((0, count)), *parallel_map(by_columns, others)])
-    sums = totals.T @ np.concatenate([to_scores[:0], *(to_scores[one.span] for one in others)])
+    of_factors = [one for one in design.blocks if one.is_of_factors]
+    others = [one for one in design.blocks if not one.is_of_factors]
+    summed = np.concatenate([np.zeros((0, count)), *parallel_map(by_columns, others)])
+    sums = summed.T @ np.concatenate([to_scores[:0], *(to_scores[one.span] for one in others)])
     return reduce(iadd, parallel_map(by_cells, of_factors), sums)
 
 
@@ -147,7 +142,7 @@ def _partition_sums(
 def _merged_sums(parts: list[_Labelled]) -> _Labelled:
     labels, rows = _Labelled.stacked(parts)
     codes, examples = RowGroups.of(labels, len(rows))
-    return _Labelled(labels[:, examples], _totals(codes, rows.T, len(examples)).T)
+    return _Labelled(labels[:, examples], totals(codes, len(examples), rows.T).T)
 
 
 def _stack_rows(blocks: Callable[[np.ndarray], ScoreBlock], rows: np.ndarray) -> np.ndarray:

@@ -6,29 +6,24 @@ cost digits, have all those factors subtracted row by row, and then go through a
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import scipy
 
+from rlike.engine.design.cells import CellGroups, cell_count
 from rlike.engine.design.design import TermColumns
 from rlike.engine.design.matrix import DesignMatrix, block_height, spans
+from rlike.engine.design.selection import places_of, side_by_side
 from rlike.engine.least_squares.bordered import BorderedTriangle, BorderLayout
 from rlike.engine.least_squares.triangle import cross_products, divided, merge, triangle
 from rlike.numerics.limits import MAX_BORDER
 from rlike.numerics.threads import blas_for, parallel_map
+from rlike.numerics.totals import added, pair_totals, totals
 
 _FEWEST_COUNTED = 4  # A term with fewer columns costs less as numbers than as tables of counts.
 # A smaller share of a column's sum of squares is rounding. A real pivot has 1 / (2 rows) or more.
 _LEAST_PIVOT = 1e-11
-
-
-class _Counted(NamedTuple):
-    """A term of factors, known by its counts: each row's cell, and each cell's row of X."""
-
-    cells: np.ndarray
-    coding: Any
-    span: slice  # Among the columns of all such terms.
 
 
 def absorb(
@@ -48,34 +43,23 @@ class _Absorber:
         self.matrix, self.responses, self.weights = matrix, responses, weights
         coding = design.absorbed.parts[0].coding
         self.codes, self.count = matrix.cells(design.absorbed.term, everywhere), coding.count
-        self.counted: list[_Counted] = []
-        self.numeric: list[TermColumns] = []
-        of_counted: list[int] = []
-        of_numeric: list[int] = []
-        for block in design.term_blocks:
-            if block is design.absorbed:
-                continue
-            columns = of_counted if (is_counted := self.is_countable(block)) else of_numeric
-            span = slice(len(columns), len(columns) + len(block.columns))
-            columns += block.columns
-            if is_counted:
-                labels, cell_rows = design.cell_coding(block.parts)
-                self.counted.append(_Counted(matrix.cells(labels, everywhere), cell_rows, span))
-            else:
-                self.numeric.append(block._replace(span=span))
-        self.factor_width, self.width = len(of_counted), len(of_numeric) + len(responses)
-        others = np.array([0] * design.intercept + of_counted + of_numeric, dtype=int)
+        terms = [one for one in design.term_blocks if one is not design.absorbed]
+        numeric = [one for one in terms if not self.is_countable(one)]
+        self.counted = CellGroups(filter(self.is_countable, terms))
+        self.cells = [matrix.cells(one.factors, everywhere) for one in self.counted.groups]
+        self.numeric, of_numeric = side_by_side(numeric), places_of(numeric)
+        self.factor_width, self.width = len(self.counted.places), len(of_numeric) + len(responses)
+        others = np.concatenate([np.arange(int(design.intercept)), self.counted.places, of_numeric])
         negated = coding.base if coding.sums_to_zero else None
         self.layout = BorderLayout(
             design.absorbed.span.start, coding.levels, negated, others, design.intercept
         )
 
-    def is_countable(self, block: TermColumns) -> bool:
-        if any(part.coding is None for part in block.parts):
-            return False
-        cells = np.prod([part.coding.shape[1] for part in block.parts], dtype=float)
+    def is_countable(self, term: TermColumns) -> bool:
+        """Whether it is better known by its tables of counts than as numeric columns."""
+        cells = cell_count(term)
         fits = cells * max(cells, self.count) <= MAX_BORDER
-        return len(block.columns) >= _FEWEST_COUNTED and bool(fits)
+        return term.is_of_factors and len(term.columns) >= _FEWEST_COUNTED and fits
 
     def numbers(self, rows: Any) -> np.ndarray:
         """A block of the numeric columns and the responses."""
@@ -85,59 +69,28 @@ class _Absorber:
         block[-len(targets) :] = targets
         return block
 
-    def table(self, first: np.ndarray, height: int, term: _Counted) -> np.ndarray:
-        """For each value of `first`, the weighted sums of a term's columns."""
-        width = term.coding.shape[0]
-        cells = term.cells * height
-        cells += first
-        counts = np.bincount(cells, self.weights, width * height).reshape(width, height)
-        return np.asarray(term.coding.T @ counts).T
-
     def sums(self, shift: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The shifted numeric columns, summed by level, and times each counted column."""
 
-        def of_slab(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        def of_slab(rows: slice) -> list[np.ndarray]:
             block = self.numbers(rows)
             block -= shift[:, None]
             if self.weights is not None:
                 block *= self.weights[rows]
+            by_cell = self.counted.totals([one[rows] for one in self.cells], block)
+            return [totals(self.codes[rows], self.count, block), *by_cell]
 
-            def by(codes: np.ndarray, count: int) -> np.ndarray:
-                return np.array([np.bincount(codes[rows], one, count) for one in block])
-
-            products = [by(term.cells, term.coding.shape[0]) @ term.coding for term in self.counted]
-            return by(self.codes, self.count), np.hstack([block[:, :0], *products])
-
-        by_level, products = (
-            np.zeros((self.width, self.count)),
-            np.zeros((self.width, self.factor_width)),
-        )
-        for part in parallel_map(of_slab, self.runs(2 * self.count)):
-            by_level += part[0]
-            products += part[1]
-        return by_level.T, products.T
+        by_level, *by_cell = added(parallel_map(of_slab, self.runs(2 * self.count)))
+        return by_level.T, self.counted.products(by_cell, self.width).T
 
     def runs(self, fewest: int = 0) -> list[slice]:
         return spans(len(self.codes), max(block_height(self.width), fewest))
 
-    def gram(self) -> np.ndarray:
-        """The weighted cross-products of the counted terms' columns."""
-        gram = np.empty((self.factor_width,) * 2)
-        for place, term in enumerate(self.counted):
-            cell_count = term.coding.shape[0]
-            totals = np.bincount(term.cells, self.weights, cell_count)
-            gram[term.span, term.span] = (term.coding.T @ (term.coding * totals[:, None])).toarray()
-            for other in self.counted[:place]:
-                gram[term.span, other.span] = term.coding.T @ self.table(
-                    term.cells, cell_count, other
-                )
-                gram[other.span, term.span] = gram[term.span, other.span].T
-        return gram
-
     def leftovers(self, by_level: np.ndarray, coefficients: np.ndarray) -> Iterator[np.ndarray]:
         """Triangles of the numeric columns, less a value for each level and the counted terms."""
         tables = [(self.codes, by_level)]
-        tables += [(term.cells, term.coding @ coefficients[term.span]) for term in self.counted]
+        for cells, (span, group) in zip(self.cells, self.counted, strict=True):
+            tables.append((cells, group.coding @ coefficients[span]))
         tables = [(codes, np.ascontiguousarray(table.T)) for codes, table in tables]
 
         def of_block(rows: slice) -> np.ndarray:
@@ -160,15 +113,17 @@ class _Absorber:
         border = np.empty((self.count, middle + self.width), order="F")
         border[:, :start] = roots[:, None]
         factors, numbers = border[:, start:middle], border[:, middle:]
-        for term in self.counted:
-            np.multiply(self.table(self.codes, self.count, term), scales, out=factors[:, term.span])
+        for cells, (span, group) in zip(self.cells, self.counted, strict=True):
+            table = pair_totals(cells, self.codes, (group.count, self.count), self.weights)
+            np.multiply((group.sparse.T @ table).T, scales, out=factors[:, span])
         shift = self.typical_row()
         sums, products = self.sums(shift)
         np.multiply(sums, scales, out=numbers)
         corner = np.zeros((border.shape[1],) * 2, order="F")
         coefficients = products
-        if self.counted:
-            rows, kept = _cholesky(self.gram(), cross_products(factors))
+        if self.cells:
+            gram = self.counted.cross_products(self.counted.weight_totals(self.cells, self.weights))
+            rows, kept = _cholesky(gram, cross_products(factors))
             upper, remaining = rows[:, kept], (products - factors.T @ numbers)[kept]
             effects = divided(upper, remaining, transposed=True)
             coefficients = np.zeros_like(products)

@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property, partial, reduce
+from functools import cached_property
 from itertools import product as combinations
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy
 
 from rlike.engine.design.request import Request
 from rlike.errors import ArgumentError, DataError, listing
@@ -16,7 +15,7 @@ from rlike.language.formulas.terms import Term, Terms, without_margin
 from rlike.language.values.codings import Coding, Contrast, dummies
 from rlike.language.values.collation import collate
 from rlike.language.values.kinds import Factor, Matrix, Value
-from rlike.language.values.level_columns import MANY_LEVELS, sparse_coding
+from rlike.language.values.level_columns import MANY_LEVELS
 from rlike.numerics.limits import MAX_BORDER, MAX_DENSE_COLUMNS, MAX_LEVELS, check_cells
 
 INTERCEPT = "(Intercept)"
@@ -41,6 +40,11 @@ class TermColumns(NamedTuple):
     @property
     def columns(self) -> range:
         return range(self.span.start, self.span.stop)
+
+    @property
+    def is_of_factors(self) -> bool:
+        """Whether it has factors, and nothing else."""
+        return bool(self.parts) and all(part.coding is not None for part in self.parts)
 
 
 def cross_columns(parts: list[np.ndarray]) -> np.ndarray:
@@ -87,7 +91,6 @@ class Design:
         parts: dict[tuple[str, bool], Part] = {}
         self.blocks: list[TermColumns] = []
         self.width = 0
-        self._cell_codings: dict[tuple[Part, ...], Any] = {}
         for term in [()] * (terms.intercept or saturated) + list(terms.terms):
             keys = [(label, (term, label) in full) for label in term]
             for key in keys:
@@ -189,13 +192,6 @@ class Design:
     @property
     def term_blocks(self) -> list[TermColumns]:
         return self.blocks[self.intercept :]
-
-    def cell_coding(self, parts: tuple[Part, ...]) -> tuple[list[str], Any]:
-        """For a term of factors: the labels that number its cells, and each cell's sparse row."""
-        if parts not in self._cell_codings:
-            codings = [sparse_coding(part.coding) for part in reversed(parts)]
-            self._cell_codings[parts] = reduce(partial(scipy.sparse.kron, format="csr"), codings)
-        return [part.label for part in reversed(parts)], self._cell_codings[parts]
 
     def recoding(self, saturated: "Design", rows: np.ndarray) -> np.ndarray:
         """Rewrite rows of [X Y] from a saturated design's columns into this design's."""

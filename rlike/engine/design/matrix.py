@@ -1,6 +1,5 @@
 """The one builder of X. It makes a block of rows at a time."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
@@ -8,13 +7,14 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 import scipy
 
+from rlike.engine.design.cells import CellColumns
 from rlike.engine.design.design import Design, Part, TermColumns, cross_columns
 from rlike.engine.design.frame import ModelFrame, with_complete_rows
 from rlike.engine.least_squares.triangle import FLOPS_AT_ONCE
 from rlike.errors import DataError, listing
+from rlike.language.formulas.terms import Term
 from rlike.language.values.convert import labelled
 from rlike.language.values.kinds import Factor, Matrix, changed_type, is_text, kind_of, stored_array
-from rlike.language.values.level_columns import LevelColumns
 from rlike.language.values.levels import on_levels
 from rlike.numerics.limits import MAX_CELLS, check_cells
 from rlike.numerics.threads import parallel_map
@@ -150,15 +150,25 @@ class DesignMatrix:
         """One number for each row, from a function of such blocks."""
         return np.concatenate(list(self.map_compact(lambda block, _: function(block))))
 
+    @cached_property
+    def by_cell(self) -> dict[Term, CellColumns]:
+        """The terms that have a factor."""
+        factors = self.design.factors.keys()
+        return {one.term: CellColumns(one) for one in self.design.blocks if factors & one.term}
+
+    def sparse_term(self, term: TermColumns, positions: Rows) -> Any:
+        """Some rows of a term of factors alone."""
+        columns = self.by_cell[term.term]
+        return columns.sparse[self.cells(columns.factors, positions)]
+
     def sparse_block(self, rows: Rows) -> Any:
         positions, pieces = self.positions(rows), []
-        for _, parts, span in self.design.blocks:
-            if parts and all(part.coding is not None for part in parts):
-                labels, coding = self.design.cell_coding(parts)
-                pieces.append(coding[self.cells(labels, positions)])
+        for term in self.design.blocks:
+            if term.is_of_factors:
+                pieces.append(self.sparse_term(term, positions))
             else:
-                shape = span.stop - span.start, height_of(rows)
-                pieces.append(_every_entry(np.broadcast_to(self.product(parts, positions), shape)))
+                columns, width = self.product(term.parts, positions), len(term.columns)
+                pieces.append(_every_entry(np.broadcast_to(columns, (width, height_of(rows)))))
         return scipy.sparse.hstack(pieces, "csr").T
 
     def runs(self) -> list[slice]:
@@ -183,7 +193,12 @@ class DesignMatrix:
         """X b. A term's factors become one table of values, so its dummies are never made."""
         if len(self) * self.design.width <= _FEW_ENTRIES:
             return np.asarray(coefficients @ self.block(slice(0, len(self))))
-        plans = [_tabulated(parts, coefficients[span]) for _, parts, span in self.design.blocks]
+        plans = [
+            (columns.numeric, columns.factors, columns.values(coefficients))
+            if (columns := self.by_cell.get(term))
+            else (parts, [], coefficients[span, None])
+            for term, parts, span in self.design.blocks
+        ]
         result = np.zeros(len(self))
 
         def add_terms(rows: slice) -> None:
@@ -222,25 +237,3 @@ def _every_entry(columns: np.ndarray) -> Any:
     return scipy.sparse.csr_array(
         (columns.T.astype(float).ravel(), places, starts), (height, width)
     )
-
-
-def _tabulated(
-    parts: Sequence[Part], coefficients: np.ndarray
-) -> tuple[list[Part], list[str], np.ndarray]:
-    """A term's numeric parts, its factors, and a table of the former's coefficients by cell."""
-    numeric = [part for part in parts if part.coding is None]
-    if len(numeric) == len(parts):
-        return numeric, [], coefficients[:, None]
-    table, shape = coefficients, list[int]()
-    for part in parts:  # Each step takes the fastest axis, and leaves it as the slowest.
-        table = table.reshape(-1, len(part.names))
-        if isinstance(part.coding, LevelColumns):
-            table = part.coding.per_level(table)
-        elif part.coding is not None:
-            table = table @ part.coding
-        table, shape = table.T, [table.shape[1], *shape]
-    axes = parts[::-1]
-    numeric_first = sorted(range(len(axes)), key=lambda axis: axes[axis].coding is not None)
-    height = math.prod(len(part.names) for part in numeric)
-    factors = [part.label for part in axes if part.coding is not None]
-    return numeric, factors, table.reshape(shape).transpose(numeric_first).reshape(height, -1)

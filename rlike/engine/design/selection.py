@@ -3,6 +3,8 @@
 import copy
 from collections.abc import Collection, Iterable
 
+import numpy as np
+
 from rlike.engine.design.design import Design, TermColumns
 
 
@@ -13,6 +15,11 @@ def side_by_side(terms: Iterable[TermColumns]) -> list[TermColumns]:
         start, width = width, width + span.stop - span.start
         placed.append(TermColumns(term, parts, slice(start, width)))
     return placed
+
+
+def places_of(terms: Iterable[TermColumns]) -> np.ndarray:
+    """Their columns' places in X."""
+    return np.array([place for term in terms for place in term.columns], dtype=int)
 
 
 def selected(design: Design, terms: Collection[frozenset[str]]) -> Design:

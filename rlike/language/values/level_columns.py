@@ -33,13 +33,6 @@ class LevelColumns:
             columns[:, codes == self.base] = -1
         return columns
 
-    def per_level(self, coefficients: np.ndarray) -> np.ndarray:
-        """Each level's value, from coefficients on the last axis."""
-        if self.base is None:
-            return coefficients
-        at_base = -coefficients.sum(axis=-1) if self.sums_to_zero else 0
-        return np.insert(coefficients, self.base, at_base, axis=-1)
-
     def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
         return self.take(np.arange(self.count))
 

@@ -39,7 +39,7 @@ def test_every_route_gives_weighted_least_squares(formula, groups, uses_products
         return matrix.frame.weights[rows], matrix.targets[0, rows] - values, len(values)
 
     triangle, misfit, _ = blocks.triangle(point, weigh)
-    assert (len(blocks.groups), blocks.uses_products, misfit) == (
+    assert (len(blocks.grouped.groups), blocks.uses_products, misfit) == (
         groups,
         uses_products,
         len(matrix),
