@@ -100,7 +100,8 @@ class Reweighting:
 
     def _multiplier(self, coefficients: np.ndarray) -> Callable[[_Block], np.ndarray]:
         slopes = coefficients[self.columns]
-        slopes[:1] += self.shift[:-1].dot(coefficients)
+        if self.matrix.design.intercept:
+            slopes[0] += self.shift[:-1].dot(coefficients)
         tables = [group.values(coefficients)[0] for group in self.grouped.groups]
 
         def times(block: _Block) -> np.ndarray:

@@ -127,6 +127,17 @@ class Triangle:
             triangle(self.rows[:, np.append(columns, -1).astype(int)]), len(columns), tolerance
         )
 
+    def solve_like(self, other: Aliasing) -> Solution:
+        """Fit the columns that another fit kept, however little they add here."""
+        rows, width, rank = self.rows, self.width, len(other.kept)
+        norms = column_norms(rows[:, :width])
+        if rank < width:
+            rows = triangle(rows[:, np.r_[other.kept, other.aliased, width : rows.shape[1]]])
+        if np.count_nonzero(rows.diagonal()[:rank]) < rank:
+            return self.solve(other.tolerance)  # Nothing at all is left of one of them.
+        upper, leftover = rows[:rank], rows[rank:, width:]
+        return Solution(other.kept, other.aliased, norms, other.tolerance, upper, leftover)
+
 
 def sums_by_run(
     starts: Sequence[int], columns: np.ndarray, squares: np.ndarray

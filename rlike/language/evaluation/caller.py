@@ -54,14 +54,14 @@ class Caller:
         self._frame = frame
 
     @cached_property
-    def _arguments(self) -> dict[str | int, Node]:
+    def _arguments(self) -> dict[str | int, ast.expr]:
         try:
             node = executing.Source.executing(self._frame).node
         except Exception:  # Only a label is at stake, so nothing may fail the call.
             return {}
         if not (isinstance(node, ast.Call) and self._is_called_by(node.func)):
             return {}
-        return {key: self._in_r(one) for key, one in _by_parameter(node, self.function).items()}
+        return _by_parameter(node, self.function)
 
     @property
     def keywords(self) -> list[str]:
@@ -79,7 +79,7 @@ class Caller:
     def written(self, parameter: str | int, value: Any) -> Node:
         """An argument as the user wrote it. A number is a place among the positional ones."""
         if parameter in self._arguments:
-            return self._arguments[parameter]
+            return self._in_r(self._arguments[parameter])
         for name in _names_before(self._frame.f_code, self._frame.f_lasti):
             if (found := self._variables.get(name)) is value:
                 return self._name(name)

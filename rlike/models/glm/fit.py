@@ -97,7 +97,7 @@ def fit_family(
     found = kind.estimate(problem, start)
     for number, deviance in enumerate(found.deviances if control.trace else (), start=1):
         print(f"Deviance = {format_number(deviance)} Iterations - {number}")
-    places = infinite_coefficients(problem.changed(family=found.family), found)
+    places = infinite_coefficients(problem, found)
     infinite = [design.names[place] for place in places]
     fit = kind(specification, source, found.solution, found.estimates, found, control, infinite)
     if found.response_sums.fractional and family.has_likelihood:

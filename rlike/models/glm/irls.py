@@ -33,8 +33,8 @@ def irls(problem: Problem, start: Coefficients = None, *, monotone: bool = False
     result = partial(IrlsFit, problem.family, problem.design, problem.sums)
     while True:
         solution = problem.solve(working)
-        if problem.aliased is None and (start is None or monotone):  # A user's start may be wild.
-            problem.aliased = solution.aliased
+        if problem.aliasing is None and (start is None or monotone):  # A user's start may be wild.
+            problem.aliasing = solution
         proposal, expected_fall = solution.estimates, working.expected_fall(solution)
 
         # The last iteration needs only sums, which cost far less than a new working problem.

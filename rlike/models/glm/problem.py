@@ -4,7 +4,6 @@ import copy
 import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -14,6 +13,7 @@ from rlike.engine.design.design import Design
 from rlike.engine.design.matrix import DesignMatrix
 from rlike.engine.design.reduction import merge_triangles
 from rlike.engine.design.reweighting import Reweighting
+from rlike.engine.least_squares.aliasing import Aliasing
 from rlike.engine.least_squares.solve import TOLERANCE, Solution, Triangle
 from rlike.engine.rows.source import RowSource
 from rlike.errors import DataError
@@ -51,7 +51,7 @@ class WorkingProblem(NamedTuple):
 
     def expected_fall(self, solution: Solution) -> float:
         """How far the deviance would fall on going to the solution, if it were quadratic."""
-        return self.pearson - float(solution.rss[0])
+        return self.pearson - float(np.vdot(solution.leftover, solution.leftover))
 
 
 class FinalSums(NamedTuple):
@@ -111,9 +111,9 @@ class Partition:
     def map_blocks(self, function: Callable[..., _Result], *betas: np.ndarray) -> list[_Result]:
         """For each block of rows, a function of its response and of X b for each b."""
 
-        @np.errstate(all="ignore")
         def of_block(rows: slice, *xb: np.ndarray) -> _Result:
-            return function(self.observed.part(rows), *xb)
+            with np.errstate(all="ignore"):
+                return function(self.observed.part(rows), *xb)
 
         return list(self.reweighting.map_times(of_block, *betas))
 
@@ -121,7 +121,7 @@ class Partition:
 class Problem:
     """A family and a design on the rows of a source, and when to stop iterating."""
 
-    aliased: np.ndarray | None = None  # The columns that the first iteration set aside.
+    aliasing: Aliasing | None = None  # Which columns the first iteration set aside.
     only_deviance = False  # Whether the other final sums, which cost as much again, are skipped.
 
     def __init__(self, source: RowSource, design: Design, family: Family, control: Control) -> None:
@@ -160,8 +160,8 @@ class Problem:
         return self.reduce(lambda partition: partition.sums, ResponseSums.merge)
 
     def linearise(self, beta: Coefficients) -> WorkingProblem:
-        of_partition = partial(Partition.linearise, family=self.family, beta=beta)
-        working = self.reduce(of_partition, WorkingProblem.merge)
+        family = self.family
+        working = self.reduce(lambda one: one.linearise(family, beta), WorkingProblem.merge)
         self.sums = working.sums  # This saves Dask a pass.
         if not working.sums.observations:
             raise DataError(f"The response {self.design.terms.response!r} has no trials to fit.")
@@ -202,18 +202,14 @@ class Problem:
         return TOLERANCE if self.design.absorbed else asked
 
     def solve(self, working: WorkingProblem) -> Solution:
-        """Weighted least squares, with the same columns aliased in every iteration."""
+        """Weighted least squares, with the same columns aliased in every iteration.
+
+        Some rows may come to outweigh others so far that rounding would change the rank.
+        """
         assert working.triangle
-        solution = working.triangle.solve(self.rank_tolerance)
-        if self.aliased is None or self.design.absorbed:
-            return solution
-        if solution.aliased.tolist() == self.aliased.tolist():
-            return solution
-        # Some rows now outweigh others so far that rounding has changed the rank. A tolerance of 0
-        # keeps a column, and one above 1 sets it aside.
-        tolerances: Any = np.zeros(self.design.width)
-        tolerances[self.aliased] = 2
-        return replace(working.triangle.solve(tolerances), tolerance=self.rank_tolerance)
+        if self.aliasing is None or self.design.absorbed:
+            return working.triangle.solve(self.rank_tolerance)
+        return working.triangle.solve_like(self.aliasing)
 
 
 def _deviance(family: Family, observed: Observed, xb: np.ndarray) -> float:

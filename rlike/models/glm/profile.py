@@ -145,7 +145,7 @@ def profile_limits(
     problem, limits = fit.problem(), np.full((len(places), 2), np.nan)
     if not rise > 0:  # The fit is exact, or has no residual degrees of freedom.
         return limits if rise else fit.estimates_with_na()[places, None].repeat(2, axis=1)
-    problem.aliased, is_kept = fit.solution.aliased, np.isin(places, fit.solution.kept)
+    problem.aliasing, is_kept = fit.solution, np.isin(places, fit.solution.kept)
     with problem.threads():
         at_estimates = problem.linearise(fit.estimates)
         search = PeakSearch.of(problem, fit.irls, rise)

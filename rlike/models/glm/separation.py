@@ -36,12 +36,12 @@ _FAINT, _FAINTER = 1e-8, 1e-10
 
 def infinite_coefficients(problem: Problem, fit: IrlsFit) -> np.ndarray:
     """Their places in X."""
-    family, none = problem.family, np.empty(0, dtype=int)
+    family, none = fit.family, np.empty(0, dtype=int)
     is_at_rest = fit.sums.largest_move < _MOVING and not fit.boundary
     if is_at_rest or not fit.rank or not (natural := _natural_family(family)):
         return none
+    problem = problem.changed(family=natural)
     if family.link != family.distribution.natural_link:
-        problem = problem.changed(family=natural)
         fit = best_fit(problem)
     for _ in range(_MORE_STEPS):
         if fit.previous is not None:

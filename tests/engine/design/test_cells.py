@@ -49,7 +49,7 @@ def test_totals_of_blocks_give_the_cross_products(seed, right, contrast, most_ce
 @given(
     seed=st.integers(0, 1000),
     right=st.sampled_from(
-        ["a*b + c", "c*poly(x, 2)*a", "x:m + a + c", "a + c:cbind(x, z):poly(y, 2)"]
+        ["a*b + c", "c*poly(x, 2)*a", "x:m + a + c", "a + c:cbind(x, z):poly(z, 2)"]
     ),
     contrast=_CONTRASTS,
 )
