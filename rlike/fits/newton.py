@@ -1,12 +1,18 @@
-"""Newton's method with step halving, for any smooth log-likelihood."""
+"""Newton's method with step halving.
 
+`descend` is the loop, for any model that can say where its Newton step leads. `maximise` runs it
+on a log-likelihood of ordinary parameters, from the value, the score and the information.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 import scipy
 
-_HALVINGS = 50  # A step this often halved is below the rounding of the estimates.
+_Quadratic = TypeVar("_Quadratic", bound="Quadratic")
 _ROUNDING = 1e-12  # Of a log-likelihood, as a share of its size.
 _FLAT = 1e-14  # Curvature below this share of the largest is rounding.
 _CLEAR = 1e-10  # A pivot above this share of its diagonal is far from rounding.
@@ -14,6 +20,46 @@ _CLEAR = 1e-10  # A pivot above this share of its diagonal is far from rounding.
 # standard error.
 _LAST_GAIN = 1e-10
 _NEGLIGIBLE = 1e-14  # A step that promises so little is under a millionth of a standard error.
+
+
+class Quadratic(ABC):
+    """A loss near one point. Many trials are rejected, so costly derivatives should wait."""
+
+    # Of the step, to try in turn. The last is below the rounding of the estimates.
+    shares = tuple(0.5**count for count in range(50))
+    loss: float  # Such as a deviance, or minus a log-likelihood.
+
+    @abstractmethod
+    def moved(self, share: float) -> Self | None:
+        """The quadratic at a share of Newton's step. None outside the valid parameters."""
+
+    @abstractmethod
+    def highest_loss(self, share: float) -> float:
+        """The loss that such a step may have. It allows for rounding."""
+
+    @property
+    def is_finite(self) -> bool:
+        """Whether its derivatives are."""
+        return True
+
+
+def descend(
+    here: _Quadratic, is_done: Callable[[_Quadratic | None, _Quadratic], bool], most_steps: int
+) -> tuple[_Quadratic, int, bool]:
+    """The last point, the number of steps, and whether `is_done(before, here)` ended them."""
+    before = None
+    for steps in range(most_steps + 1):
+        if (has_ended := is_done(before, here)) or steps == most_steps:
+            break
+        before = here
+        for share in here.shares:
+            there = here.moved(share)
+            if there and there.loss <= here.highest_loss(share) and there.is_finite:
+                break
+        else:
+            break
+        here = there
+    return here, steps, has_ended
 
 
 class Derivatives(NamedTuple):
@@ -69,6 +115,48 @@ def covariance_root(information: np.ndarray) -> np.ndarray:
     return np.asarray(root / units[:, None])
 
 
+class _Climber(Quadratic):
+    """A log-likelihood at some estimates, of which the `free` ones may move."""
+
+    def __init__(
+        self,
+        derivatives: Callable[[np.ndarray], Derivatives],
+        estimates: np.ndarray,
+        free: np.ndarray,
+        before: "_Climber | None" = None,
+    ) -> None:
+        self.derivatives, self.estimates, self.free = derivatives, estimates, free
+        self.found = derivatives(estimates)
+        self.loss = -self.found.value
+        # Tiny weights make a tiny likelihood, which must not look like a finished search.
+        self.size: float = before.size if before else abs(self.loss) or 1.0
+        self.taken = estimates - before.estimates if before else 0 * estimates
+
+    @property
+    def is_finite(self) -> bool:
+        return self.found.is_finite
+
+    @cached_property
+    def step(self) -> np.ndarray:
+        _, score, information = self.found
+        if len(free := self.free) == len(score):
+            return np.asarray(inverse_information(information).dot(score))
+        step = np.zeros(len(score))
+        step[free] = inverse_information(information[np.ix_(free, free)]) @ score[free]
+        return step
+
+    def promises_under(self, gain: float) -> bool:
+        return bool(self.found.score @ self.step <= gain * min(self.size, 100))
+
+    def moved(self, share: float) -> Self:
+        if share < 1 and self.promises_under(_LAST_GAIN):  # Rounding has spoilt the last step.
+            share = 0
+        return type(self)(self.derivatives, self.estimates + share * self.step, self.free, self)
+
+    def highest_loss(self, share: float) -> float:
+        return self.loss + _ROUNDING * abs(self.loss)
+
+
 def maximise(
     derivatives: Callable[[np.ndarray], Derivatives],
     start: np.ndarray,
@@ -85,42 +173,20 @@ def maximise(
     A model gives `settled` to stop where R does, and so to get R's last digits: after a step that
     changes the likelihood by no more than this share, if what is left is negligible.
     """
-    point, free = np.array(start, dtype=float), np.delete(np.arange(len(start)), list(held))
 
-    def newton_step(at: Derivatives) -> np.ndarray:
-        if len(free) == len(point):
-            return np.asarray(inverse_information(at.information).dot(at.score))
-        step = np.zeros(len(point))
-        step[free] = inverse_information(at.information[np.ix_(free, free)]) @ at.score[free]
-        return step
+    def is_done(before: _Climber | None, here: _Climber) -> bool:
+        if not before:
+            return False
+        is_level = abs(here.loss - before.loss) < settled * abs(here.loss)
+        return before.promises_under(_LAST_GAIN) or (is_level and here.promises_under(_NEGLIGIBLE))
 
+    free = np.delete(np.arange(len(start)), list(held))
     with np.errstate(all="ignore"):
-        first = here = derivatives(point)
-        infinite, iterations, converged = np.zeros(len(point), dtype=bool), 0, False
-        if not first.is_finite:
-            return Maximum(point, here, first, iterations, converged, infinite)
-        # Tiny weights make a tiny likelihood, which must not look like a finished search.
-        size = abs(first.value) or 1.0
-        step = taken = newton_step(here)
-        while iterations < most_steps and not converged:
-            is_last = here.score @ step <= _LAST_GAIN * min(size, 100)
-            for _ in range(_HALVINGS):
-                there = derivatives(point + step)
-                if there.is_finite and there.value >= here.value - _ROUNDING * abs(here.value):
-                    break
-                if is_last:
-                    there, step = here, 0 * step
-                    break
-                step = step / 2
-            else:
-                break
-            is_level = abs(there.value - here.value) < settled * abs(there.value)
-            point, here, taken, iterations = point + step, there, step, iterations + 1
-            step = newton_step(here)
-            converged = bool(
-                is_last or (is_level and here.score @ step <= _NEGLIGIBLE * min(size, 100))
-            )
-        # Towards a finite maximum, each step is far smaller than the last. To infinity, it is not.
-        matters = np.abs(step) * np.sqrt(np.abs(first.information.diagonal()) / size) > 1e-6
-        infinite = converged & matters & (np.abs(step) > np.abs(taken) / 10)
-    return Maximum(point, here, first, iterations, converged, infinite)
+        first = _Climber(derivatives, np.array(start, dtype=float), free)
+        last, iterations, converged = descend(first, is_done, most_steps * first.is_finite)
+        infinite = np.zeros(len(start), dtype=bool)
+        if converged:
+            # Towards a finite maximum, each step is far smaller than the last. To infinity, not.
+            step, units = np.abs(last.step), np.abs(first.found.information.diagonal()) / first.size
+            infinite = (step * np.sqrt(units) > 1e-6) & (step > np.abs(last.taken) / 10)
+    return Maximum(last.estimates, last.found, first.found, iterations, converged, infinite)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from rlike.fits.newton import Derivatives, maximise
+from rlike.fits.newton import Derivatives, Quadratic, descend, maximise
 from rlike.fits.profile import newton_rise, profile_interval
 
 
@@ -78,3 +78,29 @@ def test_the_deviance_has_risen_by_the_cutoff_at_each_limit():
 )
 def test_limits_that_the_cutoff_does_not_set(rise, bounds, expected):
     assert_allclose(profile_interval(rise, 0, 0.3, 2, bounds), expected)
+
+
+class Valley(Quadratic):
+    """The loss sqrt(1 + x²), on which whole Newton steps from beyond 1 diverge."""
+
+    def __init__(self, x):
+        self.x, self.loss = x, math.hypot(1, x)
+
+    def moved(self, share):
+        x = self.x - share * self.x * (1 + self.x**2)
+        return Valley(x) if abs(x) < 50 else None
+
+    def highest_loss(self, share):
+        return self.loss
+
+
+def test_steps_are_cut_until_they_are_valid_and_lower():
+    end, steps, has_ended = descend(Valley(30), lambda _, here: abs(here.x) < 1e-9, 100)
+    assert has_ended and steps < 20 and abs(end.x) < 1e-9
+    assert descend(Valley(30), lambda *_: False, 2)[1:] == (2, False)
+
+
+def test_a_search_that_finds_no_lower_point_stays_where_it_is():
+    start = Valley(30)
+    start.loss = 0
+    assert descend(start, lambda *_: False, 100) == (start, 0, False)

@@ -1,56 +1,35 @@
 """Finding the highest likelihood: Newton's method, from several starts if need be."""
 
-import math
-
 import numpy as np
 
+from rlike.models.mixed.common.search import ACCEPTABLE, LARGE, SMALL
 from rlike.models.mixed.generalised.laplace import Laplace
 from rlike.models.mixed.generalised.modes import Parameters, Problem
 from rlike.models.mixed.generalised.quadratic import (
-    ACCEPTABLE,
     EXACT,
     LocalQuadratic,
     evaluate,
     on_axes,
 )
 
-_MAX_STEPS = 150  # A fit takes about four, and one with infinite estimates thirty.
-_ZERO = 1e-4  # A standard deviation below this share of its unit is on the boundary.
-_QUICK = 5  # Rough steps continue while each divides the remaining gain by at least this.
-_NEARLY_THERE = 1e-4  # After a step that gains less, the next quadratic is often the last.
 _MANY_GROUPS = 8  # Of equal weight. With so many, random trials found no second minimum.
-_SMALL, _LARGE = 0.05, 5  # Standard deviations to start again from, in their units.
 _SEPARATING = 6  # With this standard deviation of η, most groups' chances are nearly 0 or 1.
 _SPREAD_SHIFT = 3  # Large variances can stand in for the spread, so it then starts lower.
 
 
-def descend(
+def _descend(
     problem: Problem, start: Parameters, known: LocalQuadratic | None = None
 ) -> LocalQuadratic | None:
-    """Newton's method. It gives up where it could only end at a `known` minimum."""
-    if not (point := evaluate(problem, on_axes(problem, start), 1e-4)):
+    """None if the start is not valid, or if it leads to a `known` minimum."""
+    point = evaluate(problem, on_axes(problem, start), 1e-4)
+    if not (point and (here := LocalQuadratic(point, bool(problem.plan))).is_finite):
         return None
-    here, previous, is_exact = LocalQuadratic(point, bool(problem.plan)), math.inf, False
-    if not here.is_finite:
-        return None
-    # The last step is taken without a new Hessian, which would differ in its sixth digit.
-    enough = min(1e-12 * max(problem.columns.size, problem.fixed.shape[1] / 10), 1e-8)
-    for steps in range(_MAX_STEPS):
-        gain = here.newton[1]
-        if steps and (gain < enough or previous <= gain < ACCEPTABLE):
-            break
-        lower = here.downhill()
-        if not lower and not is_exact:  # Inexact modes may have given too low a value here.
-            lower, gain, is_exact = evaluate(problem, here.point.parameters, EXACT), math.inf, True
-        if not lower:
-            break
-        if known and known.is_beside(lower):
-            return None
-        is_rough = here.is_rough and (gain > 1 or _NEARLY_THERE < gain < previous / _QUICK)
-        if not (there := LocalQuadratic(lower, is_rough)).is_finite:
-            break
-        here, previous = there, gain
-    return here
+    here, is_stuck = here.descended(known)
+    # Inexact modes may have given too low a value, which no step could better.
+    exact = evaluate(problem, here.point.parameters, EXACT) if is_stuck else None
+    if exact and (again := LocalQuadratic(exact, here.is_rough)).is_finite:
+        here = again.descended(known)[0]
+    return None if here.leads_to(known) else here
 
 
 def maximise_likelihood(
@@ -59,17 +38,17 @@ def maximise_likelihood(
     """The last quadratic and the point at its minimum, or None if no start is valid."""
     best = None
     for start in starts:
-        best = _better(best, descend(problem, start))
+        best = _better(best, _descend(problem, start))
     if not best:
         return None
     for start in _other_starts(best, starts[0].spread):
-        best = _better(best, descend(problem, start, best)) or best
+        best = _better(best, _descend(problem, start, best)) or best
     for start in _starts_near_separation(best):
-        best = _better(best, descend(problem, start, best)) or best
-    best = _on_boundary(best)
+        best = _better(best, _descend(problem, start, best)) or best
+    best = best.on_boundary()
     best = LocalQuadratic(best.point) if best.is_rough else best
-    last = best.moved(best.newton[0] * best.has_converged)
-    last = last._replace(root=last.root * (best.sizes > 0))
+    last = best.parameters_after(best.step.changes * best.has_converged)
+    last = last._replace(root=last.root * (best.frame.sizes > 0))
     return best, evaluate(problem, last, EXACT) or best.point
 
 
@@ -77,7 +56,7 @@ def _better(best: LocalQuadratic | None, other: LocalQuadratic | None) -> LocalQ
     if not (best and other):
         return best or other
     margin = ACCEPTABLE if best.has_converged or not other.has_converged else -ACCEPTABLE
-    return other if other.value < best.value - margin else best
+    return other if other.slopes.value < best.slopes.value - margin else best
 
 
 def _other_starts(best: LocalQuadratic, spread: float) -> list[Parameters]:
@@ -85,11 +64,11 @@ def _other_starts(best: LocalQuadratic, spread: float) -> list[Parameters]:
     if best.is_well_determined:
         return []
     doubtful = _may_have_other_minima(best.point) | (not best.has_converged)
-    opposites = np.where(best.sizes < best.units / 2, _LARGE, _SMALL)
+    opposites = np.where(best.frame.sizes < best.frame.units / 2, LARGE, SMALL)
     parameters, columns = best.point.parameters, best.problem.columns
 
     def start(changed: np.ndarray, scales: np.ndarray | float, spread: float) -> Parameters:
-        root = np.where(changed, best.axes * best.units * scales, parameters.root)
+        root = np.where(changed, best.frame.axes * best.frame.units * scales, parameters.root)
         effects = columns.times(np.diag(1.0 - changed), parameters.effects)
         return Parameters(root, spread, parameters.fixed, effects)
 
@@ -97,7 +76,7 @@ def _other_starts(best: LocalQuadratic, spread: float) -> list[Parameters]:
         return []
     smaller = spread - _SPREAD_SHIFT * best.problem.response.has_spread
     each = np.eye(len(doubtful), dtype=bool)[doubtful] if doubtful.sum() > 1 else []
-    together = [start(doubtful, _SMALL, spread), start(doubtful, _LARGE, smaller)]
+    together = [start(doubtful, SMALL, spread), start(doubtful, LARGE, smaller)]
     return together + [start(one, opposites, spread) for one in each]
 
 
@@ -106,11 +85,14 @@ def _starts_near_separation(best: LocalQuadratic) -> list[Parameters]:
 
     These starts lie some standard errors out, on each side of the flattest directions.
     """
-    if best.problem.response.family.distribution.highest != 1 or best.sizes.max() < _SEPARATING:
+    if (
+        best.problem.response.family.distribution.highest != 1
+        or best.frame.sizes.max() < _SEPARATING
+    ):
         return []
     values, vectors = best.curvatures
     errors = (vectors / np.sqrt(np.abs(values))).T[values > 1e-6][:4]
-    return [best.moved(size * one) for one in errors for size in (-5, -2.5, 2.5, 5)]
+    return [best.parameters_after(size * one) for one in errors for size in (-5, -2.5, 2.5, 5)]
 
 
 def _may_have_other_minima(point: Laplace) -> np.ndarray:
@@ -133,12 +115,3 @@ def _may_have_other_minima(point: Laplace) -> np.ndarray:
         rivals_spread = response.has_spread and 2 * len(above) > len(y)
         result[span] = is_few or rivals_spread or np.count_nonzero(above * below) <= len(above) / 2
     return result
-
-
-def _on_boundary(best: LocalQuadratic) -> LocalQuadratic:
-    """Make exactly zero the variances that only approach it."""
-    vanishing, parameters = best.sizes < _ZERO * best.units, best.point.parameters
-    if not best.sizes[vanishing].any():
-        return best
-    exact = evaluate(best.problem, parameters._replace(root=parameters.root * ~vanishing), EXACT)
-    return LocalQuadratic(exact) if exact and exact.value < best.value + ACCEPTABLE else best

@@ -212,7 +212,7 @@ def test_a_second_minimum_at_a_large_variance_is_found():
 
 
 def test_a_fit_that_has_not_converged_says_so(monkeypatch):
-    monkeypatch.setattr("rlike.models.mixed.generalised.search._MAX_STEPS", 0)
+    monkeypatch.setattr("rlike.models.mixed.common.search._MOST_STEPS", 0)
     with pytest.warns(RlikeWarning, match="has not converged"):
         fit = glmer(HERDS, cbpp, binomial)
     assert str(fit).endswith("Model failed to converge: the estimates are not the optimum")

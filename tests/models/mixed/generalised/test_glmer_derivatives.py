@@ -127,5 +127,8 @@ def test_the_hessian_follows_the_fixed_effects_where_they_are_modes(name):
     problem, parameters, _ = example(name, "crossed", nodes=0)
     here = LocalQuadratic(evaluate(problem, on_axes(problem, parameters), EXACT))
     step = 1e-3 * np.random.default_rng(2).normal(size=here.count)
-    above, below = (evaluate(problem, here.moved(one), EXACT).value for one in (step, -step))
-    assert step @ here.hessian @ step == pytest.approx(above + below - 2 * here.value, rel=1e-4)
+    above, below = (
+        evaluate(problem, here.parameters_after(one), EXACT).value for one in (step, -step)
+    )
+    value, _, hessian, *_ = here.slopes
+    assert step @ hessian @ step == pytest.approx(above + below - 2 * value, rel=1e-4)

@@ -150,7 +150,8 @@ def test_boundary_is_reached_exactly_and_is_printed():
 
 
 def test_a_fit_that_has_not_converged_says_so(monkeypatch):
-    monkeypatch.setattr("rlike.models.mixed.linear.optimise._MAX_STEPS", 0)
+    monkeypatch.setattr("rlike.models.mixed.linear.optimise._MOST_SCORING", 0)
+    monkeypatch.setattr("rlike.models.mixed.common.search._MOST_STEPS", 0)
     with pytest.warns(match="has not converged"):
         fit = lmer("Reaction ~ Days + (Days | Subject)", sleepstudy)
     assert "failed to converge" in str(fit)
