@@ -11,9 +11,13 @@ from rlike.fits.newton import Derivatives, Maximum, maximise
 # NaN where the model cannot be fitted.
 Rise = Callable[[float], float]
 
-_MOST_FITS = 80  # A limit takes about five. One on the edge of the valid values takes forty.
-_PRECISION = 1e-9  # As a share of the distance from the estimate.
-_LEVELLED = 1e-7  # A profile that gains less, of the cutoff, on going further out never reaches it.
+_MOST_FITS = 150  # A limit takes about four. One on the edge of the valid values takes fifty.
+_PRECISION = 1e-9  # Of the root of the rise, as a share of the cutoff.
+_NARROWEST = 1e-13  # Of a bracket, as a share of its distance from the estimate.
+_LEVELLED = 1e-4  # A profile that gains less, of the cutoff, on going further out never reaches it.
+_FAR = 3  # Times the first step. A profile that is flat only within that has not levelled off.
+# The fits within a bracket contradict its far end if they put the limit this many widths beyond it.
+_DOUBTFUL, _HOPELESS = 10, 100
 
 
 def profile_interval(
@@ -28,44 +32,63 @@ def profile_interval(
     `error` only sets the first step. A limit is a bound if the profile stays below the cutoff up
     to there, and NaN if the model cannot be fitted that far out.
     """
-    lower, upper = (
-        estimate
-        + side * _distance(rise, estimate, side, cutoff * error, cutoff, abs(bound - estimate))
-        for side, bound in zip((-1, 1), bounds, strict=True)
-    )
+    lower, upper = (profile_limit(rise, estimate, error, cutoff, bound) for bound in bounds)
     return lower, upper
+
+
+def profile_limit(rise: Rise, estimate: float, error: float, cutoff: float, bound: float) -> float:
+    """The limit on the side of one bound."""
+    side = 1 if bound > estimate else -1
+    return estimate + side * _distance(
+        rise, estimate, side, cutoff * error, cutoff, abs(bound - estimate)
+    )
 
 
 def _distance(
     rise: Rise, estimate: float, side: int, trial: float, cutoff: float, furthest: float
 ) -> float:
     """The root of the rise is nearly a straight line, so secants find the limit in a few fits."""
-    inside, outside, is_valid_outside = 0.0, math.inf, False
-    before, root_before, flat_steps = 0.0, 0.0, 0
+    inside, outside, has_failed, retried = 0.0, math.inf, False, math.nan
+    before, root_before = 0.0, 0.0
+    flat_steps, has_levelled = 0, False
+    # The profile of an infinite estimate is flat on its finite side too, most of the way to 0.
+    far = _FAR * trial + 2 * max(-side * estimate, 0)
     for _ in range(_MOST_FITS):
         if not (trial := min(trial, furthest)):
             return 0.0
         root = float(np.sqrt(np.maximum(rise(estimate + side * trial), 0)))
         if root < cutoff:
-            if trial == furthest:
-                return furthest
-            is_flat = trial > 2 * before and abs(root - root_before) < _LEVELLED * cutoff
+            is_flat = trial > 2 * before and root - root_before < _LEVELLED * cutoff
             inside, flat_steps = trial, flat_steps + 1 if is_flat else 0
-            if flat_steps == 4 and outside == math.inf:
+            has_levelled |= is_flat and trial > far and (has_failed or outside == math.inf)
+            if trial == furthest or (has_levelled and flat_steps >= 4):
                 return furthest
+        elif has_levelled and math.isnan(root):  # So far out, the arithmetic has given way.
+            return furthest
         else:
-            outside, is_valid_outside = trial, not math.isnan(root)
+            outside, has_failed, has_levelled = trial, math.isnan(root), False
+
         slope = (root - root_before) / (trial - before)
         following = trial + (cutoff - root) / slope if 0 < slope < math.inf else math.inf
-        if abs(following - trial) <= _PRECISION * trial:
-            return following
-        if outside - inside <= _PRECISION * inside:
-            return inside if is_valid_outside else math.nan
+        # A secant's error is about the product of those of its two points.
+        error = abs(root - cutoff) * min(abs(root_before / cutoff - 1), 1)
+        if error <= _PRECISION * cutoff:
+            return following if inside <= following <= outside else trial
+        if (width := outside - inside) <= _NARROWEST * inside:
+            return math.nan if has_failed else inside
         if math.isfinite(root):
             before, root_before = trial, root
-        trial = min(following, 4 * trial) if outside == math.inf else following
-        if not inside < trial < outside:
-            trial = (inside + outside) / 2
+
+        beyond = (following - outside) / width if root < cutoff and outside < math.inf else 0
+        if beyond > _DOUBTFUL and retried != outside:
+            # A fit from afar may have failed, or found another peak. There is a nearer start now.
+            trial, retried, outside = outside, outside, math.inf
+        elif has_failed and math.inf > beyond > _HOPELESS:
+            return math.nan
+        elif outside == math.inf:
+            trial = min(following, 4 * trial)
+        else:
+            trial = following if inside < following < outside else (inside + outside) / 2
     return furthest if outside == math.inf else math.nan
 
 

@@ -73,8 +73,9 @@ def test_the_deviance_has_risen_by_the_cutoff_at_each_limit():
         (lambda b: b**2, (-1, math.inf), (-1, 2)),
         (lambda b: b**2 if b < 0 else -math.expm1(-b), (-math.inf, math.inf), (-2, math.inf)),
         (lambda b: b**2 if b < 1 else math.nan, (-math.inf, math.inf), (-2, math.nan)),
+        (lambda b: -math.expm1(-abs(b)) if abs(b) < 99 else math.nan, (-1e9, 1e9), (-1e9, 1e9)),
     ],
-    ids=["a bound", "a profile that levels off", "a model that fails"],
+    ids=["a bound", "a profile that levels off", "a model that fails", "fails far out"],
 )
 def test_limits_that_the_cutoff_does_not_set(rise, bounds, expected):
     assert_allclose(profile_interval(rise, 0, 0.3, 2, bounds), expected)
@@ -104,3 +105,27 @@ def test_a_search_that_finds_no_lower_point_stays_where_it_is():
     start = Valley(30)
     start.loss = 0
     assert descend(start, lambda *_: False, 100) == (start, 0, False)
+
+
+def test_the_finite_limit_of_an_infinite_estimate_is_exact_however_far_away():
+    limits = profile_interval(lambda b: 8 / (1 + max(b, 0)), 1e7, 1e6, 2, (-math.inf, 1e7))
+    assert limits[0] == pytest.approx(1, abs=1e-5)
+
+
+def test_a_flat_start_towards_zero_is_no_sign_of_an_infinite_limit():
+    def rise(b):
+        return math.exp(b) if b < 5 else math.nan
+
+    assert profile_interval(rise, -100, 1, 2, (-100, math.inf))[1] == pytest.approx(math.log(4))
+
+
+def test_a_fit_that_failed_from_afar_is_tried_again_from_nearby():
+    fitted = [0]
+
+    def rise(b):
+        if min(abs(b - one) for one in fitted) > 0.5:
+            return math.nan
+        fitted.append(b)
+        return b**2
+
+    assert_allclose(profile_interval(rise, 0, 0.4, 2), (-2, 2))

@@ -225,3 +225,22 @@ def test_extreme_weights_do_not_change_the_rank(link):
         cells = data.groupby(["g", "h"])["y"]
         is_separated = (cells.max() == 0) | (cells.min() == 1) & (link != "log")
         assert (fit.rank, bool(fit.infinite)) == (cells.ngroups, is_separated.any())
+
+
+def test_the_finite_limit_of_a_separated_cauchit_fit():
+    with pytest.warns(RlikeWarning):
+        fit = glm("y ~ g - 1", binomial("cauchit"), _LEVELS)
+    chance = -np.expm1(-scipy.stats.chi2.ppf(0.95, 1) / 6)  # For no events on three rows.
+    assert_allclose(confint(fit, "gb"), [-np.inf, scipy.stats.cauchy.ppf(chance)], atol=1e-5)
+
+
+@pytest.mark.parametrize("unit", [1e-8, 1, 1e8])
+def test_the_limits_of_a_separated_fit_follow_the_units(unit):
+    data = data_frame(x=np.array([-1, 0, 0, 2]) * unit, y=[0, 0, 1, 1])
+    with pytest.warns(RlikeWarning, match="Separation"):
+        fit = glm("y ~ x - 1", binomial, data)
+
+    def rise(b):
+        return 2 * np.logaddexp(0, [-b, -2 * b]).sum() - scipy.stats.chi2.ppf(0.95, 1)
+
+    assert_allclose(confint(fit, "x") * unit, [scipy.optimize.brentq(rise, -5, 5), np.inf], 1e-6)
