@@ -31,6 +31,7 @@ from rlike.results.base import Statistic
 from rlike.results.tables import AnovaTable
 
 _TURNS = 4  # Times maxit. Turns converge only linearly, so ten digits of theta can take many.
+_NOISE = 1e-3  # Of the standard error. Changes so small that have stopped shrinking are rounding.
 
 
 def _theta(family: Family) -> float:
@@ -49,13 +50,17 @@ class NegativeBinomialModel(GeneralisedModel):
         """Fit the coefficients for a given theta, and theta for the given means, in turn."""
         likelihood, theta = ThetaLikelihood(problem), _theta(problem.family)
         problem, control = problem.changed(only_deviance=True), problem.control
-        fit, has_settled = best_fit(problem, start), False
+        fit, has_settled, last_change = best_fit(problem, start), False, math.inf
         for _ in range(_TURNS * control.maxit):
             before, theta = theta, likelihood.maximum(fit.estimates, theta)
             problem = problem.changed(family=negative_binomial_family(theta, problem.family.link))
-            if has_settled := math.isclose(theta, before, rel_tol=control.epsilon / 100):
+            has_settled = math.isclose(theta, before, rel_tol=control.epsilon / 100)
+            if not has_settled and last_change <= (change := abs(theta - before)) < math.inf:
+                # Where the likelihood is flat, rounding leaves theta fewer digits than that.
+                has_settled = change < _NOISE * likelihood.standard_error(fit.estimates, theta)
+            if has_settled:
                 break
-            fit = best_fit(problem, fit.estimates)
+            fit, last_change = best_fit(problem, fit.estimates), abs(theta - before)
         fit = best_fit(problem.changed(only_deviance=False), fit.estimates)
         return replace(fit, converged=fit.converged and has_settled)
 

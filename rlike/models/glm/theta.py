@@ -42,7 +42,10 @@ class ThetaLikelihood:
         return float(score), float(information)
 
     def maximum(self, beta: np.ndarray, theta: float) -> float:
-        """Newton's steps in log(theta), from a moment estimate if `theta` is infinite."""
+        """The root of the score in log(theta), from a moment estimate if `theta` is infinite.
+
+        `maximise` would compare likelihoods, whose differences are lost in rounding at large theta.
+        """
         mean = float(np.average(self.counts, weights=self.frequencies))
         if math.isinf(theta):
             excess, squares = self._summed(lambda y, mu: ((y - mu) ** 2 - y, mu**2), beta)

@@ -244,3 +244,18 @@ def test_the_limits_of_a_separated_fit_follow_the_units(unit):
         return 2 * np.logaddexp(0, [-b, -2 * b]).sum() - scipy.stats.chi2.ppf(0.95, 1)
 
     assert_allclose(confint(fit, "x") * unit, [scipy.optimize.brentq(rise, -5, 5), np.inf], 1e-6)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_large_theta_converges_though_rounding_hides_its_last_digits(seed):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=1000)
+    y = random.poisson(np.exp(6 + x / 2) * random.gamma(3000, 1 / 3000, 1000))
+    fit = glm_nb("y ~ x", dict(x=x, y=y))
+    mu = np.asarray(fitted(fit))
+
+    def likelihood(theta):
+        return scipy.stats.nbinom.logpmf(y, theta, theta / (theta + mu)).sum()
+
+    nearby = fit.theta + np.array([-0.01, 0.01]) * fit.SE_theta
+    assert fit.converged and likelihood(fit.theta) > max(map(likelihood, nearby))
