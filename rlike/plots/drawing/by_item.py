@@ -11,6 +11,7 @@ from rlike.language.values.convert import as_factor, to_value
 from rlike.language.values.groups import Cells
 from rlike.language.values.kinds import Factor, Matrix, Time, Value, take
 from rlike.language.values.row_labels import in_order_of, matched_to, row_index
+from rlike.numerics.recycling import recycle
 from rlike.plots.drawing import colours
 from rlike.plots.drawing.canvas import from_extra
 from rlike.plots.drawing.keywords import Style
@@ -72,13 +73,13 @@ def recycled(*columns: np.ndarray) -> list[np.ndarray]:
     if any(size and max(sizes) % size for size in sizes):
         raise ArgumentError(f"The lengths differ: {', '.join(map(str, sizes))}.")
     count = max(sizes) if all(sizes) else 0
-    return [one if len(one) == count else np.resize(one, count) for one in columns]
+    return [one if len(one) == count else recycle(one, count) for one in columns]
 
 
 def each(name: str, given: Any, count: int) -> list[Any]:
     """A value for each of some items, recycled as in R."""
     values, picks = distinct(name, given)
-    return [values[pick] for pick in np.resize(picks, count)]
+    return [values[pick] for pick in recycle(picks, count)]
 
 
 def styles(style: Style, count: int) -> list[Style]:
@@ -97,7 +98,7 @@ def combinations(style: Style, names: Sequence[str], count: int) -> np.ndarray:
     codes = np.zeros(count, dtype=int)
     for name in names:
         values, picks = distinct(name, style.get(name))
-        codes = codes * len(values) + np.resize(picks, count)
+        codes = codes * len(values) + recycle(picks, count)
     return codes
 
 
@@ -114,7 +115,7 @@ def rgba(name: str, given: Any, count: int) -> np.ndarray:
     """One row for each item, or a single row if all have one colour."""
     values, picks = distinct(name, given)
     table = from_extra("matplotlib.colors").to_rgba_array([colours.colour(one) for one in values])
-    return np.asarray(table[picks[:1] if picks.min() == picks.max() else np.resize(picks, count)])
+    return np.asarray(table[picks[:1] if picks.min() == picks.max() else recycle(picks, count)])
 
 
 def on_rows(

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlike.errors import ArgumentError, choose
+from rlike.numerics.recycling import recycle
 from rlike.plots.drawing import by_item, fixed_size
 from rlike.plots.drawing.canvas import from_extra, hold_limits
 from rlike.plots.drawing.colours import colour
@@ -157,10 +158,10 @@ def _sizes(style: Style, count: int) -> np.ndarray:
     given = style.get("cex", 1)
     is_numbers = isinstance(given, np.ndarray) and given.dtype.kind in "iuf" and given.size
     if is_numbers and not (given < 0).any():  # A long column is not checked size by size.
-        return magnification() * np.resize(np.nan_to_num(given), count)
+        return magnification() * recycle(np.nan_to_num(given), count)
     values, picks = by_item.distinct("cex", given)
     sizes = magnification() * np.array([size("cex", one or 0) for one in values])
-    return sizes if len(sizes) == 1 else sizes[np.resize(picks, count)]
+    return sizes if len(sizes) == 1 else sizes[recycle(picks, count)]
 
 
 def symbol(pch: Any) -> tuple[Any, str | None]:
@@ -215,7 +216,7 @@ def points(ax: Any, x: Any, y: Any, style: Style, scale: float = 1) -> None:
         if pch is None:
             continue
         marker, fill = symbol(pch)
-        for rows in _layers(np.flatnonzero(np.resize(picks, count) == place), style, count):
+        for rows in _layers(np.flatnonzero(recycle(picks, count) == place), style, count):
             edge = _colours_on(paints["col"], rows)
             look: Style = {"edgecolors": edge, "facecolors": _colours_on(paints[fill], rows)}
             if marker in ("+", "x"):  # matplotlib gives these one colour only.

@@ -14,6 +14,7 @@ from rlike.errors import DataError, warn
 from rlike.language.values.convert import to_value
 from rlike.language.values.kinds import numbers
 from rlike.language.values.row_labels import LABELLED, in_order_of
+from rlike.numerics.recycling import recycle
 from rlike.numerics.threads import parallel_map
 from rlike.printing.numbers import UNDEFINED
 from rlike.results.bare import BareVector
@@ -56,7 +57,7 @@ def _recycled(arguments: dict[str, Any]) -> tuple[list[Any], int]:
     if length and any(length % one for one in lengths):
         sizes = (f"{name} has {one.size}" for name, one in zip(arguments, columns, strict=True))
         raise DataError(f"The lengths differ: {', '.join(sizes)}.")
-    return [np.resize(one, length) if one.ndim else one for one in columns], length
+    return [recycle(one, length) if one.ndim else one for one in columns], length
 
 
 def _shaped_like(arguments: dict[str, Any], values: np.ndarray) -> Any:

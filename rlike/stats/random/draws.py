@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rlike.errors import ArgumentError
+from rlike.numerics.recycling import recycle
 from rlike.results.bare import BareVector
 from rlike.stats.distributions import catalogue, counts
 from rlike.stats.distributions.continuous import gamma_scale
@@ -24,7 +25,7 @@ def _draw(method: Callable[..., Any], family: Any, n: Any, /, **arguments: Any) 
     count = as_count(wanted.size if wanted.ndim else float(wanted), "n")
     if count and not all(one.size for one in given):
         raise ArgumentError(f"{' and '.join(arguments)} must not be empty.")
-    parameters = [one if one.size in (1, count) else np.resize(one, count) for one in given]
+    parameters = [one if one.size in (1, count) else recycle(one, count) for one in given]
     family, own = in_force(family, parameters)
     with drawing() as stream, np.errstate(all="ignore"):
         is_known = known(parameters)
