@@ -22,7 +22,7 @@ from rlike.numerics.threads import parallel_map
 Rows: TypeAlias = slice | np.ndarray  # Counted among the rows in use.
 _Result = TypeVar("_Result")
 BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
-_FEW_ENTRIES = 12_000  # For so small an X, the tables of `times` take a twentieth of a whole fit.
+_FEW_ENTRIES = 12_000  # For so small an X, the tables of `times` would add an eighth to a fit.
 
 
 def spans(length: int, most: int) -> list[slice]:

@@ -17,7 +17,6 @@ from rlike.language.values.kinds import Factor, Matrix, Value, is_text, missing_
 from rlike.language.values.levels import make_factor, with_first_level
 from rlike.settings import CONTRAST_NAMES
 
-_FEW_BREAKS = 64  # Up to here, a pass for each break is up to four times as quick as a search.
 _ONLY_NA = object()  # The default of `exclude`, since None is NULL.
 
 
@@ -104,7 +103,7 @@ def _cut(
         raise site.error("the breaks must be different numbers")
     closed_right, closed_ends = bool(site.number(right)), bool(site.number(include_lowest))
     count = len(edges) - 1
-    codes = _interval_codes(values, edges, closed_right)
+    codes = np.searchsorted(edges, values, side="left" if closed_right else "right") - 1
     if closed_ends:
         codes[values == edges[0 if closed_right else -1]] = 0 if closed_right else count - 1
     names = _interval_names(edges, int(site.number(dig_lab)), closed_right, closed_ends)
@@ -113,16 +112,6 @@ def _cut(
     if isinstance(labels, Factor) and labels.kind == "logical":
         return factor.lookup(np.arange(count) + 1.0, np.nan)
     return make_factor(factor, None, labels, None, bool(site.number(ordered_result)), "cut()")
-
-
-def _interval_codes(values: np.ndarray, edges: np.ndarray, closed_right: bool) -> np.ndarray:
-    """How many edges lie below each value, less one."""
-    if len(edges) > _FEW_BREAKS:
-        return np.searchsorted(edges, values, side="left" if closed_right else "right") - 1
-    codes = np.full(len(values), -1, dtype=np.int8)
-    for edge in edges:
-        codes += (values > edge if closed_right else values >= edge).view(np.int8)
-    return codes
 
 
 def _even_breaks(site: Site, values: np.ndarray, count: Value) -> np.ndarray:

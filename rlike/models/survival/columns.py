@@ -15,6 +15,7 @@ from rlike.engine.least_squares.triangle import triangle
 from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, DataError, listing, warn
 from rlike.models.survival.risk.groups import Groups
+from rlike.numerics.totals import totals
 from rlike.printing import layout
 from rlike.settings import settings
 from rlike.stats.describe.inputs import vector
@@ -50,7 +51,7 @@ class Means(NamedTuple):
             sums = np.concatenate([[weights.sum()], x @ weights, [offset @ weights]])[:, None]
         else:
             codes, columns = strata.of_rows(frame), (1, *x, offset)
-            sums = np.array([np.bincount(codes, weights * one, len(strata)) for one in columns])
+            sums = totals(codes, len(strata), (weights * one for one in columns))
         others = (x[:, :50] != np.sign(x[:, :50])).any(axis=1)  # The first rows usually show it.
         for place in (~others).nonzero()[0] if len(frame) > 50 else ():
             others[place] = (x[place] != np.sign(x[place])).any()

@@ -18,6 +18,7 @@ from rlike.models.survival.curves.curves import pick
 from rlike.models.survival.risk.life_table import LifeTable
 from rlike.models.survival.risk.risk_sets import RiskRows, cross_products
 from rlike.models.survival.tables import frame_of, numbered_matrix
+from rlike.numerics.totals import totals
 from rlike.printing.coefficients import Role, coefficient_table
 from rlike.results.bare import unlabelled
 from rlike.results.base import Record
@@ -173,7 +174,7 @@ def _varies_by_stratum(rows: RiskRows) -> np.ndarray:
     strata, count = rows.lifetimes.strata, len(rows.slots.runs.starts)
     example = np.zeros(count, dtype=np.intp)
     example[strata] = np.arange(len(strata))
-    return np.array([np.bincount(strata, one != one[example][strata], count) > 0 for one in rows.x])
+    return totals(strata, count, (one != one[example][strata] for one in rows.x)) > 0
 
 
 def _scaled(

@@ -22,6 +22,7 @@ from rlike.models.survival.risk.groups import Groups
 from rlike.models.survival.risk.lifetimes import Lifetimes, no_events, written_arguments
 from rlike.numerics.limits import MAX_DENSE_COLUMNS
 from rlike.numerics.threads import parallel_map
+from rlike.numerics.totals import totals
 
 
 class Rows(NamedTuple):
@@ -121,7 +122,7 @@ class Lifetime:
                 hessian[:width, width] = x @ by_scale[2]
             elif count:
                 columns = (*by_scale[:2], *(x * by_scale[2]))
-                sums = np.array([np.bincount(rows.strata, one, count) for one in columns])
+                sums = totals(rows.strata, count, columns)
                 score[width:], hessian[width:, width:] = sums[0], np.diag(sums[1])
                 hessian[:width, width:] = sums[2:]
             hessian[width:, :width] = hessian[:width, width:].T

@@ -14,6 +14,7 @@ from rlike.language.formulas.deparse import deparse
 from rlike.language.values.exact import distinct
 from rlike.models.survival.risk.groups import Groups
 from rlike.models.survival.risk.lifetimes import Lifetimes
+from rlike.numerics.totals import totals
 
 CLUSTER, ID = "(cluster)", "(id)"
 
@@ -27,8 +28,7 @@ class ClusterSums(NamedTuple):
     @classmethod
     def of(cls, clusters: np.ndarray, values: np.ndarray) -> Self:
         codes, found = distinct(clusters)
-        sums = [np.bincount(codes, one, len(found)) for one in values]
-        return cls(found, np.array(sums, dtype=float).reshape(len(values), len(found)))
+        return cls(found, totals(codes, len(found), values))
 
     @classmethod
     def merge(cls, parts: list[Self]) -> Self:

@@ -14,10 +14,10 @@ from rlike.language.values.exact import distinct
 from rlike.models.survival.risk.groups import Groups
 from rlike.models.survival.risk.lifetimes import Lifetimes, check_units, no_events
 from rlike.models.survival.risk.runs import Runs
+from rlike.numerics.totals import totals
 
 # R's tolerance for equal times, as the help page of aeqSurv gives it.
 ROUNDING = float(np.finfo(float).eps) ** 0.5
-_FEW_TIMES = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +80,7 @@ class LifeTable:
         return self._summed(cells, strata, times)
 
     def _summed(self, cells: np.ndarray, strata: np.ndarray, times: np.ndarray) -> Self:
-        counts, weights = (
-            np.array([np.bincount(cells, one, len(times)) for one in sums], dtype=float)
-            for sums in (self.counts, self.weights)
-        )
+        counts, weights = (totals(cells, len(times), one) for one in (self.counts, self.weights))
         return replace(self, strata=strata, times=times, counts=counts, weights=weights)
 
     def with_ties(self) -> Self:
@@ -152,12 +149,7 @@ def _tolerance(times: np.ndarray) -> float:
 
 def _cells(strata: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Number the pairs that occur, in order. Also gives the stratum and the time of each."""
-    if len(times) > _FEW_TIMES:
-        codes, known = distinct(times)
-    else:  # Sorting so few is quicker than hashing them.
-        known = np.sort(times)
-        known = known[Runs(known).is_first]
-        codes = known.searchsorted(times)
+    codes, known = distinct(times)
     known = known.astype(float, copy=False)
     if not strata.any():
         return codes, np.zeros(len(known), dtype=np.intp), known
@@ -170,9 +162,7 @@ def last_not_after(
     entries: tuple[np.ndarray, np.ndarray], strata: np.ndarray, times: np.ndarray, tolerance: float
 ) -> np.ndarray:
     """For each stratum and time, the last of some sorted `entries` that does not come after it."""
-    cells: np.ndarray | slice = slice(None)
-    if len(times) > _FEW_TIMES:  # Searching for many values is quick only if they are sorted.
-        cells, strata, times = _cells(strata, times)
+    cells, strata, times = _cells(strata, times)  # A search is quick only for sorted values.
     times = times + tolerance / 2
     if not (entries[0].any() or strata.any()):
         return np.asarray((entries[1].searchsorted(times, "right") - 1)[cells])

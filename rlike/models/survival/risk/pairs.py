@@ -18,7 +18,7 @@ from rlike.models.survival.risk.runs import Runs
 
 KINDS = ("concordant", "discordant", "tied.x", "tied.y", "tied.xy")
 _SAME_SCORE = 1e-13  # Equal rows can get scores that differ by rounding.
-_FEW_ROWS = 300  # Up to here, looking at every pair is quickest.
+_FEW_ROWS = 300  # Up to here every pair is looked at, which keeps a small fit ahead of R's.
 _CACHED_ROWS = 32_000
 _FEW_BLOCKS = 4  # Each costs a pass over all stages, of which there may be as many as rows.
 
