@@ -11,7 +11,7 @@ from rlike.language.values.convert import to_value
 from rlike.language.values.kinds import numbers
 
 
-def read_start(start: Any, names: Sequence[str]) -> np.ndarray | None:
+def read_start(start: Any, names: Sequence[str], argument: str = "start") -> np.ndarray | None:
     """A number for each parameter: by name if it has names, and otherwise in their order."""
     if start is None:
         return None
@@ -23,14 +23,13 @@ def read_start(start: Any, names: Sequence[str]) -> np.ndarray | None:
     if given != list(names) and any(isinstance(label, str) for label in given):
         if len(set(given)) < len(given) or sorted(map(str, given)) != sorted(names):
             raise ArgumentError(
-                f"start is labelled {listing(given)}, but the coefficients are {listing(names)}. "
-                "Give it their names, or pass a plain list to match by position."
+                f"{argument} is labelled {listing(given)}, but the parameters are "
+                f"{listing(names)}. Give it their names, or pass a plain list to match by position."
             )
         start = start.loc[list(names)]
-    values = numbers(to_value(start, "start"), "start")
+    values = numbers(to_value(start, argument), argument)
     if values.shape != (len(names),) or not np.isfinite(values).all():
         raise ArgumentError(
-            f"start needs a finite number for each of the {len(names)} coefficients, "
-            f"{listing(names)}."
+            f"{argument} needs a finite number for each of {listing(names)}: {len(names)} in all."
         )
     return values.copy()

@@ -60,7 +60,7 @@ def test_polr_takes_any_factor_whose_order_was_chosen(survey):
         (lambda d: multinom("y ~ x", d, maxit=0), "maxit must be"),
         (lambda d: polr("y ~ x", d, method="tobit"), "method must be one of"),
         (lambda d: polr("y ~ x", d, start=[0, 3, 2, 1]), "must increase"),
-        (lambda d: polr("y ~ x", d, start=[0]), "each of the 4"),
+        (lambda d: polr("y ~ x", d, start=[0]), "4 in all"),
         (lambda d: anova(polr("y ~ x", d)), "two or more fits"),
         (lambda d: anova(polr("y ~ 1", d), polr("y ~ x", d, method="probit")), "methods"),
         (lambda d: anova(polr("y ~ 1", d), multinom("y ~ x", d)), "cannot compare"),

@@ -64,7 +64,7 @@ def test_a_response_out_of_range_is_refused(formula, kind, message):
         (lambda: glm("am ~ wt", mtcars), "family comes before the data"),
         (lambda: glm("am ~ wt", "logistic", mtcars), "family must be one of"),
         (lambda: glm("am ~ wt", binomial("tanh"), mtcars), "link must be one of"),
-        (lambda: glm("am ~ wt", binomial, mtcars, start=[1]), "each of the 2 coefficients"),
+        (lambda: glm("am ~ wt", binomial, mtcars, start=[1]), "'wt': 2 in all"),
         (lambda: glm("am ~ wt", binomial, mtcars, maxit=0), "must be above 0"),
         (lambda: glm("am ~ wt", binomial, mtcars, control={"steps": 3}), "no argument 'steps'"),
         (lambda: step(glm("am ~ wt", quasibinomial, mtcars)), "has no AIC"),

@@ -4,16 +4,13 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from rlike.engine.least_squares.aliasing import Aliasing
 from rlike.engine.rows.source import RowSource
 from rlike.errors import ArgumentError, DataError, listing
+from rlike.fits.start import read_start
 from rlike.language.formulas.algebra import check_size
 from rlike.language.formulas.grammar import Grammar
-from rlike.language.values.convert import to_value
-from rlike.language.values.kinds import numbers
-from rlike.language.values.row_labels import matched_to
 from rlike.models.mixed.common.bars import BAR
 from rlike.models.mixed.common.control import Control
 from rlike.models.mixed.common.model import MixedModel
@@ -43,7 +40,7 @@ def with_fixed_contrasts(fit: _Fit, contrasts: Mapping[str, Any] | None) -> _Fit
     return fit
 
 
-def read_start(
+def read_starts(
     start: Any, random: RandomDesign, fixed_names: list[str] | None = None
 ) -> tuple[np.ndarray | None, np.ndarray | None]:
     """Λ and β, from `theta` alone or a dict of it and `fixef`. `lmer` has no start for β."""
@@ -56,18 +53,6 @@ def read_start(
     parts = start if is_parts else {"theta": start}
     if unknown := [key for key in parts if key not in names]:
         raise ArgumentError(f"start has {listing(unknown)}, but takes {listing(names)}.")
-    values = {key: _in_order(f"start's {key}", parts[key], names[key]) for key in parts}
-    root = random.root_of(values["theta"]) if "theta" in values else None
+    values = {key: read_start(parts[key], names[key], f"start's {key}") for key in parts}
+    root = None if (theta := values.get("theta")) is None else random.root_of(theta)
     return root, values.get("fixef", values.get("beta"))
-
-
-def _in_order(argument: str, given: Any, names: list[str]) -> np.ndarray:
-    labelled = pd.Series(given) if isinstance(given, Mapping) else given
-    values = numbers(to_value(matched_to(labelled, pd.Index(names), argument), argument), argument)
-    if (
-        values.shape != (len(names),)
-        or len(np.atleast_1d(labelled)) != len(names)
-        or not np.isfinite(values).all()
-    ):
-        raise ArgumentError(f"{argument} needs a finite number for each of {listing(names)}.")
-    return values

@@ -20,7 +20,7 @@ from rlike.models.mixed.common.fitting import (
     GRAMMAR,
     check_rank,
     check_width,
-    read_start,
+    read_starts,
     with_fixed_contrasts,
 )
 from rlike.models.mixed.common.random_design import random_design
@@ -214,7 +214,7 @@ def _starts(
 ) -> list[Parameters]:
     """The search's own start, and the user's."""
     solution, own = coordinates.least_squares, first_guess(problem)
-    root, fixed = read_start(given, coordinates.random, [names[place] for place in solution.kept])
+    root, fixed = read_starts(given, coordinates.random, [names[place] for place in solution.kept])
     if own is None or given is None:
         return [own] if own else []
     root = own.root if root is None else coordinates.in_search_order(root)

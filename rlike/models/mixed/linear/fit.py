@@ -13,7 +13,7 @@ from rlike.models.mixed.common.fitting import (
     GRAMMAR,
     check_rank,
     check_width,
-    read_start,
+    read_starts,
     with_fixed_contrasts,
 )
 from rlike.models.mixed.common.random_design import random_design
@@ -61,7 +61,7 @@ def _fit(specification: Specification, source: RowSource) -> LinearMixedModel:
         random = random_design(source, control := Control.of(options), is_linear=True)
         objective = Objective.of(random, source, options["REML"])
     check_rank(objective.least_squares, source, control)
-    start, _ = read_start(options["start"], random)
+    start, _ = read_starts(options["start"], random)
     return LinearMixedModel.at(optimise(objective, start), specification, source)
 
 

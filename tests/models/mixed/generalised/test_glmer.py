@@ -247,7 +247,7 @@ def test_odds_ratios_and_variances_as_tables(capsys):
 def test_starts_are_matched_by_their_labels():
     fit = glmer(HERDS, cbpp, binomial)
     assert logLik(update(fit, start=getME(fit, ["theta", "fixef"]))) == pytest.approx(logLik(fit))
-    with pytest.raises(RlikeError, match="has the labels 'a'"):
+    with pytest.raises(RlikeError, match="start's fixef is labelled 'a'"):
         update(fit, start={"fixef": {"a": 1}})
     with pytest.raises(RlikeError, match="a finite number for each of 'herd"):
         update(fit, start=[1, 2])
