@@ -11,7 +11,7 @@ import rlike
 from benchmarks.basics import compare
 from benchmarks.r_session import RSession
 from benchmarks.timing import milliseconds, peak_megabytes, seconds, show
-from rlike import glm, lm, summary
+from rlike import datasets, glm, lm, summary
 
 _SLOW = 5_000_000  # From this many cells of X, only the quick peers run.
 
@@ -100,6 +100,31 @@ def _fit_row(r, name):
     return [name, milliseconds(ours), best, milliseconds(peers[best]), ratio, memory]
 
 
+TEXTBOOK = [
+    ("am ~ wt", "binomial", "mtcars"),
+    ("am ~ wt + hp", "binomial", "mtcars"),
+    ("mpg ~ wt + hp", "Gamma", "mtcars"),
+    ("breaks ~ wool + tension", "poisson", "warpbreaks"),
+    ("low ~ age + lwt + factor(race) + smoke", "binomial", "birthwt"),
+]
+
+
+def _textbook_row(r, formula, family, name):
+    """The two take turns, since the machine's speed drifts by more than they differ."""
+    data, kind = getattr(datasets, name), getattr(rlike, family)
+    r.load(data)
+    times = [
+        (
+            seconds(lambda: str(summary(glm(formula, kind, data)))),
+            r.seconds(f"print(summary(glm({formula}, {family}, d)))"),
+        )
+        for _ in range(5)
+    ]
+    ours, theirs = np.median(times, axis=0)
+    steps, ratio = glm(formula, kind, data).iter, f"{theirs / ours:.2f}x"
+    return [f"{name}, {formula}", family, steps, milliseconds(ours), milliseconds(theirs), ratio]
+
+
 AFTER_A_FIT = [
     *("summary(m)", "anova(m)", "anova(small, m)", "drop1(m)", "Anova(m)"),
     *('add1(small, "~ . + x1 + g")', "confint_default(m)", "vcov(m)", "logLik(m)", "family(m)"),
@@ -143,6 +168,9 @@ def run():
     r = RSession.start()
     headers = ["glm and summary", "rlike, ms", "Fastest peer", "ms", "Ratio", "Peak MB"]
     show("Generalised linear models", [_fit_row(r, name) for name in WORKLOADS], headers)
+    if r:
+        headers = ["glm and summary", "Family", "Iterations", "rlike, ms", "R, ms", "Ratio"]
+        show("Textbook data", [_textbook_row(r, *one) for one in TEXTBOOK], headers)
     headers = ["lm, ms", "glm, ms", "Iterations", "Fits of lm in each"]
     show("1,000,000 rows, factors of 15,000 and 20", _large_factor_rows(), headers)
     for rows in (50, 250, 5_000):
