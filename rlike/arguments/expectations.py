@@ -27,7 +27,7 @@ class Expectation(NamedTuple):
 
 
 def expectation(annotation: Any) -> Expectation | None:
-    """None if anything will do."""
+    """What an annotation expects of a value, or None if any value will do."""
     origin, inner = get_origin(annotation) or annotation, get_args(annotation)
     if origin in (Union, UnionType):
         return _any_of([expectation(one) for one in inner])
@@ -48,7 +48,8 @@ def expectation(annotation: Any) -> Expectation | None:
 def _any_of(choices: list[Any]) -> Expectation | None:
     if None in choices:
         return None
-    # 1 stays a number, and 2.0 a float, where the annotation allows it.
+    # Floats are tried before whole numbers and flags, so that 1 stays a number and 2.0 a float
+    # where the annotation allows it.
     readers = sorted((one.read for one in choices), key=lambda read: _TURNS.get(read, 2))
     lists_first = sorted(readers, key=_TURNS.__contains__)
 
