@@ -36,10 +36,10 @@ from rlike.printing.numbers import EPSILON
 
 
 class Rule(NamedTuple):
-    """An operation, and for each argument the chain rule.
+    """An operation, with the chain rule for each of its arguments.
 
-    That is a function of `d`, the derivative with respect to the result, then of the result `y`,
-    then of the arguments. It is None where the derivative is 0.
+    Each rule takes `d` (the derivative with respect to the result), the result `y`, and then the
+    arguments. The rule is None where the derivative is 0.
     """
 
     value: Callable[..., Any]
@@ -141,7 +141,8 @@ class Input(NamedTuple):
     """A part of the expression that holds no parameter."""
 
     node: Node
-    use: str  # "number", "index" as the g of a[g], or "any" for a function without a rule.
+    # One of "number", "index" (the g of a[g]), or "any" (an argument of a function without a rule).
+    use: str
 
     def prepared(self, value: Value, rows: int, is_per_row: bool) -> Any:
         """Its value in the form that the steps take. One number for all rows is a scalar."""
@@ -190,11 +191,11 @@ class Expression:
         self._find_function: Any = find_function
         self._steps: list[_Step] = []
         self._slots: dict[Any, int] = {}
-        # The parameters come first. For each slot, those on which it depends.
+        # For each slot, the parameters on which it depends. The parameters' own slots come first.
         self._depends = [frozenset([name]) for name in places]
         self._parameter_slots = {name: slot for slot, name in enumerate(places)}
         self._result = self._slot(node)
-        self._find_function = None  # It holds the caller's variables.
+        self._find_function = None  # Keeping it would keep the caller's variables alive.
         unruled = (self._depends[step.slot] for step in self._steps if not step.name)
         self.numerical: frozenset[str] = frozenset().union(*unruled)
 
@@ -211,7 +212,10 @@ class Expression:
         return moved
 
     def value(self, point: Any, inputs: Sequence[Any]) -> Any:
-        """`inputs` are `prepared`. Call this and `gradient` under `np.errstate(all="ignore")`."""
+        """The value at `point`, with `inputs` from `Input.prepared`.
+
+        Call this and `gradient` under `np.errstate(all="ignore")`.
+        """
         return self._forward(point, inputs)[self._result]
 
     def gradient(
@@ -259,7 +263,7 @@ class Expression:
         return found
 
     def _degree(self, names: set[str]) -> int:
-        """As a polynomial in some parameters. Anything beyond linear counts as 2 or more."""
+        """The degree as a polynomial in some parameters. Anything beyond linear is 2 or more."""
         degrees = [int(bool(one & names)) for one in self._depends]
         for name, _, arguments, slot in self._steps:
             first, *rest = (degrees[one] for one in arguments)
@@ -283,7 +287,7 @@ class Expression:
         return values
 
     def _difference(self, point: np.ndarray, place: int, inputs: Sequence[Any], middle: Any) -> Any:
-        """A central difference, whose step is changed if it drowns in rounding or in curvature."""
+        """A central difference. The step is adjusted if rounding or curvature would spoil it."""
         usual = EPSILON ** (1 / 3)
         step, size = usual * (abs(point[place]) or 1), np.linalg.norm(middle)
         for _ in range(3):
@@ -299,7 +303,7 @@ class Expression:
                 step *= max(1e-5 * change / bend, 1e-4)
             else:
                 break
-        # At the edge of the function's domain, one side must do.
+        # At the edge of the function's domain, only a one-sided difference exists.
         central = (slopes[0] + slopes[1]) / 2
         return np.where(np.isnan(central), np.fmax(*slopes), central)
 
@@ -384,7 +388,8 @@ def _element(node: Index, values: Any, positions: Any) -> Any:
 
 def _call_known(function: Callable[..., Any], call: Call, *values: Any) -> Any:
     given = [np.atleast_1d(one) if np.isscalar(one) else one for one in values]
-    # As on one partition, NaN draws no warning: a search may try values that are out of range.
+    # Posing as a partition turns off the warning about NaN, since a search may try values that are
+    # out of range.
     memory, per_row = Memory(partitioned=True), [False] * len(given)
     site = Site(call, list(zip(call.arguments, given, strict=True)), memory, per_row)
     return _one_column(invoke(function, site, call), call)

@@ -44,7 +44,7 @@ _QUOTED = ("formula", "weights", "subset", "offset", "cluster", "id")
 
 
 class Caller:
-    """Made inside a public function, it describes the call of that function."""
+    """The user's call of the public function inside which this object is made."""
 
     def __init__(self, function: Callable[..., Any], env: Mapping[str, Any] | None = None) -> None:
         frame = users_frame()[0]
@@ -77,7 +77,7 @@ class Caller:
         return isinstance(callee, ast.Attribute) and callee.attr == self.function.__name__
 
     def written(self, parameter: str | int, value: Any) -> Node:
-        """An argument as the user wrote it. A number is a place among the positional ones."""
+        """An argument as the user wrote it. `parameter` is its name or its position."""
         if parameter in self._arguments:
             return self._in_r(self._arguments[parameter])
         for name in _names_before(self._frame.f_code, self._frame.f_lasti):
@@ -186,12 +186,16 @@ class Caller:
 
 @lru_cache(maxsize=64)
 def _names_before(code: CodeType, offset: int) -> list[str]:
-    """With no source, as at the plain prompt: the variables loaded last before the call."""
+    """The variables loaded before the call, latest first, for when there is no source to read.
+
+    That is the case at Python's plain prompt.
+    """
     loads = ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_FAST", "LOAD_DEREF")
     steps = [one for one in dis.get_instructions(code) if one.offset <= offset]
     loaded = [one.argval for one in steps if one.opname.startswith(loads)]
     names = [name for one in loaded for name in (one if isinstance(one, tuple) else [one])]
-    return list(filter(str.isidentifier, reversed(names)))  # pytest adds such as @py_assert1.
+    # pytest adds names such as @py_assert1, which are not the user's.
+    return list(filter(str.isidentifier, reversed(names)))
 
 
 def _by_parameter(node: ast.Call, function: Callable[..., Any]) -> dict[str | int, ast.expr]:

@@ -45,7 +45,7 @@ class Evaluator:
     def on(
         cls, table: UserTable, scope: Mapping[str, Any], captured: Captured | None = None
     ) -> "Evaluator":
-        """One that has learned nothing yet."""
+        """A new evaluator, which has learned nothing from the data yet."""
         return cls(Namespace(table, scope, captured or Captured()), Memory(), None)
 
     def __call__(self, node: Node) -> Value:
@@ -64,7 +64,7 @@ class Evaluator:
         return value
 
     def by_label(self, node: Node) -> Value:
-        """The value of weights and their like, in which a Series follows its labels."""
+        """The value of an argument such as weights, where a Series is matched to rows by label."""
         self.namespace.reorders = True
         try:
             return self(node)
@@ -83,7 +83,9 @@ class Evaluator:
         if node in self.memory.facts:
             return self.memory.facts[node]
         if isinstance(node, Call) and not known_function(name := _function_name(node)):
-            self.namespace.function(name, FUNCTIONS)  # Its lack explains more than an argument's.
+            # Look the function up first: an unknown function explains more than an unknown argument
+            # does.
+            self.namespace.function(name, FUNCTIONS)
         reads = self._row_reads
         children = children_of(node)
         found = settle_all(partial(self._operand, node, child) for child in children)

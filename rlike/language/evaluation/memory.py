@@ -57,7 +57,7 @@ class Moments(NamedTuple):
     size: int
     missing: int
     mean: float
-    squares: float  # About the mean.
+    squares: float  # The sum of squares about the mean.
     low: float
     high: float
 
@@ -91,7 +91,7 @@ class Moments(NamedTuple):
 def merge_levels(
     sort_text: Callable[[list[str]], list[str]], numbered: bool, parts: Sequence[tuple[str, ...]]
 ) -> tuple[str, ...]:
-    """The levels of all partitions, in the first order that each partition's own levels follow."""
+    """The levels of all partitions, if possible in an order that agrees with that of each one."""
     if numbered:  # One partition may hold integers, and another doubles.
         names = {level_value(level): level for part in parts for level in part}
         parts = [tuple(names[level_value(level)] for level in part) for part in parts]

@@ -12,7 +12,7 @@ def _by_name(*rows: tuple[str, str, str]) -> dict[str, tuple[str, str]]:
     return {name: (owner, advice) for names, owner, advice in rows for name in names.split()}
 
 
-# Each row has some functions, whose they are, and the advice.
+# Each row has the names of some functions, the package that they come from, and the advice.
 _IN_FORMULAS = _by_name(
     ("lag L l", "R", f'{_COLUMN} d["x"].shift(1), or by group d.groupby("id")["x"].shift(1)'),
     ("lead", "dplyr", f'{_COLUMN} d["x"].shift(-1), or by group d.groupby("id")["x"].shift(-1)'),

@@ -13,21 +13,25 @@ from typing import Any, NamedTuple
 
 from rlike.errors import FormulaError
 
-_LOOP = "LOAD_FAST_AND_CLEAR"  # It starts a comprehension that has no frame of its own.
+_LOOP = "LOAD_FAST_AND_CLEAR"  # This opcode starts a comprehension that has no frame of its own.
 _NOT_RUNNING = "which has returned or runs in another thread"
 
 
 class _Variable(NamedTuple):
     """A variable of a function, or of a class body or a comprehension."""
 
-    owner: FrameType | CodeType  # The code, if it is not running.
+    owner: FrameType | CodeType  # The owner's frame, or its code if it is not running.
     value: Any = None
     obstacle: str = ""  # Why the value cannot be read.
-    loop: int | None = None  # The place in the code of the comprehension that it belongs to.
+    loop: int | None = None  # The bytecode offset of its comprehension, if it is in one.
 
 
 class Scope(Mapping[str, Any]):
-    """A frame's locals are read only for a name that it has: reading keeps all of them alive."""
+    """The variables that a frame can see, by name.
+
+    A frame's locals are read only for a name that the frame has, because reading them keeps all of
+    them alive.
+    """
 
     def __init__(self, frame: FrameType) -> None:
         self._frame = frame
@@ -52,7 +56,7 @@ class Scope(Mapping[str, Any]):
         return True
 
     def origin(self, name: str) -> Hashable:
-        """What tells this variable from others of its name. It keeps nothing alive."""
+        """A key that tells this variable from others of the same name, and keeps nothing alive."""
         module = self._frame.f_globals
         for owner, value, _, loop in self._variables(name):
             if isinstance(owner, CodeType):
@@ -83,7 +87,7 @@ def _variable(
     From Python 3.12, a comprehension has no frame of its own. While it runs, its loop variable
     takes the place of the function's variable of the same name.
     """
-    # Disassembling takes as long as the caller's function is, so look for the opcode first.
+    # Disassembling a long function is slow, so look for the opcode first.
     has_loops = _LOOP in dis.opmap and dis.opmap[_LOOP] in code.co_code[::2]
     steps = list(dis.get_instructions(code)) if has_loops and name in _names(code) else []
     loops = [one for one in steps if one.opname == _LOOP and one.argval == name]
@@ -107,7 +111,10 @@ def _variable(
 def _hidden(
     name: str, owner: FrameType | CodeType, code: CodeType, loops: list[dis.Instruction]
 ) -> Iterator[_Variable]:
-    """The function's own variable. Python hides its value, so only a literal can be known."""
+    """A function's variable that a comprehension's loop variable of the same name hides.
+
+    Python does not expose its value, which can then be known only if it is a literal.
+    """
     if not _is_function(code):
         return
     stores = [
@@ -137,7 +144,7 @@ def _hidden(
 def _is_within(step: dis.Instruction, loop: dis.Instruction) -> bool:
     """Whether a step's source lies within a comprehension's."""
     inner, outer = (tuple(part or 0 for part in one.positions or ()) for one in (step, loop))
-    return outer[::2] <= inner[::2] and inner[1::2] <= outer[1::2]  # As (line, column).
+    return outer[::2] <= inner[::2] and inner[1::2] <= outer[1::2]  # Compares (line, column) pairs.
 
 
 def _code(owner: FrameType | CodeType) -> CodeType:
@@ -153,7 +160,7 @@ def _names(code: CodeType) -> tuple[str, ...]:
 
 
 def _outwards(frame: FrameType) -> Iterator[FrameType | CodeType]:
-    """The frame and those of the functions around it; their code, if they are not running."""
+    """The frame, then those of the enclosing functions, or their code if they are not running."""
     yield frame
     code, caller = frame.f_code, frame.f_back
     while caller and _is_function(code) and "<" in code.co_qualname:

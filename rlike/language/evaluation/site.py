@@ -34,7 +34,7 @@ def r_function(*names: str) -> Callable[[_Function], _Function]:
 
 
 def known_function(name: str) -> Any:
-    """One of R's, or None."""
+    """rlike's version of the R function of this name, or None."""
     return FUNCTIONS.get(name)
 
 

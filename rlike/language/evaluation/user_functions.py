@@ -88,7 +88,10 @@ class _Trial:
         return all(self._ignores_outlier(whole, side) for side in (1, -1))
 
     def _ignores_outlier(self, whole: Value, side: int) -> bool:
-        """This finds a cap that no row has reached, and the mean of a constant column."""
+        """Whether adding an outlying row leaves the results row by row.
+
+        This detects a cap that no row has reached, and the use of a constant column's mean.
+        """
         rows = np.arange(min(len(whole), _ROWS_BESIDE_OUTLIER))
         longer = self.on(np.append(rows, 0))._changed(lambda value: _last_far_out(value, side))
         last = np.array([len(rows)])
@@ -113,7 +116,7 @@ def _for_python(value: Value | None, per_row: bool) -> Any:
 
 
 def _trial_rows(columns: list[Value], result: Value) -> Iterator[np.ndarray]:
-    """The low rows and the high rows, backwards; then each unusual row alone."""
+    """Sets of rows to try: the high and the low ones in reverse, then each extreme row alone."""
     arrays = [np.atleast_2d(stored_array(one))[0] for one in (*columns, result)]
     finite = [np.nan_to_num(one.astype(float), posinf=0, neginf=0) for one in arrays]
     is_high = finite[0] > finite[0].mean()

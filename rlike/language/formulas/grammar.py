@@ -12,7 +12,7 @@ from rlike.language.formulas.terms import Formula, SpecialKind, Terms, expand, s
 
 @dataclass(frozen=True)
 class Grammar:
-    """The usual reading is terms. A model that reads its right side otherwise has a subclass."""
+    """Reads the right side as terms. A model that reads it in another way has a subclass."""
 
     specials: frozenset[SpecialKind] = frozenset()  # The special terms and responses that it takes.
     columns: tuple[str, ...] = ()  # Further arguments that, like weights, are read in the data.
@@ -20,7 +20,7 @@ class Grammar:
     implies_intercept: bool = False
 
     def given(self, options: Mapping[str, Any]) -> "Grammar":
-        """The reading for one call, where it depends on the model's own arguments."""
+        """The grammar for one call, where it depends on the model's own arguments."""
         return self
 
     def terms(self, formula: Formula, columns: tuple[str, ...]) -> Terms:
@@ -33,7 +33,7 @@ class Grammar:
         return list(expand(formula).variables.values())
 
     def also_reading(self, variables: list[Node]) -> "Grammar":
-        """The reading of a formula that subtracts these, so as to have them in its frame."""
+        """The grammar for a formula that subtracts these variables to have them in its frame."""
         return self
 
     def updated(self, formula: Formula, change: Formula) -> Formula:

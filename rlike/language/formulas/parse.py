@@ -27,7 +27,7 @@ from rlike.language.values.exact import WHOLE_IN_DOUBLE
 from rlike.printing.numbers import number_label
 from rlike.settings import settings
 
-MAX_DEPTH = 50  # Each level takes several calls, out of Python's 1,000.
+MAX_DEPTH = 50  # Each level of nesting takes several calls, and Python allows 1,000.
 
 _TOKEN = re.compile(
     rf"""(?P<space>\s+|\#[^\n]*)
@@ -73,7 +73,7 @@ def parse(source: str) -> Node:
 
 @lru_cache(maxsize=512)
 def _parse(source: str, scipen: int) -> Node:
-    """`scipen` is part of the key, since it decides how numbers are spelled."""
+    """`scipen` is part of the cache's key, since it decides how numbers are spelled."""
     return _Parser(source).whole()
 
 

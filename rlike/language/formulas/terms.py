@@ -88,11 +88,11 @@ def _parse_formula(text: str, scipen: int) -> Formula:
 class SpecialKind(NamedTuple):
     """A term or a response that only some models take. The model that needs it declares it."""
 
-    name: str  # Of a function, or "|".
+    name: str  # The name of a function, or "|".
     advice: str  # The error from any other model. {0} is the term.
     # Whether the call is itself a variable. Otherwise each of its arguments is a sum of terms.
     is_variable: bool = False
-    advice_for_parts: str | None = None  # For a bar that splits the whole right side.
+    advice_for_parts: str | None = None  # The error if a bar splits the whole right side.
 
 
 _SPECIAL_KINDS: dict[str, SpecialKind] = {}
@@ -312,7 +312,7 @@ def _exponent(node: Node) -> int:
 
 
 def without_margin(terms: Iterable[Term]) -> set[tuple[Term, str]]:
-    """Each term and variable for which the rest of the term is within no earlier term.
+    """The pairs of a term and a variable in it whose other variables lie in no earlier term.
 
     In `a + a:b`, `b` gets contrasts, since `a` came before. `a` does not, since `b` did not.
     """

@@ -17,7 +17,7 @@ from rlike.language.values.kinds import Factor, Matrix, Value, is_text, missing_
 from rlike.language.values.levels import make_factor, with_first_level
 from rlike.settings import CONTRAST_NAMES
 
-_ONLY_NA = object()  # The default of `exclude`, since None is NULL.
+_ONLY_NA = object()  # The default of `exclude`. None cannot serve, since it stands for NULL.
 
 
 @r_function("factor")

@@ -17,7 +17,7 @@ from rlike.language.values.kinds import Factor, Value
 from rlike.language.values.levels import on_levels
 from rlike.numerics import statistics
 
-# R's name: the statistic of one group, and pandas' name for it.
+# Under R's name for each statistic: the function for one group, and pandas' name for it.
 STATISTICS: dict[str, tuple[Callable[[np.ndarray], float], str]] = {
     "mean": (statistics.mean, "mean"),
     "median": (statistics.median, "median"),
@@ -28,7 +28,9 @@ STATISTICS: dict[str, tuple[Callable[[np.ndarray], float], str]] = {
     "max": (lambda values: values.max(initial=-np.inf), "max"),
     "length": (len, "size"),
 }
-_MANY_GROUPS = 300  # Up to here each gets R's own digits; for more, only pandas is quick enough.
+# Up to this many groups, each is computed alone, to R's digits. For more, only pandas is quick
+# enough.
+_MANY_GROUPS = 300
 
 
 def by_group(name: str, values: np.ndarray, cells: Cells, na_rm: bool = False) -> np.ndarray:

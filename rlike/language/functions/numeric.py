@@ -211,7 +211,7 @@ def _seq(
         if step is None or start == stop:
             step = 1 if stop >= start else -1
         found = sequence(site, start, stop, step)
-        if by is not None:  # Rounding must not carry it past the end.
+        if by is not None:  # Rounding must not carry the last value past `stop`.
             found[-1] = min(found[-1], stop) if step > 0 else max(found[-1], stop)
         return found
     if None not in (start, stop, step):

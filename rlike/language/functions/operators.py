@@ -106,7 +106,8 @@ def _arithmetic(site: Site, operator: str, left: Value, right: Value) -> Value:
     if isinstance(left, Time) and operator in "+-" and isinstance(right, np.ndarray):
         return replace(left, counts=np.asarray(result))
     if operator == "-" and {kind_of(left), kind_of(right)} in ({"timestamp"}, {"duration"}):
-        return Time(np.asarray(result), "duration")  # Seconds, but Surv() can tell them from days.
+        # The difference is in seconds. Keeping it as a duration lets Surv() tell it from days.
+        return Time(np.asarray(result), "duration")
     return result
 
 
@@ -149,7 +150,7 @@ def _exactly_comparable(site: Site, sides: list[Value]) -> list[np.ndarray]:
 
 def _spelled_alike(site: Site, left: Value, right: Value) -> list[Factor]:
     for text, other in ((left, right), (right, left)):
-        # Dask makes such text of a logical column with gaps.
+        # Dask turns a logical column with missing values into the text "True" and "False".
         levels = getattr(text, "levels", ())
         if 0 < len(levels) <= 2 and {"True", "False"}.issuperset(levels) and not is_text(other):
             raise site.error(
@@ -200,7 +201,7 @@ def sequence(site: Site, start: float, stop: float, step: float) -> np.ndarray:
     steps = (stop - start) / step if step else -1
     if not 0 <= steps < _MAX_SEQUENCE:
         raise site.error("this sequence is too long, or never reaches its end")
-    # ?seq lets the end go this far beyond `stop`, for rounding.
+    # ?seq lets the last value pass `stop` by 1e-10 of a step, to allow for rounding.
     return start + step * np.arange(int(steps + 1e-10) + 1, dtype=float)
 
 

@@ -43,7 +43,7 @@ def kept_rows(site: Site, x: Value, rows: np.ndarray | slice) -> Value:
 
 def kept_labels(node: Node, memory: Memory, index: pd.Index) -> pd.Index | None:
     """The labels of the rows that `diff`, `head`, `tail` or `[` leave; None if there is none."""
-    # A child that is a fact is one number, such as mean(diff(x)).
+    # A child that is itself in the memory is one number, such as mean(diff(x)), and has no rows.
     found = (
         kept_labels(one, memory, index) for one in children_of(node) if one not in memory.facts
     )
@@ -104,7 +104,7 @@ FUNCTIONS.update({name: partial(_running, one.accumulate) for name, one in _RUNN
 
 @r_function("rank")
 def _rank(site: Site, x: Value, na_last: Any = "keep", ties_method: Any = "average") -> Value:
-    """Values that differ only by rounding are tied. NA stays, unless `na.last` gives it an end."""
+    """Ranks, tied where values differ only by rounding. NA stays NA unless `na.last` ranks it."""
     _in_row_order(site)
     ties = _TIES[choose("ties.method", site.word(ties_method), _TIES)]
     values = x.in_order().codes if isinstance(x, Factor) else site.numbers(x).ravel()

@@ -47,9 +47,10 @@ def _like(x: Value, result: np.ndarray) -> Value:
 def _of_all_rows(
     site: Site, statistic: Callable[[np.ndarray], Any], x: Value, na_rm: Any
 ) -> np.ndarray:
-    """A statistic whose parts do not merge."""
+    """A statistic that needs all rows at once, since results from partitions cannot be merged."""
     site.reduces = True
-    is_whole = isinstance(x, np.ndarray) and x.dtype.kind == "i"  # These need no copy.
+    # Integers are used as they are, which saves a copy.
+    is_whole = isinstance(x, np.ndarray) and x.dtype.kind == "i"
     values = np.ravel(x if is_whole else site.numbers(x))  # type: ignore[arg-type]
     values = statistics.present(values) if site.number(na_rm) else values
     return np.array(site.learn("value", lambda: statistic(values), None), dtype=float, ndmin=1)

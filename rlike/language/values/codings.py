@@ -105,7 +105,7 @@ class Contrast(NamedTuple):
 
 
 def _names_levels(matrix: pd.DataFrame) -> bool:
-    """Whether its row labels do more than count, as those of `contr_sum(3)` do."""
+    """Whether a matrix's row labels name levels. Those of `contr_sum(3)` only number the rows."""
     if isinstance(matrix.index, pd.RangeIndex):
         return False
     numbering = [str(row) for row in range(1, len(matrix) + 1)]

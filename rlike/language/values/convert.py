@@ -275,7 +275,7 @@ def as_factor(value: Value) -> Factor:
 
 
 def in_zone(time: Time, zone: datetime.tzinfo | None, name: str) -> Time:
-    """New times in the fit's zone. Those with none are read as its clock would show them."""
+    """New times in the fit's time zone. Times with no zone are read as local times there."""
     if time.zone and not zone:
         raise DataError(
             f"{name!r} has a time zone in newdata, but had none in the fit. "

@@ -1,4 +1,4 @@
-"""Integers that a double cannot stand for: those beside an NA, and times in nanoseconds."""
+"""Keeping integers exact where they are held as doubles: beside an NA, or as nanoseconds."""
 
 from typing import Any
 
@@ -63,7 +63,7 @@ def long_integers(value: object) -> np.ndarray | None:
 
 
 def refuse_rounded(label: str, value: object) -> None:
-    """For names of groups: beside an NA, pandas reads integers as doubles."""
+    """Refuse group labels that may be rounded: beside an NA, pandas reads integers as doubles."""
     if not isinstance(value, np.ndarray) or integers_of(value) is not None:
         return
     if np.isnan(value).any() and is_long(value[np.abs(value) < 2.0**64]):
@@ -89,7 +89,7 @@ def distinct(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _distinct_in_range(values: np.ndarray, low: int, high: int) -> tuple[np.ndarray, np.ndarray]:
-    """A flag for each integer in the range takes the place of hashing and sorting."""
+    """`distinct` for a narrow range of integers, where flags save hashing and sorting."""
     places = np.subtract(
         values, np.int64(low), out=np.empty(len(values), np.int32), casting="unsafe"
     )
@@ -101,7 +101,7 @@ def _distinct_in_range(values: np.ndarray, low: int, high: int) -> tuple[np.ndar
 
 def occurring(codes: np.ndarray, count: int) -> np.ndarray:
     """Which of `count` codes occur. The first rows usually settle it."""
-    seen = np.zeros(count + 1, dtype=bool)  # -1 marks the spare last place.
+    seen = np.zeros(count + 1, dtype=bool)  # The code -1, for NA, lands in the spare last place.
     start, size = 0, max(4096, count)
     while start < len(codes) and not seen[:-1].all():
         seen[codes[start : start + size].astype(np.intp)] = True

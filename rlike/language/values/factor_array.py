@@ -26,7 +26,7 @@ class FactorArray(pd.Categorical):
         return [one if one in known else named.get(name_of(one), one) for one in given]
 
     def _as_level(self, given: Any) -> Any:
-        """The same for one value, or for a column of them."""
+        """`_as_levels` for one value, or for a column of them."""
         if pd.api.types.is_scalar(given):
             return self._as_levels([given])[0]
         if isinstance(given, pd.Categorical) or not isinstance(given, _COLUMNS):
@@ -101,7 +101,7 @@ class FactorArray(pd.Categorical):
         return super().reorder_categories(self._as_known(new_categories), ordered)
 
     def _as_known(self, given: Any) -> Any:
-        """An index keeps its type if it needs no change."""
+        """The levels that `given` stands for. If none changes, an index is kept with its type."""
         levels = self._as_levels(given)
         return given if levels == list(given) else levels
 

@@ -18,7 +18,7 @@ MAX_CELLS = 10**8  # 800 MB of doubles.
 
 
 def grouping(value: Value) -> Factor:
-    """A factor as it is, and anything else on the values that occur."""
+    """A value as groups. A factor keeps all its levels, and others get the values that occur."""
     if isinstance(value, Factor) and value.kind in ("text", "logical"):
         value = value.without_unused_levels()
     return as_factor(value)
@@ -86,7 +86,7 @@ class Cells(NamedTuple):
 
     @classmethod
     def of_used(cls, factors: Sequence[Factor]) -> "Cells":
-        """No more cells than rows, in the same order, however many combinations there are."""
+        """Cells in the order of `of_all`, but never more of them than there are rows."""
         if math.prod(len(factor.levels) for factor in factors) <= len(factors[0]):
             return cls.of_all(factors)
         present = np.logical_and.reduce([factor.codes >= 0 for factor in factors])

@@ -1,4 +1,4 @@
-"""The name of a level. It depends on the value alone, and tells it from every other."""
+"""The names of levels. A name depends on the value alone, and tells it from every other value."""
 
 import datetime
 import re
@@ -113,7 +113,10 @@ def _as_numbers(levels: Sequence[str]) -> pd.Index | None:
 
 
 def level_of(axis: pd.Index, key: Any) -> Any:
-    """A label, or a list of them or a dict by them, with the labels that names stand for."""
+    """`key`, with each name replaced by the label of `axis` that it stands for.
+
+    `key` is one label, a list of labels, or a dict with labels as its keys.
+    """
     is_several = isinstance(key, list | dict | np.ndarray | pd.Index)
     words = [one for one in (key if is_several else [key]) if isinstance(one, str)]
     if not words or axis.nlevels > 1 or all(word in set(axis) for word in words):
@@ -128,7 +131,8 @@ def number_names(values: np.ndarray) -> list[str]:
     """As in R, doubles that agree to 15 digits share a name. Whole numbers never do."""
     if values.dtype.kind != "f":
         return list(map(str, values.tolist()))
-    if values.dtype == np.float32:  # Its own shortest digits: 0.1, not 0.100000001490116.
+    # Use the shortest digits of the float32: 0.1, not 0.100000001490116.
+    if values.dtype == np.float32:
         return list(map(Level.of, number_names(values.astype(str).astype(float)), values))
     pairs = zip(map(_double_name, values.tolist()), values.tolist(), strict=True)
     return [name if float(name) == value else Level.of(name, value) for name, value in pairs]

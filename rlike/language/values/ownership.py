@@ -17,7 +17,8 @@ _CELLS_AT_A_TIME = 1_000_000
 def protected(given: Any) -> Any:
     """An argument or a variable that later edits by the user cannot reach."""
     if isinstance(given, pd.Series) and isinstance(given.dtype, pd.ArrowDtype):
-        values = given.array.take(np.arange(len(given)))  # Its copy() shares the memory.
+        # The copy() of an Arrow array shares the memory.
+        values = given.array.take(np.arange(len(given)))
         return pd.Series(values, given.index, name=given.name)
     if isinstance(given, pd.Series | pd.DataFrame):
         return given.copy()
@@ -28,13 +29,14 @@ def protected(given: Any) -> Any:
 
 def copied(value: Value) -> Value:
     array = stored_array(value)
-    if getattr(array, "integers", None) is not None:  # Those are always made afresh.
+    # An `Exact` array is never on the user's memory, so it needs no copy.
+    if getattr(array, "integers", None) is not None:
         return value
     return with_array(value, np.array(array))
 
 
 def read_only(value: Value) -> Value:
-    """A value that may be on the user's memory, so that nothing can write to it."""
+    """A read-only view of a value, which may be on the user's memory."""
     if type(array := stored_array(value)) is not np.ndarray:
         return value
     array = array.view()

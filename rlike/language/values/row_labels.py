@@ -1,7 +1,7 @@
 """The one rule for matching a Series to rows.
 
-Weights and their like follow their labels. A variable whose labels are in another order is
-refused, since its order may be the point: a shuffle, or a sort.
+Arguments such as weights are matched by label. A variable whose labels are in another order is
+refused, since the user may have shuffled or sorted it on purpose.
 """
 
 from collections.abc import Iterable, Mapping
@@ -34,7 +34,7 @@ def row_index(given: Any) -> pd.Index | None:
 def on_rows(
     column: Any, index: pd.Index, name: str, *, reorder: bool, partial: bool = False
 ) -> Any | None:
-    """A Series on the given rows, or None if it lacks some. `partial` lets those be NA."""
+    """A Series on the given rows, or None if it lacks some. With `partial`, those rows are NA."""
     if column.index is index or column.index.equals(index):
         return column
     if column.index.nlevels != index.nlevels:
@@ -72,7 +72,7 @@ def unmatched(column: Any, index: pd.Index, name: str) -> DataError:
 
 
 def in_order_of(first: Any, second: Any) -> Any:
-    """`second`, to pair with `first` by position, unless it has its labels in another order."""
+    """`second`, to pair with `first` by position. The same labels in another order are refused."""
     return _paired(first, second, reorder=False)
 
 

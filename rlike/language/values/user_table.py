@@ -106,7 +106,8 @@ class UserTable:
         matched = on_rows(column, self.index, repr(name), reorder=reorder, partial=partial)
         if matched is None and len(column) == len(self.index):
             raise unmatched(column, self.index, repr(name))
-        # One of another length is a constant, such as knots, or its length is reported later.
+        # A Series of another length is either a constant, such as knots, or a mistake that is
+        # reported later.
         return column if matched is None else matched
 
     def extended(self) -> "UserTable":
