@@ -8,7 +8,7 @@ import numpy as np
 class Comoments(NamedTuple):
     size: int
     origin: np.ndarray  # The first row, so that a constant column becomes exactly zero.
-    means: np.ndarray  # From the origin. Both are columns.
+    means: np.ndarray  # Measured from `origin`. Both are column vectors.
     products: np.ndarray
 
     @classmethod

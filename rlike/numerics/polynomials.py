@@ -11,7 +11,8 @@ class Recurrence(NamedTuple):
 
     centres: np.ndarray
     lengths: np.ndarray
-    degree: int  # As asked for. Too few distinct points give fewer centres than `degree + 1`.
+    # The degree asked for. With too few distinct points there are fewer than `degree + 1` centres.
+    degree: int
 
     @classmethod
     def of(cls, points: np.ndarray, degree: int, weights: np.ndarray | None = None) -> "Recurrence":
@@ -38,7 +39,11 @@ class Recurrence(NamedTuple):
 
     @classmethod
     def merge(cls, parts: list["Recurrence"]) -> "Recurrence":
-        """Each part's Gauss rule has all the moments that matter, so it stands for its points."""
+        """The recurrence for the points of all parts together.
+
+        The nodes and weights of a part's Gaussian quadrature stand in for its points, since they
+        have all the moments that matter.
+        """
         points, weights = [np.empty(0)], [np.empty(0)]
         for centres, lengths, _ in parts:
             if len(centres):

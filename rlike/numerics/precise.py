@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-_SPLITTER = 2.0**27 + 1  # Dekker's: it parts a double into halves of 26 bits.
+_SPLITTER = 2.0**27 + 1  # Dekker's constant, which splits a double into halves of 26 bits.
 
 
 def _halves(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -60,7 +60,7 @@ def gradient(columns: np.ndarray, residuals: np.ndarray, weights: np.ndarray | N
 
 
 def mean(values: np.ndarray) -> float:
-    """The mean. Short data often put it on a tie between printed digits, so then it is exact."""
+    """The mean. Short data are summed exactly, since their mean is often a tie in rounding."""
     size, rough = len(values), float(values.sum() / len(values))
     if not abs(rough) < 1e300:
         return rough

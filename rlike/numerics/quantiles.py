@@ -38,7 +38,7 @@ def quantiles(
 
 
 def _select(values: np.ndarray, ranks: list[int]) -> None:
-    """Put each rank in its place. One rank at a time is what NumPy vectorises."""
+    """Move the value of each rank to its sorted place. NumPy vectorises only one rank at a time."""
     if not ranks:
         return
     middle = len(ranks) // 2

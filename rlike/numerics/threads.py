@@ -18,12 +18,12 @@ from threadpoolctl import ThreadpoolController
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 WIDE = 1000  # From this many columns, one matrix keeps all of BLAS's threads busy.
-SMALL = 4000  # Entries of a matrix. BLAS starts no threads for so few.
+SMALL = 4000  # BLAS starts no threads for a matrix with this few entries.
 _MAX_THREADS = 8  # Memory bandwidth gives out before the cores do.
 
 _turn = threading.Lock()  # Held by the one thread that has limited BLAS.
 _switching = threading.RLock()  # Held while the limit changes, so that no fork falls in between.
-_limits: list[tuple[int, Any]] = []  # That thread, and its limit.
+_limits: list[tuple[int, Any]] = []  # The thread that has limited BLAS, and the limit that it set.
 
 
 @cache
@@ -64,10 +64,11 @@ def _after_fork() -> None:
     _allow_switching()
     if _turn.locked() and not (_limits and _limits[0][0] == threading.get_ident()):
         while _limits:
-            with _limits.pop()[1]:  # Leaving it lifts the limit, and lets other threads set one.
+            # Leaving the block lifts the limit, and lets other threads set one.
+            with _limits.pop()[1]:
                 pass
         _turn.release()
-    if sys.version_info < (3, 12):  # There, each cached property has a lock.
+    if sys.version_info < (3, 12):  # Before 3.12, each cached property has a lock.
         modules = [one for name, one in list(sys.modules.items()) if name.startswith("rlike.")]
         classes = {
             one for module in modules for one in vars(module).values() if isinstance(one, type)

@@ -13,11 +13,12 @@ _COMPUTED = 1e-12  # A difference that the user took may have lost four of its s
 
 @np.errstate(all="ignore")
 def noise_of(values: np.ndarray) -> np.ndarray:
-    """What a few steps of arithmetic, such as a change of units, may have added to each value."""
+    """A bound on each value's error from a few steps of arithmetic, such as a change of units."""
     sizes = np.abs(values, dtype=float)
     sizes[~np.isfinite(sizes)] = 0
     singles = sizes.astype(np.float32)
-    # Long fractions that fit a float32 exactly were stored as one, and have its rounding.
+    # Values with long fractions that fit a float32 exactly were stored as float32, and so have its
+    # rounding error.
     if (singles == sizes).all() and (sizes * 1024 % 1).any():
         return np.spacing(singles).astype(float)
     # Whole numbers are exact. Far from 0, as with times, small steps are the data and not noise.
