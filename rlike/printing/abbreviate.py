@@ -27,5 +27,5 @@ def _shorten(name: str, length: int) -> str:
                 if excess > 0 and drops(word[place]):
                     del word[place]
                     excess -= 1
-    spaces = max(0, -excess)  # Those that there is room for stay, from the left.
+    spaces = max(0, -excess)  # The spaces that there is room for stay, from the left.
     return " ".join(map("".join, words[: spaces + 1])) + "".join(map("".join, words[spaces + 1 :]))

@@ -16,8 +16,8 @@ from rlike.settings import settings
 _UNDEFINED_BITS = b"\x7f\xf8\x00\x00\x00\x00\x07\xa3"
 UNDEFINED: float = struct.unpack(">d", _UNDEFINED_BITS)[0]
 EPSILON = sys.float_info.epsilon
-# Up to here lists are used: arrays would add a sixth to a small fit and its summary. Beyond, lists
-# would make users wait on a long column.
+# Up to this many numbers are formatted as lists, since arrays would add a sixth to the time of a
+# small fit and its summary. On a long column, lists would be too slow.
 _FEW_NUMBERS = 200
 
 
@@ -58,7 +58,8 @@ def format_numbers(
         sizes, lowest, digits or settings.digits, min_decimals, scipen or settings.scipen
     )
     if len(finite) == size:
-        cells = [value + 0.0 for value in shown] if 0 in shown else shown  # No -0.0.
+        # Adding 0.0 turns -0.0 into 0.0.
+        cells = [value + 0.0 for value in shown] if 0 in shown else shown
         return (f"%{width}{style}," * len(cells) % tuple(cells)).split(",")[:-1]
     words = [f"%{style}" % (v + 0.0) if math.isfinite(v) else _word(v) for v in shown]
     width = max([width if len(finite) else 0, *map(len, words)])
@@ -106,7 +107,7 @@ def _layout(
         if power <= -100:
             exponent = 3
         if significant == digits and decimals >= digits - power - 1:
-            break  # The rest are larger, so they cannot ask for more.
+            break  # The rest are larger, so they cannot need more digits.
     whole = _whole_digits(sizes[-1], digits) if len(sizes) else 1
     scientific = significant + (significant > 1) + 2 + (3 if whole > 100 else exponent)
     if lowest < 0:
