@@ -25,7 +25,7 @@ from rlike.settings import settings
 
 MISSING_LEVEL = "<NA>"
 _TOTALS = ("all", "sum", "total", "totals", "grand total", "overall")
-_INDENT = 2  # Of the row labels, under the name of their dimension.
+_INDENT = 2  # The indent of the row labels, under the name of their dimension.
 
 
 class Array(NamedTuple):
@@ -98,7 +98,7 @@ def counts_of(x: Any, name: str = "x") -> Array:
 
 
 def refuse_totals(x: Any, array: Array, name: str, axes: Iterable[int]) -> None:
-    """Refuse a table if one of `axes` ends in the sums of its other cells, under such a name."""
+    """Refuse a table if one of `axes` ends in the sums of its other cells, labelled as a total."""
     # In table(x), a level "total" may have as many cases as the others by chance.
     totals = ("sum",) if isinstance(x, Counts) and len(array.shape) == 1 else _TOTALS
     for axis in axes:

@@ -118,7 +118,7 @@ class BareVector(OneAsNumber, WithAttributes, np.ndarray):
     __round__ = round
 
     def sort(self, *arguments: Any, **options: Any) -> None:
-        self._layout = None  # The row numbers would stay behind.
+        self._layout = None  # The row numbers would no longer match the values.
         super().sort(*arguments, **options)
 
     def copy(self, order: Any = "C") -> Self:
@@ -166,7 +166,7 @@ class BareFactor(Printed, FactorArray):
         return UnnamedVector(self)._lines()
 
     def copy(self, *order: Any) -> FactorArray:
-        """One that prints as pandas' own, since a copy is what a user's frame keeps."""
+        """A copy that prints as pandas does, since a user's frame keeps a copy of the column."""
         return FactorArray(self, copy=True)
 
 
@@ -206,7 +206,8 @@ def as_rows(
         kind = UnnamedVector if columns is None else Table if is_named else _UnnamedRows
     names = [] if columns is None else [labels(columns)]
     if index is not None:
-        return kind(values, index.view(), *names, copy=False)  # Naming it leaves the user's alone.
+        # The index is a view, so that naming it does not rename the user's.
+        return kind(values, index.view(), *names, copy=False)
     if kind is UnnamedVector:
         return unlabelled(values)
     rows = pd.RangeIndex(1, len(values) + 1) if numbers is None else numbers

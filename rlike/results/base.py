@@ -57,7 +57,7 @@ class Printed:
         return {"text/plain": brief(self)}
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        """IPython asks a dict for this, whatever its bundle holds."""
+        """IPython calls this on a subclass of dict, whatever `_repr_mimebundle_` gives."""
         printer.text(self._repr_mimebundle_()["text/plain"])
 
 
@@ -83,7 +83,8 @@ def _only_match(name: str, names: Collection[str]) -> str | None:
 class Record(Printed):
     """A result with fields. `x.r_squared` and `x["r.squared"]` both give R's `x$r.squared`."""
 
-    _fields: ClassVar[tuple[str, ...]] = ()  # R's fields, where there are other attributes too.
+    # The names of R's fields, for a class that has other attributes too.
+    _fields: ClassVar[tuple[str, ...]] = ()
 
     def _field(self, name: str) -> str | None:
         names = self._fields or [
@@ -119,7 +120,7 @@ class Record(Printed):
 
 
 class _Version:
-    """It comes first in a pickle, so it is checked before any class of rlike is looked up."""
+    """Checks rlike's version. It comes first in a pickle, before any class is looked up."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _check_version, (sys.modules["rlike"].__version__,)

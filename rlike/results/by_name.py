@@ -22,7 +22,7 @@ def _words(key: Any) -> Iterator[str]:
 
 
 def _named(axis: pd.Index, key: Any) -> pd.Index:
-    """The axis with names for labels, if the key uses names that are not its labels."""
+    """The axis with its labels replaced by their names, if the key uses such names."""
     if isinstance(axis.dtype, pd.StringDtype) or not (words := set(_words(key))):
         return axis
     if isinstance(axis, pd.MultiIndex):
@@ -53,7 +53,7 @@ def _axis_keys(table: Any, key: Any) -> list[Any]:
 
 
 def _by_name(table: Any, keys: list[Any], action: Callable[[Any], Any]) -> Any:
-    """Do something to a table whose labels are names where the keys use names."""
+    """Apply `action` to a table, with its labels replaced by names where the keys use names."""
     axes = list(map(_named, table.axes, keys))
     if all(new is old for new, old in zip(axes, table.axes, strict=True)):
         return action(table)

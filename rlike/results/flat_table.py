@@ -22,7 +22,7 @@ class FlatTable(LevelsByName, Table):
 
     @classmethod
     def of(cls, array: Array, down: Sequence[int], across: Sequence[int]) -> "FlatTable":
-        """The dimensions in neither are summed over."""
+        """Flatten an array, summing over the dimensions that are in neither `down` nor `across`."""
         others = [axis for axis in range(len(array.shape)) if axis not in (*down, *across)]
         index, columns = _axis(array, down), _axis(array, across)
         cells = array.values.transpose([*down, *across, *others])
@@ -74,7 +74,10 @@ def _axis(array: Array, axes: Sequence[int]) -> pd.Index:
 
 
 def _dimensions(axis: pd.Index) -> list[pd.Index]:
-    """Each one's label in each row or column. An axis of one blank label has none."""
+    """For each dimension of an axis, its label in each row or column.
+
+    An axis with just one blank label has no dimensions.
+    """
     is_blank = axis.names == [None] and axis.tolist() == [""]
     return [] if is_blank else list(map(axis.get_level_values, range(axis.nlevels)))
 
@@ -84,7 +87,7 @@ def _title(dimension: Any) -> str:
 
 
 def _shown(dimensions: list[pd.Index]) -> list[list[str]]:
-    """A label shows where it, or one outside it, changes."""
+    """The labels to print: each shows only where it, or that of an outer dimension, changes."""
     shown, changes = [], np.False_
     for dimension in dimensions:
         names = np.array(layout.escape(names_of(dimension)), dtype=object)

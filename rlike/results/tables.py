@@ -44,7 +44,8 @@ class WithAttributes(Printed):
 class _Labelled(WithAttributes):
     """What the subclasses of Series and DataFrame share."""
 
-    if TYPE_CHECKING:  # From pandas' source, editors would infer a union that nothing suits.
+    # From pandas' source, editors would infer a union of types that no code accepts.
+    if TYPE_CHECKING:
 
         def __getitem__(self, key: Any) -> Any: ...
         @property
@@ -57,7 +58,7 @@ class _Labelled(WithAttributes):
         return type(self)
 
     def _own(self) -> dict[str, Any]:
-        """pandas copies and pickles only the attributes that last through its operations."""
+        """The attributes to add to a copy or a pickle, since pandas would drop them."""
         own = {name: one for name, one in vars(self).items() if not name.startswith("_")}
         return own | {"_footer": self._footer}
 
@@ -220,7 +221,7 @@ class AnovaTable(PrintedFrame):
 
     _metadata: ClassVar[list[str]] = ["heading", "roles", "models"]
     heading: tuple[str, ...] = ()
-    roles: Mapping[str, Role] = {}  # Of the columns, where a name does not say.
+    roles: Mapping[str, Role] = {}  # The role of each column whose name does not imply one.
     models: tuple[str, ...] = ()  # In a comparison, the model on each row.
 
     @classmethod
