@@ -23,7 +23,7 @@ from rlike.results.tables import UnnamedVector
 from rlike.stats.describe.inputs import vector
 from rlike.stats.htests.observations import finite
 
-# For each type: what the printout calls it, and what the plot does.
+# For each type: its name in the printout, and its name on the plot's axis.
 _NAMES = {
     "correlation": ("Autocorrelations", "ACF"),
     "covariance": ("Autocovariances", "ACF (cov)"),
@@ -102,7 +102,7 @@ def _autocorrelations(
     last = min(int(10 * math.log10(size)) if lag_max is None else lag_max, size - 1)
     if last < first:
         raise ArgumentError(f"lag_max must be at least {first}.")
-    if demean:  # The shift first, so that a constant series becomes exactly zero.
+    if demean:  # Subtracting the first value first makes a constant series exactly zero.
         values = values - values[0]
         values -= values.sum() / size
     found = np.correlate(np.append(values, np.zeros(last)), values) / size

@@ -79,7 +79,7 @@ def _lines(
 
 
 def _ends(ax: Any, x0: Any, y0: Any, x1: Any, y1: Any) -> np.ndarray:
-    """An array of segments, their two ends, and x and y."""
+    """An array that is indexed by segment, by its two ends, and by x and y."""
     if x1 is None and y1 is None:
         raise ArgumentError("Give x1, y1 or both, for the far ends.")
     given = x0, y0, x0 if x1 is None else x1, y0 if y1 is None else y1

@@ -8,9 +8,10 @@ import scipy
 from rlike.errors import DataError, choose
 from rlike.numerics.quantiles import quantiles
 
-# For values of scale 1. R's 1000 bins over the range would put most of a long-tailed sample in one.
+# The width of a bin, for values of scale 1, and the most bins. R's 1000 bins over the range would
+# put most of a long-tailed sample in one.
 _BIN, _MOST_BINS = 2e-4, 2**21
-_FARTHEST = 16  # Values further apart add nothing at any pilot width.
+_FARTHEST = 16  # Pairs of values further apart than this add nothing at any pilot width.
 
 
 def bandwidth(values: np.ndarray, rule: str) -> float:
@@ -25,7 +26,7 @@ def bandwidth(values: np.ndarray, rule: str) -> float:
         raise DataError('The quartiles coincide, so give bw as a number, or as "nrd0".')
     if rule == "nrd":  # Scott (1992).
         return float(1.06 * robust_sd * shrinking)
-    scale = min(deviation, box / 1.349)  # 1.349 is the box of the standard normal.
+    scale = min(deviation, box / 1.349)  # 1.349 is the standard normal's interquartile range.
     return float(scale * _sheather_jones(values / scale, is_direct=rule == "sj-dpi"))
 
 
@@ -60,7 +61,8 @@ def _sheather_jones(values: np.ndarray, is_direct: bool) -> float:
     def best(pilot: float) -> float:
         return float((2 * math.sqrt(math.pi) * size * roughness(2, pilot)) ** (-1 / 5))
 
-    # The pilot widths of their section 5, 0.920 and 0.912 box lengths, in standard deviations.
+    # The pilot widths in section 5 of the paper are 0.920 and 0.912 interquartile ranges. Here they
+    # are in standard deviations.
     third = roughness(3, 0.912 * 1.349 * size ** (-1 / 9))
     if is_direct:
         return best((6 / math.sqrt(2 * math.pi) / (size * third)) ** (1 / 7))

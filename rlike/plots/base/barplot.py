@@ -33,7 +33,7 @@ class Midpoints(Invisible, BareVector):
 
 
 class GroupedMidpoints(Invisible, Table):
-    """The same, with a column for each group of bars."""
+    """The midpoints of the bars, with a column for each group of bars."""
 
 
 @graphical
@@ -97,7 +97,8 @@ def barplot(
     if legend_text is not None and legend_text is not False:
         given_texts = _names(array, 0) if legend_text is True else legend_text
         texts = surround.words(given_texts, "legend_text", series)
-        step = 1 if beside != horiz or not is_matrix else -1  # The legend follows the bars.
+        # The legend lists the series in the order in which the bars show them.
+        step = 1 if beside != horiz or not is_matrix else -1
         own = {name: one[::step] for name, one in _fills(style, len(texts)).items()}
         own |= {"fill": own.pop("col"), "border": True, "legend": texts[::step], "ax": ax}
         checked(legend)(**{"x": "topright", **own, **(args_legend or {})})
@@ -141,7 +142,7 @@ def _heights(
 
 
 def _labels(height: Any, array: Array) -> tuple[Any, Any]:
-    """The labels that a Series of colours must have, and those that one of names must."""
+    """The labels to which a Series of colours is matched, and those for a Series of names."""
     if isinstance(height, pd.Series | pd.DataFrame) and height.ndim == array.values.ndim:
         return height.axes[0], height.axes[-1]
     first, last = (pd.Index(names) if (names := _names(array, one)) else None for one in (0, -1))

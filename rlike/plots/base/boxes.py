@@ -25,7 +25,7 @@ from rlike.stats.describe.summaries import fivenum
 from rlike.stats.htests.observations import is_formula
 
 _MOST_BOXES = 1000  # More are thinner than a pixel.
-_NOTCH = 1.58  # ?boxplot.stats: notches reach so many box lengths over the root of n.
+_NOTCH = 1.58  # ?boxplot.stats: a notch reaches this many box lengths, divided by sqrt(n).
 
 
 class BoxStatistics(Plotted):
@@ -184,7 +184,7 @@ def boxplot(
         shownotches=notch,
         orientation="horizontal" if horizontal else "vertical",
     )
-    if horizontal:  # As in R, the limits and the scale turn with the boxes.
+    if horizontal:  # As in R, xlim and ylim turn with the boxes.
         turned = {"xlim": "ylim", "ylim": "xlim"}
         style = {turned.get(name, name): one for name, one in style.items()}
     return result.on(surround.finish(ax, style, (None, *(titles[::-1] if horizontal else titles))))

@@ -34,7 +34,7 @@ _KERNELS: dict[str, tuple[Callable[[np.ndarray], Any], float]] = {
     "cosine": (lambda u: (1 + np.cos(np.pi * u)) / 2, 1 / 3 - 2 / np.pi**2),
     "optcosine": (lambda u: np.pi / 4 * np.cos(np.pi * u / 2), 1 - 8 / np.pi**2),
 }
-_LEAST_BINS, _EXTENSION = 512, 4  # From ?density; the second is in bandwidths.
+_LEAST_BINS, _EXTENSION = 512, 4  # Both are from ?density. The extension is in bandwidths.
 _MOST_POINTS = 2**22  # 64 MB for each array of the transform, which is twice as long.
 
 

@@ -20,7 +20,7 @@ from rlike.results.bare import BareVector, unlabelled
 from rlike.results.base import Fields
 from rlike.stats.describe.inputs import vector
 
-_FUZZ = 1e-7  # ?hist: so much of a bin is taken for rounding error.
+_FUZZ = 1e-7  # ?hist: a value within this share of a bin from a break counts as on the break.
 _MOST_BINS = 10**6  # As in ?hist.
 
 
@@ -73,7 +73,9 @@ def _bins(values: np.ndarray, rule: str) -> int:
     if rule == "sturges":
         return math.ceil(math.log2(len(values)) + 1)
     width = 0.0
-    if rule != "scott":  # The quartiles, to five digits, or if they coincide, outer quantiles.
+    # The spread is that of the quartiles, to five digits. If they coincide, quantiles further out
+    # are tried.
+    if rule != "scott":
         units = 10.0 ** (np.floor(np.log10(np.abs(values) + (values == 0))) - 4)
         rounded, tail = np.round(values / units) * units, 1 / 4
         while not width and tail >= 1 / 512:

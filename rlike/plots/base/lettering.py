@@ -14,7 +14,7 @@ from rlike.plots.drawing.returned import Axes
 from rlike.stats.describe.inputs import vector
 from rlike.stats.htests.observations import is_formula
 
-_MOST_TEXTS = 5000  # Each is drawn apart, and so many leave none legible.
+_MOST_TEXTS = 5000  # Each label is drawn separately, and with this many none is legible.
 # For pos 1 to 4: the direction from the point, and the alignment.
 _POSITIONS = {1: (0, -1, 0.5, 1), 2: (-1, 0, 1, 0.5), 3: (0, 1, 0.5, 0), 4: (1, 0, 0, 0.5)}
 _LINE = 1.2  # The height of a line of text, in font sizes.
@@ -214,9 +214,9 @@ def axis(
         surround.name_ticks(drawn, texts, places)
     elif places is not None:
         drawn.set_ticks(places)
-        if not is_time:  # The side may have had names.
+        if not is_time:  # The axis may have shown names, not numbers, until now.
             drawn.set_major_formatter("{x:.10g}")
-    ax.axis(limits)  # New ticks would widen them.
+    ax.axis(limits)  # New ticks would otherwise widen the limits.
     outline, shown = marks.line_style(style), {name: tick, f"label{name}": labels is not False}
     drawn.set_tick_params(color=outline["color"], **shown)
     drawn.offsetText.set_visible(labels is not False)

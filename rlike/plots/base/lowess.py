@@ -16,11 +16,12 @@ from rlike.plots.drawing.returned import Coordinates
 from rlike.results.bare import unlabelled
 from rlike.stats.htests.observations import finite
 
-# Cleveland counts a distance below a thousandth of its scale as 0, and one that near to 1 as 1.
+# Cleveland counts a scaled distance below a thousandth as 0, and one within a thousandth of 1 as 1.
 _NEGLIGIBLE = 0.001
-# On each side of a point the tricube has degree 9, and a line's sums need two degrees more.
-_NODES = np.cos((np.arange(12) + 0.5) * np.pi / 12)  # Chebyshev's, which keep rounding small.
-_CHUNK = 2**16  # Weights at a time: few enough to stay in the processor's cache.
+# On each side of its centre, the tricube weight is a polynomial of degree 9, and the sums for a
+# line need two degrees more. So 12 nodes are enough.
+_NODES = np.cos((np.arange(12) + 0.5) * np.pi / 12)  # Chebyshev nodes keep rounding small.
+_CHUNK = 2**16  # Weights to compute at a time: few enough to stay in the processor's cache.
 
 
 def lowess(
@@ -78,8 +79,9 @@ def smooth(
         sizes = np.abs(y - fitted)
         ordered = np.sort(sizes)
         scale = 3 * (ordered[(size - 1) // 2] + ordered[size // 2])  # Six times their median.
-        # ?lowess: it stops when the median residual is effectively zero. Here that is half of the
-        # digits below the mean residual, or within the rounding error of y.
+        # ?lowess: the passes stop when the median residual is effectively zero. Here that means a
+        # scale below 2^-26 of the mean residual (half of the digits), or within the rounding error
+        # of y.
         if scale <= max(2**-26 * sizes.sum(), rounding) / size:
             break
         weights = _taper(sizes / scale, 2)
@@ -105,7 +107,7 @@ def _anchors(x: np.ndarray, delta: float) -> np.ndarray:
 
 
 def _heights(sums: np.ndarray, own: np.ndarray, extent: float) -> np.ndarray:
-    """Of each line at its centre; or the point's `own`, if no neighbour has weight.
+    """The height of each line at its centre, or the point's `own` y if no neighbour has weight.
 
     The rows of `sums` are those of the weights times 1, x, x^2, y and xy, with x from the centre.
     """
@@ -134,7 +136,8 @@ class _BlockSums:
         self, x: np.ndarray, y: np.ndarray, centres: np.ndarray, radius: np.ndarray
     ) -> None:
         self.y, self.centres, self.radius = y, centres, radius
-        self.length = math.isqrt(3 * len(x))  # It balances the two costs.
+        # This length balances the work on stand-in points against that on real ones.
+        self.length = math.isqrt(3 * len(x))
         self.x = self._blocks(x, "edge")
         low, high = self.x[:, :1], self.x[:, -1:]
         middle, half = (low + high) / 2, (high - low) / 2
@@ -168,7 +171,7 @@ class _BlockSums:
         mixed, centres = self.mixed[chunk], self.centres[chunk, None, None]
         radius = self.radius[chunk, None, None]
         is_plain = (mixed[:, :, None] != np.arange(len(masses))).all(axis=1)
-        is_new = np.diff(mixed, prepend=-1) > 0  # Two changes may fall in one block.
+        is_new = np.diff(mixed, prepend=-1) > 0  # A block that holds two changes counts once.
         total = np.zeros((len(mixed), 2, 3))
         for x, mass, counts in (
             (self.x[mixed], masses[mixed], is_new),

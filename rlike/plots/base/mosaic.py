@@ -24,7 +24,9 @@ from rlike.stats.describe.counts import tabulated, xtabs
 from rlike.stats.describe.inputs import vector
 from rlike.stats.htests.observations import is_formula
 
-_GAP = 0.02  # Between the first tiles, as a share of the plot. It halves at each further split.
+# The gap between the tiles of the first split, as a share of the plot. It halves at each further
+# split in the same direction.
+_GAP = 0.02
 _MOST_TILES = 2000  # More are too small to read.
 
 

@@ -93,7 +93,7 @@ def qqline(y: Any, **graphics: Unpack[AddedLines]) -> Line2D:
 
 
 def _thinned(ordered: np.ndarray, count: int) -> np.ndarray:
-    """So many evenly spaced quantiles."""
+    """`count` evenly spaced quantiles of sorted values."""
     if len(ordered) == count:
         return ordered
     return np.interp(np.linspace(0, 1, count), np.linspace(0, 1, len(ordered)), ordered)

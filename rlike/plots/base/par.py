@@ -44,7 +44,7 @@ class PreviousSettings(dict[str, Any]):
         return ""  # R's par() is silent at the prompt.
 
     def _ipython_display_(self) -> None:
-        """And in a notebook."""
+        """Show nothing in a notebook either."""
 
 
 @overload
@@ -122,7 +122,7 @@ def layout(
 
 
 def _relative_sizes(name: str, given: Any, count: int) -> np.ndarray:
-    """As in R, those that are not given are 1."""
+    """The widths or heights of a layout. As in R, those that are not given are 1."""
     sizes = vector([1] if given is None else given, name)
     if len(sizes) > count or not (np.isfinite(sizes) & (sizes > 0)).all():
         raise ArgumentError(f"{name} takes up to {count} positive numbers for this matrix.")
@@ -130,7 +130,7 @@ def _relative_sizes(name: str, given: Any, count: int) -> np.ndarray:
 
 
 def _check(changes: Mapping[str, Any]) -> None:
-    """A faulty setting would spoil every later plot."""
+    """Refuse a faulty setting now, since it would spoil every later plot."""
     given = stated(changes)
     if given.keys() >= _GRIDS:
         raise ArgumentError("par() takes mfrow or mfcol, not both.")

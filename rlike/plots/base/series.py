@@ -20,12 +20,13 @@ from rlike.stats.describe.inputs import check_same_length, vector
 # The defaults of ?matplot.
 _LOOKS: Style = {"lty": [1, 2, 3, 4, 5], "col": [1, 2, 3, 4, 5, 6]}
 _LOOKS |= {"pch": [*"1234567890abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"]}
-_MOST_SERIES = 5000  # Each is drawn apart. More suggest a matrix that should be transposed.
+# Each series is drawn separately. More suggest a matrix that should be transposed.
+_MOST_SERIES = 5000
 _MOST_TRACES = 100  # Each has a line of the legend. More suggest a measurement, not a factor.
 
 
 def _series(x: Any, y: Any, caller: Caller) -> list[tuple[Value, Value]]:
-    """Each column of x with its column of y. One column serves all those of the other."""
+    """Each column of x with its column of y. A single column pairs with all of the other's."""
     by_item.refuse_shuffles(x, y)
     first = [one.value for one in columns_of(x, "x", caller)]
     up = first if y is None else [one.value for one in columns_of(y, "y", caller)]

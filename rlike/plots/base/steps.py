@@ -12,7 +12,7 @@ from rlike.plots.drawing import canvas, marks, surround
 from rlike.plots.drawing.keywords import AddedSymbols, Style, SymbolPlot, graphical, styled
 from rlike.stats.describe.empirical import EmpiricalCdf
 
-_MOST_POINTS = 1000  # ?plot.stepfun: so many steps or more get no points.
+_MOST_POINTS = 1000  # ?plot.stepfun: with this many steps or more, no points are drawn.
 
 
 @method(plot, EmpiricalCdf)

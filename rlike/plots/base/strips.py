@@ -18,8 +18,8 @@ from rlike.results.tables import UnnamedVector
 from rlike.stats.describe.inputs import vector
 from rlike.stats.random.draws import runif
 
-_TIED = 1e-4  # Of the range. Closer values look the same in a plot.
-_STACKING = 0.03  # Between stacked points, as a share of the room between groups.
+_TIED = 1e-4  # Values closer than this share of the range look the same in a plot.
+_STACKING = 0.03  # The step between stacked points, as a share of the whole axis of groups.
 
 
 def _noise(count: int, amount: float) -> np.ndarray:

@@ -48,7 +48,10 @@ def distinct(name: str, given: Any) -> tuple[list[Any], np.ndarray]:
 
 
 def _is_list_of_values(given: Sequence[Any]) -> bool:
-    """Whether a list is no column of groups: it mixes types, like ["red", 3], or has no repeats."""
+    """Whether a list holds the values to draw with, and is not a column of groups.
+
+    It does if it mixes types, like ["red", 3], or if it is text with no repeats.
+    """
     kinds = set(map(type, given))
     if kinds == {str}:
         return len(set(given)) == len(given)
@@ -154,13 +157,13 @@ def on_rows(
 
 
 def at(style: Style, rows: Any, count: int) -> Style:
-    """The style of some among `count` items."""
+    """The style of the items at `rows`, out of `count` items."""
     own = {name: style[name] for name in _BY_ROW if not is_single(style.get(name))}
     return style | {name: _at(one, np.arange(count)[rows] % len(one)) for name, one in own.items()}
 
 
 def of_cells(style: Style, cells: Cells) -> Style:
-    """The style of boxes or bars. Where an argument is a column, each takes its first row's."""
+    """The style of boxes or bars. From a column, each takes the value on its first row."""
     count, first = len(cells.codes), np.zeros(cells.size + 1, dtype=int)
     arrays = (name for name in _BY_ROW if isinstance(style.get(name), np.ndarray | Factor))
     if not (columns := {name: style[name] for name in arrays if len(style[name]) == count}):
@@ -199,7 +202,7 @@ def _grouped_if_unusable(name: str, value: Value) -> Value:
 def _named_column(name: str, text: str, evaluate: Callable[[str], Value]) -> Any:
     """R's own colour names come first, then columns, then matplotlib's abbreviations."""
     if name == "labels" and not text.replace(".", "_").isidentifier():
-        return text  # A label such as "1 + 1" is no sum.
+        return text  # A label such as "1 + 1" must not be evaluated.
     if name == "pch" and len(text) == 1 and (text in "ox" or not text.isalpha()):
         return text
     if name in ("col", "bg") and (text.lower() in colours.names() or text[:1] in "#0123456789"):

@@ -19,8 +19,9 @@ class Layout(NamedTuple):
 @dataclass
 class Device:
     settings: dict[str, Any] = field(default_factory=dict)
-    figure: Any = None  # The last that was opened under these settings.
-    places: list[Any] = field(default_factory=list)  # Its places that have no plot yet.
+    figure: Any = None  # The last figure that was opened under these settings.
+    # The places in that figure that have no plot yet.
+    places: list[Any] = field(default_factory=list)
     cell: int | None = None  # The notebook cell that made the settings.
     blocks: int = 0  # How many `with par(...)` are open.
 
@@ -31,7 +32,7 @@ class Device:
 
     @property
     def layout(self) -> Layout | None:
-        """That of `layout`, or else of `mfrow` or `mfcol`. None if each plot has its own page."""
+        """The layout from `layout`, `mfrow` or `mfcol`. None if each plot has its own page."""
         if (shape := self.grid) is None:
             return None
         numbers = np.arange(shape[0] * shape[1]) + 1

@@ -19,7 +19,7 @@ def draw_in_pieces(line: Any, renderer: Any) -> None:
 
 
 def draw_with_gaps(line: Any, points: float, renderer: Any) -> None:
-    """Stop a line so many points short of each of its corners."""
+    """Draw a line that stops short of each of its corners by `points` on the page."""
     corners, gap = _pixels(line.axes, line.get_xydata()), renderer.points_to_pixels(points)
     steps = np.diff(corners)
     with np.errstate(all="ignore"):

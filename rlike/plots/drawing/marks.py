@@ -24,7 +24,8 @@ _MARKERS += [*"so^Do.osD^v"]
 _LINE_TYPES: dict[str, Any] = {"blank": "none", "solid": "-", "dashed": "--", "dotted": ":"}
 _LINE_TYPES |= {"dotdash": "-.", "longdash": (0, (7, 3)), "twodash": (0, (2, 2, 6, 2))}
 _TYPES = ("p", "l", "b", "o", "c", "h", "s", "S", "n")
-GUIDE = {"color": "0.6", "linestyle": ":", "linewidth": 1}  # Such as the line at zero.
+# The style of guide lines, such as the one at zero.
+GUIDE = {"color": "0.6", "linestyle": ":", "linewidth": 1}
 _CLEAR = np.zeros((1, 4))
 # matplotlib takes over 10 microseconds for each mark that has a look of its own. So above this
 # many, those that look alike are drawn together, and a vector file gets points as an image.
@@ -53,7 +54,7 @@ def line_style(style: Style) -> Style:
 
 
 def area_style(style: Style, count: int | None = None) -> Style:
-    """matplotlib's properties of an area, or of so many: `col` fills, and `border` edges."""
+    """matplotlib's properties of one area, or of `count`: `col` is the fill, `border` the edge."""
     found = line_style(style | {"col": True})
     del found["color"]
     for key, name in (("facecolor", "col"), ("edgecolor", "border")):
@@ -123,7 +124,7 @@ def trace(ax: Any, x: np.ndarray, y: np.ndarray, style: Style) -> Any:
 
 
 def spikes(ax: Any, x: np.ndarray, y: np.ndarray, style: Style, across: bool = False) -> None:
-    """Lines from zero to each y. A logarithmic axis has no zero, so there they start below all."""
+    """Lines from zero to each y. On a logarithmic axis, with no zero, they start at the bottom."""
     base, name = 0.0, "x" if across else "y"
     if getattr(ax, f"get_{name}scale")() == "log":
         base = min(getattr(ax, f"get_{name}lim")())
@@ -187,7 +188,7 @@ def symbol(pch: Any) -> tuple[Any, str | None]:
 
 
 def _area(pch: Any) -> float:
-    """Of a symbol, in square points. R's full stop is a speck, and a letter needs more room."""
+    """A symbol's area in square points. R's full stop is a speck, and a letter needs more room."""
     return 22 * (1 if not isinstance(pch, str) or pch in "+xo" else 0.15 if pch == "." else 2)
 
 
@@ -237,7 +238,7 @@ def _layers(rows: np.ndarray, style: Style, count: int) -> list[np.ndarray]:
     So that no colour hides the rest, the points are dealt into layers, and the top layer keeps
     its colours mixed.
     """
-    if len(rows) <= 10 * MANY:  # These take a second or two as they are.
+    if len(rows) <= 10 * MANY:  # This many points draw in a second or two without layers.
         return [rows]
     colours = by_item.combinations(style, ("col", "bg"), count)
     if not 1 < len(distinct := np.unique(colours[rows])) <= _MOST_COLOURS:

@@ -11,7 +11,7 @@ from rlike.plots.drawing.canvas import from_extra
 from rlike.plots.drawing.surround import font
 
 MOST_LABELS = 200  # More than a panel has room for.
-_GAP = 5  # Points between a mark and its label.
+_GAP = 5  # The gap between a mark and its label, in points.
 
 
 def largest(sizes: np.ndarray, count: int) -> np.ndarray:
@@ -33,7 +33,7 @@ def marked_count(id: bool | Mapping[str, int]) -> int:
 
 
 def label_points(ax: Any, x: Any, y: Any, texts: Sequence[str], cex: float = 0.8) -> None:
-    """The first labels get the best places, which are found when the plot has its final size."""
+    """Label points. Once the plot has its final size, the first labels get the best places."""
     place = {"textcoords": "offset points", "ha": "left", "va": "center", "in_layout": False}
     labels = [
         ax.annotate(text, point, (_GAP, 0), **place, **font(cex))
@@ -41,11 +41,12 @@ def label_points(ax: Any, x: Any, y: Any, texts: Sequence[str], cex: float = 0.8
     ]
     arranger = from_extra("matplotlib.artist").Artist()
     arranger.draw = partial(_arrange, ax, labels)
-    ax.add_artist(arranger).set(zorder=-1, in_layout=False)  # It is drawn before them.
+    # The arranger is drawn before the labels, so that it can still move them.
+    ax.add_artist(arranger).set(zorder=-1, in_layout=False)
 
 
 def _arrange(ax: Any, labels: Sequence[Any], renderer: Any) -> None:
-    """Beside the point if there is room, and otherwise as few lines above or below as it takes."""
+    """Put each label beside its point, or else in the nearest free place above or below."""
     point, room, taken = renderer.points_to_pixels(1), ax.bbox, np.empty((0, 4))
     if (key := ax.get_legend()) is not None:
         taken = key.get_window_extent(renderer).extents[None]

@@ -24,7 +24,7 @@ _MOST_NAMES = 60  # More than a side has room for, even when they are turned.
 
 
 def letter(style: Style, name: str) -> str:
-    """An argument that takes one letter, by default the first that it may."""
+    """The value of an argument that takes one letter. The default is the first of its choices."""
     choices = list(LETTERS[name])
     return choose(name, style.get(name, choices[0]).lower(), choices)
 
@@ -136,7 +136,7 @@ def moment(axis: Any, text: str) -> pd.Timestamp:
 
 
 def name_ticks(axis: Any, names: Sequence[Any], places: Any = None, margin: float = 0) -> None:
-    """Put words on an axis, by default at 1, 2, 3. With a `margin`, it ends so far beyond them."""
+    """Put words on an axis, by default at 1, 2, 3. The axis ends `margin` beyond them, if given."""
     places = np.arange(len(names)) + 1.0 if places is None else np.asarray(places)
     step = math.ceil(len(names) / _MOST_NAMES) or 1
     axis.set_ticks(places[::step], list(map(str, names[::step])), **PLAIN_TEXT)
@@ -154,7 +154,8 @@ def style_ticks(axis: Any, style: Style) -> None:
         type_face = lettering(style, "axis", "xtick.labelsize")
         colours = {"labelcolor": type_face["color"]} if "color" in type_face else {}
         axis.set_tick_params(labelsize=type_face["fontsize"], **colours)
-        if "font_axis" in style:  # Only this needs the labels now, and they are slow to make.
+        # Only a font needs the tick labels now, and they are slow to make.
+        if "font_axis" in style:
             pyplot().setp(axis.get_ticklabels(), **type_face)
 
 
@@ -238,7 +239,7 @@ def finish_each(drawn: Sequence[tuple[Any, Titles]], style: Style) -> Any:
 
 
 def finish_panels(drawn: Sequence[tuple[Any, Titles]], style: Style) -> Any:
-    """Finish several panels and return their figure. If it is theirs, `main` heads it once."""
+    """Finish several panels and return their figure. On their own figure, `main` shows once."""
     figure = drawn[-1][0].figure
     if "main" in style and canvas.has_own_figure(style):
         set_page_titles(figure, {name: style[name] for name in style if name.endswith("main")})

@@ -30,7 +30,7 @@ from rlike.plots.drawing.coordinates import on_axis
 from rlike.plots.drawing.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.drawing.returned import Axes
 
-_GRID_POINTS = 200  # A corner every two or three pixels.
+_GRID_POINTS = 200  # This gives the curve a point every two or three pixels.
 _MOST_CURVES = 12  # A factor of more levels is held fixed: its legend would cover the plot.
 _MOST_BANDS = 4  # More prediction bands than this hide one another, and the data.
 
@@ -102,7 +102,7 @@ def plot_bands(
 
 
 def curve_colours(count: int) -> list[Any]:
-    """The theme's own, or where those would repeat, colours spread evenly along a rainbow."""
+    """The theme's colours or, if those would repeat, colours spread evenly along a rainbow."""
     if count <= len(canvas.pyplot().rcParams["axes.prop_cycle"]):
         return [f"C{place}" for place in range(count)]
     to_hex = canvas.from_extra("matplotlib.colors").to_hex

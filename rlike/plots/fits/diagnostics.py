@@ -32,7 +32,7 @@ _COOKS = "Cook's distance"
 _CONTOUR = {"color": "0.5", "linestyle": "--", "linewidth": 1}
 # R takes leverages for equal if they differ by 1e-11, but not by 1e-9: see tests/plots/record.R.
 _EQUAL_LEVERAGES = 1e-10
-_MARGIN = 0.04  # ?par: an axis reaches so much beyond the data.
+_MARGIN = 0.04  # ?par: an axis reaches beyond the data by this share of their range.
 
 
 @method(plot, Fit)
@@ -86,7 +86,7 @@ def _short_call(fit: Fit) -> str:
 
 
 def _name_contour(ax: Any, value: float, point: Any, shift: float) -> None:
-    """Write its value so many points to the right of a place on a contour, or to the left."""
+    """Write a contour's value `shift` points to the right of `point`, or left if negative."""
     look = {"color": "0.5", "fontsize": 8, "ha": "left" if shift > 0 else "right", "va": "center"}
     place = {"annotation_clip": True, "textcoords": "offset points"}
     ax.annotate(f"{value:g}", point, (shift, 0), **look, **place)

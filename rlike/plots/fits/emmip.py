@@ -16,7 +16,8 @@ from rlike.plots.drawing.canvas import MOST_PANELS
 from rlike.plots.drawing.keywords import SymbolPlot, graphical, styled
 from rlike.plots.drawing.returned import AxesOrFigure
 
-_DODGE = 0.1  # The share of a step between levels over which intervals are set side by side.
+# The intervals of neighbouring lines are set apart by about this share of a step along the x axis.
+_DODGE = 0.1
 
 
 @graphical

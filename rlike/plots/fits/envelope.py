@@ -35,7 +35,7 @@ class _MarkedLabels(WithAxes, UnnamedVector):
 
 
 class _MarkedPositions(WithAxes, Vector):
-    """Their positions, under labels of any other kind."""
+    """The positions of the marked rows, under labels of any other kind."""
 
 
 @graphical

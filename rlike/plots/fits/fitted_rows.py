@@ -58,7 +58,7 @@ class FittedRows:
 
     @cached_property
     def working_residuals(self) -> np.ndarray:
-        """On the scale of the linear predictor, and not weighted."""
+        """The residuals on the scale of the linear predictor, not weighted."""
         return self.influence.residuals_of_type("working")[self.counted]
 
     def variable(self, label: str) -> Value:

@@ -27,7 +27,7 @@ from rlike.plots.drawing.keywords import Style, SymbolPlot, graphical, styled
 from rlike.plots.drawing.returned import Axes, AxesOrFigure
 from rlike.results.random_effects import RandomEffects
 
-_MOST_NAMES = 20  # Of groups, that a panel has room for.
+_MOST_NAMES = 20  # The most names of groups that a panel has room for.
 
 
 @method(pairs, MeansTable, MeansList)

@@ -53,7 +53,7 @@ def crPlots(
         x, partial = rows.variable(label), component + rows.working_residuals
         if isinstance(x, Factor):
             Boxes.by_levels(partial, [x.without_unused_levels()], {}).draw(ax)
-        else:  # A term of several columns goes across as its own component.
+        else:  # A term of several columns is plotted against its own component.
             across = (
                 component if isinstance(x, Matrix) and len(x.columns) > 1 else on_axis(ax.xaxis, x)
             )
@@ -67,7 +67,7 @@ def crPlots(
 
 
 def _draw_smooth(ax: Any, x: np.ndarray, y: np.ndarray, style: Style) -> None:
-    """With the defaults that car's ?loessLine states. As there, a failure leaves the line out."""
+    """Draw a loess curve with the defaults in car's ?loessLine. As there, a failure omits it."""
     grid = np.linspace(x.min(), x.max(), 50)
     try:
         smoothing = Smoothing(span=2 / 3, degree=1, iterations=4)

@@ -22,7 +22,7 @@ from rlike.plots.fits.fitted_rows import FittedRows
 from rlike.results.base import Fields
 from rlike.results.tables import PrintedFrame
 
-_LEVEL_WIDTH = 0.4  # Of a factor's line, to each side.
+_LEVEL_WIDTH = 0.4  # How far the line for a factor's level reaches to each side.
 
 if TYPE_CHECKING:
 
