@@ -29,7 +29,7 @@ def is_numbering(names: pd.Index) -> bool:
 
 
 def matched(names: pd.Index | None, given: Any, argument: str) -> Any:
-    """`matched_to`, for dicts too. A plain numbering beside other labels names nothing."""
+    """`matched_to`, for dicts too. Mere row numbers are not matched against other labels."""
     given = as_column(given)
     if names is None or not isinstance(given, pd.Series):
         return given

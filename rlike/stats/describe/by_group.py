@@ -140,7 +140,10 @@ def tapply(
 
 
 def _with_gaps(column: Any) -> Any:
-    """A nullable type has no place for R's NaN, such as the mean of no values."""
+    """A column in a nullable type, unless it holds R's NaN, such as the mean of no values.
+
+    A nullable type could not tell that NaN from NA.
+    """
     is_float = isinstance(column, np.ndarray) and column.dtype.kind == "f"
     if is_float and not all(map(is_missing, column[np.isnan(column)].tolist())):
         return column

@@ -70,7 +70,10 @@ def _as_text(value: Value) -> np.ndarray:
 
 
 def _settled(column: Any, *, keeps_type: bool) -> Any:
-    """In a nullable type only if there are gaps. An array of numbers has NaN for them."""
+    """The result in its final type, which is nullable only if values are missing.
+
+    Without `keeps_type`, numbers are a plain array even then, with NaN for those values.
+    """
     if column.dtype.kind == "O":
         objects = np.where(column.isna(), None, np.asarray(column))  # type: ignore[call-overload]
         return nullable(objects) if keeps_type else objects

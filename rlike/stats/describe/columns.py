@@ -41,7 +41,7 @@ def complete_cases(*x: Any) -> UnnamedVector:
 
 
 def _gaps(column: Any, name: str) -> np.ndarray:
-    """Those of text and factors are found without their levels."""
+    """The rows with missing values. Text and factors are checked without finding their levels."""
     if not isinstance(column, LABELLED):
         return missing_rows(to_value(column, name))
     gaps = (

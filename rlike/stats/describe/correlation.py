@@ -117,7 +117,7 @@ def _correlations(pairs: _Pairs, labels: list[str]) -> np.ndarray:
         constant = [label for label, row in zip(labels, variances, strict=True) if not row.all()]
         warn(f"{listing(constant)} does not vary, so its correlation is NA.")
     deviations = np.sqrt(variances)
-    # A root times itself may miss its square, but equal columns must give exactly 1.
+    # The square of a square root may be off by rounding, but equal columns must give exactly 1.
     most = np.where(variances == variances.T, variances, deviations * deviations.T)
     return np.asarray(np.maximum(np.minimum(covariances / most, 1), -1))
 
@@ -196,7 +196,8 @@ def _pairwise(columns: np.ndarray, method: str) -> _Pairs:
         sizes, sums, squares = masks @ masks.T, centred @ masks.T, np.square(centred) @ masks.T
         covariances = (centred @ centred.T - sums * sums.T / sizes) / (sizes - 1)
         variances = (squares - sums**2 / sizes) / (sizes - 1)
-        unsure = ~(variances * (sizes - 1) > 0.01 * squares)  # Too much has cancelled.
+        # Where too many digits have cancelled, the pair is computed again below.
+        unsure = ~(variances * (sizes - 1) > 0.01 * squares)
     for one, other in zip(*np.nonzero(np.triu(unsure | unsure.T)), strict=True):
         shared = present[one] & present[other]
         exact = _shared_rows([columns[one][shared], columns[other][shared]], method)

@@ -149,7 +149,10 @@ class Levels(list[str]):
 
 
 def as_column_value(column: Any, name: str) -> Value:
-    """The `levels` of a factor of numbers are such a factor again, since text would not merge."""
+    """A column as a value, where the `levels` of a factor of numbers become such a factor again.
+
+    As text, they would not merge with the column that they came from.
+    """
     if not (isinstance(column, Levels) and column.numbered and len(set(column)) == len(column)):
         return to_value(column, name)
     return Factor(np.arange(len(column)), tuple(column), kind="factor", numbered=True)
@@ -203,7 +206,8 @@ def _contrast_table(name: str, n: int | Sequence[str], base: int = 1) -> Table:
     table = _Contrasts(
         coding.columns.T, *map(row_labels.labels, (names, coding.suffixes)), copy=True
     )
-    object.__setattr__(table, "coding", name)  # pandas would first look for such a column.
+    # Plain assignment makes pandas look for a column of that name first.
+    object.__setattr__(table, "coding", name)
     return table
 
 

@@ -58,7 +58,7 @@ def with_gaps(
 ) -> dict[str, Value]:
     """A frame's variables on all the rows of its subset, the incomplete ones too."""
     terms, rows = frame.terms, frame.selected
-    if "subset" in frame.missing:  # Rows on which the condition is NA go.
+    if "subset" in frame.missing:  # Rows on which the subset's condition is NA are dropped.
         never_missing = call("is.na", terms.variables[terms.in_use[-1]])
         rows = formula_frame(Formula(None, never_missing), data, subset, scope).rows
     return {label: take(frame.variables[label], rows) for label in terms.in_use}
@@ -77,7 +77,7 @@ def named_columns(data: Any, name: str) -> list[tuple[str, Any]]:
 
 
 def every_column(data: Any, name: str) -> list[tuple[str, Any]]:
-    """The same, where names may repeat."""
+    """The columns of a table, whose names may repeat."""
     if isinstance(data, Mapping | pd.DataFrame):
         return [(str(key), column) for key, column in data.items()]
     return named_columns(data, name)

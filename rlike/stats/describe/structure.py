@@ -24,8 +24,9 @@ from rlike.stats.describe.shared_functions import every_column
 
 # R's defaults are in ?str: digits.d, vec.len and nchar.max. The counts are those that it prints.
 _DIGITS = 3
-_SHOWN = {"short": 10, "long": 5, "logical": 6, "text": 4, "time": 2}  # Values, by their kind.
-_LEVELS_WIDTH = 13  # Levels are listed until they have passed this.
+# How many values are shown, by their kind.
+_SHOWN = {"short": 10, "long": 5, "logical": 6, "text": 4, "time": 2}
+_LEVELS_WIDTH = 13  # Levels are listed until they take more than this many characters.
 _TEXT_WIDTH = 128
 _CUT_OFF = '"| __truncated__'
 _MORE = " ..."
@@ -85,7 +86,7 @@ def _describe(column: Any, name: str, in_frame: bool) -> list[str]:
     except DataError:
         if not in_frame:
             raise
-        return [f"List of {len(column)}"]  # Of things that no model can use.
+        return [f"List of {len(column)}"]  # The column holds objects that no model can use.
     extent = ", ".join(f"1:{size}" for size in getattr(column, "shape", None) or [length])
     size = "" if length < 2 else " " if in_frame else f"[{extent}] "
 

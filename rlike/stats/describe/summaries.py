@@ -87,7 +87,7 @@ class ColumnSummary(Vector):
     """Six numbers, or counts, with the number of missing values last."""
 
     _metadata: ClassVar[list[str]] = [*pd.Series._metadata, "unit", "heading"]
-    unit: str = ""  # Of durations.
+    unit: str = ""  # The unit, if the values are durations.
     heading: str = ""
 
     def _body(self, shown: Vector) -> list[str]:

@@ -14,15 +14,15 @@ from rlike.engine.design.matrix import spans
 from rlike.stats.distributions.incomplete import log_poisson
 
 NEGLIGIBLE = 40  # exp(-40) is below the precision of a double.
-_COARSE = 32  # Nodes, to find a peak.
-_FEWEST, _MOST = 64, 8192  # Nodes, to sum it.
-_ROWS = 200  # At a time, since each has so many nodes.
-_MOST_DF = 1e13  # More only add rounding.
+_COARSE = 32  # The number of nodes with which to find a peak.
+_FEWEST, _MOST = 64, 8192  # The limits on the number of nodes with which to sum a peak.
+_ROWS = 200  # Rows are taken in batches of this size, since each row has many nodes.
+_MOST_DF = 1e13  # More degrees of freedom than this only add rounding error.
 
 
 def around_peak(log_term: Callable[..., Any], low: Any, high: Any, least: float = 0) -> Any:
     """Narrow each row's range to where its terms matter, or to the `least` width."""
-    for _ in range(30):  # Each turn narrows it up to sixteen times.
+    for _ in range(30):  # Each pass narrows the range by a factor of up to sixteen.
         step = (high - low) / _COARSE
         terms = log_term(low + step * np.arange(_COARSE + 1))
         matters = terms >= terms.max(axis=1, keepdims=True) - NEGLIGIBLE

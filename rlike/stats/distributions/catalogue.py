@@ -21,7 +21,7 @@ from rlike.stats.distributions.incomplete import (
 )
 
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
-_HUGE = 1e100  # A t whose square nears overflow. Its tail is then a plain power.
+_HUGE = 1e100  # Beyond this, the square of t nears overflow, and its tail is a plain power.
 INFINITE_DF = 1e30  # As good as infinity, and safe in arithmetic.
 
 
@@ -40,7 +40,7 @@ def _mirrored(x: Any, upper: bool) -> Any:
 def _symmetric(
     scale_name: str, log_density: Any, lower: Any, log_lower: Any, inverse: Any
 ) -> Distribution:
-    """With a location and a scale, from the functions of the standard one."""
+    """A symmetric family with a location and a scale, from the functions of its standard form."""
 
     def tail(function: Callable[..., Any]) -> Callable[..., Any]:
         return lambda x, upper, centre, scale: function((x - centre) / _mirrored(scale, upper))
@@ -133,7 +133,7 @@ def _gamma_log_density(x: Any, shape: Any, scale: Any) -> Any:
 GAMMA: Any = Distribution(
     "shape, rate and scale must be positive",
     lambda shape, scale: (shape >= 0) & (scale > 0),
-    # With no shape it lies just above 0, as in R.
+    # With a shape of 0, all of the mass lies just above 0, as in R.
     lambda shape, scale: (0.0, patched(np.inf, shape == 0, lambda: math.ulp(0))),
     _gamma_log_density,
     lambda x, upper, shape, scale: gamma_tail(x / scale, upper, shape),
@@ -248,7 +248,7 @@ T = Distribution(
 )
 
 
-# Their inverses hold right up to both ends.
+# The quantile functions of these families are accurate right up to both ends.
 ELEMENTARY = (NORMAL, LOGNORMAL, LOGISTIC, UNIFORM, EXPONENTIAL, WEIBULL)
 
 STUDENTIZED_RANGE = Distribution(

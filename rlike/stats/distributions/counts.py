@@ -18,7 +18,7 @@ from rlike.stats.distributions.incomplete import (
 )
 
 _EXACT_CHOICES = 30  # Up to this size, SciPy's binomial coefficients are exact.
-_TERMS = 2000  # Of a hypergeometric tail, to add at a time over all rows.
+_TERMS = 2000  # How many terms of hypergeometric tails to add at a time, over all rows.
 
 
 def _is_count(values: Any) -> Any:
@@ -26,7 +26,7 @@ def _is_count(values: Any) -> Any:
 
 
 def _binomial_product(k: Any, size: Any, prob: Any) -> Any:
-    """It gives textbook chances such as 252 / 1024 to the last bit, which logs do not."""
+    """The binomial probability as a product: unlike logs, it gives 252 / 1024 to the last bit."""
     product = scipy.special.binom(size, k) * prob**k * (1 - prob) ** (size - k)
     return patched(product, (size > _EXACT_CHOICES) | (product < UNDERFLOW), lambda: np.nan)
 
@@ -103,7 +103,10 @@ GEOMETRIC = _negative_binomial(
 
 
 def _hypergeometric_log_density(x: Any, m: Any, n: Any, k: Any) -> Any:
-    """Two binomial counts, given their total. SciPy's keeps only seven digits in a large urn."""
+    """The log probability, as that of two binomial counts given their total.
+
+    SciPy's version keeps only seven digits in a large urn.
+    """
     chances = k / (m + n), (m + n - k) / (m + n)
     both = log_binomial(x, m - x, *chances) + log_binomial(k - x, n - k + x, *chances)
     return both - log_binomial(k, m + n - k, *chances)
@@ -111,7 +114,7 @@ def _hypergeometric_log_density(x: Any, m: Any, n: Any, k: Any) -> Any:
 
 def _far_hypergeometric_tail(x: Any, upper: bool, m: Any, n: Any, k: Any) -> Any:
     """The log of a tail that lies away from the mean, by adding its terms until they vanish."""
-    if upper:  # More white balls are fewer black ones.
+    if upper:  # The upper tail of the white balls is the lower tail of the black ones.
         x, m, n = k - x - 1, n, m
     first = _hypergeometric_log_density(x, m, n, k)
     x, m, n, k = (one[..., None] for one in np.broadcast_arrays(x, m, n, k))
@@ -141,6 +144,7 @@ HYPERGEOMETRIC = Distribution(
     _hypergeometric_log_density,
     _hypergeometric_tail,
     _far_hypergeometric_tail,
-    # Drawing with replacement bounds the tails (Hoeffding 1963), so its variance serves.
+    # Hoeffding (1963) bounds the tails by those of drawing with replacement, so the binomial
+    # variance serves in the search for quantiles.
     moments=lambda m, n, k: (k * m / (m + n), k * m * n / (m + n) ** 2),
 )

@@ -18,12 +18,13 @@ UNDERFLOW = 1e-280  # Near the smallest double, SciPy's intermediate results los
 class Distribution:
     rule: str  # What the parameters must satisfy, for a message.
     valid: _Function
-    support: _Function  # Its two ends.
+    support: _Function  # Gives the two ends of the support.
     log_density: _Function
-    tail: _Function  # Of the point, whether the upper tail is meant, and the parameters.
-    far_tail: _Function | None = None  # Its log, where the tail itself underflows.
-    inverse: _Function | None = None  # Of `tail`. Where it is None or NaN, a search does it.
-    moments: _Function | None = None  # The mean and variance, of counts only.
+    tail: _Function  # Takes the point, whether the upper tail is meant, and the parameters.
+    far_tail: _Function | None = None  # The log of `tail`, for where the tail itself underflows.
+    # The inverse of `tail`. Where it is None or NaN, the quantile is found by a search.
+    inverse: _Function | None = None
+    moments: _Function | None = None  # The mean and variance. Only families of counts have them.
     exact_density: _Function | None = None  # Where it is None or NaN, `log_density` gives it.
 
     def density(self, *given: Any) -> Any:

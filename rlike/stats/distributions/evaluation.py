@@ -27,9 +27,9 @@ from rlike.stats.distributions.noncentral import in_force
 from rlike.stats.random.stream import BLOCK
 
 _NUMBER = (int, float)
-_NEAR = 0.99  # Above this, a tail is better known from the other one.
+_NEAR = 0.99  # Above this, a tail is more accurate as 1 less the other tail.
 _FAR = 1e-100  # Below this, SciPy's inverses can fail.
-_TAIL_ERROR = 1e-12  # Relative. A count whose tail is this close to p has reached it.
+_TAIL_ERROR = 1e-12  # A count whose tail is within this relative error of p has reached p.
 _NEARLY_WHOLE = 1e-7  # A count may be the result of arithmetic, such as 0.3 / 0.1.
 
 
@@ -146,7 +146,7 @@ def _tail(upper: bool, log: bool, family: Distribution, x: Any, *parameters: Any
 
 
 def _first_reaching(reached: Callable[[Any], Any], low: Any, high: Any) -> Any:
-    """By bisection, the first integer above `low` for which `reached` holds. `high` is one."""
+    """By bisection, the first integer above `low` at which `reached` holds. It holds at `high`."""
     while np.any(low + 1 < high):
         middle = (low >> 1) + (high >> 1) + ((low | high) & 1)
         holds = reached(middle)
@@ -173,12 +173,14 @@ def _searched(upper: bool, log: bool, family: Distribution, p: Any, *parameters:
     if not family.moments:
         end = np.full(np.broadcast(p, *parameters).shape, np.inf).view(np.int64)
         found = _first_reaching(lambda place: reached(_as_double(place)), -end, end)
-        return _as_double(found - ((found == 1 - end) | (found == 1)))  # Overflow, and underflow.
+        # A result at the lowest finite double has overflowed, and one at the smallest positive
+        # double has underflowed. They become -Inf and 0.
+        return _as_double(found - ((found == 1 - end) | (found == 1)))
     # By Bernstein's inequality, no count with such a tail lies further from the mean.
     mean, variance = family.moments(*parameters)
     depth = -np.minimum(p, np.log(-np.expm1(p))) if log else -np.log(np.minimum(p, 1 - p))
     half_width = np.sqrt(2 * variance * depth) + depth * np.maximum(variance / mean, 1) + 1
-    # One table of tails serves all the rows. Bisection takes seconds on a million.
+    # One table of tails serves all the rows. Bisection would take seconds on a million rows.
     if not any(map(is_column, parameters)) and (widest := half_width.max()) < p.size:
         counts = np.arange(max(math.floor(mean - widest), 0), mean + widest + 1)
         tails = _tail(upper, log, family, counts, *parameters)

@@ -16,7 +16,7 @@ from rlike.stats.distributions.distribution import patched
 
 _STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)  # DLMF 5.11.1.
 _FIRST_EXACT = 15  # From here on, the next term of that series is lost in rounding.
-_DEPTH = 60  # Of the continued fractions: enough from four standard deviations out.
+_DEPTH = 60  # The depth of the continued fractions, enough from four standard deviations out.
 
 
 def stirling_error(n: Any) -> Any:
@@ -46,11 +46,15 @@ def log_poisson(count: Any, mean: Any) -> Any:
     excess = mean - count
     log_ratio = np.copysign(np.log1p(abs(excess) / np.minimum(mean, count)), excess)
     logs = count * log_ratio - excess + _log_peak(count)
-    return patched(logs, ~np.isfinite(logs), directly, count, mean)  # One is 0, or nearly so.
+    # The logs are not finite where the count or the mean is 0, or nearly so.
+    return patched(logs, ~np.isfinite(logs), directly, count, mean)
 
 
 def log_binomial(successes: Any, failures: Any, chance: Any, rest: Any) -> Any:
-    """Two Poisson counts, given their total. `rest` is 1 - chance, at its own precision."""
+    """The log of a binomial probability, as that of two Poisson counts given their total.
+
+    `rest` is 1 - chance, which is passed separately to keep its digits.
+    """
     total = successes + failures
     both = log_poisson(successes, total * chance) + log_poisson(failures, total * rest)
     return both - patched(0.0, total > 0, _log_peak, total)
@@ -72,7 +76,7 @@ def _fraction(numerator: Callable[[int], Any], denominator: Callable[[int], Any]
 def _lower_fraction(a: Any, x: Any, rest: Any, bx: Any) -> Any:
     """DLMF 8.17.22, two levels at a time, so that no digits cancel where x is near 1.
 
-    As x goes to 0 with b x fixed, it becomes the gamma integral's.
+    As x goes to 0 with b x fixed, it becomes the continued fraction of the gamma integral.
     """
 
     def even(m: int) -> Any:
@@ -103,7 +107,7 @@ def gamma_tail(x: Any, upper: bool, shape: Any) -> Any:
 
 
 def _beyond_scipy(x: Any, shape: Any) -> Any:
-    """Here SciPy sums a series, and stops it too soon."""
+    """Whether SciPy's tail is inaccurate here, because it stops summing a series too soon."""
     return (shape > 1e5) & (x < shape - 4 * np.sqrt(shape))
 
 
@@ -122,6 +126,8 @@ def far_beta_tail(x: Any, rest: Any, upper: bool, a: Any, b: Any) -> Any:
 def beta_tail(x: Any, rest: Any, upper: bool, a: Any, b: Any) -> Any:
     if upper:
         return beta_tail(rest, x, False, b, a)
-    close = rest < 1e-3  # Three digits of `rest` are lost in x. Elsewhere betainc is quicker.
+    # Where x is this close to 1, it has lost three digits of `rest`, so betaincc is given `rest`
+    # itself. Elsewhere betainc is quicker.
+    close = rest < 1e-3
     tail = scipy.special.betainc(a, b, patched(x, close, lambda: 1.0))
     return patched(tail, close, scipy.special.betaincc, b, a, rest)

@@ -1,7 +1,8 @@
 """The noncentral distributions.
 
 SciPy gives ordinary values. It has no logs of far tails, gives 0 for some below 1e-30, and has
-errors of 1e-16 in a tail of t however small that is. Those are averages of central distributions.
+errors of 1e-16 in a tail of t however small that is. Such values are computed here instead, as
+averages of central distributions.
 """
 
 import warnings
@@ -18,10 +19,11 @@ from rlike.stats.distributions.catalogue import BETA, CHI_SQUARED, NORMAL, F, T
 from rlike.stats.distributions.distribution import Distribution, patched
 from rlike.stats.distributions.incomplete import log_poisson
 
-_COUNTS = 128  # Terms of a Poisson mixture.
+_COUNTS = 128  # The number of terms to sum in a Poisson mixture.
 _SMALL_T, _SMALL = 1e-4, 1e-30  # Below these, SciPy's values are not used.
 _LARGE = 1e5  # Beyond this in any argument, SciPy's series are slow or lose digits.
-_AGREEMENT = 1e-12  # Of a tail at SciPy's quantile with the tail asked for.
+# SciPy's quantile is used only if its tail is within this relative error of the tail asked for.
+_AGREEMENT = 1e-12
 
 
 def _poisson_mixture(log_central: Callable[..., Any], x: Any, *parameters: Any) -> Any:
@@ -39,7 +41,8 @@ def _poisson_mixture(log_central: Callable[..., Any], x: Any, *parameters: Any) 
             terms = np.where(weights == -np.inf, -np.inf, weights + log_central(*flat))
             return terms.reshape(len(x), -1)
 
-        # Beyond this, by Bernstein's inequality, the weights alone are less than the second term.
+        # By Bernstein's inequality, the Poisson weights beyond `half_width` are by themselves less
+        # than the term for a count of 1.
         depth = np.fmin(2 * NEGLIGIBLE + np.abs(log_term(np.ones_like(x))), 1e15)
         half_width = ncp / 2 + np.sqrt(ncp * depth) + depth
         low, high = around_peak(log_term, np.zeros_like(x), half_width, _COUNTS)
@@ -121,7 +124,7 @@ def _mixture(central: Distribution, shifted: Callable[..., Any], library: Any) -
 
 
 def _of_scipy(name: str, method: str, x: Any, *parameters: Any) -> Any:
-    """NaN where SciPy gives up, and for ncp = 0, where its upper tail of F is wrong."""
+    """SciPy's value, or NaN if it gives up or if ncp is 0, where its upper tail of F is wrong."""
     function = getattr(getattr(scipy.stats, name), method)
     with suppress(OverflowError), warnings.catch_warnings(action="ignore"):
         return np.where(parameters[-1] != 0, function(x, *parameters), np.nan)[()]
@@ -142,7 +145,7 @@ def _beta_of_f(method: str, x: Any, a: Any, b: Any, ncp: Any) -> Any:
     return found * b / a / (1 - x) ** 2 if method == "pdf" else found
 
 
-# The families that take over, with ncp as their last parameter, unless it is 0.
+# The noncentral form of each family, used unless ncp is 0. Its last parameter is ncp.
 NONCENTRAL = {
     T: _family(T, _t_log_density, _t_log_tail, partial(_of_scipy, "nct")),
     CHI_SQUARED: _mixture(CHI_SQUARED, lambda k, df: (1, df + 2 * k), partial(_of_scipy, "ncx2")),

@@ -21,13 +21,14 @@ from rlike.stats.distributions.tails import log_complement, t_quantile
 # ptukey(3.5, 5, c(25000, 25001, Inf)) gives 0.90363, 0.90366 and 0.90366.
 _KNOWN_SIGMA = 25_000
 # Two pairs of values are both w apart about exp(-w^2 / 12) times as often as one pair is, which is
-# negligible from 24 on. Up to there, the inner integral is interpolated piece by piece.
+# negligible from w = 24 on. Up to that width, the inner integral is interpolated piece by piece.
 _WIDEST, _PIECES, _DEGREE = 24, 64, 11
 
 
 def _log_range_tail(widths: np.ndarray, means: int, groups: int, upper: bool) -> np.ndarray:
-    """With sigma known: an integral over the highest of the values."""
-    # The highest value has a spread of about 1 / sqrt(2 log n); one of n close values, 1 / sqrt(n).
+    """The log of a tail when sigma is known, as an integral over the highest of the values."""
+    # The step follows the spread of the highest of n values. That is about 1 / sqrt(2 log n), or 1
+    # / sqrt(n) when the values are close together.
     step = 0.25 / math.sqrt(math.log(means) + 1) if upper else 0.5 / math.sqrt(means + 1)
     highest = np.arange(-9, 9, step) + (widths[:, None] / 2 if upper else 0)
     log_below = scipy.special.log_ndtr(highest)
@@ -40,7 +41,7 @@ def _log_range_tail(widths: np.ndarray, means: int, groups: int, upper: bool) ->
 
 
 def _log_outline(widths: np.ndarray, means: int, groups: int, upper: bool) -> Any:
-    """The tail if it came from separate pairs. The true one is a smooth multiple of this."""
+    """The log of the tail if it came from separate pairs. The true tail is a smooth multiple."""
     if upper:
         return scipy.special.log_ndtr(-widths / math.sqrt(2))
     return groups * (means - 1) * np.log(scipy.special.erf(widths / 2))
@@ -48,7 +49,10 @@ def _log_outline(widths: np.ndarray, means: int, groups: int, upper: bool) -> An
 
 @lru_cache(maxsize=64)
 def _polynomials(*shape: Any) -> np.ndarray:
-    """The log of that multiple: a column of coefficients for each piece, highest power first."""
+    """Piecewise polynomials for the log tail less `_log_outline`.
+
+    Each piece has a column of coefficients, with the highest power first.
+    """
     nodes = np.polynomial.chebyshev.chebpts1(_DEGREE + 1)
     widths = ((np.arange(_PIECES) + (nodes[:, None] + 1) / 2) * (_WIDEST / _PIECES)).ravel()
     multiples = _log_range_tail(widths, *shape) - _log_outline(widths, *shape)
@@ -80,7 +84,7 @@ def _log_tail(ranges: np.ndarray, means: int, df: float, groups: int, upper: boo
 
 
 def _for_each_shape(function: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
-    """A function of many values under one set of parameters, as one of any columns."""
+    """Extend a function that takes one set of parameters to columns of parameters."""
 
     def apply(x: Any, upper: bool, *parameters: Any) -> np.ndarray:
         if not any(map(np.ndim, parameters)):
@@ -88,7 +92,7 @@ def _for_each_shape(function: Callable[..., np.ndarray]) -> Callable[..., np.nda
             return function(x.ravel(), upper, *map(float, parameters)).reshape(x.shape)
         shape = np.broadcast(x, *parameters).shape
         x, *columns = map(np.ravel, np.broadcast_arrays(x, *parameters))
-        values = np.full(len(x), np.nan)  # Which stays where a parameter is NaN.
+        values = np.full(len(x), np.nan)  # Rows with a NaN parameter stay NaN.
         for own, rows in pd.Series(x).groupby(columns).indices.items():
             values[rows] = apply(x[rows], upper, *own)
         return values.reshape(shape)
@@ -99,7 +103,7 @@ def _for_each_shape(function: Callable[..., np.ndarray]) -> Callable[..., np.nda
 @_for_each_shape
 @np.errstate(all="ignore")
 def log_tail(ranges: np.ndarray, upper: bool, means: int, df: float, groups: int) -> np.ndarray:
-    """The log of a tail of the largest range among some `groups`, each of so many `means`."""
+    """The log of a tail of the largest of `groups` ranges, each among `means` values."""
     logs = np.where((ranges > 0) == upper, -np.inf, 0.0)
     logs[np.isnan(ranges) | (not df > 0)] = np.nan
     if (inside := (ranges > 0) & (ranges < np.inf) & (df > 0)).any():
@@ -116,7 +120,8 @@ def upper_tail(ranges: Any, means: int, df: Any) -> np.ndarray:
 def inverse(tails: np.ndarray, upper: bool, means: int, df: float, groups: int) -> np.ndarray:
     """The ranges that have these tails, by Newton's steps on the log of the range.
 
-    A log tail is concave in that, so the steps cannot stray. They start from Bonferroni's bound.
+    A log tail is concave in the log of the range, so the steps cannot stray. They start from
+    Bonferroni's bound.
     """
     logs, share = np.log(tails), tails.clip(1e-100) / (groups * means * (means - 1))
     ranges = -math.sqrt(2) * t_quantile(share, df) if upper else np.ones(len(logs))

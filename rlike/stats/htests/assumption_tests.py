@@ -138,7 +138,7 @@ def var_test(
 
 
 def _two_variances(x: Any, y: Any, given: observations.Given) -> tuple[str, list[int], list[float]]:
-    # Fits lie above this layer, so they are known by what they have: a variance with exact tests.
+    # This layer cannot import the fits, so it knows one by its dispersion and its exact tests.
     kinds = type(x), type(y)
     if all(getattr(one, "has_exact_tests", False) and hasattr(one, "dispersion") for one in kinds):
         name = f"{given.caller.label('x', given.first(x))} and {given.caller.label('y', y)}"

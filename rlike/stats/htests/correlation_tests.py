@@ -17,7 +17,8 @@ from rlike.stats.describe.correlation import METHODS, concordances, cor
 from rlike.stats.htests import observations
 
 _MOST_SPEARMAN = 1290  # See ?cor.test.
-_MOST_KENDALL = 800  # The work grows as the cube, and takes about a second here.
+# The work grows as the cube of the rows, and takes about a second at this size.
+_MOST_KENDALL = 800
 
 
 def cor_test(
@@ -133,7 +134,10 @@ def _all_distances(size: int) -> np.ndarray:
 
 
 def _distance_at_least(distance: float, size: int) -> float:
-    """By counting, or by the Edgeworth series of Best and Roberts (1975), algorithm AS 89."""
+    """The upper tail of Spearman's S, by counting for up to nine rows.
+
+    For more, it is the Edgeworth series of Best and Roberts (1975), algorithm AS 89.
+    """
     if distance <= 0:
         return 1.0
     if size <= 9:

@@ -16,7 +16,8 @@ from rlike.stats.htests.resampling import by_random_tables, check_replicates, si
 from rlike.stats.htests.table_tests import check_two_way, counts_of, whole_counts
 
 _TITLE = "Fisher's Exact Test for Count Data"
-_LARGEST_CELL = 10**9  # The smallest cell of a 2 x 2 table, whose root sets the size of the sums.
+# The limit on the smallest cell of a 2 x 2 table, whose square root sets the length of the sums.
+_LARGEST_CELL = 10**9
 
 
 def fisher_test(
@@ -73,12 +74,14 @@ def _two_by_two(
     if counts.min() > _LARGEST_CELL:
         raise observations.too_large("these counts", "them to chisq_test()")
     (a, b), (c, d) = counts.tolist()
-    # Chances underflow 40 standard deviations out, and one is below the root of the smallest cell.
+    # Probabilities underflow 40 standard deviations out, and the standard deviation is below the
+    # square root of the smallest cell.
     half_width = 100 * math.isqrt(counts.min()) + 3000
     shifts = np.arange(-min(a, d, half_width), min(b, c, half_width) + 1.0)
     logs = log_chances(counts, shifts)
     p_value = conditional_p_value(shifts, logs + shifts * math.log(odds), alternative)
-    near = np.abs(shifts) <= half_width / 4  # No level puts a bound beyond 9 standard deviations.
+    # No confidence level puts a bound beyond 9 standard deviations.
+    near = np.abs(shifts) <= half_width / 4
     start = math.log((a + 0.5) * (d + 0.5) / ((b + 0.5) * (c + 0.5)))
     estimate, interval = conditional_odds_ratio(
         shifts[near], logs[near], start, alternative, level or 0.95

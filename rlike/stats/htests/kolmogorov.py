@@ -20,11 +20,12 @@ from rlike.stats.htests import observations
 from rlike.stats.htests.resampling import check_replicates, monte_carlo_p
 
 _STATISTICS = {"two.sided": "D", "greater": "D^+", "less": "D^-"}
-_MOST_STEPS, _MOST_CELLS = 100_000, 2e8  # Each about a second of the walk below.
+# At either limit, the walk in `_two_samples` takes about a second.
+_MOST_STEPS, _MOST_CELLS = 100_000, 2e8
 # Beyond this n D^2, the two one-sided tails overlap by exp(-6 n D^2) of their sum, which is 4e-11.
 # From D = 1/2 on, they do not overlap at all.
 _FAR_TAIL = 4
-_CELLS_AT_ONCE = 20_000  # So many stay in the processor's cache.
+_CELLS_AT_ONCE = 20_000  # This many cells stay in the processor's cache.
 
 
 def ks_test(
@@ -133,17 +134,21 @@ def _chance_within(distance: float, size: int) -> float:
 def _two_samples(
     samples: list[np.ndarray], alternative: str, exact: bool | None, replicates: int | None
 ) -> tuple[float, float, str]:
-    """The pooled values, in order, are a walk that counts how many came from the smaller sample."""
+    """The statistic, the p-value, and how it was found.
+
+    The pooled values, in order, are a walk that counts how many came from the smaller sample.
+    """
     x, y = sorted(samples, key=len)
     if x is not samples[0]:
         alternative = {"less": "greater", "greater": "less"}.get(alternative, alternative)
     size, total, pooled = len(x), len(x) + len(y), np.concatenate([x, y])
     order = np.argsort(pooled, kind="stable")
     pooled = pooled.take(order)
-    is_last = np.diff(tied_ranks(pooled), append=np.inf) > 0  # Among equal values.
+    # True at the last of each run of equal values.
+    is_last = np.diff(tied_ranks(pooled), append=np.inf) > 0
 
     def distance(taken: Any, steps: Any) -> Any:
-        """Between the two distribution functions, times both sizes, so that it is whole."""
+        """The gap between the two distribution functions, times both sizes to make it whole."""
         gap = taken * total - steps * size
         return np.abs(gap) if alternative == "two.sided" else _towards(alternative, gap, -gap)
 

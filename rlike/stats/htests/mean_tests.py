@@ -75,7 +75,7 @@ def t_test(
 
 
 def moments_of(samples: observations.Samples) -> list[Moments]:
-    """A sample that varies only by rounding has no variance."""
+    """The moments of each sample. One that varies only by rounding gets a variance of 0."""
     found = []
     for values in samples.values:
         moments = Moments.of(observations.finite(values, samples.name))
@@ -86,7 +86,7 @@ def moments_of(samples: observations.Samples) -> list[Moments]:
 
 
 def _standard_error(moments: list[Moments], pooled: bool, name: str) -> tuple[float, float]:
-    """Of a mean or of a difference in means, with its degrees of freedom."""
+    """The standard error of a mean or of a difference in means, with its degrees of freedom."""
     df: float = sum(one.size - 1 for one in moments)
     if df < 1 or min(one.size for one in moments) < (1 if pooled else 2):
         raise DataError(f"There are too few values in {name} to estimate a variance.")

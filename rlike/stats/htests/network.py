@@ -15,15 +15,16 @@ import scipy
 from rlike.stats.htests import observations
 from rlike.stats.htests.resampling import EQUAL
 
-# Edges in all. R's default workspace of 200,000 gives about a second and 500 MB.
+# The edges allowed for each unit of workspace, and in all. R's default workspace of 200,000 gives
+# about a second and 500 MB.
 _EDGES_PER_UNIT, _MOST_EDGES = 30, 24_000_000
-_GRAIN = EQUAL / 1000  # Log chances are rounded to this, to be merged.
+_GRAIN = EQUAL / 1000  # Log chances are rounded to this, so that paths can be merged.
 
 
 class _Edges(NamedTuple):
     parents: np.ndarray
     children: np.ndarray
-    logs: np.ndarray  # Of their chances.
+    logs: np.ndarray  # The log of each edge's chance.
 
 
 class _Network:
@@ -34,7 +35,8 @@ class _Network:
         self._factorials = scipy.special.gammaln(np.arange(counts.sum() + 1) + 1.0)
         nodes = np.sort(counts.sum(axis=1))[:, None].astype(np.int32)
         self.stages: list[_Edges] = []
-        *sizes, last_choice, _ = np.sort(counts.sum(axis=0)).tolist()  # The last has no choice.
+        # The margins leave no choice for the last column.
+        *sizes, last_choice, _ = np.sort(counts.sum(axis=0)).tolist()
         for size in sizes:
             parents, left, logs = self._columns(nodes, size)
             nodes, children = _distinct(np.sort(left, axis=0))
@@ -52,7 +54,7 @@ class _Network:
             )
 
     def runs(self, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Every integer in some ranges, after the place of its range."""
+        """Every integer in some ranges, as two arrays: the index of its range, and the integer."""
         lengths = ends - starts
         self._check_room(int(lengths.sum()))
         places = np.arange(len(lengths)).repeat(lengths)
@@ -101,7 +103,8 @@ def _futures(stages: list[_Edges]) -> list[tuple[np.ndarray, np.ndarray]]:
 def chance_of_rarer_tables(counts: np.ndarray, workspace: float) -> float:
     network = _Network(counts if counts.shape[0] <= counts.shape[1] else counts.T, workspace)
     limit, p_value = network.observed + EQUAL, 0.0
-    # A path is its node, plus i times its log chance: complex numbers sort by one, then the other.
+    # A path is stored as its node plus i times its log chance, so that paths sort by node and then
+    # by chance.
     paths, masses = np.zeros(1, complex), np.ones(1)
     for edges, (least, most) in zip(network.stages, _futures(network.stages), strict=True):
         firsts = paths.real.searchsorted(np.arange(edges.parents[-1] + 1))[edges.parents]
@@ -124,7 +127,10 @@ def chance_of_rarer_tables(counts: np.ndarray, workspace: float) -> float:
 
 
 def _running_totals(masses: np.ndarray, nodes: np.ndarray) -> np.ndarray:
-    """Within each node, by doubling. Differences of one long sum would lose the tiny totals."""
+    """Running totals within each node, found by doubling.
+
+    Differences of one long cumulative sum would lose the tiny totals.
+    """
     totals, gap = masses.copy(), 1
     while (is_same := nodes[gap:] == nodes[:-gap]).any():
         totals[gap:] += totals[:-gap] * is_same

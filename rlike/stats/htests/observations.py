@@ -120,8 +120,8 @@ def paired_columns(columns: Sequence[tuple[str, Any]]) -> list[Value]:
 class Samples(NamedTuple):
     name: str  # As R prints it.
     values: list[np.ndarray]  # Without NA. Pairs are one sample, of differences.
-    levels: list[str] | None = None  # Where groups gave the samples.
-    pairs: tuple[np.ndarray, ...] = ()  # The two columns of those differences.
+    levels: list[str] | None = None  # The names of the groups, if the samples came from groups.
+    pairs: tuple[np.ndarray, ...] = ()  # For pairs, the two columns that were subtracted.
     is_ordinal: bool = False  # Whether the values are only the places of ordered levels.
 
     def labelled(self) -> dict[str, np.ndarray]:
@@ -236,7 +236,7 @@ def two_or_more(samples: Samples) -> Samples:
 
 
 def at_least(size: int, samples: Samples) -> Samples:
-    """Refuse a sample with fewer values than that, which is one or two."""
+    """Refuse a sample with fewer than `size` values. `size` is 1 or 2."""
     for label, values in samples.labelled().items():
         if len(values) < size:
             count = "only one value" if len(values) else "no values"
@@ -263,7 +263,7 @@ def too_large(what: str, alternative: str = "exact=False") -> ArgumentError:
 
 
 def warn_if_unused(reason: str, **is_given: bool) -> None:
-    """For options that R lets pass, and whose absence from the result cannot mislead."""
+    """Warn of options that have no effect. R accepts these, and ignoring them cannot mislead."""
     for name, given in is_given.items():
         if given:
             warn(f"{name} has no effect {reason}.")
@@ -286,7 +286,7 @@ def outside(alternative: str, level: float) -> float:
 def opened(
     alternative: str, low: float, high: float, limits: tuple[float, float] = (-np.inf, np.inf)
 ) -> list[float]:
-    """An interval within its limits, which a one-sided one reaches on its other side."""
+    """An interval clipped to `limits`. A one-sided interval runs to the limit on its open side."""
     return [
         limits[0] if alternative == "less" else max(float(low), limits[0]),
         limits[1] if alternative == "greater" else min(float(high), limits[1]),

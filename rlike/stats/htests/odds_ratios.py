@@ -16,7 +16,7 @@ _LAST_STEP = 1e-9  # Newton's method squares the error, so after such a step non
 
 
 def log_chances(counts: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-    """Of consecutive shifts at an odds ratio of 1, up to a constant."""
+    """The log probabilities of consecutive shifts at an odds ratio of 1, up to a constant."""
     (a, b), (c, d) = counts.tolist()
     steps = shifts[1:]
     ratios = (b + 1 - steps) * (c + 1 - steps) / ((a + steps) * (d + steps))
@@ -24,7 +24,7 @@ def log_chances(counts: np.ndarray, shifts: np.ndarray) -> np.ndarray:
 
 
 def conditional_p_value(shifts: np.ndarray, logs: np.ndarray, alternative: str) -> float:
-    """A shift that is not listed is too rare to count."""
+    """The p-value of the observed table. A shift that is not listed is too rare to count."""
     chances = np.exp(logs - logs.max())
     as_rare = chances <= chances[shifts == 0].sum() * (1 + EQUAL)
     counted = {"less": shifts <= 0, "greater": shifts >= 0}.get(alternative, as_rare)
@@ -56,7 +56,8 @@ def _odds_ratios(shifts: np.ndarray, logs: np.ndarray, start: float, beyond: flo
     below = [-shifts.clip(None, 0), beyond * (shifts < 0), within * (shifts <= 0)]
     with np.errstate(all="ignore"):  # Where no table lies on one side, the root is NaN.
         sides = np.log([above, below]) + logs
-        for _ in range(100):  # Usually five, and some tens for a tiny cell at an extreme level.
+        # It usually takes five steps, and some tens for a tiny cell at an extreme level.
+        for _ in range(100):
             tilted = sides + roots * shifts
             largest = tilted.max(axis=2, keepdims=True)
             weights = np.exp(tilted - largest)

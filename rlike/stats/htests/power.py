@@ -174,7 +174,11 @@ def _completed(
 def _solved(
     unknown: str, known: dict[str, np.ndarray], power_at: Callable[..., Any], least_n: int
 ) -> np.ndarray:
-    """Power rises along a line of places. Steps outwards from 0 bracket the root."""
+    """The value of the unknown that gives the power asked for.
+
+    `value` maps the real line to the unknown in such a way that the power rises along it. Steps
+    outwards from 0 then bracket the root.
+    """
     numbers = {name: one.item() for name, one in known.items()}
     power = numbers.pop("power")
     unit = abs(numbers.get({"delta": "sd", "sd": "delta"}.get(unknown, ""), 1.0))
@@ -196,7 +200,8 @@ def _solved(
         return float(power_at(**numbers, **{unknown: value(place)}).item() - power)
 
     direction = 1 if gap(0) < 0 else -1
-    # n stays 0.1 above its least, and all else within 1e14 of its unit; a level may be far smaller.
+    # The search keeps n over 0.1 above its least value, and the other unknowns within a factor of
+    # 1e14 of their unit. Only a significance level may be far smaller.
     doublings = 2 if unknown == "n" and direction < 0 else 10 if unknown == "sig_level" else 6
     for ends in pairwise([0, *(direction * 2**step for step in range(doublings))]):
         if gap(ends[1]) * direction >= 0:

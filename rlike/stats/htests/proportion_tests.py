@@ -103,7 +103,7 @@ def exact_p_value(
     mean: float,
     *parameters: float,
 ) -> float:
-    """Of a count. Two sides add up the counts that are no likelier than the one observed."""
+    """The p-value of a count. A two-sided test adds up the counts no likelier than the observed."""
     limit = density(observed, *parameters, log=True) + EQUAL
 
     def is_rare(count: int) -> bool:

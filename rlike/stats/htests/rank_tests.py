@@ -31,7 +31,7 @@ def chi_squared_test(
 def score_test(
     title: str, label: str, samples: observations.Samples, scores: np.ndarray
 ) -> HypothesisTest:
-    """Whether scores, in the order of the samples, differ by group. Their variance counts ties."""
+    """Test whether scores, in the samples' order, differ by group. The variance allows for ties."""
     if scores.min() == scores.max():
         raise DataError(f"All the ranks of {samples.name} are tied, so they cannot be tested.")
     sizes, centred = np.array(list(map(len, samples.values))), scores - scores.mean()

@@ -12,12 +12,15 @@ from rlike.stats.htests.observations import warn_if_unused
 from rlike.stats.random.stream import drawing
 
 EQUAL = 1e-7  # Statistics this close in relative terms differ only by rounding.
-_AT_ONCE = 10_000  # Draws: enough to hide the cost of a call, and little memory.
+_AT_ONCE = 10_000  # Draws in one batch: enough to hide the cost of a call, in little memory.
 _MOST_REPLICATES = 10**8  # These give a p-value to four decimals.
 
 
 def monte_carlo_p(as_extreme: Callable[[Any, int], np.ndarray], replicates: int) -> float:
-    """`as_extreme` makes so many draws from a generator. The data count as one (Hope 1968)."""
+    """The share of draws as extreme as the data, which count as one draw (Hope 1968).
+
+    `as_extreme` takes a generator and a number of draws, and says which of them are as extreme.
+    """
     with drawing() as stream:
         counts = (rows.stop - rows.start for rows in spans(replicates, _AT_ONCE))
         found = sum(np.count_nonzero(as_extreme(stream.numpy, count)) for count in counts)

@@ -16,7 +16,7 @@ from rlike.stats.htests.rank_tests import chi_squared_test
 from rlike.stats.htests.table_tests import counts_of, cross_table, whole_counts
 
 _SUBJECT = "common odds ratio"
-_MOST_EXACT = 5_000_000  # Counts in all, for which the exact test takes a second or two.
+_MOST_EXACT = 5_000_000  # At this total count, the exact test takes a second or two.
 
 
 def mantelhaen_test(
@@ -59,7 +59,8 @@ def mantelhaen_test(
         return chi_squared_test(f"{title} test", name, f"{title} M^2", statistic, len(gaps))
     if exact:
         return _exact(whole_counts(strata, name), name, alternative, conf_level)
-    corrected = bool(correct and abs(gaps[0]) > 0.5 - 1e-9)  # Rounding must not decide a half.
+    # A gap of exactly a half is corrected, even if rounding has left it just below.
+    corrected = bool(correct and abs(gaps[0]) > 0.5 - 1e-9)
     z_value = math.copysign(abs(gaps[0]) - corrected / 2, gaps[0]) / math.sqrt(covariance.item())
     estimate, bounds = _common_odds_ratio(strata, alternative, conf_level)
     return HypothesisTest(
@@ -106,7 +107,10 @@ def _products(strata: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _common_odds_ratio(
     strata: np.ndarray, alternative: str, level: float
 ) -> tuple[float, list[float]]:
-    """The variance of its log is that of Robins, Breslow and Greenland (1986)."""
+    """Mantel and Haenszel's estimate, and its interval.
+
+    The variance of the log of the estimate is that of Robins, Breslow and Greenland (1986).
+    """
     above, below = _products(strata)
     if not (above.any() and below.any()):
         unknown = observations.opened(alternative, UNDEFINED, UNDEFINED, (0, np.inf))
@@ -146,7 +150,7 @@ def _exact(strata: np.ndarray, name: str, alternative: str, level: float) -> Hyp
 
 
 def _total_shift(strata: np.ndarray, log_odds: float) -> tuple[np.ndarray, np.ndarray]:
-    """The sums of the strata's shifts whose chances do not underflow, and the logs of those."""
+    """The totals of the strata's shifts whose chances do not underflow, and their log chances."""
 
     def trimmed(first: int, chances: np.ndarray) -> tuple[int, np.ndarray]:
         kept = np.flatnonzero(chances > np.finfo(float).tiny)

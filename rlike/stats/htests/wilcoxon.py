@@ -16,9 +16,9 @@ from rlike.results.hypothesis import HypothesisTest
 from rlike.stats.htests import observations
 
 _EXACT_BELOW = 50  # See ?wilcox.test.
-_DOUBLE_DIGITS = 17  # So many tell any two doubles apart.
-_MOST_SIGNS = 1000  # A double holds 2^1000.
-_MOST_ADDITIONS = 3e7  # Of long integers: a second or two.
+_DOUBLE_DIGITS = 17  # This many digits tell any two doubles apart.
+_MOST_SIGNS = 1000  # The exact test counts 2^n patterns of signs, and a double holds 2^1000.
+_MOST_ADDITIONS = 3e7  # This many additions of long integers take a second or two.
 
 
 def wilcox_test(
@@ -138,7 +138,11 @@ def _signed_rank_tails(size: int) -> np.ndarray:
 
 @lru_cache(maxsize=16)
 def _rank_sum_tails(fewer: int, more: int) -> np.ndarray:
-    """The same from prod((1 - q^(more + k)) / (1 - q^k)), in integers, since its terms cancel."""
+    """The chance of each rank sum or less.
+
+    The counts are the coefficients of prod((1 - q^(more + k)) / (1 - q^k)). They are found in
+    integers, since the terms cancel.
+    """
     most = fewer * more
     if (fewer + 10) * most > _MOST_ADDITIONS:
         raise observations.too_large(f"{fewer:,} and {more:,} values")
@@ -152,7 +156,7 @@ def _rank_sum_tails(fewer: int, more: int) -> np.ndarray:
 
 
 def _cumulative(chances: np.ndarray, most: int) -> np.ndarray:
-    """Of a symmetric distribution on 0 to `most`, from the chances in its lower half."""
+    """The distribution function on 0 to `most`, by symmetry from the chances in the lower half."""
     lower = np.append(0, chances[: most // 2 + 1].cumsum())
     return np.append(lower[1:], 1 - lower[: most - most // 2][::-1])
 
@@ -170,7 +174,8 @@ def _depth(
     sides = 2 if alternative == "two.sided" else 1
     if below is not None:
         depth = max(1, int(below.searchsorted(beyond * (1 - 1e-12))))  # Allows for rounding.
-        # R restates the level only if it misses by over half: of five values, 0.96 but not 0.95.
+        # R reports a lower level only if the tail is over 1.5 times the one asked for. With five
+        # values, it does so for a level of 0.96 but not for 0.95.
         if below[depth - 1] > 1.5 * beyond:
             achieved = 1 - float(round_significant(sides * below[depth - 1], 2))
     else:
@@ -202,7 +207,7 @@ def _ordered_shifts(values: list[np.ndarray], places: list[int]) -> np.ndarray:
         partners = np.full(len(second), len(first))
 
     def at(place: int) -> float:
-        """By bisection, since a million values have too many sums to list."""
+        """The sum of one rank, by bisection, since a million values have too many sums to list."""
         low, high = first[0] + second[0], first[-1] + second[-1]
         while low < (middle := (low + high) / 2) < high:
             counts = np.minimum(first.searchsorted(middle - second, "right"), partners)

@@ -63,7 +63,10 @@ def poisson(stream: Stream, size: int, mean: Any) -> np.ndarray:
 
 
 def hypergeometric(stream: Stream, size: int, m: Any, n: Any, k: Any) -> np.ndarray:
-    """It counts the rarer colour, among the balls drawn or those left, whichever are fewer."""
+    """Hypergeometric draws.
+
+    Inversion counts the rarer colour, among the balls drawn or those left, whichever are fewer.
+    """
     rare, common, taken = np.minimum(m, n), np.maximum(m, n), np.minimum(k, m + n - k)
     if np.any((taken + 1) * (rare + 1) / (m + n + 2) >= _SMALL_HYPERGEOMETRIC):
         if np.any(common >= 10**9):  # NumPy's limit.

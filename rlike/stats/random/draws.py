@@ -20,7 +20,7 @@ from rlike.stats.random.stream import as_count, drawing
 
 
 def _draw(method: Callable[..., Any], family: Any, n: Any, /, **arguments: Any) -> BareVector:
-    """As in R, parameters are recycled, and a certain value takes nothing from the stream."""
+    """Draw `n` values. As in R, parameters are recycled, and a constant uses no random number."""
     wanted, given = as_numbers(n, "n"), read_all(arguments)
     count = as_count(wanted.size if wanted.ndim else float(wanted), "n")
     if count and not all(one.size for one in given):

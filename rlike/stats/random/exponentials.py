@@ -15,7 +15,7 @@ from rlike.stats.random.stream import BLOCK, Stream, as_uniform, draw_starts
 _LOG_TWO = math.log(2)
 # The sums of log(2)^k / k!. Eleven terms come closer to 1 than any word of 32 bits does.
 _THRESHOLDS = list(accumulate(_LOG_TWO**k / math.factorial(k) for k in range(1, 12)))
-_MOST_WORDS = len(_THRESHOLDS) + 2  # In one draw.
+_MOST_WORDS = len(_THRESHOLDS) + 2  # The most words of the stream that one draw can use.
 
 
 def exponential(stream: Stream, size: int, rate: Any) -> np.ndarray:
@@ -27,7 +27,7 @@ def exponential(stream: Stream, size: int, rate: Any) -> np.ndarray:
 
 
 def _next_block(stream: Stream, words: int) -> np.ndarray:
-    """The draws that start within so many words."""
+    """The draws that start within the next `words` words of the stream."""
     uniform = as_uniform(stream.peek(words + _MOST_WORDS))
     powers = np.frexp(uniform[:words] * (1 - 2.0**-53))[1]
     fractions = np.ldexp(uniform[:words], 1 - powers) - 1

@@ -71,7 +71,7 @@ def sample_int(
 
 
 def _for_values(values: Any, prob: Any) -> Any:
-    """Weights in the order of the values, where their labels name those, as in value_counts()."""
+    """The weights in the order of the values, if labelled by value as in value_counts()."""
     if isinstance(prob, dict):
         return matched(pd.Index(values), prob, "prob")
     if not isinstance(prob, pd.Series) or len(prob) != len(values):
@@ -99,7 +99,7 @@ def _weights(prob: Any, count: int) -> np.ndarray | None:
 
 
 def _places(count: int, size: float | None, replace: bool, prob: Any) -> np.ndarray:
-    """Positions, from 0."""
+    """The positions of a sample among `count` values, from 0."""
     weights = _weights(prob, count)
     size = as_count(count if size is None else size, "size")
     available = count if weights is None else np.count_nonzero(weights)
@@ -125,7 +125,10 @@ def _places(count: int, size: float | None, replace: bool, prob: Any) -> np.ndar
 def _candidates(
     stream: Stream, bits: int, count: int, overlapping: bool = False
 ) -> tuple[np.ndarray, int]:
-    """The next numbers of so many bits, and the words in each. A word gives its upper half."""
+    """The next `count` numbers of `bits` bits, and how many words each takes.
+
+    Only the upper 16 bits of each word are used.
+    """
     width = bits // 16 + 1
     step = 1 if overlapping else width
     halves = stream.peek((count - 1) * step + width) >> 16
@@ -156,7 +159,7 @@ def _below(stream: Stream, limit: int, size: int) -> np.ndarray:
 
 
 def _below_falling(stream: Stream, limit: int, size: int) -> np.ndarray:
-    """The same, under a limit that falls by one with each draw."""
+    """Like `_below`, but the limit falls by one with each draw."""
     if stream.rounds:
         return _rounded(stream.uniform(size), limit - np.arange(size))
     picks: list[int] = []
@@ -252,7 +255,8 @@ def _alias_table(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     light, heavy = np.flatnonzero(shares < 1).tolist(), np.flatnonzero(shares >= 1).tolist()
     aliases = np.arange(len(weights))
     kept: Any = shares.data
-    givers, waiting = aliases.data, iter(light)  # A giver that turns light joins the wait.
+    # A heavy value that has given enough to become light joins those that wait to be filled.
+    givers, waiting = aliases.data, iter(light)
     for giver in reversed(heavy):
         left = kept[giver]
         for cell in waiting:
@@ -266,9 +270,9 @@ def _alias_table(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _by_alias(stream: Stream, weights: np.ndarray, size: int) -> np.ndarray:
-    """The word after an accepted cell chooses between its two values."""
+    """Draw by Walker's method. The word after an accepted cell chooses between its two values."""
     (kept, aliases), limit, parts = _alias_table(weights), len(weights), []
-    if stream.rounds:  # Then one word does both.
+    if stream.rounds:  # Then one word chooses both the cell and the value in it.
         coins, cells = np.modf(stream.uniform(size) * limit)
         cells = cells.astype(np.int64)
         return np.where(coins < kept.take(cells), cells, aliases.take(cells))

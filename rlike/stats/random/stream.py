@@ -12,13 +12,13 @@ import scipy
 from rlike.engine.design.matrix import spans
 from rlike.errors import ArgumentError, choose
 
-BLOCK = 50_000  # Values that stay in the processor's cache through several steps.
+BLOCK = 50_000  # This many values stay in the processor's cache through several steps.
 _STATE_WORDS, _DISCARDED = 624, 51
 _MOST_DRAWS = 10**9  # 8 GB of doubles.
 
 
 class Stream:
-    """Words of 32 bits. A method that rejects some looks ahead, then skips those that it used."""
+    """A stream of 32-bit words. A rejection method peeks ahead, then skips the words it used."""
 
     def __init__(self) -> None:
         self.rounds = False  # Whether samples are drawn as they were before R 3.6.
@@ -26,7 +26,10 @@ class Stream:
         self.ahead = np.empty(0, np.uint32)  # Words that are made, but not yet used.
 
     def seed(self, seed: float | None) -> None:
-        """The state is the last of the values of s = 69069 s + 1 (mod 2^32), from the seed."""
+        """Set the state to the last 624 values in a run of s = 69069 s + 1 (mod 2^32).
+
+        The run starts from the seed.
+        """
         if seed is not None and not abs(seed) < 2**31:
             raise ArgumentError(f"seed must lie within ±2,147,483,647, as in R, not {seed!r}.")
         if seed is None:
@@ -56,7 +59,7 @@ class Stream:
         return as_uniform(self.words(count))
 
     def normal(self, count: int) -> np.ndarray:
-        """By inversion. One word gives the first 27 bits of the probability, the next the rest."""
+        """Normal draws by inversion. One word gives the first 27 bits of p, the next the rest."""
         values = np.empty(count)
         for rows in spans(count, BLOCK):
             words = self.words(2 * (rows.stop - rows.start))
@@ -79,7 +82,7 @@ def as_uniform(words: np.ndarray) -> np.ndarray:
 
 
 def draw_starts(nexts: np.ndarray) -> np.ndarray:
-    """Where successive draws start, given where a draw from each place would be followed.
+    """Where successive draws start, if a draw that starts at word i is followed at `nexts[i]`.
 
     A loop follows them in leaps of 16, and the starts in between are filled in by halves.
     """

@@ -217,7 +217,7 @@ def _is_titled(frame: pd.DataFrame) -> bool:
 
 
 def _check_short_rows(frame: pd.DataFrame, text: str, layout: Layout) -> None:
-    """pandas fills a short row with blanks. So there must be no more of them than were written."""
+    """Refuse short rows. pandas pads them, so more rows then end in a blank than do in the text."""
     if not (blank := _is_blank(frame.iloc[:, -1])).any():
         return
     ends = [re.escape(layout.sep)] * bool(layout.sep)

@@ -18,7 +18,7 @@ from rlike.language.values.gaps import nullable
 CLASSES = ("character", "factor", "numeric", "integer", "logical", "Date", "POSIXct", "NULL")
 _WHOLE = r"[-+]?[0-9]{1,18}"  # More digits may not fit in 64 bits.
 _NUMBER = r"[-+]?(?:(?:[0-9]+{0}?[0-9]*|{0}[0-9]+)(?:[eE][-+]?[0-9]+)?|(?i:inf|infinity|nan))"
-_FIRST_ROWS = 50  # Text usually shows itself within these.
+_FIRST_ROWS = 50  # A column of text can usually be recognised from this many rows.
 
 
 def make_names(names: Sequence[str]) -> list[str]:
@@ -77,7 +77,7 @@ def typed(column: pd.Series, decimal: str, na_strings: Sequence[str]) -> pd.Seri
     fields = _fields(column, na_strings)
     kind = next((kind for kind in possible if _matches(fields, patterns[kind])), None)
     if kind == "logical" and set(fields.dropna().unique()) in ({"F"}, {"T"}):
-        return column  # A file of females, or of the treated.
+        return column  # A column of only F or only T may well mean female or treated.
     if kind is None:
         return column
     if kind == "numeric" and _matches(fields, r"[-+]?[0-9]+"):
