@@ -1,4 +1,4 @@
-"""The means, at each level of a term, of what the terms explain in their order."""
+"""Cell means of the part of the response that terms explain, taken in the formula's order."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -33,10 +33,10 @@ def factor_terms(
 def cell_means(
     solution: Solution, matrix: DesignMatrix, term: Term, with_margins: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Of what a term adds to those before it, and perhaps of what its margins add too.
+    """Cell means of a term's sequential effects, with those of its margins if `with_margins`.
 
-    Each cell, the first factor fastest, has its weighted mean and its total weight, which are NaN
-    if it is empty, and its number of rows.
+    Returns each cell's weighted mean and total weight, which are NaN if it is empty, and its number
+    of rows. The first factor varies fastest.
     """
     design, weights = matrix.design, matrix.frame.weights
     effects, every_effect = np.zeros(design.width), solution.with_aliased(solution.effects[:, 0])

@@ -36,14 +36,14 @@ class _Combined(NamedTuple):
     solution: Solution
     estimates: np.ndarray
     stratum_of: np.ndarray  # For each column of the covariance's root, the number of its stratum.
-    df: np.ndarray  # Of each stratum's residuals.
+    df: np.ndarray  # The residual degrees of freedom of each stratum.
 
 
 class SingleStrata(StrataModel, TriangleEstimates):
     """The result of `aov` with `Error()` and one response."""
 
     means_caveat = "Warning: EMMs are biased unless design is perfectly balanced"
-    dispersion = 1.0  # Each stratum's own is in the solution.
+    dispersion = 1.0  # Each stratum's variance is already in the solution's covariance.
     link = IDENTITY
     has_exact_tests = True
 
@@ -60,7 +60,7 @@ class SingleStrata(StrataModel, TriangleEstimates):
         recoding = np.linalg.pinv(averaging)
         recoding[np.abs(recoding) < 1e-12] = 0  # Rounding must not move a column between strata.
         estimates, root, stratum_of, df = self._by_last_stratum(recoding)
-        # The aliased columns hand their share to the kept ones.
+        # Move the effects of the aliased columns onto the kept columns that they depend on.
         ordinary, both = self.ordinary, recoding @ np.column_stack([estimates, root])
         both = both[ordinary.kept] + ordinary.dependencies @ both[ordinary.aliased]
         shared = {one.name: getattr(ordinary, one.name) for one in fields(ordinary)}

@@ -22,14 +22,16 @@ from rlike.language.values.groups import Cells, grouping
 from rlike.numerics.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.numerics.threads import parallel_map
 
-# Of a cell's size. Rounding leaves about 1e-16 of it, and a real eigenvalue is far above this.
+# Eigenvalues below this share of the largest cell's size count as zero. Rounding leaves about 1e-16
+# of that size, and a real eigenvalue is far above the threshold.
 _LEAST_SHARE = 1e-10
-# Entries of the dummies. With fewer, sparse matrices would make the fit slower than R's.
+# Dummies with up to this many entries stay dense. At that size, sparse matrices would make the fit
+# slower than R's.
 _MOST_DENSE = 30_000
 
 
 class Grouping(NamedTuple):
-    codes: np.ndarray  # From 0, with none unused.
+    codes: np.ndarray  # Each row's cell, numbered from 0 with no number unused.
     sizes: np.ndarray
 
     @classmethod
@@ -73,13 +75,16 @@ def stratum_triangles(
 
 
 def _by_blocks(of_rows: Callable[[slice], np.ndarray], columns: np.ndarray) -> np.ndarray:
-    """Blocks that stay in the processor's cache keep the time in proportion to the rows."""
+    """Merge the triangles of blocks of rows.
+
+    Blocks that stay in the processor's cache keep the time in proportion to the rows.
+    """
     runs = spans(columns.shape[1], block_height(len(columns)) // 4 + 1)
     return merge(parallel_map(of_rows, runs), triangular=True)
 
 
 def _taken_out(groupings: list[Grouping], effects: list[np.ndarray], columns: np.ndarray) -> Any:
-    """Subtract the effects of each row's cells from the columns, and give their triangle."""
+    """Subtract each row's cell effects from the columns. Returns the effects' triangle."""
 
     def subtract(rows: slice) -> np.ndarray:
         pairs = zip(groupings, effects, strict=True)
@@ -127,7 +132,7 @@ def _dummies(groupings: list[Grouping], is_dense: bool) -> Any:
 
 
 def _solved(gram: Any, targets: np.ndarray, floor: float) -> tuple[int, np.ndarray]:
-    """The rank of a sparse, semidefinite matrix, and a solution in place of the targets."""
+    """The rank of a sparse, semidefinite matrix, and a solution that overwrites `targets`."""
     blocks = scipy.sparse.csgraph.connected_components(gram, directed=False)[1]
     order, sizes = np.argsort(blocks, kind="stable"), np.bincount(blocks)
     starts, places = np.cumsum(sizes) - sizes, np.empty_like(order)
@@ -147,7 +152,10 @@ def _solved(gram: Any, targets: np.ndarray, floor: float) -> tuple[int, np.ndarr
 
 
 def _pseudo_inverses(stack: np.ndarray, floor: float) -> tuple[np.ndarray, np.ndarray]:
-    """Most subjects have the same design, so each distinct block is inverted once."""
+    """Each block's rank and pseudo-inverse.
+
+    Most subjects have the same design, so each distinct block is inverted only once.
+    """
     firsts: dict[bytes, int] = {}
     alike = [firsts.setdefault(block.tobytes(), place) for place, block in enumerate(stack)]
     distinct, places = np.unique(alike, return_inverse=True)

@@ -56,7 +56,7 @@ def _fit(specification: Specification, source: RowSource) -> Any:
 
 
 def fitted_as(kind: ModelKind, caller: Caller, fit: Any, data: Any, **arguments: Any) -> Any:
-    """Fit a formula; or as in R's `aov(fit)`, a fit from `lm` again, on its own rows."""
+    """Fit a formula. Given a fit from `lm`, refit it on its own rows, as R's `aov(fit)` does."""
     if not isinstance(fit, Fit):
         return fit_call(kind, caller, fit, data, **arguments)
     if not isinstance(fit, LinearModel | MultipleModel):

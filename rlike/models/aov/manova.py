@@ -92,7 +92,7 @@ def _fit(specification: Specification, source: RowSource) -> Fit:
 
 
 class ManovaSummary(AnovaTable):
-    """The tests. `SS` has each term's cross-products, and `Eigenvalues` their roots."""
+    """The multivariate tests. `SS` has each term's cross-products, and `Eigenvalues` its roots."""
 
     _metadata: ClassVar[list[str]] = [*AnovaTable._metadata, "products", "roots", "responses"]
     products: dict[str, np.ndarray]

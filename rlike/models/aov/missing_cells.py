@@ -11,7 +11,11 @@ from rlike.models.aov.error_spaces import Grouping
 
 
 def missing_cells_note(design: Design, errors: Terms, frame: ModelFrame) -> str | None:
-    """Blocks that are all of one size may be incomplete by design, unless Error() crosses them."""
+    """A note that names the subjects who lack cells, or None if there are none.
+
+    Blocks that are all of one size may be incomplete by design, so they get a note only if Error()
+    has the factors that vary within them.
+    """
     subject = errors.terms[0]
     subjects = Grouping.of(frame, subject)
     within = [one for one in design.factors if not subjects.lies_within(Grouping.of(frame, [one]))]

@@ -18,7 +18,7 @@ from rlike.results.arrays import Array, dimension, text_lines
 from rlike.results.base import Fields, Record, Statistic
 from rlike.results.tables import Vector
 
-_DIGITS = 4  # R prints these tables so, whatever the option.
+_DIGITS = 4  # R prints these tables with 4 digits, whatever the `digits` option says.
 _GRAND_MEAN = "Grand mean"
 
 
@@ -41,7 +41,7 @@ class _TermTable(NamedTuple):
 
 
 def _replicates(tables: dict[str, _TermTable]) -> list[int]:
-    """The number of rows in a cell of each term; nothing if it varies within any of them."""
+    """The number of rows in a cell of each term, or [] if any term has unequal cells."""
     counts = [table.counts for table in tables.values()]
     return [] if any(map(np.ptp, counts)) else [int(one.flat[0]) for one in counts]
 

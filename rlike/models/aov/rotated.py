@@ -1,4 +1,4 @@
-"""The rows of a stratum, which only its residuals and fitted values need.
+"""The rotated rows of a stratum, which are needed only for its residuals and fitted values.
 
 Householder's QR of the error model rotates the rows so that each lies in one stratum. They are no
 longer observations, but they are uncorrelated, and so suit a check of normality.

@@ -9,7 +9,7 @@ import numpy as np
 from rlike.engine.design.design import Design, TermColumns
 from rlike.errors import ArgumentError, listing
 
-Parts = dict[str, np.ndarray]  # The places of each part's columns within its term, from 0.
+Parts = dict[str, np.ndarray]  # The positions of each part's columns within its term, from 0.
 
 
 def split_terms(design: Design, split: Mapping[str, Any], expand: bool) -> dict[str, Parts]:

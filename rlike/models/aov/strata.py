@@ -47,8 +47,8 @@ class StratumResults(Printed, dict[str, Any]):
 class StrataModel(Fit):
     """The result of `aov` with `Error()`. `fit["Within"]` is one of its `strata`."""
 
-    strata: dict[str, Stratum]  # The first is that of the intercept, if there is one.
-    triangles: dict[str, np.ndarray]  # Of [X Y] in each stratum.
+    strata: dict[str, Stratum]  # The intercept's stratum comes first, if there is one.
+    triangles: dict[str, np.ndarray]  # The triangle of [X Y] in each stratum.
 
     _fields = ("call", "terms", "model", "xlevels", "contrasts", "na_action", "strata")
     description = "a fit with Error() strata"
@@ -103,7 +103,7 @@ def fit_strata(source: RowSource) -> tuple[dict[str, Stratum], dict[str, np.ndar
     columns[design.width :] = matrix.targets
     triangles, df = {}, {INTERCEPT: 1}
     if design.intercept:
-        # Twice, since the rounding of a large mean would otherwise stay in the next stratum.
+        # Centre twice, or the rounding error of a large mean would stay in the next stratum.
         triangles[INTERCEPT] = (_centre(columns) + _centre(columns)).T * size**0.5
     with serial_blas():
         for name, count, rows in stratum_triangles(matrix.frame, errors, columns, design.intercept):
@@ -117,7 +117,7 @@ def fit_strata(source: RowSource) -> tuple[dict[str, Stratum], dict[str, np.ndar
 def solve_strata(
     design: Design, triangles: dict[str, np.ndarray], df: dict[str, int]
 ) -> dict[str, Stratum]:
-    """A column counts in a stratum if more than rounding of its variation lies there."""
+    """Solve each stratum, on the columns whose variation there is more than rounding error."""
     width, responses, strata = design.width, given_names(design), {}
     norms = {name: column_norms(rows[:, :width]) for name, rows in triangles.items()}
     largest = np.max([np.zeros(width), *(norms[n] for n in norms if n != INTERCEPT)], axis=0)

@@ -26,18 +26,20 @@ from rlike.results.cells import row_names
 from rlike.results.tables import AnovaTable, Table, Vector
 from rlike.settings import settings
 
-_MOST_FOR_BALANCE = 1000  # Columns. Judging the balance of more costs more than their fit did.
+# With an absorbed factor and more columns than this, testing the triangle for balance would cost
+# more than the fit did.
+_MOST_FOR_BALANCE = 1000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Stratum(Record):
-    """A fit without `Error()` is all one stratum."""
+    """The least squares fit in one stratum. A fit without `Error()` is a single stratum."""
 
     design: Design
     solution: Solution
-    columns: np.ndarray  # Those of X that vary in it, which are the solution's.
+    columns: np.ndarray  # The columns of X that vary in this stratum. The solution has only these.
     df_residual: int
-    responses: tuple[str, ...] = ()  # If there are several. One without a name has "".
+    responses: tuple[str, ...] = ()  # The names of several responses, with "" for an unnamed one.
     dropped: int = 0
     # With `Error()`: the fit's rows, and how many rotated rows belong to earlier strata.
     source: RowSource | None = None
@@ -79,7 +81,7 @@ class Stratum(Record):
         return self._by_row(is_fitted=False)
 
     def term_sums(self, place: int = 0) -> dict[str, tuple[int, float]]:
-        """The rank and sequential sum of squares of each term that has any, intercept and all."""
+        """The rank and sequential sum of squares of the intercept and each term of rank > 0."""
         blocks = self.design.blocks
         starts = self.columns.searchsorted([block.span.start for block in blocks]).tolist()
         solution = self.solution.of_response(place) if self.responses else self.solution
@@ -129,7 +131,7 @@ class AovSummary(AnovaTable):
 
     _metadata: ClassVar[list[str]] = [*AnovaTable._metadata, "dropped", "intercept", "fewer_digits"]
     dropped = 0
-    intercept = False  # Whether the rows leave room for its label.
+    intercept = False  # Whether row labels are padded to the width of "(Intercept)".
     fewer_digits = 3
 
     def _test_lines(self, names: list[str], columns: list[list[float]]) -> list[str]:

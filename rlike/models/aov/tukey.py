@@ -15,7 +15,7 @@ from rlike.results.intervals import TukeyIntervals
 from rlike.results.tables import Table
 from rlike.stats.distributions import studentized_range
 
-_MOST_MEANS = 5000  # Their 12 million pairs take about 2 GB.
+_MOST_MEANS = 5000  # This many means make 12 million pairs, which take about 2 GB.
 
 
 def TukeyHSD(
