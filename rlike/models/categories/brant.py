@@ -98,7 +98,10 @@ def _split_fit(rows: Rows, place: int) -> Estimation:
 
 
 def _score_covariance(gammas: np.ndarray, block: Block) -> Derivatives:
-    """Between all the regressions. It comes as an information, so that blocks add up."""
+    """The covariance of all the regressions' scores.
+
+    It is returned as the information of a `Derivatives`, so that `Rows.total` sums it over blocks.
+    """
     z, (count, width) = block.z, gammas.shape
     above = scipy.special.expit(gammas @ z + (0 if block.offset is None else block.offset))
     weighted = z if block.weights is None else z * block.weights

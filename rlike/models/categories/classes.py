@@ -18,9 +18,11 @@ from rlike.language.values.kinds import Factor, Matrix, Value, stored_array, wit
 from rlike.results.by_name import LevelsByName
 from rlike.results.tables import Table
 
-# Their information matrix then takes 32 MB, and a few seconds to invert in each iteration.
+# With this many parameters, the information matrix takes 32 MB, and a few seconds to invert in each
+# iteration.
 MOST_PARAMETERS = 2000
-_FEW_CLASSES = 20  # So few are no identifier, even if each has one row.
+# A response with this few classes is never taken for an ID, even if each class has one row.
+_FEW_CLASSES = 20
 
 
 class ByClass(LevelsByName, Table):
@@ -29,11 +31,12 @@ class ByClass(LevelsByName, Table):
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """Those that have any weight, in their order. It holds no rows, so that Dask can ship it."""
+    """The classes with positive weight, in order. This holds no rows, so that Dask can ship it."""
 
-    factor: Factor  # With no rows.
+    factor: Factor  # The levels, with no rows.
     totals: np.ndarray  # The weight of each class.
-    keys: pd.Index  # What stands for each in the data: a level, a number, or a column of counts.
+    # How each class appears in the data: as a level, a number, or a column of counts.
+    keys: pd.Index
     are_counted: bool  # Whether the response is a matrix of counts.
 
     @classmethod
@@ -68,7 +71,7 @@ class Classes:
         return list(self.factor.levels)
 
     def codes(self, frame: ModelFrame) -> np.ndarray:
-        """Each row's class. A row whose class has no weight gets the first, to no effect."""
+        """Each row's class. A row of a class with no weight gets code 0, which affects nothing."""
         codes, keys = _factorized(frame)
         return np.maximum(self.keys.get_indexer(keys), 0).take(codes)
 
@@ -79,13 +82,16 @@ class Classes:
         return (self.codes(frame) == np.arange(len(self))[:, None]).astype(float)
 
     def weights(self, frame: ModelFrame) -> np.ndarray | None:
-        """How many cases each row stands for. None if each is one."""
+        """How many cases each row stands for, or None if every row is one case."""
         if not self.are_counted:
             return frame.weights
         return np.asarray(frame.responses().sum(axis=0) * _prior_weights(frame))
 
     def by_row(self, frame: ModelFrame, values: np.ndarray, kind: type = ByClass) -> Any:
-        """A table with a column for each class, which 4 and "4" both pick. An array takes "4"."""
+        """A table with a column for each class.
+
+        Both 4 and "4" select the column of class 4. If the result is an array, only "4" does.
+        """
         columns = list(level_index(self.factor)) if frame.has_labels else self.levels
         return by_row(frame, values, columns, kind)
 

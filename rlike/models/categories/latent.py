@@ -24,18 +24,18 @@ class Interval(NamedTuple):
     lower_upper: np.ndarray
 
     def mirrored(self) -> "Interval":
-        """For minus the latent variable."""
+        """The same interval, for the latent variable with its sign reversed."""
         value, by_lower, by_upper, lower_lower, upper_upper, lower_upper = self
         return Interval(value, -by_upper, -by_lower, upper_upper, lower_lower, lower_upper)
 
 
 class Latent(NamedTuple):
-    """It works in logarithms, so that a row far out in a tail keeps its digits."""
+    """A latent distribution, in logarithms so that a row far out in a tail keeps its digits."""
 
     name: str
     link: Link
     log_cdf: _Function
-    log_tail: _Function  # Of 1 - cdf.
+    log_tail: _Function  # log(1 - cdf).
     log_density: _Function
     log_density_slope: _Function
 
@@ -46,7 +46,7 @@ class Latent(NamedTuple):
         return np.exp(self.log_density(z))
 
     def log_probability(self, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
-        """It is a difference of the two tails on whichever side they are smaller."""
+        """log P(lower < latent < upper), from the two tails on the side where they are smaller."""
         above = lower + upper > 0
         larger, smaller = np.empty((2, *above.shape))
         larger[above], smaller[above] = self.log_tail(lower[above]), self.log_tail(upper[above])
@@ -55,7 +55,7 @@ class Latent(NamedTuple):
         return np.asarray(larger + np.log(-np.expm1(np.fmin(smaller - larger, 0))))
 
     def interval(self, cuts: np.ndarray, codes: np.ndarray, eta: np.ndarray) -> Interval:
-        """`cuts` are the thresholds, between minus and plus infinity."""
+        """`cuts` are the thresholds, with minus infinity before them and infinity after."""
         if self.name == "logistic":
             return _logistic_interval(cuts, codes, eta)
         bounds = np.array([cuts[:-1].take(codes), cuts[1:].take(codes)]) - eta
@@ -107,7 +107,8 @@ def _exp(z: np.ndarray) -> np.ndarray:
 
 
 def _gumbel_log_cdf(z: np.ndarray) -> np.ndarray:
-    return np.where(z < -40, z, np.log(-np.expm1(-_exp(z))))  # Below -40, the two are equal.
+    # Below -40, the log cdf equals z to double precision.
+    return np.where(z < -40, z, np.log(-np.expm1(-_exp(z))))
 
 
 def _cauchy_log_cdf(z: np.ndarray) -> np.ndarray:

@@ -18,12 +18,12 @@ from rlike.models.categories.multinom import MultinomialModel
 from rlike.models.categories.ordinal import OrdinalRule
 from rlike.models.categories.polr import OrdinalModel
 
-_Values = tuple[np.ndarray, np.ndarray]  # As [row, outcome], and their gradients.
+_Values = tuple[np.ndarray, np.ndarray]  # Values as [row, outcome], and their gradients.
 _ORDINAL_MODES = "latent", "prob", "cum.prob", "exc.prob", "linear.predictor", "mean.class"
 
 
 def _response_factor(fit: CategoricalFit, comes_first: bool) -> PseudoFactor:
-    """It is named after the response's variable: gear, for factor(gear)."""
+    """The classes as a factor, named after the response's variable: gear, for factor(gear)."""
     label = str(fit.terms.response)
     names = [one for one in names_in(fit.terms.variables[label]) if one in fit.recipe.columns()]
     name = names[0] if len(set(names)) == 1 else "class"

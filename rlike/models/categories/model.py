@@ -47,11 +47,12 @@ Rule = OrdinalRule | MultinomialRule
 class CategoricalFit(Refitted, Scores):
     classes: Classes
     estimation: Estimation
-    aliased_columns: Aliasing  # Of X.
+    aliased_columns: Aliasing  # The aliasing among the columns of X.
     is_infinite: np.ndarray  # For each parameter.
 
-    title: ClassVar[str]  # Of the table that compares fits.
-    _decimals: ClassVar[int] = 0  # The fewest that the deviance and the AIC are printed with.
+    title: ClassVar[str]  # The title of the table that compares fits.
+    # The fewest decimals with which the deviance and the AIC are printed.
+    _decimals: ClassVar[int] = 0
 
     @property
     @abstractmethod
@@ -59,7 +60,7 @@ class CategoricalFit(Refitted, Scores):
 
     @property
     def is_binomial(self) -> bool:
-        """Whether, as in R, results by class leave out the first of two."""
+        """Whether there are two classes and, as in R, results by class leave out the first."""
         return False
 
     def warned(self) -> Self:
@@ -120,7 +121,7 @@ class CategoricalFit(Refitted, Scores):
 
     @property
     def Hessian(self) -> Table:
-        """Of minus the log-likelihood."""
+        """The Hessian of minus the log-likelihood."""
         inverse, names = np.linalg.inv(self.estimation.to_parameters), self.kept_names()
         return Table(inverse.T @ self.estimation.maximum.last.information @ inverse, names, names)
 
@@ -207,7 +208,7 @@ def matrix_lines(table: Any, digits: int | None = None) -> list[str]:
 
 
 class _OneRow(ByClass):
-    """R drops the probabilities of a single row to a vector. This only prints as one."""
+    """A table that prints a single row as a vector, since R returns a vector in that case."""
 
     def _lines(self) -> list[str]:
         return Vector(self.iloc[0])._lines() if len(self) == 1 else super()._lines()

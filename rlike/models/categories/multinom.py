@@ -73,7 +73,7 @@ class MultinomialModel(CategoricalFit):
         return MultinomialRule(self.estimates.reshape(len(self.classes) - 1, self.design.width))
 
     def by_class(self, values: np.ndarray) -> Any:
-        """A value for each parameter, with a row for each class after the first."""
+        """Lay out one value per parameter as a table, with a row for each class after the first."""
         if self.is_binomial:
             return Vector(values, labels(self.names))
         levels = level_index(self.classes.factor)[1:]

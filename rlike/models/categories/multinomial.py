@@ -19,7 +19,7 @@ from rlike.models.categories.rows import SETTLED, Block, Estimation, Rows
 
 
 def _softmax(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From the log odds against the first class, all probabilities and their logarithms."""
+    """All classes' probabilities and their logarithms, from log odds against the first class."""
     logs = np.concatenate([np.zeros_like(eta[:1]), eta])
     logs -= logs.max(axis=0)
     probabilities = np.exp(logs)
@@ -56,7 +56,8 @@ def fit_multinomial(rows: Rows, most_steps: int = 100) -> Estimation:
         beta = parameters.reshape(others, solution.rank)
         return rows.total(partial(block_derivatives, beta), beta.size + 5 * len(totals))
 
-    # The classes' shares on every row, as far as the coefficients can cancel an offset.
+    # Start where every row has the classes' overall shares, with the coefficients cancelling as
+    # much of any offset as they can.
     start = np.tile(-solution.effects[:, 0] / rows.unit, (others, 1))
     if rows.design.intercept:
         start[:, 0] += np.log(totals[1:] / totals[0]) / basis[0, 0]
@@ -66,7 +67,7 @@ def fit_multinomial(rows: Rows, most_steps: int = 100) -> Estimation:
 
 
 class MultinomialRule(NamedTuple):
-    """A fit's values on any rows. It holds none, so that Dask can ship it."""
+    """Computes a fit's values on any rows. It holds no rows, so that Dask can ship it."""
 
     beta: np.ndarray  # [class after the first, column of X].
 

@@ -28,7 +28,8 @@ class OrderedResponse(Response):
             if not ((is_made or kind == "factor") and _looks_sorted(levels)):
                 return
             if not (is_made or _is_out_of_order(levels)):
-                # Such as "mild, moderate, severe". The user made this factor, and R takes it.
+                # The order may be right, as in "mild, moderate, severe". The user made this factor,
+                # and R accepts it, so only warn.
                 warn(
                     f"The response {label!r} is an unordered factor, so its levels are taken in "
                     f"alphabetical order: {listing(levels)}. Make it ordered to say that this is "
@@ -52,7 +53,10 @@ def _sorts_levels(response: Node) -> bool:
 
 
 def _looks_sorted(levels: Sequence[str]) -> bool:
-    """As "high, low, mid" and "1, 10, 2" do. Codes such as "a, b, c" are meant to be in order."""
+    """Whether the levels seem to be in alphabetical order by accident.
+
+    "high, low, mid" and "1, 10, 2" do. Codes such as "a, b, c" are meant to be in that order.
+    """
     if list(levels) not in (list(collate(levels)), sorted(levels)):
         return False
     if all(re.search(r"\d", one) for one in levels):
@@ -74,7 +78,7 @@ _SCALES = (
 
 
 def _is_out_of_order(levels: Sequence[str]) -> bool:
-    """Whether their numbers do not rise, or their words go both up and down a common scale."""
+    """Whether the levels' numbers do not rise, or their words go up and down a common scale."""
     numbers = [re.search(r"-?\d+(\.\d+)?", one) for one in levels]
     if all(numbers):
         values = [float(one[0]) for one in numbers if one]

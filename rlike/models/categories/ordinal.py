@@ -2,8 +2,8 @@
 
     P(y <= k) = F(zeta[k] - eta),    eta = x'beta + offset
 
-The parameters are beta, without an intercept, and then the thresholds zeta. It is concave for
-every F but Cauchy's.
+The parameters are beta, without an intercept, and then the thresholds zeta. The log-likelihood is
+concave for every F but Cauchy's.
 """
 
 import math
@@ -22,8 +22,10 @@ from rlike.models.categories.classes import Classes
 from rlike.models.categories.latent import LATENTS, Interval, Latent
 from rlike.models.categories.rows import SETTLED, Block, Estimation, Rows
 
-_VECTORS = 16  # About how many a block needs beside its columns.
-_STRETCHES = (1, 3, 10)  # Of the logistic fit, as starts for Cauchy's several peaks.
+_VECTORS = 16  # Roughly how many working vectors a block needs besides its columns.
+# The Cauchy likelihood can have several peaks, so its search also starts from these multiples of
+# the logistic estimates.
+_STRETCHES = (1, 3, 10)
 
 
 def _cuts(zeta: np.ndarray) -> np.ndarray:
@@ -67,7 +69,7 @@ def block_derivatives(latent: Latent, parameters: np.ndarray, block: Block) -> D
 
 
 def derivatives(rows: Rows, latent: Latent, parameters: np.ndarray) -> Derivatives:
-    """By the parameters for Z."""
+    """The log-likelihood and its derivatives, by the parameters for the orthonormal columns Z."""
     size = len(parameters)
     if not (np.diff(parameters[rows.solution.rank - 1 :]) > 0).all():
         return Derivatives(-math.inf, np.zeros(size), np.zeros((size, size)))
@@ -75,7 +77,10 @@ def derivatives(rows: Rows, latent: Latent, parameters: np.ndarray) -> Derivativ
 
 
 def to_parameters(rows: Rows, thresholds: int) -> np.ndarray:
-    """Z's columns are centred, and the thresholds take up their means."""
+    """The matrix that maps the parameters for Z to those for X.
+
+    Z's columns are centred, so the thresholds absorb the means.
+    """
     basis = rows.basis[rows.solution.kept]
     moves = scipy.linalg.block_diag(basis[1:, 1:], np.eye(thresholds))
     moves[len(basis) - 1 :, : len(basis) - 1] = -basis[0, 1:]
@@ -83,7 +88,7 @@ def to_parameters(rows: Rows, thresholds: int) -> np.ndarray:
 
 
 def first_guess(rows: Rows, latent: Latent, shares: np.ndarray) -> np.ndarray:
-    """The cumulative `shares` on every row, as far as beta can cancel the offset."""
+    """A start that gives each row the cumulative `shares`, if beta can cancel the offset."""
     effects = rows.solution.effects[:, 0] / rows.unit
     return np.concatenate(
         [-effects[1:], latent.link.function(shares) + effects[0] * rows.basis[0, 0]]
@@ -102,13 +107,14 @@ def fit_ordinal(
         starts.insert(0, np.linalg.solve(moves, start[aliasing.kept]))
     likelihood = partial(derivatives, rows, latent)
     if latent.name != "cauchit":
-        # There is one peak, so a start that leads nowhere can give way to the usual one.
+        # There is only one peak, so if the user's start fails, try the default one.
         for one in starts:
             if (maximum := maximise(likelihood, one, settled=SETTLED)).converged:
                 break
         found = Estimation(maximum, moves, aliasing, rows.cases)
         return found, found.is_infinite
-    # Whether estimates are infinite does not depend on F, and Cauchy's tails are too slow to tell.
+    # Whether estimates are infinite does not depend on F. Cauchy's tails decay too slowly to show
+    # it, so the logistic fit decides.
     logistic, is_infinite = fit_ordinal(rows, LATENTS["logistic"])
     starts += [stretch * logistic.maximum.estimates for stretch in _STRETCHES]
     peaks = [maximise(likelihood, one) for one in (starts if start is None else starts[:1])]
@@ -116,7 +122,7 @@ def fit_ordinal(
 
 
 class OrdinalRule(NamedTuple):
-    """A fit's values on any rows. It holds none, so that Dask can ship it."""
+    """Computes a fit's values on any rows. It holds no rows, so that Dask can ship it."""
 
     latent: Latent
     beta: np.ndarray  # For all columns of X, with 0 for the intercept.

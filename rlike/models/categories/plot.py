@@ -24,7 +24,8 @@ from rlike.plots.fits.bands import (
     typical_value,
 )
 
-_DODGE = 0.3  # Of the distance between two levels: the width over which their classes spread.
+# The width over which the classes at one level spread, as a share of the gap between levels.
+_DODGE = 0.3
 
 
 @graphical

@@ -232,7 +232,10 @@ class OrdinalSummary(CategoricalSummary):
 
     @property
     def coefficients(self) -> Table:
-        """With the thresholds. As in R, there are no p-values; `coeftest` and `tidy` give them."""
+        """The table includes the thresholds.
+
+        As in R, there are no p-values; `coeftest` and `tidy` give them.
+        """
         estimates, errors = self.fit.estimates_with_na(), self.fit.errors_with_na
         values = np.column_stack([estimates, errors, estimates / errors])
         return Table(values, labels(self.fit.names), labels(["Value", "Std. Error", "t value"]))
@@ -240,7 +243,7 @@ class OrdinalSummary(CategoricalSummary):
     def _lines(self) -> list[str]:
         table, count = self.coefficients, self.pc
         body = [self._heading(), *matrix_lines(table.iloc[:count], self.digits)]
-        # As in R, the thresholds are in one format with the whole table.
+        # As in R, the thresholds are formatted together with the whole table.
         cells = format_numbers(round_decimals(table, self.digits).ravel())[3 * count :]
         columns = [cells[place::3] for place in range(3)]
         names = self.fit.names[count:]

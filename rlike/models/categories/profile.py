@@ -32,7 +32,10 @@ def _turned(axes: np.ndarray, at: Derivatives) -> Derivatives:
 
 
 def _limits(fit: OrdinalModel, rows: Rows, place: int, cutoff: float) -> np.ndarray:
-    """The parameters for Z are turned until the first of them is the coefficient, in some unit."""
+    """One coefficient's profile limits.
+
+    The parameters for Z are rotated so that the first is proportional to that coefficient.
+    """
     maximum, kept = fit.estimation.maximum, fit.aliasing.kept.searchsorted(place)
     weights = fit.estimation.to_parameters[kept]
     axes = np.linalg.qr(weights[:, None], "complete")[0]
@@ -61,7 +64,7 @@ def _limits(fit: OrdinalModel, rows: Rows, place: int, cutoff: float) -> np.ndar
 
 
 def profile_limits(fit: OrdinalModel, places: Iterable[int], level: float) -> np.ndarray:
-    """NA for an aliased coefficient and, as in R, for a threshold."""
+    """The limits at `places`. They are NA for an aliased coefficient and, as in R, a threshold."""
     if fit.infinite and fit.method == "cauchit":
         raise DataError(
             f"With no finite estimate of {listing(fit.infinite)}, a cauchit likelihood levels off "

@@ -24,18 +24,23 @@ from rlike.numerics.threads import parallel_map
 # After a step that changes the likelihood by less than this share, `maximise` may skip a last step
 # of under a millionth of a standard error. That saves a pass.
 SETTLED = 1e-6
-_FEWEST_ROWS = 256  # In a block, so that adding up the blocks costs little beside making them.
-_MOST_KEPT = 5_000_000  # Cells of Z, or 40 MB. Making them afresh would add a quarter to a pass.
-# The curvature for each case is about p (1 - p). Where Newton's method stops under separation, p is
-# below 1e-8 on the separated rows.
+# A block has at least this many rows, so that adding up the blocks costs little beside making them.
+_FEWEST_ROWS = 256
+# The most cells of Z to keep between passes (40 MB). Making them afresh would add a quarter to the
+# time of a pass.
+_MOST_KEPT = 5_000_000
+# A direction is flat if its curvature per case is below this. That curvature is about p (1 - p),
+# and where Newton's method stops under separation, p is below 1e-8 on the separated rows.
 _FLAT = 1e-7
-_INVOLVED = 1e-4  # A parameter that has a smaller share in the flat directions has only rounding.
+# A parameter is infinite if its share in the flat directions is above this. A smaller share is only
+# rounding error.
+_INVOLVED = 1e-4
 
 
 class Block(NamedTuple):
     """Some rows. They lie along the last axis of each array.
 
-    Products of blocks use dot(), which unlike @ lets other threads run however small its result.
+    Products of blocks use dot(), which unlike @ lets other threads run even if the result is small.
     """
 
     z: np.ndarray
@@ -81,13 +86,14 @@ class Rows:
         # The regression of the offset on X. It also shows which columns are aliased.
         self.solution = source.triangle_on(design, partial(_offset, classes)).solve()
         self.cases = float(classes.totals.sum())
-        self.unit = self.cases**0.5  # Times this, a column of unit length has entries near 1.
-        self.basis = self.solution.with_aliased(self.solution.inverse * self.unit)  # T.
+        # Multiplied by this, a column of unit length has entries near 1.
+        self.unit = self.cases**0.5
+        self.basis = self.solution.with_aliased(self.solution.inverse * self.unit)  # T, in Z = X T.
         self._partition = partial(Partition, design, classes, self.basis)
         self._in_memory = None if source.is_lazy else self._partition(source.in_memory(""))
 
     def total(self, function: Callable[[Block], Derivatives], width: int) -> Derivatives:
-        """One pass. The function holds about `width` numbers for each row of a block."""
+        """Sum `function` over all blocks. It needs about `width` numbers of memory for each row."""
         if self._in_memory:
             return self._in_memory.total(function, width)
         partition = self._partition
@@ -105,7 +111,7 @@ def _offset(classes: Classes, matrix: DesignMatrix) -> tuple[np.ndarray, np.ndar
 
 @dataclass(frozen=True, eq=False)
 class Estimation:
-    """A maximum that was found on Z, as parameters for X."""
+    """A maximum that was found on Z, expressed as parameters for X."""
 
     maximum: Maximum
     to_parameters: np.ndarray  # The matrix from the parameters for Z to the kept ones for X.
@@ -122,7 +128,8 @@ class Estimation:
 
     @property
     def covariance(self) -> MatrixCovariance:
-        # Under separation the matrix itself has huge entries, whose rounding would spoil the rest.
+        # Go through a root: under separation the covariance for Z has huge entries, whose rounding
+        # would spoil the rest.
         root = self.to_parameters @ covariance_root(self.maximum.last.information)
         return MatrixCovariance(self.aliasing, root @ root.T)
 
@@ -137,7 +144,7 @@ class Estimation:
 
     @property
     def is_infinite(self) -> np.ndarray:
-        """For each parameter, whether it moves along those, so that it has no finite estimate."""
+        """Whether each parameter moves along the flat axes, and so has no finite estimate."""
         moves = np.linalg.norm(self.to_parameters @ self.flat_axes, axis=1)
         shares = moves / np.linalg.norm(self.to_parameters, axis=1)
         return self.aliasing.with_aliased(shares) > _INVOLVED
