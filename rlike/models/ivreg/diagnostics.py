@@ -36,7 +36,7 @@ class _Auxiliary(StageFit):
 def _added_test(
     fit: InstrumentalModel, base: np.ndarray, added: np.ndarray, response: np.ndarray, vcov: Any
 ) -> list[float]:
-    """The F test of some columns, given others: both degrees of freedom, F and its p-value."""
+    """The F test of adding `added` to `base`: both degrees of freedom, F and its p-value."""
     auxiliary = _Auxiliary.of(fit, np.hstack([base, added]), response)
     tested = auxiliary.solution.kept[auxiliary.solution.kept >= base.shape[1]]
     df = len(tested), auxiliary.df_residual
@@ -56,7 +56,7 @@ def _sargan(fit: InstrumentalModel) -> list[float]:
 
 
 def diagnostic_tests(fit: InstrumentalModel, vcov: Any) -> Table | None:
-    """`vcov` is a function for a robust covariance, or None. Sargan's test has no use for it."""
+    """`vcov` is a function for a robust covariance, or None. Sargan's test does not use it."""
     stages = fit.stages
     if not (endogenous := np.intersect1d(stages.endogenous, fit.solution.kept)).size:
         return None

@@ -31,11 +31,14 @@ from rlike.settings import settings
 
 @dataclass(frozen=True, repr=False, eq=False)
 class StageFit(TriangleEstimates, Scores):
-    """Estimates that make some residuals orthogonal to some columns, all made from A."""
+    """Estimates that make the residuals orthogonal to a set of columns.
+
+    The residuals and the columns are both combinations of the columns of A (see `stages.py`).
+    """
 
     stages: Stages
-    orthogonal: np.ndarray  # The weights that make those columns, one for each coefficient.
-    errors: np.ndarray  # The weights that make the residuals.
+    orthogonal: np.ndarray  # A times this gives those columns, one for each coefficient.
+    errors: np.ndarray  # A times this gives the residuals.
 
     link = IDENTITY
     has_exact_tests = True
@@ -63,7 +66,7 @@ class StageFit(TriangleEstimates, Scores):
         return partial(_scores, self.stages.values(weights))
 
     def row_leverages(self) -> Callable[[DesignMatrix], np.ndarray]:
-        """Those of the second stage."""
+        """The leverages of the second stage."""
         basis = self.orthogonal[:, self.solution.kept] @ self.solution.inverse
         return partial(_leverages, self.stages.values(basis))
 
@@ -98,7 +101,7 @@ class InstrumentalModel(StageFit):
 
     @property
     def instruments(self) -> list[str]:
-        """Those that are not regressors."""
+        """The instruments that are not also regressors."""
         return [one for one in self.stages.columns.instruments.names if one not in self.exogenous]
 
     def residuals_of_type(self, type: str) -> Callable[[DesignMatrix], np.ndarray]:
@@ -150,7 +153,7 @@ def _fit(specification: Specification, source: RowSource) -> InstrumentalModel:
     if not names:
         raise DataError("ivreg() needs a regressor.")
     solution, regressors, response = stages.second(), stages.unit(stages.places), stages.unit([-1])
-    # R would drop a regressor, and so change what the others mean.
+    # R would drop a regressor here, which changes what the other coefficients mean.
     if solution.aliased.size and solution.rank < stages.regression(regressors, response).rank:
         raise DataError(
             f"The instruments cannot tell apart the effects of the endogenous regressors "

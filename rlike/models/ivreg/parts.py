@@ -20,7 +20,7 @@ class InstrumentGrammar(Grammar):
         if not others:
             return regressors
         instruments = Formula(None, others[0])
-        if instruments.has_dot:  # It stands for the regressors.
+        if instruments.has_dot:  # The dot stands for the regressors.
             instruments = Formula(None, regressors.formula.right).updated(instruments)
         own = super().terms(instruments, columns)
         whole = Formula(formula.left, _joined([regressors.formula.right, instruments.right]))
@@ -31,7 +31,7 @@ class InstrumentGrammar(Grammar):
         return list(self.terms(formula, ()).variables.values())
 
     def updated(self, formula: Formula, change: Formula) -> Formula:
-        """Each part changes on its own. One that the change lacks stays as it is."""
+        """Update each part separately. A part that `change` leaves out stays as it is."""
         old, new = _two_parts(formula), parts_of_right(change)
         if len(new) > 2:
             return Formula(
@@ -45,7 +45,7 @@ class InstrumentGrammar(Grammar):
 
 
 def instrument_terms(formula: Formula) -> Terms:
-    """Of a fit's own formula. Without instruments, the regressors are their own."""
+    """The instruments in a fit's formula, or the regressors if it has no instruments."""
     return expand(Formula(None, parts_of_right(formula)[-1]))
 
 

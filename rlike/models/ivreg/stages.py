@@ -23,7 +23,7 @@ from rlike.models.ivreg.parts import instrument_terms
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """How to make A on any rows. It holds none, so that Dask can ship it."""
+    """How to make A on any rows. It holds no rows, so that Dask can ship it."""
 
     instruments: Design
     others: Design  # The terms of X that have a column that Z lacks.
@@ -38,7 +38,7 @@ class Columns:
         return np.vstack([own, matrix.targets]), matrix.frame.weights
 
     def times(self, weights: np.ndarray, matrix: DesignMatrix) -> np.ndarray:
-        """A times some columns of weights, with a row for each."""
+        """A times `weights`, transposed: the result has a row for each column of `weights`."""
         count = self.instruments.width
         values = weights[count:].T @ self.beyond_instruments(matrix)[0]
 
@@ -53,7 +53,7 @@ class Columns:
 class Stages:
     columns: Columns
     rows: np.ndarray  # The triangle of the weighted A.
-    places: np.ndarray  # Of each column of X within A.
+    places: np.ndarray  # The position of each column of X within A.
 
     @classmethod
     def of(cls, source: RowSource) -> "Stages":
@@ -81,13 +81,13 @@ class Stages:
         return np.asarray(np.eye(self.columns.width)[:, places])
 
     def regression(self, regressors: np.ndarray, response: np.ndarray) -> Solution:
-        """Least squares on the columns that some weights make."""
+        """Least squares of A times `response` on A times `regressors`."""
         rows = self.rows @ np.column_stack([regressors, response])
         return solve(triangle(rows), regressors.shape[1])
 
     @cached_property
     def first(self) -> Solution:
-        """Of E and y on the instruments."""
+        """The first stage: the regression of E and y on the instruments."""
         return solve(self.rows, self.columns.instruments.width)
 
     @cached_property
@@ -105,7 +105,10 @@ class Stages:
         return np.flatnonzero((left > TOLERANCE * column_norms(self.rows))[self.places])
 
     def second(self) -> Solution:
-        """Of y on what the instruments explain of X. Its RSS is what they explain of the errors."""
+        """The second stage: the regression of y on what the instruments explain of X.
+
+        Its RSS is the part of the residual sum of squares that the instruments explain.
+        """
         first, count = self.first, self.columns.instruments.width
         order = np.argsort(np.concatenate([first.kept, first.aliased]))
         explained = np.hstack([first.upper[:, order], first.upper[:, count:]])

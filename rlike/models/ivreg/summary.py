@@ -70,7 +70,7 @@ class InstrumentalSummary(FitSummary):
 
     @cached_property
     def r_squared(self) -> Statistic:
-        """It can be negative, since the estimates do not minimise the residuals."""
+        """R squared can be negative, since the estimates do not minimise the residuals."""
         stages = self.fit.stages
         mean = stages.unit(stages.places[: self.fit.design.intercept])
         return Statistic(1 - self.fit.deviance / stages.regression(mean, stages.unit([-1])).rss[0])
@@ -83,7 +83,7 @@ class InstrumentalSummary(FitSummary):
 
     @cached_property
     def waldtest(self) -> UnnamedVector:
-        """Of all slopes: the statistic, its p-value and its degrees of freedom."""
+        """The joint test of all slopes: the statistic, its p-value and its degrees of freedom."""
         slopes = slice(int(self.fit.design.intercept), None)
         estimates, statistic = self.fit.estimates[self.fit.solution.kept][slopes], math.nan
         if (count := len(estimates)) and self.fit.dispersion > 0:
@@ -135,7 +135,7 @@ def summarise(
     vcov_: Any = None,
     **arguments: Any,
 ) -> InstrumentalSummary:
-    """As in R, the diagnostics use `vcov` only if it is a function, which fits them afresh."""
+    """As in R, the diagnostics use `vcov` only if it is a function to apply to their fits."""
     given = either_vcov(vcov, vcov_)
     covariance = chosen_covariance(fit, given, arguments).among(fit.solution.kept)
     robust = partial(given, **arguments) if callable(given) else None
