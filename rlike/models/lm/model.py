@@ -68,7 +68,7 @@ class LinearModel(NormalErrors, Submodels):
 
     @property
     def effects(self) -> Vector:
-        """Q'y. Its signs and its tail belong to one particular Q, so this makes R's."""
+        """Q'y. Its signs and its last entries depend on the choice of Q, so this builds R's Q."""
         matrix, kept = self.source.in_memory("effects"), self.solution.kept
         rows = np.column_stack([matrix.whole()[:, kept], matrix.targets[0]])
         if (weights := matrix.frame.weights) is not None:

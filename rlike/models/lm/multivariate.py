@@ -16,8 +16,9 @@ from rlike.models.lm.several import MultipleModel
 from rlike.results.tables import AnovaTable
 from rlike.stats.distributions.tails import f_upper
 
-# From the roots, for p responses, q degrees of freedom and v residual ones: the statistic, the
-# ratio of sums of squares that it stands for, and the degrees of freedom of that ratio's F.
+# A test takes the roots, the number of responses p, and the degrees of freedom q of the hypothesis
+# and v of the residuals. It returns the statistic, the ratio of sums of squares that the statistic
+# stands for, and the two degrees of freedom of that ratio's F.
 _Test = Callable[[np.ndarray, int, int, int], tuple[float, float, float, float]]
 
 
@@ -27,7 +28,7 @@ def _pillai(roots: np.ndarray, p: int, q: int, v: int) -> tuple[float, float, fl
 
 
 def _wilks(roots: np.ndarray, p: int, q: int, v: int) -> tuple[float, float, float, float]:
-    """With Rao's (1951) approximation."""
+    """Wilks's lambda, with Rao's (1951) approximation to F."""
     log_ratio = np.log1p(roots).sum()
     power = math.sqrt((p**2 * q**2 - 4) / (p**2 + q**2 - 5)) if p**2 + q**2 > 5 else 1
     denominator = (v - (p - q + 1) / 2) * power - (p * q - 2) / 2
@@ -39,7 +40,7 @@ def _hotelling(roots: np.ndarray, p: int, q: int, v: int) -> tuple[float, float,
 
 
 def _roy(roots: np.ndarray, p: int, q: int, v: int) -> tuple[float, float, float, float]:
-    """Its F is an upper bound."""
+    """Roy's largest root. Its F is an upper bound."""
     return roots[0], roots[0], max(p, q), v - max(p, q) + q
 
 
@@ -59,7 +60,7 @@ class MultivariateTest:
         self.error = solve(triangle(leftover), leftover.shape[1])
 
     def roots(self, hypothesis: np.ndarray) -> np.ndarray:
-        """The eigenvalues of a hypothesis's cross-products over the residuals', largest first."""
+        """The eigenvalues of the hypothesis's cross-products against the error's, largest first."""
         if self.error.rank < len(hypothesis) or self.df_residual < len(hypothesis):
             raise DataError(
                 f"The residuals of the {len(hypothesis)} responses are collinear, so they cannot "
@@ -69,7 +70,7 @@ class MultivariateTest:
         return np.asarray(np.linalg.eigvalsh(inverse.T @ hypothesis @ inverse)[::-1])
 
     def columns(self, hypotheses: list[tuple[np.ndarray, int]]) -> dict[str, np.ndarray]:
-        """A row for each matrix of cross-products and its degrees of freedom; NA if it has none."""
+        """A row of the table for each pair of cross-products and df. It is NA where df is 0."""
         rows = np.full((len(hypotheses), 5), np.nan)
         for row, (products, df) in zip(rows, hypotheses, strict=True):
             if df:
@@ -86,7 +87,7 @@ class MultivariateTest:
 
 
 def term_effects(design: Design, solution: Solution, columns: Any = slice(None)) -> dict[str, Any]:
-    """The rows of Q'Y that belong to each term that has any. `columns` are the solution's."""
+    """The rows of Q'Y for each term that has any. `columns` are those of X in the solution."""
     names, terms = [INTERCEPT, *design.terms.term_labels], design.assign[columns][solution.kept]
     return {names[one]: solution.effects[terms == one] for one in dict.fromkeys(terms.tolist())}
 

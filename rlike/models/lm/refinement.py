@@ -9,7 +9,7 @@ from rlike.engine.least_squares.solve import Solution
 from rlike.engine.rows.source import RowSource
 from rlike.numerics import precise
 
-_STEPS = 3  # Each wins back about as many digits as the fit had right.
+_STEPS = 3  # Each step wins back about as many digits as the fit had right.
 
 
 def estimates(source: RowSource, solution: Solution) -> np.ndarray:
@@ -34,13 +34,13 @@ def estimates(source: RowSource, solution: Solution) -> np.ndarray:
 
 @np.errstate(all="ignore")
 def _error_growth(source: RowSource, solution: Solution, kept: np.ndarray) -> float:
-    """How many rounding errors the worst coefficient may be off, by first-order bounds."""
+    """A first-order bound on the worst coefficient's error, in units of one rounding error."""
     norms, errors = solution.norms[solution.kept], solution.unit_errors
     sizes, misfit = np.abs(kept), float(solution.rss[0]) ** 0.5
     condition = (norms * errors).max()
     if not condition <= 1e14:
         return 0.0  # Refinement would not converge.
-    # A coefficient far inside its standard error needs no digits of its own.
+    # A coefficient far smaller than its standard error is judged against that error instead.
     least = max((sizes / errors).min(), misfit / source.census.observations**0.5, 1e-300)
     return float((sizes @ norms + condition * misfit) / least)
 

@@ -32,7 +32,7 @@ class TermTest(NamedTuple):
 
     contrasts: Table  # A row for each response.
     effects: np.ndarray  # A row for each degree of freedom, and a column for each contrast.
-    errors: np.ndarray  # Rows that have the cross-products of the contrasts' residuals.
+    errors: np.ndarray  # A matrix with the same cross-products as the contrasts' residuals.
     df_residual: int
 
     def multivariate(self, name: str) -> dict[str, float]:
@@ -171,7 +171,7 @@ def _title(kind: str, is_repeated: bool) -> str:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class MultivariateSummary(Record):
-    """The result of `summary` of such an `Anova`. A part that was not asked for is None."""
+    """The result of `summary` of a `Manova`. A part that was not asked for is None."""
 
     type: str
     repeated: bool

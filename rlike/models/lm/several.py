@@ -49,7 +49,7 @@ def given_names(design: Design) -> tuple[str, ...]:
 def _single_responses(
     specification: Specification, source: RowSource
 ) -> Iterator[tuple[Specification, RowSource]]:
-    """Each response, under its own name, or else its expression, or else its place."""
+    """Each response's specification and rows. Its label is its name, expression or position."""
     terms, names = source.recipe.design.terms, given_names(source.recipe.design)
     left = terms.variables[str(terms.response)]
     written = left.arguments if isinstance(left, Call) and left.function == "cbind" else ()
@@ -86,7 +86,7 @@ class MultipleModel(Fit):
 
     @cached_property
     def fits(self) -> tuple[LinearModel, ...]:
-        """The tables of `manova` and `aov` need only the solution."""
+        """Each response's fit, made on demand: `manova` and `aov` tables need only the solution."""
         fits = []
         for place, (own, rows) in enumerate(_single_responses(self.specification, self.source)):
             part, triangle = self.solution.of_response(place), self.triangle.of_response(place)

@@ -20,12 +20,16 @@ from rlike.stats.distributions.tails import chi_squared_upper
 
 
 class Sphericity(NamedTuple):
-    variances: np.ndarray  # Along the principal axes of the contrasts, up to one factor.
-    df: int  # Of the residuals.
+    # The variances along the contrasts' principal axes, up to a common factor.
+    variances: np.ndarray
+    df: int  # The residual degrees of freedom.
 
     @classmethod
     def of(cls, errors: np.ndarray, expected: np.ndarray, df: int) -> "Sphericity":
-        """From the contrasts' residual cross-products, and what they would be proportional to."""
+        """`errors` are the contrasts' residual cross-products.
+
+        Under sphericity, they would be proportional to `expected`.
+        """
         return cls(scipy.linalg.eigvalsh(errors, expected), df)
 
     @property
@@ -130,7 +134,7 @@ def _by_response(given: Any, argument: str, idata: Any, responses: list[str]) ->
 
 
 def in_order_of_responses(table: Any, argument: str, responses: list[str]) -> Any:
-    """Rows that are labelled by name follow those names. Any others are in the responses' order."""
+    """Rows that are labelled with the responses' names are matched by name, others by position."""
     is_named = isinstance(table, pd.DataFrame | pd.Series) and table.index.isin(responses).any()
     return matched_to(table, pd.Index(responses), argument) if is_named else table
 

@@ -70,14 +70,14 @@ class TriangleFits(TermFits):
         return models
 
     def gain(self, before: list[Key], term: Key) -> RankDeviance:
-        """From the term's own effects, which keep the digits that a difference would lose."""
+        """What a term adds, from its own effects. A difference of two fits would lose digits."""
         columns = self._columns([*before, term])
         start = len(columns) - len(self.columns[term])
         ranks, sums = self.triangle.solve(self.tolerance, columns).sums_of_squares([0, start])
         return RankDeviance(int(ranks[1]), float(sums[1]))
 
     def criterion(self, model: RankDeviance, scale: float, k: float) -> float:
-        """Mallows's Cp, if the variance is known to be `scale`."""
+        """AIC, or Mallows's Cp if the variance is known to be `scale`."""
         if scale:
             return model.deviance / scale - self.nobs + k * model.rank
         return self.nobs * log_or_minus_infinity(model.deviance / self.nobs) + k * model.rank
