@@ -121,7 +121,7 @@ def refitted(fit: MixedModel, formula: Formula, by_ml: bool = False, **changes: 
 
 
 def deletions(likelihoods: list[LogLik]) -> dict[str, np.ndarray]:
-    """The first is the whole model's."""
+    """The columns of a table of deletions. The first likelihood is the whole model's."""
     values, counts = np.array([(one, one.df) for one in likelihoods]).T
     gained, df = 2 * (values[0] - values), counts[0] - counts
     gained[np.abs(gained) < 1e-9] = 0  # Dropping a variance of zero changes only the rounding.

@@ -1,4 +1,4 @@
-"""A mixed model's values on each row. They hold no rows, so that Dask can ship them."""
+"""A mixed model's values on each row, from an object that holds no rows, so Dask can ship it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,7 +24,8 @@ class ConditionalMean:
         factors = {factor for factor, _ in self.effects.values()}
         codes = {factor: self._codes(factor, frame) for factor in factors}
         for term, (factor, effects) in self.effects.items():
-            padded = np.concatenate([effects, np.zeros((len(effects), 1))], axis=1)  # For code -1.
+            # A new group has code -1, which picks this column of zeros.
+            padded = np.concatenate([effects, np.zeros((len(effects), 1))], axis=1)
             shares = padded.take(codes[factor], axis=1)
             if term.design.terms.terms:
                 shares *= DesignMatrix(term.design, frame).block(slice(0, len(frame)))

@@ -1,4 +1,4 @@
-"""lme4's control functions. Their checks of a model apply, but no optimiser needs settings."""
+"""lme4's control functions. Their checks of the model apply; their optimiser settings do not."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -63,7 +63,7 @@ def lmerControl(
     check_conv_hess: Check = None,
     check_conv_singular: Check = "message",
 ) -> Fields:
-    """lme4's settings for `lmer`. Those for its optimiser and its convergence have no work to do.
+    """lme4's settings for `lmer`. Those for its optimiser and its convergence have no effect.
 
     `check_nobs_vs_nlev="ignore"` and `check_nobs_vs_nRE="ignore"` allow as many groups, or as many
     random effects, as rows. `check_rankX="stop.deficient"` refuses aliased fixed effects, and

@@ -43,7 +43,7 @@ def with_fixed_contrasts(fit: _Fit, contrasts: Mapping[str, Any] | None) -> _Fit
 def read_starts(
     start: Any, random: RandomDesign, fixed_names: list[str] | None = None
 ) -> tuple[np.ndarray | None, np.ndarray | None]:
-    """Λ and β, from `theta` alone or a dict of it and `fixef`. `lmer` has no start for β."""
+    """Λ and β, from `theta` alone or a dict of `theta` and `fixef`. `lmer` takes no start for β."""
     if start is None:
         return None, None
     names = {"theta": random.theta_names}

@@ -29,9 +29,9 @@ from rlike.language.values.level_names import level_values
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """Groups are numbered as they were found. They are named and sorted only to be shown."""
+    """Groups are numbered in the order found. They are named and sorted only for display."""
 
-    prototypes: Mapping[str, Value]  # Of the variables.
+    prototypes: Mapping[str, Value]  # The prototypes of the grouping variables.
     keys: tuple[Any, ...]  # Each group's value, or its tuple of values.
 
     @classmethod
@@ -102,7 +102,7 @@ def _numbered(prototypes: Mapping[str, Value], frame: ModelFrame) -> tuple[np.nd
 
 
 def _coded(label: str, fitted: Value, value: Value) -> tuple[np.ndarray, tuple]:
-    """Codes into a variable's distinct values. In new data, NA is one that the fit lacks."""
+    """Codes into a variable's distinct values. In new data, NA counts as a new value."""
     if isinstance(fitted, Time) != isinstance(value, Time) and not missing_rows(value).all():
         raise changed_type(label, kind_of(fitted), value)
     if isinstance(fitted, Time) and isinstance(value, Time):
@@ -132,6 +132,6 @@ def _coded(label: str, fitted: Value, value: Value) -> tuple[np.ndarray, tuple]:
 
 
 def _numbers(names: Sequence[str]) -> list[Any]:
-    """Long IDs must not be rounded."""
+    """Names as numbers. Whole numbers are read as int, so that long IDs are not rounded."""
     pairs = zip(names, read_numbers(names).tolist(), strict=True)
     return [int(name) if name.isdecimal() else number for name, number in pairs]

@@ -1,8 +1,8 @@
 """Confidence intervals for all parameters of a mixed model, from the profiled likelihood.
 
-To hold a standard deviation or a correlation, its term's root is made triangular with those
-effects first. The roots that have the held value are then the combinations of a few fixed
-`directions`, so that each refit is an ordinary maximum.
+To hold a standard deviation or a correlation fixed, its term's root is made triangular with those
+effects first. The roots that have the held value are then linear combinations of a few fixed
+`directions`, so that each refit is an ordinary maximisation.
 """
 
 import math
@@ -31,20 +31,27 @@ from rlike.models.mixed.common.variances import triangular_root
 from rlike.numerics.threads import serial_blas
 from rlike.results.tables import Table
 
-_NUDGE = 0.1  # Of its unit. No standard deviation starts lower, since at 0 it has no slope.
+# No standard deviation starts below this share of its `root_units`, since the likelihood has no
+# slope at 0.
+_NUDGE = 0.1
 
 
 class Surface(NamedTuple):
     """A model's log-likelihood, as a function of its `root` and of some other parameters."""
 
-    # From a root, some directions of it and the others, to the derivatives by the last two.
+    # Takes a root, some directions in which it may move, and the other parameters. Returns the
+    # derivatives along those directions and by the other parameters.
     derivatives: Callable[[np.ndarray, np.ndarray, np.ndarray], Derivatives]
-    others: np.ndarray  # At the fit. A chosen coefficient is first, and the log dispersion last.
+    # The other parameters at the fit. A chosen coefficient is first, and the log dispersion last.
+    others: np.ndarray
 
 
 @generic
 def surfaces(fit: Any) -> Callable[[int | None], Surface]:  # type: ignore[empty-body]
-    """A function from the place of a kept coefficient, or None, to a surface that has it."""
+    """A function that gives the surface for profiling a kept coefficient, given its position.
+
+    For the other parameters, the function is given None.
+    """
 
 
 class Profile:
@@ -64,9 +71,10 @@ class Profile:
         return found + [partial(self._coefficient, place) for place in range(self.fit.rank)]
 
     def _triangular(self, first: RandomTerm | None = None, *effects: int) -> tuple[np.ndarray, ...]:
-        """The directions of a triangular root, the fit's coefficients of them, and their floors.
+        """The directions of a triangular root, the fit's coordinates along them, and floors.
 
-        The term `first` leads, and within it some `effects`.
+        The floors are the smallest values to start from. The term `first` is put first, and within
+        it the given `effects`.
         """
         fit, directions, values, floors = self.fit, [], [], []
         for term in sorted(self.groups, key=lambda one: one is not first):
@@ -93,7 +101,10 @@ class Profile:
         estimate: float,
         held: Callable[[float], dict[int, float]],
     ) -> Callable[[float], float]:
-        """`directions` and the `held` places depend on the value that the parameter is given."""
+        """The rise in deviance, as a function of the value at which a parameter is held.
+
+        Both `directions` and `held`, the fixed coordinates, depend on that value.
+        """
         count, fitted = len(values), {estimate: np.concatenate([values, surface.others])}
 
         def rise(value: float) -> float:
@@ -147,7 +158,7 @@ class Profile:
 
     def _correlation(self, term: RandomTerm, a: int, b: int) -> tuple[float, float]:
         if not (self.deviation(term, a)[0] and self.deviation(term, b)[0]):
-            return -1.0, 1.0  # Beside a variance of nearly 0, any correlation fits as well.
+            return -1.0, 1.0  # If a variance may be 0, every correlation fits about as well.
         directions, values, floors = self._triangular(term, a, b)
         last = term.design.width  # The place of the root's second diagonal entry.
         basis = term.basis[b] @ directions[[0, 1]][:, term.span, term.span.start].T
@@ -164,7 +175,7 @@ class Profile:
         def with_positive_sizes(
             root: np.ndarray, moves: np.ndarray, others: np.ndarray
         ) -> Derivatives:
-            """A negative size would give the opposite correlation."""
+            """Rule out a negative scale for either effect, which would reverse the correlation."""
             found = surface.derivatives(root, moves, others)
             sizes = np.linalg.lstsq(
                 moves[:2, term.span].reshape(2, -1).T, root[term.span].ravel(), None

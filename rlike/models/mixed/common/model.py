@@ -44,7 +44,7 @@ class MixedModel(GroupedFit, Likelihood):
     @property
     @abstractmethod
     def root(self) -> np.ndarray:
-        """Times its transpose, the covariance of one group's effects in the terms' own bases."""
+        """R such that R R' is the covariance of one group's effects, in the terms' own bases."""
 
     @property
     @abstractmethod
@@ -54,12 +54,12 @@ class MixedModel(GroupedFit, Likelihood):
     @property
     @abstractmethod
     def relative_sizes(self) -> np.ndarray:
-        """The standard deviation along each axis of that covariance, free of the data's units."""
+        """The standard deviation along each principal axis of the effects, free of units."""
 
     @property
     @abstractmethod
     def residual_deviation(self) -> float | None:
-        """Sigma, if it is on the scale of the random effects and so stands in their table."""
+        """Sigma, if it is on the scale of the random effects and so belongs in their table."""
 
     @property
     @abstractmethod
@@ -114,7 +114,7 @@ class MixedModel(GroupedFit, Likelihood):
         return self.nobs - self.parameter_count
 
     def term_root(self, term: RandomTerm) -> np.ndarray:
-        """Times its transpose, the covariance of a term's effects, in the user's units."""
+        """R such that R R' is the covariance of a term's effects, in the user's units."""
         return np.asarray(term.basis @ self.root[term.span, term.span])
 
     @property

@@ -74,7 +74,8 @@ def _predict(
         return fit.source.map_rows(predicted)
     recipe = fit.recipe
     slopes = [label for term in mean.effects for label in term.design.terms.predictors]
-    groups = [label for term in mean.effects for label in term.bar.variables]  # NA is a new one.
+    # An NA in a grouping variable counts as a new group.
+    groups = [label for term in mean.effects for label in term.bar.variables]
 
     def of_table(table: Any) -> Any:
         return predicted(recipe.matrix(UserTable(table, "newdata"), slopes, with_gaps=groups))
@@ -86,7 +87,7 @@ def _predicted(
     mean: ConditionalMean,
     covariance: Covariance,
     mean_weight: float,
-    link: Link | None,  # Through which to go to the scale of the response.
+    link: Link | None,  # Given if the predictions are wanted on the scale of the response.
     se_fit: bool,
     matrix: DesignMatrix,
 ) -> Any:

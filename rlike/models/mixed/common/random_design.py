@@ -24,15 +24,17 @@ from rlike.models.mixed.common.bars import Bar, bars_of
 from rlike.models.mixed.common.control import Control
 from rlike.models.mixed.common.grouping import Groups
 
-_ALIASED = 1e-11  # A direction this small keeps too few of its 16 digits to be an effect.
+# A direction with a singular value below this keeps too few of its 16 digits to be an effect.
+_ALIASED = 1e-11
 
 
 @dataclass(frozen=True, eq=False)
 class RandomTerm:
     bar: Bar
     design: Design
-    basis: np.ndarray  # Times the effects inside, it gives them in the user's units.
-    span: slice  # Among the effects of all terms.
+    # This matrix times the recombined effects gives the effects in the user's units.
+    basis: np.ndarray
+    span: slice  # The term's positions among the effects of all terms.
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +73,7 @@ class GroupingFactor:
 
 @dataclass(frozen=True, eq=False)
 class RandomDesign:
-    """It holds no rows. Factors and terms are in lme4's order, with the most groups first."""
+    """The random terms, without any rows. They are in lme4's order: the most groups first."""
 
     factors: tuple[GroupingFactor, ...]
     terms: tuple[tuple[GroupingFactor, RandomTerm], ...]
@@ -90,7 +92,7 @@ class RandomDesign:
         return names
 
     def root_of(self, theta: np.ndarray) -> np.ndarray:
-        """From those entries to a root of the whole covariance, in the terms' own bases."""
+        """A root of the whole covariance, in the terms' own bases, from lme4's `theta`."""
         root, values = np.zeros((self.factors[-1].span.stop,) * 2), iter(theta)
         for _, term in self.terms:
             upper = np.zeros_like(term.basis)
@@ -102,18 +104,23 @@ class RandomDesign:
 
 class _GroupSurvey(NamedTuple):
     groups: list[Groups]
-    triangles: list[np.ndarray]  # Of each term's weighted columns.
+    triangles: list[np.ndarray]  # The triangle of each term's weighted columns.
 
 
 def random_design(source: RowSource, control: Control, is_linear: bool) -> RandomDesign:
-    """A linear model's bases are weighted, and its residual rules out an effect for each row."""
+    """The random terms of the formula, checked against the data.
+
+    With `is_linear`, the bases use the weights, and a random effect for each row is refused by
+    default, since it could not be told from the residual.
+    """
     fixed, rows = source.recipe.design, source.census.observations
     if not (bars := bars_of(fixed.terms)):
         raise FormulaError(
             f"{fixed.terms} has no random effect. Add one, such as (1 | group), or use "
             f"{'lm' if is_linear else 'glm'}()."
         )
-    request = replace(source.recipe.request, contrasts={})  # In lme4 they apply to X alone.
+    # In lme4, `contrasts` applies to X alone.
+    request = replace(source.recipe.request, contrasts={})
     slopes = {label for bar in bars for label in bar.terms.predictors} - {*fixed.terms.predictors}
     check_texts(sorted(slopes), fixed.prototypes, source.census.levels)
     designs = [Design(bar.terms, fixed.prototypes, request) for bar in bars]
@@ -168,7 +175,7 @@ def _merge_surveys(parts: list[_GroupSurvey]) -> _GroupSurvey:
 
 
 def _basis(upper: np.ndarray) -> np.ndarray:
-    """What makes a triangle's columns orthonormal, or zero where they are aliased."""
+    """The matrix that makes a triangle's columns orthonormal. Aliased directions become zero."""
     if upper.shape == (1, 1) and upper[0, 0]:
         return np.asarray(1 / np.abs(upper))
     norms = column_norms(upper)

@@ -1,4 +1,4 @@
-"""Newton's method on the covariance of the random effects, as `lmer` and `glmer` both take it.
+"""Newton's method on the covariance of the random effects, shared by `lmer` and `glmer`.
 
 A step changes a triangular root of the covariance, in the axes of the current one. Any root gives
 a covariance, so a variance of 0 or a correlation of 1 is an ordinary minimum, and a false one is
@@ -15,17 +15,19 @@ from rlike.fits.newton import Quadratic, descend
 
 ACCEPTABLE = 1e-7  # A fit has converged if Newton's step promises a smaller gain than this.
 FLAT = 1e-8  # Curvature below this share of its usual size is rounding, or an aliased parameter.
-SIDESTEP = 0.1  # The step away from a saddle, where the slope is 0 and gives no length.
+SIDESTEP = 0.1  # The length of a step away from a saddle, where a slope of 0 suggests no length.
 QUICK = 5  # Cheap steps continue while each divides the remaining gain by at least this.
-SMALL, LARGE = 0.05, 5  # Standard deviations to start again from, a hundredfold apart.
-_MOST_STEPS = 200  # A fit takes about five, and one with infinite estimates thirty.
+SMALL, LARGE = 0.05, 5  # Standard deviations for restarts, a hundredfold apart.
+_MOST_STEPS = 200  # A fit takes about five steps, or thirty if some estimates are infinite.
 _ZERO = 1e-4  # A standard deviation below this share of its unit is on the boundary.
-_BESIDE = 0.1  # A criterion so little above a minimum's, at nearly its variances, leads there.
+# A search whose criterion is within this of a known minimum's, at nearly the same variances, would
+# end at that minimum.
+_BESIDE = 0.1
 
 
 class Step(NamedTuple):
     changes: np.ndarray
-    gain: float  # The fall in the criterion that it promises.
+    gain: float  # The fall in the criterion that the step promises.
 
 
 def newton_step(
@@ -40,8 +42,9 @@ def newton_step(
 ) -> Step:
     """A step downhill, from the Hessian's eigenvalues and eigenvectors.
 
-    No curvature counts as below `least`, and one well below -`flat` marks a saddle. The first
-    `count` parameters are the root's. None of them changes by more than `longest`.
+    Curvatures smaller in size than `least` are raised to it, and one well below -`flat` marks a
+    saddle. The first `count` parameters are the root's. None of those changes by more than
+    `longest`.
     """
     slopes = gradient @ vectors
     step = -slopes / np.maximum(np.abs(values), least)
@@ -56,7 +59,7 @@ def newton_step(
 
 
 class Frame(NamedTuple):
-    """The axes of a covariance, and along each its standard deviation and a unit for that."""
+    """A covariance's principal axes, with the standard deviation and its unit along each."""
 
     axes: np.ndarray
     sizes: np.ndarray
@@ -66,7 +69,8 @@ class Frame(NamedTuple):
 class RootQuadratic(Quadratic):
     """A mixed model's criterion near one covariance."""
 
-    shares = tuple(3.0**-count for count in range(12))  # Few, since a trial fits all effects.
+    # The shares of a step to try. They are few, since each trial refits all the random effects.
+    shares = tuple(3.0**-count for count in range(12))
 
     @property
     @abstractmethod
@@ -111,7 +115,7 @@ class RootQuadratic(Quadratic):
         return end, not has_ended and steps < most_steps
 
     def on_boundary(self) -> Self:
-        """Make exactly zero the variances that only approach it."""
+        """Set to exactly zero the variances that the search has only brought near zero."""
         _, sizes, units = self.frame
         vanishing = sizes < _ZERO * units
         exact = self.without(vanishing) if sizes[vanishing].any() else None

@@ -30,7 +30,7 @@ def stacked(matrices: np.ndarray) -> np.ndarray:
 
 
 def sweep(rows: GroupedRows, leading: int, count: int) -> np.ndarray:
-    """The first rows of each group's triangle. The other columns keep what those leave over."""
+    """The `leading` rows of each group's triangle. The later columns become their residuals."""
     sums = partial(np.bincount, rows.codes, minlength=count)
     return sweep_groups(list(rows.columns), leading, rows.codes, sums)
 

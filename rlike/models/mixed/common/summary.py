@@ -20,7 +20,7 @@ from rlike.results.base import Statistic
 from rlike.results.tables import Table, Vector
 from rlike.settings import settings
 
-_MOST_CORRELATIONS = 12  # lme4 prints no larger matrix unless it is asked to.
+_MOST_CORRELATIONS = 12  # lme4 prints a larger correlation matrix only on request.
 _ROLES = dict.fromkeys(["t value", "z value"], Role.STATISTIC)
 _ROLES |= dict.fromkeys(["Pr(>|t|)", "Pr(>|z|)"], Role.P_VALUE)
 
@@ -42,7 +42,7 @@ class MixedSummary(FitSummary):
 
     @property
     def residuals(self) -> Any:
-        """Weighted, and in units of sigma."""
+        """The residuals are weighted, and in units of sigma."""
         return self.fit.by_row(self.fit.scaled_residuals())
 
     @property

@@ -22,7 +22,7 @@ from rlike.stats.describe.data_frames import data_frame
 
 
 class TermVariance(NamedTuple):
-    group: str  # Told apart from the same factor's other terms.
+    group: str  # The factor's name, with a suffix to tell apart several terms of one factor.
     effects: list[str]
     covariance: np.ndarray
 
@@ -39,7 +39,7 @@ class TermVariance(NamedTuple):
 
 
 def triangular_root(root: np.ndarray) -> np.ndarray:
-    """The lower triangle, with no negative diagonal, that gives the same covariance."""
+    """The lower triangular root of the same covariance, with no negative entry on its diagonal."""
     upper = triangle(root.T)
     return np.asarray(upper.T * np.copysign(1, upper.diagonal()) + 0.0)
 
@@ -125,7 +125,7 @@ class Variances(Fields):
         return data_frame(dict(zip(("grp", "var1", "var2", "vcov", "sdcor"), columns, strict=True)))
 
     def _with_comp(self, comp: str | Sequence[str]) -> "Variances":
-        """For `print_`: the same, with other columns."""
+        """For `print_`: a copy that shows the columns named in `comp`."""
         result, asked = copy.copy(self), [comp] if isinstance(comp, str) else comp or [""]
         result._shown = tuple(choose("comp", one, ("Variance", "Std.Dev.")) for one in asked)
         return result

@@ -37,7 +37,7 @@ class SparseSums:
 
 
 class RunSums:
-    """The same for intercepts of groups whose rows are adjacent, at a third of the cost."""
+    """`SparseSums` for intercepts of groups whose rows are adjacent, at a third of the cost."""
 
     def __init__(self, codes: np.ndarray) -> None:
         self._sizes = np.bincount(codes)
@@ -59,7 +59,7 @@ class FactorRows(NamedTuple):
 class Block(NamedTuple):
     """The part of Z'WZ for two factors. A cell is a pair of their groups that share a row."""
 
-    first: np.ndarray  # For each cell, in rising order, the first factor's group.
+    first: np.ndarray  # The first factor's group in each cell, in rising order.
     second: np.ndarray
     cells: np.ndarray  # The cell of each row.
     shape: tuple[int, int, int]  # The two factors' numbers of effects, and the number of cells.
@@ -69,7 +69,7 @@ class Block(NamedTuple):
         return entries[..., self.entries].reshape(*entries.shape[:-1], *self.shape)
 
     def flat(self, entries: np.ndarray) -> np.ndarray:
-        """With each cell's matrix as one column."""
+        """This block's entries, with each cell's matrix flattened to one column."""
         return entries[..., self.entries].reshape(*entries.shape[:-1], -1, self.shape[2])
 
 
@@ -79,18 +79,19 @@ def _slices(sizes: Sequence[int]) -> list[slice]:
 
 
 def _joined(parts: list[np.ndarray]) -> np.ndarray:
-    """From arrays that end in [small, group] to one vector for each leading index."""
+    """Flatten the last two axes of each array, and join the results along that axis."""
     flat = [part.reshape(*part.shape[:-2], -1) for part in parts]
     return flat[0] if len(flat) == 1 else np.concatenate(flat, axis=-1)
 
 
 class RandomColumns:
-    """The rows must be in the order of the first factor's groups."""
+    """Z, for rows that are sorted by the first factor's groups."""
 
     def __init__(self, factors: Sequence[FactorRows]) -> None:
         self.shapes = [(len(one.values), one.groups) for one in factors]
-        self.spans = _slices([width for width, _ in self.shapes])  # Within Λ.
-        self.places = _slices([width * groups for width, groups in self.shapes])  # Within u.
+        self.spans = _slices([width for width, _ in self.shapes])  # Each factor's rows of Λ.
+        # Each factor's part of u.
+        self.places = _slices([width * groups for width, groups in self.shapes])
         self.width, self.size = self.spans[-1].stop, self.places[-1].stop
         self.blocks: dict[tuple[int, int], Block] = {}
         end = 0
@@ -134,7 +135,7 @@ class RandomColumns:
         return _joined([matrix[..., span, span] @ part for span, part in pairs])
 
     def between(self, left: np.ndarray, entries: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """left' M right, where M has some entries and the others are matrices like Λ."""
+        """left' M right, where M is given by its `entries`, and the others are shaped like Λ."""
         if self.width == 1:
             return np.asarray((left * right)[..., 0] * entries)
         parts = []

@@ -40,7 +40,9 @@ from rlike.models.mixed.generalised.start import first_guess, fits_exactly
 from rlike.numerics.threads import serial_blas
 
 _MOST_NODES = 100  # As in lme4.
-_POISSON_THETA = 1e6  # Times the mean count. Beyond it, the variance is Poisson's to six digits.
+# Theta counts as infinite beyond this multiple of the mean count. The variance is then Poisson's to
+# six digits.
+_POISSON_THETA = 1e6
 
 
 def glmer(

@@ -4,8 +4,8 @@ With h the penalised loss, û its minimum and H its curvature there, the approxi
 
     h(û) + ½ log |H|.
 
-Both û and the weights in H move with the parameters, and the derivatives follow them. They are
-by some directions of Λ, then by the spread if there is one, then by β.
+Both û and the weights in H depend on the parameters, and the derivatives allow for that. They are
+taken along some directions of Λ, then by the spread (see `response.py`) if there is one, then by β.
 """
 
 from functools import cached_property
@@ -52,7 +52,7 @@ def _with_spread_loss(rows: RowLosses) -> float:
 
 
 class Movement:
-    """How the modes, η and H change with each parameter, which is the first axis of each."""
+    """How the modes, η and H change with each parameter. The first axis is the parameter."""
 
     def __init__(self, point: Laplace, directions: np.ndarray) -> None:
         self.point, self.directions = point, directions
@@ -61,7 +61,7 @@ class Movement:
         count, has_spread = len(directions), problem.response.has_spread
         self.transposed = directions.swapaxes(1, 2)
 
-        # First with the effects held.
+        # First find the derivatives with the random effects held fixed.
         eta = np.empty((count + has_spread + len(problem.fixed), len(rows.eta)))
         eta[:count] = columns.z.on_rows(columns.times(directions, effects))
         eta[count : count + has_spread], eta[count + has_spread :] = 0, problem.fixed
@@ -74,7 +74,7 @@ class Movement:
             derivatives = rows.by_spread(_with_spread_loss)
             self.loss_gradient[count], self.loss_hessian[count, count] = derivatives
 
-        # The modes move so that the penalised loss stays level.
+        # The modes move so that the gradient of the penalised loss stays zero.
         pushes = columns.times(root.T, columns.z.sums(scratch))
         pushes[:count] += columns.times(self.transposed, point.guess.group_slopes)
         self.effects = -point.observed.precision.solve(pushes)
@@ -112,7 +112,7 @@ class Movement:
         on_eta = on_weights * self.curvatures.weight_slopes
         adjoint = columns.times(root.T, columns.z.sums(on_eta)) + on_effects
         adjoint = point.observed.precision.solve(adjoint)
-        self.mode_error = 0.0  # Of the sum, from inexact modes.
+        self.mode_error = 0.0  # The error in the weighted sum that comes from inexact modes.
         on_slopes: np.ndarray | float = 0.0
         if on_fixed is not None:
             last = slice(len(self.eta) - len(on_fixed), None)

@@ -34,16 +34,17 @@ class Optimum:
     """What the search found, in its own coordinates."""
 
     parameters: Parameters
-    covariance: np.ndarray  # Of β.
+    covariance: np.ndarray  # The covariance of β.
     modes: list[np.ndarray]  # Each factor's u, as [effect, group].
-    mode_covariances: list[np.ndarray]  # And theirs, as [effect, effect, group].
+    # The conditional covariances of u, as [effect, effect, group].
+    mode_covariances: list[np.ndarray]
     relative_sizes: np.ndarray
     units: np.ndarray
     eta: np.ndarray  # On the rows in use, in their own order.
     log_likelihood: float
     converged: bool
     is_unique: bool
-    infinite: np.ndarray  # Places among the kept coefficients.
+    infinite: np.ndarray  # The positions of the infinite estimates among the kept coefficients.
     separating: list[str]  # The grouping factors whose variance has no finite estimate.
 
 
@@ -141,7 +142,7 @@ class GeneralisedMixedModel(MixedModel):
         return laplace.kind.fit(laplace, self.source)  # type: ignore[no-any-return]
 
     def problem(self) -> Problem:
-        """The search's arrays, which are too large to keep."""
+        """Rebuild the search's arrays, which are too large to keep in the fit."""
         matrix = self.source.in_memory("glmer()")
         return arrange(matrix, self.random, self.family, self.estimates_theta, self.nAGQ)[0]
 
@@ -189,7 +190,7 @@ class GeneralisedMixedModel(MixedModel):
         return [*printout.wrapped_title(title, "glmerMod"), family]
 
     def cautions(self) -> list[str]:
-        """What the printout ends with, beside the notes that `lmer` has too."""
+        """The notes that end the printout, besides those that `lmer` also has."""
         found = [
             f"Separation: no group of {name} has both outcomes, so its variance has no finite "
             "estimate. The one shown comes from the approximation, not from the data."
@@ -230,7 +231,7 @@ def _residuals(fit: GeneralisedMixedModel, type: str = "deviance", scaled: bool 
 
 @method(deviance, GeneralisedMixedModel)
 def _deviance(fit: GeneralisedMixedModel) -> Statistic:
-    """As in lme4, given the random effects."""
+    """As in lme4, this is the deviance conditional on the random effects."""
     values = fit.residuals_of_type("deviance", False, fit.source.in_memory("glmer()"))
     return Statistic(values @ values)
 

@@ -15,7 +15,7 @@ from rlike.numerics.threads import blas_for
 
 _MAX_STEPS = 100
 _MAX_CUTS = 30
-_ROUNDING = 1e-9  # A decrement below this that does not shrink is made of rounding errors.
+_ROUNDING = 1e-9  # A Newton decrement below this that no longer shrinks is only rounding error.
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Problem:
     response: Response
     fixed: np.ndarray  # X, as [column, row].
     columns: RandomColumns
-    plan: Plan | None  # For several grouping factors.
+    plan: Plan | None  # The order of elimination, if there are several grouping factors.
     terms: list[slice]  # The blocks of Λ.
     nodes: int  # nAGQ.
 
@@ -44,7 +44,7 @@ class Problem:
         return rows, columns, counts
 
     def threads(self) -> AbstractContextManager[None]:
-        """BLAS may use its own threads only if the corner is wide, since they slow a narrow one."""
+        """Let BLAS use threads only if the dense corner is wide, since they slow a narrow one."""
         return blas_for(self.columns.size - self.plan.start if self.plan else 1)
 
     def precision(self, root: np.ndarray, products: np.ndarray) -> Precision:
@@ -61,7 +61,7 @@ class Parameters(NamedTuple):
 
 
 class Guess:
-    """The penalised loss at some effects: the rows' loss plus half their sum of squares."""
+    """The penalised loss at some effects u: the rows' loss plus u'u / 2."""
 
     def __init__(
         self, problem: Problem, parameters: Parameters, rows: RowLosses | None = None
@@ -78,7 +78,7 @@ class Guess:
         self.gradient = columns.times(root.T, self.group_slopes) + effects
 
     def rescaled(self, parameters: Parameters) -> "Guess":
-        """At other parameters that give the same η."""
+        """The guess at other parameters that give the same η."""
         is_same = parameters.spread == self.parameters.spread
         return Guess(self.problem, parameters, self.rows if is_same else None)
 
@@ -114,7 +114,7 @@ class Guess:
 class Step(NamedTuple):
     fixed: np.ndarray | None
     effects: np.ndarray
-    decrement: float  # Twice the gain that it promises.
+    decrement: float  # Twice the gain that the step promises.
 
 
 class Weighted:
@@ -153,7 +153,7 @@ class Weighted:
 
 class Mode(NamedTuple):
     guess: Guess
-    observed: Weighted  # By the second derivatives of the rows' losses.
+    observed: Weighted  # Weighted by the second derivatives of the rows' losses.
 
 
 def find_mode(problem: Problem, start: Parameters, tolerance: float) -> Mode | None:

@@ -18,12 +18,16 @@ from rlike.models.mixed.generalised.columns import RandomColumns, SparseSums
 
 _ALL_DENSE = 100  # Up to this many effects, one dense matrix is quicker than elimination.
 _DENSE_SHARE = 0.07  # Above this share of filled cells, dense products are quicker than sparse.
-_PAIRS_AT_ONCE = 2**20  # Gathered from the corner's inverse: 16 MB at most.
+# The most entries that are gathered from the corner's inverse at once: 16 MB.
+_PAIRS_AT_ONCE = 2**20
 _COMPLEX_STEP = 1e-30
 
 
 def _inverses(matrices: np.ndarray) -> tuple[np.ndarray, float]:
-    """Gauss-Jordan on all groups. The sum of log determinants is NaN unless all are positive."""
+    """Each group's inverse by Gauss-Jordan elimination, and the sum of the log determinants.
+
+    The sum is NaN unless all the matrices are positive definite.
+    """
     if len(matrices) == 1:
         return 1 / matrices, float(np.log(matrices.real).sum())
     result, log_determinant = matrices.copy(), 0.0
@@ -180,7 +184,8 @@ def elimination_order(codes: Sequence[np.ndarray], sizes: Sequence[int]) -> tupl
     def total(chain: list[int]) -> int:
         return sum(sizes[f] for f in chain)
 
-    chains: list[list[int]] = []  # The largest that ends in each factor.
+    # For each factor, the chain of nested factors that ends in it and has the most effects.
+    chains: list[list[int]] = []
     for g, outer in enumerate(codes):
         inner = [chain for chain in chains if lies_within(codes[chain[-1]], outer)]
         chains.append([*max(inner, key=total, default=[]), g])
@@ -275,7 +280,7 @@ class Eliminated:
                 products = times(blocks[f, h].of(steps), blocks[f, h].of(inverse).swapaxes(0, 1))
                 blocks[f, f].of(inverse)[...] -= plan.by_first[f, h].sums(products)
         for (f, h), block in blocks.items():
-            if f < h:  # These entries stand on both sides of the diagonal.
+            if f < h:  # These entries appear on both sides of the diagonal.
                 inverse[block.entries] *= 2
         return inverse
 
@@ -292,6 +297,7 @@ class Eliminated:
         return result
 
 
-# Each has `log_determinant`, its `slopes` by the entries, `solve`, and `traces`, which is
-# tr(H⁻¹ A H⁻¹ B) for each B of some changes to the entries, and each A of their first `count`.
+# Both kinds have `log_determinant`, its derivatives by H's entries (`slopes`), `solve`, and
+# `traces`. Given some changes to the entries, `traces` is tr(H⁻¹ A H⁻¹ B), where A is each of the
+# first `count` changes and B is each of them all.
 Precision = BlockDiagonal | Eliminated

@@ -19,16 +19,17 @@ from rlike.models.mixed.generalised.precision import Plan, elimination_order
 from rlike.models.mixed.generalised.response import Response
 from rlike.numerics.limits import check_cells
 
-MAX_CROSSED = 3000  # Effects in the dense corner. At this size a fit takes a minute and 1.3 GB.
+# The most random effects in the dense corner. At this size a fit takes a minute and 1.3 GB.
+MAX_CROSSED = 3000
 
 
 @dataclass(frozen=True, eq=False)
 class Coordinates:
-    """How the search's parameters stand for the user's. It holds no rows."""
+    """How the search's parameters map to the user's. It holds no rows."""
 
     random: RandomDesign
     factors: list[GroupingFactor]  # In the order of elimination.
-    least_squares: Solution  # Of X, with prior weights that add up to 1.
+    least_squares: Solution  # The decomposition of X, with prior weights scaled to add up to 1.
 
     @cached_property
     def places(self) -> np.ndarray:
@@ -36,7 +37,7 @@ class Coordinates:
         return np.array([at for one in self.factors for at in range(one.span.start, one.span.stop)])
 
     def in_design_order(self, values: np.ndarray) -> np.ndarray:
-        """A vector or a matrix like Λ."""
+        """Reorder a vector, or a matrix like Λ, from the search's order to that of `random`."""
         return np.asarray(values[np.ix_(*[np.argsort(self.places)] * values.ndim)])
 
     def in_search_order(self, matrices: np.ndarray) -> np.ndarray:

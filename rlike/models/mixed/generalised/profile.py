@@ -23,7 +23,7 @@ def _surfaces(fit: GeneralisedMixedModel) -> Callable[[int | None], Surface]:
 
     def surface(place: int | None) -> Surface:
         axes, last = np.eye(fit.rank), best
-        if place is not None:  # Turn β so that its first entry is the chosen coefficient.
+        if place is not None:  # Rotate β so that its first entry is the chosen coefficient.
             row = coordinates.least_squares.inverse[place]
             axes = np.linalg.qr(row[:, None], mode="complete")[0]
             axes[:, 0] = row / (row @ row)
@@ -36,7 +36,7 @@ def _surfaces(fit: GeneralisedMixedModel) -> Callable[[int | None], Surface]:
             spread = others[-1] if has_spread else 0.0
             if not (np.isfinite(root).all() and abs(spread) < 700):
                 return Derivatives(math.nan, others, others)
-            # The modes start where they give the effects that they last gave, as far as Λ can.
+            # Start from modes that reproduce the last random effects, as far as the new Λ can.
             turn = np.linalg.pinv(root, 1e-2) @ last.root
             start = Parameters(
                 root, spread, axes @ others[: fit.rank], columns.times(turn, last.effects)

@@ -19,13 +19,14 @@ from rlike.models.mixed.generalised.laplace import Laplace, Movement
 from rlike.models.mixed.generalised.modes import Parameters, Problem, find_mode
 from rlike.models.mixed.generalised.quadrature import Quadrature
 
-_NEARLY_THERE = 1e-4  # After a step that gains less, the next quadratic is often the last.
+# After a step that gains less than this, the next quadratic is often the last.
+_NEARLY_THERE = 1e-4
 _WELL_DETERMINED = 9  # The curvature at which a standard deviation's error is a third of its unit.
 EXACT = 1e-20  # A tolerance for modes that leaves only rounding errors.
 
 
 def evaluate(problem: Problem, start: Parameters, tolerance: float) -> Laplace | None:
-    """The likelihood at some parameters, whose effects are only where to look for the modes."""
+    """The likelihood at some parameters. Their effects only start the search for the modes."""
     mode = find_mode(problem, start, tolerance)
     return mode and (Quadrature if problem.nodes > 1 else Laplace)(mode)
 
@@ -41,26 +42,28 @@ def on_axes(problem: Problem, parameters: Parameters) -> Parameters:
 
 
 class _Slopes(NamedTuple):
-    """By the free parameters: the `directions` of Λ, any spread, and β unless nAGQ is 0."""
+    """Derivatives by the free parameters: Λ's `directions`, any spread, and β unless nAGQ is 0."""
 
-    value: float  # With the error of inexact modes taken out.
+    value: float  # The loss, corrected for the error of inexact modes.
     gradient: np.ndarray
     hessian: np.ndarray
-    carried: np.ndarray  # What a step in each free parameter does to all parameters.
-    effects: np.ndarray  # What a step in each of all parameters does to the modes.
+    carried: np.ndarray  # How all parameters change with a step in each free one.
+    effects: np.ndarray  # How the modes change with a step in each parameter, free or not.
 
 
 class LocalQuadratic(RootQuadratic):
     """Minus the log-likelihood near a point whose Λ is `on_axes`.
 
-    A rough one lacks a small part of β's curvature, which with several factors costs the most.
+    With `is_rough`, the Hessian leaves out a small part of β's curvature, which is the costliest
+    part to compute when there are several factors.
     """
 
     def __init__(self, point: Laplace, is_rough: bool = False, promised: float = math.inf) -> None:
         self.point, self.problem, self.loss = point, point.problem, point.value
         self.is_rough, self._promised = is_rough, promised  # The gain of the step that led here.
         self._groups = self.problem.free_entries[2]
-        self.count = len(self._groups) + self.problem.response.has_spread  # Parameters before β.
+        # The number of parameters before β.
+        self.count = len(self._groups) + self.problem.response.has_spread
 
     @cached_property
     def frame(self) -> Frame:
@@ -97,7 +100,7 @@ class LocalQuadratic(RootQuadratic):
 
     @cached_property
     def curvatures(self) -> tuple[np.ndarray, np.ndarray]:
-        """The eigenvalues and eigenvectors of the Hessian, in which units do not matter."""
+        """The eigenvalues and eigenvectors of the Hessian, scaled so that units do not matter."""
         hessian, count = self.slopes.hessian, len(self._groups)
         squares = np.abs(hessian.diagonal()) + 1e-300
         squares[:count] = self._groups

@@ -16,7 +16,7 @@ from rlike.models.mixed.generalised.response import RowLosses
 
 class Quadrature(Laplace):
     def _nodes(self) -> Iterator[tuple[float, float, np.ndarray, RowLosses, np.ndarray]]:
-        """For each node: z, its log weight, the effects, the rows, and the groups it suits."""
+        """For each node: z, its log weight, the effects, the rows' losses, and the valid groups."""
         columns, centre, (root, spread, _, modes) = (
             self.problem.columns,
             self.guess.rows,

@@ -17,7 +17,8 @@ from rlike.fits.families import distributions
 from rlike.fits.families.distributions import Observed
 from rlike.fits.families.family import Family
 
-SPREAD_STEP = 2e-4  # Of central differences. Their first two derivatives then have eight digits.
+# The step of central differences by the spread. It gives the first two derivatives to eight digits.
+SPREAD_STEP = 2e-4
 _Three = tuple[Any, Any, Any]
 
 
@@ -27,12 +28,12 @@ def _cauchit_bends(eta: np.ndarray, *_: np.ndarray) -> _Three:
 
 
 def _cloglog_bends(eta: np.ndarray, *_: np.ndarray) -> _Three:
-    rate = np.exp(np.minimum(eta, 4))  # Beyond this the mean is 1 to sixteen digits.
+    rate = np.exp(np.minimum(eta, 4))  # Beyond η = 4 the mean is 1 to sixteen digits.
     return 1 - rate, -rate, -rate
 
 
 def _power_bends(power: float) -> Callable[..., _Three]:
-    """For the mean η ** power."""
+    """The entry of `LINK_BENDS` for a link whose mean is η ** power."""
     return lambda eta, *_: ((power - 1) / eta, (1 - power) / eta**2, 2 * (power - 1) / eta**3)
 
 
@@ -82,12 +83,15 @@ class Response:
 
     @cached_property
     def is_natural(self) -> bool:
-        """Whether the loss has the same curvature whatever is observed."""
+        """Whether the link is canonical, so that the loss's curvature does not depend on y."""
         return self.family.link == self.family.distribution.natural_link
 
     @cached_property
     def uses_expected_weights(self) -> bool:
-        """lme4's determinant has them. Binomial and Poisson fits follow it, to give its numbers."""
+        """Whether Laplace's determinant uses the expected weights instead of the observed ones.
+
+        lme4's does. Binomial and Poisson fits follow it, so as to give its numbers.
+        """
         return type(self.family.distribution) in (distributions.Binomial, distributions.Poisson)
 
     def family_at(self, spread: float) -> Family:
@@ -136,7 +140,7 @@ class Response:
 
     @cached_property
     def null_spread(self) -> float:
-        """Where the search starts: for a dispersion, its value about the mean of all rows."""
+        """The starting spread: the log dispersion about the overall mean, or 0 without one."""
         if not self.has_dispersion:
             return 0.0
         means = np.full(len(self.observed.y), self.mean)
@@ -193,7 +197,7 @@ class RowLosses:
         self._bends = LINK_BENDS[family.link](eta, mu, slope)
         self._ratios = slope / variances
         self._variance_slopes = _variance_slopes(family, mu)
-        self._growth = self._bends[0] - self._ratios * self._variance_slopes[0]  # Of log g.
+        self._growth = self._bends[0] - self._ratios * self._variance_slopes[0]  # d(log g)/dη.
         factors = self._ratios if prior is None else self._ratios * prior
         self.slopes *= factors
         self.expected = factors * slope
@@ -213,7 +217,7 @@ class RowLosses:
 
     @cached_property
     def total(self) -> float:
-        """Without the parts that do not depend on η. It is NaN if a mean is out of range."""
+        """The sum of the losses, less the parts free of η. It is NaN if a mean is out of range."""
         deviance = self.family.deviance(self.response.observed, self.eta, self.mu)
         return deviance / 2 * (math.exp(-self.spread) if self.response.has_dispersion else 1)
 
@@ -235,12 +239,12 @@ class RowLosses:
             return Curvatures(third, expected, third, bends)
         (r1, r2, r3), (v1, v2, v3) = self._bends, self._variance_slopes
         ratios, slope = self._ratios, self._mean_slopes
-        # a1, a2 and a3 are the derivatives of log g, and g2 and g3 those of g, as shares of g.
+        # a1, a2 and a3 are the derivatives of log g. g2 and g3 are those of g, divided by g.
         a1 = self._growth
         a2 = r2 - ratios * (a1 * v1 + v2 * slope)
         g2 = a1 * a1 + a2
         third = expected * (r1 + 2 * a1) + slopes * g2
-        growth = r1 + a1  # Of the log of the expected weights.
+        growth = r1 + a1  # The derivative of the log of the expected weights.
         bends = expected * (growth * growth + r2 + a2)
         if self.response.uses_expected_weights:
             return Curvatures(third, expected, expected * growth, bends)
@@ -255,7 +259,7 @@ class RowLosses:
         return [RowLosses(self.response, self.eta, self.spread + step) for step in steps]
 
     def by_spread(self, read: Callable[["RowLosses"], Any]) -> tuple[Any, Any]:
-        """The first and second derivatives by the spread of something that is read from here."""
+        """The first and second derivatives of `read(self)` by the spread."""
         below, above = map(read, self._neighbours)
         return (above - below) / (2 * SPREAD_STEP), (
             above + below - 2 * read(self)

@@ -12,15 +12,16 @@ from rlike.models.mixed.generalised.quadratic import (
     on_axes,
 )
 
-_MANY_GROUPS = 8  # Of equal weight. With so many, random trials found no second minimum.
+_MANY_GROUPS = 8  # With this many groups of equal weight, random trials found no second minimum.
 _SEPARATING = 6  # With this standard deviation of η, most groups' chances are nearly 0 or 1.
-_SPREAD_SHIFT = 3  # Large variances can stand in for the spread, so it then starts lower.
+# Large variances can take the place of the spread, so a start with them lowers it by this much.
+_SPREAD_SHIFT = 3
 
 
 def _descend(
     problem: Problem, start: Parameters, known: LocalQuadratic | None = None
 ) -> LocalQuadratic | None:
-    """None if the start is not valid, or if it leads to a `known` minimum."""
+    """The minimum reached from `start`. None if that is invalid or leads to the `known` one."""
     point = evaluate(problem, on_axes(problem, start), 1e-4)
     if not (point and (here := LocalQuadratic(point, bool(problem.plan))).is_finite):
         return None
@@ -60,7 +61,10 @@ def _better(best: LocalQuadratic | None, other: LocalQuadratic | None) -> LocalQ
 
 
 def _other_starts(best: LocalQuadratic, spread: float) -> list[Parameters]:
-    """The doubtful variances all small, all large, and each alone sent to the other end."""
+    """Restarts with the doubtful variances all small, all large, and each alone reversed.
+
+    To reverse a variance is to make it large if it was small, and small if it was large.
+    """
     if best.is_well_determined:
         return []
     doubtful = _may_have_other_minima(best.point) | (not best.has_converged)
@@ -98,7 +102,8 @@ def _starts_near_separation(best: LocalQuadratic) -> list[Parameters]:
 def _may_have_other_minima(point: Laplace) -> np.ndarray:
     """For each column of Λ: whether its groups are few, or most have no event or only events.
 
-    Groups of about one row count too, if there is a spread that they could stand in for.
+    Groups of about one row count too if the model has a spread, since their variance could take its
+    place.
     """
     columns, response = point.problem.columns, point.problem.response
     y, distribution = response.observed.y, response.family.distribution

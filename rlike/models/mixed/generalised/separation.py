@@ -10,13 +10,19 @@ import numpy as np
 from rlike.engine.least_squares.triangle import triangle
 from rlike.models.mixed.generalised.laplace import Laplace
 
-_ARRIVED = 1e-4  # How near its response a separated row's mean is, even under the slowest link.
-_UNBOUNDED = 1e4  # A variance of some row's η that no finite estimate has.
-_UNDETERMINED = 1e-9  # What rounding leaves of a direction that the other rows do not see.
+# A separated row's mean comes this near to its response, even under the slowest link.
+_ARRIVED = 1e-4
+_UNBOUNDED = 1e4  # No finite estimate gives a row's η a variance as large as this.
+# The other rows do not determine a direction whose scaled singular value is below this, since that
+# much is only rounding error.
+_UNDETERMINED = 1e-9
 
 
 def infinite_places(point: Laplace, covariance: np.ndarray, to_user: np.ndarray) -> np.ndarray:
-    """The `covariance` is of the search's β, which `to_user` turns into the user's."""
+    """The positions of the infinite estimates.
+
+    `covariance` is that of the search's β, which `to_user` turns into the user's.
+    """
     problem, mu = point.problem, point.guess.rows.mu
     (y, weights), distribution = problem.response.observed[:2], problem.response.family.distribution
     if not distribution.reaches_bounds or covariance.trace() * len(y) < _UNBOUNDED:
@@ -35,7 +41,7 @@ def infinite_places(point: Laplace, covariance: np.ndarray, to_user: np.ndarray)
 
 
 def separating_factors(point: Laplace) -> list[int]:
-    """Those with some variance, though none of their groups has both successes and failures.
+    """The factors with a positive variance but no group that has both successes and failures.
 
     The true likelihood then rises, or stays level, as that variance grows without end.
     """

@@ -12,14 +12,18 @@ from rlike.models.mixed.generalised.modes import Guess, Parameters, Problem, Wei
 from rlike.models.mixed.generalised.response import RowLosses
 
 _MAX_ROUNDS = 12
-_SETTLED = 0.15  # A change in the log of each standard deviation.
-_EXACT = 1e-13  # A dispersion this much below the one about the mean is made of rounding errors.
-_UNITLESS = ("logit", "probit", "cloglog", "cauchit", "log")  # Their η is of size 1.
-_SMALLEST = 0.5  # Of the error of one group's effect. At 0 the search would have no slope.
+_SETTLED = 0.15  # The rounds may stop once no log standard deviation changes by this much.
+# A dispersion below this share of the one about the overall mean is only rounding error.
+_EXACT = 1e-13
+# With these links, η has no units and is of about size 1.
+_UNITLESS = ("logit", "probit", "cloglog", "cauchit", "log")
+# No standard deviation shrinks below this share of the standard error of one group's effect. At 0
+# the search would have no slope.
+_SMALLEST = 0.5
 
 
 def first_guess(problem: Problem) -> Parameters | None:
-    """None if no β gives means in the family's range."""
+    """The starting parameters, or None if no β gives means in the family's range."""
     if not (guess := _from_responses(problem)):
         return None
     columns, response = problem.columns, problem.response
@@ -52,12 +56,12 @@ def fits_exactly(problem: Problem, guess: Parameters) -> bool:
 
 
 def _from_responses(problem: Problem) -> Guess | None:
-    """As in `glm`, the first step is from means beside the responses; failing that, their mean."""
+    """The first step: as in `glm`, from means near the responses, or else from their mean."""
     response, columns = problem.response, problem.columns
     family, observed = response.family, response.observed
     means, spread = family.distribution.start(observed), response.null_spread
     offset = 0 if observed.offset is None else observed.offset
-    for size in (1, 0):  # Of the random effects.
+    for size in (1, 0):  # The second try leaves out the random effects.
         mu = means if size else np.full(len(means), response.mean)
         rows = RowLosses(response, family.link_record.function(mu), spread)
         if not rows.is_valid:

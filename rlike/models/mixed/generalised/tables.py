@@ -36,7 +36,8 @@ def _anova(fit: GeneralisedMixedModel, *others: Fit, test: str | None = None) ->
     # As in lme4, the sums of squares are those of the last weighted least squares problem.
     guess = Guess(fit.problem(), fit.optimum.parameters)
     information = guess.weighted(guess.rows.expected).fixed_information
-    ridge = 1e-14 * information.trace() * np.eye(fit.rank)  # Separation leaves it singular.
+    # Separation can leave the information singular.
+    ridge = 1e-14 * information.trace() * np.eye(fit.rank)
     effects = guess.parameters.fixed @ np.linalg.cholesky(information + ridge)
     blocks = fit.design.blocks
     starts = [block.span.start for block in blocks]

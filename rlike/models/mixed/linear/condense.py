@@ -20,7 +20,8 @@ from rlike.models.mixed.common.small_matrices import GroupedRows, sweep
 from rlike.numerics.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.numerics.threads import parallel_map
 
-_MAX_DENSE_CELLS = 10_000_000  # 80 MB, of which an evaluation holds a few copies.
+# The largest dense table: 80 MB, of which an evaluation holds a few copies.
+_MAX_DENSE_CELLS = 10_000_000
 _SPARSE_OVERHEAD = 2e7  # Making a few sparse matrices takes as long as this many products.
 
 
@@ -72,7 +73,7 @@ def arrange(factors: Sequence[GroupingFactor], source: RowSource) -> Layout:
     largest = max(factors, key=lambda factor: factor.size)
     others = tuple(factor for factor in factors if factor is not largest)
     dense, sparse = (sum(factor.size for factor in some) for some in (crossed, others))
-    # The rows are factored once, and the groups' rows in each of about 20 evaluations.
+    # The data's rows are factored once, but the groups' rows in each of about 20 evaluations.
     dense_cost = 2 * dense**2 * (len(frame) / 20 + factors[0].size + 4 * dense)
     is_cheaper = dense_cost < _SPARSE_OVERHEAD + sparse**3 or sparse > MAX_DENSE_COLUMNS
     if is_cheaper and dense * factors[0].size <= _MAX_DENSE_CELLS:

@@ -1,7 +1,7 @@
 """What is left once the nested factors are taken out: [Z of the crossed factors, X, y].
 
 With Λ the root of the random effects' covariance, a corner is the triangle of [Z Λ, X, y] with
-an identity under Z Λ. Few crossed groups are dense columns, and many are sparse ones.
+an identity under Z Λ. The crossed groups' columns are dense if they are few, and otherwise sparse.
 """
 
 from collections.abc import Sequence
@@ -17,12 +17,13 @@ from rlike.models.mixed.common.small_matrices import GroupedRows, outer, stacked
 from rlike.models.mixed.linear.condense import Condensed, Layout, weighted_columns
 from rlike.numerics.threads import parallel_map
 
-_ROWS_AT_ONCE = 500  # Of a product as wide as the corner: a few megabytes.
+# Rows per block of a product that is as wide as the corner. A block takes a few megabytes.
+_ROWS_AT_ONCE = 500
 
 
 class Corner(NamedTuple):
     upper: np.ndarray
-    products: np.ndarray  # The rows for Z of the cross-products, before Λ.
+    products: np.ndarray  # The cross-products of Z with [Z X y], before scaling by Λ.
 
 
 def scale_rows(
@@ -51,11 +52,11 @@ def dense_corner(
 
 
 class SparseColumns(NamedTuple):
-    """The crossed factors' columns, split as the dense ones are by the largest factor."""
+    """The crossed factors' columns, split by the largest factor's groups as dense ones are."""
 
-    group_rows: Any  # Sparse, with the rows of `stacked`.
-    within: np.ndarray  # Their cross-products within groups.
-    with_border: np.ndarray  # And those with [X y].
+    group_rows: Any  # A sparse matrix, with its rows in the order that `stacked` gives.
+    within: np.ndarray  # The columns' cross-products within groups.
+    with_border: np.ndarray  # Their cross-products with [X y] within groups.
 
     @classmethod
     def of(cls, layout: Layout, matrix: DesignMatrix) -> tuple[Condensed, "SparseColumns"]:
@@ -89,7 +90,7 @@ class SparseColumns(NamedTuple):
         crossed: Sequence[GroupingFactor],
         root: np.ndarray,
     ) -> Corner:
-        """`group_rows` and `within` are the rows of [X y], and the former are whitened already."""
+        """`group_rows` and `within` are rows of [X y]. `group_rows` must be whitened already."""
         own, border, size = self.mixed(whitener), stacked(group_rows), len(self.within)
         products = np.empty((size + len(border),) * 2)
         transposed = own.T.tocsr()

@@ -15,7 +15,8 @@ from rlike.engine.least_squares.triangle import divided, triangle
 from rlike.models.mixed.common.random_design import GroupingFactor
 from rlike.models.mixed.linear.objective import Covariance, GroupProducts, Objective
 
-_ROUNDING = 1e-14  # An effect with less precision than this has a column of rounding errors.
+# An effect with less precision than this is aliased: its column is only rounding errors.
+_ROUNDING = 1e-14
 
 
 class Entries(NamedTuple):
@@ -63,7 +64,7 @@ class Point:
         self.value = self.criterion(objective)
 
     def criterion(self, objective: Objective) -> float:
-        """For ML or REML, whichever `objective` is."""
+        """The criterion at this point, by ML or REML as `objective` says."""
         of_triangle = objective.column_df @ np.log(self.upper.diagonal() ** 2)
         return float(self.log_determinant + of_triangle + objective.constant)
 
@@ -124,7 +125,7 @@ class Point:
         return self._slope(self.objective.column_df)
 
     def _curvature(self, column_df: np.ndarray) -> np.ndarray:
-        """Exact for one factor. With several, it leaves out how their groups overlap."""
+        """The Hessian. It is exact for one factor; with several, it ignores their overlap."""
         tangents, places = self.tangents, np.arange(len(column_df))
         weighted = tangents * column_df[np.maximum(places, places[:, None])]
         total = -weighted.reshape(len(tangents), -1) @ tangents.reshape(len(tangents), -1).T
@@ -141,7 +142,10 @@ class Point:
         return -self._curvature(column_df) - self.objective.df * shares * shares[:, None], shares
 
     def hessian(self, order: int) -> np.ndarray:
-        """Exact for one factor. For several, order 0 is a guess, 1 has six digits and 2 nine."""
+        """The Hessian, which is exact for one factor.
+
+        For several, `order` 0 gives a rough approximation, 1 gives six digits and 2 gives nine.
+        """
         if len(self.products) == 1 or not order:
             return self._curvature(self.objective.column_df)
         hessian = self._differences(lambda point: point.gradient[:, None], order)[..., 0]

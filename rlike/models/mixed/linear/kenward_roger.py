@@ -14,13 +14,15 @@ from rlike.engine.least_squares.solve import Solution
 from rlike.models.mixed.linear.derivatives import Point
 
 _FLAT = 1e-8  # Information below this share of the largest belongs to an aliased parameter.
-_BALANCED = 1e-7  # With its two moments this near their ratio in a balanced design, F is exact.
+# F counts as exact if the ratio of its two moments is this near to that of a balanced design.
+_BALANCED = 1e-7
 
 
 class KenwardRoger(NamedTuple):
-    slopes: np.ndarray  # P, along independent errors of size 1 in the parameters.
+    # P, along directions in which the parameters' errors are independent and of size 1.
+    slopes: np.ndarray
     inflation: np.ndarray  # The adjusted covariance of the whitened effects.
-    root: np.ndarray  # From whitened effects to the user's.
+    root: np.ndarray  # The matrix that takes whitened effects to the user's.
 
     @classmethod
     def at(cls, point: Point, solution: Solution, dispersion: float) -> "KenwardRoger":
@@ -48,9 +50,9 @@ class KenwardRoger(NamedTuple):
     def each(self, whitened: np.ndarray, root: np.ndarray) -> np.ndarray:
         """The degrees of freedom of each column, which is a contrast times some `root`.
 
-        That root is this one, unless the estimates are by ML and only the adjustment by REML.
+        `root` is `self.root`, unless the estimates are by ML and only the adjustment is by REML.
         """
-        with np.errstate(all="ignore"):  # A contrast of zeros has none.
+        with np.errstate(all="ignore"):  # A contrast of zeros has no degrees of freedom.
             unit = whitened / np.abs(whitened).max(axis=0, initial=0)
             moved = np.linalg.solve(self.root, root) @ unit
             changes = (self.slopes @ moved * moved).sum(axis=1) / (unit**2).sum(axis=0)

@@ -13,7 +13,7 @@ from rlike.models.mixed.linear.model import LinearMixedModel
 def _basis(
     fit: LinearMixedModel, lmer_df: str | None = None, pbkrtest_limit: float = 3000
 ) -> ModelBasis:
-    """As in R's emmeans, Kenward and Roger's method is the default up to a number of rows."""
+    """As in R's emmeans, the default is Kenward and Roger's method up to `pbkrtest_limit` rows."""
     default = "kenward-roger" if fit.nobs <= pbkrtest_limit else "satterthwaite"
     methods = "kenward-roger", "satterthwaite", "asymptotic"
     name = choose("lmer_df", default if lmer_df is None else lmer_df.lower(), methods)

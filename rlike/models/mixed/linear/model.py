@@ -33,7 +33,8 @@ from rlike.models.mixed.linear.satterthwaite import Satterthwaite, principal_con
 from rlike.results.base import Statistic
 from rlike.results.tables import Vector
 
-_EXACT = 1e12  # Residuals this much smaller than a random effect are rounding errors.
+# If a random effect is this many times the size of the residuals, they are only rounding errors.
+_EXACT = 1e12
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -41,7 +42,8 @@ class LinearMixedModel(TriangleEstimates, MixedModel):
     """The result of `lmer`. Its `solution` is generalised least squares at the fitted variances."""
 
     optimum: LocalQuadratic
-    approximation: str = "satterthwaite"  # To the degrees of freedom; or "kenward-roger".
+    # The method for degrees of freedom: this or "kenward-roger".
+    approximation: str = "satterthwaite"
 
     link = IDENTITY
     has_sigma = True
@@ -135,7 +137,7 @@ class LinearMixedModel(TriangleEstimates, MixedModel):
 
     @cached_property
     def kenward_roger(self) -> KenwardRoger:
-        """It rests on the fit by REML, as in R's emmeans, even if this one is by ML."""
+        """The adjustment comes from the fit by REML, as in R's emmeans, even if this is by ML."""
         if self.REML or not self.rank:
             return KenwardRoger.at(self.point, self.solution, self.dispersion)
         optimum = optimise(replace(self.objective, reml=True))
@@ -150,7 +152,7 @@ class LinearMixedModel(TriangleEstimates, MixedModel):
         return result
 
     def with_ddf(self, ddf: str) -> Self | None:
-        """For the tests that lmerTest's `ddf` asks for. None is lme4's output, which has none."""
+        """The fit with the tests that lmerTest's `ddf` names, or None for "lme4" (no tests)."""
         chosen = choose("ddf", ddf, ("Satterthwaite", "Kenward-Roger", "lme4")).lower()
         if chosen == "kenward-roger" and not self.REML:
             raise ArgumentError("Kenward and Roger's tests need a fit by REML, not REML=False.")
@@ -199,7 +201,7 @@ class LinearMixedModel(TriangleEstimates, MixedModel):
 
     @cached_property
     def conditional_mean(self) -> ConditionalMean:
-        """With the modes of all random effects: Σ Z'V⁻¹ times the residuals from X b."""
+        """The linear predictor with all modes, which are Σ Z'V⁻¹ times the residuals from X b."""
         effects, length = {}, self.solution.leftover[0, 0]
         for factor, term in self.random.terms:
             axes, sizes = self.point.covariance.part(term.span)

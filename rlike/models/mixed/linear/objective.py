@@ -35,11 +35,11 @@ from rlike.models.mixed.linear.corner import Corner, SparseColumns, dense_corner
 from rlike.numerics.threads import blas_for
 
 _COSTLY = 400  # With more crossed effects than this, an evaluation takes over about 10 ms.
-_INVERTIBLE = 1e-2  # Dividing by a deviation this small twice costs four digits.
+_INVERTIBLE = 1e-2  # Dividing twice by a standard deviation this small costs four digits.
 
 
 class Covariance(NamedTuple):
-    """Σ by its axes. In one matrix, a small variance would lose digits to a large one."""
+    """Σ by its principal axes. In one matrix, a small variance would lose digits to a large one."""
 
     axes: np.ndarray  # Orthogonal, with a block for each term.
     sizes: np.ndarray  # The standard deviation along each axis.
@@ -61,7 +61,7 @@ class GroupProducts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Objective:
-    """In its rows, X is made orthonormal, and y is the least-squares residual, of length 1."""
+    """The criterion. Its rows have X orthonormal, and y as least-squares residuals of length 1."""
 
     random: RandomDesign
     layout: Layout
@@ -116,7 +116,7 @@ class Objective:
         return sum(factor.size for factor in self.layout.crossed) > _COSTLY
 
     def threads(self) -> AbstractContextManager[None]:
-        """BLAS may use its own threads only if the corner is wide, since they slow a narrow one."""
+        """Let BLAS use threads only if the corner is wide, since they slow a narrow one."""
         width = len(self.column_df) + sum(factor.size for factor in self.layout.crossed)
         return blas_for(width)
 
@@ -136,7 +136,8 @@ class Objective:
                 group_rows, rest = level.sweep([*passed, GroupedRows.of(group_rows)])
                 passed = [rest]
             own = axes.T @ group_rows[:, :width]
-            # Sparse columns are whitened later, by what this makes of an identity.
+            # Sparse columns are whitened later. Whitening an identity here gives the matrix for
+            # that.
             columns = [own, group_rows[:, width:], *([identities(own)] if self.sparse else [])]
             scaled = own * sizes[:, None]
             whitened_rows, gained = whiten(scaled, np.concatenate(columns, axis=1))

@@ -23,13 +23,16 @@ from rlike.models.mixed.common.search import (
 from rlike.models.mixed.linear.derivatives import Entries, Point
 from rlike.models.mixed.linear.objective import Objective
 
-_MOST_SCORING = 200  # Steps. They end far sooner, as soon as they slow down.
-_MOST_GUESSES = 10  # Steps on an approximate Hessian. It fails if factors have nearly equal groups.
+# The most steps of Fisher scoring. It normally stops far sooner, as soon as progress slows.
+_MOST_SCORING = 200
+# The most steps on an approximate Hessian, which fails if two factors have nearly the same groups.
+_MOST_GUESSES = 10
 _LONGEST = 2  # A longer step than this leaves the region that the quadratic describes.
 # A few unequal groups can give several minima. So unless the data pin each standard deviation
 # to about a third of its unit, the search starts again from both sides.
 _WELL_DETERMINED = 18  # The curvature, 2 / error^2, at an error of a third.
-_ALIKE = 1.5  # Groups whose precisions are within this ratio count as balanced: one minimum.
+# Groups whose precisions are within this ratio count as balanced, and so as having one minimum.
+_ALIKE = 1.5
 
 
 class LocalQuadratic(RootQuadratic):
@@ -86,7 +89,7 @@ class LocalQuadratic(RootQuadratic):
 
     def is_finished(self, before: Self | None) -> bool:
         gain = self.step.gain
-        # An error in the estimates, in standard errors, is about the root of the gain.
+        # The error in the estimates, in standard errors, is about the square root of the gain.
         enough = 1e-8 if self.point.objective.is_costly else 1e-17
         is_slow = not self.order and before is not None and before.step.gain / QUICK < gain < 1
         return gain < enough or is_slow or self.has_stalled(before)
@@ -134,7 +137,7 @@ def _is_balanced(point: Point) -> bool:
 
 
 def _other_starts(point: Point) -> list[np.ndarray]:
-    """All variances small, all large, and each alone sent to the other end."""
+    """Restarts with all variances small, all large, and each alone moved to the other extreme."""
     axes, sizes = point.covariance
     opposites = np.where(point.deviations < 0.5, LARGE, SMALL) * point.units
     each = list(np.where(np.eye(len(sizes)), opposites, sizes)) if len(sizes) > 1 else []

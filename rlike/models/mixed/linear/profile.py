@@ -1,7 +1,7 @@
 """The likelihood of a linear mixed model by its covariance, sigma and one coefficient.
 
-The other coefficients are at their best. With r the residual from X b in units of sigma, minus
-twice the log-likelihood is log |V| + n log(sigma²) + r'V⁻¹r, and a constant.
+The other coefficients are profiled out. With r the residual from X b in units of sigma, minus twice
+the log-likelihood is log |V| + n log(sigma²) + r'V⁻¹r, and a constant.
 """
 
 import math
@@ -55,7 +55,8 @@ def _derivatives(
     rise = point.log_determinant - fit.point.log_determinant + squares - fit.nobs
     rise += fit.nobs * (others[-1] - math.log(fit.dispersion))
 
-    # By the entries of Σ, the coefficient and log(sigma²), each with the others held.
+    # The derivatives by the entries of Σ, the coefficient and log(sigma²), each with the others
+    # held fixed.
     traces, products = point.overlaps(1, residual[:, None])
     slopes = point.traces - falls @ residual
     moves = np.array([2 * by_coefficient, -residual])  # Twice the changes of r.

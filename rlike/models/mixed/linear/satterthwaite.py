@@ -12,9 +12,11 @@ from rlike.models.mixed.linear.optimise import LocalQuadratic
 
 
 class Satterthwaite(NamedTuple):
-    """Its contrasts are whitened: columns of R'⁻¹ L', whose variances are their squared lengths."""
+    """Contrasts L come whitened, as columns of R'⁻¹ L', so a variance is a squared length."""
 
-    slopes: np.ndarray  # Of the whitened log covariance, along independent errors in Σ.
+    # The derivatives of the whitened log covariance, along directions in which the errors of Σ are
+    # independent.
+    slopes: np.ndarray
     df: int
 
     @classmethod
@@ -25,7 +27,7 @@ class Satterthwaite(NamedTuple):
         return cls(slopes, optimum.point.objective.df)
 
     def each(self, whitened: np.ndarray) -> np.ndarray:
-        with np.errstate(all="ignore"):  # A contrast of zeros has none.
+        with np.errstate(all="ignore"):  # A contrast of zeros has no degrees of freedom.
             unit = whitened / np.abs(whitened).max(axis=0, initial=0)
             changes = (self.slopes @ unit * unit).sum(axis=1) / (unit**2).sum(axis=0)
         return np.asarray(1 / (1 / self.df + (changes**2).sum(axis=0)))

@@ -73,7 +73,7 @@ class TermHypotheses:
         return np.asarray(np.eye(self.fit.rank)[self.columns[term]])
 
     def deletion(self, term: Term) -> np.ndarray:
-        """The term's coefficients, but for what other terms' aliased columns would take over."""
+        """The contrasts within a term that the aliased columns of other terms cannot absorb."""
         solution, own = self.fit.solution, self.columns[term]
         span = next(block.span for block in self.fit.design.blocks if block.term == term)
         others = (solution.aliased < span.start) | (span.stop <= solution.aliased)
@@ -110,7 +110,8 @@ class TermHypotheses:
         design = Design(fit.terms, fit.design.prototypes, request)
         rows = np.hstack([design.recoding(self.saturated, self._rows), self._rows, self._kept])
         solution = solve(triangle(rows), design.width)
-        # Each coefficient of that design, in the dummies' coefficients and then in the fit's.
+        # Each coefficient of the treatment-coded design, written in terms of the dummies'
+        # coefficients and then of the fit's.
         meanings = solution.divide(solution.effects)
         cells = slice(not design.intercept, -fit.rank)
         columns, found = _columns_of_terms(design, solution.kept), {}
@@ -180,7 +181,7 @@ def _drop1(
 ) -> AnovaTable:
     if not (tested := fit.with_ddf(ddf)):
         return refitted_deletions(fit, scope, test)
-    choose("test", test, ("none", "F", "Chisq"))  # As in lmerTest, the test is F for each.
+    choose("test", test, ("none", "F", "Chisq"))  # As in lmerTest, all three give an F test.
     hypotheses, title = TermHypotheses(fit), f"Single term deletions using {tested.method_name}:"
     heading = [title, "", "Model:", deparse(fit.terms.formula.node)]
     return f_tests(tested, heading, {one: hypotheses.deletion(one) for one in dropped(fit, scope)})
