@@ -31,16 +31,17 @@ from rlike.language.values.kinds import (
 from rlike.language.values.user_table import UserTable
 from rlike.numerics.threads import blas_for, parallel_map
 
-_BLOCK = 16384  # Rows. The dozen or so arrays of a block then stay in the processor's cache.
+# With this many rows, the dozen or so arrays of a block stay in the processor's cache.
+_BLOCK = 16384
 
 
 class Rows(NamedTuple):
-    """What a curve needs of some rows, none of which depends on the parameters."""
+    """What a curve needs from some rows. None of it depends on the parameters."""
 
     inputs: list[Any]
     per_row: list[bool]  # Whether each input has a value for each row.
     response: np.ndarray
-    roots: np.ndarray | None  # Of the weights.
+    roots: np.ndarray | None  # The square roots of the weights.
 
     def at(self, places: np.ndarray | slice) -> "Rows":
         pairs = zip(self.inputs, self.per_row, strict=True)
@@ -72,7 +73,7 @@ class Curve:
     memory: Memory = field(default_factory=Memory)
 
     def learn(self, source: RowSource) -> None:
-        """On Dask, find such as the levels of g in a[g], with a pass over all partitions."""
+        """On Dask, pass over all partitions to learn facts such as the levels of g in a[g]."""
         self.memory.partitioned = source.is_lazy
         prototypes = source.recipe.design.prototypes
         while source.is_lazy and self._unsettled(
@@ -109,13 +110,13 @@ class Curve:
                 return old(node)
             found = columns[node.name] if isinstance(node, Name) else evaluate(node)
             if use != "number" and (is_text(found) or self.levels(node) is not None):
-                return evaluate(call("factor", node))  # It keeps the levels for new data.
+                return evaluate(call("factor", node))  # factor() remembers the levels for new data.
             return found
 
         return settle_all(partial(value, *one) for one in inputs)
 
     def is_per_row(self, node: Node) -> bool:
-        """Whether it comes from the rows, and is no summary of them such as their mean."""
+        """Whether a node has a value for each row, unlike a summary such as a mean."""
         return node not in self.memory.facts and any(name in self.labels for name in names_in(node))
 
     def levels(self, node: Node) -> tuple[str, ...] | None:
@@ -169,8 +170,9 @@ class Curve:
         return jacobian
 
     def triangle(self, rows: Rows, point: np.ndarray) -> np.ndarray:
-        """Of the weighted Jacobian beside the weighted residuals."""
-        # A function without a rule may need all rows at once, as a differential equation does.
+        """The triangle of the weighted Jacobian, with the weighted residuals as its last column."""
+        # A function with no rule for its derivative may need all rows at once, as the solution of a
+        # differential equation does.
         if len(rows.response) <= _BLOCK or self.expression.numerical:
             with blas_for(len(point), len(rows.response)):
                 return self._block_triangle(point, rows)

@@ -28,7 +28,7 @@ from rlike.models.nls.setup import Setup
 from rlike.printing.numbers import format_number
 from rlike.results.tables import Vector
 
-_GRID_ROWS = 250  # Enough to find a start.
+_GRID_ROWS = 250  # This many rows are enough for a self-starting model to find a start.
 
 
 def nls(
@@ -136,7 +136,10 @@ def _solve(
     all_ways: bool,
     values: np.ndarray,
 ) -> Outcome | None:
-    """On large data, most of the way is gone on a sample. None if the start is not finite."""
+    """Search from `values`, first on a sample if the data are large.
+
+    Returns None if the model is not finite at the start.
+    """
     near = sample and (point := sample.at(values)) and search(point, control, False, all_ways)
     if near and near.has_converged and (point := whole.at(near.point.values)):
         outcome = search(point, control, trace)
@@ -181,7 +184,7 @@ def _starts(
 
 
 def _grid_sample(rows: Rows, inputs: int) -> Sample:
-    """At even steps through the order of x, so that the order of the data does not matter."""
+    """Rows at even steps through the sorted x, so that the order of the data does not matter."""
     y = rows.response
     roots = np.ones(len(y)) if rows.roots is None else rows.roots
     *dose, x = (np.broadcast_to(one, len(y)) for one in rows.inputs[-inputs:])

@@ -32,7 +32,7 @@ from rlike.models.nls.self_starts import self_start_of, substituted
 class CurveGrammar(Grammar):
     """The right side is an expression. Only its bare variables join the model frame.
 
-    So, as in R, `min(t)` is that of the rows which are fitted, and `log(dose)` may be -Inf.
+    So, as in R, `min(t)` is the minimum over the fitted rows, and `log(dose)` may be -Inf.
     """
 
     parameters: tuple[str, ...] = ()
@@ -68,7 +68,7 @@ def _is_by_row(node: Node) -> bool:
 def read_formula(
     formula: Formula, started: Mapping[str, Any], namespace: Namespace
 ) -> CurveGrammar:
-    """Sort the formula's names. The namespace captures the constants and the user's functions."""
+    """Classify the formula's names. The namespace captures constants and the user's functions."""
     right = _references(formula.right, namespace, started)
     left = _references(formula.left or ZERO, namespace, started)
     names = [one.name for one in right if isinstance(one, Name)]
@@ -89,7 +89,7 @@ def read_formula(
 
 
 def _references(whole: Node, namespace: Namespace, started: Collection[str]) -> list[Node]:
-    """Such as x and d$x, in the order in which they are written."""
+    """The references to variables, such as x and d$x, in the order in which they are written."""
     found: dict[Node, None] = {}
     waiting = [whole]
     while waiting:
@@ -115,7 +115,7 @@ def indexes_in(node: Node) -> dict[str, set[Node]]:
 
 
 def by_parameter(start: Mapping[str, Any], right: Node) -> dict[str, Any]:
-    """Another fit's coefficients Vm1 and Vm2 as one entry, where the formula has Vm[state]."""
+    """Join another fit's coefficients Vm1 and Vm2 into one entry, if the formula has Vm[state]."""
     is_numbered = any(key[-1:].isdigit() for key in start)
     grouped = [name for name in indexes_in(right) if name not in start] if is_numbered else []
     found: dict[str, Any] = {}

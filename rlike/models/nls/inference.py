@@ -25,7 +25,8 @@ from rlike.models.nls.setup import Setup
 from rlike.results.tables import AnovaTable, Table, Vector
 from rlike.stats.distributions.tails import t_quantile
 
-_PROFILE_ITERATIONS = 100  # Each fit starts from a near one, so one that needs more has failed.
+# Each fit in a profile starts from a nearby one, so a fit that needs more steps has failed.
+_PROFILE_ITERATIONS = 100
 
 
 @method(confint, NonlinearModel)
@@ -54,7 +55,8 @@ def profile_limits(fit: NonlinearModel, places: Iterable[int], level: float) -> 
     for place in (places := list(places)):
         estimate, error = fit.estimates[place], fit.standard_errors[place]
         bounds = problem.lower[place], problem.upper[place]
-        if best.residual_norm < 1e6 * best.rounding:  # Rounding hides the profile, which is flat.
+        # The fit is so nearly exact that rounding hides the profile, so use Wald limits.
+        if best.residual_norm < 1e6 * best.rounding:
             limits[place] = np.clip(estimate + np.array([-1, 1]) * cutoff * error, *bounds)
         else:
             rise = _rise(fit, problem, place)
@@ -71,7 +73,8 @@ def _rise(fit: NonlinearModel, problem: Problem, place: int) -> Rise:
     def rise(value: float) -> float:
         nearest = min(fitted, key=lambda one: abs(one[place] - value))
         held, least = problem.holding(place, value), math.nan
-        # The others are moved as they would be if the curve were linear in them, or not at all.
+        # Two starts: the other parameters move as they would if the curve were linear in them, or
+        # they stay where they are.
         moved = nearest + (value - nearest[place]) * covariances / covariances[place]
         starts = filter(None, map(held.at, (moved, nearest)))
         for start in sorted(starts, key=lambda one: one.residual_norm):

@@ -51,7 +51,7 @@ class NonlinearModel(Likelihood, Scores, CurveFit):
     curve: Curve
     parameters: Parameters
     estimates: np.ndarray
-    inverse_root: np.ndarray  # Times its transpose, the inverse of J'WJ.
+    inverse_root: np.ndarray  # This matrix times its transpose is the inverse of J'WJ.
     deviance: float
     bounds: tuple[np.ndarray, np.ndarray]
     convInfo: Fields
@@ -81,7 +81,7 @@ class NonlinearModel(Likelihood, Scores, CurveFit):
         convergence = Fields(
             isConv=outcome.has_converged,
             finIter=outcome.iterations,
-            # Without noise the offset is a ratio of two roundings, which means nothing.
+            # For data without noise, the offset is a meaningless ratio of two rounding errors.
             finTol=Statistic(point.offset if code or point.offset <= control.tol else 0.0),
             stopCode=code,
             stopMessage=stop_message(code, control),
@@ -116,7 +116,7 @@ class NonlinearModel(Likelihood, Scores, CurveFit):
 
     @property
     def spread(self) -> np.ndarray:
-        """Times its transpose, the covariance. Unlike that, it keeps within range in any units."""
+        """A root of the covariance. It stays in range in units where the covariance would not."""
         return self.inverse_root * math.sqrt(self.dispersion)
 
     @cached_property
@@ -157,7 +157,7 @@ class NonlinearModel(Likelihood, Scores, CurveFit):
         return self._unnamed(partial(_residuals, self.curve, self.estimates, None), "Residuals")
 
     def scaled_residuals(self, scale: float, label: str = "") -> Any:
-        """Times the roots of the weights, and divided by `scale`."""
+        """The residuals times the square roots of the weights, divided by `scale`."""
         return self._unnamed(partial(_residuals, self.curve, self.estimates, scale), label)
 
     def _unnamed(self, function: Callable[[DesignMatrix], np.ndarray], label: str) -> Any:

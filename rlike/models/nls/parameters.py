@@ -49,14 +49,14 @@ def _as_numbers(given: Any, what: str) -> np.ndarray:
 
 
 def _in_order_of_levels(given: Any, levels: Sequence[str] | None, what: str) -> np.ndarray:
-    """A parameter's values. Those with labels are matched to the levels of its factor."""
+    """A parameter's values. If they have labels, they are matched to its factor's levels."""
     if not isinstance(given, Mapping | pd.Series):
         return _as_numbers(given, what)
     keys = [key if isinstance(key, str) else number_label(float(key)) for key in given.keys()]  # noqa: SIM118
     values = _as_numbers([value for _, value in given.items()], what)
     if levels is not None and sorted(keys) == sorted(levels):
         return values[[keys.index(level) for level in levels]]
-    # The labels of coef(m)[["Vm", "Vm"]], and those that only count, say nothing of the order.
+    # Repeated labels, as in coef(m)[["Vm", "Vm"]], and a default index say nothing of the order.
     is_counted = isinstance(given, pd.Series) and isinstance(given.index, pd.RangeIndex)
     if levels is None or is_counted or (isinstance(given, pd.Series) and len(set(keys)) == 1):
         return values
@@ -67,7 +67,7 @@ def _in_order_of_levels(given: Any, levels: Sequence[str] | None, what: str) -> 
 
 @dataclass(frozen=True)
 class Parameters:
-    """`Vm[state]` is one parameter with a value for each level. They are named Vm1, Vm2, ..."""
+    """The parameters. `Vm[state]` has a value for each level, named Vm1, Vm2 and so on."""
 
     sizes: dict[str, int | None]  # None for a single number.
     levels: Mapping[str, Sequence[str]]
@@ -80,7 +80,7 @@ class Parameters:
         least_sizes: Mapping[str, int],
         levels: Mapping[str, Sequence[str]],
     ) -> "Parameters":
-        """`least_sizes` has the parameters that are indexed. One start serves all their values."""
+        """`least_sizes` has the indexed parameters. A single start serves for all values of one."""
         sizes: dict[str, int | None] = {}
         for name in names:
             size = count_of(start.get(name, 0.0))
@@ -111,7 +111,7 @@ class Parameters:
         return names
 
     def vector(self, entries: Mapping[str, Any], argument: str, fill: float) -> np.ndarray:
-        """Values by name, as of a parameter or of one of its elements, in one vector."""
+        """One vector from entries that each name a whole parameter or one of its elements."""
         vector = np.full(len(self.names), fill)
         for name, given in entries.items():
             if name not in self.places and name not in self.names:

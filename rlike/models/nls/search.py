@@ -26,21 +26,24 @@ from rlike.engine.least_squares.triangle import column_norms, divided
 from rlike.models.nls.control import NlsControl
 from rlike.printing.numbers import EPSILON, format_general
 
-_AIM = 1e-9  # A fit that has converged is refined to this offset, if rounding allows.
+_AIM = 1e-9  # A fit that has converged is refined to this relative offset, if rounding allows.
 _NEAR = 0.1  # Below this offset, the Gauss-Newton steps shrink at a steady rate.
-_SINGULAR = 1e-8  # The least singular value of the Jacobian, with columns of length 1.
+# The Jacobian counts as singular if, with columns of length 1, it has a singular value below this.
+_SINGULAR = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Least squares within bounds. A parameter whose bounds are equal is held there."""
 
-    triangle: Callable[[np.ndarray], np.ndarray]  # Of [J r]; not finite where the model is not.
+    # The triangle of [J r] at some values. It is not finite where the model is not.
+    triangle: Callable[[np.ndarray], np.ndarray]
     lower: np.ndarray
     upper: np.ndarray
     linear: Callable[[], np.ndarray]  # Whether the model is linear in each parameter.
     response_norm: float
-    scale_offset: float = 0.0  # Joins the norm of the residuals in the test of convergence.
+    # The test of convergence adds the square of this to the residual sum of squares.
+    scale_offset: float = 0.0
 
     @cached_property
     def free(self) -> np.ndarray:
@@ -59,7 +62,7 @@ class Problem:
         return not self.is_bounded or bool(((self.lower < values) & (values < self.upper)).all())
 
     def at(self, values: np.ndarray) -> "Point | None":
-        """None where the model or its derivatives are not finite."""
+        """The point at `values`, or None if the model or its derivatives are not finite there."""
         if self.is_bounded:
             values = np.clip(values, self.lower, self.upper)
         triangle = self.triangle(values)
@@ -101,7 +104,10 @@ class Point:
         return bool((problem.free & (gaps * self.norms <= self.rounding)).any())
 
     def meets(self, tolerance: float) -> bool:
-        """The second test is for data without noise, whose offset is a ratio of two roundings."""
+        """Whether the offset is within `tolerance`, or the step is within rounding error.
+
+        The second test is for data without noise, whose offset is a ratio of two rounding errors.
+        """
         return self.offset <= tolerance or self.shift <= self.rounding
 
     def improves_on(self, other: "Point") -> bool:
@@ -145,7 +151,7 @@ class Outcome(NamedTuple):
     point: Point
     iterations: int
     stop_code: int  # R's: 0 converged, 1 singular gradient, 2 no step helps, 3 too many iterations.
-    confounded: list[int]  # The places of the parameters that make it singular.
+    confounded: list[int]  # The positions of the parameters that make the gradient singular.
 
     @property
     def has_converged(self) -> bool:
@@ -161,8 +167,9 @@ def search(
 ) -> Outcome:
     """The outcome of the first method that converges, or else the best of them all.
 
-    `all_ways` tries every method, for a start that is no guide to which minimum was meant. So does
-    a minimum on a bound, where one long step may have left the search in a corner.
+    `all_ways` tries every method, for a start that is no guide to which minimum was meant. The
+    later methods are also tried after a minimum on a bound, since one long step may have left the
+    search in a corner.
     """
     outcomes = []
     for path in _paths(start, control):
@@ -174,7 +181,7 @@ def search(
 
 
 def best_of(outcomes: list[Outcome]) -> Outcome:
-    """The first of those that are best, with differences within rounding left aside."""
+    """The first of the best outcomes. Differences within rounding error count as ties."""
     contenders = [one for one in outcomes if one.has_converged] or outcomes
     least = min(one.point.residual_norm + 8 * one.point.rounding for one in contenders)
     return next(one for one in contenders if one.point.residual_norm <= least * (1 + 1e-9))
@@ -200,11 +207,12 @@ def _follow(
             code = 0 if has_converged else 3
             break
         if (following := next(path, None)) is None:
-            # A formula can lose more digits to rounding than the estimate of it allows for.
+            # A formula can lose more digits than `point.rounding` allows for.
             code = 0 if has_converged or point.shift <= 1000 * point.rounding else 2
             break
         point, iterations = following, iterations + 1
-    # On flat data a sigmoid's middle runs off until even doubling it changes only the rounding.
+    # Find the parameters that no longer matter. On flat data, a sigmoid's midpoint runs off until
+    # even doubling it changes the curve only by rounding error.
     effects = point.norms * np.maximum(np.abs(start), np.abs(point.values))
     is_idle = (effects < 100 * point.rounding) & (start != 0) & point.problem.free
     confounded = point.confounded() or np.flatnonzero(is_idle).tolist()
@@ -212,7 +220,7 @@ def _follow(
 
 
 def _gauss_newton(point: Point, control: NlsControl) -> Iterator[Point]:
-    """Each better point. It ends where the gradient is singular, or no step helps."""
+    """Yield better and better points, until the gradient is singular or no step helps."""
     previous, factor = None, 1.0
     while not point.is_singular:
         trial = _extrapolated(previous, point) if previous and previous.offset < _NEAR else None
@@ -235,9 +243,11 @@ def _extrapolated(previous: Point, point: Point) -> Point | None:
 
 
 def _levenberg_marquardt(point: Point, linear: np.ndarray, control: NlsControl) -> Iterator[Point]:
-    """Each better point. The `linear` parameters are not damped, and are solved for after a step.
+    """Yield better and better points, by damped steps.
 
-    The damping follows Nielsen (1999): it falls as far as the linear approximation proves right.
+    The `linear` parameters are not damped, and are solved for after each step. The damping follows
+    Nielsen (1999): the better the linear approximation predicts a step's gain, the more the damping
+    falls.
     """
     problem = point.problem
 

@@ -23,7 +23,7 @@ Numbers: TypeAlias = Statistic | np.ndarray | pd.Series
 
 @cache
 def _expression(name: str) -> Expression:
-    """With every argument as a parameter, which here may be a whole column."""
+    """The model with every argument treated as a parameter, which here may be a whole column."""
     model = SELF_STARTS[name]
     places = {one: place for place, one in enumerate((*model.inputs, *model.parameters))}
     return Expression(model.expression, places, FUNCTIONS.__getitem__)
@@ -45,7 +45,7 @@ FUNCTIONS.update({name: partial(_in_formula, name) for name in SELF_STARTS})
 
 
 def _in_python(name: str, *arguments: Any) -> Numbers:
-    """The result has the labels of the first argument that is as long as it."""
+    """Evaluate a model. The result takes its labels from the longest argument."""
     longest = max(arguments, key=lambda one: (np.size(one), isinstance(one, pd.Series)))
     ordered = [in_order_of(longest, one) if np.size(one) > 1 else one for one in arguments]
     site, values = outside_site(name, dict(zip(_expression(name).places, ordered, strict=True)))

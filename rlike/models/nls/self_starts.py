@@ -16,15 +16,16 @@ from rlike.language.formulas.deparse import deparse
 from rlike.language.formulas.parse import parse
 from rlike.language.formulas.syntax import Call, Group, Name, Node, map_children, parts_of
 
-_STARTS = 4  # The later ones are tried only if the search fails from the first.
+# The most starts to offer. The later ones are tried only if the search fails from the first.
+_STARTS = 4
 
 
 class Sample(NamedTuple):
-    """Some rows of the data. In a grid, each of its points has a row, and these go across."""
+    """Some rows of the data. Arrays over a grid are laid out as [grid point, row of the data]."""
 
     x: np.ndarray
     y: np.ndarray
-    roots: np.ndarray  # Of the weights.
+    roots: np.ndarray  # The square roots of the weights.
     dose: np.ndarray | None = None
 
     def best(self, *columns: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
@@ -45,7 +46,7 @@ class Sample(NamedTuple):
         return order, np.array(np.broadcast_arrays(*bases))[:, order, 0]
 
     def finite_x(self) -> np.ndarray:
-        """The distinct values in order, without such as the log of a dose of 0."""
+        """The distinct values of x in order, without infinite ones such as the log of a 0 dose."""
         values = np.unique(self.x[np.isfinite(self.x)])
         return values if len(values) > 1 else np.array([0.0, 1.0])
 
@@ -57,7 +58,7 @@ class Sample(NamedTuple):
         return np.exp(np.linspace(np.log(min(least, reach / 50)), np.log(10 * reach), count))
 
     def middles_and_widths(self, signs: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-        """For an S-shaped curve, whose middle may lie beyond the data."""
+        """A grid of midpoints and widths for an S-shaped curve, reaching beyond the data."""
         x = self.finite_x()
         span = x[-1] - x[0]
         among = np.interp(np.linspace(0, len(x) - 1, 6)[1:-1], np.arange(len(x)), x)
@@ -138,7 +139,7 @@ def _biexponential(data: Sample) -> Starts:
 
 
 def _first_order(data: Sample) -> Starts:
-    """The two rates can trade places. Absorption is taken to be the faster."""
+    """Swapping the two rates gives the same curve, so absorption is taken to be the faster."""
     Ka, Ke = _fast_and_slow(data)
     curves = np.exp(-Ke[:, None] * data.x) - np.exp(-Ka[:, None] * data.x)
     best, (inverse,) = data.best(data.dose * curves * (Ke * Ka / (Ka - Ke))[:, None])

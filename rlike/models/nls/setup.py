@@ -23,7 +23,9 @@ from rlike.models.nls.parameters import Parameters, count_of
 from rlike.models.nls.search import Problem
 from rlike.models.nls.self_starts import self_start_of, substituted, written_out
 
-_SAMPLE_ROWS = 8000  # Its estimates are near enough for two or three steps to finish the search.
+# The estimates from a sample of this size are near enough for two or three steps to finish the
+# search.
+_SAMPLE_ROWS = 8000
 _MANY_ROWS = 4 * _SAMPLE_ROWS
 
 
@@ -32,9 +34,10 @@ class Setup:
     curve: Curve
     parameters: Parameters
     source: RowSource
-    rows: Rows  # All of them or, if Dask holds many, a sample.
-    start_inputs: tuple[Node, ...] = ()  # The x of a self-starting model. They end `rows.inputs`.
-    coefficients: tuple[str, ...] = ()  # The linear ones that "plinear" adds.
+    rows: Rows  # All the rows, or a sample if Dask holds many.
+    # The inputs of a self-starting model. They come last in `rows.inputs`.
+    start_inputs: tuple[Node, ...] = ()
+    coefficients: tuple[str, ...] = ()  # The linear coefficients that "plinear" adds.
 
     @classmethod
     def of(
@@ -100,7 +103,7 @@ class Setup:
     def problems(
         self, lower: np.ndarray, upper: np.ndarray, scale_offset: float
     ) -> tuple[Problem, Problem | None]:
-        """That of all rows and, if they are many, that of a sample."""
+        """The problem on all rows and, if the rows are many, the problem on a sample."""
         rows, count = self.rows, self.source.census.rows
 
         def problem(triangle: Callable[[np.ndarray], np.ndarray], size: int) -> Problem:
@@ -119,7 +122,7 @@ class Setup:
 
     @cached_property
     def sample(self) -> Rows | None:
-        """None if the rows are few, or if a function without a rule may need all of them."""
+        """None if the rows are few, or if a function with no derivative rule may need them all."""
         if len(self.rows.response) < (count := self.source.census.rows):
             return self.rows
         if count <= _MANY_ROWS or self.curve.expression.numerical:
@@ -130,7 +133,10 @@ class Setup:
         return self.source.reduce(partial(self.curve.triangle_on, point), merged)
 
     def check_functions(self, point: np.ndarray) -> None:
-        """One without a rule must give a value for each row and, on Dask, from that row alone."""
+        """Check the functions that have no rule for their derivative.
+
+        They must give a value for each row and, on Dask, compute it from that row alone.
+        """
         if not self.curve.expression.numerical:
             return
         whole, half = self.curve.values(point, self.rows), slice(len(self.rows.response) // 2, None)
@@ -148,7 +154,7 @@ class Setup:
 def _compiled(
     node: Node, names: tuple[str, ...], several: frozenset[str], *functions: tuple[str, Any]
 ) -> Expression:
-    """Until the values are counted, the places only mark which parameters have several."""
+    """Sizes are not yet known, so the places only mark which parameters have several values."""
     places: dict[str, int | slice] = {name: slice(0) if name in several else 0 for name in names}
     return Expression(node, places, dict(functions).__getitem__)
 
@@ -192,5 +198,5 @@ def _rows_of(curve: Curve, further: tuple[Node, ...], share: float, matrix: Desi
 
 
 def _sampled(count: int, share: float) -> np.ndarray:
-    """Random places, since even steps could fall in with the period of a design."""
+    """Random positions, since even steps could coincide with the period of a design."""
     return np.sort(np.random.default_rng(count).integers(count or 1, size=math.ceil(count * share)))
