@@ -1,4 +1,4 @@
-"""The columns of X as both regressions use them: centred, and with the redundant ones found."""
+"""The columns of X for `coxph` and `survreg`: centred, and with the aliased ones found."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -20,7 +20,7 @@ from rlike.printing import layout
 from rlike.settings import settings
 from rlike.stats.describe.inputs import vector
 
-# R's `toler.chol` is a share of a sum of squares, and this is the same share of its root.
+# R's `toler.chol` applies to sums of squares. This is its square root, which applies to norms.
 _TOLERANCE = float(np.finfo(float).eps) ** 0.375
 
 
@@ -30,11 +30,11 @@ def columns_of(matrix: DesignMatrix, design: Design) -> np.ndarray:
 
 
 class Means(NamedTuple):
-    """Weighted sums by stratum. Those of partitions add up."""
+    """Weighted sums by stratum. The sums of separate partitions add up."""
 
     weights: np.ndarray
     sums: np.ndarray  # [column, stratum], with the offset last.
-    not_dummies: np.ndarray  # Above zero for a column with other values than -1, 0 and 1.
+    not_dummies: np.ndarray  # Positive for a column that has values other than -1, 0 and 1.
 
     @classmethod
     def on_rows(
@@ -52,7 +52,8 @@ class Means(NamedTuple):
         else:
             codes, columns = strata.of_rows(frame), (1, *x, offset)
             sums = totals(codes, len(strata), (weights * one for one in columns))
-        others = (x[:, :50] != np.sign(x[:, :50])).any(axis=1)  # The first rows usually show it.
+        # The first 50 rows usually show that a column is no dummy.
+        others = (x[:, :50] != np.sign(x[:, :50])).any(axis=1)
         for place in (~others).nonzero()[0] if len(frame) > 50 else ():
             others[place] = (x[place] != np.sign(x[place])).any()
         return cls(sums[0], sums[1:], others + 0)
@@ -71,7 +72,10 @@ class Means(NamedTuple):
 
 
 def aliasing_of(products: np.ndarray, norms: np.ndarray, means: np.ndarray | None) -> Aliasing:
-    """From the cross-products of columns. Given the `means` they lack, an intercept comes first."""
+    """The aliasing of some columns, from their cross-products.
+
+    If the columns are centred, give their `means`, and an intercept is put first.
+    """
     norms = np.where(norms > 0, norms, 1)
     values, axes = np.linalg.eigh(products / np.outer(norms, norms))
     root = np.sqrt(values.clip(0))[:, None] * axes.T * norms

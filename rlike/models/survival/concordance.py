@@ -38,7 +38,7 @@ from rlike.results.base import Record, Statistic
 from rlike.results.tables import Table, Vector, labels
 from rlike.settings import settings
 
-_MOST_STRATA = 10  # R adds up the counts of more than so many.
+_MOST_STRATA = 10  # With more strata than this, R shows only the total counts.
 
 
 @dataclass(frozen=True, repr=False, eq=False)

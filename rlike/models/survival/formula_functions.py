@@ -29,8 +29,8 @@ from rlike.models.survival.risk.lifetimes import RIGHT_CENSORED, START_STOP
 from rlike.printing.numbers import number_label
 
 _NO_COMPETING_RISKS = "Competing risks and multi-state models are not supported."
-_SAME_TIME = 1e-11  # A start and a stop that are relatively so close differ only by rounding.
-_MOST_CODES = 6  # Enough for a message.
+_SAME_TIME = 1e-11  # A start and a stop within this relative distance differ only by rounding.
+_MOST_CODES = 6  # The most status codes that a message lists.
 
 
 @r_function("Surv")
@@ -103,7 +103,7 @@ def _status(site: Site, event: Value) -> np.ndarray:
         return values
     codes = site.learn("codes", partial(_codes, values), _union)
     if site.new_rows and not set(own := _codes(values)) <= ({1, 2} if 2 in codes else {0, 1}):
-        codes = own  # New rows that do not follow the fit's coding are read by their own.
+        codes = own  # New rows that do not follow the fit's coding are read by their own codes.
     if set(codes) <= {0, 1}:
         return values
     if set(codes) <= {1, 2}:

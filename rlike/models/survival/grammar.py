@@ -59,7 +59,7 @@ class Stratified(Grammar):
 
 @dataclass(frozen=True)
 class ByGroup(Grammar):
-    """The variables on the right make groups, of any type or number, and no columns."""
+    """The right side's variables define groups, whatever their type or number, and no columns."""
 
     def terms(self, formula: Formula, columns: tuple[str, ...]) -> Terms:
         terms = super().terms(formula, columns)
@@ -75,7 +75,7 @@ class ByGroup(Grammar):
 
 
 def strata_labels(terms: Terms) -> list[str]:
-    """Those in an interaction too: `x:strata(g)` stratifies by g."""
+    """The labels of all `strata()` terms, even in an interaction such as `x:strata(g)`."""
     return [label for label in terms.in_use if special_kind(terms.variables[label]) is STRATA]
 
 

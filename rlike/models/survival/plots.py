@@ -90,7 +90,7 @@ def _add_curves(
 def _bands_wanted(
     curves: SurvivalCurves, conf_int: bool | float | None, conf_type: str | None
 ) -> bool | float:
-    """By default only for a single curve."""
+    """By default, only a single curve gets confidence bands."""
     if conf_int is not None:
         return conf_int
     return conf_type != "none" if conf_type else bool(curves.bands) and not curves.names()
@@ -114,7 +114,8 @@ def _heights(curves: SurvivalCurves, level: bool | float, conf_type: str | None,
         ):
             raise ArgumentError("These curves have no intervals. Make them with a conf_type.")
         if fun == "cumhaz":
-            with np.errstate(divide="ignore"):  # The type "log" for S is "plain" for its hazard.
+            # The limits of type "log" for S are those of type "plain" for the cumulative hazard.
+            with np.errstate(divide="ignore"):
                 kind = {"plain": "log", "log": "log-log"}.get(kind, kind)
                 found += [
                     -np.log(one)
@@ -181,7 +182,7 @@ def _draw(
 
 
 def _relabel(axis: Any, factor: float) -> None:
-    """Number an axis in other units. As in R, what is added later keeps the old ones."""
+    """Label an axis in other units. As in R, later additions still use the original units."""
     if factor != 1:
         low, high = axis.get_view_interval()
         ticks = axis.get_major_locator().tick_values(low * factor, high * factor)
@@ -212,7 +213,7 @@ def _write_at_risk(ax: Any, curves: SurvivalCurves, at_risk: Any, looks: Sequenc
         return ax.annotate(text, (place, 0), offset, va="top", **placing, **type_face, **more)
 
     if not ax.get_xlabel():
-        ax.set_xlabel(" ")  # The rows hang from it.
+        ax.set_xlabel(" ")  # The rows of numbers are placed relative to this label.
     write("Number at risk", 0, 0, across="axes fraction", ha="left", weight="bold")
     counts = [table.at_risk_at(stratum, times) for stratum in curves.life_table_strata]
     texts = [[format_number(round(one, 1), 15) for one in row.tolist()] for row in counts]
@@ -236,7 +237,7 @@ def _plot_effects(
     hr: bool = False,
     **graphics: Unpack[SymbolPlot],
 ) -> Any:
-    """Each term's scaled Schoenfeld residuals, under a natural spline and two of its errors."""
+    """Each term's scaled Schoenfeld residuals, with a natural spline ± two standard errors."""
     test, style, drawn = x if var is None else x.of_terms(var), styled(graphics, lty=[1, 2]), []
     if df < 2 or nsmo < 2 or len(test.y.columns) > canvas.MOST_PANELS:
         raise ArgumentError(
@@ -266,7 +267,7 @@ def _plot_effects(
             marks.line(ax, grid, shown(limit), looks[1])
         drawn.append((ax, ("", "Time", f"{'HR' if hr else 'Beta'}(t) for {term}")))
     result = surround.finish_each(drawn, style | ({"log": "y"} if hr else {}))
-    if test.transform != "identity":  # The ticks say which times the places stand for.
+    if test.transform != "identity":  # Label the transformed axis with the original times.
         order, by_time = np.argsort(places), np.argsort(times)
         ticks = np.interp(np.linspace(grid[0], grid[-1], 13)[1::2], places[order], times[order])
         ticks = np.unique(round_significant(ticks, 2).clip(times.min(), times.max()))

@@ -29,12 +29,13 @@ class UnnamedRows(Table):
 
 
 class Prediction(NamedTuple):
-    """It holds no rows, so that Dask can ship it."""
+    """A request for predictions. It holds no rows, so that Dask can ship it."""
 
-    # The values and their variances, given whether the rows are new. Several make a matrix.
+    # From a matrix and whether its rows are new, this gives the predictions and their variances.
+    # Several predictions for each row come as a matrix.
     values: Callable[[DesignMatrix, bool], tuple[np.ndarray, np.ndarray]]
     se_fit: bool
-    further: tuple[str, ...]  # The variables that it reads, beside those of X.
+    further: tuple[str, ...]  # The variables that are needed besides those of X.
     is_named: bool  # Whether R prints the rows' labels.
     drops_row: bool = False  # Whether a matrix of one row becomes a vector, as it does in R.
 

@@ -12,7 +12,7 @@ from rlike.models.survival.parametric.model import ParametricModel
 
 @method(model_basis, CoxModel, ParametricModel)
 def _basis(fit: CoxModel | ParametricModel) -> ModelBasis:
-    """As in R, the variables of the strata are on the grid."""
+    """As in R, the reference grid includes the variables of the strata."""
     return replace(linear_basis(fit), further=tuple(strata_labels(fit.terms)))
 
 

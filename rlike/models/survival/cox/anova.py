@@ -63,4 +63,5 @@ def _term_tests(
     vcov_: Any = None,
 ) -> AnovaTable:
     table = term_tests(mod, mod.is_robust, type, singular_ok, test_statistic, vcov_)
-    return _anova(mod) if len(table) == 1 and "LR Chisq" in table else table  # As R does.
+    # As in R, a single term gets the sequential table.
+    return _anova(mod) if len(table) == 1 and "LR Chisq" in table else table

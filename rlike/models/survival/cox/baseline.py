@@ -23,7 +23,7 @@ def covariates(matrix: DesignMatrix, aliasing: Aliasing | None) -> np.ndarray:
 
 
 def aliasing_to_check(fit: CoxModel) -> Aliasing | None:
-    """With strata a column may be aliased with them, which harms no prediction within one."""
+    """None if there are strata, since aliasing with them harms no prediction within one."""
     return fit.column_aliasing if len(fit.layout.strata) == 1 else None
 
 
@@ -35,7 +35,7 @@ class Baseline:
     estimates: np.ndarray
     covariance: np.ndarray
     hazard: np.ndarray
-    variance: np.ndarray  # If the coefficients were known.
+    variance: np.ndarray  # The variance that the hazard would have if the coefficients were known.
     drift: np.ndarray  # [column, slot]: how the hazard falls as each coefficient rises.
 
     @classmethod
@@ -47,7 +47,7 @@ class Baseline:
     def between(
         self, values: np.ndarray, enter: np.ndarray | None, leave: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The hazard after one slot up to another, for some `covariates`, and its error."""
+        """The hazard accumulated between two slots for some `covariates`, and its error."""
         hazard, variance, drift = (
             one[..., leave] - (0 if enter is None else one[..., enter])
             for one in (self.hazard, self.variance, self.drift)
@@ -55,7 +55,7 @@ class Baseline:
         centred = values - self.layout.centres[:, self.layout.slots.strata[leave]]
         slopes = hazard * centred[:-1] - drift
         variance = variance + np.einsum("ij,ij->j", slopes, self.covariance @ slopes)
-        with np.errstate(all="ignore"):  # An infinite risk times no hazard is no hazard.
+        with np.errstate(all="ignore"):  # A hazard of 0 must stay 0, even if the risk overflows.
             logs = np.log([hazard, np.sqrt(variance)]) + self.estimates @ centred[:-1] + centred[-1]
             cumhaz, errors = np.exp(logs)
         return cumhaz, errors

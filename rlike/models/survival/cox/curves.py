@@ -79,7 +79,7 @@ def predicted_curves(
 def _new_rows(
     fit: CoxModel, newdata: Any
 ) -> tuple[list[str], pd.DataFrame, np.ndarray | None, np.ndarray]:
-    """Their names, the columns that the model reads, their strata if any, and their covariates."""
+    """The new rows' names, the columns that the model reads, any strata, and the covariates."""
     if is_dask(newdata):
         raise ArgumentError("Each row of newdata gets a curve, so it must be in memory.")
     table, strata = UserTable(newdata, "newdata"), fit.layout.strata

@@ -16,12 +16,13 @@ from rlike.errors import DataError
 from rlike.models.survival.risk.risk_sets import RiskRows, cross_products
 from rlike.models.survival.risk.runs import Runs, recurrence
 
-_MOST_CELLS = 30_000_000  # Rows of sets times their cases: 240 MB.
+# The limit on the sets' rows times their cases, summed over the sets: 240 MB.
+_MOST_CELLS = 30_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class MatchedSets:
-    """The risk sets written out, those with most cases first."""
+    """The members of each risk set. The sets with the most cases come first."""
 
     members: np.ndarray  # Rows, set after set.
     sizes: np.ndarray
@@ -46,7 +47,7 @@ class MatchedSets:
     def log_denominators(
         self, x: np.ndarray, log_risk: np.ndarray
     ) -> tuple[float, np.ndarray, np.ndarray]:
-        """Their sum over the sets, with its first and second derivatives."""
+        """The sum of the sets' log denominators, with its first and second derivatives."""
         sizes, cases, ends = self.sizes, self.cases, self.sizes.cumsum()
         starts, x = ends - sizes, x[:, self.members]
         shifts = self._shifts(log_risk[self.members], starts)
@@ -95,7 +96,8 @@ class MatchedSets:
         room = np.log(2 * self.sizes)
         low = -np.maximum.reduceat(log_risk, starts) - room
         high = -np.minimum.reduceat(log_risk, starts) + room
-        # An error of e in a set of n rows costs at most a factor exp(-n e² / 8) in that chance.
+        # In a set of n rows, an error e in the shift lowers the chance of m cases by at most a
+        # factor exp(-n e² / 8).
         while np.isfinite(gap := ((high - low) ** 2 * self.sizes).max()) and gap > 1000:
             middle = (low + high) / 2
             chances = scipy.special.expit(log_risk + middle.repeat(self.sizes))

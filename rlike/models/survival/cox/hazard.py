@@ -1,8 +1,9 @@
 """The baseline hazard at each event time, by Breslow's or Efron's rule for ties.
 
-Efron lets d tied events happen in turn. Before the k-th, from 0, a share f = k / d of each has
-left the risk set, whose total risk is then S - f D, where D is the risk of those events. With
-q = D / S, all that the model needs are sums over k of f^i / (1 - f q)^j. Breslow's rule has f = 0.
+Efron's rule treats d tied events as happening in turn. Before the k-th, counting from 0, a share f
+= k / d of each has left the risk set. The total risk S has then fallen to S - f D, where D is the
+risk of those events. With q = D / S, the model needs only sums over k of f^i / (1 - f q)^j.
+Breslow's rule has f = 0.
 """
 
 from dataclasses import dataclass
@@ -20,16 +21,18 @@ _EVENTS_AT_ONCE = 30_000
 @dataclass(frozen=True, eq=False)
 class Hazard:
     slots: Slots
-    risk: np.ndarray  # S of each slot.
-    means: np.ndarray  # Of each column in each risk set, weighted by the risk.
-    tied_sums: np.ndarray  # The same sums over the tied events alone, also divided by S.
+    risk: np.ndarray  # The total risk S in each slot.
+    means: np.ndarray  # The mean of each column in each risk set, weighted by the risk.
+    # The sum of risk times each column over the tied events alone, divided by S.
+    tied_sums: np.ndarray
     efron: np.ndarray  # For each tied slot, the six sums of `_efron_sums`.
 
     @classmethod
     def of(cls, slots: Slots, sums: np.ndarray) -> Self:
         """From the `RiskRows.sums` of all rows, which it overwrites."""
         risk, size = sums[0, : len(slots)], len(slots)
-        risk[slots.runs.starts] = 1  # No event happens there, and nobody need be at risk.
+        # A stratum's first slot has no events, and may have nobody at risk.
+        risk[slots.runs.starts] = 1
         sums[1:, :size] /= risk
         sums[:, size:] /= risk[slots.tied]
         counts = slots.events[slots.tied]
@@ -62,7 +65,7 @@ class Hazard:
         return np.asarray(self._weights(3) / self.risk / self.risk)
 
     def mean_steps(self) -> tuple[np.ndarray, np.ndarray]:
-        """`steps` and `spared`, each times the mean of each column over those who face it."""
+        """`steps` and `spared`, each times the columns' means over the rows then at risk."""
         tied, (*_, mixed, squared) = self.slots.tied, self.efron
         steps = self.means * self._weights(3)
         steps[:, tied] -= mixed * self.tied_sums
@@ -77,7 +80,7 @@ class Hazard:
         return expected
 
     def products_of_means(self, multiplier: np.ndarray | None = None) -> np.ndarray:
-        """What centres the information: the sum over events of mean times mean'."""
+        """The sum over events of mean times mean'. Subtracting it centres the information."""
         tied, weights, (*_, mixed, squared) = self.slots.tied, self._weights(3), self.efron
         if multiplier is not None:
             weights, mixed = weights * multiplier, mixed * multiplier[tied]

@@ -22,12 +22,12 @@ from rlike.models.survival.risk.lifetimes import Lifetimes
 from rlike.models.survival.risk.risk_sets import RiskRows, Slots, cross_products
 from rlike.numerics.threads import blas_for
 
-_SETTLED = 1e-9  # `eps` on the help page of R's coxph.control.
+_SETTLED = 1e-9  # The default of `eps` on the help page of R's coxph.control.
 
 
 @dataclass(frozen=True, eq=False)
 class RiskLayout:
-    """All that it takes to place rows in their risk sets. It holds no rows."""
+    """What is needed to place rows in their risk sets. It holds no rows."""
 
     design: Design
     strata: Groups
@@ -36,7 +36,7 @@ class RiskLayout:
 
     @cached_property
     def centres(self) -> np.ndarray:
-        """Only differences within a stratum matter, and without its means nothing overflows."""
+        """The strata's means. Subtracting them prevents overflow, and changes no likelihood."""
         return self.means.by_stratum
 
     def rows(self, matrix: DesignMatrix) -> RiskRows:
@@ -61,7 +61,7 @@ class Evaluation(NamedTuple):
 
 class Search(NamedTuple):
     maximum: Maximum
-    aliasing: Aliasing  # Of X, with its intercept.
+    aliasing: Aliasing  # The aliasing of X, with its intercept.
     first: Hazard
     last: Hazard
 
@@ -96,7 +96,7 @@ class PartialLikelihood:
         return MatchedSets.of(self.in_memory("The exact likelihood for tied events"))
 
     def on_partition(self, function: Callable[[RiskRows], Any]) -> Callable[[DesignMatrix], Any]:
-        """A function of rows as one of their matrix, which Dask can ship."""
+        """Turn a function of `RiskRows` into one of a design matrix, which Dask can ship."""
         if self.source.is_lazy:
             return partial(_on_matrix, self.layout, function)
         own = self.source.in_memory("The risk sets")
@@ -176,6 +176,6 @@ def row_terms(coefficients: np.ndarray, hazard: Hazard, rows: RiskRows) -> Deriv
 
 
 def _row_terms(rows: RiskRows, log_risk: np.ndarray, expected: np.ndarray) -> Derivatives:
-    """The rows' share. The value and the information still lack that of the risk sets."""
+    """The rows' part of the derivatives. The value and information lack the risk sets' part."""
     score = rows.x.dot(rows.observed - expected)
     return Derivatives(rows.observed.dot(log_risk), score, cross_products(rows.x, expected))

@@ -43,7 +43,8 @@ from rlike.results.tables import Table, UnnamedVector, Vector, labels
 from rlike.settings import settings
 from rlike.stats.distributions.tails import chi_squared_upper
 
-MOST_STEPS = 50  # An infinite estimate grows by about 1 a step, and takes some 25 to level off.
+# An infinite estimate grows by about 1 a step, and the likelihood takes some 25 steps to level off.
+MOST_STEPS = 50
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -136,7 +137,7 @@ class CoxModel(Refitted, LinearPredictor, Scores):
 
     @property
     def nobs(self) -> int:
-        """The events, as in R: they are what a Cox model learns from."""
+        """The number of events, as in R, since they are what a Cox model learns from."""
         return self.nevent
 
     def observations(self, source: RowSource) -> int:
@@ -167,7 +168,7 @@ class CoxModel(Refitted, LinearPredictor, Scores):
 
     @property
     def loglik(self) -> Any:
-        """At the start and at the estimates."""
+        """The log-likelihood at the start and at the estimates."""
         values = [self.search.maximum.first.value, self.log_likelihood]
         return unlabelled(np.array(values if self.names else values[1:]))
 
@@ -206,7 +207,8 @@ class CoxModel(Refitted, LinearPredictor, Scores):
     def reference(self) -> np.ndarray:
         """R's `means`: the mean of each column, but 0 for a dummy."""
         means = self.layout.means
-        if self.is_weighted and self.life_table.has_entries:  # R leaves the weights out there.
+        # With start times, R's means are unweighted.
+        if self.is_weighted and self.life_table.has_entries:
             means = Means.on_rows(self.source, self.design, Groups((), ()), weighted=False)
         return np.where(means.not_dummies, means.overall[:-1], 0)
 
@@ -227,7 +229,7 @@ class CoxModel(Refitted, LinearPredictor, Scores):
         return self.linear_predictors
 
     def on_rows(self, function: Callable[..., Any]) -> Callable[[DesignMatrix], Any]:
-        """For a function of the coefficients, the hazard and some rows."""
+        """Bind a function of the coefficients, the hazard and some rows to this fit."""
         return self.likelihood.on_partition(partial(function, self.estimates, self.hazard))
 
     @property

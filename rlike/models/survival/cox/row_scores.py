@@ -11,7 +11,7 @@ def expected_events(coefficients: np.ndarray, hazard: Hazard, rows: RiskRows) ->
 
 
 def score_residuals(coefficients: np.ndarray, hazard: Hazard, rows: RiskRows) -> np.ndarray:
-    """[column, row]: x less the risk set's mean, summed over the row's martingale's steps."""
+    """[column, row]: x less the risk set's mean, summed over the row's martingale increments."""
     risk, event = np.exp(rows.log_risk(coefficients)), rows.lifetimes.event
     martingale = event - risk * hazard.faced_by(rows)
     (steps, spared), at_events = hazard.mean_steps(), hazard.expected_values()
@@ -34,7 +34,7 @@ def weighted_scores(
 
 
 def schoenfeld_residuals(hazard: Hazard, rows: RiskRows) -> tuple[np.ndarray, np.ndarray]:
-    """The rows with an event, by stratum and time, and their x less the expected."""
+    """The rows with an event, by stratum and time, and their x less its expected value."""
     events = rows.lifetimes.event.nonzero()[0]
     events = events[np.argsort(rows.leave[events], kind="stable")]
     return events, rows.x[:, events] - hazard.expected_values()[:, rows.leave[events]]

@@ -28,7 +28,7 @@ class CoxSummary(FitSummary):
     """`coefficients` has the Wald tests, and `conf_int` the hazard ratios with their intervals."""
 
     fit: CoxModel
-    level: float  # Or 0, for no intervals.
+    level: float  # The confidence level, or 0 for no intervals.
     scale: float
 
     _fields = (

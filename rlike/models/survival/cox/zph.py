@@ -96,7 +96,7 @@ def cox_zph(
     score = residuals[kept] @ (rows.observed[events] * (x - x.mean()))
     variance = squared - mixed @ inverse_information(plain) @ mixed
     places = _places_of_terms(fit, terms)
-    # Each term as one column: its share of the linear predictor.
+    # Reduce each term to one column, which is its part of the linear predictor.
     shares, estimates = np.zeros((len(places), len(kept))), fit.estimates[kept]
     for share, own in zip(shares, places.values(), strict=True):
         share[own] = estimates[own] if len(own) > 1 else 1
@@ -153,13 +153,13 @@ def _on_scale(table: LifeTable, times: np.ndarray, transform: Any) -> np.ndarray
 def _information(
     fit: CoxModel, rows: RiskRows, risk: np.ndarray, multiplier: np.ndarray
 ) -> np.ndarray:
-    """With each event time's share multiplied."""
+    """The information, with each event time's contribution scaled by its `multiplier`."""
     products = cross_products(rows.x, risk * fit.hazard.faced_by(rows, multiplier))
     return np.asarray(products - fit.hazard.products_of_means(multiplier))
 
 
 def _places_of_terms(fit: CoxModel, by_term: bool) -> dict[str, np.ndarray]:
-    """Among the kept coefficients."""
+    """The positions of each term's coefficients among the kept ones."""
     if not by_term:
         return {name: np.array([place]) for place, name in enumerate(fit.kept_names())}
     assign = fit.design.assign[1:][fit.aliasing.kept]
@@ -170,7 +170,7 @@ def _places_of_terms(fit: CoxModel, by_term: bool) -> dict[str, np.ndarray]:
 
 
 def _varies_by_stratum(rows: RiskRows) -> np.ndarray:
-    """[column, stratum]."""
+    """Whether each column varies within each stratum, as [column, stratum]."""
     strata, count = rows.lifetimes.strata, len(rows.slots.runs.starts)
     example = np.zeros(count, dtype=np.intp)
     example[strata] = np.arange(len(strata))

@@ -108,13 +108,15 @@ SHARED_FIELDS = (
 class SurvivalCurves(CurveFields):
     """Survival curves. As in R, `k[1]` is the first, and `k["sex=2"]` picks one by name."""
 
-    records: np.ndarray  # The rows of each group.
-    life_table: LifeTable  # It has the times of entry too, for the numbers at risk under a plot.
-    life_table_strata: np.ndarray  # Of each group.
+    records: np.ndarray  # The number of rows in each group.
+    # The life table includes the times of entry, which the numbers at risk under a plot need.
+    life_table: LifeTable
+    life_table_strata: np.ndarray  # Each group's stratum in the life table.
     t0: float = 0.0
-    logse: bool = True  # Whether `std_err` is that of log S. R's is, unless it is robust.
+    # Whether `std_err` is that of log S. In R it is, unless the errors are robust.
+    logse: bool = True
     dropped: int = 0
-    subjects: np.ndarray | None = None  # The distinct ids of each group.
+    subjects: np.ndarray | None = None  # The number of distinct ids in each group.
     newdata: Any = None
 
     description: ClassVar[str] = "survival curves"
@@ -136,7 +138,7 @@ class SurvivalCurves(CurveFields):
         return None if self.groups is None else Vector(sizes, labels(self.groups))
 
     def names(self) -> list[str] | None:
-        """Of all the curves, with the groups varying fastest."""
+        """The names of all the curves, with the groups varying fastest."""
         if self.groups and self.columns:
             return [f"{group}, {column}" for column in self.columns for group in self.groups]
         return self.groups if self.groups and len(self.groups) > 1 else self.columns
@@ -175,7 +177,7 @@ class SurvivalCurves(CurveFields):
         )
 
     def mean_limits(self, rmean: float | str) -> np.ndarray | None:
-        """Up to when each group's restricted mean goes."""
+        """The time up to which each group's restricted mean is taken."""
         last = self.steps.time[self.steps.ends - 1]
         if isinstance(rmean, str):
             kind = choose("rmean", rmean, ("none", "common", "individual"))

@@ -11,7 +11,7 @@ CONF_TYPES = ("log", "log-log", "plain", "none", "logit", "arcsin")
 def limits(
     surv: np.ndarray, log_errors: np.ndarray, conf_type: str, level: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """From the standard errors of log S. Each type is symmetric on a scale of its own."""
+    """Limits from the standard errors of log S. Each type is symmetric on its own scale."""
     with np.errstate(all="ignore"):
         margin = np.multiply.outer([-1, 1], scipy.special.ndtri((1 + level) / 2) * log_errors)
         if conf_type == "log":

@@ -75,7 +75,7 @@ def interval_options(conf_type: str, conf_int: float, se_fit: bool) -> tuple[str
 
 
 def _share(values: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    """Zero where there is nothing to share."""
+    """`values / totals`, but zero wherever a value is zero."""
     return np.divide(values, totals, out=np.zeros(len(values)), where=values > 0)
 
 
@@ -132,9 +132,9 @@ def _influence_squares(
 ) -> np.ndarray:
     """How the sums of A², AB and B² over the clusters change at each time.
 
-    A row's influence on the cumulative hazard falls with the `drift` while it is at risk, and
-    jumps at its event. So a cluster's is A + B drift, where A and B change only as its rows enter
-    and leave.
+    A row's influence on the cumulative hazard falls with the `drift` while it is at risk, and jumps
+    at its event. So a cluster's influence is A + B drift, where A and B change only as its rows
+    enter and leave.
     """
     rows = Lifetimes.of(matrix.frame, groups)
     clusters = np.arange(len(matrix)) if label is None else distinct(matrix.variable(label))[0]
@@ -156,7 +156,10 @@ def _influence_squares(
 def _subjects(
     matrix: DesignMatrix, groups: Groups, table: LifeTable
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The ids in each group, and by time the count and weight of rows that another continues."""
+    """Each group's number of ids, and the count and weight of continued rows at each time.
+
+    A row is continued if it is censored just as the same id's next row in its group begins.
+    """
     rows, ids = Lifetimes.of(matrix.frame, groups), distinct(matrix.variable(ID))[0]
     order = np.lexsort((rows.stop, ids))
     earlier, later = order[:-1], order[1:]

@@ -17,7 +17,7 @@ _AT_START = {"surv": 1.0, "log_errors": 0.0, "cumhaz": 0.0, "std_chaz": 0.0}
 class Steps:
     """An entry for each time of each group, one group after another.
 
-    The last four have a row for each set of covariates. Kaplan-Meier curves have only one.
+    The last four fields have a row for each set of covariates. Kaplan-Meier curves have one row.
     """
 
     group: np.ndarray
@@ -51,13 +51,13 @@ class Steps:
         return replace(self, **{name: getattr(self, name)[rows] for name in _AT_START})
 
     def at_events(self) -> Self:
-        """Those censored in between are counted at the next event."""
+        """The entries with events. Rows censored between events are counted at the next one."""
         kept = (self.n_event > 0).nonzero()[0]
         found, censored = self.take(kept), self.runs.sums(self.n_censor)[kept]
         return replace(found, n_censor=censored - found.runs.previous(censored, 0))
 
     def at(self, times: np.ndarray, *, extend: bool, add_up: bool, tolerance: float) -> Self:
-        """At some times. Events and censorings are those since the last, if they `add_up`."""
+        """The curves at `times`. With `add_up`, the counts cover all since the time before."""
         count = len(self.ends)
         group, time = np.arange(count).repeat(len(times)), np.tile(times, count)
         if not extend:
@@ -81,10 +81,10 @@ class Steps:
         return type(self)(group, time, at_risk, counts[0], counts[1], **values)
 
     def quantile(self, curves: np.ndarray, share: float, *, flat_end: bool) -> np.ndarray:
-        """When each group's curve falls to 1 - share: halfway, if it then stays just there.
+        """When each group's curve falls to 1 - share, or the midpoint if it stays at that level.
 
-        For a curve that stays there to its end, R's `quantile` goes halfway to that `flat_end`,
-        but its printed median does not.
+        If the curve stays flat to its end, R's `quantile` takes the midpoint up to that end
+        (`flat_end`), but R's printed median takes the time at which the level is reached.
         """
         level, times = 1 - share, np.append(self.time, np.nan)
         reached = times[self._first(curves < level + ROUNDING)]

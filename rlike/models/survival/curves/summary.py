@@ -134,7 +134,7 @@ def _summary(
     data_frame: bool = False,
     dosum: bool | None = None,
 ) -> CurvesSummary:
-    object.overview(rmean, scale)  # A faulty argument is refused now, and not by `.table`.
+    object.overview(rmean, scale)  # Refuse a bad argument now, not later in `.table`.
     if times is None:
         if extend or dosum is not None:
             raise ArgumentError("extend and dosum apply only with times=.")

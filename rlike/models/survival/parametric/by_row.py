@@ -78,7 +78,7 @@ def _predicted(
     matrix: DesignMatrix,
     is_new: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """X b, plus the scale times each of some quantiles of the error, and the variances."""
+    """X b plus the scale times each quantile in `errors`, and the variances of those values."""
     x, offset = matrix.whole() - model.centres, matrix.frame.offset
     width = x.shape[1]
     eta = x @ point[:width] + (0 if offset is None else offset)
@@ -122,7 +122,7 @@ def _residuals(
 def _residuals_of(
     kind: str, model: Lifetime, point: np.ndarray, moves: np.ndarray, matrix: DesignMatrix
 ) -> Any:
-    """Those that begin with ld are the likelihood displacements of Escobar and Meeker (1992)."""
+    """The types "ld..." are the likelihood displacements of Escobar and Meeker (1992)."""
     rows = model.rows(matrix)
     scale, found = model.scales(point, rows.strata), model.by_row(point, rows)
     value, by_eta, by_eta_eta, by_scale, by_scale_scale, mixed = found
@@ -132,7 +132,9 @@ def _residuals_of(
         return -by_eta / by_eta_eta
     if kind == "matrix":
         return np.array(found)
-    if kind == "deviance":  # At best an event is at the mode, and a censored row is sure to be.
+    # In the saturated model, an event is at the mode of its density, and a censored row survives
+    # with probability 1.
+    if kind == "deviance":
         best = model.distribution.derivatives(0 * value, rows.event, scale)[0] * rows.event
         return np.sign(by_eta) * np.sqrt(2 * (best - value).clip(0))
     pulls = {"ldresp": (by_eta_eta * scale, mixed * scale), "ldshape": (mixed, by_scale_scale)}

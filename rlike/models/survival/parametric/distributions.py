@@ -51,7 +51,7 @@ class Distribution(NamedTuple):
     # The log density of an event or the log survival of a censored row, and two derivatives in z.
     log_likelihood: Callable[[np.ndarray, np.ndarray], _Terms]
     quantile: Callable[[np.ndarray], np.ndarray]
-    scale: float = 0  # Or 0 if it is estimated.
+    scale: float = 0  # The fixed scale, or 0 if it is estimated.
 
     def derivatives(
         self, z: np.ndarray, event: np.ndarray, scale: np.ndarray | float

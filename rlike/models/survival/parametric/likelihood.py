@@ -45,7 +45,7 @@ class Lifetime:
     centres: np.ndarray
     strata: Groups
     distribution: Distribution
-    fixed_scale: float  # Or 0 if it is estimated.
+    fixed_scale: float  # It is 0 if the scale is estimated.
 
     @classmethod
     def of(
@@ -69,7 +69,7 @@ class Lifetime:
 
     @property
     def uncentring(self) -> np.ndarray:
-        """From the parameters of the centred columns to those of X."""
+        """The matrix that maps the parameters of the centred columns to those of X."""
         moves = np.eye(self.design.width + self.scale_count)
         moves[:1, : self.design.width] -= self.centres
         return moves
@@ -104,7 +104,7 @@ class Lifetime:
         return self.distribution.derivatives((rows.log_time - eta) / scale, rows.event, scale)
 
     def spread_out(self, rows: Rows, by_eta: np.ndarray, by_scale: np.ndarray) -> np.ndarray:
-        """Derivatives in each row's eta and log scale, as those in each parameter."""
+        """Turn derivatives by each row's eta and log scale into derivatives by each parameter."""
         return np.vstack(
             [rows.x * by_eta, (rows.strata == np.arange(self.scale_count)[:, None]) * by_scale]
         )
@@ -134,9 +134,9 @@ class Search(NamedTuple):
 
     model: Lifetime
     maximum: Maximum
-    aliasing: Aliasing  # Of the columns.
+    aliasing: Aliasing  # The aliasing of the columns of X.
     events: int
-    log_jacobian: float  # What takes the likelihood of log T to that of T.
+    log_jacobian: float  # Adding this turns the log-likelihood of log T into that of T.
 
     @property
     def log_likelihood(self) -> float:
@@ -186,7 +186,7 @@ def _moments(rows: Rows) -> np.ndarray:
 
 
 def _summing(source: RowSource, model: Lifetime) -> Callable[[Any, Any], Any]:
-    """A pass over the rows. Those in memory are read only once for all passes."""
+    """A function that makes a pass over the rows. Rows in memory are prepared only once."""
     if source.is_lazy:
         return lambda function, merge: source.reduce(
             partial(_of_matrix, model, function, merge), merge

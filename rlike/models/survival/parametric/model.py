@@ -42,7 +42,7 @@ class ParametricModel(Refitted, LinearPredictor, Scores):
     """A fit from `survreg`, with R's fields. Its coefficients are on the scale of log time."""
 
     search: Search
-    null: Search  # With the intercept alone.
+    null: Search  # The fit with the intercept alone.
     dist: str
     is_robust: bool
 
@@ -86,7 +86,7 @@ class ParametricModel(Refitted, LinearPredictor, Scores):
 
     @cached_property
     def centred_bread(self) -> np.ndarray:
-        """For the centred columns, with zeros for the aliased ones."""
+        """The inverse information for the centred columns, with zeros for the aliased ones."""
         cells, full = (
             np.ix_(self.aliasing.kept, self.aliasing.kept),
             np.zeros((len(self.names),) * 2),
@@ -162,7 +162,7 @@ class ParametricModel(Refitted, LinearPredictor, Scores):
 
     @property
     def loglik(self) -> Any:
-        """With the intercept alone, and with all terms."""
+        """The log-likelihood with the intercept alone, and with all terms."""
         return unlabelled(np.array([self.null.log_likelihood, self.log_likelihood]))
 
     @property
@@ -212,7 +212,9 @@ class ParametricModel(Refitted, LinearPredictor, Scores):
         maximum = self.search.maximum
         is_done = maximum.converged or self.specification.options["maxiter"] == 0
         infinite = maximum.infinite.copy()
-        if self.design.intercept and infinite[1:].any():  # Centring makes it follow the others.
+        # With centred columns, any infinite slope drags the intercept along, so judge the intercept
+        # by its standard error instead.
+        if self.design.intercept and infinite[1:].any():
             infinite[0] = abs(self.standard_errors[0]) > 100 * np.max(self.scale)
         return convergence_note(self.names, infinite, is_done, "maxiter")
 

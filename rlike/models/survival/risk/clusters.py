@@ -20,7 +20,7 @@ CLUSTER, ID = "(cluster)", "(id)"
 
 
 class ClusterSums(NamedTuple):
-    """Sums of some values by cluster. Those of partitions merge."""
+    """Sums of some values by cluster. The sums of separate partitions can be merged."""
 
     clusters: np.ndarray
     sums: np.ndarray  # [value, cluster].
@@ -42,7 +42,11 @@ def cluster_label(source: RowSource) -> str | None:
 
 
 def is_robust(source: RowSource, asked: bool | None, has_entries: bool) -> bool:
-    """By default: with clusters, weights that are not whole, or several events for one id."""
+    """Whether errors are robust.
+
+    By default they are with clusters, with weights that are not whole, or with several events for
+    one id.
+    """
     if (label := cluster_label(source)) is not None:
         name = deparse(source.recipe.request.extras[label.strip("()")])
         check_spellings([name], {name: source.recipe.design.prototypes[label]})

@@ -93,7 +93,7 @@ def _keys(factors: Sequence[Factor]) -> np.ndarray:
 
 
 class Groups(Combinations):
-    """The combinations of some variables of a model, on the rows in use. None make one group."""
+    """The combinations of some variables on the rows in use. No variables means one group."""
 
     @classmethod
     def on_rows(cls, source: RowSource, names: Sequence[str]) -> Self:
@@ -110,7 +110,7 @@ class Groups(Combinations):
         return self.codes([as_factor(frame.value(name)) for name in self.names])
 
     def part(self, names: Sequence[str]) -> tuple["Groups", np.ndarray]:
-        """The groups that some of the variables make, and in which of them each of these lies."""
+        """The groups that some of the variables make, and which one each current group is in."""
         if not names:
             return Groups((), ()), np.zeros(len(self), dtype=np.intp)
         factors = [self.factors[self.names.index(name)] for name in names]
@@ -122,5 +122,5 @@ class Groups(Combinations):
         return self.labels([f"{name.strip('`')}=" for name in self.names])
 
     def levels(self) -> list[str]:
-        """For variables whose levels say what they are, as those of `strata()` do."""
+        """Labels without names, for levels that explain themselves, as those of `strata()` do."""
         return self.labels([""] * len(self.names))

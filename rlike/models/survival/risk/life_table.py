@@ -26,10 +26,10 @@ class LifeTable:
 
     strata: np.ndarray
     times: np.ndarray
-    counts: np.ndarray  # The rows that are censored, that have an event, and that enter.
+    counts: np.ndarray  # Three rows: the numbers censored, with an event, and entering.
     weights: np.ndarray  # The same three, as sums of weights.
-    shortest: float | None  # Of the rows' times at risk, if they have a start.
-    tolerance: float = 0.0  # Times that were no further apart have been tied.
+    shortest: float | None  # The shortest time at risk of any row, if rows have a start.
+    tolerance: float = 0.0  # Times within this distance of each other have been made equal.
 
     @classmethod
     def on_rows(cls, source: RowSource, strata: Groups, timefix: bool = True) -> Self:
@@ -87,7 +87,8 @@ class LifeTable:
         """Times that differ only by rounding all become the smallest of them."""
         is_one = self.strata[0] == self.strata[-1]
         times = self.times if is_one else np.unique(self.times)
-        tolerance = min(_tolerance(times), (self.shortest or np.inf) / 100)  # No row may vanish.
+        # The cap keeps any row's start from being tied with its own stop.
+        tolerance = min(_tolerance(times), (self.shortest or np.inf) / 100)
         is_new = np.concatenate([[True], times[1:] - times[:-1] > tolerance])
         table = replace(self, tolerance=tolerance)
         if is_new.all():
@@ -127,11 +128,12 @@ class LifeTable:
         """The weight at risk just before each time."""
         leaving = self.weights[0] + self.weights[1]
         at_risk = self.runs.sums_to_end(leaving - self.weights[2])
-        # Where all who are at risk leave, entries that cancel must leave no rounding error.
+        # Where everyone at risk leaves, use their weight itself. The running sum has rounding error
+        # from entries that cancel.
         return np.where(self.rows_at_risk == self.counts[0] + self.counts[1], leaving, at_risk)
 
     def at_risk_at(self, stratum: int, times: np.ndarray) -> np.ndarray:
-        """The weight at risk at any times. At the first entry, those who enter count."""
+        """The weight at risk at any times. At the first time of entry, those who enter count."""
         own = self.strata == stratum
         places = self.times[own].searchsorted(times - self.tolerance / 2)
         at_risk = np.append(self.at_risk[own], 0)
@@ -140,7 +142,7 @@ class LifeTable:
 
 
 def _tolerance(times: np.ndarray) -> float:
-    """Relative to the times, so that their unit does not matter."""
+    """The tolerance for ties. It is relative to the times, so that their unit does not matter."""
     if (times == np.rint(times)).all():
         return 0.0
     size, spread = np.abs(times).sum() / len(times), times[-1] - times[0]
@@ -148,7 +150,7 @@ def _tolerance(times: np.ndarray) -> float:
 
 
 def _cells(strata: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Number the pairs that occur, in order. Also gives the stratum and the time of each."""
+    """Number the pairs of stratum and time in order. Also returns each pair's two values."""
     codes, known = distinct(times)
     known = known.astype(float, copy=False)
     if not strata.any():

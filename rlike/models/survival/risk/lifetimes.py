@@ -75,7 +75,7 @@ def no_events(terms: Terms) -> DataError:
 
 
 def check_units(recipe: Recipe) -> None:
-    """Arithmetic on pandas' times counts seconds, where R's on dates counts days."""
+    """Refuse arithmetic on pandas' times, which counts seconds where R's dates count days."""
     terms = recipe.design.terms
     node = terms.variables[str(terms.response)]
     if not isinstance(node, Call):

@@ -18,18 +18,21 @@ from rlike.models.survival.risk.runs import Runs
 
 KINDS = ("concordant", "discordant", "tied.x", "tied.y", "tied.xy")
 _SAME_SCORE = 1e-13  # Equal rows can get scores that differ by rounding.
-_FEW_ROWS = 300  # Up to here every pair is looked at, which keeps a small fit ahead of R's.
+# Up to this many rows, every pair is compared directly, which keeps a small fit faster than R's.
+_FEW_ROWS = 300
 _CACHED_ROWS = 32_000
-_FEW_BLOCKS = 4  # Each costs a pass over all stages, of which there may be as many as rows.
+# Blocks are kept few because each costs a pass over all stages, and there may be as many stages as
+# rows.
+_FEW_BLOCKS = 4
 
 
 class Pairs(NamedTuple):
     counts: np.ndarray  # A row for each stratum, and a column for each of the KINDS.
     concordance: float
-    influence: np.ndarray  # Of each row on the concordance.
+    influence: np.ndarray  # The influence of each row on the concordance.
 
     def variance(self, clusters: np.ndarray | None) -> float:
-        """By the infinitesimal jackknife."""
+        """The variance of the concordance, by the infinitesimal jackknife."""
         values = self.influence
         if clusters is not None:
             values = ClusterSums.of(clusters, values[None]).sums[0]
@@ -70,7 +73,7 @@ def _by_score(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray | None]:
     """The rows and their copies by stratum, score and stage, with their stages and weights.
 
-    The last result numbers the runs of one score, if any rows share theirs.
+    The last result numbers the runs of equal scores. It is None if no scores are tied.
     """
     lifetimes, slots = rows.lifetimes, rows.slots
     order = score.argsort()
@@ -102,7 +105,11 @@ def _by_score(
 def _later_and_level(
     runs: Runs, cells: np.ndarray, weights: np.ndarray, events: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Within runs of cells: each row's pairs of an event and a later cell, and of two events."""
+    """For each row, two counts of its pairs within its run of cells.
+
+    The first counts pairs of an event and a row in a later cell, and the second pairs of two events
+    in the same cell.
+    """
     in_cell, failing = (np.bincount(cells, one, len(runs.codes)) for one in (weights, events))
     later, earlier = runs.sums_to_end(in_cell) - in_cell, runs.sums(failing) - failing
     return events * later[cells] + weights * earlier[cells], events * (failing[cells] - events)
@@ -111,7 +118,7 @@ def _later_and_level(
 def _concordant(
     rows: RiskRows, stages: np.ndarray, weights: np.ndarray, events: np.ndarray, size: int
 ) -> np.ndarray:
-    """Each row's pairs of an event and a row of a later stage that lies before it.
+    """Each row's count of pairs of an event and a later-stage row that is sorted before it.
 
     Blocks that fit the processor's cache count their own pairs. Totals by stage give the rest.
     """
@@ -151,7 +158,7 @@ def _inversions(
     found = _from_other_groups(groups, weights, events, bits)
     carried = np.array([weights, events, found], dtype=weights.dtype)
     places, running = np.arange(len(stages)), np.zeros(len(stages) + 1, weights.dtype)
-    keys = groups + (places << bits)  # Each carries its row along.
+    keys = groups + (places << bits)  # The high bits of each key hold its row's position.
     for bit in range(bits):
         is_late = (keys & (1 << bit)) != 0
         early, late = (~is_late).nonzero()[0], is_late.nonzero()[0]
@@ -170,7 +177,7 @@ def _inversions(
 def _from_other_groups(
     groups: np.ndarray, weights: np.ndarray, events: np.ndarray, bits: int
 ) -> np.ndarray:
-    """The running sums of `_inversions` pass over all groups. This takes back the others' share."""
+    """Cancel the share of other groups in `_inversions`, whose running sums span all groups."""
     halves, totals = (
         [],
         np.array([np.bincount(groups, one, 1 << bits) for one in (weights, events)]),

@@ -19,7 +19,7 @@ from rlike.numerics.threads import parallel_map
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
-_WORTH_THREADS = 30_000  # Rows.
+_WORTH_THREADS = 30_000  # Threads pay off only with more rows than this.
 _CACHED_CELLS = 100_000
 _SAFE_SPREAD, _BAND = 1e8, 1e4
 
@@ -28,8 +28,8 @@ _SAFE_SPREAD, _BAND = 1e8, 1e4
 class Slots:
     strata: np.ndarray
     times: np.ndarray
-    events: np.ndarray  # How many rows have one.
-    weights: np.ndarray  # Of those rows.
+    events: np.ndarray  # The number of rows that have an event in each slot.
+    weights: np.ndarray  # The total weight of those rows.
     tied: np.ndarray  # The slots that get Efron's correction.
     tolerance: float
 
@@ -93,14 +93,14 @@ class RiskRows:
         return values if self.offset is None else values + self.offset
 
     def risk(self, log_risk: np.ndarray) -> np.ndarray:
-        """Times the weights."""
+        """Each row's risk, times its weight."""
         return self.lifetimes.weighted(np.exp(log_risk))
 
     def spread(self, function: Callable[[_Item], _Result], tasks: Iterable[_Item]) -> list[_Result]:
         return list((parallel_map if len(self.leave) > _WORTH_THREADS else map)(function, tasks))
 
     def sums(self, risk: np.ndarray) -> np.ndarray:
-        """Sums of the risk, and of it times each column: by risk set, then over tied events."""
+        """Sums of the risk and of risk times each column: by risk set, then over tied events."""
         if self.enter is None or not (parts := _bands(risk)):
             return self._sums(risk)
         total = np.zeros((len(self.x) + 1, len(self.slots) + len(self.slots.tied)))
@@ -126,7 +126,7 @@ class RiskRows:
 
     @cached_property
     def _cells(self) -> list[np.ndarray]:
-        """The bins and the slots of entry, numbered on through that many columns."""
+        """The bins and the slots of entry, offset for each of `_columns_at_once` columns."""
         own = [self.bins] if self.enter is None else [self.bins, self.enter]
         if self._columns_at_once == 1:
             return own
@@ -145,7 +145,7 @@ class RiskRows:
         return out
 
     def while_at_risk(self, steps: np.ndarray, spared: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """Each row's sum of `steps` over its slots, less what a tied event is `spared` of its last.
+        """Each row's sum of `steps` over its slots. A tied event is `spared` part of the last.
 
         `sizes` has the order of magnitude of the steps.
         """
@@ -164,10 +164,10 @@ class RiskRows:
 
 
 def _bands(sizes: np.ndarray) -> list[np.ndarray]:
-    """Masks of the values that are alike in size, or none if all are.
+    """Masks that split the values into bands of similar size, or none if all are similar.
 
     With late entry a sum is a difference of running sums, in which a huge value that is added and
-    taken away again would wipe out the small ones. So those are summed apart.
+    taken away again would wipe out the small ones. So each band is summed separately.
     """
     high = sizes.max(initial=0)
     low = sizes.min(initial=high, where=sizes > 0)

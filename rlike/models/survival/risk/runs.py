@@ -8,9 +8,10 @@ import scipy
 
 
 def recurrence(links: np.ndarray, values: np.ndarray, *, backwards: bool = False) -> np.ndarray:
-    """y[i] = values[i] + links[i] y[i - 1] along the last axis, or + links[i + 1] y[i + 1].
+    """Solve y[i] = values[i] + links[i] y[i - 1] along the last axis.
 
-    This is a bidiagonal system, which LAPACK solves in one pass.
+    With `backwards`, the last term is links[i + 1] y[i + 1]. Either is a bidiagonal system, which
+    LAPACK solves in one pass.
     """
     if not values.size:
         return np.zeros(values.shape)
@@ -26,8 +27,8 @@ def recurrence(links: np.ndarray, values: np.ndarray, *, backwards: bool = False
 class Runs:
     """Runs of equal codes in a sorted array.
 
-    One running sum over all of them, less its value where each begins, would lose the digits of a
-    small stratum that follows a large one.
+    Each run is summed from zero. One running sum over all runs, less its value where each begins,
+    would lose the digits of a small stratum that follows a large one.
     """
 
     codes: np.ndarray
