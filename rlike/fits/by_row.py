@@ -1,4 +1,4 @@
-"""A fit's values on each row. These take no fit, so that Dask can ship them without its data."""
+"""Values by row. These functions take no fit, so that Dask can ship them without its data."""
 
 from typing import Any
 

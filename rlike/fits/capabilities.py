@@ -35,7 +35,7 @@ class Estimates(Fit, ABC):
     @property
     @abstractmethod
     def names(self) -> list[str]:
-        """Of all parameters that the covariance is about, the aliased ones included."""
+        """The names of all parameters that the covariance covers, the aliased ones included."""
 
     @property
     @abstractmethod
@@ -44,7 +44,7 @@ class Estimates(Fit, ABC):
     @property
     @abstractmethod
     def test_df(self) -> Any:
-        """For tests of the kept parameters: one number or one for each. Infinity gives z."""
+        """Degrees of freedom: one number, or one per kept parameter. Infinity gives z tests."""
 
     def contrast_df(self, contrasts: np.ndarray) -> np.ndarray:
         """The degrees of freedom of each row, which has an entry for each kept parameter."""
@@ -57,7 +57,7 @@ class Estimates(Fit, ABC):
 
     @property
     def error_df(self) -> float:
-        """For the denominator of a joint F test. Infinite if the model has no one such number."""
+        """The denominator df of a joint F test. Infinite if the model has no one such number."""
         return math.inf
 
     @property
@@ -109,7 +109,7 @@ class Likelihood(Estimates):
 
     @property
     def parameter_count(self) -> int:
-        """A model adds those that it estimates beside its named ones, such as a variance."""
+        """The number of parameters. A model adds any beside its named ones, such as a variance."""
         return self.rank
 
     @property
@@ -151,7 +151,7 @@ class LinearPredictor(Estimates):
 
     @property
     def column_aliasing(self) -> Aliasing:
-        """Of the columns of X. A model gives it if its parameters are not just those columns."""
+        """The aliasing of X's columns. A model overrides it if they are not its parameters."""
         return self.aliasing
 
     @property
@@ -178,7 +178,7 @@ class LinearPredictor(Estimates):
 
     @property
     def mean_weight(self) -> float:
-        """What `Aliasing.estimable` needs, to put its norms on the scale of a row."""
+        """The mean weight, which `Aliasing.estimable` needs to scale its norms to one row."""
         needed = self.is_weighted and self.column_aliasing.aliased.size
         return self.source.totals.weights / self.census.rows if needed else 1.0
 
@@ -213,7 +213,7 @@ class Scores(Estimates):
         """The inverse of minus the derivative of the summed scores."""
 
     def row_leverages(self) -> Callable[[DesignMatrix], np.ndarray] | None:
-        """Such a function for each row's leverage, if the model has one. HC2 to HC5 need it."""
+        """As `row_scores`, for each row's leverage, if the model has one. HC2 to HC5 need it."""
         return None
 
 
@@ -251,8 +251,8 @@ class TriangleEstimates(LinearPredictor):
 
 
 class WorkingValues(NamedTuple):
-    roots: np.ndarray | None  # Of the weights; None if all are 1.
-    residuals: np.ndarray  # Times those roots.
+    roots: np.ndarray | None  # The square roots of the weights; None if all are 1.
+    residuals: np.ndarray  # The working residuals times those roots.
 
 
 class WorkingFit(TriangleEstimates):
@@ -271,11 +271,11 @@ class WorkingFit(TriangleEstimates):
 
     @abstractmethod
     def working_values(self) -> Callable[[DesignMatrix], WorkingValues]:
-        """A function that holds no rows, so that Dask can ship it."""
+        """A function that gives the working values. It holds no rows, so that Dask can ship it."""
 
     @abstractmethod
     def residuals_of_type(self, type: str) -> Callable[[DesignMatrix], np.ndarray]:
-        """Such a function for "deviance", "pearson", "working" or "response" residuals."""
+        """As `working_values`, for "deviance", "pearson", "working" or "response" residuals."""
 
     @property
     def error_df(self) -> float:

@@ -1,4 +1,4 @@
-"""What R leaves unsaid of an iterative fit. Each is a warning, and a note in the printouts."""
+"""Notes on an unreliable iterative fit. Each is a warning, and appears in the printouts."""
 
 from collections.abc import Iterable, Sequence
 

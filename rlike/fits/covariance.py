@@ -11,7 +11,11 @@ from rlike.engine.least_squares.solve import Solution
 
 
 class Covariance(ABC):
-    """Of the kept coefficients. Weights have an entry for the aliased ones too, which is unused."""
+    """The covariance of the kept coefficients.
+
+    The weights that its methods take have an entry for each aliased coefficient too, which is
+    unused.
+    """
 
     aliasing: Aliasing
 
@@ -22,11 +26,11 @@ class Covariance(ABC):
 
     @abstractmethod
     def matrix(self, places: np.ndarray | None = None) -> np.ndarray:
-        """All of it, or the part for some places among the kept coefficients."""
+        """The whole matrix, or its part for some places among the kept coefficients."""
 
     @abstractmethod
     def root(self) -> np.ndarray:
-        """Times its transpose, a multiple of the matrix."""
+        """A matrix L such that L L' is a multiple of the covariance."""
 
     @abstractmethod
     def times(self, weights: Any) -> np.ndarray:

@@ -32,4 +32,4 @@ class CurveFit(Fit, ABC):
 
     @abstractmethod
     def mean(self, with_variances: bool) -> Mean:
-        """A function that Dask can ship. Variances that are not wanted may be anything."""
+        """The curve as a function that Dask can ship. Variances not asked for may be anything."""

@@ -48,7 +48,7 @@ def _field_of_coefficients(object: Fit | FitSummary) -> Any:
 
 @method(summary, Fit)
 def _no_summary(fit: Fit, **_: Any) -> NoReturn:
-    """Otherwise it would be taken for a column of data."""
+    """Refuse a fit that has no summary, which would otherwise be taken for a column of data."""
     raise inapplicable("summary", fit)
 
 

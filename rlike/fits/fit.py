@@ -50,7 +50,7 @@ class Fit(Record):
 
     @property
     def description(self) -> str:
-        """For the message that a function does not apply."""
+        """How the fit is named in the message that a function does not apply to it."""
         return f"a fit from {self.specification.kind.name}()"
 
     @cached_property

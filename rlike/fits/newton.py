@@ -13,19 +13,19 @@ import numpy as np
 import scipy
 
 _Quadratic = TypeVar("_Quadratic", bound="Quadratic")
-_ROUNDING = 1e-12  # Of a log-likelihood, as a share of its size.
+_ROUNDING = 1e-12  # The rounding error of a log-likelihood, as a share of its size.
 _FLAT = 1e-14  # Curvature below this share of the largest is rounding.
 _CLEAR = 1e-10  # A pivot above this share of its diagonal is far from rounding.
-# A step that promises so little is the last. It squares the error, which leaves about 1e-8 of a
-# standard error.
+# A step whose predicted gain is below this is the last. Newton's step squares the error, which
+# leaves about 1e-8 of a standard error.
 _LAST_GAIN = 1e-10
-_NEGLIGIBLE = 1e-14  # A step that promises so little is under a millionth of a standard error.
+_NEGLIGIBLE = 1e-14  # A step with so small a predicted gain is under 1e-6 standard errors.
 
 
 class Quadratic(ABC):
     """A loss near one point. Many trials are rejected, so costly derivatives should wait."""
 
-    # Of the step, to try in turn. The last is below the rounding of the estimates.
+    # The shares of Newton's step to try in turn. The last is lost in the estimates' rounding.
     shares = tuple(0.5**count for count in range(50))
     loss: float  # Such as a deviance, or minus a log-likelihood.
 
@@ -35,18 +35,18 @@ class Quadratic(ABC):
 
     @abstractmethod
     def highest_loss(self, share: float) -> float:
-        """The loss that such a step may have. It allows for rounding."""
+        """The highest loss at which this share of the step is accepted, allowing for rounding."""
 
     @property
     def is_finite(self) -> bool:
-        """Whether its derivatives are."""
+        """Whether the derivatives of the loss are finite."""
         return True
 
 
 def descend(
     here: _Quadratic, is_done: Callable[[_Quadratic | None, _Quadratic], bool], most_steps: int
 ) -> tuple[_Quadratic, int, bool]:
-    """The last point, the number of steps, and whether `is_done(before, here)` ended them."""
+    """The last point, the number of steps, and whether `is_done(before, here)` ended the search."""
     before = None
     for steps in range(most_steps + 1):
         if (has_ended := is_done(before, here)) or steps == most_steps:
@@ -63,7 +63,7 @@ def descend(
 
 
 class Derivatives(NamedTuple):
-    """A log-likelihood at one point. Those of blocks of rows add up."""
+    """A log-likelihood and its derivatives at one point. They add up over blocks of rows."""
 
     value: float  # Minus infinity or NaN outside the valid parameters.
     score: np.ndarray
@@ -98,7 +98,7 @@ def inverse_information(information: np.ndarray) -> np.ndarray:
 
 
 def covariance_root(information: np.ndarray) -> np.ndarray:
-    """Times its transpose, the inverse of the information, whatever the parameters' units.
+    """A matrix L such that L L' is the inverse of the information, whatever the parameters' units.
 
     Away from a maximum a curvature may have the wrong sign. Its size is then used, so that a step
     still leads uphill.
@@ -171,7 +171,7 @@ def maximise(
     parameter takes up their means.
 
     A model gives `settled` to stop where R does, and so to get R's last digits: after a step that
-    changes the likelihood by no more than this share, if what is left is negligible.
+    changes the log-likelihood by less than this share, if the next step would be negligible.
     """
 
     def is_done(before: _Climber | None, here: _Climber) -> bool:
@@ -186,7 +186,8 @@ def maximise(
         last, iterations, converged = descend(first, is_done, most_steps * first.is_finite)
         infinite = np.zeros(len(start), dtype=bool)
         if converged:
-            # Towards a finite maximum, each step is far smaller than the last. To infinity, not.
+            # Near a finite maximum, each step is far smaller than the one before. The steps of an
+            # estimate that is infinite hardly shrink.
             step, units = np.abs(last.step), np.abs(first.found.information.diagonal()) / first.size
             infinite = (step * np.sqrt(units) > 1e-6) & (step > np.abs(last.taken) / 10)
     return Maximum(last.estimates, last.found, first.found, iterations, converged, infinite)

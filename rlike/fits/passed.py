@@ -20,7 +20,7 @@ _VARIABLE = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.$])([A-Za-z_]\w*)\b(?!\(|\s*=
 
 
 class _Binding(NamedTuple):
-    """It keeps no data alive."""
+    """Identifies a variable's value without keeping that value alive."""
 
     owner: Hashable
     address: int
@@ -36,7 +36,7 @@ class _Binding(NamedTuple):
 
 
 def _owner(name: str) -> Hashable:
-    """The call or the module whose variable it is. Reading the locals would keep them all alive."""
+    """The call or module that owns a variable. Reading the locals would keep them all alive."""
     frame = users_frame()[0]
     code = frame.f_code
     if name.partition(".")[0] in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
@@ -45,7 +45,7 @@ def _owner(name: str) -> Hashable:
 
 
 def users_variable(name: str) -> Any:
-    """Its value at the user's line, or None. "a.b" is an entry or an attribute of a."""
+    """A variable's value at the user's line, or None. "a.b" is an entry or an attribute of a."""
     name, _, field = name.partition(".")
     with suppress(KeyError, FormulaError):
         value = Scope(users_frame()[0])[name]

@@ -11,12 +11,14 @@ from rlike.fits.newton import Derivatives, Maximum, maximise
 # NaN where the model cannot be fitted.
 Rise = Callable[[float], float]
 
-_MOST_FITS = 150  # A limit takes about four. One on the edge of the valid values takes fifty.
-_PRECISION = 1e-9  # Of the root of the rise, as a share of the cutoff.
-_NARROWEST = 1e-13  # Of a bracket, as a share of its distance from the estimate.
-_LEVELLED = 1e-4  # A profile that gains less, of the cutoff, on going further out never reaches it.
-_FAR = 3  # Times the first step. A profile that is flat only within that has not levelled off.
-# The fits within a bracket contradict its far end if they put the limit this many widths beyond it.
+_MOST_FITS = 150  # A limit takes about four fits, or fifty at the edge of the valid values.
+_PRECISION = 1e-9  # The error allowed in the root of the rise, as a share of the cutoff.
+_NARROWEST = 1e-13  # The narrowest bracket, as a share of its distance from the estimate.
+# A profile is flat if going over twice as far out adds less than this share of the cutoff.
+_LEVELLED = 1e-4
+_FAR = 3  # A flat profile counts as having levelled off only beyond this many times the first step.
+# If the secant puts the limit this many bracket widths beyond the bracket's far end, that end is
+# fitted again (doubtful), or the search gives up if the fit there failed (hopeless).
 _DOUBTFUL, _HOPELESS = 10, 100
 
 
@@ -47,7 +49,10 @@ def profile_limit(rise: Rise, estimate: float, error: float, cutoff: float, boun
 def _distance(
     rise: Rise, estimate: float, side: int, trial: float, cutoff: float, furthest: float
 ) -> float:
-    """The root of the rise is nearly a straight line, so secants find the limit in a few fits."""
+    """The distance from the estimate to the limit, starting from the guess `trial`.
+
+    The root of the rise is nearly a straight line, so secants find the limit in a few fits.
+    """
     inside, outside, has_failed, retried = 0.0, math.inf, False, math.nan
     before, root_before = 0.0, 0.0
     flat_steps, has_levelled = 0, False
@@ -63,14 +68,14 @@ def _distance(
             has_levelled |= is_flat and trial > far and (has_failed or outside == math.inf)
             if trial == furthest or (has_levelled and flat_steps >= 4):
                 return furthest
-        elif has_levelled and math.isnan(root):  # So far out, the arithmetic has given way.
+        elif has_levelled and math.isnan(root):  # So far out, fits fail numerically.
             return furthest
         else:
             outside, has_failed, has_levelled = trial, math.isnan(root), False
 
         slope = (root - root_before) / (trial - before)
         following = trial + (cutoff - root) / slope if 0 < slope < math.inf else math.inf
-        # A secant's error is about the product of those of its two points.
+        # A secant step's error is about the product of the errors of its two points.
         error = abs(root - cutoff) * min(abs(root_before / cutoff - 1), 1)
         if error <= _PRECISION * cutoff:
             return following if inside <= following <= outside else trial
@@ -81,7 +86,8 @@ def _distance(
 
         beyond = (following - outside) / width if root < cutoff and outside < math.inf else 0
         if beyond > _DOUBTFUL and retried != outside:
-            # A fit from afar may have failed, or found another peak. There is a nearer start now.
+            # The far end was fitted from a distant start, so it may have failed or found another
+            # peak. Fit it again, now that there is a nearer start.
             trial, retried, outside = outside, outside, math.inf
         elif has_failed and math.inf > beyond > _HOPELESS:
             return math.nan
@@ -98,7 +104,7 @@ def newton_rise(
     """The profile of one parameter of a likelihood that Newton's method maximised."""
     best, fitted = maximum.estimates, [maximum.estimates]
     column = maximum.covariance[place]
-    # The others are first moved as they would be if the likelihood were quadratic.
+    # The other parameters start where they would be best if the log-likelihood were quadratic.
     moves = column / column[place] if not maximum.infinite.any() else np.eye(len(best))[place]
 
     def rise(value: float) -> float:

@@ -44,7 +44,7 @@ class ModelKind:
     fit: Callable[["Specification", RowSource], Any]
     defaults: Mapping[str, Any] = field(default_factory=dict)  # Of the model's own arguments.
     grammar: Grammar = field(default_factory=Grammar)
-    working: WorkingResponse | None = None  # If it is known before the rows are seen.
+    working: WorkingResponse | None = None  # The working response, if known before rows are read.
     response: Response = field(default_factory=Response, kw_only=True)
     # For a model that must see the data and the caller's variables to know which to read.
     prepare: (

@@ -49,11 +49,11 @@ class TermFits(ABC):
         """The table of `drop1`, `add1` and `step`, whose first row is the unchanged model."""
 
     def refitting(self) -> "TermFits":
-        """Fits that estimate afresh whatever these hold fixed, as `stepAIC` wants them."""
+        """Fits that also estimate what these hold fixed, such as theta, as `stepAIC` needs."""
         return self
 
     def widened(self, wider: "TermFits") -> "TermFits":
-        """The fits of a design with more terms, keeping what these hold fixed beside the terms."""
+        """The fits of a design with more terms, which keep what these hold fixed, such as theta."""
         return wider
 
     def deletions(self, terms: Iterable[Key]) -> list[RankDeviance]:

@@ -122,7 +122,7 @@ def _has_fitted_columns(fit: Fit, new: Any) -> bool:
 
 
 def _respelled(formula: Formula) -> Formula:
-    """With its numbers as today's `scipen` spells them, so that its terms can be named."""
+    """The formula with its numbers spelt by the current `scipen`, so its terms can be named."""
 
     def respell(node: Node) -> Node:
         is_plain = isinstance(node, Constant) and not node.exact and node.spelling[:1].isdigit()

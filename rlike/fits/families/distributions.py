@@ -39,8 +39,8 @@ class ResponseSums(NamedTuple):
     observations: float
     weight: float
     response: float  # This and the next two are weighted.
-    magnitude: float  # Of the response's absolute values.
-    exposure: float  # Of exp(offset).
+    magnitude: float  # The sum of the response's absolute values.
+    exposure: float  # The sum of exp(offset).
     fractional: float  # How many counts are not whole numbers.
 
     @classmethod
@@ -53,7 +53,7 @@ class ResponseSums(NamedTuple):
 
 
 def _log_ratio(y: np.ndarray, mu: np.ndarray) -> np.ndarray:
-    """y log(y / mu), which is 0 where y is."""
+    """y log(y / mu), which is 0 where y is 0."""
     return y * np.log(np.fmax(y / mu, sys.float_info.min))
 
 
@@ -67,7 +67,7 @@ class ResponseLaw(ABC):
     lowest, highest = 0.0, math.inf  # Means lie strictly between these.
     reaches_bounds = False  # Whether a response may lie on them.
     natural_link = ""  # The canonical link, if it gives a valid mean for every linear predictor.
-    scale_parameters = 1  # How many the likelihood has beside the coefficients.
+    scale_parameters = 1  # How many parameters the likelihood has beside the coefficients.
     allowed = "above 0"
 
     @abstractmethod
@@ -155,7 +155,7 @@ class InverseGaussian(Gamma):
 
 class Poisson(ResponseLaw):
     reaches_bounds, natural_link, scale_parameters, allowed = True, "log", 0, "0 or more"
-    takes_fractions = False  # As in R, they have no likelihood.
+    takes_fractions = False  # As in R, fractional counts have no likelihood.
 
     def variance(self, mu: np.ndarray) -> np.ndarray:
         return mu
@@ -167,10 +167,10 @@ class Poisson(ResponseLaw):
         return observed.y + 0.1
 
     def fractional(self, observed: Observed) -> int:
-        return _fractional(observed.y, 1e-7)  # What arithmetic can leave of a whole number.
+        return _fractional(observed.y, 1e-7)  # This allows for rounding in whole numbers.
 
     def likelihood_terms(self, observed: Observed, mu: np.ndarray) -> float:
-        """The likelihood of means that equal the counts."""
+        """The log-likelihood of the saturated model, whose means equal the counts."""
         y, is_whole = observed.y, not self.fractional(observed)
         if is_whole and (largest := y.max(initial=0)) < len(y) / 4:  # Then a table saves time.
             return observed.total(self._saturated(np.arange(largest + 2))[(y + 0.5).astype(int)])

@@ -23,7 +23,7 @@ class Link(NamedTuple):
     name: str  # As R spells it.
     function: Callable[[np.ndarray], np.ndarray]
     inverse: Callable[[np.ndarray], np.ndarray]
-    slope: Callable[[np.ndarray], np.ndarray]  # Of the inverse.
+    slope: Callable[[np.ndarray], np.ndarray]  # The derivative of the inverse.
     lowest: float = -math.inf  # The linear predictor of a fit must lie above this.
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -42,7 +42,7 @@ def observe(family: Family, matrix: DesignMatrix) -> Observed:
 
 
 def _successes(family: Family, fitted: Factor, matrix: DesignMatrix) -> np.ndarray:
-    """1 at the second of two levels."""
+    """1 where the response has the second of its two levels, and 0 where it has the first."""
     label, levels = str(matrix.frame.terms.response), fitted.in_order().levels
     if len(levels) != 2:
         raise DataError(

@@ -27,8 +27,8 @@ def simulated_responses(
 ) -> Any:
     """A column for each simulation, in the form of `response`, which is the design's prototype.
 
-    `means` gives those of all simulations, one after another. It is called once the seed is set,
-    so it may draw too. A row that was left out has NaN for its mean.
+    `means` gives the means of all simulations, one after another. It is called once the seed is
+    set, so it may draw random numbers too. A row that was left out has NaN for its mean.
     """
     if not family.has_likelihood:
         raise ArgumentError(f"{family.family} has no distribution to draw from.")
