@@ -70,7 +70,7 @@ def deviance_table(
 def _in_sequence(
     fit: GeneralisedModel, refits_null: bool
 ) -> tuple[list[Any], Callable[..., float]]:
-    """The scores as one term after another is added, and Rao's test of any two."""
+    """The rank and deviance as one term after another is added, and Rao's test of any two."""
     fits, start = fit.term_fits(), int(fit.design.intercept)
     terms = list(fits.columns)
     null = fits.fit(terms[:start]) if refits_null else RankDeviance(start, fit.null_deviance)
@@ -90,7 +90,7 @@ def check_same_family(models: list[GeneralisedModel]) -> None:
 
 
 def _rao(first: GeneralisedModel, second: GeneralisedModel) -> float:
-    """Negative if the second model is the smaller."""
+    """Rao's score statistic, made negative if the second model is the smaller."""
     if first.rank == second.rank:
         return 0.0
     small, large = sorted((first, second), key=lambda one: one.rank)

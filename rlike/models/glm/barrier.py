@@ -15,10 +15,13 @@ from rlike.models.glm.irls import irls
 from rlike.models.glm.irls_fit import IrlsFit
 from rlike.models.glm.problem import FINEST_TOLERANCE, Problem, eta_and_mu
 
-_TOUCHING = 1e-7  # Of the mean response: about where IRLS stops on its way to an edge.
-_WEAKENING = 10  # Of the barrier in each round, which leaves the next fit a few steps away.
-_NUDGE = 1e-4  # Of the distance to the edge, for a derivative by differences.
-_LEAST_SHARE = 1e-3  # Of the expected information. Less would make working residuals huge.
+# A mean this near an edge, as a share of the mean response, touches it. IRLS stops about there.
+_TOUCHING = 1e-7
+# Each round divides the barrier's strength by this, which leaves the next fit a few steps away.
+_WEAKENING = 10
+_NUDGE = 1e-4  # The step of a finite difference, as a share of the distance to the edge.
+# The least weight, as a share of the expected information. Less would make working residuals huge.
+_LEAST_SHARE = 1e-3
 
 
 def edges(family: Family) -> list[float]:
@@ -63,8 +66,8 @@ def fit_with_barrier(problem: Problem, beta: np.ndarray, deviance: float) -> Irl
         if strength <= weakest:
             break
         strength /= _WEAKENING
-    # Each row on the edge keeps the deviance above its least by twice the strength. So the
-    # deviance fell with the last strength only if there is such a row.
+    # Each row on the edge keeps the deviance above its minimum by twice the strength. So the last
+    # weakening lowered the deviance only if there is such a row.
     boundary = deviances[-2] - deviances[-1] > _WEAKENING * strength
     last = irls(problem.with_control(maxit=1), beta, monotone=True)
     return last and replace(
@@ -101,7 +104,7 @@ class WithBarrier(Family):
     def working(
         self, observed: Observed, eta: np.ndarray, mu: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """With the observed information as weights: near an edge the expected is far from it."""
+        """The weights are the observed information, which near an edge is far from the expected."""
         distances, slopes, curvatures = self._distances(eta)
         nudge = _NUDGE * distances.min(axis=0)
         fall = self._score(observed, eta - nudge) - self._score(observed, eta + nudge)

@@ -58,7 +58,7 @@ def glm(
     given |= {"etastart": etastart, "mustart": mustart}
     given |= {"epsilon": epsilon, "maxit": maxit, "trace": trace}
     if data is None:
-        as_family(family)  # The data may be in its place.
+        as_family(family)  # This catches data that were passed in the family's place.
     return fit_call(GLM, Caller(glm, env), formula, data, **given)
 
 

@@ -1,7 +1,8 @@
-"""Refits with one coefficient held, from which its profile is made.
+"""Refits with one coefficient held fixed, from which its profile is made.
 
-Each starts from the nearest earlier one, moved as it would be if the deviance were quadratic. Near
-the edge of the valid means such a start may fail, and ever weaker barriers then lead to the fit.
+Each refit starts from the nearest earlier one, moved as it would be if the deviance were quadratic.
+Near the edge of the valid means such a start may fail, and ever weaker barriers then lead to the
+fit. The "rise" is how far the deviance lies above that of the full fit.
 """
 
 import math
@@ -19,22 +20,24 @@ from rlike.models.glm.model import GeneralisedModel
 from rlike.models.glm.problem import FINEST_TOLERANCE, Problem
 from rlike.models.glm.restarts import equal_means
 
-_FEW_STEPS, _MOST_STEPS = 8, 200  # From a good start, a refit takes none to three.
-_MOST_LEGS = 100  # Towards an edge, each halves the distance that is left.
-_MOST_FAILURES = 10  # Each takes hundreds of passes.
-_STEEP = 10  # A start may have this many times the rise so far, or the rise that is sought.
+_FEW_STEPS, _MOST_STEPS = 8, 200  # From a good start, a refit takes at most three steps.
+# A leg is one refit on the way to a value. Towards an edge, each halves the distance that is left.
+_MOST_LEGS = 100
+_MOST_FAILURES = 10  # Each failed refit costs hundreds of passes over the rows.
+# A start may add to the deviance this many times the larger of the rise so far and the rise sought.
+_STEEP = 10
 _PINNED = 1e-9  # A leg this short, as a share of the Wald margin, has met an edge.
-_ROUGH = 1e-3  # A refit may be out by this share of its distance from the rise that is sought.
+_ROUGH = 1e-3  # A refit's rise may be wrong by this share of its distance from the rise sought.
 # These two are shares of the rise that is sought.
 _PRECISION = 1e-10
-_STRENGTHS = (1e-2, 1e-4, 1e-6, 1e-8)  # Of the barriers. The last moves no printed digit.
+_STRENGTHS = (1e-2, 1e-4, 1e-6, 1e-8)  # Barrier strengths. The last changes no printed digit.
 
 
 class _Step(NamedTuple):
     changes: np.ndarray
-    fall: float  # Of the deviance, if it were quadratic.
+    fall: float  # How far the deviance would fall, if it were quadratic.
     slopes: np.ndarray  # How each coefficient's best value changes with the held one.
-    variance: float  # Of the held one, for a dispersion of 1.
+    variance: float  # The held coefficient's variance, for a dispersion of 1.
 
 
 class _Held(Quadratic):
@@ -47,7 +50,7 @@ class _Held(Quadratic):
 
     @cached_property
     def step(self) -> _Step:
-        """The IRLS step, and from there back along the covariances to the held value."""
+        """The IRLS step, corrected along the covariances so that the held value stays fixed."""
         solution, place = self.problem.solve(self.working), self.place
         covariances = _covariances(solution, place)
         free, slopes = solution.estimates - self.beta, covariances / covariances[place]
@@ -63,7 +66,7 @@ class _Held(Quadratic):
         return type(self)(self.problem, self.place, beta, self.rounding)
 
     def highest_loss(self, share: float) -> float:
-        """Steps that gain under half of their promise would only swing from side to side."""
+        """A step must gain half of its predicted fall, or the search could oscillate."""
         return self.loss - share * self.step.fall / 2 + self.rounding
 
 
@@ -72,11 +75,11 @@ class _Refit(NamedTuple):
     slopes: np.ndarray
     variance: float
     loss: float  # The deviance, with any barrier.
-    rise: float  # Of the deviance alone.
+    rise: float  # The rise of the deviance, without the barrier.
 
 
 class HeldFits:
-    """They begin at `start`, and are most exact where the deviance has risen by about `sought`."""
+    """Refits that begin at `start`, and are most exact where the rise is about `sought`."""
 
     def __init__(
         self, fit: GeneralisedModel, problem: Problem, place: int, sought: float, start: np.ndarray
@@ -84,7 +87,7 @@ class HeldFits:
         self.fit, self.plain, self.place, self.sought = fit, problem, place, sought
         self.rounding = _PRECISION * sought + FINEST_TOLERANCE * fit.deviance
         self.origin, self.failures = start[place], 0
-        self._bounds = [-math.inf, math.inf]  # Of the held value, once an edge has been met.
+        self._bounds = [-math.inf, math.inf]  # The held value's range, once an edge has been met.
         strengths = _STRENGTHS if edges(family := fit.family) else ()
         self.problems = [
             problem.changed(family=WithBarrier.of(family, one * sought)) for one in strengths
@@ -98,17 +101,20 @@ class HeldFits:
         first = _Refit(start, covariances / variance, variance, fit.deviance, 0)
         self.refits[self.problems[-1]].append(first)
         if fit.boundary and (inside := self._off_the_edge(self.problems[0])):
-            variance = inside.variance  # On the edge, errors shrink to nothing.
-        # About how far away a limit is, and how far away one is taken to be infinite.
+            variance = inside.variance  # On the edge, standard errors shrink to nothing.
+        # `margin` is about how far away a limit is. A limit beyond `horizon` counts as infinite.
         self.margin = unit = math.sqrt(sought * variance)
-        if fit.design.names[place] in fit.infinite:  # Its error means nothing.
+        if fit.design.names[place] in fit.infinite:  # Its standard error means nothing.
             unit = 1 / max(fit.source.collect(partial(_largest_entry, place)))
             self.margin = min(self.margin, max(size / 4, unit))
         self.horizon = 100 * size + 1e4 * unit
 
     @np.errstate(all="ignore")
     def rise(self, value: float) -> float:
-        """NaN if the refit fails. Far beyond the limit, or beyond an edge, it is a nearer one."""
+        """The rise of the deviance with the coefficient held at `value`, or NaN if the refit fails.
+
+        For a value far beyond the limit, or beyond an edge, it is the rise at a nearer value.
+        """
         if self.failures == _MOST_FAILURES:
             return math.nan
         found = self._at(self.problems, self.within_bounds(value))
@@ -130,17 +136,18 @@ class HeldFits:
         if not (inside := self._at(stronger, value)):
             return None
         found = self._refit(self._held(problem, inside.beta), _MOST_STEPS)
-        return found or (inside if len(stronger) > 2 else None)  # Rounding may defeat the weakest.
+        # Rounding may defeat the weakest barrier, and then the one before it serves.
+        return found or (inside if len(stronger) > 2 else None)
 
     def _walk(self, problem: Problem, value: float) -> _Refit | None:
-        """Go to the value in as many legs as it takes to start each from sound means."""
+        """Refit at values on the way to `value`, as many as it takes to give each a good start."""
         here = self._nearest(problem, value) or self._off_the_edge(problem)
         for leg in range(_MOST_LEGS):
             if not here or here.beta[self.place] == value:
                 return here
             is_outwards = abs(value - self.origin) > abs(here.beta[self.place] - self.origin)
             if leg and is_outwards and here.rise > self.refits[problem][0].rise + 4 * self.sought:
-                return here  # The limit lies well behind, and that is all there is to learn.
+                return here  # The limit has been passed by far, so there is no need to go on.
             reached, goal = here.beta[self.place], value
             while not (start := self._start(problem, here, goal)):
                 goal = (reached + goal) / 2
@@ -153,10 +160,11 @@ class HeldFits:
         return None
 
     def _off_the_edge(self, problem: Problem) -> _Refit | None:
-        """A first fit under the strongest barrier, from part of the way to equal means."""
+        """A first fit under the strongest barrier, started part of the way to equal means."""
         beta, plain = self.fit.estimates, self.plain
         valid = (one for one in equal_means(plain) if math.isfinite(plain.deviance(one)))
-        share = 1 if self.fit.infinite else 0.01  # Separated rows have too little weight there.
+        # At infinite estimates, separated rows have too little weight, so go the whole way.
+        share = 1 if self.fit.infinite else 0.01
         start = self._held(problem, beta + share * (next(valid, beta) - beta))
         return self._refit(start, _MOST_STEPS)
 
@@ -169,7 +177,7 @@ class HeldFits:
         return _Held(problem, self.place, beta, self.rounding)
 
     def _start(self, problem: Problem, known: _Refit, value: float) -> _Held | None:
-        """None if the means are invalid there, or so wrong that IRLS could be lost."""
+        """A start at `value`. None if its means are invalid, or so wrong that IRLS may get lost."""
         beta = known.beta + (value - known.beta[self.place]) * known.slopes
         beta[self.place] = value
         start = self._held(problem, beta)
@@ -180,7 +188,8 @@ class HeldFits:
 
         def is_done(_: _Held | None, here: _Held) -> bool:
             if isinstance(problem.family, WithBarrier):
-                # A row that is held too near the edge promises about the barrier's strength.
+                # A row that is too near the edge gives a predicted fall of about the barrier's
+                # strength, so the fall must be well below that.
                 enough = problem.family.strength / 10
             else:
                 enough = _ROUGH * abs(here.loss - here.step.fall - least - self.sought)
@@ -196,7 +205,8 @@ class HeldFits:
         else:
             beta, deviance = end.beta, self.plain.deviance(end.beta)
         found = _Refit(beta, *end.step[2:], end.loss, deviance - least)
-        # A fit far beyond the limit, or after a long search, may be on another peak.
+        # A fit far beyond the limit, or after a long search, may be on another peak, so later
+        # refits should not start from it.
         is_guide = found.rise < self.sought * (2 if steps <= _FEW_STEPS else 1)
         if is_guide or problem is not self.problems[-1]:
             self.refits[problem].append(found)
@@ -208,5 +218,5 @@ def _covariances(solution: Solution, place: int) -> np.ndarray:
 
 
 def _largest_entry(place: int, matrix: DesignMatrix) -> float:
-    """Of one column of X."""
+    """The largest absolute value in one column of X."""
     return float(np.abs(matrix.times(unit_rows([place], matrix.design.width)[0])).max(initial=0))

@@ -17,12 +17,12 @@ import numpy as np
 from rlike.models.glm.irls_fit import IrlsFit
 from rlike.models.glm.problem import Coefficients, Problem, WorkingProblem
 
-HALVINGS = 50  # A step this often halved is lost in rounding.
+HALVINGS = 50  # A step that is halved this many times is lost in rounding.
 SIZEABLE = 1000  # A fall in the deviance of so many times the tolerance is no rounding error.
 
 
 def irls(problem: Problem, start: Coefficients = None, *, monotone: bool = False) -> IrlsFit | None:
-    """None if there are no valid means to step from.
+    """The fit from `start`, or None if there are no valid means to step from.
 
     As in R, a step is halved if it takes a mean out of range. If `monotone`, it is also halved
     until the deviance falls.

@@ -18,14 +18,14 @@ from rlike.printing.numbers import UNDEFINED
 
 @dataclass(frozen=True, eq=False)
 class IrlsFit:
-    """It holds no rows, so that Dask can ship its functions of them."""
+    """The result of IRLS. It holds no rows, so that Dask can send its methods to workers."""
 
     family: Family
     design: Design
     response_sums: ResponseSums
     estimates: np.ndarray
     previous: Coefficients  # Where the last iteration began.
-    solution: Solution  # Of that iteration. As in R, the covariance has its weights.
+    solution: Solution  # From that iteration. As in R, the covariance uses its weights.
     sums: FinalSums
     deviances: list[float]  # After each iteration.
     converged: bool = True
@@ -91,5 +91,5 @@ class IrlsFit:
         return WorkingValues(roots, roots * self.residuals("working", matrix))
 
     def working_residuals(self, matrix: DesignMatrix) -> tuple[np.ndarray, np.ndarray]:
-        """As a response to regress on more columns, with its weights."""
+        """The working residuals, as a response to regress on more columns, and their weights."""
         return self.residuals("working", matrix)[None], self.weights(matrix)

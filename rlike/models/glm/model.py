@@ -48,7 +48,7 @@ class GeneralisedModel(WorkingFit, Submodels):
         *("prior_weights", "y", "converged", "boundary", "formula", "control", "R", "qr"),
         "infinite",
     )
-    has_theta: ClassVar[bool] = False  # A parameter of the family that is estimated too.
+    has_theta: ClassVar[bool] = False  # Whether the family has a theta that is estimated too.
     R = WorkingFit.qr
 
     @classmethod
@@ -211,7 +211,7 @@ class GeneralisedModel(WorkingFit, Submodels):
         return source, term_fits
 
     def cautions(self) -> list[str]:
-        """What R leaves unsaid. Each is a warning at the fit, and a note in its printouts."""
+        """Notes on an unreliable fit. Each is a warning at the fit, and is in its printouts."""
         notes = [separation_note(self.infinite)] if self.infinite else []
         if not self.converged:
             advice = "" if self.infinite else " Its numbers are not final: raise maxit=."

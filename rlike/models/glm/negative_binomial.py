@@ -30,8 +30,11 @@ from rlike.printing.numbers import format_number, number_label, round_number
 from rlike.results.base import Statistic
 from rlike.results.tables import AnovaTable
 
-_TURNS = 4  # Times maxit. Turns converge only linearly, so ten digits of theta can take many.
-_NOISE = 1e-3  # Of the standard error. Changes so small that have stopped shrinking are rounding.
+# Theta and the coefficients are fitted in turn up to this many times `maxit`. That converges only
+# linearly, so ten digits of theta can take many turns.
+_TURNS = 4
+# A change in theta below this share of its standard error is rounding, once it stops shrinking.
+_NOISE = 1e-3
 
 
 def _theta(family: Family) -> float:
@@ -56,7 +59,7 @@ class NegativeBinomialModel(GeneralisedModel):
             problem = problem.changed(family=negative_binomial_family(theta, problem.family.link))
             has_settled = math.isclose(theta, before, rel_tol=control.epsilon / 100)
             if not has_settled and last_change <= (change := abs(theta - before)) < math.inf:
-                # Where the likelihood is flat, rounding leaves theta fewer digits than that.
+                # Where the likelihood is flat, rounding keeps theta from meeting that tolerance.
                 has_settled = change < _NOISE * likelihood.standard_error(fit.estimates, theta)
             if has_settled:
                 break
@@ -154,7 +157,7 @@ class NegativeBinomialSummary(GeneralisedSummary):
 
     def _lines(self) -> list[str]:
         theta, error = self.theta, self.SE_theta
-        # The error decides the decimals: it gets three digits.
+        # The standard error decides the decimals: it gets three digits.
         decimals = max(2 - math.floor(math.log10(error)), 0) if 0 < error < math.inf else 0
         shown = [
             f"{one:.{decimals}f}" if math.isfinite(one) else format_number(one)

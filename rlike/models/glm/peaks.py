@@ -1,7 +1,7 @@
 """Other peaks of the likelihood, which the cauchit link can have.
 
 Its tails are so heavy that a fit can give up some rows as outliers, and each choice of them can
-make a peak. So many searches run side by side, each from a start that start_weights a few rows.
+make a peak. So many searches run side by side, each from a start that favours a few rows.
 """
 
 from dataclasses import dataclass, replace
@@ -17,7 +17,8 @@ from rlike.numerics.threads import serial_blas
 
 _STARTS, _STEPS = 48, 30  # In tests/models/glm/test_peaks.py, these match a search of a whole grid.
 _MOST_PRODUCTS = 100_000  # Rows times squared columns. A search then takes about 0.2 s.
-_RIDGE = 1e-12  # Of the largest weight: enough to keep the normal equations solvable.
+# This share of the largest weight is added to each, to keep the normal equations solvable.
+_RIDGE = 1e-12
 
 
 @dataclass(frozen=True)

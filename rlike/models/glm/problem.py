@@ -38,7 +38,8 @@ class Control(NamedTuple):
 class WorkingProblem(NamedTuple):
     """The weighted least squares problem at some coefficients."""
 
-    triangle: Triangle | None  # Of X and the working response. None if a mean is out of range.
+    # The triangle of X and the working response, or None if a mean is out of range.
+    triangle: Triangle | None
     deviance: float  # NaN in that case.
     pearson: float  # The weighted sum of the squared working residuals.
     sums: ResponseSums
@@ -122,7 +123,7 @@ class Problem:
     """A family and a design on the rows of a source, and when to stop iterating."""
 
     aliasing: Aliasing | None = None  # Which columns the first iteration set aside.
-    only_deviance = False  # Whether the other final sums, which cost as much again, are skipped.
+    only_deviance = False  # Whether to skip the other final sums, which would double the cost.
 
     def __init__(self, source: RowSource, design: Design, family: Family, control: Control) -> None:
         self.source, self.design, self.family, self.control = source, design, family, control
@@ -190,14 +191,14 @@ class Problem:
         """What is added to the deviance, so that a fit whose deviance tends to 0 can converge.
 
         R adds 0.1. In tiny units that swamps the deviance and ends the fit at once, and in huge
-        ones it is lost in rounding. There it follows the units instead.
+        ones it is lost in rounding. In both cases the amount here scales with the units instead.
         """
         scale = self.family.distribution.deviance_scale(self.sums)
         return 1e-3 * scale if scale < 0.01 else max(0.1, 1e-7 * scale)
 
     @property
     def rank_tolerance(self) -> float:
-        """R's is epsilon / 1000. The triangle of an absorbed factor cannot tell rank so finely."""
+        """R uses epsilon / 1000, which is too fine for the triangle of an absorbed factor."""
         asked = min(TOLERANCE, max(self.control.epsilon / 1000, FINEST_TOLERANCE))
         return TOLERANCE if self.design.absorbed else asked
 

@@ -20,21 +20,21 @@ from rlike.models.glm.summary import GeneralisedSummary
 from rlike.results.tables import Table, Vector
 from rlike.stats.describe.data_frames import data_frame
 
-_MOST_PEAKS = 10  # To go on from, for one limit.
-_MOST_PROFILES = 1000  # With an absorbed factor. Each takes about as long as a fit does.
-_SPARE = 1e-6  # Another peak leads further only if it stays this share below the rise of a limit.
+_MOST_PEAKS = 10  # The most other peaks from which the search for one limit is continued.
+_MOST_PROFILES = 1000  # The limit with an absorbed factor. A profile takes about as long as a fit.
+_SPARE = 1e-6  # Another peak is followed only if its rise is this share below that at a limit.
 
 
 @dataclass(frozen=True)
 class _Limit:
     fit: GeneralisedModel
     problem: Problem
-    rise: float  # Of the deviance, at the limit.
+    rise: float  # How far the deviance has risen at the limit.
     place: int
     side: int  # -1 for the lower limit, and 1 for the upper.
 
     def find(self, start: np.ndarray) -> float:
-        """From some coefficients that lie within the limit."""
+        """Search outwards from the coefficients `start`, which lie within the limit."""
         fits = HeldFits(self.fit, self.problem, self.place, self.rise, start)
         cutoff, horizon = math.sqrt(self.rise), self.side * fits.horizon
         limit = horizon
@@ -43,7 +43,7 @@ class _Limit:
         return fits.within_bounds(self.side * math.inf if math.isclose(limit, horizon) else limit)
 
     def over_peaks(self, limit: float, search: PeakSearch) -> float:
-        """Go on from any other peak that lies beyond the limit, or has room to spare at it."""
+        """Extend the limit from any other peak at or beyond it whose deviance is low enough."""
         fit, place, side = self.fit, self.place, self.side
         highest = fit.deviance + (1 - _SPARE) * self.rise
         for one in (search, *[search.holding(place)] * _MOST_PEAKS):
@@ -83,7 +83,8 @@ def profile_limits(
     is_lost = np.isnan(limits).any(axis=1) & is_kept
     if lost := [fit.design.names[places[row]] for row in np.flatnonzero(is_lost)]:
         warn(f"The profile of {listing(lost)} could not be followed to its end, so a limit is NA.")
-    estimates = fit.estimates[places]  # On the boundary, rounding could leave them outside.
+    # On the boundary, rounding could leave an estimate outside its own limits.
+    estimates = fit.estimates[places]
     return np.column_stack(
         [np.minimum(limits[:, 0], estimates), np.maximum(limits[:, 1], estimates)]
     )
@@ -105,7 +106,7 @@ def _tidy(
     conf_level: float = 0.95,
     exponentiate: bool = False,
 ) -> pd.DataFrame:
-    """A summary keeps to its own dispersion, and has no rows for aliased coefficients."""
+    """Given a summary, this uses the summary's dispersion and leaves out aliased coefficients."""
     check_level("conf_level", conf_level)
     result = x if isinstance(x, GeneralisedSummary) else summary(x)
     fit = result.fit

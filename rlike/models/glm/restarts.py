@@ -17,9 +17,12 @@ from rlike.models.glm.irls_fit import IrlsFit
 from rlike.models.glm.peaks import PeakSearch
 from rlike.models.glm.problem import Coefficients, Control, Problem
 
-# Their deviance levels off far from the data, and R's first step can land there.
+# For these families and links, the deviance levels off far from the data, and R's first step can
+# land there.
 _LEVELLING_OFF = {("gaussian", "inverse"), ("inverse.gaussian", "log")}
-_PEAK_RISE = 4  # In the deviance, for a mean weight of 1: about that of a 95% interval.
+# Other peaks are sought if they may lie within this rise of the deviance, for a mean weight of 1.
+# It is about the rise at the limits of a 95% interval.
+_PEAK_RISE = 4
 _PATIENCE = 8  # Halved steps gain less, so the second attempt may take this many times `maxit`.
 # R starts a count or a proportion from a mean of about 0.1 or more, and an iteration divides a mean
 # by e at most. To come down to a mean response below this would use up most of the iterations.
@@ -59,7 +62,7 @@ def _nearest_peak(problem: Problem, start: Coefficients) -> IrlsFit:
 
 
 def _is_sound(problem: Problem, fit: IrlsFit) -> bool:
-    """Whether it ended on its lowest deviance, and converged or was only short of iterations."""
+    """Whether the fit ended on its lowest deviance, and converged or only ran out of iterations."""
     if fit.boundary:
         return False
     if fit.converged:
@@ -83,7 +86,7 @@ def descend(problem: Problem, beta: np.ndarray) -> IrlsFit | None:
 
 
 def equal_means(problem: Problem) -> Iterator[np.ndarray]:
-    """Coefficients that put the middle, the top or the bottom offset at the mean response."""
+    """Coefficients that give the mean response at the middle, highest or lowest offset."""
     family, mean = problem.family, problem.sums.mean
     if family.distribution.reaches_bounds and mean in (0, family.distribution.highest):
         mean = abs(mean - 0.5 / (problem.sums.observations + 1))

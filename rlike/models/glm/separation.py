@@ -25,17 +25,17 @@ from rlike.models.glm.problem import Partition, Problem, eta_and_mu
 from rlike.models.glm.restarts import best_fit
 
 _MOVING = 0.01  # A move of eta below this is less than the working residual of any 0 or 1.
-_AT_REST = _MOVING**2  # What one of Newton's steps leaves of such a move.
+_AT_REST = _MOVING**2  # One Newton step shrinks such a move to about this.
 # Where the inverse link's slope is this share of the mean response, a row has too little weight to
 # affect a step.
 _FLAT = 1e-12
-_MORE_STEPS = 40  # Each moves a separated row's eta by 1, so 28 take it to that slope.
+_MORE_STEPS = 40  # Each step moves a separated row's eta by 1, so 28 take it to that slope.
 # With the separated rows at these two weights, the errors that depend on them differ tenfold.
 _FAINT, _FAINTER = 1e-8, 1e-10
 
 
 def infinite_coefficients(problem: Problem, fit: IrlsFit) -> np.ndarray:
-    """Their places in X."""
+    """The places in X of the coefficients that have no finite estimate."""
     family, none = fit.family, np.empty(0, dtype=int)
     is_at_rest = fit.sums.largest_move < _MOVING and not fit.boundary
     if is_at_rest or not fit.rank or not (natural := _natural_family(family)):
@@ -59,7 +59,7 @@ def infinite_coefficients(problem: Problem, fit: IrlsFit) -> np.ndarray:
 
 
 def _natural_family(family: Family) -> Family | None:
-    """One that separates the same rows, and whose steps are Newton's; None if no row can be."""
+    """A family that separates the same rows, by Newton's steps. None if none can be separated."""
     if not family.distribution.reaches_bounds:
         return None
     if family.link == "log":
@@ -74,7 +74,7 @@ class _Rows(NamedTuple):
     flat_slope: float
 
     def are_separated(self, observed: Observed, xb: np.ndarray, before: np.ndarray) -> np.ndarray:
-        """Their response lies at an infinite eta, and they move towards it or are all but there."""
+        """The rows whose response lies at an infinite eta, which they approach or all but reach."""
         link, eta = self.family.link_record, eta_and_mu(self.family, observed, xb)[0]
         targets = link.function(observed.y)
         is_approaching = _moves(observed, xb, before) * np.sign(targets) > _MOVING

@@ -52,7 +52,7 @@ class DevianceFits(TermFits):
     control: Control
     estimate: Callable[[Design], IrlsFit]  # Fits a design as the model was fitted, theta included.
     has_theta: bool
-    family: Family | None = None  # Of the fits, if they keep the theta of a smaller model.
+    family: Family | None = None  # Set if the fits keep the theta of a smaller model.
 
     @cached_property
     def whole(self) -> IrlsFit:
@@ -82,13 +82,13 @@ class DevianceFits(TermFits):
 
     @np.errstate(all="ignore")
     def _scaled(self, deviance: float, scale: float) -> float:
-        """Minus twice the likelihood, up to a constant."""
+        """Minus twice the log-likelihood, up to a constant."""
         if scale or self.whole.family.family != "gaussian":
             return float(np.divide(deviance, scale or self.whole.dispersion))
         return float(self.nobs * np.log(deviance))
 
     def criterion(self, score: RankDeviance, scale: float, k: float) -> float:
-        """As in R, the whole's own AIC, changed as its dispersion says that it would change."""
+        """As in R, the full model's AIC plus the changes in scaled deviance and in the penalty."""
         whole = self.whole
         if score.deviance == whole.deviance and score.rank == whole.rank:
             return whole.criterion(k)

@@ -12,8 +12,9 @@ import scipy
 from rlike.fits.families.distributions import Observed
 from rlike.models.glm.problem import Partition, Problem, eta_and_mu
 
-_STEPS = 60  # Each changes log(theta) by up to 2, so they can cross many powers of ten.
-_LARGEST = 1e7  # Times the mean count. Beyond it, the variance is Poisson's to seven digits.
+_STEPS = 60  # Each step changes log(theta) by up to 2, so these can cross many powers of ten.
+# Beyond this many times the mean count, theta gives Poisson's variance to seven digits.
+_LARGEST = 1e7
 
 
 class ThetaLikelihood:
