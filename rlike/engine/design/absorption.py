@@ -22,7 +22,8 @@ from rlike.numerics.threads import blas_for, parallel_map
 from rlike.numerics.totals import added, pair_totals, totals
 
 _FEWEST_COUNTED = 4  # A term with fewer columns costs less as numbers than as tables of counts.
-# A smaller share of a column's sum of squares is rounding. A real pivot has 1 / (2 rows) or more.
+# A pivot below this share of its column's sum of squares is rounding. A real one is at least 1 / (2
+# rows) of it.
 _LEAST_PIVOT = 1e-11
 
 
@@ -56,7 +57,7 @@ class _Absorber:
         )
 
     def is_countable(self, term: TermColumns) -> bool:
-        """Whether it is better known by its tables of counts than as numeric columns."""
+        """Whether a term is better handled by its tables of counts than as numeric columns."""
         cells = cell_count(term)
         fits = cells * max(cells, self.count) <= MAX_BORDER
         return term.is_of_factors and len(term.columns) >= _FEWEST_COUNTED and fits
@@ -146,7 +147,7 @@ class _Absorber:
 
 
 def _cholesky(gram: np.ndarray, explained: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Rows whose cross-products are `gram - explained`, and the columns that are triangular."""
+    """Rows whose cross-products are `gram - explained`, and the columns that form a triangle."""
     lapack, sizes = scipy.linalg.lapack, np.sqrt(gram.diagonal())
     gram -= explained
     rows, failed = lapack.dpotrf(gram.T, clean=True)

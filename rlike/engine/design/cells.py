@@ -7,7 +7,7 @@ let the coding C have each cell's row of X. The columns are then D C, and
     X' v      = C' (D' v)                needs the totals of v by cell,
     X1' W X2  = C1' (D1' W D2) C2        needs the totals of the weights by pair of cells.
 
-Each costs one step for a row, however many levels there are.
+Each product costs one operation per row, however many levels there are.
 """
 
 import math
@@ -34,7 +34,7 @@ def cell_count(*terms: TermColumns) -> int:
 
 
 class CellColumns:
-    """The columns of one term, or of several terms of factors alone, by their factors' cells.
+    """The columns of one term, or of several terms of factors alone, stored by cell.
 
     `places[i, j]` is the column of X that is the term's numeric column i times C's column j.
     """
@@ -46,11 +46,11 @@ class CellColumns:
         self.places = np.hstack([self._places(term) for term in terms])
 
         def codings(term: TermColumns) -> list[Any]:
-            """A factor that the term lacks multiplies it by 1 at each level."""
+            """The term's coding of each factor. One that it lacks is 1 at every level."""
             own = {part.label: part.coding for part in term.parts}
             return [own.get(label, np.ones((1, count))) for label, count in levels.items()]
 
-        self.coding: Any  # C.
+        self.coding: Any  # The matrix C, with a row for each cell.
         if self.count <= MANY_LEVELS:
             self.coding = np.vstack([reduce(np.kron, codings(term)) for term in terms]).T
         else:
@@ -101,7 +101,7 @@ class CellGroups:
         return zip(self._spans, self.groups, strict=True)
 
     def weight_totals(self, cells: list[np.ndarray], weights: np.ndarray | None) -> list[Any]:
-        """By each group's `cells`, and then by those of each pair of groups."""
+        """The weights summed by each group's `cells`, and then by those of each pair of groups."""
         counted = list(zip(cells, [one.count for one in self.groups], strict=True))
         return [np.bincount(one, weights, count) for one, count in counted] + [
             pair_totals(first, second, (height, width), weights)
@@ -121,7 +121,7 @@ class CellGroups:
         return products
 
     def totals(self, cells: list[np.ndarray], columns: np.ndarray) -> list[np.ndarray]:
-        """Of some columns V, by each group's `cells`."""
+        """The totals of some columns V, by each group's `cells`."""
         return [totals(one, by.count, columns) for one, by in zip(cells, self.groups, strict=True)]
 
     def products(self, totals: Sequence[np.ndarray], width: int) -> np.ndarray:

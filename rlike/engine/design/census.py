@@ -1,4 +1,4 @@
-"""Counts and sums over the rows of a fit. Those of partitions add up."""
+"""Counts and sums over the rows of a fit. They add up over Dask's partitions."""
 
 from collections import Counter, defaultdict
 from itertools import chain
@@ -42,7 +42,7 @@ class Totals(NamedTuple):
         return cls(*map(sum, zip(*parts, strict=True)))
 
     def same_rows(self, other: "Totals", has_one_response: bool) -> bool:
-        """Equal responses, and, out of frames of one length, the same rows left out."""
+        """Whether the responses match and, for data of equal length, the unused rows do too."""
         if has_one_response and self.response_hash != other.response_hash:
             return False
         return self.length != other.length or self.unused_hash == other.unused_hash

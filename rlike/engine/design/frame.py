@@ -132,7 +132,8 @@ class ModelFrame:
     def padded(self, values: np.ndarray, fill: float = np.nan) -> tuple[np.ndarray, pd.Index]:
         """Results for the rows in use, and their labels, as `na_action` wants them shown."""
         if self.complete is None or not self.pads:
-            return values, self.labels.view()  # So that naming it leaves the user's alone.
+            # With a view, naming the index leaves the user's own index alone.
+            return values, self.labels.view()
         full = np.full((len(self.complete), *values.shape[1:]), fill, dtype=float)
         full[self.complete] = values
         return full, self.selected_labels.view()
@@ -204,7 +205,7 @@ def evaluated(nodes: Mapping[str, Node], evaluate: Evaluator) -> tuple[dict[str,
 
 
 def _is_argument(label: str) -> bool:
-    """Such as (weights). No variable of a formula is written in brackets around one word."""
+    """Whether it is a label such as (weights). No formula's variable is one word in brackets."""
     return label[0] == "(" and label[1:-1].isidentifier()
 
 

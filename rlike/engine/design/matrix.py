@@ -22,7 +22,8 @@ from rlike.numerics.threads import parallel_map
 Rows: TypeAlias = slice | np.ndarray  # Counted among the rows in use.
 _Result = TypeVar("_Result")
 BLOCK_CELLS = 400_000  # About 3 MB, which stays in the processor's cache.
-_FEW_ENTRIES = 12_000  # For so small an X, the tables of `times` would add an eighth to a fit.
+# For an X with so few entries, the tables that `times` makes would add an eighth to a fit's time.
+_FEW_ENTRIES = 12_000
 
 
 def spans(length: int, most: int) -> list[slice]:
@@ -32,7 +33,7 @@ def spans(length: int, most: int) -> list[slice]:
 
 
 def block_height(width: int) -> int:
-    """Tall enough to be worth a merge, but quick enough for a thread to stop at Ctrl-C."""
+    """Rows in a block: enough to be worth a merge, but few enough to stop quickly at Ctrl-C."""
     tall = max(BLOCK_CELLS // (width + 1), min(10 * width, 5000))
     return min(tall, FLOPS_AT_ONCE // (width + 1) ** 2)
 
@@ -147,12 +148,12 @@ class DesignMatrix:
         return parallel_map(lambda rows: function(self.sparse_block(rows), rows), runs)
 
     def by_row(self, function: Callable[[Any], np.ndarray]) -> np.ndarray:
-        """One number for each row, from a function of such blocks."""
+        """One number for each row, from a function of the blocks that `map_compact` makes."""
         return np.concatenate(list(self.map_compact(lambda block, _: function(block))))
 
     @cached_property
     def by_cell(self) -> dict[Term, CellColumns]:
-        """The terms that have a factor."""
+        """The columns of each term that has a factor, stored by cell."""
         factors = self.design.factors.keys()
         return {one.term: CellColumns(one) for one in self.design.blocks if factors & one.term}
 

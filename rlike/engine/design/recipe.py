@@ -34,7 +34,11 @@ class Recipe:
     def matrix(
         self, newdata: UserTable, further: Iterable[str] = (), with_gaps: Iterable[str] = ()
     ) -> DesignMatrix:
-        """Its frame also has some `further` variables, and some whose gaps drop no row."""
+        """X for new data.
+
+        Its frame also has the variables in `further`, and those in `with_gaps`, whose missing
+        values drop no row.
+        """
         terms = self.design.terms
         labels = *terms.predictors, *terms.offsets, *further
         needed = {label: terms.variables[label] for label in labels}

@@ -22,11 +22,11 @@ from rlike.engine.least_squares.triangle import merge, sweep_groups, triangle
 from rlike.numerics.threads import blas_for, parallel_map
 
 _MOST_CELLS = 2**16 - 1  # Cell numbers of 16 bits sort in linear time.
-_SORTED_AT_ONCE = 2**20  # Their order then takes 8 MB.
-_SETUP = 100_000  # Nanoseconds that cells cost before the first row.
+_SORTED_AT_ONCE = 2**20  # The sort order of this many rows takes 8 MB.
+_SETUP = 100_000  # The fixed cost of working by cells, in nanoseconds.
 
 
-# From some rows to what is fitted on them: one row for each response, and the weights.
+# Given some rows, it returns the responses to fit (one array row for each) and the weights.
 WorkingResponse: TypeAlias = Callable[[DesignMatrix], tuple[np.ndarray, np.ndarray | None]]
 
 
@@ -48,7 +48,7 @@ def merge_triangles(parts: list[Triangle]) -> Triangle:
 def reduce_rows(
     working: WorkingResponse, matrix: DesignMatrix, factors: Sequence[str] | None = None
 ) -> Triangle:
-    """The triangle of the weighted [X Y]. `factors` make the cells; by default, the best do."""
+    """The triangle of the weighted [X Y]. `factors` make the cells; by default, the quickest."""
     design = matrix.design
     if factors is None:
         factors = _best_factors(design, len(matrix))
@@ -100,7 +100,7 @@ class _Plan:
 
 
 def _best_factors(design: Design, rows: int) -> Sequence[str]:
-    """The largest factors, as many as make it quickest. Costs are rough timings in nanoseconds."""
+    """The largest factors, as many as make the sweep quickest. Costs are rough nanoseconds."""
 
     def dense(width: int) -> float:
         return width * (1.5 + 0.045 * width)

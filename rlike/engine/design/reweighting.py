@@ -25,16 +25,21 @@ from rlike.numerics.threads import parallel_map
 from rlike.numerics.totals import added
 
 _Result = TypeVar("_Result")
-_SMALLEST_PIVOT = 1e-4  # Of its column's sum of squares. Such a pivot costs four digits.
+# A squared pivot below this share of its column's sum of squares costs over four digits.
+_SMALLEST_PIVOT = 1e-4
 _CELLS_IN_GROUP = 256  # So that the table of two groups stays in the processor's cache.
-_LARGEST_TABLES = 2**19  # Entries of all tables together: 4 MB for each thread.
-_TOO_SMALL_FOR_GROUPS = 20_000  # Cells of X, whose products cost less than making the groups.
-_FEWEST_ROWS = 512  # So that adding up the blocks' products costs little beside making them.
-_SHORT_PASS = 12_000_000  # Products; about 2 ms, which starting threads would lengthen.
+_LARGEST_TABLES = 2**19  # The most entries in all tables together: 4 MB for each thread.
+# With no more entries than this, X's products cost less than making the groups would.
+_TOO_SMALL_FOR_GROUPS = 20_000
+# The fewest rows in a block, so that adding up the blocks' products costs little beside making
+# them.
+_FEWEST_ROWS = 512
+# A pass with fewer multiplications takes under about 2 ms, and threads would only slow it.
+_SHORT_PASS = 12_000_000
 _VECTORS = 12  # About how many arrays of a block's length the caller needs.
 _NO_GROUPS = CellGroups([])
 
-# From some rows and their X b: the working weights, the working residuals, and the deviance.
+# Given some rows and their X b, it returns the working weights, working residuals and deviance.
 Working: TypeAlias = Callable[[slice, np.ndarray], tuple[np.ndarray, np.ndarray, float]]
 # The triangle of X and X b + residuals, the deviance, and the weighted sum of the squared
 # residuals. There is no triangle if either sum is not finite.
@@ -43,7 +48,7 @@ Reweighted: TypeAlias = tuple[Triangle | None, float, float]
 
 class _Block(NamedTuple):
     dense: np.ndarray
-    cells: list[np.ndarray]  # For each group.
+    cells: list[np.ndarray]  # Each row's cell, in each group.
 
 
 class Reweighting:
@@ -58,7 +63,8 @@ class Reweighting:
         self.runs = spans(len(matrix), max(BLOCK_CELLS // held, _FEWEST_ROWS))
         self.map: Any = map if len(matrix) * design.width**2 < _SHORT_PASS else parallel_map
         self.shift = np.zeros(design.width + 1)  # What is taken out of each column.
-        # Many blocks are filled afresh in each pass, since keeping them would be no quicker.
+        # A single block is kept. Several are filled afresh in each pass, since keeping them would
+        # be no quicker.
         is_kept = self.uses_products and len(self.runs) == 1
         self.only_block = self._block(self.runs[0]) if is_kept else None
         if self.uses_products and design.intercept:
@@ -79,7 +85,11 @@ class Reweighting:
             self.grouped = grouped
 
     def _centre(self) -> None:
-        """Take rough means out of the columns. If it must be done in each pass, only large ones."""
+        """Subtract rough means from the columns, to save digits.
+
+        Blocks that are not kept would need this in every pass, so then it is done only if some mean
+        is large.
+        """
         spaced = np.arange(0, len(self.matrix), len(self.matrix) // 128 + 1)
         sample = (self.only_block or self._block(spaced)).dense
         means = np.add.reduce(sample, axis=1) / sample.shape[1]
@@ -191,5 +201,6 @@ class Reweighting:
         if failed_at or not all(1e-250 < _SMALLEST_PIVOT * b < a * a < 1e250 for a, b in pairs):
             return None
         rows[0] += self.shift * rows.item(0)
-        rows[:, width] += rows[:, :width].dot(coefficients)  # Residuals plus X b.
+        # The working response is the residuals plus X b.
+        rows[:, width] += rows[:, :width].dot(coefficients)
         return Triangle(rows, width)

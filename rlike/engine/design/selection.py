@@ -18,7 +18,7 @@ def side_by_side(terms: Iterable[TermColumns]) -> list[TermColumns]:
 
 
 def places_of(terms: Iterable[TermColumns]) -> np.ndarray:
-    """Their columns' places in X."""
+    """The places in X of the terms' columns."""
     return np.array([place for term in terms for place in term.columns], dtype=int)
 
 

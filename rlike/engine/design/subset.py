@@ -79,5 +79,5 @@ def _refuse_two_meanings(picked: np.ndarray, index: pd.Index, is_array: bool) ->
 
 
 def _shown(numbers: np.ndarray, in_short: str) -> str:
-    """Python for some numbers, which can be run as it stands."""
+    """The numbers as Python code for an error message, or `in_short` if they are many."""
     return in_short if len(numbers) > _MOST_SHOWN else str(numbers.astype(int).tolist())

@@ -23,7 +23,7 @@ _AMOUNT = re.compile(
 )
 _UNIT = re.compile(r"[^\d\s.,'()+-]")
 _SEPARATOR = re.compile(r",\d|\d['\s]\d|\..*\.\d")
-# What shows which mark is the decimal one. 1,874 could have either.
+# These patterns show which mark is the decimal one. In 1,874 the comma could be either kind.
 _DECIMAL_COMMA = re.compile(r",(?:\d\d?|\d{4,})\D*$|[.'\s]\d{3},|\.\d{3}\.|(?<!\d)0,")
 _DECIMAL_POINT = re.compile(r",\d+[.,]")
 # A step of a scale: <1 or 3+ or 3-5 or 3 or more.
@@ -48,7 +48,7 @@ _INVISIBLE = dict.fromkeys([*range(32), *map(ord, "\u200b\ufeff\u00ad")])
 
 
 def level_counts(column: Value) -> Counter[str]:
-    """How often each value of some text occurs, if it has few. Those of partitions add up."""
+    """How often each value of a text column occurs, if it has few. Partitions' counts add up."""
     if isinstance(column, Factor) and column.kind == "text" and len(column.used_levels()) <= _FEW:
         return +Counter(dict(zip(column.levels, column.counts().tolist(), strict=True)))
     return Counter()
@@ -88,7 +88,7 @@ def check_spellings(labels: Iterable[str], prototypes: Mapping[str, Value]) -> N
 
 
 def check_groups(label: str, groups: Value) -> None:
-    """The same for a column, of which only the levels that occur count."""
+    """As `check_spellings`, for one column. Only the levels that occur count."""
     if isinstance(groups, Factor) and groups.kind == "text":
         _check_spelling(label, groups.used_levels())
 
@@ -211,7 +211,10 @@ def _like(pattern: re.Pattern[str], levels: Sequence[str]) -> list[str]:
 
 
 def _amounts(levels: Sequence[str]) -> set[str]:
-    """Numbers with separators or units. Names such as 1a, 1b or 1 Low, 2 High have no one unit."""
+    """The levels that are numbers with separators or units.
+
+    Names such as "1a", "1b" or "1 Low", "2 High" do not count, since they share no one unit.
+    """
     matches = [one for one in map(_AMOUNT.fullmatch, levels) if one]
     matches = [one for one in matches if not _NUMBER.fullmatch(one.string)]
     units = {one["unit"].strip().lower() for one in matches if one["unit"]}

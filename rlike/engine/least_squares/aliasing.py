@@ -16,17 +16,18 @@ class Aliasing(ABC):
 
     kept: np.ndarray
     aliased: np.ndarray
-    norms: np.ndarray  # Of all columns, in their own order. Dividing by them removes the units.
+    # The norms of all columns, in their own order. Dividing by them removes the units.
+    norms: np.ndarray
     tolerance: float
 
     @property
     @abstractmethod
     def dependencies(self) -> np.ndarray:
-        """Those combinations: a row for each kept column, and a column for each aliased one."""
+        """Each aliased column as a combination of the kept ones, as [kept, aliased]."""
 
     @staticmethod
     def none(norms: np.ndarray) -> "Aliasing":
-        """All are kept. Where there are no columns, the inverse standard errors serve as norms."""
+        """No aliasing. For parameters without columns, inverse standard errors serve as norms."""
         count = len(norms)
         return _Stated(np.arange(count), np.arange(0), norms, TOLERANCE, np.zeros((count, 0)))
 
@@ -46,7 +47,7 @@ class Aliasing(ABC):
         )
 
     def without_first(self) -> "Aliasing":
-        """For a model whose X has an intercept that is no coefficient."""
+        """Without the first column, for a model whose X has an intercept but no such parameter."""
         rest = self.kept[1:] - 1, self.aliased - 1, self.norms[1:]
         return _Stated(*rest, self.tolerance, self.dependencies[1:])
 

@@ -18,16 +18,16 @@ from rlike.engine.least_squares.triangle import column_norms, extended, product,
 from rlike.numerics.limits import MAX_DENSE_COLUMNS, check_cells
 from rlike.numerics.threads import blas_for
 
-_NOISE = 1e-6  # Times the tolerance, the share of a column that may be rounding error.
+_NOISE = 1e-6  # This times the tolerance is the share of a column that may be rounding error.
 
 
 class BorderLayout(NamedTuple):
     """Where the parts belong in X."""
 
-    start: int  # Of the factor's columns.
-    levels: np.ndarray  # The level of each of them.
+    start: int  # Where the factor's columns begin.
+    levels: np.ndarray  # The level of each of those columns.
     negated: int | None  # With sum contrasts, the level at which all of them are -1.
-    others: np.ndarray  # The column of X for each of the border's. The responses follow.
+    others: np.ndarray  # The column of X for each column of the border. The responses follow.
     intercept: bool
 
 
@@ -123,7 +123,7 @@ class BorderedTriangle(Triangle):
         return triangle(self._stacked(columns, np.flatnonzero(unused)))
 
     def solve(self, tolerance: float = TOLERANCE, columns: Any = None) -> Solution:
-        """`columns` keeps those of the factor together, if it has any."""
+        """If `columns` has any of the factor's columns, they must be next to each other."""
         fitted = self
         if columns is not None and len(self.corner) > len(self.layout.others) + 1:
             fitted = self.of_response(len(self.corner) - len(self.layout.others) - 1)
@@ -209,8 +209,8 @@ class BorderedSolution(Solution):
     columns: np.ndarray
     dummies: np.ndarray  # These two are the kept columns of X.
     others: np.ndarray
-    within: Solution  # Of the others, once the dummies are projected out.
-    positions: np.ndarray  # Of each column of X within `columns`.
+    within: Solution  # The solution for `others`, once the dummies are projected out.
+    positions: np.ndarray  # The place of each column of X within `columns`.
 
     def __init__(
         self,
@@ -270,7 +270,7 @@ class BorderedSolution(Solution):
         return signs, shares
 
     def _completed(self, of_others: np.ndarray, targets: np.ndarray | None = None) -> np.ndarray:
-        """All coefficients, from the others', for targets at some places in the border."""
+        """All coefficients, given those of `others`. `targets` has the responses' border places."""
         whole = self.whole
         weights = np.zeros((whole.border.shape[1], of_others.shape[1]))
         weights[whole.places[self.others]] = -of_others
@@ -353,7 +353,7 @@ class BorderedSolution(Solution):
         return np.asarray(variances)
 
     def sums_of_squares(self, starts: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        """The factor must lie within one run, which gets what the other runs leave."""
+        """The factor must lie within one run of columns, which gets what the others leave."""
         begins, rest = self.positions[self.dummies].min(), np.sort(self.positions[self.others])
         own_run = int(np.searchsorted(starts, begins, "right")) - 1
         early = rest[rest < starts[own_run]]

@@ -80,7 +80,7 @@ class Solution(Aliasing):
 
     @cached_property
     def inverse(self) -> np.ndarray:
-        """The inverse of R. Times its transpose, it is the inverse of X'X."""
+        """The inverse of R, whose product with its own transpose is the inverse of X'X."""
         if not self.rank:
             return np.zeros((0, 0))
         with blas_for(self.rank, 2 * self.rank):
@@ -134,7 +134,7 @@ class Triangle:
         if rank < width:
             rows = triangle(rows[:, np.r_[other.kept, other.aliased, width : rows.shape[1]]])
         if np.count_nonzero(rows.diagonal()[:rank]) < rank:
-            return self.solve(other.tolerance)  # Nothing at all is left of one of them.
+            return self.solve(other.tolerance)  # One of the kept columns adds exactly nothing.
         upper, leftover = rows[:rank], rows[rank:, width:]
         return Solution(other.kept, other.aliased, norms, other.tolerance, upper, leftover)
 

@@ -10,7 +10,7 @@ from rlike.numerics.threads import blas_for
 
 # Python hears Ctrl-C only between calls of BLAS, so no call gets more than about a second's work.
 FLOPS_AT_ONCE = 10**10
-_NOISE = 1e-12  # A column that keeps less than this share of its length keeps only rounding errors.
+_NOISE = 1e-12  # A column with less than this share of its length left is only rounding error.
 
 
 def _runs(height: int, flops_per_row: int) -> list[slice]:
@@ -105,7 +105,8 @@ def merge(pieces: Iterable[np.ndarray], *, triangular: bool = False) -> np.ndarr
 
 def column_norms(matrix: np.ndarray) -> np.ndarray:
     """Euclidean norms that do not overflow."""
-    if matrix.size <= 1000:  # One call is slow per entry, but small iterative fits need it often.
+    # hypot is slow per entry, but it is a single call, and small iterative fits need norms often.
+    if matrix.size <= 1000:
         return np.asarray(np.hypot.reduce(matrix, axis=0, initial=0))
     norms = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
     is_unsafe = ~((norms > 1e-140) & (norms < 1e140))

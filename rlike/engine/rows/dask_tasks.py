@@ -18,7 +18,7 @@ from rlike.numerics.threads import serial_blas
 _Result = TypeVar("_Result")
 _MERGED_AT_ONCE = 8  # So that a worker holds few results, and merging takes few rounds.
 _MOST_PICKLED_ROWS = 10_000_000
-_QUIET_SECONDS = 2  # Before a progress bar shows.
+_QUIET_SECONDS = 2  # How long a computation runs before a progress bar shows.
 
 
 def no_rows(data: Any) -> Any:
@@ -112,10 +112,11 @@ class _Inspector(cloudpickle.Pickler):
 
 
 def pickles_as_rows(data: Any, rows: int, used: Collection[str]) -> bool:
-    """Whether a pickle must hold the data's values, since its tasks may hold unused ones.
+    """Whether a pickle should hold the computed rows, since the tasks may hold unused data.
 
-    Tasks that only read files hold none. The values of very large files joined to a small table
-    would not fit in memory, so their tasks must do. If those have unused columns, it is refused.
+    Tasks that only read files hold no data. The rows of very large files joined to a small table
+    would not fit in memory, so the tasks are pickled instead. If they hold unused columns, pickling
+    is refused.
     """
     found = _Inspector()
     found.dump(data.to_delayed())
@@ -133,7 +134,7 @@ def pickles_as_rows(data: Any, rows: int, used: Collection[str]) -> bool:
 
 
 def _column_names(table: Any) -> list[str]:
-    if isinstance(table, np.ndarray):  # A plain vector is an argument, as of isin().
+    if isinstance(table, np.ndarray):  # A plain vector is not data but an argument, as to isin().
         return list(table.dtype.names or ["the columns"] * (table.ndim > 1))
     return list(map(str, table.columns if table.ndim > 1 else [table.name]))
 

@@ -212,7 +212,7 @@ def _reading(data: Any, nodes: list[Node]) -> Any:
 
 
 def _on_every_row(function: Callable[[DesignMatrix], Any], matrix: DesignMatrix) -> Any:
-    """With NA on the rows that were left out, where labels cannot say which those are."""
+    """The function's result with NA on the rows left out, for data whose labels repeat."""
     result, frame = function(matrix), matrix.frame
     rows = frame.rows if len(result) == len(frame) else frame.selected
     if rows is None:

@@ -34,5 +34,6 @@ def map_table(function: Callable[[Any], Any], data: Any, columns: Collection[str
     """A function's result for every row of new data, of which it reads only some columns."""
     if not is_lazy(data):
         return function(data)
-    function(no_rows(data))  # A missing column is reported now, beside all the frame's own.
+    # This reports a missing column now, while the error can still list all of the frame's columns.
+    function(no_rows(data))
     return map_lazily(function, with_columns(data, columns))

@@ -55,7 +55,8 @@ class Piece:
     prototypes: dict[str, Value]  # Empty when no row is in use.
     orders: dict[str, set[tuple[str, ...]]]  # Each factor's lists of levels, used or not.
     sample: tuple[tuple[pd.DataFrame, float], ...]  # Some rows, and how many each stands for.
-    first_labels: tuple[Any, ...]  # Of each partition, and twice if its own labels repeat.
+    # Each partition's first label, given twice if it drops rows and its own labels repeat.
+    first_labels: tuple[Any, ...]
     design: Design | None = None  # None also when it is too wide to be worth trying.
     triangle: np.ndarray | None = None
 

@@ -17,7 +17,7 @@ from rlike.numerics.quantiles import QUARTILES, interpolate, neighbours
 
 Tally: TypeAlias = tuple[np.ndarray, np.ndarray]  # Rising prefixes, and the count of each.
 _BITS_PER_PASS = 22  # Three passes then cover all 64.
-FEW_ENOUGH = 200_000  # To gather all of them.
+FEW_ENOUGH = 200_000  # So few values can all be gathered in one place.
 SAMPLE_SIZE = 40_000  # The brackets then hold about 7% of the values.
 _MOST_GATHERED = 20_000_000  # 160 MB.
 _STANDARD_ERRORS = 4.5  # A bracket this wide misses about once in 100,000 times.
@@ -38,7 +38,7 @@ def exact_quartiles(
 
 
 class _Gathered(NamedTuple):
-    counts: np.ndarray  # Of the values below each edge, up to each edge, and in all.
+    counts: np.ndarray  # How many values are below each edge, up to each edge, and in all.
     inside: list[np.ndarray]  # The values strictly within each bracket.
     low: float
     high: float

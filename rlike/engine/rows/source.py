@@ -28,7 +28,7 @@ _Result = TypeVar("_Result")
 
 
 class RowSource(ABC):
-    """The functions that it is given see one partition at a time, and must hold no data."""
+    """A fit's rows. Functions passed to it see one partition at a time, and must hold no data."""
 
     recipe: Recipe
     census: Census

@@ -21,14 +21,14 @@ def variables_behind(recipe: Recipe) -> dict[str, list[Node]]:
 
 
 def as_read(node: Node, recipe: Recipe) -> Node:
-    """Text that the fit took through a function is read as a factor, which no check refuses."""
+    """Wrap text that the fit used only inside a function in factor(), so no check refuses it."""
     terms = recipe.design.terms
     is_wrapped = deparse(node) not in (*terms.predictors, *terms.further)
     return call("factor", node) if is_wrapped and recipe.per_row[node] == "text" else node
 
 
 def untransformed(source: RowSource) -> RowSource:
-    """The fitted rows, with each of those variables under the label of `as_read`."""
+    """The fitted rows, with each variable behind the terms under the label that `as_read` gives."""
     recipe, terms = source.recipe, source.recipe.design.terms
     nodes = {
         as_read(one, recipe): 0
