@@ -64,7 +64,7 @@ def bptest(
 
 
 def _centred_squares(rows: WorkingRows) -> np.ndarray:
-    """The squared residuals over their mean, less 1. They have no units."""
+    """The squared residuals divided by their mean, minus 1. The result has no units."""
     squares = np.square(rows.residuals)
     squares /= squares[rows.counted].mean()
     return np.subtract(squares, 1, out=squares)

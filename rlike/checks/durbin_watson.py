@@ -20,8 +20,9 @@ from rlike.results.hypothesis import HypothesisTest
 from rlike.stats.htests import observations
 
 _CLAIMS = {"greater": "greater than", "less": "less than", "two.sided": "not"}
-_MOST_EXACT_ROWS = 5000  # The exact test takes a square of the rows: 200 MB.
-_TRIAL_SHARES = np.linspace(0.002, 0.998, 100)  # Of the way to the pole, to find the saddle point.
+_MOST_EXACT_ROWS = 5000  # The exact test needs an n by n matrix, which is then 200 MB.
+# The saddle point is sought at these shares of the way from 0 to the pole.
+_TRIAL_SHARES = np.linspace(0.002, 0.998, 100)
 _ROWS_AT_ONCE = 50_000  # So that memory does not grow with the rows.
 
 
@@ -72,7 +73,7 @@ def _squared_length(values: np.ndarray) -> Any:
 
 
 def _normal_tails(fit: WorkingFit, matrix: DesignMatrix, statistic: float) -> Any:
-    """From the exact mean and variance of the statistic (Durbin and Watson, 1971)."""
+    """Normal tails, from the statistic's exact mean and variance (Durbin and Watson, 1971)."""
     size, df = len(matrix), fit.df_residual
     products, second_squares = (_sparse_sums if fit.design.absorbed else _dense_sums)(
         fit.solution, matrix
@@ -91,7 +92,7 @@ def _with_neighbours(span: slice, size: int) -> Rows:
 
 
 def _dense_sums(solution: Solution, matrix: DesignMatrix) -> tuple[np.ndarray, float]:
-    """The cross-products of the first differences of Q, and the sum of its second's squares."""
+    """The cross-products of Q's first differences; the sum of its squared second differences."""
 
     def sums(span: slice) -> tuple[np.ndarray, float]:
         basis = solution.whiten(matrix.block(_with_neighbours(span, len(matrix))))
@@ -102,11 +103,12 @@ def _dense_sums(solution: Solution, matrix: DesignMatrix) -> tuple[np.ndarray, f
     for own_products, own_lagged in parallel_map(sums, matrix.runs()):
         products += own_products
         lagged += own_lagged
-    return products, 2 * (np.trace(products) - lagged)  # The squares of b - a, multiplied out.
+    # A second difference is b - a for neighbouring steps, and (b - a)^2 = a^2 + b^2 - 2ab.
+    return products, 2 * (np.trace(products) - lagged)
 
 
 def _sparse_sums(solution: Solution, matrix: DesignMatrix) -> tuple[np.ndarray, float]:
-    """The same from the differences of X, which are sparse, and only then whitened."""
+    """As `_dense_sums`, but X is differenced while it is sparse, and only then whitened."""
     size, inverse = len(matrix), solution.with_aliased(solution.inverse)
     products, second_squares = np.zeros((len(inverse),) * 2), 0.0
     for span in spans(size, _ROWS_AT_ONCE):

@@ -29,9 +29,9 @@ def resettest(
 ) -> HypothesisTest:
     """Test the form of a model, by whether some powers would add to it.
 
-    `type` says of what: the centred "fitted" values, each numeric "regressor", or their first
-    principal component, "princomp". `vcov` is a function such as `vcovHC`; further arguments go
-    to it.
+    `type` says what is raised to the powers: the centred "fitted" values, each numeric "regressor",
+    or their first principal component, "princomp". `vcov` is a function such as `vcovHC`; further
+    arguments go to it.
 
     >>> resettest(lm("dist ~ speed", data=cars)).p_value
     [1] 0.2220036
@@ -80,7 +80,7 @@ def _bases(rows: WorkingRows, kind: str) -> np.ndarray:
 
 
 def _robust_statistic(rows: WorkingRows, columns: np.ndarray, vcov: Any, arguments: Any) -> float:
-    """The user's function needs a fit that has the powers."""
+    """The Wald statistic of the powers, from a refit with them, since `vcov` needs a fit."""
     kept = rows.matrix.whole()[:, rows.fit.solution.kept]
     variables = {"y": columns[-1], "X": np.hstack([kept, columns[:-1].T])}
     fit = lm("y ~ 0 + X", weights=rows.frame.weights, env=variables)
