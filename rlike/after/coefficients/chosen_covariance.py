@@ -46,7 +46,7 @@ class ChosenCovariance:
         return self.given[places[:, None], places]
 
     def whole(self) -> Covariance:
-        """Of all kept parameters."""
+        """The covariance of all kept parameters."""
         if self.given is None:
             return self.fit.covariance
         return MatrixCovariance(self.fit.aliasing, self.among(self.fit.aliasing.kept))
@@ -88,7 +88,7 @@ def chosen_covariance(
 def check_symmetric(matrix: np.ndarray, argument: str) -> None:
     sizes = np.sqrt(np.abs(matrix.diagonal()))
     with np.errstate(invalid="ignore"):
-        # A variance that should be zero is all rounding, so no size counts as far below the rest.
+        # A variance that should be zero is only rounding error, so the sizes get a floor.
         sizes = np.maximum(sizes, 1e-6 * np.nanmax(sizes, initial=0))
         if (np.abs(matrix - matrix.T) > 1e-3 * np.outer(sizes, sizes)).any():
             raise ArgumentError(f"{argument} must be a covariance, but it is not symmetric.")

@@ -71,7 +71,7 @@ def coeftest(
 
 
 def _tested(covariance: ChosenCovariance, df: Any) -> tuple[list[str], np.ndarray, Any]:
-    """The names, estimates and degrees of freedom of the coefficients that it covers."""
+    """The names, estimates and degrees of freedom of the coefficients that `covariance` covers."""
     fit, columns = covariance.fit, covariance.columns
     if isinstance(df, np.ndarray):
         df = fit.aliasing.with_aliased(df, math.inf)[columns]
@@ -81,7 +81,7 @@ def _tested(covariance: ChosenCovariance, df: Any) -> tuple[list[str], np.ndarra
 
 
 def coefficient_tests(covariance: ChosenCovariance, df: Any) -> CoefficientTests:
-    """`df` is one number, or one for each kept coefficient. Without any, the tests are z."""
+    """`df` is one number, or one for each kept coefficient. A `df` of 0 gives z tests."""
     rows, estimates, df = _tested(covariance, df)
     tests = wald_tests(estimates, covariance.errors, df)
     tests[np.isnan(estimates)] = np.nan

@@ -88,10 +88,11 @@ def vif(mod: LinearPredictor) -> Vector | Table:
         warn("The model has no intercept, so its inflation factors are not centred.")
 
     def volume(columns: np.ndarray) -> np.ndarray:
-        """The factors of the root of the determinant of their cross-products."""
+        """Numbers whose product is, up to sign, the root of det(columns' columns)."""
         return column_norms(columns) if columns.shape[1] == 1 else triangle(columns).diagonal()
 
-    # The product of two determinants: of the term's covariance, and of its part of the inverse.
+    # A term's inflation factor is the product of two determinants: that of its block of the
+    # covariance, and that of its block of the inverse.
     skipped = int(mod.design.intercept)
     upper = triangle(mod.on_columns().covariance.root()[skipped:].T)
     inverse = scipy.linalg.solve_triangular(upper, np.eye(len(upper)), check_finite=False).T

@@ -45,7 +45,7 @@ def lower_triangle(rows: list[str], columns: list[str], cells: list[str]) -> lis
 
 
 def quartile_lines(quartiles: list[float], digits: int, zapped: bool = True) -> list[str]:
-    """`zapped` rounds them all to the decimals that the largest needs."""
+    """`zapped` rounds all the quartiles to the decimals that the largest needs."""
     cells = format_numbers(zap_small(quartiles, digits + 1) if zapped else quartiles, digits)
     return layout.named_vector(["Min", "1Q", "Median", "3Q", "Max"], cells)
 

@@ -159,7 +159,7 @@ def _stated(fit: Estimates, given: Any) -> Stated:
 
 
 def _coefficients_of(fit: Estimates) -> list[int]:
-    """The places of the parameters, but for any thresholds and scales beside those of X."""
+    """The places of the parameters that are columns of X, and so not thresholds or scales."""
     columns = set(fit.design.names)
     places = [at for at, name in enumerate(fit.names) if name in columns]
     return places or list(range(len(fit.names)))

@@ -43,7 +43,8 @@ class HypothesesSummary(Record):
         names, floor = wald_names(own.each_df), EPSILON
         if own.side:
             names[-1] = f"Pr({'<' if own.side < 0 else '>'}{'t' if own.df else 'z'})"
-        if test.type in ("single-step", "free", "Westfall"):  # R's, from its integration's error.
+        # R's floor for printed p-values, which follows from the error of its integration.
+        if test.type in ("single-step", "free", "Westfall"):
             floor = {1: EPSILON, 2: 1e-10}.get(len(own.names), 1e-3)
         columns = [test[name].tolist() for name in _COLUMNS]
         table = coefficient_table(

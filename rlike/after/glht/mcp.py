@@ -78,7 +78,7 @@ def mcp(
 
 
 def equations(given: Any, names: Sequence[str]) -> Stated | None:
-    """None if it is not text."""
+    """Hypotheses from equations, or None if `given` is not text."""
     if not (texts := equation_texts(given)):
         return None
     read = EquationReader(names)
@@ -98,7 +98,7 @@ def equations(given: Any, names: Sequence[str]) -> Stated | None:
 
 class Rows(NamedTuple):
     names: list[str]
-    values: list[Any]  # Each keeps the labels that its weights have.
+    values: list[Any]  # Each row keeps any labels on its weights.
 
 
 def labelled_rows(given: Any) -> Rows:
@@ -194,7 +194,7 @@ def _named(kind: str, fit: Estimates, label: str) -> Contrasts:
     if kind == "AVE":
         others = (1 - np.eye(last)) * sizes
         rows = list(np.eye(last) - others / others.sum(axis=1, keepdims=True))
-    else:  # The end of the first levels, and the span of the later ones that are set against them.
+    else:  # Each contrast sets the levels start:stop against the levels 0:end.
         spans = {
             "Changepoint": [(cut, cut, last) for cut in cuts],
             "Williams": [(1, cut, last) for cut in cuts[::-1]],

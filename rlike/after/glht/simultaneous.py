@@ -10,7 +10,8 @@ from rlike.after.multiplicity.p_values import P_METHODS
 from rlike.errors import ArgumentError, choose
 
 _MOST_SETS = 5000  # All pairs of 8 means make 4,139.
-_IN_SPAN = 1e-10  # Of a variance of 1, what other hypotheses may leave and still imply this one.
+# Other hypotheses imply this one if they leave at most this share of its variance.
+_IN_SPAN = 1e-10
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from rlike.engine.least_squares.triangle import divided, triangle
 from rlike.errors import ArgumentError, DataError, listing
 from rlike.fits.capabilities import Estimates
 
-# Below this share of a variance, what other estimates leave of it is mostly rounding.
+# If other estimates leave less than this share of a variance, the remainder is mostly rounding.
 _LEAST_VARIANCE = 1e-13
 
 
@@ -97,7 +97,7 @@ def _in_order(rhs: Any, given: Any, texts: list[str]) -> Any:
 
 
 def equation_texts(given: Any) -> list[str]:
-    """Nothing, unless it is all text."""
+    """The equations in `given`, or an empty list unless all its items are text."""
     is_several = isinstance(given, list | tuple | pd.Series | pd.Index | np.ndarray)
     items = list(given) if is_several else [given]
     return items if all(isinstance(item, str) for item in items) else []

@@ -118,7 +118,7 @@ def _refitted(fit: Fit, formula: Formula, scope: Mapping[str, Any]) -> Any:
 
 
 def _dropped_statistic(small: Estimates, large: Estimates, vcov: Any) -> float:
-    """For the hypothesis that the coefficients that only the larger model has are zero."""
+    """The Wald statistic for the coefficients that only the larger model has being zero."""
     shared, kept = set(_kept_parameters(small).values()), _kept_parameters(large)
     if small.rank == large.rank or not shared.issubset(kept.values()):
         raise ArgumentError(
@@ -135,7 +135,7 @@ def _dropped_statistic(small: Estimates, large: Estimates, vcov: Any) -> float:
 
 
 def _kept_parameters(fit: Estimates) -> dict[int, tuple[str, Key | None]]:
-    """Each one's name and term, by its place. The term tells apart two of one name."""
+    """Each kept parameter's name and term, by its place. The term tells apart two of one name."""
     names, design = fit.names, fit.design
     terms: list[Key | None] = [None] * len(names)
     skipped = int(design.intercept and INTERCEPT not in names)

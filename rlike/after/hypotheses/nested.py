@@ -34,7 +34,8 @@ def nested_test(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The statistic and p-value for deviance that is gained with `df` more coefficients.
 
-    It is F if the dispersion has `df_residual`, and otherwise chi-squared. With no `df`, NA.
+    The test is F if the dispersion has `df_residual`, and otherwise chi-squared. Where `df` is 0 or
+    missing, both results are NA.
     """
     gained, df = np.asarray(gained, dtype=float), np.asarray(df, dtype=float)
     with np.errstate(all="ignore"):
@@ -66,7 +67,7 @@ def comparison_tests(
     dispersion: float,
     dispersion_df: float,
 ) -> dict[str, np.ndarray]:
-    """The last columns of a table of fits, each of which gains on the one before."""
+    """The test columns of a table of fits, each of which is compared with the one before."""
     if test == "Cp":
         return {"Cp": deviances + 2 * dispersion * ranks}
     if test != "F":
@@ -107,7 +108,7 @@ def check_comparable(models: Sequence[Any], function: str, *, same_kind: bool = 
         sums = [
             (one.weights, one.log_weights) for one in (first.source.totals, other.source.totals)
         ]
-        # Sums of the same weights differ only by the rounding of another order.
+        # The same weights in another order have sums that differ only by rounding.
         if not all(map(partial(math.isclose, rel_tol=1e-10, abs_tol=1e-8), *sums)):
             raise DataError(f"{pair} they have different weights.")
 

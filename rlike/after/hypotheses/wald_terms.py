@@ -20,7 +20,7 @@ from rlike.numerics.limits import MAX_DENSE_COLUMNS, check_cells
 def wald_term_tests(
     fit: LinearPredictor, kind: str, vcov: Any = None
 ) -> tuple[list[str], dict[str, Any]]:
-    """The terms and their tests. `kind` is "II" or "III", which includes the intercept."""
+    """The terms and their tests. `kind` is "II" or "III", and "III" tests the intercept too."""
     chosen = chosen_covariance(fit, vcov)
     if fit.to_columns is None:  # The user's covariance may then cover only the tested columns.
         effects = wald_effects(fit, kind, fit.estimates, chosen.of)
@@ -43,7 +43,8 @@ def wald_effects(
     """For each term, the combinations that it tests, standardised given those that it takes as 0.
 
     Where a factor is in an interaction, type III is as if all contrasts summed to zero.
-    `is_crossed` says that every term is, the intercept too, as with a factor within subjects.
+    `is_crossed` says that every term, even the intercept, is in such an interaction, as it is with
+    a within-subjects factor.
     """
     design = fit.design
     check_cells(design.width, design.width, "The tested covariance", MAX_DENSE_COLUMNS**2)
@@ -78,7 +79,7 @@ def averaged_term(design: Design, block: TermColumns) -> np.ndarray:
         parts = {part.label: part for part in other.parts}
         if parts.keys() - design.factors.keys() != numeric:
             continue
-        # For each variable, from the other's columns to the term's.
+        # For each variable, the matrix that takes the columns of `other` to those of the term.
         shares: list[Any] = [np.ones((1, 1))]
         for label in design.terms.variables:
             is_coded = label in parts and label not in numeric
@@ -96,7 +97,7 @@ def averaged_term(design: Design, block: TermColumns) -> np.ndarray:
 
 
 def _coordinates(coding: np.ndarray) -> np.ndarray:
-    """From a value at each level to the coefficients. Contrasts disregard the mean."""
+    """The matrix from a value at each level to the coefficients. Contrasts disregard the mean."""
     if len(coding) == coding.shape[1]:
         return np.eye(len(coding))
     return np.asarray(np.linalg.pinv((coding - coding.mean(axis=1, keepdims=True)).T))
@@ -105,7 +106,7 @@ def _coordinates(coding: np.ndarray) -> np.ndarray:
 def _estimable_parts(
     aliasing: Aliasing, given: np.ndarray, tested: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """What the data can say of `given`, and what more of `tested`, when columns are aliased.
+    """The estimable part of `given`, and what `tested` adds to it, when columns are aliased.
 
     The coefficients that the hypotheses leave free are fitted first, then those of `tested`, then
     those of `given`. The effects of the last two groups are the estimable combinations.

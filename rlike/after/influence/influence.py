@@ -23,7 +23,7 @@ class Influence(WorkingRows):
 
     @cached_property
     def deviances(self) -> np.ndarray:
-        """The deviance residuals. In least squares these, and Pearson's, are the weighted ones."""
+        """The deviance residuals. In least squares they equal Pearson's: the weighted ones."""
         return self.residuals_of_type("deviance")
 
     @cached_property
@@ -79,7 +79,7 @@ class Influence(WorkingRows):
         return _quotient(ratio**self.fit.rank, self._one_minus_hat)
 
     def changes(self, *, scaled: bool, spare: int = 0) -> np.ndarray:
-        """One row per coefficient, and `spare` more: its change when each row is left out."""
+        """Each coefficient's change as each observation is left out, and `spare` empty rows."""
         solution = self.fit.solution
         if self.fit.design.absorbed:
             check_cells(len(self.matrix), solution.rank, "The table of changes in coefficients")

@@ -10,7 +10,7 @@ from rlike.dispatch import require
 from rlike.fits.capabilities import NormalErrors, WorkingFit
 
 _Result = TypeVar("_Result")
-FULL_LEVERAGE = 1 - 1e-11  # Rounding hides how near to 1 a larger one is.
+FULL_LEVERAGE = 1 - 1e-11  # A larger leverage cannot be told from 1, because of rounding.
 
 
 class WorkingRows:
@@ -29,7 +29,7 @@ class WorkingRows:
     def residuals_of_type(self, type: str) -> np.ndarray:
         """Any of "deviance", "pearson", "working" and "response". The last two are unweighted."""
         if isinstance(self.fit, NormalErrors) and type in ("deviance", "pearson"):
-            return self.residuals  # They are the same, which saves a pass.
+            return self.residuals  # In least squares both are these, which saves a pass.
         return self.fit.residuals_of_type(type)(self.matrix)
 
     def map_basis(self, function: Callable[[np.ndarray, slice], _Result]) -> Iterator[_Result]:

@@ -24,7 +24,7 @@ from rlike.language.values.user_table import UserTable
 from rlike.stats.describe.inputs import vector
 
 _WEIGHTS = ("equal", "proportional", "outer", "cells", "flat")
-_MOST_CELLS = 2_000_000  # Of one term, whose variables are all held at once.
+_MOST_CELLS = 2_000_000  # The most cells of one term, whose variables are all held at once.
 
 
 class Weighting(NamedTuple):

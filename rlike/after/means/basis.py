@@ -16,8 +16,8 @@ from rlike.engine.least_squares.triangle import column_norms, triangle
 from rlike.fits.capabilities import Estimates
 from rlike.fits.covariance import Covariance, MatrixCovariance
 
-_SPARSE_FROM = 100_000  # Cells. With fewer, looking for zeros costs more than it saves.
-_ROUNDING = 1e-11  # Beside the terms of a sum, what is this small is taken to be zero.
+_SPARSE_FROM = 100_000  # With fewer entries, looking for zeros costs more than it saves.
+_ROUNDING = 1e-11  # A sum below this share of the size of its terms is taken to be zero.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,8 @@ class Basis:
 
     coefficients: np.ndarray
     of_coefficients: Covariance
-    # With an array, one for each coefficient, a function has the least of those that it uses.
+    # If `df` is an array, it has an entry for each coefficient, and a function gets the least among
+    # the coefficients that it uses.
     df: DegreesOfFreedom | np.ndarray
 
     @classmethod
@@ -74,8 +75,10 @@ class Basis:
         return np.full(len(rows), float(self.df))
 
     def joint_df(self, rows: np.ndarray) -> float:
-        """As in R's emmeans, the least among the rows. Where each has its own, the rows are first
-        made orthogonal."""
+        """As in R's emmeans, the least degrees of freedom among the rows.
+
+        If `df` is computed for each row, the rows are first made orthogonal.
+        """
         if callable(self.df):
             rows = np.linalg.qr(rows[:, :-1].T)[0].T
         return float(self.contrast_df(rows).min())
@@ -88,7 +91,7 @@ class Basis:
         return rows[leading_rows(self._unitless(rows))]
 
     def estimable_part(self, rows: np.ndarray) -> np.ndarray:
-        """Of some independent rows, as many combinations as can be estimated."""
+        """As many estimable combinations as can be made of some independent rows."""
         lacking = ~self.estimable(rows)
         if not lacking.any():
             return rows

@@ -186,7 +186,7 @@ def contrasted(
 
 
 def _with_names(means: Functions, names: list[str]) -> list[str]:
-    """A number gets its variable's name, as in cyl4."""
+    """Row labels in which a numeric level follows its variable's name, as in cyl4."""
     levels = dict(means.levels)
     for name in names:
         own = level_names(levels[name])

@@ -88,7 +88,7 @@ class GridLevels:
         numeric = [name for name, one in types.items() if not isinstance(one, Factor)]
         self.summaries = self._summarise({self.labels[name]: most[name] for name in numeric})
         self.levels: dict[str, Value] = {}
-        self.counted: list[str] = []  # Those whose levels stand for groups of rows.
+        self.counted: list[str] = []  # The variables whose levels stand for groups of rows.
         for name, one in types.items():
             reducer = None if name in at else reducers[name]
             levels = self._default_levels(name, one, most[name], reducer)
@@ -134,7 +134,7 @@ class GridLevels:
 
     @property
     def mean_offset(self) -> float:
-        """Of the offset that was given as an argument, and so follows no variable."""
+        """The mean of the offset that was given as an argument, and so follows no variable."""
         return float(self._mean(OFFSET)) if OFFSET in self.summaries else 0.0
 
     def _reduced(self, label: str, reducer: Any) -> np.ndarray:
@@ -142,7 +142,7 @@ class GridLevels:
             return np.array([self._mean(label)])
         if reducer is EITHER_SIDE:
             return np.array([-1, 1]) + self._mean(label)
-        if reducer is range:  # R's range(), which Python's own stands for.
+        if reducer is range:  # Python's range stands for R's range().
             return np.array([self.summaries[label].low, self.summaries[label].high])
         if not callable(reducer):
             raise ArgumentError(f"cov_reduce takes functions, True or False, not {reducer!r}.")
@@ -187,7 +187,10 @@ def with_numbers(prototype: Value, values: np.ndarray) -> Value:
 
 
 def _in_type_of(prototype: Value, values: np.ndarray) -> Value:
-    """Where that loses nothing, since factor() names a number according to its type."""
+    """The values in the prototype's type, if that loses nothing.
+
+    The type matters because factor() names a number according to it.
+    """
     if not isinstance(prototype, np.ndarray):
         return with_numbers(prototype, values)
     with np.errstate(invalid="ignore"):
@@ -235,7 +238,7 @@ def _counts(levels: dict[str, tuple[str, Value]], matrix: DesignMatrix) -> Combi
 
 
 def _prior_weights(frame: ModelFrame) -> np.ndarray:
-    """A response of several plain columns holds counts of outcomes, and each of those counts."""
+    """The weights, times each row's total if the response is several columns of counts."""
     weights, label = (
         np.ones(len(frame)) if frame.weights is None else frame.weights,
         frame.terms.response,

@@ -31,7 +31,7 @@ Reader = Callable[[np.ndarray], Any]  # A piece's columns, on some of the cells 
 class GridPiece(NamedTuple):
     needs: list[str]
     columns: slice
-    is_sparse: bool = False  # A term of factors alone is, and its reader gives a sparse matrix.
+    is_sparse: bool = False  # True for a term of factors alone, whose reader gives a sparse matrix.
 
 
 class Grid(ABC):
@@ -112,7 +112,7 @@ class ModelGrid(Grid):
         return DesignMatrix(design, frame)
 
     def readers(self, wanted: list[Combinations]) -> list[Reader]:
-        """All pieces' cells are evaluated at once. A variable that one ignores is at level 0."""
+        """The cells of all pieces are evaluated at once, with unused variables at level 0."""
         design, sizes = self.variables.fit.design, [len(cells.weights) for cells in wanted]
         columns = {}
         for name, values in self.levels.items():

@@ -40,7 +40,7 @@ class Inference:
 
     @cached_property
     def scale(self) -> Scale | None:
-        """The scale that is left for the response's, if that is asked for and can be done."""
+        """The scale to back-transform from, if that is asked for and can be done."""
         scale = self.functions.scale
         if scale is None or scale.steps is None or self.view.type == "link":
             return None

@@ -23,7 +23,8 @@ class Joint(NamedTuple):
     df1: int
     df2: float
     chi_squared: float
-    lost_dependent: bool = False  # Whether some of the rows that were given are left out, and why.
+    # These two say whether some of the given rows were left out, and why.
+    lost_dependent: bool = False
     lost_inestimable: bool = False
 
     @classmethod
@@ -165,7 +166,7 @@ def _test_of_coefficients(
 
 
 def _contrasts(means: Functions, term: tuple[str, ...]) -> np.ndarray:
-    """Differences between consecutive levels, of each factor in turn but those that nest others."""
+    """Differences of consecutive levels, for each factor in turn in which no other is nested."""
     cells, rows = means.cells, means.rows
     outer = {parent for name in term for parent in means.nesting.with_parents([name])[1:]}
     for name in reversed([name for name in term if name not in outer]):

@@ -19,7 +19,7 @@ from rlike.results.by_name import LevelsByName
 from rlike.results.tables import Vector
 
 _SYMBOLS = "1234567890" + string.ascii_uppercase + string.ascii_lowercase
-_MOST_SETS = 1000  # Their number can double with each pair, and far fewer can be read.
+_MOST_SETS = 1000  # The sets can double with each pair, and far fewer letters are readable.
 _WARNING = (
     "NOTE: If two or more means share the same grouping symbol,\n"
     "      then we cannot show them to be different.\n"
@@ -32,7 +32,7 @@ class LevelLetters(LevelsByName, Vector):
 
     @property
     def mcletters(self) -> Fields:
-        """Where R's result keeps them."""
+        """The letters, under the field in which R's result keeps them."""
         return Fields(Letters=self.copy())
 
 
@@ -114,6 +114,6 @@ def _letters_of_means(
     notes = [*dict.fromkeys([*table._layout.notes, *tests.notes()])]
     notes += [f"significance level used: alpha = {alpha:g}", _WARNING]
     table._legend = replace(table._layout, notes=tuple(notes))
-    if details:  # Editors are told the usual type.
+    if details:  # The annotation gives editors only the usual return type.
         return MeansList(emmeans=table, comparisons=tests.table(is_summary=True))  # type: ignore
     return table

@@ -51,20 +51,21 @@ class Functions:
     levels: dict[str, Value] = field(default_factory=dict)
     # The levels that label each row, and the weight of its data or NaN.
     cells: Combinations = field(default_factory=lambda: Combinations.cross([]))
-    heading: str = "prediction"  # Of the estimates.
+    heading: str = "prediction"  # The heading of the column of estimates.
     view: View = field(default_factory=View)
     scale: Scale | None = None
-    left_on: str | None = None  # The scale of contrasts that cannot be taken back from it.
+    left_on: str | None = None  # The scale of contrasts that cannot be back-transformed.
     averaged: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
     df_method: str | None = None
-    inherits_df: bool = False  # Whether it keeps those of the functions that it was made from.
-    caveat: str | None = None  # A remark that contrasts do without.
+    inherits_df: bool = False  # Whether its df come from the functions that it was made from.
+    caveat: str | None = None  # A remark that is not shown under contrasts.
     nesting: Nesting = field(default_factory=Nesting.none)
     terms: tuple[frozenset[str], ...] = ()  # The variables in each of the model's terms.
     compared: tuple[str, ...] = ()  # In contrasts, the variables whose levels are compared.
     uneven: bool = False  # Whether the groups had different levels to compare.
-    pairs: np.ndarray | None = None  # For rows that are all pairs of some means, which set.
+    # If the rows are all the pairs within some sets of means, the set of each row.
+    pairs: np.ndarray | None = None
     nulls: np.ndarray | None = None  # What each row is tested against, unless that is 0.
 
     def __len__(self) -> int:
@@ -112,7 +113,7 @@ class Functions:
         return np.zeros(len(self)) if self.nulls is None else self.nulls
 
     def read_nulls(self, null: Any, index: pd.Index | None = None) -> np.ndarray:
-        """From one number, or one for each row, or one for each row of a group."""
+        """Each row's null value, from one number, one per row, or one per row of a group."""
         namings = self.row_labels(self.primary), self.row_labels()
         given, nulls = by_labels(null, "null", *namings, index=index), np.zeros(len(self))
         for rows in [np.arange(len(self))] if len(given) in (1, len(self)) else self.groups():
@@ -129,7 +130,7 @@ class Functions:
         return replace(self, levels=levels, cells=Combinations(codes, self.cells.weights))
 
     def transformed(self, values: np.ndarray, slopes: np.ndarray, shared: float = 0) -> Self:
-        """New estimates, by the delta method. `shared` is the variance of a factor of them all."""
+        """New estimates, by the delta method. `shared` is the variance of a common multiplier."""
         basis, rows = self.basis, self.rows * slopes[:, None]
         if isinstance(basis.df, float | int) and not shared:
             rows[:, -1] += values - rows @ basis.coefficients

@@ -183,7 +183,7 @@ def regrid(object: Any, transform: str = "response") -> MeansTable:
 def _tables(
     reference: ReferenceGrid, kind: str, specs: Any, by: Any, weights: Any, compare: Any, view: Any
 ) -> MeansTable | MeansList:
-    """`compare` is `contr` and its options. With contrasts, the view's `adjust` is theirs alone."""
+    """`compare` is `contr` and its options. If there are contrasts, only they get `adjust`."""
     contr, options = compare
 
     def tables(spec: Any, in_list: bool) -> tuple[str, dict[str, MeansTable]]:

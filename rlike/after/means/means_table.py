@@ -220,7 +220,7 @@ def _cells(columns: Mapping[str, Any], estimate: str) -> dict[str, list[str]]:
 
 
 def _digits(estimates: list[float], errors: list[float]) -> int:
-    """Three significant digits, or as many as show about two of the narrowest interval's width.
+    """Three significant digits, or enough to show the narrowest interval's width to about two.
 
     This is the rule of `opt.digits` in ?emm_options, which gives no formula. R's output gains a
     digit just short of each power of ten, when log10(size) reaches 1.99, 2.99 and so on. The test

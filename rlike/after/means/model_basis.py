@@ -33,14 +33,16 @@ class PseudoFactor(NamedTuple):
 class ModelBasis:
     """By default the grid holds X b plus the offset. A model may give `predictions` instead."""
 
-    covariance: Covariance  # Of the fit's parameters. A user's `vcov` replaces it.
+    covariance: Covariance  # The covariance of the fit's parameters. A user's `vcov` replaces it.
     df: DegreesOfFreedom
-    df_method: str | None = None  # Its name, where `df` is an approximation.
+    df_method: str | None = None  # The method's name, where `df` is an approximation.
     scale: Scale | None = None  # None if the values are on the response's scale.
-    heading: str = "prediction"  # Of the values. Means show this default as "emmean".
+    # The heading of the values. Tables of means show this default as "emmean".
+    heading: str = "prediction"
     caveat: str | None = None  # A note under means, but not under their differences.
     further: tuple[str, ...] = ()  # Labels of variables that join the grid but are not in X.
-    column_aliasing: Aliasing | None = None  # Of X, which tells the rows that can be estimated.
+    # The aliasing of X, which tells which rows can be estimated.
+    column_aliasing: Aliasing | None = None
     to_columns: np.ndarray | None = None  # The matrix from the parameters to b, unless they are b.
     predictions: Predictions | None = None
     outcomes: PseudoFactor | None = None  # If `predictions` has more than one for each row.
@@ -53,7 +55,7 @@ def model_basis(fit: Any, **options: Any) -> ModelBasis:
 
 @method(model_basis, LinearPredictor)
 def linear_basis(fit: LinearPredictor) -> ModelBasis:
-    """A model that differs in a few fields replaces just those."""
+    """The basis for X b. A model that differs in a few fields replaces just those."""
     return ModelBasis(
         fit.covariance,
         fit.contrast_df if np.ndim(fit.means_df) else fit.means_df,

@@ -39,7 +39,7 @@ class Nesting:
         return cls(parents, cells)
 
     def with_parents(self, names: Iterable[str]) -> list[str]:
-        """The names, followed by those of them, and of the others, in which they are nested."""
+        """The names and all factors in which they are nested, with the outer factors last."""
         found = list(names)
         outer: list[str] = []
         for name in found:
@@ -48,7 +48,7 @@ class Nesting:
         return sorted(dict.fromkeys(found), key=outer.__contains__)
 
     def among(self, levels: Mapping[str, Value], cells: Combinations) -> "Nesting":
-        """What remains of it in a table that has only some variables and cells."""
+        """The nesting that remains in a table that has only some variables and cells."""
         parents = {name: outer for name, outer in self.parents.items() if name in levels}
         involved = self.with_parents(parents)
         return Nesting(parents, cells.unweighted().margin(involved).unweighted())

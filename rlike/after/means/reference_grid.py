@@ -50,7 +50,7 @@ class GridOptions(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class ReferenceGrid:
     grid: Grid
-    template: Functions  # All but its rows and their labels are passed on.
+    template: Functions  # Means inherit all of this except its rows and their labels.
     limit: int
 
     @classmethod

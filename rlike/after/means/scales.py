@@ -67,7 +67,8 @@ class Scale:
     name: str
     steps: tuple[Step, ...] | None  # None if the transformation cannot be undone.
     label: str = "response"  # The heading of back-transformed estimates.
-    ratio: str | None = None  # That of back-transformed differences, where they mean something.
+    # The heading of back-transformed differences, where they mean something.
+    ratio: str | None = None
     link: "Scale | None" = None  # The link alone, if there is a transformation too.
 
     @property

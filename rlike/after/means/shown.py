@@ -21,7 +21,7 @@ class Shown(NamedTuple):
 
     @classmethod
     def by(cls, object: Any, function: str) -> Self:
-        """By a table, or by the first of several."""
+        """What a table shows, or what the first of several tables shows."""
         table = next(iter(object.values())) if isinstance(object, MeansList) else object
         if not isinstance(table, MeansTable):
             raise inapplicable(function, table)
@@ -40,14 +40,14 @@ class Shown(NamedTuple):
 
     @property
     def functions(self) -> Functions:
-        """Those rows alone."""
+        """The functions of the shown rows alone."""
         return self.family.take(self.places)
 
     def take(self, rows: np.ndarray) -> Self:
         return self._replace(places=self.places[rows], labels=self.labels[rows])
 
     def viewed(self, *, null: Any = None, **view: Any) -> Self:
-        """Other groups or another adjustment are for the rows that are shown, as new families."""
+        """Change the view. With other groups or adjustment, the shown rows form new families."""
         family, old = self.family.viewed(**view), self.family.view
         result = self._replace(family=family)
         if (family.view.by, family.view.adjust) != (old.by, old.adjust):

@@ -26,7 +26,10 @@ def t_tail(statistics: np.ndarray, df: Any, side: int) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class StatisticFamily:
-    """Statistics that can all be computed. Only "mvt" needs their covariance, "scheffe" a rank."""
+    """Statistics that are judged together, none of them missing.
+
+    Only "mvt" needs their covariance, and only "scheffe" their rank.
+    """
 
     method: str
     df: np.ndarray

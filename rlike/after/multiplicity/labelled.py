@@ -55,7 +55,7 @@ def _matched(
     if labels == list(names):
         return values
     by_label, counts = dict(zip(labels, values.tolist(), strict=True)), Counter(names)
-    # A count of 0 for a level that is not in use says nothing.
+    # A 0 for a level that is not in use is harmless, so it is allowed.
     is_unknown = any(value != 0 and label not in counts for label, value in by_label.items())
     if fill is None:
         fits = by_label.keys() >= counts.keys()

@@ -25,12 +25,14 @@ from rlike.stats.distributions.averaging import over_sigma
 from rlike.stats.distributions.tails import t_quantile
 
 _DIRECTIONS = 2**16  # Gives p-values to a few times 1e-4.
-_ANGLES = 2**12  # On a circle these give about 1e-7.
-_BINS = 256  # Of the projections. Each stands in by its mean, so the error is of second order.
-_BLOCK_CELLS = 100_000  # They stay in the processor's cache.
-_LEAST_EIGENVALUE = 1e-10  # Of correlations; below it a dimension is rounding.
+_ANGLES = 2**12  # On a circle, this many angles give p-values to about 1e-7.
+# The projections are put in bins. Each bin's mean stands for it, so the error is of second order.
+_BINS = 256
+_BLOCK_CELLS = 100_000  # A block of this many entries stays in the processor's cache.
+_LEAST_EIGENVALUE = 1e-10  # A smaller eigenvalue of the correlations is only rounding.
 _STEP = 0.25
-_CONTROL = np.arange(_STEP / 2, 11, _STEP)  # Its normal values; the negative ones mirror them.
+# Nodes for the control's mean, as a standard normal. The negative ones mirror them.
+_CONTROL = np.arange(_STEP / 2, 11, _STEP)
 
 
 @lru_cache(maxsize=4)
@@ -56,7 +58,7 @@ class Largest(ABC):
     def _tails(self, statistics: np.ndarray, df: Any) -> np.ndarray: ...
 
     def upper_tail(self, statistics: np.ndarray, df: Any) -> np.ndarray:
-        """It lies between one test's tail and Bonferroni's."""
+        """The chance of a larger maximum. It lies between one test's tail and Bonferroni's."""
         alone = self.sides * scipy.special.stdtr(df, -statistics)
         return self._tails(statistics, df).clip(alone, np.minimum(self.tests * alone, 1))
 
@@ -72,7 +74,7 @@ class Largest(ABC):
 
 @dataclass(frozen=True)
 class LargestT(Largest):
-    """The largest is the radius times one of `projections`, by `chances`."""
+    """The largest t is the radius times one of `projections`, whose probabilities are `chances`."""
 
     rank: int
     projections: np.ndarray

@@ -42,11 +42,14 @@ class Predictor(NamedTuple):
     level: float
     terms: list[str] | None = None
     centres: np.ndarray | None = None
-    link: Link | None = None  # Through which to go to the scale of the response.
-    variance: float | None = None  # Of an observation of weight 1, if the model has a dispersion.
-    lists_df: bool = False  # As R's list does for `lm`, which also leaves its errors unlabelled.
+    link: Link | None = None  # The link to invert, for predictions on the response's scale.
+    # The variance of an observation of weight 1, if the model has a dispersion.
+    variance: float | None = None
+    # Whether the result includes df, as R's does for `lm`. R also leaves the errors of `lm`
+    # unlabelled.
+    lists_df: bool = False
     mean: Mean | None = None  # For a mean that is not X b.
-    further: tuple[str, ...] = ()  # The variables that it reads, beside those of X.
+    further: tuple[str, ...] = ()  # The variables that `mean` reads, beside those of X.
 
     @classmethod
     def of(cls, fit: LinearPredictor, se_fit: bool, interval: str, level: float) -> "Predictor":
@@ -143,11 +146,11 @@ class Predictor(NamedTuple):
         return fit, variances
 
     def _term_variances(self, own: DesignMatrix, span: slice) -> np.ndarray:
-        """Of x - c, for the columns x of one term and their means c."""
+        """The variances of (x - c)'b, for the columns x of one term and their means c."""
         assert self.centres is not None
         centres = np.zeros((len(self.centres), 1))
         centres[span, 0] = self.centres[span]
-        if own.design.absorbed:  # Its columns are sparse only until they are centred.
+        if own.design.absorbed:  # Centring would make these sparse columns dense.
             with_centres = self.covariance.times(centres)[span, 0]
             lift = scipy.sparse.eye_array(len(centres), own.design.width, k=-span.start).tocsr()
             uncentred = own.by_row(lambda block: self.covariance.variances(lift @ block))

@@ -25,7 +25,7 @@ class Parameter(NamedTuple):
 
 
 def columns_of(fit: Estimates) -> dict[str, dict[Key, Parameter]]:
-    """The kept parameters of each of a fit's equations, by its title. A sole one has none."""
+    """The kept parameters of each of a fit's equations, by its title: "" if there is only one."""
     keys, titles = _keys(fit.design), model_report(fit).equations
     kept = {at: place for place, at in enumerate(fit.aliasing.kept.tolist())}
     columns: dict[str, dict[Key, Parameter]] = {title: {} for title in titles or [""]}

@@ -62,7 +62,7 @@ def _as_table(x: Any) -> pd.DataFrame:
     if isinstance(x, pd.DataFrame):
         return x
     if isinstance(x, MeansList):
-        return tidy(x)  # Which says to pick one.
+        return tidy(x)  # This raises an error that says to pick one table.
     try:
         return tidy(x)
     except ArgumentError:

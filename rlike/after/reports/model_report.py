@@ -9,7 +9,7 @@ from rlike.fits.capabilities import Estimates
 
 
 class ModelReport(NamedTuple):
-    name: str  # Shown when the fits of one table differ in it.
+    name: str  # Shown when the fits of one table have different names.
     # Further rows, by label. An int is a count. `keep_stat` knows a row by its first word.
     statistics: Mapping[str, float] = MappingProxyType({})
     # If the parameters are several runs of X's columns, a title for each: it gets its own column.

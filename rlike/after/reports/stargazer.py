@@ -165,7 +165,7 @@ def _glance(fit: Estimates) -> dict[str, Any]:
 
 
 def _standard_errors(fit: Estimates, given: Any) -> np.ndarray:
-    """Of the kept parameters, with NaN for those that are not given."""
+    """The standard errors of the kept parameters, with NaN for those that are not given."""
     if callable(given) or np.ndim(given) == 2:
         chosen, errors = chosen_covariance(fit, given), np.full(len(fit.names), np.nan)
         errors[chosen.columns] = chosen.errors

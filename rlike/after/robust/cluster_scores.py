@@ -31,7 +31,7 @@ _POWERS = {"HC2": -0.5, "HC3": -1.0}
 
 
 class _Labelled(NamedTuple):
-    """What a partition knows of its clusters: rows of numbers, and whose they are."""
+    """Rows of numbers from a partition, with the labels of the cluster that each belongs to."""
 
     labels: np.ndarray  # A row for each clustering.
     rows: np.ndarray
@@ -44,7 +44,7 @@ class _Labelled(NamedTuple):
 def cluster_products(
     fit: Robust, scoring: RowScores, source: RowSource, ways: Sequence[Clustering], kind: str
 ) -> tuple[np.ndarray, int]:
-    """The cross-products of the scores of the clusters that `ways` make together; their number."""
+    """The cross-products of the scores of the clusters that `ways` define, and their count."""
     width = len(scoring.columns)
     if not source.is_lazy:
         matrix = source.in_memory("cluster")
@@ -92,7 +92,8 @@ def _sums(scoring: RowScores, matrix: DesignMatrix, codes: np.ndarray) -> np.nda
     check_cells(count, len(scoring.columns), "The table of the clusters' scores")
     if not count:
         return np.zeros((0, len(scoring.columns)))
-    codes = codes.clip(0) if scoring.has_zero_weights else codes  # Their scores are zero.
+    # Rows of weight zero have zero scores, so they may join any cluster.
+    codes = codes.clip(0) if scoring.has_zero_weights else codes
     if isinstance(scoring, StatedScores):
         return totals(codes, count, scoring.scores(matrix)).T
     assert isinstance(scoring, WorkingScores)

@@ -113,7 +113,7 @@ def _prewhitened(scores: np.ndarray, order: int) -> tuple[np.ndarray, np.ndarray
 
 
 def _bandwidth(fit: Robust, scoring: RowScores, scores: np.ndarray, prewhite: int) -> float:
-    """From the autocovariances of the sum of the scores, without the intercept's."""
+    """The bandwidth, from the autocovariances of the summed scores without the intercept's."""
     weights = np.ones(len(scores))
     weights[: int(fit.names[:1] == [INTERCEPT] and len(scores) > 1)] = 0
     series, size = scoring.in_own_basis(weights) @ scores, scores.shape[1]

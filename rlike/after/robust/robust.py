@@ -29,7 +29,8 @@ from rlike.results.tables import Table
 _TYPES = ("HC0", "HC1", "HC2", "HC3", "HC4", "HC4m", "HC5", "const")
 _CAR_TYPES = ("hc0", "hc1", "hc2", "hc3", "hc4")
 
-# From the leverages over their mean to the power of 1 - leverage that divides a squared residual.
+# A squared residual is divided by a power of 1 - leverage. These functions give that power, from
+# the leverages divided by their mean.
 _OfLeverages = Callable[[np.ndarray], Any]
 _POWERS: dict[str, _OfLeverages] = {
     "HC2": lambda _: 1,
@@ -119,7 +120,7 @@ def row_products(fit: Robust, scoring: RowScores, kind: str) -> np.ndarray:
 
 
 def _hc5_power(cap: float, ratios: np.ndarray) -> np.ndarray:
-    """Cribari-Neto, Souza and Vasconcellos (2007), who also give the cap its 4 and its 0.7."""
+    """From Cribari-Neto, Souza and Vasconcellos (2007), as are the 4 and the 0.7 in the cap."""
     return np.asarray(np.minimum(ratios, cap) / 2)
 
 

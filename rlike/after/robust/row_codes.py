@@ -71,7 +71,7 @@ def row_order(source: RowSource, order_by: Any, scope: Mapping[str, Any], data: 
     first, *others = row_codes(source, order_by, "order_by", scope, data, sort=True)
     if others:
         raise ArgumentError("order_by takes one variable.")
-    # With its place in each key, the quick unstable sort gives the stable order.
+    # Each key includes its row's position, so the quick unstable sort gives a stable order.
     return np.asarray(np.sort(first * len(first) + np.arange(len(first))) % len(first))
 
 
@@ -100,7 +100,10 @@ def _check_sortable(label: str, texts: Sequence[str]) -> None:
 def on_fitted_rows(
     codes: np.ndarray, index: pd.Index | None, label: str, frame: ModelFrame
 ) -> np.ndarray:
-    """Codes for the rows of the data or of the fit, on the latter. By label, if both have any."""
+    """Put codes on the fit's rows, by label if both have labels.
+
+    The codes may be given for all rows of the data, or only for those of the fit.
+    """
     if frame.has_labels and index is not None and len(index) == len(codes):
         fitted = UserTable(None)
         fitted.index = frame.index

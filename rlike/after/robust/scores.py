@@ -19,20 +19,20 @@ from rlike.results.tables import Table, labels
 
 Robust = WorkingFit | Scores
 _Result = TypeVar("_Result")
-_MOST_BY_DEFAULT = 2000  # Coefficients. Their covariance then takes 32 MB.
+_MOST_BY_DEFAULT = 2000  # The covariance of this many coefficients takes 32 MB.
 
 
 class ScoreBlock(NamedTuple):
     """Some rows. Their scores are `basis * residuals`; a row of weight zero has zeros."""
 
     basis: np.ndarray  # One column for each row. The receiver may overwrite it.
-    residuals: np.ndarray  # Times the roots of the weights.
+    residuals: np.ndarray  # Multiplied by the roots of the weights.
     roots: np.ndarray | None
     rows: Any
 
 
 def covered_columns(fit: Robust, complete: bool) -> np.ndarray:
-    """The kept columns, but of very many only those outside the absorbed factor."""
+    """The kept columns. If they are very many, only those outside the absorbed factor."""
     kept, absorbed = fit.aliasing.kept, isinstance(fit, WorkingFit) and fit.design.absorbed
     if complete or not absorbed or len(kept) <= _MOST_BY_DEFAULT:
         return kept
@@ -40,7 +40,7 @@ def covered_columns(fit: Robust, complete: bool) -> np.ndarray:
 
 
 class RowScores(ABC):
-    """How to make the scores on any rows. It holds none, so that Dask can ship it."""
+    """How to make the scores on any rows. It holds no rows, so that Dask can ship it."""
 
     columns: np.ndarray  # The places of the coefficients for which the covariance is made.
     has_zero_weights: bool
@@ -75,7 +75,7 @@ class RowScores(ABC):
         """Weights on the scores of the coefficients, as weights on the scores that `map` gives."""
 
     def covariance(self, fit: Robust, meat: np.ndarray) -> Table:
-        """Of the coefficients, from the cross-products of the scores."""
+        """The covariance of the coefficients, from the cross-products of the scores."""
         names = labels(map(fit.names.__getitem__, self.columns.tolist()))
         return Table(nan_as_undefined(self.sandwiched(meat)), names, names.copy(), copy=False)
 
