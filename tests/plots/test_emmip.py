@@ -1,7 +1,8 @@
+import numpy as np
 import pandas as pd
 import pytest
 
-from rlike import RlikeError, emmeans, lm
+from rlike import RlikeError, emmeans, expand_grid, lm
 from rlike.datasets import mtcars, warpbreaks
 from rlike.plots.fits.emmip import emmip
 
@@ -35,3 +36,11 @@ def test_colours_with_labels_go_to_their_lines():
     colours = [line.get_color() for line in by_label.lines]
     in_order = emmip(fit, "wool ~ tension", col=["red", "blue"])
     assert colours == [line.get_color() for line in in_order.lines]
+
+
+def test_the_intervals_of_many_lines_stay_at_their_own_level():
+    data = expand_grid(a=list("pqr"), b=list("abcdefghijklmnopqrst"), copy=[1, 2])
+    ax = emmip(lm("y ~ a * b", data.assign(y=np.sin(range(120)))), "b ~ a", CIs=True)
+    # Each line is followed by its three intervals.
+    shifts = [line.get_xdata() - np.array([1, 2, 3]) for line in ax.lines[::4]]
+    np.testing.assert_allclose(shifts, np.linspace([-0.095] * 3, [0.095] * 3, 20))

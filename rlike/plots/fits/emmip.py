@@ -16,8 +16,8 @@ from rlike.plots.drawing.canvas import MOST_PANELS
 from rlike.plots.drawing.keywords import SymbolPlot, graphical, styled
 from rlike.plots.drawing.returned import AxesOrFigure
 
-# The intervals of neighbouring lines are set apart by about this share of a step along the x axis.
-_DODGE = 0.1
+# The lines share this much of a step along the x axis, so that their intervals lie side by side.
+_DODGE = 0.2
 
 
 @graphical
@@ -62,7 +62,8 @@ def emmip(
     is_numeric = len(across) == 1 and isinstance(means.levels[across[0]], np.ndarray)
     x = numbers(means.column(across[0])) if is_numeric else steps.of_row + 1.0
     if CIs:
-        x = x + _DODGE * np.ptp(x) / len(steps.first) * (lines.of_row - (count - 1) / 2)
+        step = np.diff(np.unique(x)).min() if np.ptp(x) else 1
+        x = x + _DODGE * step * (lines.of_row - (count - 1) / 2) / count
     names = means.take(lines.first).row_labels(traces)
     style = styled(graphics, col=list(range(1, count + 1)), pch=19, lty=1, type="o")
     style = by_item.matched(style, names)
