@@ -22,7 +22,7 @@ from rlike.plots.fits.fitted_rows import FittedRows, weighted_line
 from rlike.results.bare import as_printed
 from rlike.results.cells import row_names
 from rlike.results.tables import UnnamedVector, Vector
-from rlike.stats.distributions.by_name import continuous_function
+from rlike.stats.distributions.by_name import BY_NAME
 from rlike.stats.random.draws import rnorm
 
 _DISTRIBUTIONS = ("norm", "t", "chisq", "exp", "unif", "lnorm", "logis")
@@ -117,7 +117,7 @@ def qqPlot(
 
 
 def _evaluate(function: str, df: float | None, at: np.ndarray) -> np.ndarray:
-    return np.asarray(continuous_function(function)(at, *([] if df is None else [df])))
+    return np.asarray(BY_NAME[function](at, *([] if df is None else [df])))
 
 
 def _robust(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:

@@ -20,10 +20,6 @@ BY_NAME = {
 }
 
 
-def continuous_function(name: str) -> Callable[..., Any]:
-    return BY_NAME[name]  # type: ignore[no-any-return]
-
-
 class _InFormula:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
