@@ -78,7 +78,7 @@ class _Absorber:
             block -= shift[:, None]
             if self.weights is not None:
                 block *= self.weights[rows]
-            by_cell = self.counted.totals([one[rows] for one in self.cells], block)
+            by_cell = self.counted.column_totals([one[rows] for one in self.cells], block)
             return [totals(self.codes[rows], self.count, block), *by_cell]
 
         by_level, *by_cell = added(parallel_map(of_slab, self.runs(2 * self.count)))

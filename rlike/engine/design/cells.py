@@ -120,13 +120,13 @@ class CellGroups:
             products[columns, rows] = products[rows, columns].T
         return products
 
-    def totals(self, cells: list[np.ndarray], columns: np.ndarray) -> list[np.ndarray]:
+    def column_totals(self, cells: list[np.ndarray], columns: np.ndarray) -> list[np.ndarray]:
         """The totals of some columns V, by each group's `cells`."""
         return [totals(one, by.count, columns) for one, by in zip(cells, self.groups, strict=True)]
 
-    def products(self, totals: Sequence[np.ndarray], width: int) -> np.ndarray:
+    def products(self, column_totals: Sequence[np.ndarray], width: int) -> np.ndarray:
         """V'X, from the totals of `width` columns."""
         products = np.empty((width, len(self.places)))
-        for table, (span, group) in zip(totals, self, strict=True):
+        for table, (span, group) in zip(column_totals, self, strict=True):
             products[:, span] = table @ group.coding
         return products

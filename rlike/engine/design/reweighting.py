@@ -180,7 +180,7 @@ class Reweighting:
         sums = [deviance, padded.dot(padded.T)[:width, :width]]
         if block.cells:
             weighted *= roots
-            sums += self.grouped.totals(block.cells, weighted)
+            sums += self.grouped.column_totals(block.cells, weighted)
             sums += self.grouped.weight_totals(block.cells, weights)
         return sums
 

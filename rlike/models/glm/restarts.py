@@ -38,10 +38,10 @@ def best_fit(problem: Problem, start: Coefficients = None) -> IrlsFit:
     family, other = problem.family, None
     clearly_lower = fit.deviance - SIZEABLE * problem.tolerance(fit.deviance)
     if (family.family, family.link) in _LEVELLING_OFF:
-        other = descend(problem, next(equal_means(problem)))
+        other = monotone_fit(problem, next(equal_means(problem)))
     elif search := PeakSearch.of(problem, fit, _PEAK_RISE * problem.sums.weight / fit.nobs):
         peak, deviance = search.highest(fit.estimates)
-        other = descend(problem, peak) if deviance < clearly_lower else None
+        other = monotone_fit(problem, peak) if deviance < clearly_lower else None
     return other if other and other.deviance < clearly_lower else fit
 
 
@@ -50,7 +50,7 @@ def _nearest_peak(problem: Problem, start: Coefficients) -> IrlsFit:
     if first and _is_sound(problem, first):
         return first
     for beta in [*equal_means(problem), *([] if start is None else [start])]:
-        if second := descend(problem, beta):
+        if second := monotone_fit(problem, beta):
             tolerance = problem.tolerance(second.deviance)
             return first if first and first.deviance + tolerance < second.deviance else second
     if first:
@@ -74,7 +74,7 @@ def _is_sound(problem: Problem, fit: IrlsFit) -> bool:
     return not fit.overshot and fit.deviances == sorted(fit.deviances, reverse=True)
 
 
-def descend(problem: Problem, beta: np.ndarray) -> IrlsFit | None:
+def monotone_fit(problem: Problem, beta: np.ndarray) -> IrlsFit | None:
     """The least deviance, by steps that never raise it. None if `beta` gives invalid means."""
     problem = problem.with_control(maxit=_PATIENCE * problem.control.maxit)
     fit = irls(problem, beta, monotone=True)

@@ -37,7 +37,9 @@ def test_totals_of_blocks_give_the_cross_products(seed, right, contrast, most_ce
 
     def of_rows(rows):
         cells = [matrix.cells(one.factors, matrix.positions(rows)) for one in grouped.groups]
-        return grouped.totals(cells, others[:, rows]) + grouped.weight_totals(cells, weights[rows])
+        return grouped.column_totals(cells, others[:, rows]) + grouped.weight_totals(
+            cells, weights[rows]
+        )
 
     tables, count = added(map(of_rows, [slice(0, 700), slice(700, None)])), len(grouped.groups)
     x = matrix.whole()[:, grouped.places]
