@@ -92,7 +92,7 @@ def _distance(
         elif has_failed and math.inf > beyond > _HOPELESS:
             return math.nan
         elif outside == math.inf:
-            trial = min(following, 4 * trial)
+            trial = min(max(following, (1 + _NARROWEST) * trial), 4 * trial)
         else:
             trial = following if inside < following < outside else (inside + outside) / 2
     return furthest if outside == math.inf else math.nan
