@@ -47,7 +47,7 @@ from rlike.stats.htests.public import *
 from rlike.stats.random.public import *
 from rlike.stats.reading.public import *
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"
 
 _public = {
     name: one
