@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlike.engine.design.frame import ModelFrame
-from rlike.engine.design.matrix import DesignMatrix
+from rlike.engine.design.matrix import DesignMatrix, block_height, spans
 from rlike.engine.least_squares.triangle import triangle
 from rlike.engine.rows.partitions import merge_parts
 from rlike.engine.rows.source import RowSource
@@ -31,8 +31,7 @@ from rlike.language.values.kinds import (
 from rlike.language.values.user_table import UserTable
 from rlike.numerics.threads import blas_for, parallel_map
 
-# With this many rows, the dozen or so arrays of a block stay in the processor's cache.
-_BLOCK = 16384
+_WORTH_THREADS = 16_000  # Threads pay off only with more rows than this.
 
 
 class Rows(NamedTuple):
@@ -173,10 +172,12 @@ class Curve:
         """The triangle of the weighted Jacobian, with the weighted residuals as its last column."""
         # A function with no rule for its derivative may need all rows at once, as the solution of a
         # differential equation does.
-        if len(rows.response) <= _BLOCK or self.expression.numerical:
-            with blas_for(len(point), len(rows.response)):
+        if (count := len(rows.response)) <= _WORTH_THREADS or self.expression.numerical:
+            with blas_for(len(point), count):
                 return self._block_triangle(point, rows)
-        blocks = (rows.at(slice(at, at + _BLOCK)) for at in range(0, len(rows.response), _BLOCK))
+        # The formula's intermediate values need about as much cache as [J r] does.
+        height = min(block_height(2 * (len(point) + 1)), math.ceil(count / 2))
+        blocks = map(rows.at, spans(count, height))
         return merged(list(parallel_map(partial(self._block_triangle, point), blocks)))
 
     def _block_triangle(self, point: np.ndarray, rows: Rows) -> np.ndarray:
