@@ -159,25 +159,25 @@ def _check_numbers(label: str, levels: Sequence[str], once: list[str], are_label
     elif odd:
         problem = f"is text that mostly holds numbers, but {odd[0]!r} is not a number"
         problem += f" (likewise {listing(odd[1:], 4)})" * bool(odd[1:])
-    raise _refusal(label, problem, _how_to_convert(odd, amounts))
+    raise _refusal(label, problem, _how_to_convert(odd, amounts, numbers))
 
 
 def advice_for_response(label: str, column: Value) -> str:
     """How to make numbers of a response that is text or a factor."""
     levels = column.used_levels() if isinstance(column, Factor) else ()
-    amounts = _amounts(levels)
-    words = sorted({*levels} - {*_like(_NUMBER, levels), *amounts})
+    numbers, amounts = _like(_NUMBER, levels), _amounts(levels)
+    words = sorted({*levels} - {*numbers, *amounts})
     if 2 * (len(words) - len(_like(_MARK_FOR_NA, words))) > len(levels):
         return f"To model one category, compare with it: {label} == {quote(levels[-1])} ~ x."
     found = f"{words[0]!r} is not a number. " if words else ""
-    return f"{found}{_how_to_convert(words or sorted(amounts), amounts)}."
+    return f"{found}{_how_to_convert(words or sorted(amounts), amounts, numbers)}."
 
 
-def _how_to_convert(odd: Sequence[str], amounts: Collection[str]) -> str:
-    """`odd` are the values that are no plain numbers, and `amounts` have separators or units."""
-    if not odd:
-        return "Convert it with pd.to_numeric()"
+def _how_to_convert(odd: Sequence[str], amounts: Collection[str], numbers: Sequence[str]) -> str:
+    """`odd` are the values that are no plain `numbers`, and `amounts` have separators or units."""
     steps = ["remove the units"] * any(map(_UNIT.search, amounts))
+    if not all(map(str.isascii, numbers)):
+        steps.append('apply .str.normalize("NFKC") for the wide digits or no-break spaces')
     marked = [one for one in amounts if _SEPARATOR.search(one)]
     for_point = """apply .str.replace(r"[,'\\s]", "", regex=True)"""
     for_comma = """apply .str.replace(r"[.'\\s]", "", regex=True).str.replace(",", ".")"""
@@ -188,7 +188,7 @@ def _how_to_convert(odd: Sequence[str], amounts: Collection[str]) -> str:
     elif marked:
         steps.append(f"{for_point} if commas mark thousands, or {for_comma} if they are decimal")
     converting = ", then ".join([*steps, "convert it with pd.to_numeric()"])
-    if odd[0] in amounts:
+    if not odd or odd[0] in amounts:
         return converting[0].upper() + converting[1:]
     return (
         "Correct it, or drop its row if that is a heading. If it means NA, add it to the reader's "

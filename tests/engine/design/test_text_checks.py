@@ -218,6 +218,16 @@ def test_the_advice_for_numbers_as_text_gives_the_numbers(formula, marks):
     assert pd.to_numeric(eval(f"frame.t{steps}")).tolist() == values.tolist()
 
 
+@pytest.mark.parametrize("formula", ["y ~ t", "t ~ y"])
+@pytest.mark.parametrize("first", ["\uff12\uff11", "21\xa0"])
+def test_the_advice_converts_wide_digits_and_no_break_spaces(formula, first):
+    frame = frame_of([first, *map(str, range(22, 111))])
+    with pytest.raises(DataError, match="to_numeric") as refusal:
+        lm(formula, frame)
+    steps = "".join(re.findall(r"[Aa]pply (\.str.*?) for", str(refusal.value)))
+    assert pd.to_numeric(eval(f"frame.t{steps}")).tolist() == list(range(21, 111))
+
+
 @pytest.mark.parametrize(
     ("values", "advice"),
     [
