@@ -47,7 +47,7 @@ from rlike.stats.htests.public import *
 from rlike.stats.random.public import *
 from rlike.stats.reading.public import *
 
-__version__ = "0.4.1"
+__version__ = "0.5.0"
 
 _public = {
     name: one

@@ -32,8 +32,8 @@ class Layout:
     encoding: str
 
 
-def read_fields(file: Any, layout: Layout, **options: Any) -> pd.DataFrame:
-    """The file's table, without its empty rows. `options` go to pandas."""
+def read_fields(file: Any, layout: Layout, **options: Any) -> tuple[pd.DataFrame, np.ndarray]:
+    """The file's table without its empty rows, and each row's place. `options` go to pandas."""
     text, escape = None, None
     if (
         layout.skip
@@ -66,11 +66,11 @@ def read_fields(file: Any, layout: Layout, **options: Any) -> pd.DataFrame:
     if layout.sep.strip(" ") and layout.quote:
         _check_quotes(frame, layout)
     _check_separator(frame, layout.sep)
-    frame = _without_empty_rows(frame)
+    frame, places = _without_empty_rows(frame)
     _check_long_rows(frame, layout.quote)
     if text is not None and not layout.fill:
         _check_short_rows(frame, text, layout)
-    return frame
+    return frame, places
 
 
 def is_text(column: pd.Series) -> bool:
@@ -181,15 +181,16 @@ def _is_blank(column: pd.Series) -> np.ndarray:
     return column.str.strip().eq("").to_numpy(bool, na_value=False)
 
 
-def _without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
+def _without_empty_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     """A spreadsheet saves an empty row as a line of bare separators."""
     columns = [column for _, column in frame.items()]
     if len(columns) < 2 or not all(map(is_text, columns)):
-        return frame
+        return frame, np.arange(len(frame))
     if has_labels(frame):
         columns.append(pd.Series(frame.index.get_level_values(0), dtype="string"))
-    kept = frame[~np.logical_and.reduce(list(map(_is_blank, columns)))]
-    return kept if has_labels(frame) else kept.reset_index(drop=True)
+    is_filled = ~np.logical_and.reduce(list(map(_is_blank, columns)))
+    kept = frame[is_filled]
+    return kept if has_labels(frame) else kept.reset_index(drop=True), np.flatnonzero(is_filled)
 
 
 def _check_long_rows(frame: pd.DataFrame, quote: str) -> None:

@@ -15,13 +15,15 @@ from rlike.language.values.kinds import read_numbers
 from rlike.language.values.level_names import name_of
 from rlike.stats.reading.fields import Layout, has_labels, is_text, read_fields
 from rlike.stats.reading.file_columns import CLASSES, as_class, make_names, plain, typed
+from rlike.stats.reading.totals_row import check_totals
 
 _ARGUMENTS = """
 
     Only `na_strings`, and empty numbers, are missing. Names become R's (`pain score` is
     `pain.score`) unless `check_names=False`. Rows count from 1, unless `row_names` gives their
     labels, or a column's name or position from 1. `colClasses` is a list or a dict of "character",
-    "factor", "numeric", "integer", "logical", "Date", "POSIXct" or "NULL" (left out).
+    "factor", "numeric", "integer", "logical", "Date", "POSIXct" or "NULL" (left out). A last
+    row of totals is refused, unless `nrows` says how many rows to read.
 
     >>> head({name}(text={example!r}{header}))
       pain.score drug
@@ -66,7 +68,7 @@ def _reader(
         # pandas would take 0 and 0.0 for the mark "00", so such marks are sought in the text.
         is_number = ~np.isnan(read_numbers([mark.replace(dec, ".") for mark in marks]))
         words = [mark for mark in compress(marks, ~is_number) if mark.strip()]
-        frame = read_fields(
+        frame, places = read_fields(
             io.StringIO(text) if file is None else file,
             Layout(header, sep, quote, skip, fill, strip_white, comment_char, encoding),
             decimal=dec,
@@ -90,6 +92,8 @@ def _reader(
                 columns[place] = plain(column)
         result = pd.DataFrame(columns, frame.index, copy=False)
         result.columns = pd.Index([names[place] for place in columns])
+        if nrows < 0:
+            check_totals(result, places)
         return _labelled(result, row_names)
 
     gap = sep or " "
