@@ -19,9 +19,15 @@ _NUMBER = re.compile(r"\s*[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?|[iI]n
 # A number as people write it: -1.234,5 or $12 or 5 mg.
 _AMOUNT = re.compile(
     r"\s*[-+−(]?[$€£¥₹]?\s?-?(?P<digits>\d+(?:[.,'\s]\d{2,3})*(?:[.,]\d*)?|[.,]\d+)"
-    r"(?:[eE][-+]?\d+)?\)?(?P<unit>\s*(?:[%‰$€£¥₹]|[^\W\d_][^\s_]*|°\s?\w?))?\s*"
+    r"(?:[eE][-+]?\d+)?\)?(?:-|(?P<unit>\s*(?:[%‰$€£¥₹]|[^\W\d_][^\s_]*|°\s?\w?)))?\s*"
 )
-_UNIT = re.compile(r"[^\d\s.,'()+-]")
+_UNIT = re.compile(r"[^\d\s.,'()+−-]")
+# Other ways to write a negative number, each with the step that mends it.
+_NEGATIVES = {
+    r"−": 'apply .str.replace("−", "-") for the minus signs',
+    r"^\s*\(": 'apply .str.replace("(", "-").str.replace(")", "") for negatives in brackets',
+    r"\d-\s*$": r'apply .str.replace(r"(.+)-", r"-\1", regex=True) for the final minus signs',
+}
 _SEPARATOR = re.compile(r",\d|\d['\s]\d|\..*\.\d")
 # These patterns show which mark is the decimal one. In 1,874 the comma could be either kind.
 _DECIMAL_COMMA = re.compile(r",(?:\d\d?|\d{4,})\D*$|[.'\s]\d{3},|\.\d{3}\.|(?<!\d)0,")
@@ -178,6 +184,7 @@ def _how_to_convert(odd: Sequence[str], amounts: Collection[str], numbers: Seque
     steps = ["remove the units"] * any(map(_UNIT.search, amounts))
     if not all(map(str.isascii, numbers)):
         steps.append('apply .str.normalize("NFKC") for the wide digits or no-break spaces')
+    steps += [step for sign, step in _NEGATIVES.items() if any(re.search(sign, a) for a in amounts)]
     marked = [one for one in amounts if _SEPARATOR.search(one)]
     for_point = """apply .str.replace(r"[,'\\s]", "", regex=True)"""
     for_comma = """apply .str.replace(r"[.'\\s]", "", regex=True).str.replace(",", ".")"""

@@ -228,6 +228,24 @@ def test_the_advice_converts_wide_digits_and_no_break_spaces(formula, first):
     assert pd.to_numeric(eval(f"frame.t{steps}")).tolist() == list(range(21, 111))
 
 
+@pytest.mark.parametrize("formula", ["y ~ t", "t ~ y"])
+@pytest.mark.parametrize("negative", ["\u2212{:,}", "({:,})", "{:,}-"])
+@pytest.mark.parametrize("step", [0.25, 100.25])
+def test_the_advice_keeps_the_sign_of_negative_numbers(formula, negative, step):
+    values = step * np.arange(-60, 30)
+    frame = frame_of([(negative if one < 0 else "{:,}").format(abs(one)) for one in values])
+    with pytest.raises(DataError, match="to_numeric") as refusal:
+        lm(formula, frame)
+    assert "units" not in str(refusal.value)
+    steps = "".join(re.findall(r"[Aa]pply (\.str.*?) for", str(refusal.value)))
+    assert pd.to_numeric(eval(f"frame.t{steps}")).tolist() == values.tolist()
+
+
+def test_a_few_grades_that_end_in_a_minus_are_labels():
+    fit = lm("y ~ t", frame_of(["1-", "2-", "3-"] * 30))
+    assert list(fit.names) == ["(Intercept)", "t2-", "t3-"]
+
+
 @pytest.mark.parametrize(
     ("values", "advice"),
     [
