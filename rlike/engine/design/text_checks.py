@@ -130,7 +130,9 @@ def _check_spelling(label: str, levels: Sequence[str]) -> None:
         fix = 'If they are missing, read the file with na_strings=["NA", ""], strip_white=True'
         raise _refusal(label, "has blank cells, which would be a level of their own", fix)
     keys = ["".join(one.casefold().split()).rstrip(".") for one in visible]
-    _refuse_twins(label, levels, keys, "case, spaces or dots", ".str.strip().str.lower()")
+    is_simple = len({level.strip().lower() for level in levels}) == len(set(keys))
+    cleaner = ".str.strip().str.lower()" if is_simple else ".replace({wrong: right})"
+    _refuse_twins(label, levels, keys, "case, spaces or dots", cleaner)
 
 
 def _refuse_twins(

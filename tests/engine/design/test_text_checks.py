@@ -259,3 +259,12 @@ def test_a_few_grades_that_end_in_a_minus_are_labels():
 def test_a_response_of_text_gets_the_advice_that_suits_it(values, advice):
     with pytest.raises(DataError, match=advice):
         lm("t ~ y", frame_of(values))
+
+
+@pytest.mark.parametrize(
+    ("twin", "cleaner"),
+    [(" Usual care", ".str.strip()"), ("usual\xa0care", ".replace("), ("usual care.", ".replace(")],
+)
+def test_stripping_is_advised_only_where_it_joins_the_twins(twin, cleaner):
+    with pytest.raises(DataError, match=re.escape(f"as with {cleaner}")):
+        lm("y ~ t", frame_of(["usual care", twin, "drug"] * 30))
